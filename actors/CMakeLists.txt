@@ -1,0 +1,16 @@
+# The vendor's byte layouts, and the simulator that writes them. Neither can reach the engine.
+file(GLOB wire CONFIGURE_DEPENDS wire/*.cpp)
+add_library(npupipe_wire STATIC ${wire})
+target_include_directories(npupipe_wire PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(npupipe_wire PUBLIC fmt::fmt)
+
+file(GLOB_RECURSE sim CONFIGURE_DEPENDS sim/*.cpp)
+if(sim)
+add_library(npupipe_sim STATIC ${sim})
+target_link_libraries(npupipe_sim PUBLIC npupipe_wire npupipe_headers Boost::headers)
+endif()
+
+# The sources, transforms and analyses.
+file(GLOB_RECURSE actors CONFIGURE_DEPENDS builtin.cpp capture/*.cpp sources/*.cpp transforms/*.cpp analyses/*.cpp)
+add_library(npupipe_actors STATIC ${actors})
+target_link_libraries(npupipe_actors PUBLIC npupipe_core npupipe_wire $<TARGET_NAME_IF_EXISTS:npupipe_sim> PRIVATE Boost::json)

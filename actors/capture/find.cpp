@@ -1,0 +1,70 @@
+#include "capture/find.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+#include <stdexcept>
+
+namespace npupipe::actors {
+namespace {
+
+namespace fs = std::filesystem;
+
+/// Goes by content, since people rename these folders.
+bool is_capture(const fs::path& folder) {
+    std::error_code unreadable;
+    return fs::exists(folder / "host/info.json", unreadable) || fs::is_directory(folder / "host/data", unreadable);
+}
+
+class Search {
+public:
+    std::vector<fs::path> found;
+
+    void visit(const fs::path& folder, int depth) {
+        if (!visited_.insert(fs::canonical(folder)).second) return;  // a second link to it, or a loop
+        if (is_capture(folder)) {
+            found.push_back(folder);
+            return;
+        }
+        if (depth == max_depth) return;
+        std::vector<fs::path> children;
+        const auto options = depth == 0 ? fs::directory_options::none : fs::directory_options::skip_permission_denied;
+        for (const fs::directory_entry& entry : fs::directory_iterator{folder, options}) {
+            std::error_code broken_link;
+            if (entry.is_directory(broken_link)) children.push_back(entry.path());
+        }
+        std::sort(children.begin(), children.end());
+        for (const fs::path& child : children) visit(child, depth + 1);
+    }
+
+    static constexpr int max_depth = 8;
+
+private:
+    std::set<fs::path> visited_;
+};
+
+}  // namespace
+
+std::vector<fs::path> find_captures(const fs::path& path) {
+    Search search;
+    try {
+        if (!fs::is_directory(fs::canonical(path))) {
+            throw std::runtime_error(
+                fmt::format("{}: not a folder. Give a PROF_* folder, or a folder above one", path.string()));
+        }
+        search.visit(path, 0);
+    } catch (const fs::filesystem_error& error) {
+        const fs::path& culprit = error.path1().empty() ? path : error.path1();
+        throw std::runtime_error(fmt::format("{}: {}", culprit.string(), error.code().message()));
+    }
+    if (search.found.empty()) {
+        throw std::runtime_error(
+            fmt::format("{}: no capture here or up to {} folders below. A capture is a PROF_* folder that holds host/ "
+                        "and device_<N>/",
+                        path.string(), Search::max_depth));
+    }
+    return search.found;
+}
+
+}  // namespace npupipe::actors

@@ -1,0 +1,29 @@
+# Language level, warnings, sanitizers and output folders, for every target of the project.
+
+set(CMAKE_CXX_STANDARD 20)
+set(CMAKE_CXX_STANDARD_REQUIRED ON)
+set(CMAKE_CXX_EXTENSIONS OFF)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+set(CMAKE_C_VISIBILITY_PRESET hidden)
+set(CMAKE_CXX_VISIBILITY_PRESET hidden)
+set(CMAKE_VISIBILITY_INLINES_HIDDEN ON)
+set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+
+find_program(NPUPIPE_CCACHE ccache)
+if(NPUPIPE_CCACHE AND PROJECT_IS_TOP_LEVEL)
+    set(CMAKE_CXX_COMPILER_LAUNCHER ${CMAKE_COMMAND} -E env CCACHE_BASEDIR=${PROJECT_SOURCE_DIR} CCACHE_NOHASHDIR=1
+        ${NPUPIPE_CCACHE})
+endif()
+
+# Designated initialisers leave fields out on purpose. Without -ffp-contract=off, aarch64 would fuse
+# multiplications with additions and print other last digits than x86-64.
+add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
+    -ffp-contract=off)
+if(NPUPIPE_WERROR)
+    add_compile_options(-Werror)
+endif()
+if(NPUPIPE_SANITIZE)
+    add_compile_options(-fsanitize=${NPUPIPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
+    add_compile_definitions(_GLIBCXX_ASSERTIONS)
+    add_link_options(-fsanitize=${NPUPIPE_SANITIZE})
+endif()

@@ -1,0 +1,14 @@
+# The public headers: all that a plugin or an embedding program sees.
+add_library(npupipe_headers INTERFACE)
+target_include_directories(npupipe_headers INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+target_compile_features(npupipe_headers INTERFACE cxx_std_20)
+
+# The engine. It cannot include anything from actors/, so it knows no vendor byte.
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
+add_library(npupipe_core STATIC ${sources})
+target_include_directories(npupipe_core PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_include_directories(npupipe_core SYSTEM PRIVATE ${NPUPIPE_CONCURRENTQUEUE_DIR})
+target_compile_definitions(npupipe_core PRIVATE BOOST_DLL_USE_STD_FS)
+target_link_libraries(npupipe_core
+    PUBLIC npupipe_headers Boost::headers fmt::fmt
+    PRIVATE Boost::json yaml-cpp Threads::Threads ${CMAKE_DL_LIBS})

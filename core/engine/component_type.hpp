@@ -1,0 +1,52 @@
+// The one declaration of a type of component: its options, what it takes and gives, and how to make it.
+#pragma once
+
+#include <npupipe/options.hpp>
+
+#include <cstdint>
+#include <functional>
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/actor.hpp"
+
+namespace npupipe::core {
+
+class Outlet;
+
+enum class Role : std::uint8_t { source, transform, sink };
+
+/// What an edge can carry, as far as validation cares. A set of these is a `Flows`.
+enum Flow : std::uint8_t {
+    host_records = 1 << 0,    ///< unmatched; `correlate` takes them
+    device_records = 1 << 1,  ///< likewise
+    tick_records = 1 << 2,    ///< tasks and spans in raw ticks; `clock` takes them
+    timed_records = 1 << 3,   ///< tasks and spans as sinks take them
+    tables = 1 << 4,
+};
+using Flows = unsigned;
+
+struct ComponentType {
+    std::string name;
+    std::string help;  ///< one sentence
+    Role role = Role::transform;
+    std::vector<const npupipe_option*> options;
+    /// The name of a text option, if any, whose value is a YAML file of further options. Those given directly win.
+    std::string options_file;
+
+    Flows accepts = 0;   ///< anything else on an input is a configuration error
+    Flows consumes = 0;  ///< what it does not forward
+    Flows produces = 0;
+    /// Reads the input whose watermark is furthest behind, waiting for it if need be. Others take whatever is ready.
+    bool reads_in_time_order = false;
+
+    /// Optional. Returns what is wrong with a combination of options, or nothing.
+    std::function<std::string(const Options&)> check;
+    /// Optional. Whether it is of use with these options although nothing reads its output.
+    std::function<bool(const Options&)> useful_unread;
+    /// Throws if it cannot start, with a message that names the file and the cause.
+    std::function<std::unique_ptr<Actor>(const Options&, Outlet&)> make;
+};
+
+}  // namespace npupipe::core

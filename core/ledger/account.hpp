@@ -1,0 +1,73 @@
+// One component's page of the ledger.
+#pragma once
+
+#include <npupipe/report.hpp>
+
+#include <atomic>
+#include <cstdint>
+#include <mutex>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "ledger/reasons.hpp"
+
+namespace npupipe::core {
+
+/// Where records were dropped or doubted, as far as that is known.
+struct Place {
+    std::uint32_t device = NPUPIPE_NONE;
+    std::int64_t time_ns = 0;
+    std::string_view detail;  ///< such as a file and what is wrong with it
+};
+
+/// A count that one thread at a time raises, and any thread reads.
+class Tally {
+public:
+    void operator+=(std::uint64_t count) { value_.store(get() + count, std::memory_order_relaxed); }
+    std::uint64_t get() const { return value_.load(std::memory_order_relaxed); }
+
+private:
+    std::atomic<std::uint64_t> value_{0};
+};
+
+/// Its component's actor writes it; `settle` and `add_to` let other threads read it.
+class Account {
+public:
+    /// One reason's records.
+    struct Entry {
+        const Reason* reason;
+        std::uint32_t device;  ///< of the first of them
+        std::int64_t first_ns;
+        std::int64_t last_ns;
+        std::uint64_t dropped = 0;
+        std::uint64_t noted = 0;
+        std::vector<std::string> details;  ///< the first few
+    };
+
+    Tally in;
+    Tally created;
+    Tally out;
+    Tally consumed;
+    Tally tasks;  ///< for Report::tasks
+
+    /// Records that came in and do not go out.
+    void drop(const Reason& reason, std::uint64_t count = 1, const Place& place = {});
+    /// Records that never came, or that go out with something missing.
+    void note(const Reason& reason, std::uint64_t count = 1, const Place& place = {});
+
+    /// Publishes what was dropped and noted since the last call, and returns it: an entry for each reason and device.
+    std::vector<Entry> settle();
+
+    /// Adds what has been published to a report.
+    void add_to(Report& report, const std::string& name, const std::string& type) const;
+
+private:
+    Entry& fresh_entry(const Reason& reason, const Place& place);
+
+    std::vector<Entry> fresh_;
+    mutable std::mutex mutex_;
+    std::vector<Entry> settled_;
+};
+
+}  // namespace npupipe::core

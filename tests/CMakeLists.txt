@@ -1,0 +1,25 @@
+find_package(GTest REQUIRED)
+include(GoogleTest)
+
+# One test program for each part of the tree, made of every source in the folder that mirrors it.
+function(npupipe_tests name folder)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+    if(NOT sources)
+        return()
+    endif()
+    add_executable(${name} ${sources})
+    target_include_directories(${name} PRIVATE ${CMAKE_CURRENT_SOURCE_DIR})
+    target_compile_definitions(${name} PRIVATE NPUPIPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+    target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main fmt::fmt ${ARGN})
+    gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
+endfunction()
+
+npupipe_tests(engine_tests core/engine npupipe_core)
+
+npupipe_tests(config_tests core/config npupipe_core)
+
+npupipe_tests(sim_tests actors/sim npupipe_sim)
+
+add_subdirectory(plugins)
+add_subdirectory(embed)
+add_subdirectory(cli)
