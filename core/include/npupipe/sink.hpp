@@ -1,0 +1,185 @@
+// Write a sink as a C++ class, and export it with NPUPIPE_SINK. A plugin links nothing of npupipe.
+#pragma once
+
+#include <npupipe/plugin.h>
+#include <npupipe/options.hpp>
+#include <npupipe/records.hpp>
+
+#include <array>
+#include <concepts>
+#include <cstdint>
+#include <exception>
+#include <string_view>
+#include <type_traits>
+
+namespace npupipe {
+
+enum class Ending : std::uint8_t {
+    ended,      ///< the input came to its end
+    cut_short,  ///< the run was interrupted, or failed upstream: do not let the output look finished
+};
+
+/// Override what you need: a plugin's sink gets only the kinds whose function it overrides. Calls never overlap, but
+/// may come from different threads. Records are valid during the call. An exception fails the run with its message,
+/// and only the destructor is called after it.
+class Sink {
+public:
+    Sink() = default;
+    Sink(const Sink&) = delete;
+    Sink& operator=(const Sink&) = delete;
+    virtual ~Sink() = default;
+
+    /// Comes before any task or span.
+    virtual void on_capture(Capture /*capture*/) {}
+    virtual void on_tasks(Batch<Task> /*tasks*/) {}
+    virtual void on_spans(Batch<Span> /*spans*/) {}
+    virtual void on_losses(Batch<Loss> /*losses*/) {}
+    virtual void on_table(Table /*table*/) {}
+
+    /// The embedding program asked that all records so far take effect.
+    virtual void flush() {}
+    /// There are no more records. Not called when a stop runs past its deadline.
+    virtual void finish(Ending /*ending*/) {}
+};
+
+namespace detail {
+
+/// A bit for each kind whose function `T` overrides. An override that is private fails the test too, as it should.
+template <class T>
+constexpr std::uint32_t wanted_kinds() {
+    constexpr bool no_capture = requires { requires std::same_as<decltype(&T::on_capture), void (Sink::*)(Capture)>; };
+    constexpr bool no_tasks = requires { requires std::same_as<decltype(&T::on_tasks), void (Sink::*)(Batch<Task>)>; };
+    constexpr bool no_spans = requires { requires std::same_as<decltype(&T::on_spans), void (Sink::*)(Batch<Span>)>; };
+    constexpr bool no_loss = requires { requires std::same_as<decltype(&T::on_losses), void (Sink::*)(Batch<Loss>)>; };
+    constexpr bool no_tables = requires { requires std::same_as<decltype(&T::on_table), void (Sink::*)(Table)>; };
+    const auto unless = [](bool unwanted, npupipe_kind kind) { return unwanted ? 0U : 1U << kind; };
+    return unless(no_capture, NPUPIPE_KIND_CAPTURE) | unless(no_tasks, NPUPIPE_KIND_TASK) |
+           unless(no_spans, NPUPIPE_KIND_SPAN) | unless(no_loss, NPUPIPE_KIND_LOSS) |
+           unless(no_tables, NPUPIPE_KIND_TABLE);
+}
+
+/// Keeps a message until the thread's next failure. The loader cannot unload a plugin that has a thread-local with a
+/// destructor, or a visible static in an inline function: hence the plain array and the attribute.
+[[gnu::visibility("hidden")]] inline const char* keep_message(std::string_view message) noexcept {
+    thread_local std::array<char, 8192> kept;
+    kept[message.copy(kept.data(), kept.size() - 1)] = '\0';
+    return kept.data();
+}
+
+template <class Call>
+const char* guarded(const Call& call) noexcept {
+    try {
+        call();
+        return nullptr;
+    } catch (const std::exception& error) {
+        return keep_message(error.what());
+    } catch (...) {
+        return "the sink threw something that is not a std::exception";
+    }
+}
+
+inline void deliver(Sink& sink, const npupipe_batch& batch) {
+    switch (batch.kind) {
+        case NPUPIPE_KIND_CAPTURE:
+            for (const Capture capture : Batch<Capture>{batch}) sink.on_capture(capture);
+            break;
+        case NPUPIPE_KIND_TASK:
+            sink.on_tasks(Batch<Task>{batch});
+            break;
+        case NPUPIPE_KIND_SPAN:
+            sink.on_spans(Batch<Span>{batch});
+            break;
+        case NPUPIPE_KIND_LOSS:
+            sink.on_losses(Batch<Loss>{batch});
+            break;
+        case NPUPIPE_KIND_TABLE:
+            for (const Table table : Batch<Table>{batch}) sink.on_table(table);
+            break;
+        default:
+            break;
+    }
+}
+
+// The functions of an npupipe_sink_type whose instances are `Sink*`.
+
+inline const char* consume(void* sink, const npupipe_batch* batch) noexcept {
+    return guarded([&] { deliver(*static_cast<Sink*>(sink), *batch); });
+}
+
+inline const char* flush(void* sink) noexcept {
+    return guarded([&] { static_cast<Sink*>(sink)->flush(); });
+}
+
+inline const char* finish(void* sink, std::uint32_t ending) noexcept {
+    const Ending how = ending == NPUPIPE_ENDED ? Ending::ended : Ending::cut_short;
+    return guarded([&] { static_cast<Sink*>(sink)->finish(how); });
+}
+
+inline void destroy(void* sink) noexcept { delete static_cast<Sink*>(sink); }
+
+template <class T>
+const char* create(const Options& options, void** sink) noexcept {
+    return guarded([&] {
+        if constexpr (std::is_constructible_v<T, const Options&>) {
+            *sink = static_cast<Sink*>(new T(options));
+        } else {
+            *sink = static_cast<Sink*>(new T());
+        }
+    });
+}
+
+template <class T>
+constexpr const char* help_of() {
+    if constexpr (requires { T::help; }) {
+        return T::help;
+    } else {
+        return "";
+    }
+}
+
+/// NPUPIPE_SINK's arguments after the class.
+template <std::size_t Count>
+struct Declaration {
+    const char* name;
+    std::array<const npupipe_option*, Count> options;
+};
+
+template <class... Value>
+constexpr Declaration<sizeof...(Value)> declare(const char* name, const Option<Value>&... options) {
+    return {name, {options.raw()...}};
+}
+
+/// `Declare` is a lambda's type, which keeps these statics private to the plugin.
+template <std::derived_from<Sink> T, class Declare>
+const npupipe_plugin* plugin_of(Declare /*declare*/) {
+    static constexpr auto declared = Declare{}();
+    static constexpr npupipe_sink_type type{
+        sizeof(npupipe_sink_type),
+        wanted_kinds<T>(),
+        declared.name,
+        help_of<T>(),
+        declared.options.data(),
+        static_cast<std::uint32_t>(declared.options.size()),
+        [](const npupipe_value* values, void** sink) {
+            return create<T>(Options{declared.options, values}, sink);
+        },
+        consume,
+        flush,
+        finish,
+        destroy,
+    };
+    static constexpr const npupipe_sink_type* sinks = &type;
+    static constexpr npupipe_plugin plugin{sizeof(npupipe_plugin), NPUPIPE_ABI_VERSION, &sinks, 1};
+    return &plugin;
+}
+
+}  // namespace detail
+}  // namespace npupipe
+
+/// NPUPIPE_SINK(Class, "type_name", Class::option...) makes the class the sink of this shared object. Write it once,
+/// outside any namespace. The class is constructed from `const npupipe::Options&`, or from nothing. It may describe
+/// itself for `npupipe list` with `static constexpr const char* help`.
+#define NPUPIPE_SINK(Class, ...)                                                                            \
+    extern "C" NPUPIPE_EXPORT const npupipe_plugin* npupipe_plugin_entry() {                                \
+        return ::npupipe::detail::plugin_of<Class>([] { return ::npupipe::detail::declare(__VA_ARGS__); }); \
+    }
