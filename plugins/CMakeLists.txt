@@ -1,0 +1,26 @@
+# The bundled sinks. Each is a plugin like anyone else's: it sees the public headers and nothing more of npupipe.
+
+# What the sinks share: files that never look finished too early, and writers of numbers and text.
+file(GLOB output CONFIGURE_DEPENDS output/*.cpp)
+add_library(npupipe_output STATIC ${output})
+target_include_directories(npupipe_output PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(npupipe_output PUBLIC npupipe_headers)
+
+add_custom_target(npupipe_plugins)
+
+# Builds the folder `name` into lib/npupipe/<name>.so. Further arguments are libraries to link.
+function(npupipe_bundled_sink name)
+    set(target npupipe_sink_${name})
+    set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    add_library(${target} MODULE ${sources})
+    target_link_libraries(${target} PRIVATE npupipe_output ${ARGN})
+    target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
+    set_target_properties(${target} PROPERTIES
+        PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/npupipe LINK_DEPENDS ${exports})
+    add_dependencies(npupipe_plugins ${target})
+endfunction()
+
+npupipe_bundled_sink(console fmt::fmt)
+npupipe_bundled_sink(csv)
+npupipe_bundled_sink(jsonl)

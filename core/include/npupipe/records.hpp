@@ -142,9 +142,10 @@ public:
     using TimedView::TimedView;
 
     /// The operator's name, else the kernel's, else the type.
-    std::string_view name() const {
-        if (!op_name().empty()) return op_name();
-        return kernel_name().empty() ? type() : kernel_name();
+    std::string_view name() const { return to_string_view(raw_name()); }
+    const npupipe_text* raw_name() const {
+        if (!op_name().empty()) return raw().op_name;
+        return kernel_name().empty() ? raw().type : raw().kernel_name;
     }
     std::string_view kernel_name() const { return to_string_view(raw().kernel_name); }
     std::string_view type() const { return to_string_view(raw().type); }

@@ -1,0 +1,160 @@
+#include "console/summary.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+#include "output/characters.hpp"
+
+namespace npupipe::console {
+namespace {
+
+constexpr const char* unknown = "-";
+
+std::string spell_percent(double percent) { return std::isfinite(percent) ? fmt::format("{:.1f}%", percent) : unknown; }
+
+std::string spell_tasks(std::uint64_t count, std::string_view kind) {
+    return fmt::format("{} {}{}", spell_count(count), kind, count == 1 ? "" : "s");
+}
+
+/// A table's row, read by column name. A column that is missing reads as an empty cell.
+class Row {
+public:
+    Row(Table table, std::size_t index) : table_{table}, index_{index} {}
+
+    npupipe_cell operator[](std::string_view column) const {
+        const auto position = table_.find_column(column);
+        return position ? table_.row(index_)[*position] : npupipe_cell{};
+    }
+
+    std::string spell(std::string_view column) const {
+        const npupipe_cell cell = (*this)[column];
+        switch (cell.type) {
+            case NPUPIPE_CELL_TEXT:
+                return spell_name(to_string_view(cell.value.text));
+            case NPUPIPE_CELL_INTEGER:
+                return spell_count(cell.value.integer);
+            case NPUPIPE_CELL_REAL:
+                return spell_percent(cell.value.real);
+            case NPUPIPE_CELL_DURATION:
+                return spell_duration(Duration{cell.value.integer});
+            default:
+                return unknown;
+        }
+    }
+
+private:
+    Table table_;
+    std::size_t index_;
+};
+
+Line device_line(const Row& row) {
+    const npupipe_cell busy = row["Busy(us)"];
+    const npupipe_cell window = row["Window(us)"];
+    std::string share = unknown;
+    if (busy.type == NPUPIPE_CELL_DURATION && window.type == NPUPIPE_CELL_DURATION && window.value.integer > 0) {
+        share =
+            spell_percent(100 * static_cast<double>(busy.value.integer) / static_cast<double>(window.value.integer));
+    }
+    return {{row.spell("Device_id"), row.spell("Tasks"), row.spell("Window(us)"), row.spell("Busy(us)"),
+             row.spell("Idle(us)"), share}};
+}
+
+Line operator_line(const Row& row) {
+    return {{row.spell("Ratio(%)"), row.spell("Total Time(us)"), row.spell("Count"), row.spell("Avg Time(us)")},
+            row.spell("Name")};
+}
+
+std::string with_header(const Line& header, std::vector<Line> lines) {
+    lines.insert(lines.begin(), header);
+    return line_up(lines);
+}
+
+}  // namespace
+
+void Summary::add(Capture capture) {
+    capture_ = capture.chip().empty() ? "Unknown chip" : "Ascend " + spell_name(capture.chip());
+    if (const auto rank = capture.rank()) *capture_ += fmt::format(", rank {}", *rank);
+}
+
+void Summary::add(Task task) {
+    if (task.has(NPUPIPE_TASK_PRIMARY)) ++(task.has(NPUPIPE_TASK_XPU) ? xpu_tasks_ : tasks_);
+}
+
+void Summary::add(Loss loss) {
+    LossTotal& total = (loss.is_lost() ? lost_ : doubted_)[output::make_printable(loss.reason())];
+    total.count += loss.count();
+    total.summary = output::make_printable(loss.summary());
+}
+
+void Summary::add(Table table) {
+    if (table.name() == "device_time") {
+        if (!devices_) devices_.emplace();
+        for (std::size_t i = 0; i < table.row_count(); ++i) devices_->push_back(device_line({table, i}));
+    } else if (table.name() == "operators") {
+        if (!operators_) operators_.emplace();
+        for (std::size_t i = 0; i < table.row_count(); ++i) {
+            const Row row{table, i};
+            const npupipe_cell device = row["Device_id"];
+            Operators& listed = (*operators_)[device.type == NPUPIPE_CELL_INTEGER ? device.value.integer : 0];
+            if (listed.count++ < top_) listed.top.push_back(operator_line(row));
+        }
+    }
+}
+
+std::string Summary::text(Ending ending) const {
+    std::string text;
+    for (const std::string& paragraph : {headline(), device_time(), operators(), verdict(ending)}) {
+        if (!text.empty() && !paragraph.empty()) text += '\n';
+        text += paragraph;
+    }
+    return text;
+}
+
+std::string Summary::headline() const {
+    if (!capture_) return "";
+    const std::string xpu = xpu_tasks_ == 0 ? "" : " and " + spell_tasks(xpu_tasks_, "XPU task");
+    return fmt::format("{}: {}{}\n", *capture_, spell_tasks(tasks_, "task"), xpu);
+}
+
+std::string Summary::device_time() const {
+    if (!devices_) {
+        return tasks_ == 0 ? "" : "For busy time and top operators, add a 'summarize' to this sink's inputs.\n";
+    }
+    if (devices_->empty()) return "No task ran on a device.\n";
+    return with_header({{"Device", "Tasks", "Window", "Busy", "Idle", "Busy share"}}, *devices_);
+}
+
+std::string Summary::operators() const {
+    if (!operators_ || top_ == 0) return "";
+    if (operators_->empty()) return tasks_ == 0 ? "" : "No task belongs to an operator.\n";
+    std::string text;
+    for (const auto& [device, listed] : *operators_) {
+        if (!text.empty()) text += '\n';
+        text += fmt::format("Top operators on device {} ({} of {})\n", device, spell_count(listed.top.size()),
+                            spell_count(listed.count));
+        text += with_header({{"Share", "Total", "Count", "Average"}, "Name"}, listed.top);
+    }
+    return text;
+}
+
+std::string Summary::verdict(Ending ending) const {
+    const auto list = [](const std::string& title, const LossTotals& totals) {
+        std::vector<Line> lines;
+        for (const auto& [reason, total] : totals) {
+            lines.push_back({{spell_count(total.count)}, fmt::format("{} ({})", total.summary, reason)});
+        }
+        return lines.empty() ? "" : title + line_up(lines);
+    };
+
+    std::string text;
+    if (ending == Ending::cut_short) {
+        text = "The run was cut short: these figures cover only a part of the input.\n";
+    } else if (lost_.empty() && capture_) {
+        // Losses travel with the capture record. A sink that gets only tables cannot tell that there were none.
+        text = "Nothing was lost.\n";
+    }
+    return text + list("Lost\n", lost_) + list("In doubt\n", doubted_);
+}
+
+}  // namespace npupipe::console

@@ -1,0 +1,84 @@
+#include "csv/table_files.hpp"
+
+#include <cmath>
+#include <stdexcept>
+
+#include "output/characters.hpp"
+#include "output/digits.hpp"
+
+namespace npupipe::csv {
+namespace {
+
+/// The name becomes part of a path, so it must not be able to leave the folder.
+std::string file_name(Table table) {
+    constexpr std::size_t max_size = 200;
+    const std::string_view name = table.name();
+    if (name.empty() || name.size() > max_size ||
+        name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string_view::npos) {
+        throw std::runtime_error("a table is called '" + output::make_printable(name) + "', but a name has 1 to " +
+                                 std::to_string(max_size) + " lower-case letters, digits and underscores");
+    }
+    return std::string{name} + ".csv";
+}
+
+char separator_after(std::size_t column, Table table) { return column + 1 < table.column_count() ? ',' : '\n'; }
+
+std::string header_of(Table table) {
+    std::string header;
+    for (std::size_t i = 0; i < table.column_count(); ++i) {
+        header += text_cell(table.column(i)) + separator_after(i, table);
+    }
+    return header;
+}
+
+char* write_number(char* out, const npupipe_cell& cell) {
+    switch (cell.type) {
+        case NPUPIPE_CELL_INTEGER:
+            return output::write_signed(out, cell.value.integer);
+        case NPUPIPE_CELL_REAL:
+            if (!std::isfinite(cell.value.real)) break;
+            return output::drop_zero_decimals(output::write_three_decimals(out, cell.value.real));
+        case NPUPIPE_CELL_DURATION:
+            return output::drop_zero_decimals(output::write_thousandths(out, cell.value.integer));
+        case NPUPIPE_CELL_INSTANT:
+            return output::write(output::write_thousandths(out, cell.value.integer), "\t");
+        default:
+            break;
+    }
+    return output::write(out, not_available);
+}
+
+}  // namespace
+
+void TableFiles::write(Table table) {
+    const std::string name = file_name(table);
+    auto started = started_.find(name);
+    if (table.row_count() == 0) {
+        if (started == started_.end()) folder_.remove(name);
+        return;
+    }
+
+    const std::string header = header_of(table);
+    if (started == started_.end()) {
+        started = started_.emplace(name, Started{header, &folder_.create(name)}).first;
+        started->second.file->append(header);
+    } else if (started->second.header != header) {
+        throw std::runtime_error("two tables with different columns would both be written to " + name);
+    }
+
+    for (std::size_t row = 0; row < table.row_count(); ++row) {
+        for (std::size_t column = 0; column < table.column_count(); ++column) {
+            write_cell(*started->second.file, table.row(row)[column], separator_after(column, table));
+        }
+    }
+}
+
+void TableFiles::write_cell(output::File& file, const npupipe_cell& cell, char separator) {
+    char* out = cell.type == NPUPIPE_CELL_TEXT
+                    ? cells_.write(file.room(output::TextWriter::room_for(cell.value.text)), cell.value.text)
+                    : write_number(file.room(output::max_real), cell);
+    *out++ = separator;
+    file.commit(out);
+}
+
+}  // namespace npupipe::csv

@@ -1,0 +1,251 @@
+// The `jsonl` sink: every record as one JSON object on a line of its own.
+#include <npupipe/sink.hpp>
+
+#include <algorithm>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "jsonl/json_writer.hpp"
+#include "output/folder.hpp"
+
+namespace npupipe::jsonl {
+namespace {
+
+std::string key_of(std::string_view name) { return quote(name) + ':'; }
+
+/// Times are ns here, whatever unit their column has in a CSV file.
+std::string time_key_of(std::string_view column) {
+    constexpr std::string_view unit = "(us)";
+    if (!column.ends_with(unit)) return key_of(column);
+    column.remove_suffix(unit.size());
+    return key_of(std::string{column} + "(ns)");
+}
+
+class JsonlSink final : public Sink {
+public:
+    static constexpr const char* help = "Writes every record to records.jsonl, as one JSON object a line";
+    static constexpr Option dir{"dir", required<std::string_view>, "The folder for the file; it is created if need be"};
+
+    explicit JsonlSink(const Options& options) : folder_{options[dir]}, json_{folder_.create("records.jsonl")} {}
+
+    void on_capture(Capture capture) override {
+        const npupipe_capture& raw = capture.raw();
+        begin_line(R"("capture")");
+        json_.text(R"("chip":)", raw.chip);
+        if (raw.start_ns != 0) json_.instant(R"("start_ns":)", raw.start_ns);
+        json_.id(R"("process":)", raw.process);
+        json_.id(R"("rank":)", raw.rank);
+        json_.number(R"("level":)", raw.level);
+        json_.numbers(R"("devices":)", capture.devices());
+        write_events(R"("cube_events":)", raw.cube_events);
+        write_events(R"("vector_events":)", raw.vector_events);
+        if (!capture.metrics().empty()) adopt_metrics(capture.metrics());
+        json_.end_line();
+    }
+
+    void on_tasks(Batch<Task> tasks) override {
+        for (const Task task : tasks) {
+            begin_line(R"("task")");
+            write_identity(task);
+            write_launch(task);
+            write_operator(task);
+            if (task.raw().metrics != nullptr) write_metrics(task.raw().metrics);
+            if (task.raw().pmu != nullptr) write_pmu(*task.raw().pmu);
+            json_.end_line();
+        }
+    }
+
+    void on_spans(Batch<Span> spans) override {
+        for (const Span span : spans) {
+            const npupipe_span& raw = span.raw();
+            begin_line(R"("span")");
+            json_.text(R"("name":)", raw.name);
+            json_.text(R"("level":)", raw.level);
+            json_.text(R"("item":)", raw.item);
+            write_times(raw.start_ns, raw.end_ns);
+            json_.id(R"("thread":)", raw.thread);
+            json_.id(R"("model":)", raw.model);
+            json_.number(R"("correlation_id":)", raw.correlation_id);
+            json_.end_line();
+        }
+    }
+
+    void on_losses(Batch<Loss> losses) override {
+        for (const Loss loss : losses) {
+            const npupipe_loss& raw = loss.raw();
+            begin_line(R"("loss")");
+            json_.text(R"("reason":)", raw.reason);
+            json_.literal(R"("severity":)", loss.is_lost() ? R"("lost")" : R"("doubted")");
+            json_.number(R"("count":)", raw.count);
+            json_.id(R"("device":)", raw.device);
+            if (raw.start_ns != 0) write_times(raw.start_ns, raw.end_ns);
+            json_.text(R"("summary":)", raw.summary);
+            json_.text(R"("advice":)", raw.advice);
+            json_.text(R"("detail":)", raw.detail);
+            json_.end_line();
+        }
+    }
+
+    void on_table(Table table) override {
+        std::vector<ColumnKeys> keys;
+        for (std::size_t i = 0; i < table.column_count(); ++i) {
+            keys.push_back({key_of(table.column(i)), time_key_of(table.column(i))});
+        }
+        for (std::size_t row = 0; row < table.row_count(); ++row) {
+            begin_line(R"("table")");
+            json_.text(R"("table":)", table.raw().name);
+            json_.open(R"("row":)", '{');
+            for (std::size_t i = 0; i < keys.size(); ++i) write_cell(keys[i], table.row(row)[i]);
+            json_.close('}');
+            json_.end_line();
+        }
+    }
+
+    void flush() override { folder_.flush(); }
+    void finish(Ending ending) override { folder_.finish(ending); }
+
+private:
+    struct MetricColumn {
+        std::string key;
+        std::uint32_t style;
+    };
+
+    struct ColumnKeys {
+        std::string plain;
+        std::string time;
+    };
+
+    void begin_line(std::string_view kind) {
+        json_.open("", '{');
+        json_.literal(R"("kind":)", kind);
+    }
+
+    void write_times(std::int64_t start_ns, std::int64_t end_ns) {
+        json_.instant(R"("start_ns":)", start_ns);
+        json_.instant(R"("end_ns":)", end_ns);
+    }
+
+    void write_events(std::string_view key, std::span<const std::uint16_t> events) {
+        const bool any = std::any_of(events.begin(), events.end(), [](std::uint16_t event) { return event != 0; });
+        if (any) json_.numbers(key, events);
+    }
+
+    void adopt_metrics(Batch<Metric> metrics) {
+        metrics_.clear();
+        json_.open(R"("metrics":)", '[');
+        for (const Metric metric : metrics) {
+            json_.text("", metric.raw().name);
+            metrics_.push_back({key_of(metric.name()), metric.raw().style});
+        }
+        json_.close(']');
+    }
+
+    void write_identity(Task task) {
+        const npupipe_task& raw = task.raw();
+        json_.text(R"("name":)", task.raw_name());
+        json_.text(R"("type":)", raw.type);
+        write_times(raw.start_ns, raw.end_ns);
+        json_.number(R"("device":)", raw.device);
+        json_.number(R"("stream":)", raw.stream);
+        json_.number(R"("task_id":)", raw.task_id);
+        json_.id(R"("context":)", raw.context);
+        json_.flag(R"("primary":)", task.has(NPUPIPE_TASK_PRIMARY));
+        json_.flag(R"("operator":)", task.has(NPUPIPE_TASK_OPERATOR));
+        json_.flag(R"("xpu":)", task.has(NPUPIPE_TASK_XPU));
+        json_.text(R"("device_type":)", raw.device_type);
+    }
+
+    void write_launch(Task task) {
+        const npupipe_task& raw = task.raw();
+        json_.text(R"("host_type":)", raw.host_type);
+        json_.text(R"("kernel_name":)", raw.kernel_name);
+        // A launch may be far from its task's start, and would only displace the digits that `instant` remembers.
+        if (raw.launch_ns != 0) json_.integer(R"("launch_ns":)", raw.launch_ns);
+        if (raw.correlation_id != 0) json_.number(R"("correlation_id":)", raw.correlation_id);
+        json_.id(R"("thread":)", raw.thread);
+        json_.id(R"("model":)", raw.model);
+        if (raw.replay != 0) json_.number(R"("replay":)", raw.replay);
+    }
+
+    void write_operator(Task task) {
+        const npupipe_task& raw = task.raw();
+        json_.text(R"("op_name":)", raw.op_name);
+        json_.text(R"("op_type":)", raw.op_type);
+        json_.text(R"("core_type":)", raw.core_type);
+        if (raw.block_count != 0) json_.number(R"("block_count":)", raw.block_count);
+        if (raw.mix_block_count != 0) json_.number(R"("mix_block_count":)", raw.mix_block_count);
+        if (task.has(NPUPIPE_TASK_DETAILED)) {
+            json_.literal(R"("dynamic":)", task.has(NPUPIPE_TASK_DYNAMIC) ? "true" : "false");
+            json_.literal(R"("hf32":)", task.has(NPUPIPE_TASK_HF32) ? "true" : "false");
+        }
+        write_tensors(R"("inputs":)", task.tensors(), false);
+        write_tensors(R"("outputs":)", task.tensors(), true);
+    }
+
+    void write_tensors(std::string_view key, Batch<Tensor> tensors, bool outputs) {
+        const auto wanted = [outputs](Tensor tensor) { return tensor.is_output() == outputs; };
+        if (std::none_of(tensors.begin(), tensors.end(), wanted)) return;
+        json_.open(key, '[');
+        for (const Tensor tensor : tensors) {
+            if (!wanted(tensor)) continue;
+            json_.open("", '{');
+            json_.numbers(R"("shape":)", tensor.shape());
+            json_.text(R"("data_type":)", tensor.raw().data_type);
+            json_.text(R"("format":)", tensor.raw().format);
+            json_.close('}');
+        }
+        json_.close(']');
+    }
+
+    void write_metrics(const double* values) {
+        json_.open(R"("metrics":)", '{');
+        for (const MetricColumn& column : metrics_) json_.metric(column.key, *values++, column.style);
+        json_.close('}');
+    }
+
+    void write_pmu(const npupipe_pmu& pmu) {
+        json_.open(R"("pmu":)", '{');
+        if (pmu.frequency_mhz != 0) json_.number(R"("frequency_mhz":)", pmu.frequency_mhz);
+        json_.flag(R"("overflowed":)", pmu.overflowed != 0);
+        write_counters(R"("cube":)", pmu.cube);
+        write_counters(R"("vector":)", pmu.vector);
+        json_.close('}');
+    }
+
+    void write_counters(std::string_view key, const npupipe_counters& counters) {
+        if (counters.records == 0) return;
+        json_.open(key, '{');
+        json_.number(R"("cycles":)", counters.cycles);
+        json_.numbers<std::uint64_t>(R"("values":)", counters.values);
+        json_.integer(R"("elapsed_ns":)", counters.elapsed_ns);
+        json_.number(R"("records":)", counters.records);
+        json_.flag(R"("main":)", counters.is_main != 0);
+        json_.close('}');
+    }
+
+    void write_cell(const ColumnKeys& keys, const npupipe_cell& cell) {
+        switch (cell.type) {
+            case NPUPIPE_CELL_TEXT:
+                return json_.text(keys.plain, cell.value.text);
+            case NPUPIPE_CELL_INTEGER:
+                return json_.integer(keys.plain, cell.value.integer);
+            case NPUPIPE_CELL_REAL:
+                return json_.real(keys.plain, cell.value.real);
+            case NPUPIPE_CELL_DURATION:
+            case NPUPIPE_CELL_INSTANT:
+                return json_.integer(keys.time, cell.value.integer);
+            default:
+                return;
+        }
+    }
+
+    output::Folder folder_;
+    JsonWriter json_;
+    std::vector<MetricColumn> metrics_;
+};
+
+}  // namespace
+}  // namespace npupipe::jsonl
+
+NPUPIPE_SINK(npupipe::jsonl::JsonlSink, "jsonl", npupipe::jsonl::JsonlSink::dir)

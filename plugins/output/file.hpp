@@ -1,0 +1,56 @@
+// A buffered file that is called NAME.partial until it is published.
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+namespace npupipe::output {
+
+/// Every failure is a std::runtime_error that names the file and the cause.
+class File {
+public:
+    /// Removes what an earlier run left of `path`, so that not even a kill leaves an old result beside the new one.
+    explicit File(std::filesystem::path path);
+    File(const File&) = delete;
+    File& operator=(const File&) = delete;
+    ~File();
+
+    /// Removes a file, finished or partial, if it is there.
+    static void remove(const std::filesystem::path& path);
+
+    /// Returns room for `size` bytes at the end of the file. Write into it, then pass the end to `commit`.
+    /// Asking again, for more, keeps what was written there.
+    char* room(std::size_t size) {
+        if (used_ + size > buffer_.size()) buffer_.resize(block + 2 * size);
+        return buffer_.data() + used_;
+    }
+    void commit(const char* end) {
+        used_ = end - buffer_.data();
+        if (used_ >= block) write_out(used_ - used_ % block);
+    }
+    void append(std::string_view text) {
+        char* out = room(text.size());
+        commit(out + text.copy(out, text.size()));
+    }
+
+    void flush() { write_out(used_); }
+    void close();
+    /// Gives the closed file its final name.
+    void publish();
+
+private:
+    /// Large enough to make the system call cheap, and small enough to stay in the second-level cache.
+    static constexpr std::size_t block = 256 << 10;
+
+    void write_out(std::size_t size);
+
+    std::filesystem::path path_;
+    std::filesystem::path partial_;
+    int descriptor_ = -1;
+    std::vector<char> buffer_;
+    std::size_t used_ = 0;
+};
+
+}  // namespace npupipe::output
