@@ -1,0 +1,36 @@
+// Every operation that the simulated application launches, as the scenario's chip runs it.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "sim/operation.hpp"
+#include "sim/scenario.hpp"
+
+namespace npupipe::sim {
+
+class Catalog {
+public:
+    explicit Catalog(const Scenario& scenario);
+
+    /// The kernels of one transformer layer, in order.
+    const std::vector<Operation>& layer() const { return layer_; }
+
+    /// The kernel of the layer that can run beside the one after it.
+    const Operation& side_kernel() const;
+
+    /// The only operation of a kind that is not in the layer.
+    const Operation& operator[](Kind kind) const { return others_.at(kind); }
+
+    std::string hash_dictionary() const;
+    std::string type_dictionary() const;
+
+private:
+    std::vector<const Operation*> all() const;
+
+    std::vector<Operation> layer_;
+    std::map<Kind, Operation> others_;
+};
+
+}  // namespace npupipe::sim

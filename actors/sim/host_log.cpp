@@ -1,0 +1,149 @@
+#include "sim/host_log.hpp"
+
+#include <algorithm>
+#include <numeric>
+
+#include "sim/metadata.hpp"
+
+namespace npupipe::sim {
+
+using wire::bytes_of;
+using wire::Feed;
+
+HostLog::HostLog(const Scenario& scenario, Outboxes& outboxes, std::uint32_t thread)
+    : chip_{chip_named(scenario.chip)},
+      clock_{host_clock(scenario)},
+      detailed_{scenario.level > 0},
+      thread_{thread},
+      outboxes_{outboxes} {}
+
+template <class Record>
+Record HostLog::start_record(const Type& type, Time time) const {
+    constexpr std::uint32_t payload_bytes = sizeof(Record) - sizeof(wire::Header);
+    return {.header = {wire::host_magic, type.level, type.number, thread_, payload_bytes, clock_.ticks(time)}};
+}
+
+Outbox& HostLog::outbox(Feed feed, Life life) {
+    Outbox*& found = found_[static_cast<std::size_t>(feed)][static_cast<std::size_t>(life)];
+    if (found == nullptr) found = &outboxes_[{feed, life == Life::aging}];
+    return *found;
+}
+
+bool HostLog::span(const Type& type, Time begin, Time end, std::uint64_t item, Life life) {
+    const wire::Api api{wire::host_magic,    type.level,        type.number, thread_, 0,
+                        clock_.ticks(begin), clock_.ticks(end), item};
+    return outbox(Feed::api, life).put(bytes_of(api));
+}
+
+bool HostLog::model_event(const Type& type, Time time, std::uint32_t model, std::uint32_t request, Life life) {
+    const wire::Api api{wire::host_magic, type.level,         type.number,           thread_,
+                        request,          clock_.ticks(time), wire::Api::event_mark, model};
+    return outbox(Feed::api, life).put(bytes_of(api));
+}
+
+bool HostLog::track(const Task& task, Life life) {
+    const Operation& operation = *task.operation;
+    auto track = start_record<wire::TaskTrack>(type::task_track, task.launched);
+    track.header.payload_bytes = chip_.track_bytes;
+    track.device = task.device;
+    track.stream = task.stream;
+    track.id = std::uint32_t{task.flip_number} << 16U | task.id;
+    track.task_type = operation.task_type.number;
+    track.kernel_name = operation.kernel_name.hash;
+    if (chip_.track_bytes >= wire::TaskTrack::payload_with_extension) {
+        if (operation.on_ai_cores()) {
+            const auto argument_bytes = static_cast<std::uint16_t>(operation.tensors.size() * sizeof(std::uint64_t));
+            track.extension = {operation.blocks, argument_bytes, operation.mix_ratio};
+        } else if (operation.kind == Kind::model_execute || operation.kind == Kind::model_wait) {
+            track.extension = {static_cast<std::uint16_t>(task.model), static_cast<std::uint16_t>(task.model >> 16U)};
+        }
+    }
+    Outbox& tracks = outbox(Feed::task_track, life);
+    return operation.kind == Kind::flip ? tracks.put_flip(bytes_of(track)) : tracks.put(bytes_of(track));
+}
+
+bool HostLog::node_details(const Operation& kernel, Time time, Life life) {
+    bool hit = false;
+    if (kernel.contexts > 0) {
+        auto contexts = start_record<wire::ContextIdInfo>(type::context_id_info, time);
+        contexts.op_name = kernel.op_name.hash;
+        contexts.count = kernel.contexts;
+        std::iota(contexts.ids.begin(), contexts.ids.begin() + kernel.contexts, 0);
+        hit |= outbox(Feed::context_id_info, life).put(bytes_of(contexts));
+    }
+    if (!detailed_) return hit;
+
+    auto basic = start_record<wire::NodeBasicInfo>(type::node_basic_info, time);
+    basic.op_name = kernel.op_name.hash;
+    basic.core_type = kernel.core.number;
+    basic.op_type = kernel.op_type.hash;
+    basic.block_count = kernel.blocks;
+    basic.mix_ratio = kernel.mix_ratio;
+    hit |= outbox(Feed::node_basic_info, life).put(bytes_of(basic));
+
+    for (std::span rest{kernel.tensors}; !rest.empty();) {
+        auto info = start_record<wire::TensorInfo>(type::tensor_info, time);
+        info.op_name = kernel.op_name.hash;
+        info.count = static_cast<std::uint32_t>(std::min(rest.size(), info.tensors.size()));
+        std::copy_n(rest.begin(), info.count, info.tensors.begin());
+        hit |= outbox(Feed::tensor_info, life).put(bytes_of(info));
+        rest = rest.subspan(info.count);
+    }
+    return hit;
+}
+
+bool HostLog::captured_kernel(const Task& task) {
+    // The newest toolkit sends a record of variable size; the one before it has room for three tensors.
+    constexpr std::size_t fixed_bytes = 256;
+    const Operation& kernel = *task.operation;
+    const std::size_t size =
+        chip_.v6 ? sizeof(wire::CaptureOpInfo) + std::span{kernel.tensors}.size_bytes() : fixed_bytes;
+    const std::size_t room = (size - sizeof(wire::CaptureOpInfo)) / sizeof(wire::Tensor);
+    const std::span tensors{kernel.tensors.data(), std::min(room, kernel.tensors.size())};
+
+    auto info = start_record<wire::CaptureOpInfo>(type::capture_op_info, task.launched);
+    info.header.payload_bytes = static_cast<std::uint32_t>(size - sizeof(wire::Header));
+    info.model = task.model;
+    info.device = task.device;
+    info.stream = task.stream;
+    info.task_id = task.id;
+    info.core_type = kernel.core.number;
+    info.block_count = kernel.blocks;
+    info.mix_ratio = kernel.mix_ratio;
+    info.op_name = kernel.op_name.hash;
+    info.op_type = kernel.op_type.hash;
+    info.tensor_count = static_cast<std::uint32_t>(tensors.size());
+
+    std::vector<std::byte> record(size);
+    std::memcpy(record.data(), &info, sizeof info);
+    std::memcpy(record.data() + sizeof info, tensors.data(), tensors.size_bytes());
+    return outbox(chip_.v6 ? Feed::variable_capture_op_info : Feed::capture_op_info, Life::unaging).put(record);
+}
+
+bool HostLog::captured_stream(Time time, std::uint16_t device, std::uint32_t model, std::uint16_t graph_stream,
+                              std::uint16_t original_stream) {
+    auto info = start_record<wire::CaptureStreamInfo>(type::capture_stream_info, time);
+    info.destroyed = graph_stream == no_stream ? 1 : 0;
+    info.graph_stream = graph_stream;
+    info.original_stream = original_stream;
+    info.model = static_cast<std::uint16_t>(model);
+    info.device = device;
+    return outbox(Feed::capture_stream_info, Life::unaging).put(bytes_of(info));
+}
+
+bool HostLog::xpu_run(const Task& task, Time start, Time end) {
+    auto run = start_record<wire::XpuRun>(type::xpu_run, end);
+    run.device = task.device;
+    run.id = task.id;
+    run.task_type = task.operation->task_type.number;
+    run.start = clock_.ticks(start);
+    return outbox(Feed::xpu_run, Life::unaging).put(bytes_of(run));
+}
+
+wire::ExpandStreamSpec HostLog::expand_stream_spec() const {
+    auto spec = start_record<wire::ExpandStreamSpec>(type::expand_stream_spec, 0ns);
+    spec.expanded = 1;
+    return spec;
+}
+
+}  // namespace npupipe::sim

@@ -1,0 +1,52 @@
+// Encodes the host's records. Each function returns whether a fault hit one of those that it wrote.
+#pragma once
+
+#include <array>
+
+#include "sim/chip.hpp"
+#include "sim/clocks.hpp"
+#include "sim/outbox.hpp"
+#include "sim/task.hpp"
+
+namespace npupipe::sim {
+
+/// Whether a record describes one execution, or something that stays.
+enum class Life : bool { unaging, aging };
+
+inline constexpr std::uint16_t no_stream = 0xFFFF;
+
+/// The records of one thread.
+class HostLog {
+public:
+    HostLog(const Scenario& scenario, Outboxes& outboxes, std::uint32_t thread);
+
+    bool span(const Type& type, Time begin, Time end, std::uint64_t item = 0, Life life = Life::aging);
+    bool model_event(const Type& type, Time time, std::uint32_t model, std::uint32_t request, Life life);
+    bool track(const Task& task, Life life);
+
+    /// What is reported inside an operator's node: contexts and, at level 1, basic info and tensors.
+    bool node_details(const Operation& kernel, Time time, Life life);
+
+    bool captured_kernel(const Task& task);
+    /// With `no_stream` for both streams, it says that the graph was destroyed.
+    bool captured_stream(Time time, std::uint16_t device, std::uint32_t model, std::uint16_t graph_stream,
+                         std::uint16_t original_stream);
+
+    bool xpu_run(const Task& task, Time start, Time end);
+
+    wire::ExpandStreamSpec expand_stream_spec() const;
+
+private:
+    template <class Record>
+    Record start_record(const Type& type, Time time) const;
+    Outbox& outbox(wire::Feed feed, Life life);
+
+    const Chip& chip_;
+    Clock clock_;
+    bool detailed_;
+    std::uint32_t thread_;
+    Outboxes& outboxes_;
+    std::array<std::array<Outbox*, 2>, static_cast<std::size_t>(wire::Feed::soc_log)> found_{};  ///< by feed and life
+};
+
+}  // namespace npupipe::sim

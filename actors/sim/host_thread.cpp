@@ -1,0 +1,70 @@
+#include "sim/host_thread.hpp"
+
+#include <optional>
+
+namespace npupipe::sim {
+
+HostThread::HostThread(Runtime& shared, Device& own_device, std::uint32_t id)
+    : runtime{shared}, device{own_device}, log{shared.scenario, shared.outboxes, id}, streams(shared.scenario.streams) {
+    // These streams are older than the capture, so their ids can be anywhere.
+    const auto first_task_id = static_cast<std::uint32_t>(runtime.scenario.first_task_id);
+    for (Stream*& stream : streams) stream = &device.create_stream(first_task_id);
+}
+
+void HostThread::wake() {
+    if (!current_) {
+        if (calls_.empty()) plan_more();
+        if (calls_.empty()) return;
+        current_ = std::move(calls_.front());
+        calls_.pop_front();
+    }
+    const Progress progress = current_();
+    if (progress.returned) current_ = nullptr;
+    runtime.agenda.wake_in(progress.pause, *this);
+}
+
+Call HostThread::wait_in(const Type& api, Stream* const& stream) {
+    return [this, &api, &stream, entered = std::optional<Time>{}]() mutable {
+        if (!entered) entered = now();
+        if (now() == *entered || !stream->idle()) return resume_in(runtime.random.around(spin_time));
+        log.span(api, *entered, now());
+        return returned();
+    };
+}
+
+Call HostThread::synchronize(Stream* const& stream) { return wait_in(type::synchronize, stream); }
+
+void HostThread::destroy(Stream& stream) {
+    const Task flip = stream.destroy(runtime.catalog[Kind::flip]);
+    stream.flip_reported(log.track(flip, Life::aging));
+    device.release(stream);
+}
+
+std::vector<Call> HostThread::destroy_streams() {
+    std::vector<Call> calls;
+    for (Stream*& stream : streams) {
+        calls.push_back(wait_in(type::destroy_stream, stream));
+        calls.emplace_back([this, &stream] {
+            destroy(*stream);
+            return returned();
+        });
+    }
+    return calls;
+}
+
+std::vector<Call> HostThread::recreate_streams() {
+    std::vector<Call> calls = destroy_streams();
+    for (Stream*& stream : streams) {
+        calls.emplace_back([this, &stream] {
+            stream = &device.create_stream();
+            return returned(creation_time);
+        });
+        calls.emplace_back([this] {
+            log.span(type::create_stream, now() - creation_time, now());
+            return returned();
+        });
+    }
+    return calls;
+}
+
+}  // namespace npupipe::sim

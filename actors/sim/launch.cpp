@@ -1,0 +1,138 @@
+#include "sim/launch.hpp"
+
+#include <utility>
+
+namespace npupipe::sim {
+namespace {
+
+/// Each span lies this far inside the one around it: ACL, node, runtime.
+constexpr Time nesting = 300ns;
+
+}  // namespace
+
+Launch::Launch(HostThread& thread, Stream* const& stream, Task task)
+    : thread_{thread}, stream_{stream}, task_{std::move(task)} {
+    if (!task_.call) task_.call = std::make_shared<CallRecords>();
+}
+
+Launch::Launch(HostThread& thread, Stream* const& stream, Task execute, Task wait, std::uint32_t step)
+    : Launch{thread, stream, std::move(execute)} {
+    wait_ = std::move(wait);
+    wait_->call = task_.call;
+    step_ = step;
+}
+
+Progress Launch::operator()() {
+    switch (phase_) {
+        case Phase::enter:
+            return enter();
+        case Phase::describe:
+            return describe();
+        case Phase::submit:
+            return submit();
+        case Phase::leave:
+            break;
+    }
+    return leave();
+}
+
+Progress Launch::go_on(Phase phase, Time pause) {
+    phase_ = phase;
+    return resume_in(thread_.runtime.random.around(pause));
+}
+
+Progress Launch::enter() {
+    entered_ = thread_.now();
+    return go_on(Phase::describe, task_.description == Description::node ? 6us : 1us);
+}
+
+Progress Launch::describe() {
+    described_ = thread_.now();
+    if (task_.description == Description::node) {
+        task_.call->touched |= thread_.log.node_details(*task_.operation, described_ + moment, Life::aging);
+    }
+    if (step_ != 0) {
+        task_.call->touched |=
+            thread_.log.model_event(type::model_execute, described_, task_.model, step_, Life::aging);
+    }
+    return go_on(Phase::submit, 2us);
+}
+
+Progress Launch::submit() {
+    Runtime& runtime = thread_.runtime;
+    const unsigned tasks = wait_ ? 2 : 1;
+    if (stream_->owes_flip()) {
+        Task flip{&runtime.catalog[Kind::flip]};
+        if (!try_submit(flip, false)) return resume_in(spin_time);
+    } else {
+        // Only kernels fail, and only those of the NPU take their context with them.
+        const Operation& operation = *task_.operation;
+        const bool fails = operation.is_kernel() && runtime.random.chance(runtime.scenario.failed_launches);
+        if (!try_submit(launched_ == 0 ? task_ : *wait_, fails)) {
+            const bool at_risk =
+                std::exchange(may_abort_, false) && operation.is_kernel() && operation.kind != Kind::xpu;
+            aborted_ = at_risk && runtime.random.chance(runtime.scenario.aborts);
+            return go_on(aborted_ ? Phase::leave : Phase::submit, spin_time);
+        }
+        failed_ = fails;
+        ++launched_;
+    }
+    return launched_ < tasks || stream_->owes_flip() ? go_on(Phase::submit, 1us) : go_on(Phase::leave, 3us);
+}
+
+bool Launch::try_submit(Task& task, bool fails) {
+    if (!stream_->allocate(task)) return false;
+    if (thread_.runtime.scenario.runtime_spans) {
+        // A held track is stamped just after the runtime was entered, however long the queue was full.
+        task.launched = described_ + nesting + moment * static_cast<int>(held_.size() + 1);
+        held_.push_back(task);
+    } else {
+        task.launched = thread_.now();
+        report(task);
+    }
+    if (fails) {
+        stream_->roll_back(task);
+    } else {
+        stream_->submit(task);
+    }
+    return true;
+}
+
+void Launch::report(const Task& task) {
+    // An XPU's tracks are unaging, although its tasks run once.
+    const bool hit = thread_.log.track(task, task.operation->kind == Kind::xpu ? Life::unaging : Life::aging);
+    if (task.operation->kind == Kind::flip) stream_->flip_reported(hit);
+    task_.call->touched |= hit;
+}
+
+Progress Launch::leave() {
+    const Operation& operation = *task_.operation;
+    const Time now = thread_.now();
+    HostLog& log = thread_.log;
+    bool& touched = task_.call->touched;
+
+    for (const Task& task : held_) report(task);
+    if (thread_.runtime.scenario.runtime_spans && operation.runtime_api.level != 0) {
+        touched |= log.span(operation.runtime_api, described_ + nesting, now - 2 * nesting);
+    }
+    if (step_ != 0) touched |= log.model_event(type::model_execute, now - nesting, task_.model, step_, Life::aging);
+    const bool in_node = task_.description == Description::node;
+    if (in_node) touched |= log.span(type::node_launch, described_, now - nesting, operation.op_name.hash);
+    const Type& api = operation.is_kernel() && !in_node ? type::launch_kernel : operation.acl_api;
+    if (api.level != 0) touched |= log.span(api, entered_, now);
+    task_.call->complete = true;
+
+    if (failed_ || aborted_) plan_repeat();
+    return returned(thread_.runtime.random.around(Time{2us}));
+}
+
+/// The application tries again: after a failure on the same stream, after an abort in a new context.
+void Launch::plan_repeat() {
+    Launch repeat{thread_, stream_, Task{task_.operation, task_.description}};
+    repeat.may_abort_ = false;
+    std::vector<Call> calls = aborted_ ? thread_.recreate_streams() : std::vector<Call>{};
+    calls.emplace_back(std::move(repeat));
+    thread_.interject(calls);
+}
+
+}  // namespace npupipe::sim

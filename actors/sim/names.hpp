@@ -1,0 +1,61 @@
+// The numbers that stand for names in records, and the names that the dictionaries give them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <string_view>
+
+#include "wire/host_records.hpp"
+
+namespace npupipe::sim {
+
+/// A string, and the vendor's hash of it. The strings are ASCII literals.
+struct Name {
+    std::string_view text;
+    std::uint64_t hash = 0;
+
+    constexpr Name(const char* literal = "") : text{literal} {
+        std::uint32_t high = 0;
+        std::uint32_t low = 0;
+        for (const char letter : text) {
+            high = 29 * high + static_cast<unsigned char>(letter);
+            low = 131 * low + static_cast<unsigned char>(letter);
+        }
+        hash = std::uint64_t{high} << 32U | low;
+    }
+};
+
+/// An entry of the type dictionary: a kind of span, record or task.
+struct Type {
+    std::uint16_t level = 0;
+    std::uint32_t number = 0;
+    std::string_view name;
+};
+
+/// The types that belong to no operator.
+namespace type {
+
+inline constexpr Type task_track{wire::level::runtime, 802, "task_track"};
+inline constexpr Type capture_stream_info{wire::level::runtime, 803, "capture_stream_info"};
+inline constexpr Type expand_stream_spec{wire::level::runtime, 804, "expand_stream_spec"};
+inline constexpr Type capture_op_info{wire::level::runtime, 805, "capture_op_info"};
+inline constexpr Type xpu_run{wire::level::runtime, 806, "dpu_track"};
+inline constexpr Type node_basic_info{wire::level::node, 0, "node_basic_info"};
+inline constexpr Type tensor_info{wire::level::node, 1, "tensor_info"};
+inline constexpr Type context_id_info{wire::level::node, 4, "context_id_info"};
+inline constexpr Type node_launch{wire::level::node, 5, "launch"};
+inline constexpr Type model_execute{wire::level::model, 1, "ModelExecute"};
+inline constexpr Type model_load{wire::level::model, 2, "ModelLoad"};
+inline constexpr Type begin_capture{wire::level::acl, 196611, "aclmdlRICaptureBegin"};
+inline constexpr Type create_stream{wire::level::acl, 196671, "aclrtCreateStream"};
+inline constexpr Type destroy_stream{wire::level::acl, 196673, "aclrtDestroyStream"};
+inline constexpr Type synchronize{wire::level::acl, 196675, "aclrtSynchronizeStream"};
+inline constexpr Type launch_kernel{wire::level::acl, 196696, "aclrtLaunchKernel"};
+
+inline constexpr std::array all{task_track,    capture_stream_info, expand_stream_spec, capture_op_info,
+                                xpu_run,       node_basic_info,     tensor_info,        context_id_info,
+                                node_launch,   model_execute,       model_load,         begin_capture,
+                                create_stream, destroy_stream,      synchronize,        launch_kernel};
+
+}  // namespace type
+}  // namespace npupipe::sim

@@ -1,0 +1,95 @@
+// What the threads of the simulated process share: devices, ids, time, and the tasks that are left to launch.
+#pragma once
+
+#include <deque>
+#include <map>
+#include <set>
+
+#include "sim/catalog.hpp"
+#include "sim/device_log.hpp"
+#include "sim/host_log.hpp"
+#include "sim/stream.hpp"
+
+namespace npupipe::sim {
+
+/// Gives out the lowest free id, so that ids are reused as soon as they can be.
+class IdPool {
+public:
+    std::uint16_t take() { return free_.empty() ? next_++ : free_.extract(free_.begin()).value(); }
+    void give_back(std::uint16_t id) { free_.insert(id); }
+
+private:
+    std::set<std::uint16_t> free_;
+    std::uint16_t next_ = 0;
+};
+
+/// An XPU's tasks are run by a host thread, which reports each when it has ended.
+class XpuLog final : public TaskLog {
+public:
+    XpuLog(const Scenario& scenario, std::uint32_t xpu, Outboxes& outboxes, TruthQueue& truth);
+
+    void log(Step step, Run& run, Time now) override;
+
+private:
+    HostLog worker_;
+    Clock clock_;
+    TruthQueue& truth_;
+};
+
+struct Runtime;
+
+/// An NPU, and the XPU of the same number.
+class Device {
+public:
+    Device(Runtime& runtime, std::uint16_t number);
+
+    std::uint16_t number() const { return number_; }
+    const Clock& clock() const { return log_.clock(); }
+
+    Stream& create_stream(std::uint32_t first_task_id = 0);
+    void release(const Stream& stream) { stream_ids_.give_back(stream.id()); }
+    Stream& create_xpu_stream();
+
+    /// Runs the tasks that start and stop profiling.
+    Stream& control_stream() { return streams_.at(0); }
+
+    /// Returns whether the calling thread was the last one at work on this device.
+    bool thread_finished() { return --working_threads_ == 0; }
+
+private:
+    std::uint16_t number_;
+    std::int64_t working_threads_;
+    DeviceLog log_;
+    XpuLog xpu_log_;
+    std::uint32_t xpu_report_ids_ = 0;
+    Stream::Setup setup_;
+    Stream::Setup xpu_setup_;
+    IdPool stream_ids_;
+    std::map<std::uint16_t, Stream> streams_;  ///< destroyed ones too, which wait to be reused
+    std::deque<Stream> xpu_streams_;
+};
+
+struct Runtime {
+    Runtime(const Scenario& scenario_to_run, TruthSink* sink);
+
+    /// Claims the right to launch that many more rows of the truth: all of them, or none.
+    bool claim(std::uint64_t tasks) {
+        if (tasks > unclaimed_tasks) return false;
+        unclaimed_tasks -= tasks;
+        return true;
+    }
+
+    const Scenario scenario;
+    const Chip& chip;
+    const Catalog catalog;
+    Agenda agenda;
+    Random random;
+    Outboxes outboxes;
+    TruthQueue truth;
+    std::uint64_t unclaimed_tasks;
+    std::uint32_t process_task_ids;  ///< on 950
+    IdPool model_ids;
+    std::deque<Device> devices;
+};
+
+}  // namespace npupipe::sim

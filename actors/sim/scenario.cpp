@@ -1,0 +1,142 @@
+#include "sim/scenario.hpp"
+
+#include <fmt/core.h>
+
+#include <limits>
+
+#include "sim/chip.hpp"
+#include "sim/graph.hpp"
+
+namespace npupipe::sim {
+namespace {
+
+constexpr std::int64_t most_tasks = 1'000'000'000'000;
+
+/// Calls `visit(field, option)` for each field. The option's default is the field's present value.
+template <class AnyScenario, class Visitor>
+void for_each_option(AnyScenario& s, Visitor visit) {
+    const auto number = [&](auto& field, const char* name, std::int64_t least, std::int64_t most, const char* help) {
+        visit(field, Option{name, field, help}.between(least, most));
+    };
+    const auto chance = [&](auto& field, const char* name, double most, const char* help) {
+        visit(field, Option{name, field, help}.between(0, most));
+    };
+    const auto flag = [&](auto& field, const char* name, const char* help) { visit(field, Option{name, field, help}); };
+    const auto list = [&](auto& field, const char* name, const char* choices, const char* help) {
+        visit(field, Option{name, Choices{field.c_str()}, help}.among(choices));
+    };
+
+    number(s.tasks, "tasks", 0, most_tasks, "Tasks to run, at least 2 for each device; 0 runs until stopped");
+    number(s.seed, "seed", 0, std::numeric_limits<std::int64_t>::max(), "The same seed gives the same bytes");
+    visit(s.chip, Option{"chip", s.chip.c_str(), "The chip to simulate"}.among("910B|310B|950"));
+    number(s.level, "level", 0, 1, "Profiling level; 1 adds operator types and shapes");
+    number(s.devices, "devices", 1, 16, "Devices in the process");
+    number(s.threads, "threads", 1, 8, "Launching threads for each device");
+    number(s.streams, "streams", 1, 16, "Streams for each thread");
+    flag(s.paced, "paced", "Run in real time, not as fast as possible");
+    number(s.layers, "layers", 1, 1000, "Transformer layers in a step; a thread waits for its streams after each step");
+    number(s.queue_depth, "queue_depth", 64, 2048, "Entries in a stream's submission ring; 950 has one more");
+    number(s.first_task_id, "first_task_id", 0, 65534,
+           "Where the first streams' task ids start; they wrap after 65534");
+    flag(s.expanded_ids, "expanded_ids", "On 910B, log ids in the expanded encoding, not the plain one");
+    flag(s.runtime_spans, "runtime_spans", "Report runtime API spans, which holds each track until its call returns");
+    flag(s.ffts_plus, "ffts_plus", "On 910B, add an FFTS+ task of three contexts to each layer");
+    flag(s.xpu, "xpu", "Add an XPU task to each layer");
+    chance(s.direct_launches, "direct_launches", 1, "Chance that a kernel is launched with no operator around it");
+    chance(s.failed_launches, "failed_launches", 0.5, "Chance that a launch fails after its track, and is repeated");
+    chance(s.aborts, "aborts", 1, "Chance that the context aborts when a launch finds its queue full");
+    chance(s.stream_reuse, "stream_reuse", 1, "Chance that a thread destroys and recreates its streams after a step");
+
+    list(s.graphs.kinds, "graphs.kinds", "captured|engine",
+         "Kinds of graph; each step builds, replays and destroys one");
+    number(s.graphs.kernels, "graphs.kernels", 4, 4096, "Kernels in a graph");
+    number(s.graphs.replays, "graphs.replays", 1, 1'000'000, "Executions of each graph");
+
+    flag(s.clock.host_ticks, "clock.host_ticks", "Stamp host records with counter ticks, not nanoseconds");
+    number(s.clock.offset_us, "clock.offset_us", -1000, 1000, "Error of the devices' clock anchors, in microseconds");
+    number(s.clock.drift_ppm, "clock.drift_ppm", -50, 50, "Error of the devices' clock rate, in parts per million");
+
+    list(s.faults.channels, "faults.channels", Scenario::Faults::all_channels, "The channels that faults hit");
+    chance(s.faults.drop, "faults.drop", 1, "Chance that a record is lost");
+    chance(s.faults.duplicate, "faults.duplicate", 1, "Chance that a record comes twice in a row");
+    chance(s.faults.late, "faults.late", 1, "Chance that a record comes up to 2 ms and 200 records late");
+    chance(s.faults.corrupt, "faults.corrupt", 1, "Chance that a record is overwritten with random bytes");
+    chance(s.faults.lost_flips, "faults.lost_flips", 1, "Chance that a flip record is lost");
+    flag(s.faults.split_reads, "faults.split_reads", "Cut reads, and the devices' slices, at any byte");
+    flag(s.faults.no_dictionaries, "faults.no_dictionaries", "Leave out both dictionaries");
+    number(s.faults.kill_after, "faults.kill_after", 0, most_tasks, "Kill the run after this many tasks; 0 never does");
+}
+
+template <class Number>
+std::string check_bounds(const char* name, Number value, Number least, Number most) {
+    if (value >= least && value <= most) return "";
+    return fmt::format("{} is {}; give a value from {} to {}", name, value, least, most);
+}
+
+/// A scenario can be filled in by hand too, and then nothing has checked it against the declarations.
+std::string check_value(const npupipe_option& option) {
+    const npupipe_value& value = option.preset;
+    switch (option.type) {
+        case NPUPIPE_OPTION_INTEGER:
+            return check_bounds(option.name, value.integer, option.least.integer, option.most.integer);
+        case NPUPIPE_OPTION_REAL:
+            return check_bounds(option.name, value.real, option.least.real, option.most.real);
+        case NPUPIPE_OPTION_TEXT:
+            if (Choices{option.choices}.contains(value.text)) return "";
+            return fmt::format("{} is '{}'; give one of {}", option.name, value.text, option.choices);
+        default:
+            return "";
+    }
+}
+
+}  // namespace
+
+std::vector<const npupipe_option*> scenario_options() {
+    static const Scenario defaults;
+    static const std::vector<npupipe_option> declared = [] {
+        std::vector<npupipe_option> options;
+        for_each_option(defaults, [&](const auto& /*field*/, const auto& option) { options.push_back(*option.raw()); });
+        return options;
+    }();
+    std::vector<const npupipe_option*> pointers;
+    pointers.reserve(declared.size());
+    for (const npupipe_option& option : declared) pointers.push_back(&option);
+    return pointers;
+}
+
+Scenario read_scenario(const Options& options) {
+    Scenario scenario;
+    for_each_option(scenario, [&]<class T>(auto& field, const Option<T>& option) {
+        if constexpr (std::is_same_v<T, Choices>) {
+            field = options[option].joined();
+        } else {
+            field = options[option];
+        }
+    });
+    return scenario;
+}
+
+std::string check_scenario(const Scenario& scenario) {
+    std::string problem;
+    for_each_option(scenario, [&](const auto& /*field*/, const auto& option) {
+        if (problem.empty()) problem = check_value(*option.raw());
+    });
+    if (!problem.empty()) return problem;
+
+    if (const std::int64_t least = 2 * scenario.devices; scenario.tasks != 0 && scenario.tasks < least) {
+        return fmt::format(
+            "tasks is {}, but each device runs a task to start profiling and one to stop it; "
+            "give at least {}, or 0 to run until stopped",
+            scenario.tasks, least);
+    }
+    const std::int64_t streams = 1 + scenario.threads * (scenario.streams + most_graph_streams(scenario));
+    if (const Chip& chip = chip_named(scenario.chip); streams > chip.streams) {
+        return fmt::format(
+            "the scenario can need {} streams on a device, and {} has {}; "
+            "lower threads or graphs.kernels, or raise queue_depth",
+            streams, chip.name, chip.streams);
+    }
+    return "";
+}
+
+}  // namespace npupipe::sim

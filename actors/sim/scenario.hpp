@@ -1,0 +1,71 @@
+// What a simulated run is like, and the options that set it. docs/simulator.md explains each of them.
+#pragma once
+
+#include <npupipe/options.hpp>
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+namespace npupipe::sim {
+
+struct Scenario {
+    struct Graphs {
+        std::string kinds;  ///< "captured", "engine", or both with '|' in between
+        std::int64_t kernels = 48;
+        std::int64_t replays = 8;
+    };
+
+    struct Clock {
+        bool host_ticks = true;
+        std::int64_t offset_us = 0;
+        std::int64_t drift_ppm = 0;
+    };
+
+    /// The rates are chances for each record.
+    struct Faults {
+        static constexpr const char* all_channels = "api|task_track|details|xpu_run|soc_log|ts_track|pmu";
+
+        std::string channels = all_channels;
+        double drop = 0;
+        double duplicate = 0;
+        double late = 0;
+        double corrupt = 0;
+        double lost_flips = 0;
+        bool split_reads = false;
+        bool no_dictionaries = false;
+        std::int64_t kill_after = 0;
+    };
+
+    std::int64_t tasks = 10'000;  ///< 0 runs until stopped
+    std::int64_t seed = 1;
+    std::string chip = "910B";
+    std::int64_t level = 1;
+    std::int64_t devices = 1;
+    std::int64_t threads = 1;  ///< for each device
+    std::int64_t streams = 3;  ///< for each thread
+    bool paced = false;        ///< for whoever calls Simulator::advance to honour
+    std::int64_t layers = 8;
+    std::int64_t queue_depth = 2048;
+    std::int64_t first_task_id = 0;
+    bool expanded_ids = true;
+    bool runtime_spans = false;
+    bool ffts_plus = false;
+    bool xpu = false;
+    double direct_launches = 0;
+    double failed_launches = 0;
+    double aborts = 0;
+    double stream_reuse = 0;
+    Graphs graphs;
+    Clock clock;
+    Faults faults;
+};
+
+std::vector<const npupipe_option*> scenario_options();
+
+Scenario read_scenario(const Options& options);
+
+/// Empty if the scenario can run; otherwise what is wrong, and the fix.
+std::string check_scenario(const Scenario& scenario);
+
+}  // namespace npupipe::sim

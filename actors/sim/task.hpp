@@ -1,0 +1,48 @@
+// One launch of an operation, on its way through a stream.
+#pragma once
+
+#include <cstdint>
+#include <memory>
+#include <vector>
+
+#include "sim/operation.hpp"
+#include "sim/ring.hpp"
+#include "sim/truth.hpp"
+
+namespace npupipe::sim {
+
+/// Holds streams back until some tasks have ended: an event, or the start or the end of a graph.
+struct Gate {
+    std::size_t missing = 1;  ///< tasks that have yet to end
+    std::vector<Process*> waiting;
+};
+
+/// The fate of the records of a host call. A short task can end before its call has reported them all.
+struct CallRecords {
+    bool complete = false;
+    bool touched = false;
+};
+
+/// Where the host describes a kernel's operator.
+enum class Description : std::uint8_t { none, node, capture_op_info };
+
+struct Task {
+    const Operation* operation;
+    Description description = Description::none;
+    std::shared_ptr<Gate> awaits;  ///< a wait ends after it; any other task begins after it
+    std::shared_ptr<Gate> opens;
+    std::shared_ptr<CallRecords> call;  ///< that launched it, or its graph
+    std::uint32_t model = no_model;     ///< of the graph that it is part of, executes or waits for
+    std::uint32_t replay = 0;           ///< 0 unless it is part of a graph
+
+    // Set by the launch.
+    std::uint16_t device = 0;  ///< with the kind of device, as in a track
+    std::uint16_t stream = 0;
+    std::uint32_t id = 0;
+    std::uint16_t flip_number = 0;  ///< 0 where ids do not wrap
+    Time launched{};
+    SubmissionRing::Slot slot{};
+    bool touched = false;
+};
+
+}  // namespace npupipe::sim

@@ -1,0 +1,66 @@
+#include "sim/truth_queue.hpp"
+
+#include "sim/metadata.hpp"
+
+namespace npupipe::sim {
+namespace {
+
+/// A kernel that nothing describes is its own operator, if its track names it.
+std::string_view op_name_of(const Task& task) {
+    return (task.description == Description::none ? task.operation->kernel_name : task.operation->op_name).text;
+}
+
+std::string_view kernel_type_of(const Task& task, bool detailed) {
+    const Operation& operation = *task.operation;
+    if (operation.kind == Kind::xpu || (detailed && !op_name_of(task).empty())) return operation.core.name;
+    // An FFTS+ task goes by the type of its sub-task.
+    return operation.kind == Kind::ffts_plus ? "AIC" : operation.task_type.name;
+}
+
+}  // namespace
+
+TruthQueue::TruthQueue(const Scenario& scenario, TruthSink* sink)
+    : sink_{sink},
+      host_clock_{host_clock(scenario)},
+      detailed_{scenario.level > 0},
+      nameless_{scenario.faults.no_dictionaries} {}
+
+TruthQueue::Row& TruthQueue::open(const Task& task, std::int64_t start_ns) {
+    const TrueTask truth{
+        .device = static_cast<std::uint32_t>(task.device & wire::device_number_mask),
+        .stream = task.stream,
+        .task_id = task.id,
+        .kernel_name = task.operation->kernel_name.text,
+        .kernel_type = kernel_type_of(task, detailed_),
+        .op_name = op_name_of(task),
+        .start_ns = start_ns,
+        .launch_ns = host_clock_.unix_ns(task.launched),
+        .model = task.replay == 0 ? no_model : task.model,
+        .replay = task.replay,
+        .is_xpu = task.operation->kind == Kind::xpu,
+    };
+    return rows_.emplace_back(Row{truth, task.call});
+}
+
+void TruthQueue::close(Row& row, const Task& task) {
+    row.closed = true;
+    row.truth.touched = task.touched;
+    if (!row.truth.is_xpu) ++tasks_done_;
+}
+
+void TruthQueue::release() {
+    for (; !rows_.empty() && is_final(rows_.front()); rows_.pop_front()) send(rows_.front());
+}
+
+void TruthQueue::release_ended() {
+    for (; !rows_.empty(); rows_.pop_front()) {
+        if (rows_.front().truth.end_ns != 0) send(rows_.front());
+    }
+}
+
+void TruthQueue::send(Row& row) {
+    row.truth.touched |= row.call->touched || nameless_ || !is_final(row);
+    if (sink_ != nullptr) sink_->on_task(row.truth);
+}
+
+}  // namespace npupipe::sim

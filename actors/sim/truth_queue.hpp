@@ -1,0 +1,51 @@
+// Holds the truth about each task from its start until nothing about it can change, to hand it on in order.
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "sim/clocks.hpp"
+#include "sim/scenario.hpp"
+#include "sim/task.hpp"
+
+namespace npupipe::sim {
+
+class TruthQueue {
+public:
+    struct Row {
+        TrueTask truth;
+        std::shared_ptr<CallRecords> call;
+        bool closed = false;
+    };
+
+    /// `sink` may be null.
+    TruthQueue(const Scenario& scenario, TruthSink* sink);
+
+    /// The row stays where it is until it has been closed.
+    Row& open(const Task& task, std::int64_t start_ns);
+
+    /// The task has ended, and the device has written all its records.
+    void close(Row& row, const Task& task);
+
+    /// Hands on the rows that are final.
+    void release();
+
+    /// The run was killed: hands on every row that has an end.
+    void release_ended();
+
+    /// Closed rows, less those of XPU tasks.
+    std::uint64_t tasks_done() const { return tasks_done_; }
+
+private:
+    static bool is_final(const Row& row) { return row.closed && row.call->complete; }
+    void send(Row& row);
+
+    TruthSink* sink_;
+    Clock host_clock_;
+    bool detailed_;  ///< profiling level 1
+    bool nameless_;  ///< the dictionaries are missing, which touches every task
+    std::deque<Row> rows_;
+    std::uint64_t tasks_done_ = 0;
+};
+
+}  // namespace npupipe::sim

@@ -1,0 +1,125 @@
+#include "sim/workload.hpp"
+
+#include "sim/launch.hpp"
+#include "sim/metadata.hpp"
+
+namespace npupipe::sim {
+
+Workload::Workload(Runtime& shared, Device& own_device, std::uint32_t index)
+    : HostThread{shared, own_device,
+                 process_id + own_device.number() * static_cast<std::uint32_t>(shared.scenario.threads) + index},
+      control_stream_{&device.control_stream()},
+      xpu_stream_{runtime.scenario.xpu ? &device.create_xpu_stream() : nullptr} {
+    const Choices kinds{runtime.scenario.graphs.kinds.c_str()};
+    if (kinds.contains("captured")) graph_origins_.push_back(Graph::Origin::captured);
+    if (kinds.contains("engine")) graph_origins_.push_back(Graph::Origin::engine);
+
+    if (index == 0) {
+        plan(Launch{*this, control_stream_, {&runtime.catalog[Kind::profiling_enable]}});
+        plan(synchronize(control_stream_));
+    }
+    runtime.agenda.wake_in(runtime.random.around(Time{index == 0 ? 10us : 100us}), *this);
+}
+
+// Only a layer or a replay is planned at a time, so that the run can end soon when it is told to.
+void Workload::plan_more() {
+    switch (stage_) {
+        case Stage::layers:
+            plan_layer();
+            if (++layers_ % runtime.scenario.layers == 0 || runtime.unclaimed_tasks == 0) plan_graph();
+            break;
+        case Stage::replays:
+            plan_replay();
+            break;
+        case Stage::end_of_step:
+            plan_end_of_step();
+            break;
+        case Stage::leaving:
+            stage_ = Stage::ended;
+            if (device.thread_finished())
+                plan(Launch{*this, control_stream_, {&runtime.catalog[Kind::profiling_disable]}});
+            break;
+        case Stage::ended:
+            break;
+    }
+}
+
+/// A side stream copies the weights in, and later runs one projection while the main stream runs the other.
+void Workload::plan_layer() {
+    const Catalog& catalog = runtime.catalog;
+    Stream* const& main = streams.front();
+    Stream* const& side = streams.size() == 1 ? main : streams[1 + layers_ % (streams.size() - 1)];
+
+    plan_task({&catalog[Kind::copy]}, side);
+    plan_event(side, main);
+    for (const Operation& kernel : catalog.layer()) {
+        const bool beside = &kernel == &catalog.side_kernel();
+        if (beside) plan_event(main, side);
+        plan_kernel(kernel, beside ? side : main);
+        if (&kernel == &catalog.side_kernel() + 1) plan_event(side, main);
+    }
+    if (runtime.scenario.ffts_plus && runtime.chip.subtasks)
+        plan_task({&catalog[Kind::ffts_plus], Description::node}, main);
+    if (xpu_stream_ != nullptr && runtime.unclaimed_tasks > 0) plan(Launch{*this, xpu_stream_, {&catalog[Kind::xpu]}});
+}
+
+void Workload::plan_graph() {
+    stage_ = Stage::end_of_step;
+    plan_synchronize();
+    if (graph_origins_.empty()) return;
+
+    graph_.emplace(*this, graph_origins_[graphs_++ % graph_origins_.size()]);
+    if (!runtime.claim(graph_->tasks_per_replay())) return;
+    graph_->plan_build();
+    graph_->plan_replay();
+    stage_ = Stage::replays;
+}
+
+void Workload::plan_replay() {
+    if (graph_->replays() == runtime.scenario.graphs.replays || !runtime.claim(graph_->tasks_per_replay())) {
+        graph_->plan_destroy();
+        stage_ = Stage::end_of_step;
+        return;
+    }
+    // Two executions are in flight at most, and each has its input copied in first.
+    if (graph_->replays() % 2 == 0) plan(synchronize(streams.front()));
+    plan_task({&runtime.catalog[Kind::copy]}, streams.front());
+    graph_->plan_replay();
+}
+
+void Workload::plan_end_of_step() {
+    if (runtime.unclaimed_tasks == 0) {
+        interject(destroy_streams());
+        stage_ = Stage::leaving;
+        return;
+    }
+    if (runtime.random.chance(runtime.scenario.stream_reuse)) interject(recreate_streams());
+    // The application's own work between two steps.
+    plan([this] { return returned(runtime.random.around(Time{150us})); });
+    stage_ = Stage::layers;
+}
+
+void Workload::plan_synchronize() {
+    // The main stream has waited for all the others.
+    plan(synchronize(streams.front()));
+    if (xpu_stream_ != nullptr) plan(synchronize(xpu_stream_));
+}
+
+void Workload::plan_kernel(const Operation& kernel, Stream* const& stream) {
+    const bool direct = runtime.random.chance(runtime.scenario.direct_launches);
+    plan_task({&kernel, direct ? Description::none : Description::node}, stream);
+}
+
+/// If only one task is left, it is the record: no stream waits for an event that never comes.
+void Workload::plan_event(Stream* const& from, Stream* const& to) {
+    if (&from == &to) return;
+    const auto event = std::make_shared<Gate>();
+    plan_task({.operation = &runtime.catalog[Kind::event_record], .opens = event}, from);
+    plan_task({.operation = &runtime.catalog[Kind::event_wait], .awaits = event}, to);
+}
+
+void Workload::plan_task(Task task, Stream* const& stream) {
+    if (runtime.claim(1)) plan(Launch{*this, stream, std::move(task)});
+}
+
+}  // namespace npupipe::sim
