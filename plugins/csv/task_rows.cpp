@@ -1,4 +1,5 @@
 // Every cell is written with the comma that follows it, and the row's last comma then becomes its line break.
+// The two row functions are most of an export's work, so each is flattened into one body without calls.
 #include "csv/task_rows.hpp"
 
 #include <algorithm>
@@ -56,7 +57,7 @@ char* write_shape(char* out, const npupipe_tensor& tensor) {
 
 /// Writes something of each tensor of one direction, with ';' in between. There must be one at least.
 template <class Write>
-[[gnu::always_inline]] inline char* join(char* out, const npupipe_task& task, bool outputs, Write write_one) {
+char* join(char* out, const npupipe_task& task, bool outputs, Write write_one) {
     for (const npupipe_tensor& tensor : tensors_of(task)) {
         if (Tensor{tensor}.is_output() != outputs) continue;
         out = write_one(out, tensor);
@@ -89,7 +90,7 @@ std::string TaskRows::op_summary_header() const {
            metric_headers_ + '\n';
 }
 
-void TaskRows::write_task_time(output::File& file, const npupipe_task& task) {
+[[gnu::flatten]] void TaskRows::write_task_time(output::File& file, const npupipe_task& task) {
     char* out = file.room(fixed_room + TextWriter::room_for(task.kernel_name) + TextWriter::room_for(task.type));
     out = comma(write_unsigned(out, task.device));
     out = comma(cells_.write(out, task.kernel_name));
@@ -102,7 +103,7 @@ void TaskRows::write_task_time(output::File& file, const npupipe_task& task) {
     file.commit(end_row(out));
 }
 
-void TaskRows::write_op_summary(output::File& file, const npupipe_task& task) {
+[[gnu::flatten]] void TaskRows::write_op_summary(output::File& file, const npupipe_task& task) {
     std::size_t room = fixed_room + metric_styles_.size() * output::max_real + TextWriter::room_for(task.op_name) +
                        TextWriter::room_for(task.op_type) + TextWriter::room_for(task.core_type);
     for (const npupipe_tensor& tensor : tensors_of(task)) {

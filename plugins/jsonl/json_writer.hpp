@@ -25,12 +25,12 @@ class JsonWriter {
 public:
     explicit JsonWriter(output::File& file) : file_{file} {}
 
-    [[gnu::always_inline]] void open(std::string_view key, char bracket) {
+    void open(std::string_view key, char bracket) {
         char* out = begin(key, 1);
         *out++ = bracket;
         at_ = out;
     }
-    [[gnu::always_inline]] void close(char bracket) {
+    void close(char bracket) {
         char* out = begin("", 1);
         if (out[-1] == ',') --out;
         *out++ = bracket;
@@ -43,20 +43,18 @@ public:
         line_ = at_ = limit_ = nullptr;
     }
 
-    [[gnu::always_inline]] void literal(std::string_view key, std::string_view json) {
-        end(output::write(begin(key, json.size()), json));
-    }
-    [[gnu::always_inline]] void number(std::string_view key, std::uint64_t value) {
+    void literal(std::string_view key, std::string_view json) { end(output::write(begin(key, json.size()), json)); }
+    void number(std::string_view key, std::uint64_t value) {
         end(output::write_unsigned(begin(key, output::max_integer), value));
     }
-    [[gnu::always_inline]] void integer(std::string_view key, std::int64_t value) {
+    void integer(std::string_view key, std::int64_t value) {
         end(output::write_signed(begin(key, output::max_integer), value));
     }
-    [[gnu::always_inline]] void instant(std::string_view key, std::int64_t ns) {
+    void instant(std::string_view key, std::int64_t ns) {
         end(instants_.nanoseconds(begin(key, output::max_integer), ns));
     }
     template <class Unsigned>
-    [[gnu::always_inline]] void numbers(std::string_view key, std::span<const Unsigned> values) {
+    void numbers(std::string_view key, std::span<const Unsigned> values) {
         open(key, '[');
         for (const Unsigned value : values) number("", value);
         close(']');
@@ -64,30 +62,29 @@ public:
 
     // These leave out a value that is absent: null, NPUPIPE_NONE, false, or not finite.
 
-    [[gnu::always_inline]] void text(std::string_view key, const npupipe_text* text) {
+    void text(std::string_view key, const npupipe_text* text) {
         if (text != nullptr) end(texts_.write(begin(key, output::TextWriter::room_for(text)), text));
     }
-    [[gnu::always_inline]] void id(std::string_view key, std::uint32_t value) {
+    void id(std::string_view key, std::uint32_t value) {
         if (value != NPUPIPE_NONE) number(key, value);
     }
-    [[gnu::always_inline]] void flag(std::string_view key, bool value) {
+    void flag(std::string_view key, bool value) {
         if (value) literal(key, "true");
     }
-    [[gnu::always_inline]] void metric(std::string_view key, double value, std::uint32_t style) {
+    void metric(std::string_view key, double value, std::uint32_t style) {
         if (std::isfinite(value)) end(output::write_metric(begin(key, output::max_real), value, style));
     }
     /// With the fewest digits that read back as the same double.
     void real(std::string_view key, double value);
 
 private:
-    /// Writes the key, and returns room for a value of `size` bytes and its comma. These functions are inlined so that
-    /// a key's length is a constant.
-    [[gnu::always_inline]] char* begin(std::string_view key, std::size_t size) {
+    /// Writes the key, and returns room for a value of `size` bytes and its comma.
+    char* begin(std::string_view key, std::size_t size) {
         const std::size_t needed = key.size() + size + 1;
         if (static_cast<std::size_t>(limit_ - at_) < needed) extend(needed);
         return output::write(at_, key);
     }
-    [[gnu::always_inline]] void end(char* out) {
+    void end(char* out) {
         *out = ',';
         at_ = out + 1;
     }

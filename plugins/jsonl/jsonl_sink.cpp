@@ -44,7 +44,8 @@ public:
         json_.end_line();
     }
 
-    void on_tasks(Batch<Task> tasks) override {
+    // Flattened, so that the length of each key is a constant.
+    [[gnu::flatten]] void on_tasks(Batch<Task> tasks) override {
         for (const Task task : tasks) {
             begin_line(R"("task")");
             write_identity(task);
@@ -56,7 +57,7 @@ public:
         }
     }
 
-    void on_spans(Batch<Span> spans) override {
+    [[gnu::flatten]] void on_spans(Batch<Span> spans) override {
         for (const Span span : spans) {
             const npupipe_span& raw = span.raw();
             begin_line(R"("span")");

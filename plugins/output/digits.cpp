@@ -25,4 +25,9 @@ char* write_fixed(char* out, double value, int decimals) {
     return negative_zero ? std::copy(out + 1, end, out) : end;
 }
 
+void InstantWriter::remember(std::int64_t milliseconds) {
+    millisecond_ns_ = milliseconds * ns_per_ms;
+    size_ = write_unsigned(digits_.data(), milliseconds) - digits_.data();
+}
+
 }  // namespace npupipe::output

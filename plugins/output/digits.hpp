@@ -50,7 +50,7 @@ inline char* write_leading_group(char* out, std::uint64_t below_1000) {
 
 char* write_million_or_more(char* out, std::uint64_t value);
 
-[[gnu::always_inline]] inline char* write_unsigned(char* out, std::uint64_t value) {
+inline char* write_unsigned(char* out, std::uint64_t value) {
     if (value < 1000) return write_leading_group(out, value);
     if (value >= 1'000'000) return write_million_or_more(out, value);
     const auto small = static_cast<std::uint32_t>(value);
@@ -70,7 +70,7 @@ inline char* write_signed(char* out, std::int64_t value) {
 }
 
 /// value / 1000 with three decimals, so ns come out as microseconds.
-[[gnu::always_inline]] inline char* write_thousandths(char* out, std::int64_t value) {
+inline char* write_thousandths(char* out, std::int64_t value) {
     const std::uint64_t magnitude = write_sign(out, value);
     out = write_unsigned(out, magnitude / 1000);
     *out++ = '.';
@@ -81,7 +81,7 @@ inline char* write_signed(char* out, std::int64_t value) {
 char* write_fixed(char* out, double value, int decimals);
 
 /// The same as write_fixed with three decimals, many times sooner.
-[[gnu::always_inline]] inline char* write_three_decimals(char* out, double value) {
+inline char* write_three_decimals(char* out, double value) {
     const double scaled = value * 1000;
     if (!(scaled >= 0 && scaled < 0x1p51)) return write_fixed(out, value, 3);
     auto thousandths = static_cast<std::int64_t>(scaled);
@@ -127,15 +127,14 @@ private:
 
     /// Returns the ns that are left.
     std::uint32_t write_milliseconds(char*& out, std::int64_t ns) {
-        if (ns < millisecond_ns_ || ns - millisecond_ns_ >= ns_per_ms) {
-            millisecond_ns_ = ns - ns % ns_per_ms;
-            size_ = write_unsigned(digits_.data(), ns / ns_per_ms) - digits_.data();
-        }
+        if (static_cast<std::uint64_t>(ns - millisecond_ns_) >= ns_per_ms) remember(ns / ns_per_ms);
         const auto rest = static_cast<std::uint32_t>(ns - millisecond_ns_);
         std::memcpy(out, digits_.data(), digits_.size());
         out += size_;
         return rest;
     }
+
+    void remember(std::int64_t milliseconds);
 
     std::int64_t millisecond_ns_ = 0;
     std::array<char, 16> digits_{};  ///< 13 at most

@@ -42,6 +42,8 @@ void File::remove(const fs::path& path) {
     }
 }
 
+void File::grow(std::size_t room) { buffer_.resize(block + 2 * room); }
+
 void File::write_out(std::size_t size) {
     for (std::size_t done = 0; done < size;) {
         const ssize_t written = ::write(descriptor_, buffer_.data() + done, size - done);

@@ -23,7 +23,7 @@ public:
     /// Returns room for `size` bytes at the end of the file. Write into it, then pass the end to `commit`.
     /// Asking again, for more, keeps what was written there.
     char* room(std::size_t size) {
-        if (used_ + size > buffer_.size()) buffer_.resize(block + 2 * size);
+        if (used_ + size > buffer_.size()) grow(size);
         return buffer_.data() + used_;
     }
     void commit(const char* end) {
@@ -44,6 +44,7 @@ private:
     /// Large enough to make the system call cheap, and small enough to stay in the second-level cache.
     static constexpr std::size_t block = 256 << 10;
 
+    void grow(std::size_t room);
     void write_out(std::size_t size);
 
     std::filesystem::path path_;

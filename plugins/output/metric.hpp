@@ -8,7 +8,7 @@
 namespace npupipe::output {
 
 /// Takes a finite value and an npupipe_metric_style, and needs `max_real` bytes.
-[[gnu::always_inline]] inline char* write_metric(char* out, double value, std::uint32_t style) {
+inline char* write_metric(char* out, double value, std::uint32_t style) {
     if (style == NPUPIPE_METRIC_COUNT) {
         const auto whole = value >= 0 && value < 0x1p63 ? static_cast<std::int64_t>(value) : 0;
         return static_cast<double>(whole) == value ? write_unsigned(out, whole) : write_fixed(out, value, 0);

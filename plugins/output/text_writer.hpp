@@ -26,7 +26,7 @@ public:
     }
 
     /// Returns the end of what it wrote.
-    [[gnu::always_inline]] char* write(char* out, const npupipe_text* text) {
+    char* write(char* out, const npupipe_text* text) {
         if (text == nullptr) return copy(out, absent_);
         if (text->id >= entries_.size() || entries_[text->id].size == 0) return escape_and_keep(out, *text);
         return copy(out, entries_[text->id]);

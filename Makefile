@@ -1,0 +1,66 @@
+# Short names for the presets in CMakePresets.json. Every target but the default first installs the packages it lacks.
+
+FUZZ_SECONDS ?= 15
+LINT_JOBS ?= 2
+
+INSTALL := cmake/install-packages.sh cmake/packages.txt
+CTEST := ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
+CODE = $(shell find core actors embed plugins cli tests -regex '.*\.\(c\|cc\|cpp\|h\|hpp\)' | sort)
+UNITS = $(filter-out %.h %.hpp,$(CODE))
+TIDY := xargs -r -n 1 -P $(LINT_JOBS) clang-tidy --quiet -p
+
+.PHONY: all run test test-asan test-tsan bench lint fuzz clean packages test-packages clang-packages
+.NOTPARALLEL:
+
+# The tests stay off until a target needs them, so that the program builds without their libraries.
+all:
+	test -f build/build.ninja || cmake --preset release -DNPUPIPE_TESTS=OFF
+	cmake --build build --target npupipe_cli npupipe_plugins
+
+run: packages all
+	build/npupipe run configs/demo.yaml
+
+test: test-packages
+	cmake --preset release -DNPUPIPE_TESTS=ON
+	cmake --build build
+	$(CTEST) --test-dir build
+
+test-asan: test-packages
+	cmake --preset asan
+	cmake --build build/asan
+	$(CTEST) --test-dir build/asan
+
+test-tsan: test-packages
+	cmake --preset tsan
+	cmake --build build/tsan --target engine_tests embed_tests npupipe_plugins
+	build/tsan/tests/engine_tests --gtest_brief=1
+	build/tsan/tests/embed/embed_tests --gtest_brief=1
+
+bench: test-packages
+	cmake --preset release -DNPUPIPE_TESTS=ON
+	cmake --build build --target bench
+	build/tests/bench/bench
+
+lint: clang-packages
+	@clang-format --dry-run --Werror $(CODE)
+	cmake --preset release -DNPUPIPE_TESTS=ON
+	@echo $(filter-out tests/fuzz/%,$(UNITS)) | $(TIDY) build
+	cmake --preset fuzz
+	@echo $(filter tests/fuzz/%,$(UNITS)) | $(TIDY) build/fuzz
+
+fuzz: clang-packages
+	cmake --preset fuzz -DFUZZ_SECONDS=$(FUZZ_SECONDS)
+	cmake --build build/fuzz --target fuzz
+	$(CTEST) --test-dir build/fuzz -L fuzz
+
+clean:
+	rm -rf build
+
+packages:
+	@$(INSTALL)
+
+test-packages:
+	@$(INSTALL) cmake/packages-test.txt
+
+clang-packages:
+	@$(INSTALL) cmake/packages-test.txt cmake/packages-clang.txt
