@@ -31,13 +31,13 @@ private:
     std::atomic<std::uint64_t> value_{0};
 };
 
-/// Its component's actor writes it; `settle` and `add_to` let other threads read it.
+/// Its component's actor writes it; any thread may call `add_to`.
 class Account {
 public:
     /// One reason's records.
     struct Entry {
         const Reason* reason;
-        std::uint32_t device;  ///< of the first of them
+        std::uint32_t device;  ///< NPUPIPE_NONE for none or several
         std::int64_t first_ns;
         std::int64_t last_ns;
         std::uint64_t dropped = 0;

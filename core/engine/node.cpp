@@ -1,0 +1,254 @@
+#include "engine/node.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <utility>
+
+#include "engine/run.hpp"
+#include "ledger/loss_records.hpp"
+
+namespace npupipe::core {
+namespace {
+
+/// After this many steps a node lets the others have its thread.
+constexpr int steps_per_turn = 32;
+
+}  // namespace
+
+Node::Node(Run& run, const PlannedComponent& component)
+    : run_{run},
+      name_{component.name},
+      type_name_{component.type->name},
+      role_{component.type->role},
+      type_{component.type},
+      inbox_{component.type->reads_in_time_order},
+      work_{role_ == Role::source ? Work::more : Work::idle} {}
+
+void Node::read_from(Node& sender, const Buffer& buffer) {
+    sender.outputs_.push_back({std::make_unique<Edge>(buffer, type_->reads_in_time_order), this});
+    inbox_.add(*sender.outputs_.back().edge, [&sender] { sender.wake(); });
+}
+
+void Node::make_actor(const PlannedComponent& component) {
+    try {
+        actor_ = component.with_options([&](const Options& options) { return type_->make(options, *this); });
+    } catch (const std::exception& error) {
+        throw std::runtime_error(fmt::format("{}: {}", name_, error.what()));
+    }
+}
+
+void Node::discard_actor() {
+    timer_.reset();
+    actor_.reset();
+    type_.reset();
+}
+
+void Node::add_to(Report& report) const { account_.add_to(report, name_, type_name_); }
+
+// ---- Scheduling ----
+
+void Node::wake() {
+    if (run_.has_started() && wakeups_.add()) schedule();
+}
+
+void Node::schedule() {
+    run_.executor().post([this, alive = run_.shared_from_this()] { take_turn(); });
+}
+
+void Node::take_turn() {
+    const std::uint64_t seen = wakeups_.begin_turn();
+    int steps = 0;
+    while (steps < steps_per_turn && !ended_ && step()) ++steps;
+    if (ended_) {
+        discard_actor();
+        run_.on_ended(*this);
+    } else if (steps == steps_per_turn || wakeups_.end_turn(seen)) {
+        schedule();
+    }
+}
+
+bool Node::step() {
+    bool stepped = true;
+    try {
+        stepped = try_step();
+        publish_losses();
+    } catch (const std::exception& error) {
+        fail(error.what());
+    } catch (...) {
+        fail("threw something that is no std::exception");
+    }
+    if (std::exchange(readers_to_wake_, false)) {
+        for (const Output& output : outputs_) output.reader->wake();
+    }
+    return stepped;
+}
+
+// ---- The actor's life ----
+
+bool Node::try_step() {
+    if (run_.is_abandoned()) {
+        if (actor_ && run_.missed_deadline()) fail("did not finish within the deadline of the stop");
+        ended_ = true;
+        return true;
+    }
+    if (role_ == Role::source && actor_ && follow_requests()) return true;
+
+    const auto has_room = [](const Output& output) { return output.edge->has_room(); };
+    if (actor_ && !std::all_of(outputs_.begin(), outputs_.end(), has_room)) return false;
+
+    if (work_ == Work::idle && actor_ && work_requested_.exchange(false)) work_ = Work::more;
+    if (work_ == Work::more) {
+        do_work();
+    } else if (flushing_) {
+        pass_flush();
+    } else if (role_ == Role::source ? work_ == Work::done : inbox_.has_ended()) {
+        finish();
+    } else if (std::optional<Message> message = inbox_.take()) {
+        receive(std::move(*message));
+    } else {
+        return false;
+    }
+    return true;
+}
+
+/// A source acts on a flush or a stop even without room, so that a slow reader cannot hold up the others.
+bool Node::follow_requests() {
+    if (flushes_seen_ != run_.flushes_requested()) {
+        flushes_seen_ = run_.flushes_requested();
+        actor_->on_flush();
+        pass_flush();
+        return true;
+    }
+    if (run_.is_stopping() && !std::exchange(stopping_, true) && work_ != Work::done) {
+        actor_->on_stop();
+        work_ = Work::more;
+        return true;
+    }
+    return false;
+}
+
+void Node::do_work() {
+    const Watermark before = sent_;
+    work_ = actor_->work();
+    // Two readers in time order could each wait for the source that the other holds up, if a source could fill an edge
+    // without moving on.
+    if (role_ == Role::source && readers_to_wake_ && sent_ == before && before != end_of_time) advance(before + 1);
+}
+
+void Node::receive(Message message) {
+    if (message.dropped_before > 0) {
+        account_.in += message.dropped_before;
+        account_.drop(reason::buffer_full, message.dropped_before, {.time_ns = std::max<Watermark>(received_, 0)});
+        publish_losses();
+    }
+    if (message.batch) {
+        const std::size_t count = is_counted(*message.batch) ? message.batch->size() : 0;
+        account_.in += count;
+        if (actor_) {
+            actor_->on_batch(std::move(message.batch));
+        } else {
+            account_.drop(reason::after_failure, count);
+        }
+        return;
+    }
+    flushing_ = inbox_.take_flush();
+    if (!actor_) return;
+    if (inbox_.watermark() > received_) {
+        received_ = inbox_.watermark();
+        advance(actor_->on_watermark(received_));
+    }
+    if (flushing_) actor_->on_flush();
+    work_ = Work::more;
+}
+
+void Node::pass_flush() {
+    flushing_ = false;
+    publish_losses();
+    send(Message::Type::flush);
+    run_.on_flushed(*this);
+}
+
+void Node::finish() {
+    cut_short_ |= inbox_.was_cut_short();
+    if (actor_) actor_->finish(cut_short_ ? NPUPIPE_CUT_SHORT : NPUPIPE_ENDED);
+    actor_.reset();
+    end();
+    ended_ = true;
+}
+
+/// The node goes on without its actor, emptying its inputs so that their other readers can finish.
+void Node::fail(std::string_view cause) {
+    const std::string message = fmt::format("{}: {}", name_, cause);
+    actor_.reset();
+    work_ = role_ == Role::source ? Work::done : Work::idle;
+    cut_short_ = true;
+    account_.note(reason::component_failed, 1, {.detail = name_});
+    end();
+    run_.on_failed(*this, message);
+}
+
+void Node::end() {
+    publish_losses();
+    send(cut_short_ ? Message::Type::cut_short : Message::Type::end);
+    outputs_closed_ = true;
+}
+
+// ---- The outlet ----
+
+Names& Node::names() { return run_.names(); }
+
+BatchPool& Node::pool() { return run_.pool(); }
+
+void Node::send(Message::Type type, const BatchRef& batch) {
+    if (outputs_closed_) return;
+    for (const Output& output : outputs_) output.edge->send({type, sent_, batch});
+    readers_to_wake_ = true;
+}
+
+void Node::emit(BatchRef batch) {
+    if (batch->size() == 0) return;
+    if (is_counted(*batch)) account_.out += batch->size();
+    send(Message::Type::batch, batch);
+}
+
+void Node::advance(Watermark time) {
+    if (time <= sent_) return;
+    sent_ = time;
+    send(Message::Type::watermark);
+}
+
+void Node::publish_losses() {
+    const std::vector<Account::Entry> entries = account_.settle();
+    if (entries.empty()) return;
+    BatchRef losses = loss_records(entries, pool(), names());
+    if (role_ != Role::sink) {
+        emit(std::move(losses));
+    } else if (actor_ && losses->size() > 0) {
+        actor_->on_batch(std::move(losses));  // what its own buffer dropped
+    }
+}
+
+void Node::set_progress(std::uint64_t done, std::uint64_t total) {
+    done_.store(done);
+    total_.store(total);
+}
+
+void Node::cut_short() {
+    if (std::exchange(cut_short_, true)) return;
+    account_.note(reason::interrupted, 1, {.detail = name_});
+    run_.on_interrupted();
+}
+
+void Node::wake_after(std::chrono::nanoseconds delay) { timer_ = run_.executor().post_after(delay, waker()); }
+
+std::function<void()> Node::waker() {
+    return [this, run = run_.weak_from_this()] {
+        if (const std::shared_ptr<Run> alive = run.lock()) {
+            work_requested_.store(true);
+            wake();
+        }
+    };
+}
+
+}  // namespace npupipe::core

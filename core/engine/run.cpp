@@ -1,0 +1,129 @@
+#include "engine/run.hpp"
+
+#include <algorithm>
+
+#include "engine/node.hpp"
+
+namespace npupipe::core {
+namespace {
+
+/// Callers say "no limit" with the largest duration, which would overflow when added to the time.
+std::chrono::nanoseconds capped(std::chrono::nanoseconds duration) {
+    return std::min<std::chrono::nanoseconds>(duration, std::chrono::years{100});
+}
+
+}  // namespace
+
+Run::Run(Executor& executor) : executor_{executor} {}
+
+Run::~Run() = default;
+
+void Run::build(const Plan& plan) {
+    for (const PlannedComponent& component : plan) {
+        Node& node = *nodes_.emplace_back(std::make_unique<Node>(*this, component));
+        for (const std::size_t input : component.inputs) node.read_from(*nodes_.at(input), component.buffer);
+        running_.insert(&node);
+        if (node.role() == Role::sink) ++working_sinks_;
+    }
+    for (std::size_t i = 0; i < plan.size(); ++i) nodes_[i]->make_actor(plan[i]);
+}
+
+void Run::raise(std::atomic<bool>& flag) {
+    if (flag.exchange(true)) return;
+    for (const auto& node : nodes_) node->wake();
+}
+
+void Run::start() { raise(started_); }
+
+void Run::flush() {
+    const std::lock_guard only_flush{one_flush_at_a_time_};
+    if (!has_started()) return;
+    std::unique_lock lock{mutex_};
+    unflushed_ = running_;
+    ++flushes_;
+    for (const auto& node : nodes_) node->wake();
+    changed_.wait(lock, [this] { return unflushed_.empty(); });
+}
+
+void Run::stop(std::chrono::nanoseconds deadline) {
+    const std::lock_guard lock{mutex_};
+    const auto due = std::chrono::steady_clock::now() + capped(deadline);
+    if (running_.empty() || due >= deadline_) return;
+    deadline_ = due;
+    deadline_timer_ = executor_.post_after(capped(deadline), [weak = weak_from_this()] {
+        if (const std::shared_ptr<Run> run = weak.lock()) {
+            run->missed_deadline_.store(true);
+            run->raise(run->abandoned_);
+        }
+    });
+    raise(stopping_);
+    start();  // a run that was never started must end too
+}
+
+void Run::abandon_and_wait() {
+    if (has_started()) {
+        raise(abandoned_);
+        wait(std::nullopt);
+    } else {
+        for (const auto& node : nodes_) node->discard_actor();
+    }
+}
+
+bool Run::wait(std::optional<std::chrono::nanoseconds> timeout) {
+    std::unique_lock lock{mutex_};
+    const auto has_ended = [this] { return running_.empty(); };
+    if (timeout) return changed_.wait_for(lock, capped(*timeout), has_ended);
+    changed_.wait(lock, has_ended);
+    return true;
+}
+
+Report Run::report() const {
+    Report report;
+    {
+        const std::lock_guard lock{mutex_};
+        report.errors = errors_;
+        report.interrupted = interrupted_;
+    }
+    Node::Progress sum{0, 0};
+    bool has_known_end = true;
+    for (const auto& node : nodes_) {
+        node->add_to(report);
+        if (node->role() != Role::source) continue;
+        const Node::Progress progress = node->progress();
+        sum = {sum.done + progress.done, sum.total + progress.total};
+        has_known_end &= progress.total > 0;
+    }
+    if (has_known_end) report.progress = std::min(1.0, static_cast<double>(sum.done) / static_cast<double>(sum.total));
+    return report;
+}
+
+void Run::on_flushed(const Node& node) {
+    const std::lock_guard lock{mutex_};
+    unflushed_.erase(&node);
+    if (unflushed_.empty()) changed_.notify_all();
+}
+
+void Run::on_interrupted() {
+    const std::lock_guard lock{mutex_};
+    interrupted_ = true;
+}
+
+void Run::on_failed(const Node& node, const std::string& message) {
+    const std::lock_guard lock{mutex_};
+    errors_.push_back(message);
+    if (node.role() != Role::sink) {
+        raise(stopping_);
+    } else if (--working_sinks_ == 0) {
+        raise(abandoned_);  // nobody is left to finish for
+    }
+}
+
+void Run::on_ended(const Node& node) {
+    const std::lock_guard lock{mutex_};
+    running_.erase(&node);
+    unflushed_.erase(&node);
+    if (running_.empty()) deadline_timer_.reset();
+    changed_.notify_all();
+}
+
+}  // namespace npupipe::core

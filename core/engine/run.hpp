@@ -1,0 +1,83 @@
+// What the nodes of one run share: their resources, the requests to flush and stop, and the outcome.
+#pragma once
+
+#include <npupipe/report.hpp>
+
+#include <atomic>
+#include <chrono>
+#include <condition_variable>
+#include <memory>
+#include <mutex>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "engine/executor.hpp"
+#include "engine/plan.hpp"
+#include "record/batch.hpp"
+#include "record/names.hpp"
+
+namespace npupipe::core {
+
+class Node;
+
+/// Scheduled jobs share its ownership, so it can outlive its Engine by a moment. See Engine for the requests.
+class Run : public std::enable_shared_from_this<Run> {
+public:
+    explicit Run(Executor& executor);
+    Run(const Run&) = delete;
+    Run& operator=(const Run&) = delete;
+    ~Run();
+
+    // For the engine.
+    void build(const Plan& plan);
+    void start();
+    void flush();
+    void stop(std::chrono::nanoseconds deadline);
+    void abandon_and_wait();
+    bool wait(std::optional<std::chrono::nanoseconds> timeout);
+    Report report() const;
+
+    // For the nodes.
+    Executor& executor() { return executor_; }
+    Names& names() { return names_; }
+    BatchPool& pool() { return pool_; }
+    bool has_started() const { return started_.load(); }
+    bool is_stopping() const { return stopping_.load(); }
+    bool is_abandoned() const { return abandoned_.load(); }
+    bool missed_deadline() const { return missed_deadline_.load(); }
+    std::uint64_t flushes_requested() const { return flushes_.load(); }
+    void on_flushed(const Node& node);
+    void on_interrupted();
+    void on_failed(const Node& node, const std::string& message);
+    void on_ended(const Node& node);
+
+private:
+    /// Sets a flag that the nodes watch.
+    void raise(std::atomic<bool>& flag);
+
+    Executor& executor_;
+    Names names_;
+    BatchPool pool_;
+    std::vector<std::unique_ptr<Node>> nodes_;
+
+    std::atomic<bool> started_{false};
+    std::atomic<bool> stopping_{false};
+    std::atomic<bool> abandoned_{false};
+    std::atomic<bool> missed_deadline_{false};
+    std::atomic<std::uint64_t> flushes_{0};
+
+    std::mutex one_flush_at_a_time_;
+    mutable std::mutex mutex_;  ///< guards all below
+    std::condition_variable changed_;
+    std::set<const Node*> running_;
+    std::set<const Node*> unflushed_;
+    std::size_t working_sinks_ = 0;
+    std::vector<std::string> errors_;
+    bool interrupted_ = false;
+    std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::time_point::max();
+    Executor::Timer deadline_timer_;
+};
+
+}  // namespace npupipe::core
