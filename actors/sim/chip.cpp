@@ -67,7 +67,7 @@ constexpr std::array<Chip, 3> chips{{
         .v6 = true,
         .split_cores = true,
         .subtasks = false,
-        .device_flips = true,
+        .device_flips = false,  // the vendor's exporter would count them as laps on the device's side only
         .capture_op_info = true,
         .cube_group = pipes_950,
         .vector_group = pipes_950,

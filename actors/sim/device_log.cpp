@@ -68,10 +68,10 @@ void DeviceLog::log(Step step, Run& run, Time now) {
     // The work is done in the sub-tasks, if there are any. The first of them stands for the task.
     const bool divided = operation.contexts > 0;
     if (step == (divided ? Step::subtask_begin : Step::begin) && run.context == 0) {
-        run.row = &truth_.open(run.task, clock_.unix_ns(now));
+        run.row = &truth_.open(run.task, clock_, now);
     }
     if (step == (divided ? Step::subtask_end : Step::end)) {
-        if (run.context == 0) run.row->truth.end_ns = clock_.unix_ns(now);
+        if (run.context == 0) run.row->end = now;
         if (operation.on_ai_cores()) chip_.v6 ? log_counters_950(run, now) : log_counters(run, now);
     }
     if (step == Step::end) truth_.close(*run.row, run.task);
@@ -113,10 +113,9 @@ void DeviceLog::log_soc(unsigned function, Run& run, Time now) {
 
 /// The cycles and counters of `blocks` cores that are busy for nine tenths of the run.
 template <class Record>
-Record DeviceLog::measure(unsigned function, const Run& run, Time now, bool vector_cores, unsigned blocks) {
+Record DeviceLog::measure(const Run& run, Time now, bool vector_cores, unsigned blocks) const {
     const Time busy = (now - run.began) * 9 / 10;
     Record record{};
-    record.header = header(pmu_, function, 0, run.task);
     record.cycles = busy * chip_.core_mhz / 1us * blocks;
     record.start = clock_.ticks(now - busy);
     record.end = clock_.ticks(now);
@@ -132,29 +131,33 @@ Record DeviceLog::measure(unsigned function, const Run& run, Time now, bool vect
 
 void DeviceLog::log_counters(Run& run, Time now) {
     const Operation& kernel = *run.task.operation;
-    const auto put = [&](wire::Pmu& record) {
+    const auto put = [&](unsigned function, wire::Pmu& record, unsigned core_bits) {
+        record.header = header(pmu_, function, 0, run.task);
         record.subtask_bits = kernel.subtask_type;
         record.context = run.context;
-        record.ffts_bits |= static_cast<std::uint16_t>(ffts_type(kernel, chip_) << ffts_type_shift);
+        record.ffts_bits = static_cast<std::uint16_t>(ffts_type(kernel, chip_) << ffts_type_shift | core_bits);
         run.task.touched |= pmu_.outbox.put(bytes_of(record));
     };
     // Each vector core that helps a mixed kernel writes a record of its own, before the task's.
-    for (unsigned core = 0; core < unsigned{kernel.blocks} * kernel.mix_ratio; ++core) {
-        auto record = measure<wire::Pmu>(wire::function::block_counters, run, now, true, 1);
-        record.ffts_bits = static_cast<std::uint16_t>(1U | (chip_.cube_cores + core) << 1U);
-        record.sub_block = static_cast<std::uint16_t>(core % kernel.mix_ratio);
-        record.block = static_cast<std::uint16_t>(core / kernel.mix_ratio);
-        put(record);
+    if (kernel.mix_ratio > 0) {
+        auto record = measure<wire::Pmu>(run, now, true, 1);
+        unsigned core = chip_.cube_cores;
+        for (record.block = 0; record.block < kernel.blocks; ++record.block) {
+            for (record.sub_block = 0; record.sub_block < kernel.mix_ratio; ++record.sub_block) {
+                put(wire::function::block_counters, record, core++ << 1U | 1U);
+            }
+        }
     }
-    auto record = measure<wire::Pmu>(wire::function::task_counters, run, now, kernel.mainly_vector(), kernel.blocks);
+    auto record = measure<wire::Pmu>(run, now, kernel.mainly_vector(), kernel.blocks);
     record.filler = ~std::uint64_t{0};
-    put(record);
+    put(wire::function::task_counters, record, 0);
 }
 
 void DeviceLog::log_counters_950(Run& run, Time now) {
     const Operation& kernel = *run.task.operation;
     const auto put = [&](unsigned flags, bool vector_cores, unsigned blocks) {
-        auto record = measure<wire::Pmu950>(wire::function::task_counters_950, run, now, vector_cores, blocks);
+        auto record = measure<wire::Pmu950>(run, now, vector_cores, blocks);
+        record.header = header(pmu_, wire::function::task_counters_950, 0, run.task);
         record.flags = static_cast<std::uint8_t>(flags);
         record.core_kind = vector_cores ? 1 : 0;
         run.task.touched |= pmu_.outbox.put(bytes_of(record));

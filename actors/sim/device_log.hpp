@@ -31,7 +31,7 @@ private:
     void log_counters(Run& run, Time now);
     void log_counters_950(Run& run, Time now);
     template <class Record>
-    Record measure(unsigned function, const Run& run, Time now, bool vector_cores, unsigned blocks);
+    Record measure(const Run& run, Time now, bool vector_cores, unsigned blocks) const;
 
     const Chip& chip_;
     wire::IdEncoding encoding_;

@@ -3,6 +3,12 @@
 #include <optional>
 
 namespace npupipe::sim {
+namespace {
+
+/// How often a thread that waits for a stream looks at it.
+constexpr Time poll_time = 40us;
+
+}  // namespace
 
 HostThread::HostThread(Runtime& shared, Device& own_device, std::uint32_t id)
     : runtime{shared}, device{own_device}, log{shared.scenario, shared.outboxes, id}, streams(shared.scenario.streams) {
@@ -26,7 +32,7 @@ void HostThread::wake() {
 Call HostThread::wait_in(const Type& api, Stream* const& stream) {
     return [this, &api, &stream, entered = std::optional<Time>{}]() mutable {
         if (!entered) entered = now();
-        if (now() == *entered || !stream->idle()) return resume_in(runtime.random.around(spin_time));
+        if (now() == *entered || !stream->idle()) return resume_in(runtime.random.around(poll_time));
         log.span(api, *entered, now());
         return returned();
     };

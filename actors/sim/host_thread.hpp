@@ -18,8 +18,6 @@ struct Progress {
 constexpr Progress resume_in(Time pause) { return {pause, false}; }
 constexpr Progress returned(Time pause = 1us) { return {pause, true}; }
 
-/// A blocked call spins, and looks again this often.
-inline constexpr Time spin_time = 10us;
 /// What it takes to create a stream or a graph. It keeps two users of one stream id apart.
 inline constexpr Time creation_time = 1200us;
 

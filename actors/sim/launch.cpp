@@ -7,6 +7,8 @@ namespace {
 
 /// Each span lies this far inside the one around it: ACL, node, runtime.
 constexpr Time nesting = 300ns;
+/// How often a launch tries again while the queue is full.
+constexpr Time spin_time = 10us;
 
 }  // namespace
 
@@ -101,8 +103,10 @@ bool Launch::try_submit(Task& task, bool fails) {
 void Launch::report(const Task& task) {
     // An XPU's tracks are unaging, although its tasks run once.
     const bool hit = thread_.log.track(task, task.operation->kind == Kind::xpu ? Life::unaging : Life::aging);
-    if (task.operation->kind == Kind::flip) stream_->flip_reported(hit);
-    task_.call->touched |= hit;
+    const bool flip = task.operation->kind == Kind::flip;
+    if (flip) stream_->flip_reported(hit);
+    // Only a call of two tasks can have one after its flip.
+    if (!flip || wait_) task_.call->touched |= hit;
 }
 
 Progress Launch::leave() {

@@ -19,8 +19,8 @@ XpuLog::XpuLog(const Scenario& scenario, std::uint32_t xpu, Outboxes& outboxes, 
 void XpuLog::log(Step step, Run& run, Time now) {
     if (step != Step::end) return;
     run.task.touched |= worker_.xpu_run(run.task, run.began, now);
-    TruthQueue::Row& row = truth_.open(run.task, clock_.unix_ns(run.began));
-    row.truth.end_ns = clock_.unix_ns(now);
+    TruthQueue::Row& row = truth_.open(run.task, clock_, run.began);
+    row.end = now;
     truth_.close(row, run.task);
 }
 

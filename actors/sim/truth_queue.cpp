@@ -25,27 +25,14 @@ TruthQueue::TruthQueue(const Scenario& scenario, TruthSink* sink)
       detailed_{scenario.level > 0},
       nameless_{scenario.faults.no_dictionaries} {}
 
-TruthQueue::Row& TruthQueue::open(const Task& task, std::int64_t start_ns) {
-    const TrueTask truth{
-        .device = static_cast<std::uint32_t>(task.device & wire::device_number_mask),
-        .stream = task.stream,
-        .task_id = task.id,
-        .kernel_name = task.operation->kernel_name.text,
-        .kernel_type = kernel_type_of(task, detailed_),
-        .op_name = op_name_of(task),
-        .start_ns = start_ns,
-        .launch_ns = host_clock_.unix_ns(task.launched),
-        .model = task.replay == 0 ? no_model : task.model,
-        .replay = task.replay,
-        .is_xpu = task.operation->kind == Kind::xpu,
-    };
-    return rows_.emplace_back(Row{truth, task.call});
+TruthQueue::Row& TruthQueue::open(const Task& task, const Clock& clock, Time start) {
+    return rows_.emplace_back(Row{task, &clock, start});
 }
 
 void TruthQueue::close(Row& row, const Task& task) {
     row.closed = true;
-    row.truth.touched = task.touched;
-    if (!row.truth.is_xpu) ++tasks_done_;
+    row.task.touched = task.touched;
+    if (task.operation->kind != Kind::xpu) ++tasks_done_;
 }
 
 void TruthQueue::release() {
@@ -53,14 +40,27 @@ void TruthQueue::release() {
 }
 
 void TruthQueue::release_ended() {
-    for (; !rows_.empty(); rows_.pop_front()) {
-        if (rows_.front().truth.end_ns != 0) send(rows_.front());
-    }
+    for (; !rows_.empty(); rows_.pop_front()) send(rows_.front());
 }
 
-void TruthQueue::send(Row& row) {
-    row.truth.touched |= row.call->touched || nameless_ || !is_final(row);
-    if (sink_ != nullptr) sink_->on_task(row.truth);
+void TruthQueue::send(const Row& row) const {
+    if (sink_ == nullptr || !row.end) return;
+    const Task& task = row.task;
+    sink_->on_task({
+        .device = static_cast<std::uint32_t>(task.device & wire::device_number_mask),
+        .stream = task.stream,
+        .task_id = task.id,
+        .kernel_name = task.operation->kernel_name.text,
+        .kernel_type = kernel_type_of(task, detailed_),
+        .op_name = op_name_of(task),
+        .start_ns = row.clock->unix_ns(row.start),
+        .end_ns = row.clock->unix_ns(*row.end),
+        .launch_ns = host_clock_.unix_ns(task.launched),
+        .model = task.replay == 0 ? no_model : task.model,
+        .replay = task.replay,
+        .is_xpu = task.operation->kind == Kind::xpu,
+        .touched = task.touched || task.call->touched || nameless_ || !is_final(row),
+    });
 }
 
 }  // namespace npupipe::sim

@@ -3,6 +3,7 @@
 
 #include <deque>
 #include <memory>
+#include <optional>
 
 #include "sim/clocks.hpp"
 #include "sim/scenario.hpp"
@@ -13,16 +14,18 @@ namespace npupipe::sim {
 class TruthQueue {
 public:
     struct Row {
-        TrueTask truth;
-        std::shared_ptr<CallRecords> call;
+        Task task;
+        const Clock* clock;
+        Time start;
+        std::optional<Time> end;
         bool closed = false;
     };
 
     /// `sink` may be null.
     TruthQueue(const Scenario& scenario, TruthSink* sink);
 
-    /// The row stays where it is until it has been closed.
-    Row& open(const Task& task, std::int64_t start_ns);
+    /// The row stays where it is until it has been closed. `clock` is the one that stamps the task's records.
+    Row& open(const Task& task, const Clock& clock, Time start);
 
     /// The task has ended, and the device has written all its records.
     void close(Row& row, const Task& task);
@@ -37,8 +40,8 @@ public:
     std::uint64_t tasks_done() const { return tasks_done_; }
 
 private:
-    static bool is_final(const Row& row) { return row.closed && row.call->complete; }
-    void send(Row& row);
+    static bool is_final(const Row& row) { return row.closed && row.task.call->complete; }
+    void send(const Row& row) const;
 
     TruthSink* sink_;
     Clock host_clock_;

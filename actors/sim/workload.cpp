@@ -9,7 +9,8 @@ Workload::Workload(Runtime& shared, Device& own_device, std::uint32_t index)
     : HostThread{shared, own_device,
                  process_id + own_device.number() * static_cast<std::uint32_t>(shared.scenario.threads) + index},
       control_stream_{&device.control_stream()},
-      xpu_stream_{runtime.scenario.xpu ? &device.create_xpu_stream() : nullptr} {
+      xpu_stream_{runtime.scenario.xpu ? &device.create_xpu_stream() : nullptr},
+      graph_turn_{index} {
     const Choices kinds{runtime.scenario.graphs.kinds.c_str()};
     if (kinds.contains("captured")) graph_origins_.push_back(Graph::Origin::captured);
     if (kinds.contains("engine")) graph_origins_.push_back(Graph::Origin::engine);
@@ -68,7 +69,7 @@ void Workload::plan_graph() {
     plan_synchronize();
     if (graph_origins_.empty()) return;
 
-    graph_.emplace(*this, graph_origins_[graphs_++ % graph_origins_.size()]);
+    graph_.emplace(*this, graph_origins_[graph_turn_++ % graph_origins_.size()]);
     if (!runtime.claim(graph_->tasks_per_replay())) return;
     graph_->plan_build();
     graph_->plan_replay();

@@ -33,7 +33,7 @@ private:
     std::optional<Graph> graph_;
     Stage stage_ = Stage::layers;
     std::int64_t layers_ = 0;
-    std::size_t graphs_ = 0;
+    std::size_t graph_turn_;  ///< threads start with different kinds of graph
 };
 
 }  // namespace npupipe::sim
