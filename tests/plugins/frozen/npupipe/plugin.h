@@ -1,0 +1,291 @@
+/* The C ABI between npupipe and its sinks: the records, the options and the one entry point.
+ *
+ * Growth. Records, and structs that start with `size`, only ever gain fields at their end. Step through a batch by its
+ * `stride`, never by sizeof. Structs marked "fixed" never change. Skip kinds, flags and cell types that you do not
+ * know.
+ *
+ * Lifetime. A batch and all that it points to is valid during the call that delivers it. The exception is a text with
+ * an `id`, which is valid until the sink is destroyed.
+ *
+ * Threads. Calls on one sink never overlap, and each sees the effects of the one before, but they may come from
+ * different threads. Different sinks, also of one type, run at the same time.
+ */
+#ifndef NPUPIPE_PLUGIN_H
+#define NPUPIPE_PLUGIN_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* Rises whenever this header gains something. npupipe loads plugins of its own version and of every earlier one. */
+#define NPUPIPE_ABI_VERSION 1
+
+/* The value of a 32-bit id that does not apply or is unknown. */
+#define NPUPIPE_NONE UINT32_MAX
+
+#define NPUPIPE_EXPORT __attribute__((visibility("default")))
+
+/* ---- Records. Times are ns since the Unix epoch. A null text means that there is none. ---- */
+
+enum npupipe_kind {
+    NPUPIPE_KIND_CAPTURE = 0,
+    NPUPIPE_KIND_TASK = 1,
+    NPUPIPE_KIND_SPAN = 2,
+    NPUPIPE_KIND_LOSS = 3,
+    NPUPIPE_KIND_TABLE = 4
+};
+
+/* Bytes from the capture, as they were: any byte may occur, and they need not be UTF-8. Fixed. */
+typedef struct npupipe_text {
+    const char* data; /* followed by a zero byte */
+    uint32_t size;
+    /* Small, and equal for equal text within a run, so it can index a cache. It differs from run to run: keep it out of
+     * output. 0 for text that lives only as long as its batch. */
+    uint32_t id;
+} npupipe_text;
+
+enum npupipe_metric_style {
+    NPUPIPE_METRIC_REAL = 0,   /* printed with one to three decimals: 0.0, 747.02 */
+    NPUPIPE_METRIC_COUNT = 1,  /* a whole number */
+    NPUPIPE_METRIC_PERCENT = 2 /* printed with three decimals: 75.930 */
+};
+
+/* One PMU column. Fixed. */
+typedef struct npupipe_metric {
+    const npupipe_text* name; /* the vendor's header, such as "aic_mac_time(us)" */
+    uint32_t style;
+} npupipe_metric;
+
+#define NPUPIPE_MAX_COUNTERS 10
+
+/* What was profiled. It comes before any task or span. */
+typedef struct npupipe_capture {
+    const npupipe_text* chip; /* "910B" (910_93 too), "310B" or "950" */
+    int64_t start_ns;         /* when collection began on the host */
+    uint32_t process;
+    uint32_t rank;  /* or NPUPIPE_NONE */
+    uint32_t level; /* 0: names only. 1: operator details too */
+    uint32_t device_count;
+    const uint32_t* devices;
+    const npupipe_metric* metrics; /* the columns of npupipe_task.metrics; none before `pmu_decode` */
+    uint32_t metric_count;
+    uint16_t cube_events[NPUPIPE_MAX_COUNTERS]; /* the event that each counter counts; 0 for none */
+    uint16_t vector_events[NPUPIPE_MAX_COUNTERS];
+} npupipe_capture;
+
+#define NPUPIPE_MAX_RANK 8
+
+/* An operator's input or output. Fixed. */
+typedef struct npupipe_tensor {
+    const npupipe_text* data_type; /* such as "FLOAT16" */
+    const npupipe_text* format;    /* such as "ND" */
+    uint32_t is_output;
+    uint32_t rank; /* 0 for a scalar */
+    uint32_t shape[NPUPIPE_MAX_RANK];
+} npupipe_tensor;
+
+/* The raw PMU counters of one kind of core, summed over the cores that ran the task. Fixed. */
+typedef struct npupipe_counters {
+    uint64_t cycles;
+    uint64_t values[NPUPIPE_MAX_COUNTERS];
+    int64_t elapsed_ns; /* from the first of those cores' start to the last one's end */
+    uint32_t records;   /* how many device records were summed; 0 if this kind of core reported nothing */
+    uint32_t is_main;   /* 0 for the helping cores of a mixed kernel */
+} npupipe_counters;
+
+typedef struct npupipe_pmu {
+    npupipe_counters cube;
+    npupipe_counters vector;
+    uint32_t frequency_mhz; /* of the cores, when the task ended */
+    uint32_t overflowed;
+} npupipe_pmu;
+
+enum npupipe_task_flag {
+    /* A mixed or FFTS+ task gives several records: the outer one, and a sub-task for each context. Exactly one record
+     * of every task is primary: its sub-task of context 0, or else the outer one. These are task_time.csv's rows. */
+    NPUPIPE_TASK_PRIMARY = 1 << 0,
+    /* Has an operator that op_summary.csv lists. */
+    NPUPIPE_TASK_OPERATOR = 1 << 1,
+    /* Ran on an XPU. `device` then numbers the XPUs, apart from the NPUs. */
+    NPUPIPE_TASK_XPU = 1 << 2,
+    /* The operator reported its details, so the next two flags mean something. */
+    NPUPIPE_TASK_DETAILED = 1 << 3,
+    NPUPIPE_TASK_DYNAMIC = 1 << 4, /* its shapes are dynamic, not static */
+    NPUPIPE_TASK_HF32 = 1 << 5     /* it may compute in HF32 */
+};
+
+/* One run of a task on a device, with what the host said of it. */
+typedef struct npupipe_task {
+    int64_t start_ns;
+    int64_t end_ns;
+    int64_t launch_ns;       /* on the host's clock; 0 without a launch record */
+    uint64_t correlation_id; /* that of the span which launched it; 0 for none */
+    const npupipe_text* kernel_name;
+    const npupipe_text* type;        /* never null: core_type, host_type or device_type, the first that tells */
+    const npupipe_text* host_type;   /* the runtime's, such as "KERNEL_AIVEC" */
+    const npupipe_text* device_type; /* the device log's, such as "AI_CORE" */
+    const npupipe_text* op_name;
+    const npupipe_text* op_type;
+    const npupipe_text* core_type; /* the operator's, such as "AI_VECTOR_CORE" */
+    const npupipe_tensor* tensors;
+    const npupipe_pmu* pmu;
+    const double* metrics; /* null, or a value for each of the capture's metrics; NaN where there is none */
+    uint32_t flags;
+    uint32_t device;
+    uint32_t stream;
+    uint32_t task_id;
+    uint32_t context; /* NPUPIPE_NONE unless this is a sub-task */
+    uint32_t thread;  /* that launched it, or NPUPIPE_NONE */
+    uint32_t model;   /* or NPUPIPE_NONE */
+    uint32_t replay;  /* which run of its graph, from 1; 0 outside a graph */
+    uint32_t block_count;
+    uint32_t mix_block_count;
+    uint32_t tensor_count;
+} npupipe_task;
+
+/* A stretch of time on a host thread, such as an API call. The spans of a thread come in order of end. */
+typedef struct npupipe_span {
+    int64_t start_ns;
+    int64_t end_ns;
+    uint64_t correlation_id;   /* unique in the run, from 1 */
+    const npupipe_text* name;  /* never null, such as "aclrtMemcpy" */
+    const npupipe_text* level; /* never null: "acl", "model", "node", "communication", "runtime", ... */
+    const npupipe_text* item;  /* what it worked on, such as the operator that a "launch" launched */
+    uint32_t thread;
+    uint32_t model; /* at level "model"; else NPUPIPE_NONE */
+} npupipe_span;
+
+enum npupipe_severity {
+    NPUPIPE_SKIPPED = 0, /* left out by design. Only the ledger counts these */
+    NPUPIPE_DOUBTED = 1, /* worth a look, but nothing is known to be missing */
+    NPUPIPE_LOST = 2     /* the result is incomplete */
+};
+
+/* Records that were lost or are in doubt. */
+typedef struct npupipe_loss {
+    int64_t start_ns; /* roughly when the first and the last of them happened; 0 if unknown */
+    int64_t end_ns;
+    uint64_t count;
+    const npupipe_text* reason;  /* its key in the ledger, such as "end_missing" */
+    const npupipe_text* summary; /* words that follow the count, such as "tasks have no end record" */
+    const npupipe_text* advice;
+    const npupipe_text* detail; /* such as the damaged file */
+    uint32_t severity;
+    uint32_t device; /* or NPUPIPE_NONE */
+} npupipe_loss;
+
+enum npupipe_cell_type {
+    NPUPIPE_CELL_EMPTY = 0,
+    NPUPIPE_CELL_TEXT = 1,
+    NPUPIPE_CELL_INTEGER = 2,
+    NPUPIPE_CELL_REAL = 3,
+    NPUPIPE_CELL_DURATION = 4, /* `integer` ns; a column headed "(us)" shows it in microseconds */
+    NPUPIPE_CELL_INSTANT = 5   /* `integer` ns since the Unix epoch; likewise */
+};
+
+/* Fixed. */
+typedef struct npupipe_cell {
+    uint32_t type;
+    union {
+        const npupipe_text* text;
+        int64_t integer;
+        double real;
+    } value;
+} npupipe_cell;
+
+/* Rows of a table. Further records of the same name and columns append to it. A table may have no rows at all. */
+typedef struct npupipe_table {
+    const npupipe_text* name; /* lower-case letters, digits and underscores */
+    const npupipe_text* const* columns;
+    const npupipe_cell* cells; /* row after row */
+    uint32_t column_count;
+    uint32_t row_count;
+} npupipe_table;
+
+/* Records of one kind. */
+typedef struct npupipe_batch {
+    uint32_t size;
+    uint32_t kind;
+    uint32_t stride; /* bytes from one record to the next */
+    uint32_t count;
+    const void* data;
+} npupipe_batch;
+
+/* ---- Options ---- */
+
+enum npupipe_option_type {
+    NPUPIPE_OPTION_BOOL = 0,     /* `integer` is 0 or 1 */
+    NPUPIPE_OPTION_INTEGER = 1,  /* `integer` */
+    NPUPIPE_OPTION_REAL = 2,     /* `real` */
+    NPUPIPE_OPTION_DURATION = 3, /* `integer` ns; written with a unit, as in 250us or 1.5s */
+    NPUPIPE_OPTION_TEXT = 4,     /* `text` */
+    NPUPIPE_OPTION_LIST = 5      /* `text`: some of the option's choices, joined by '|' */
+};
+
+enum npupipe_option_flag {
+    NPUPIPE_OPTION_REQUIRED = 1 << 0, /* it has no default */
+    NPUPIPE_OPTION_BOUNDED = 1 << 1   /* it must lie from `least` to `most` */
+};
+
+/* Fixed. */
+typedef struct npupipe_value {
+    int64_t integer;
+    double real;
+    const char* text;
+} npupipe_value;
+
+typedef struct npupipe_option {
+    uint32_t size;
+    uint32_t type;
+    const char* name; /* "a.b" is written `a: {b: ...}` in a pipeline file */
+    const char* help;
+    const char* choices; /* null, or the texts that are valid, joined by '|' */
+    npupipe_value preset;
+    npupipe_value least;
+    npupipe_value most;
+    uint32_t flags;
+} npupipe_option;
+
+/* ---- Sinks ---- */
+
+enum npupipe_ending {
+    NPUPIPE_ENDED = 0,    /* the input came to its end */
+    NPUPIPE_CUT_SHORT = 1 /* the run was interrupted, or failed upstream: do not let the output look finished */
+};
+
+/* Each function returns null, or a message that fails the run. npupipe copies the message before the thread makes
+ * another call. After a failure only `destroy` is called; after a failed `create`, nothing. */
+typedef struct npupipe_sink_type {
+    uint32_t size;
+    uint32_t kinds; /* bit 1 << kind for each kind that it wants */
+    const char* name;
+    const char* help;
+    const npupipe_option* const* options;
+    uint32_t option_count;
+    /* `values` holds a checked value for each option, in order, and is valid during the call. */
+    const char* (*create)(const npupipe_value* values, void** sink);
+    const char* (*consume)(void* sink, const npupipe_batch* batch);
+    /* Optional. The embedding program asked that all records so far take effect. */
+    const char* (*flush)(void* sink);
+    /* Optional. There are no more records. Not called when a stop runs past its deadline. */
+    const char* (*finish)(void* sink, uint32_t ending);
+    void (*destroy)(void* sink);
+} npupipe_sink_type;
+
+typedef struct npupipe_plugin {
+    uint32_t size;
+    uint32_t abi_version; /* NPUPIPE_ABI_VERSION */
+    const npupipe_sink_type* const* sinks;
+    uint32_t sink_count;
+} npupipe_plugin;
+
+/* The one symbol that a plugin exports. Its result must stay valid while the plugin is loaded. */
+NPUPIPE_EXPORT const npupipe_plugin* npupipe_plugin_entry(void);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
