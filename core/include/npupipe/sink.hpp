@@ -118,7 +118,7 @@ inline const char* finish(void* sink, std::uint32_t ending) noexcept {
 inline void destroy(void* sink) noexcept { delete static_cast<Sink*>(sink); }
 
 template <class T>
-const char* create(const Options& options, void** sink) noexcept {
+const char* create(const Options& options, void** sink) {
     return guarded([&] {
         if constexpr (std::is_constructible_v<T, const Options&>) {
             *sink = static_cast<Sink*>(new T(options));
