@@ -1,6 +1,5 @@
 # The plugins that the tests load are *.c and *.cc, which keeps them out of the test program.
 npupipe_tests(plugin_tests . npupipe_core Boost::json ${CMAKE_DL_LIBS})
-target_include_directories(plugin_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(plugin_tests PRIVATE
     NPUPIPE_BUNDLED_DIR="$<TARGET_FILE_DIR:npupipe_sink_csv>" NPUPIPE_FIXTURE_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(plugin_tests npupipe_plugins)
