@@ -55,8 +55,8 @@ Stream& Device::create_xpu_stream() {
     return xpu_streams_.emplace_back(xpu_setup_, static_cast<std::uint16_t>(xpu_streams_.size()));
 }
 
-Runtime::Runtime(const Scenario& scenario_to_run, TruthSink* sink)
-    : scenario{scenario_to_run},
+Runtime::Runtime(Scenario scenario_to_run, TruthSink* sink)
+    : scenario{std::move(scenario_to_run)},
       chip{chip_named(scenario.chip)},
       catalog{scenario},
       random{scenario.seed, Random::Purpose::workload},

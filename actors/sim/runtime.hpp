@@ -70,7 +70,7 @@ private:
 };
 
 struct Runtime {
-    Runtime(const Scenario& scenario_to_run, TruthSink* sink);
+    Runtime(Scenario scenario_to_run, TruthSink* sink);
 
     /// Claims the right to launch that many more rows of the truth: all of them, or none.
     bool claim(std::uint64_t tasks) {

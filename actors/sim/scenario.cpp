@@ -82,7 +82,7 @@ std::string check_value(const npupipe_option& option) {
         case NPUPIPE_OPTION_REAL:
             return check_bounds(option.name, value.real, option.least.real, option.most.real);
         case NPUPIPE_OPTION_TEXT:
-            if (Choices{option.choices}.contains(value.text)) return "";
+            if (option.choices == nullptr || Choices{option.choices}.contains(value.text)) return "";
             return fmt::format("{} is '{}'; give one of {}", option.name, value.text, option.choices);
         default:
             return "";
