@@ -59,6 +59,7 @@ TEST(Name, HashesAsTheVendorDoes) {
 TEST(Scenario, ReadsBackItsDefaultsAndAChangedValue) {
     const std::vector declared = scenario_options();
     std::vector<npupipe_value> values;
+    values.reserve(declared.size());
     for (const npupipe_option* option : declared) {
         values.push_back(option->name == std::string_view{"faults.drop"} ? npupipe_value{0, 0.25, ""} : option->preset);
     }
