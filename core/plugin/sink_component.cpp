@@ -4,6 +4,7 @@
 #include <utility>
 #include <vector>
 
+#include "engine/edge.hpp"
 #include "engine/outlet.hpp"
 #include "plugin/declaration.hpp"
 
@@ -22,7 +23,7 @@ public:
 
     void on_batch(BatchRef batch) override {
         const bool wanted = batch->kind() < first_private_kind && (type_.kinds >> batch->kind() & 1U) != 0;
-        if (!batch->holds<npupipe_capture>() && !batch->holds<npupipe_loss>()) {
+        if (is_counted(*batch)) {
             // Before the call, so that the account balances if it fails.
             if (wanted) {
                 account_.consumed += batch->size();
