@@ -5,12 +5,10 @@ target_include_directories(npupipe_wire PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(npupipe_wire PUBLIC fmt::fmt)
 
 file(GLOB_RECURSE sim CONFIGURE_DEPENDS sim/*.cpp)
-if(sim)
 add_library(npupipe_sim STATIC ${sim})
 target_link_libraries(npupipe_sim PUBLIC npupipe_wire npupipe_headers Boost::headers)
-endif()
 
 # The sources, transforms and analyses.
-file(GLOB_RECURSE actors CONFIGURE_DEPENDS builtin.cpp capture/*.cpp sources/*.cpp transforms/*.cpp analyses/*.cpp)
+file(GLOB_RECURSE actors CONFIGURE_DEPENDS builtin.cpp capture/*.cpp decode/*.cpp sources/*.cpp transforms/*.cpp analyses/*.cpp)
 add_library(npupipe_actors STATIC ${actors})
-target_link_libraries(npupipe_actors PUBLIC npupipe_core npupipe_wire $<TARGET_NAME_IF_EXISTS:npupipe_sim> PRIVATE Boost::json)
+target_link_libraries(npupipe_actors PUBLIC npupipe_core npupipe_wire npupipe_sim PRIVATE Boost::json)

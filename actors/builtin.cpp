@@ -1,7 +1,17 @@
 #include "builtin.hpp"
 
+#include "sources/device_sim.hpp"
+#include "sources/file_sources.hpp"
+#include "transforms/clock.hpp"
+#include "transforms/correlate/correlate.hpp"
+#include "transforms/pmu/pmu_decode.hpp"
+#include "transforms/summarize.hpp"
+
 namespace npupipe::actors {
 
-std::vector<core::ComponentType> builtin_types() { return {}; }
+std::vector<core::ComponentType> builtin_types() {
+    return {task_track_type(), soc_log_type(),    device_sim_type(), correlate_type(),
+            clock_type(),      pmu_decode_type(), summarize_type()};
+}
 
 }  // namespace npupipe::actors

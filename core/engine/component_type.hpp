@@ -49,4 +49,10 @@ struct ComponentType {
     std::function<std::unique_ptr<Actor>(const Options&, Outlet&)> make;
 };
 
+/// The `make` of an actor whose constructor takes the same.
+template <class Concrete>
+std::unique_ptr<Actor> make_actor(const Options& options, Outlet& outlet) {
+    return std::make_unique<Concrete>(options, outlet);
+}
+
 }  // namespace npupipe::core

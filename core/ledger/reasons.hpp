@@ -27,5 +27,93 @@ inline constexpr Reason after_failure{"after_failure", NPUPIPE_SKIPPED, "record(
                                       ""};
 inline constexpr Reason not_wanted{"not_wanted", NPUPIPE_SKIPPED, "record(s) are of a kind that it does not use", ""};
 
+// Files and bytes.
+inline constexpr Reason capture_unfinished{
+    "capture_unfinished", NPUPIPE_LOST, "part(s) of the capture were never closed",
+    "The profiled process was killed or is still running, so its last records are missing. Let it exit normally."};
+inline constexpr Reason device_unreadable{"device_unreadable", NPUPIPE_LOST, "device(s) have unusable metadata",
+                                          "Their tasks are left out. Copy the capture again."};
+inline constexpr Reason file_missing{
+    "file_missing", NPUPIPE_LOST, "data file(s) are missing",
+    "What they held is left out. The run was killed, or the capture was copied in part."};
+inline constexpr Reason file_damaged{"file_damaged", NPUPIPE_LOST, "data file(s) are empty, cut short or unreadable",
+                                     "What could be read was used. Copy the capture again."};
+inline constexpr Reason slice_missing{"slice_missing", NPUPIPE_LOST, "slice(s) of data are missing",
+                                      "What they held is left out. The profiler deletes the oldest slices at its "
+                                      "storage limit: raise that, or copy the capture again."};
+inline constexpr Reason file_not_read{"file_not_read", NPUPIPE_DOUBTED,
+                                      "kind(s) of data file are not read by this release",
+                                      "The vendor's exporter may make further tables of them."};
+inline constexpr Reason record_cut{"record_cut", NPUPIPE_LOST, "record(s) are cut off", "They are left out."};
+inline constexpr Reason record_corrupt{"record_corrupt", NPUPIPE_LOST, "record(s) are corrupt",
+                                       "They are left out. Copy the capture again."};
+inline constexpr Reason record_missing{"record_missing", NPUPIPE_LOST,
+                                       "or more device record(s) are missing, going by the channel's rolling counter",
+                                       "The device's buffer probably overflowed. Profile less, or for a shorter time."};
+inline constexpr Reason record_repeated{"record_repeated", NPUPIPE_DOUBTED, "record(s) repeat an earlier one",
+                                        "The repeats are left out."};
+inline constexpr Reason record_unused{"record_unused", NPUPIPE_SKIPPED, "record(s) are of a kind that no output needs",
+                                      ""};
+inline constexpr Reason before_start{"before_start", NPUPIPE_SKIPPED, "record(s) are from before profiling started",
+                                     ""};
+inline constexpr Reason name_missing{
+    "name_missing", NPUPIPE_LOST, "name(s) are not in the dictionary",
+    "Numbers stand in for them. The profiler writes its dictionaries when it stops, so let the process exit normally."};
+inline constexpr Reason name_limit{"name_limit", NPUPIPE_LOST, "name(s) are past the limits on the size of names",
+                                   "Numbers stand in for them."};
+inline constexpr Reason type_unknown{"type_unknown", NPUPIPE_DOUBTED, "type(s) of call or task were never given a name",
+                                     "Numbers stand in for them."};
+inline constexpr Reason encoding_inferred{"encoding_inferred", NPUPIPE_DOUBTED,
+                                          "device log(s) use expanded stream ids, although the host did not say so",
+                                          "They were decoded as such."};
+
+// The join.
+inline constexpr Reason end_missing{"end_missing", NPUPIPE_LOST, "task(s) have no end record",
+                                    "They are left out. The task hung, or the capture was cut short."};
+inline constexpr Reason begin_missing{"begin_missing", NPUPIPE_LOST, "task(s) have no begin record",
+                                      "They are left out."};
+inline constexpr Reason launch_missing{"launch_missing", NPUPIPE_LOST, "task(s) have no certain launch record",
+                                       "They go out without a name."};
+inline constexpr Reason launch_unreported{"launch_unreported", NPUPIPE_SKIPPED,
+                                          "control task(s) have no launch record, which is normal", ""};
+inline constexpr Reason task_missing{
+    "task_missing", NPUPIPE_LOST, "launch(es) have no device record",
+    "They are left out. The capture ended before they ran, or the device's records were lost."};
+inline constexpr Reason launch_not_run{"launch_not_run", NPUPIPE_DOUBTED,
+                                       "launch(es) never ran, although later ones on their stream did",
+                                       "They failed, or ran before the device was being recorded."};
+inline constexpr Reason launch_late{"launch_late", NPUPIPE_LOST, "launch(es) came too far out of order to be placed",
+                                    "Their tasks go out without a name."};
+inline constexpr Reason launch_limit{"launch_limit", NPUPIPE_LOST,
+                                     "launch(es) are past the limit on those that wait for their task",
+                                     "Their tasks go out without a name."};
+inline constexpr Reason graph_not_run{"graph_not_run", NPUPIPE_SKIPPED, "task(s) of graphs were never replayed", ""};
+inline constexpr Reason operator_missing{
+    "operator_missing", NPUPIPE_LOST, "kernel(s) were launched as an operator that reported no details",
+    "They are in task_time.csv but, as with the vendor's exporter, not in op_summary.csv."};
+inline constexpr Reason details_unmatched{"details_unmatched", NPUPIPE_LOST,
+                                          "operator detail(s) lie in no operator's launch",
+                                          "Their kernels lack a type or shapes."};
+inline constexpr Reason event_unpaired{"event_unpaired", NPUPIPE_DOUBTED, "host event(s) have no partner",
+                                       "They make no span, and tasks inside them may lack a model id."};
+inline constexpr Reason counters_unmatched{"counters_unmatched", NPUPIPE_DOUBTED, "PMU record(s) belong to no task",
+                                           "They are left out."};
+inline constexpr Reason subtask_not_listed{
+    "subtask_not_listed", NPUPIPE_SKIPPED,
+    "FFTS+ sub-task(s) go out, but as with the vendor's exporter have no row in task_time.csv", ""};
+inline constexpr Reason row_late{
+    "row_late", NPUPIPE_DOUBTED, "task(s) go out after tasks that started later",
+    "They ran for longer than the rows behind them could be held. Sort by start where order matters."};
+
+// Counters.
+inline constexpr Reason counters_overflowed{"counters_overflowed", NPUPIPE_DOUBTED,
+                                            "task(s) overflowed their PMU counters", "Do not trust their PMU columns."};
+inline constexpr Reason counters_impossible{"counters_impossible", NPUPIPE_DOUBTED,
+                                            "task(s) report more cycles than their cores had",
+                                            "They are printed as the vendor does. Do not trust their PMU columns."};
+inline constexpr Reason group_unknown{"group_unknown", NPUPIPE_DOUBTED,
+                                      "PMU metric group(s) are unknown to this release",
+                                      "Only time and cycles are decoded. The raw counters are in jsonl."};
+
 }  // namespace reason
 }  // namespace npupipe::core

@@ -3,6 +3,7 @@
 
 #include <npupipe/plugin.h>
 
+#include <algorithm>
 #include <atomic>
 #include <boost/smart_ptr/intrusive_ptr.hpp>
 #include <cassert>
@@ -68,6 +69,8 @@ public:
         if (offset + sizeof(Record) > bytes_.size()) bytes_.resize(2 * offset + sizeof(Record));
         return *new (bytes_.data() + offset) Record(record);
     }
+
+    void truncate(std::size_t count) { count_ = std::min(count_, count); }
 
     /// Declares that the records, converted in place, are now of another type with the same layout.
     template <class Record>

@@ -1,0 +1,140 @@
+#include "capture/folder.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+#include <cerrno>
+#include <fstream>
+
+#include "capture/find.hpp"
+#include "capture/text.hpp"
+#include "wire/device_records.hpp"
+
+namespace npupipe::actors {
+namespace {
+
+namespace fs = std::filesystem;
+using wire::Feed;
+
+/// Files that repeat what another one says, or that none of the vendor's tables draws on.
+constexpr std::array<std::string_view, 6> needless_files{"lpmInfoConv",    "task_track_v2", "capture_stream_info_v2",
+                                                         "stream_sq_info", "memcpy_info",   "node_attr_info"};
+
+fs::path only_capture(const fs::path& path) {
+    const std::vector<fs::path> captures = find_captures(path);
+    if (captures.size() > 1) {
+        throw std::runtime_error(fmt::format("{}: holds {} captures, but a source reads one. Name it, such as {}",
+                                             path.string(), captures.size(), captures.front().string()));
+    }
+    return captures.front().has_filename() ? captures.front() : captures.front().parent_path();
+}
+
+std::string read_small_file(const fs::path& path) {
+    std::error_code error;
+    const std::uintmax_t size = fs::file_size(path, error);
+    if (error) throw std::runtime_error(error.message());
+    if (size > max_metadata_bytes) throw std::runtime_error(fmt::format("larger than {} bytes", max_metadata_bytes));
+    std::string text(size, '\0');
+    if (!std::ifstream{path, std::ios::binary}.read(text.data(), static_cast<std::streamsize>(size))) {
+        throw std::runtime_error(std::generic_category().message(errno));
+    }
+    return text;
+}
+
+fs::directory_iterator entries_of(const fs::path& folder) {
+    std::error_code error;
+    fs::directory_iterator entries{folder, error};
+    if (error && error != std::errc::no_such_file_or_directory) {
+        throw std::runtime_error(fmt::format("{}: {}", folder.string(), error.message()));
+    }
+    return entries;
+}
+
+std::set<std::uint32_t> list_devices(const fs::path& root) {
+    std::set<std::uint32_t> devices;
+    for (const fs::directory_entry& entry : entries_of(root)) {
+        if (const auto id = device_of_folder(entry.path().filename().native())) devices.insert(*id);
+    }
+    return devices;
+}
+
+}  // namespace
+
+CaptureFolder::CaptureFolder(const fs::path& path) : root_{only_capture(path)} {
+    CaptureInfo info = read_metadata(root_.string(), list_devices(root_),
+                                     [this](const std::string& file) { return read_small_file(root_ / file); });
+    list_data("host");
+    for (const DeviceInfo& device : info.devices) list_data(fmt::format("device_{}", device.id));
+    if (bytes_of(Feed::api) + bytes_of(Feed::task_track) + bytes_of(Feed::soc_log) == 0) {
+        throw std::runtime_error(fmt::format(
+            "{}: nothing was recorded: the api_event, task_track and stars_soc files are all missing or empty",
+            root_.string()));
+    }
+    if (bytes_of(Feed::pmu) < sizeof(wire::Pmu)) info.pmu.reset();
+    info_ = std::make_shared<const CaptureInfo>(std::move(info));
+}
+
+void CaptureFolder::list_data(const std::string& side) {
+    constexpr std::string_view slice_mark = ".slice_";
+    for (const fs::directory_entry& entry : entries_of(root_ / side / "data")) {
+        const std::string name = entry.path().filename();
+        if (name.ends_with(".done") || name.ends_with(".complete") || name.starts_with('.')) continue;
+        const std::size_t mark = name.rfind(slice_mark);
+        const std::optional<std::uint32_t> slice =
+            mark == std::string::npos ? std::nullopt : number<std::uint32_t>(name.substr(mark + slice_mark.size()));
+        const std::string stem = fmt::format("{}/data/{}", side, slice ? name.substr(0, mark) : name);
+        const std::optional<wire::Channel> channel = slice ? wire::channel_at(stem) : std::nullopt;
+        // Opening anything but a file, such as a named pipe, could block for ever.
+        std::error_code not_a_file;
+        const std::uintmax_t bytes = entry.file_size(not_a_file);
+        if (channel && !not_a_file) {
+            channels_[*channel].slices.insert(*slice);
+            channels_[*channel].bytes += bytes;
+        } else if (std::none_of(needless_files.begin(), needless_files.end(),
+                                [&](std::string_view needless) { return name.find(needless) != std::string::npos; })) {
+            other_files_.insert(stem);
+        }
+    }
+}
+
+std::uint64_t CaptureFolder::bytes_of(Feed feed) const {
+    std::uint64_t bytes = 0;
+    for (const auto& [channel, files] : channels_) bytes += channel.feed == feed ? files.bytes : 0;
+    return bytes;
+}
+
+void CaptureFolder::report_side(core::Account& account, const std::string& side, const std::string& end_info) const {
+    std::error_code unreadable;
+    if (!fs::exists(root_ / side / end_info, unreadable)) {
+        account.note(core::reason::capture_unfinished, 1, {.detail = info_->locate(side + end_info) + " is missing"});
+    }
+    for (const std::string& file : other_files_) {
+        if (file.starts_with(side)) account.note(core::reason::file_not_read, 1, {.detail = info_->locate(file)});
+    }
+}
+
+void CaptureFolder::report_host(core::Account& account) const {
+    report_side(account, "host/", "end_info");
+    for (const wire::Channel channel : {wire::Channel{Feed::task_track, true}, wire::Channel{Feed::type_dictionary}}) {
+        if (channels_.contains({channel.feed, true}) || channels_.contains({channel.feed, false})) continue;
+        account.note(core::reason::file_missing, 1, {.detail = info_->locate(wire::path_of(channel))});
+    }
+}
+
+void CaptureFolder::report_devices(core::Account& account) const {
+    for (const std::string& why : info_->unreadable_devices) {
+        account.note(core::reason::device_unreadable, 1, {.detail = why});
+    }
+    if (info_->devices.empty() && info_->unreadable_devices.empty()) {
+        account.note(core::reason::file_missing, 1, {.detail = info_->locate("device_<N>")});
+    }
+    for (const DeviceInfo& device : info_->devices) {
+        report_side(account, fmt::format("device_{}/", device.id), fmt::format("end_info.{}", device.id));
+        const wire::Channel log{Feed::soc_log, false, device.id};
+        if (!channels_.contains(log)) {
+            account.note(core::reason::file_missing, 1, {device.id, 0, info_->locate(wire::path_of(log))});
+        }
+    }
+}
+
+}  // namespace npupipe::actors

@@ -1,0 +1,45 @@
+// A capture on disk: its metadata, and which data files it has.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <map>
+#include <memory>
+#include <set>
+#include <string>
+
+#include "capture/metadata.hpp"
+#include "ledger/account.hpp"
+#include "wire/channel.hpp"
+
+namespace npupipe::actors {
+
+class CaptureFolder {
+public:
+    struct Files {
+        std::set<std::uint32_t> slices;
+        std::uint64_t bytes = 0;
+    };
+
+    /// `path` is a capture, or a folder above exactly one. Throws std::runtime_error with the file and the cause.
+    explicit CaptureFolder(const std::filesystem::path& path);
+
+    const std::shared_ptr<const CaptureInfo>& info() const { return info_; }
+    const std::map<wire::Channel, Files>& channels() const { return channels_; }
+
+    /// These put into the ledger what the folder's listing shows to be missing or unread.
+    void report_host(core::Account& account) const;
+    void report_devices(core::Account& account) const;
+
+private:
+    void list_data(const std::string& side);
+    std::uint64_t bytes_of(wire::Feed feed) const;
+    void report_side(core::Account& account, const std::string& side, const std::string& end_info) const;
+
+    std::filesystem::path root_;
+    std::shared_ptr<const CaptureInfo> info_;
+    std::map<wire::Channel, Files> channels_;
+    std::set<std::string> other_files_;  ///< less their ".slice_<k>"
+};
+
+}  // namespace npupipe::actors

@@ -1,0 +1,67 @@
+// What a capture's metadata files say: the chip, the clocks and the PMU set-up.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "capture/ticks.hpp"
+#include "wire/chips.hpp"
+
+namespace npupipe::actors {
+
+struct DeviceInfo {
+    std::uint32_t id = 0;
+    TickClock clock;
+    std::int64_t start_ns = 0;  ///< when its collection began
+    std::uint32_t rated_mhz = 0;
+    std::uint32_t cube_cores = 0;
+    std::uint32_t vector_cores = 0;
+
+    friend bool operator==(const DeviceInfo&, const DeviceInfo&) = default;
+};
+
+/// What one kind of core counts.
+struct PmuSide {
+    std::string group;
+    std::vector<std::uint16_t> events;  ///< in the order of the counters
+};
+
+struct PmuSetup {
+    PmuSide cube;
+    PmuSide vector;
+};
+
+struct CaptureInfo {
+    std::string folder;  ///< for messages; empty if the capture is not on disk
+    const wire::Chip* chip = nullptr;
+    TickClock host_clock;
+    std::int64_t start_ns = 0;
+    std::uint32_t process = 0;
+    std::optional<std::uint32_t> rank;
+    bool has_details = false;     ///< profiled at level 1 or above
+    std::optional<PmuSetup> pmu;  ///< if there are counters for each task
+    std::vector<DeviceInfo> devices;
+    std::vector<std::string> unreadable_devices;  ///< why each of the others was left out
+
+    /// Null if the capture has no such device.
+    const DeviceInfo* device(std::uint32_t id) const;
+    /// A path within the capture, as a message should show it.
+    std::string locate(std::string_view path) const;
+};
+
+/// The N of a folder called "device_N".
+std::optional<std::uint32_t> device_of_folder(std::string_view name);
+
+inline constexpr std::size_t max_metadata_bytes = 4 << 20;
+
+/// Returns the text of a file within the capture. Throws std::runtime_error with the cause, less the file's name.
+using MetadataReader = std::function<std::string(const std::string& path)>;
+
+/// Throws std::runtime_error, naming the file and the cause, if the host's metadata is unusable.
+CaptureInfo read_metadata(std::string folder, const std::set<std::uint32_t>& devices, const MetadataReader& read);
+
+}  // namespace npupipe::actors

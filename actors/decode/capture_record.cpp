@@ -1,0 +1,42 @@
+#include "decode/capture_record.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
+namespace npupipe::actors {
+
+void emit_capture(const std::shared_ptr<const CaptureInfo>& info, core::Outlet& outlet) {
+    core::BatchRef batch = outlet.pool().make<CaptureRecord>();
+    const std::span<std::uint32_t> devices = batch->arena().allocate<std::uint32_t>(info->devices.size());
+    std::transform(info->devices.begin(), info->devices.end(), devices.begin(), [](const auto& d) { return d.id; });
+    npupipe_capture capture{
+        .chip = outlet.names().intern(info->chip->name),
+        .start_ns = info->start_ns,
+        .process = info->process,
+        .rank = info->rank.value_or(NPUPIPE_NONE),
+        .level = info->has_details ? 1U : 0U,
+        .device_count = static_cast<std::uint32_t>(devices.size()),
+        .devices = devices.data(),
+    };
+    if (info->pmu) {
+        std::copy(info->pmu->cube.events.begin(), info->pmu->cube.events.end(), capture.cube_events);
+        std::copy(info->pmu->vector.events.begin(), info->pmu->vector.events.end(), capture.vector_events);
+    }
+    const auto kept = std::make_shared<const std::shared_ptr<const CaptureInfo>>(info);
+    batch->keep(kept);
+    batch->append(CaptureRecord{capture, kept.get()});
+    outlet.emit(std::move(batch));
+}
+
+void adopt_capture(core::Batch& batch, std::shared_ptr<const CaptureInfo>& known) {
+    const std::shared_ptr<const CaptureInfo>& given = *batch.records<CaptureRecord>().front().info;
+    if (!known) known = given;
+    if (given->start_ns != known->start_ns || given->process != known->process || given->devices != known->devices) {
+        throw std::runtime_error(
+            fmt::format("works on one capture, but its inputs bring two: '{}' and '{}'", known->folder, given->folder));
+    }
+}
+
+}  // namespace npupipe::actors

@@ -1,0 +1,61 @@
+// Decodes the devices' channels: task begins and ends, stream ends and PMU counters.
+#pragma once
+
+#include <array>
+#include <deque>
+#include <memory>
+#include <optional>
+
+#include "decode/decoder.hpp"
+#include "decode/frequency_log.hpp"
+#include "decode/record_stream.hpp"
+#include "decode/records.hpp"
+#include "engine/outlet.hpp"
+
+namespace npupipe::actors {
+
+/// Within a stretch of time the log goes out last, so that a task's counters come before its end.
+class DeviceDecoder final : public Decoder {
+public:
+    DeviceDecoder(std::shared_ptr<const CaptureInfo> capture, core::Outlet& outlet);
+
+    bool wants(const wire::Channel& channel) const override;
+    void add(const wire::Channel& channel, std::unique_ptr<ByteSource> source) override;
+    core::Watermark safe_until(core::Watermark horizon) override;
+    void decode(core::Watermark until) override;
+
+private:
+    /// A channel whose records carry a rolling counter.
+    struct Sequenced {
+        std::optional<RecordStream> stream;
+        std::optional<unsigned> last_sequence;
+    };
+    struct Device {
+        const DeviceInfo& info;
+        FrequencyLog frequencies;
+        Sequenced log;
+        Sequenced pmu;
+        std::optional<RecordStream> scheduler;
+        std::uint32_t position = 0;
+    };
+
+    void read_encoding(core::Watermark horizon);
+    void infer_encoding(const Device& device, std::span<const std::byte> log);
+    std::uint32_t missing_before(const Device& device, Sequenced& channel, std::span<std::byte> records);
+
+    void decode_stream_ends(Device& device, core::Watermark until);
+    void decode_counters(Device& device, core::Watermark until);
+    void decode_log(Device& device, std::span<std::byte> bytes);
+
+    std::shared_ptr<const CaptureInfo> capture_;
+    core::Outlet& outlet_;
+    std::deque<Device> devices_;
+    std::array<Name, 64> sqe_types_{};
+    std::array<Name, 256> subtask_types_{};
+
+    std::deque<RecordStream> encoding_specs_;
+    wire::IdEncoding encoding_;
+    bool knows_encoding_;
+};
+
+}  // namespace npupipe::actors

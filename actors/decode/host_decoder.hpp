@@ -1,0 +1,60 @@
+// Decodes the host's channels: launches, operator details and spans.
+#pragma once
+
+#include <map>
+#include <memory>
+
+#include "decode/decoder.hpp"
+#include "decode/host_names.hpp"
+#include "decode/record_stream.hpp"
+#include "engine/outlet.hpp"
+#include "wire/host_records.hpp"
+
+namespace npupipe::actors {
+
+/// Within a stretch of time the spans go out after all that they can enclose.
+class HostDecoder final : public Decoder {
+public:
+    HostDecoder(std::shared_ptr<const CaptureInfo> capture, core::Outlet& outlet);
+
+    bool wants(const wire::Channel& channel) const override;
+    void add(const wire::Channel& channel, std::unique_ptr<ByteSource> source) override;
+    core::Watermark safe_until(core::Watermark horizon) override;
+    void decode(core::Watermark until) override;
+
+private:
+    /// One record to decode, and the batch that takes the result.
+    struct Input {
+        const std::byte* record;
+        const wire::Channel& channel;
+        const RecordStream& stream;
+        core::Batch& batch;
+    };
+
+    template <class Record, void (HostDecoder::*Decode)(const Input&)>
+    void emit(std::initializer_list<wire::Feed> feeds, core::Watermark until);
+    void emit_gaps();
+
+    void decode_track(const Input& input);
+    void decode_basic_info(const Input& input);
+    void decode_tensors(const Input& input);
+    void decode_contexts(const Input& input);
+    void decode_graph_stream(const Input& input);
+    void decode_graph_kernel(const Input& input);
+    void decode_xpu_run(const Input& input);
+    void decode_span(const Input& input);
+
+    template <class Info>
+    OperatorInfo operator_info(const Info& info, const Input& input);
+    template <std::size_t Capacity>
+    Few<npupipe_tensor, Capacity> tensors(const std::byte* first, std::uint32_t count);
+    void drop_corrupt(const Input& input);
+
+    std::shared_ptr<const CaptureInfo> capture_;
+    core::Outlet& outlet_;
+    HostNames names_;
+    std::map<wire::Channel, RecordStream> streams_;
+    std::uint64_t spans_ = 0;
+};
+
+}  // namespace npupipe::actors

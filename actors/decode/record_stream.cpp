@@ -1,0 +1,200 @@
+#include "decode/record_stream.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <numeric>
+#include <utility>
+
+#include "wire/device_records.hpp"
+
+namespace npupipe::actors {
+namespace {
+
+using Next = ByteSource::Next;
+
+constexpr std::size_t read_bytes = 128 << 10;
+/// So many records lost in a row may have hidden a whole turn of a rolling counter, or a stream's whole life.
+constexpr std::size_t long_garbage = 8;
+/// How far back a record's twin is looked for, among those of the same time.
+constexpr std::size_t repeat_reach = 8;
+
+}  // namespace
+
+RecordStream::RecordStream(std::unique_ptr<ByteSource> source, const RecordFormat& format, const TickClock& clock,
+                           std::uint32_t device, core::Account& account)
+    : source_{std::move(source)}, format_{format}, clock_{clock}, device_{device}, account_{account} {}
+
+core::Watermark RecordStream::time_at(std::size_t index) const {
+    return clock_.unix_ns(time_of(&buffer_[taken_ + index * format_.size]));
+}
+
+core::Watermark RecordStream::safe_until(core::Watermark horizon) {
+    if (next_ == Next::dry) next_ = Next::data;
+    while (count() <= format_.reorder_window && next_ != Next::dry && next_ != Next::end) refill();
+
+    if (next_ != Next::dry && next_ != Next::end) {
+        return std::min(horizon, time_at(std::min(count() - format_.reorder_window, batch_records) - 1));
+    }
+    const core::Watermark limit = next_ == Next::end ? core::end_of_time : horizon;
+    return count() > batch_records ? std::min(limit, time_at(batch_records - 1)) : limit;
+}
+
+std::span<std::byte> RecordStream::take(core::Watermark until) {
+    std::size_t low = 0;
+    for (std::size_t high = count(); low < high;) {
+        const std::size_t middle = std::midpoint(low, high);
+        if (time_at(middle) <= until) {
+            low = middle + 1;
+        } else {
+            high = middle;
+        }
+    }
+    const std::span<std::byte> records{buffer_.data() + taken_, low * format_.size};
+    taken_ += records.size();
+    account_.in += low;
+    return records;
+}
+
+std::optional<Ticks> RecordStream::take_gap_before(Ticks time) {
+    if (gaps_.empty() || gaps_.front() >= time) return std::nullopt;
+    const Ticks gap = gaps_.front();
+    gaps_.erase(gaps_.begin());
+    return gap;
+}
+
+void RecordStream::refill() {
+    // Moving what is left only once as much has been taken keeps the copying in proportion to the input.
+    if (taken_ > 0 && taken_ >= filled_ - taken_) {
+        std::memmove(buffer_.data(), buffer_.data() + taken_, filled_ - taken_);
+        framed_ -= taken_;
+        filled_ -= std::exchange(taken_, 0);
+    }
+    if (buffer_.size() < filled_ + read_bytes) buffer_.resize(filled_ + read_bytes);
+    const ByteSource::Read read = source_->read({buffer_.data() + filled_, read_bytes});
+    filled_ += read.bytes;
+    next_ = read.next;
+    frame(next_ != Next::data);
+    if (!is_in_order_) restore_order();
+    if (next_ != Next::gap && next_ != Next::end) return;
+
+    const std::size_t tail = filled_ - framed_;
+    filled_ = framed_;
+    if (garbage_bytes_ > 0) {
+        garbage_bytes_ += tail;
+        end_garbage();
+    } else if (tail > 0) {
+        account_.in += 1;
+        account_.drop(core::reason::record_cut, 1,
+                      {device_, 0, fmt::format("{} ends {} bytes into a record", name(), tail)});
+    }
+    if (next_ == Next::gap) {
+        gaps_.push_back(last_time_);
+        after_gap_ = true;
+    }
+}
+
+bool RecordStream::is_valid(std::size_t offset) const {
+    if (offset + format_.size > filled_) return false;
+    const std::byte* record = &buffer_[offset];
+    return (wire::read<std::uint32_t>(record) & format_.magic_mask) == format_.magic &&
+           clock_.is_plausible(time_of(record));
+}
+
+/// One valid record may be chance. It takes a second, or the end of the data, to trust a new alignment.
+bool RecordStream::starts_run(std::size_t offset) const {
+    return is_valid(offset) && (offset + format_.size == filled_ || is_valid(offset + format_.size));
+}
+
+/// Whether the records that follow begin inside this one, whose end is then not its own.
+bool RecordStream::is_cut_by_next(std::size_t offset) const {
+    if (offset + format_.size == filled_ || format_.magic_mask == 0) return false;
+    for (std::size_t inside = 1; inside < format_.size; ++inside) {
+        if (starts_run(offset + inside)) return true;
+    }
+    return false;
+}
+
+void RecordStream::frame(bool is_last) {
+    const std::size_t size = format_.size;
+    const std::size_t needed = is_last ? size : 3 * size;  // enough for is_cut_by_next
+    std::size_t at = framed_;
+    bool valid = is_valid(at);
+    while (at + needed <= filled_) {
+        const bool next_valid = is_valid(at + size);
+        const bool is_aligned = garbage_bytes_ == 0 || garbage_bytes_ % size == 0;
+        if (valid && (next_valid || (is_aligned ? !is_cut_by_next(at) : starts_run(at)))) {
+            if (garbage_bytes_ > 0) end_garbage();
+            accept(at);
+            at += size;
+            valid = next_valid;
+        } else {
+            if (garbage_bytes_++ == 0) garbage_file_ = name();
+            valid = is_valid(++at);
+        }
+    }
+    std::memmove(buffer_.data() + framed_, buffer_.data() + at, filled_ - at);
+    filled_ -= at - framed_;
+}
+
+void RecordStream::end_garbage() {
+    const std::size_t bytes = std::exchange(garbage_bytes_, 0);
+    const std::size_t records = (bytes + format_.size - 1) / format_.size;
+    account_.in += records;
+    if (after_gap_ && bytes < format_.size) {
+        account_.drop(core::reason::record_cut, 1, {device_, 0, garbage_file_ + " starts inside a record"});
+        return;
+    }
+    const std::int64_t time = last_time_ == Ticks{} ? 0 : clock_.unix_ns(last_time_);
+    account_.drop(core::reason::record_corrupt, records, {device_, time, garbage_file_ + " holds garbage"});
+    if (records >= long_garbage) gaps_.push_back(last_time_);
+}
+
+inline void RecordStream::accept(std::size_t offset) {
+    const std::byte* record = &buffer_[offset];
+    const Ticks time = time_of(record);
+    after_gap_ = false;
+    if (time <= last_time_) {
+        if (time == last_time_ && is_repeat(record)) {
+            account_.in += 1;
+            account_.drop(core::reason::record_repeated, 1, {device_, clock_.unix_ns(time), name()});
+            return;
+        }
+        is_in_order_ &= time == last_time_;
+    }
+    last_time_ = time;
+    if (format_.has_sequence && !has_skipped_) {
+        const unsigned sequence = wire::read<wire::DeviceHeader>(record).sequence();
+        has_skipped_ = last_sequence_ && sequence != (*last_sequence_ + 1) % 16;
+        last_sequence_ = sequence;
+    }
+    if (offset != framed_) std::memmove(&buffer_[framed_], record, format_.size);
+    framed_ += format_.size;
+}
+
+bool RecordStream::is_repeat(const std::byte* record) const {
+    if (format_.may_repeat != nullptr && format_.may_repeat(record)) return false;
+    for (std::size_t back = 1; back <= std::min(count(), repeat_reach); ++back) {
+        if (std::memcmp(&buffer_[framed_ - back * format_.size], record, format_.size) == 0) return true;
+    }
+    return false;
+}
+
+void RecordStream::restore_order() {
+    is_in_order_ = true;
+    std::vector<std::pair<Ticks, std::size_t>> order;
+    order.reserve(count());
+    for (std::size_t at = taken_; at < framed_; at += format_.size) order.emplace_back(time_of(&buffer_[at]), at);
+    if (order.empty()) return;
+    std::sort(order.begin(), order.end());  // equal times keep their order of arrival
+
+    std::vector<std::byte> sorted(framed_ - taken_);
+    for (std::size_t i = 0; i < order.size(); ++i) {
+        std::memcpy(&sorted[i * format_.size], &buffer_[order[i].second], format_.size);
+    }
+    std::copy(sorted.begin(), sorted.end(), &buffer_[taken_]);
+    last_time_ = order.back().first;
+}
+
+}  // namespace npupipe::actors

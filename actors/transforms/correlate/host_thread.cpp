@@ -1,0 +1,130 @@
+#include "transforms/correlate/host_thread.hpp"
+
+#include <algorithm>
+
+namespace npupipe::actors {
+namespace {
+
+using Tensors = decltype(TensorDetail::content);
+using Contexts = decltype(ContextDetail::content);
+
+constexpr bool runs_on_ai_cores(TaskClass task_class) {
+    return is_kernel(task_class) && task_class != TaskClass::ai_cpu && task_class != TaskClass::other_kernel;
+}
+
+}  // namespace
+
+void HostThread::add(LaunchRef launch) {
+    const Ticks time = launch->track.time;
+    launch->awaits_model = model_start_.has_value();
+    launches_.insert_sorted({time, std::move(launch)}, [](const Pending& pending) { return pending.time; });
+    if (launches_.size() > max_launches) launches_.pop_front();
+}
+
+void HostThread::open_model(Ticks start) {
+    if (model_start_) return;
+    model_start_ = start;
+    await_model_after(start, true);
+}
+
+void HostThread::close_model(Ticks start, Ticks end) {
+    if (model_start_ != start) return;
+    model_start_.reset();
+    await_model_after(end, false);
+}
+
+void HostThread::await_model_after(Ticks time, bool awaits) {
+    for (std::size_t i = launches_.size(); i > 0 && launches_[i - 1].time > time; --i) {
+        launches_[i - 1].launch->awaits_model = awaits;
+    }
+}
+
+void HostThread::add(const TickSpan& ticks) {
+    const npupipe_span& span = ticks.span;
+    const bool is_node = span.level == words_.node;
+    if (is_node) read_node(ticks);
+
+    passed_ = std::min(passed_, launches_.size());
+    while (passed_ < launches_.size() && launches_[passed_].time <= ticks.end()) ++passed_;
+    while (passed_ > 0 && launches_[passed_ - 1].time > ticks.end()) --passed_;
+
+    for (std::size_t i = passed_; i > 0 && launches_[i - 1].time > ticks.start(); --i) {
+        Launch& launch = *launches_[i - 1].launch;
+        if (launch.spans_around == max_depth) break;
+        ++launch.spans_around;
+        if (launch.correlation_id == 0) launch.correlation_id = span.correlation_id;
+        // Of nested spans, the innermost node counts, but the outermost model and communication.
+        if (is_node && !launch.in_node) {
+            apply_node(span, launch);
+        } else if (span.level == words_.model) {
+            launch.model = span.model;
+        } else if (span.level == words_.communication_level) {
+            launch.in_communication = true;
+            launch.communication_item = span.item;
+        }
+    }
+}
+
+template <class Content, class Use>
+void HostThread::claim(const TickSpan& node, Use use) {
+    auto& queue = std::get<Waiting<Content>>(details_);
+    auto* held = queue.begin();
+    if (held == queue.end()) return;
+    if (held->time <= node.start()) {
+        held = std::partition_point(held, queue.end(), [&](const auto& other) { return other.time <= node.start(); });
+    }
+    for (; held != queue.end() && held->time <= node.end(); ++held) {
+        if (std::exchange(held->is_claimed, true)) continue;
+        account_.consumed += 1;
+        use(*held);
+    }
+    while (!queue.empty() && queue.front().is_claimed) queue.pop_front();
+}
+
+/// A node keeps the last detail of each kind. Tensor records of one moment are one detail.
+void HostThread::read_node(const TickSpan& node) {
+    info_.reset();
+    tensors_.clear();
+    contexts_.reset();
+    claim<OperatorInfo>(node, [&](const Held<OperatorInfo>& held) { info_ = held.content; });
+    claim<Contexts>(node, [&](const Held<Contexts>& held) { contexts_ = held.content; });
+    Ticks tensors_time{};
+    claim<Tensors>(node, [&](const Held<Tensors>& held) {
+        if (std::exchange(tensors_time, held.time) != held.time) tensors_.clear();
+        tensors_.insert(tensors_.end(), held.content.begin(), held.content.end());
+    });
+}
+
+void HostThread::apply_node(const npupipe_span& node, Launch& launch) const {
+    launch.correlation_id = node.correlation_id;
+    // A kernel inside one of these is treated as if it had been launched directly.
+    if (node.name == words_.step_info || core::view(node.item).starts_with("Lccl")) return;
+    launch.in_node = true;
+    if (!is_kernel(launch.track.task_class)) return;
+    launch.node_item = node.item;
+    launch.info = info_;
+    launch.tensors = tensors_;
+    if (contexts_ && runs_on_ai_cores(launch.track.task_class)) {
+        launch.has_contexts = true;
+        launch.contexts.assign(contexts_->begin(), contexts_->end());
+    }
+}
+
+bool HostThread::trim() {
+    while (!launches_.empty() &&
+           (launches_.front().launch->has_gone_out || launches_.front().launch->has_one_holder())) {
+        launches_.pop_front();
+        if (passed_ > 0) --passed_;
+    }
+    return launches_.empty() && !model_start_ &&
+           std::apply([](const auto&... queue) { return (queue.empty() && ...); }, details_);
+}
+
+void HostThread::finish() {
+    const auto empty = [this](auto& queue) {
+        while (!queue.empty()) forget_first(queue);
+    };
+    std::apply([&](auto&... queue) { (empty(queue), ...); }, details_);
+}
+
+}  // namespace npupipe::actors

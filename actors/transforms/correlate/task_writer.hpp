@@ -1,0 +1,34 @@
+// Turns a joined task into its record, by the vendor's rules on which task has which operator, and accounts for it.
+#pragma once
+
+#include "capture/metadata.hpp"
+#include "ledger/account.hpp"
+#include "record/batch.hpp"
+#include "transforms/correlate/device_task.hpp"
+#include "transforms/correlate/vocabulary.hpp"
+
+namespace npupipe::actors {
+
+class TaskWriter {
+public:
+    TaskWriter(const CaptureInfo& capture, const Vocabulary& words, core::Account& account)
+        : capture_{capture}, words_{words}, account_{account} {}
+
+    /// Appends a TickTask and returns true, or drops the task and returns false.
+    bool write(DeviceTask& task, const DeviceInfo& device, core::Batch& batch);
+
+private:
+    const core::Reason* why_dropped(const DeviceTask& task, const DeviceInfo& device) const;
+    bool owns_operator(const Launch& launch, std::uint32_t context) const;
+    void add_launch(const Launch& launch, npupipe_task& task, core::Batch& batch, const core::Place& place);
+    void add_operator(const Launch& launch, npupipe_task& task, core::Batch& batch, const core::Place& place);
+    void name_operator(const Launch& launch, npupipe_task& task) const;
+    Name core_type_of(TaskClass task_class) const;
+    bool is_listed(const npupipe_task& task) const;
+
+    const CaptureInfo& capture_;
+    const Vocabulary& words_;
+    core::Account& account_;
+};
+
+}  // namespace npupipe::actors

@@ -1,0 +1,31 @@
+// The names that the join compares with, or gives out itself.
+#pragma once
+
+#include "record/names.hpp"
+
+namespace npupipe::actors {
+
+struct Vocabulary {
+    core::Names& names;
+
+    // Levels and types of spans.
+    core::Name node = names.intern("node");
+    core::Name model = names.intern("model");
+    core::Name communication_level = names.intern("communication");
+    core::Name step_info = names.intern("step_info");
+
+    // Types of tasks and cores.
+    core::Name placeholder = names.intern("PLACE_HOLDER_SQE");
+    core::Name ai_core = names.intern("AI_CORE");
+    core::Name ai_vector_core = names.intern("AI_VECTOR_CORE");
+    core::Name ai_cpu = names.intern("AI_CPU");
+    core::Name mix_aic = names.intern("MIX_AIC");
+    core::Name mix_aiv = names.intern("MIX_AIV");
+    core::Name ffts_plus = names.intern("FFTS_PLUS");
+    core::Name communication = names.intern("COMMUNICATION");
+    core::Name hccl_ai_cpu = names.intern("HCCL_AI_CPU");
+    core::Name write_back = names.intern("WRITE_BACK");
+    core::Name invalid = names.intern("INVALID");
+};
+
+}  // namespace npupipe::actors

@@ -1,0 +1,41 @@
+// The PMU metric groups: which columns each has on each chip, and the formula of each column.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "wire/chips.hpp"
+
+namespace npupipe::actors {
+
+/// The formula of a column, where x is the weighted sum of its events and C the cores' cycles.
+enum class Form : std::uint8_t {
+    pipe,       ///< two columns: the task's time * x / C, and x / C
+    ratio,      ///< x / C
+    bandwidth,  ///< x bytes over the time of C cycles at the rated frequency, in GiB/s
+    count,      ///< x
+    quotient,   ///< the first event's count over the second's
+};
+
+/// On a chip with two kinds of core, which kinds have the column.
+enum class Cores : std::uint8_t { both, cube, vector };
+
+struct Term {
+    std::uint16_t event;
+    double weight = 1;
+};
+
+struct GroupColumn {
+    std::string name;
+    Form form;
+    Cores cores;
+    std::vector<Term> terms;
+    bool is_blank_on_310b = false;  ///< the vendor prints the header there, and N/A below it
+};
+
+/// Null if the chip has no such group.
+const std::vector<GroupColumn>* find_group(wire::Family family, std::string_view name);
+
+}  // namespace npupipe::actors

@@ -1,0 +1,167 @@
+#include "transforms/pmu/metrics.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+namespace npupipe::actors {
+namespace {
+
+using wire::Family;
+
+double rounded(double value, double scale) { return std::nearbyint(value * scale) / scale; }
+
+double quotient(double dividend, double divisor) { return divisor == 0 ? 0 : dividend / divisor; }
+
+double duration_us(const npupipe_task& task) { return static_cast<double>(task.end_ns - task.start_ns) / 1000; }
+
+std::optional<std::size_t> counter_of(const PmuSide& setup, std::uint16_t event) {
+    const auto found = std::find(setup.events.begin(), setup.events.end(), event);
+    if (found == setup.events.end()) return std::nullopt;
+    return found - setup.events.begin();
+}
+
+}  // namespace
+
+PmuMetrics::PmuMetrics(Family family, const PmuSetup& setup) : family_{family} {
+    add_side(false, setup.cube, setup.cube);
+    if (family != Family::ascend_310b) add_side(true, setup.vector, setup.cube);
+
+    const auto ratio_of = [this](std::string_view pipe) {
+        const std::optional<std::size_t> plain = header_at(fmt::format("{}_ratio", pipe));
+        return plain ? plain : header_at(fmt::format("{}_exe_ratio", pipe));
+    };
+    vec_ratio_ = ratio_of("vec");
+    mac_ratio_ = ratio_of("mac");
+    mte2_ratio_ = ratio_of("mte2");
+    has_memory_bound_ = vec_ratio_ && mac_ratio_ && mte2_ratio_;  // without a prefix, so only on 310B
+    has_cube_utilization_ = header_at("mac_ratio") || header_at("aic_mac_ratio");
+    if (has_memory_bound_) headers_.push_back({"memory_bound"});
+    if (has_cube_utilization_) headers_.push_back({"cube_utilization(%)", NPUPIPE_METRIC_PERCENT});
+}
+
+std::optional<std::size_t> PmuMetrics::header_at(std::string_view name) const {
+    const auto found = std::find_if(headers_.begin(), headers_.end(), [&](const Header& h) { return h.name == name; });
+    if (found == headers_.end()) return std::nullopt;
+    return found - headers_.begin();
+}
+
+/// A custom group's headers are named by the cube's events, on both sides.
+void PmuMetrics::add_side(bool is_vector, const PmuSide& setup, const PmuSide& named_by) {
+    const bool is_only_side = family_ == Family::ascend_310b;
+    const std::string_view prefix = is_only_side ? "" : is_vector ? "aiv_" : "aic_";
+    sides_.push_back({is_vector});
+    headers_.push_back({is_vector ? "aiv_time(us)" : "aicore_time(us)"});
+    headers_.push_back({fmt::format("{}total_cycles", prefix), NPUPIPE_METRIC_COUNT});
+
+    if (setup.group.starts_with("Custom")) {
+        for (std::size_t i = 0; i < named_by.events.size(); ++i) {
+            headers_.push_back({fmt::format("{}r{:x}", prefix, named_by.events[i])});
+            sides_.back().columns.push_back({Form::count, {{i, 1}}});
+        }
+    } else if (const std::vector<GroupColumn>* group = find_group(family_, setup.group)) {
+        const Cores other = is_vector ? Cores::cube : Cores::vector;
+        for (const GroupColumn& column : *group) {
+            if (is_only_side || column.cores != other) add_column(column, prefix, setup);
+        }
+    } else {
+        unknown_groups_.push_back(setup.group);
+    }
+}
+
+void PmuMetrics::add_column(const GroupColumn& column, std::string_view prefix, const PmuSide& setup) {
+    const std::size_t first_header = headers_.size();
+    if (column.form == Form::pipe) {
+        headers_.push_back({fmt::format("{}{}_time(us)", prefix, column.name)});
+        headers_.push_back({fmt::format("{}{}_ratio", prefix, column.name)});
+    } else {
+        headers_.push_back(
+            {fmt::format("{}{}{}", prefix, column.name, column.form == Form::bandwidth ? "(GB/s)" : "")});
+    }
+    if (column.is_blank_on_310b && family_ == Family::ascend_310b) {
+        for (std::size_t i = first_header; i < headers_.size(); ++i) blanks_.push_back(i);
+    }
+
+    Column& compiled = sides_.back().columns.emplace_back(Column{column.form});
+    std::span<const Term> terms = column.terms;
+    if (column.form == Form::quotient) {
+        compiled.divisor = counter_of(setup, terms.back().event);
+        terms = terms.first(1);
+    }
+    for (const Term& term : terms) {
+        if (const auto counter = counter_of(setup, term.event)) compiled.weights.emplace_back(*counter, term.weight);
+    }
+}
+
+/// How long the task kept one kind of core busy.
+double PmuMetrics::time_us(const npupipe_task& task, const npupipe_counters& counters, std::uint32_t cores) const {
+    if (family_ == Family::ascend_950) return rounded(static_cast<double>(counters.elapsed_ns) / 1000, 100);
+    const double blocks = counters.is_main != 0 ? task.block_count : task.mix_block_count;
+    const double hz = task.pmu->frequency_mhz * 1e6;
+    if (blocks == 0 || cores == 0 || hz == 0) return 0;
+    const double time = static_cast<double>(counters.cycles) * 1e6 / hz / blocks * std::ceil(blocks / cores);
+    return family_ == Family::ascend_310b ? rounded(time, 100) : time;
+}
+
+double* PmuMetrics::compute_side(const Side& side, const npupipe_task& task, const DeviceInfo& device,
+                                 double* out) const {
+    npupipe_counters counters = side.is_vector ? task.pmu->vector : task.pmu->cube;
+    // Without a count of the helping blocks, as at level 0, the vendor prints zeros although it has their records.
+    if (family_ == Family::ascend_910b && counters.is_main == 0 && task.mix_block_count == 0) counters = {};
+    const auto cycles = static_cast<double>(counters.cycles);
+    const double time = time_us(task, counters, side.is_vector ? device.vector_cores : device.cube_cores);
+    *out++ = time;
+    *out++ = cycles;
+    for (const Column& column : side.columns) {
+        double sum = 0;
+        for (const auto& [counter, weight] : column.weights)
+            sum += static_cast<double>(counters.values[counter]) * weight;
+        switch (column.form) {
+            case Form::pipe:
+                *out++ = time * quotient(sum, cycles);
+                [[fallthrough]];
+            case Form::ratio:
+                *out++ = quotient(sum, cycles);
+                break;
+            case Form::bandwidth:
+                *out++ = quotient(sum, quotient(cycles, device.rated_mhz * 1e6)) / (1U << 30U);
+                break;
+            case Form::count:
+                *out++ = sum;
+                break;
+            case Form::quotient:
+                *out++ = column.divisor ? quotient(sum, static_cast<double>(counters.values[*column.divisor])) : 0;
+                break;
+        }
+    }
+    return out;
+}
+
+void PmuMetrics::compute(const npupipe_task& task, const DeviceInfo& device, std::span<double> values) const {
+    double* out = values.data();
+    for (const Side& side : sides_) out = compute_side(side, task, device, out);
+
+    // The vendor derives these from the ratios as it prints them.
+    const auto printed = [&](std::optional<std::size_t> column) { return rounded(values[*column], 1000); };
+    if (has_memory_bound_) *out++ = quotient(printed(mte2_ratio_), std::max(printed(mac_ratio_), printed(vec_ratio_)));
+    if (has_cube_utilization_) {
+        const double cube_cycles = values[1];
+        const double capacity = static_cast<double>(device.rated_mhz) * device.cube_cores;
+        const bool is_idle = family_ == Family::ascend_310b && printed(mac_ratio_) == 0;
+        *out++ = is_idle ? 0 : quotient(rounded(quotient(100 * cube_cycles, capacity), 1e6), duration_us(task));
+    }
+    for (const std::size_t blank : blanks_) values[blank] = std::numeric_limits<double>::quiet_NaN();
+}
+
+bool PmuMetrics::is_impossible(const npupipe_task& task, const DeviceInfo& device) {
+    // Counting starts a little before a mixed kernel's sub-task does, and cores may run above their rated frequency.
+    const double most_for_each_core = 2 * (duration_us(task) + 10) * device.rated_mhz;
+    const auto exceeds = [&](const npupipe_counters& counters, std::uint32_t cores) {
+        return cores > 0 && device.rated_mhz > 0 && static_cast<double>(counters.cycles) > most_for_each_core * cores;
+    };
+    return exceeds(task.pmu->cube, device.cube_cores) || exceeds(task.pmu->vector, device.vector_cores);
+}
+
+}  // namespace npupipe::actors

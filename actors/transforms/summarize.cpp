@@ -1,0 +1,68 @@
+#include "transforms/summarize.hpp"
+
+#include "analyses/api_statistic.hpp"
+#include "analyses/device_time.hpp"
+#include "analyses/op_statistic.hpp"
+#include "analyses/operators.hpp"
+#include "decode/capture_record.hpp"
+
+namespace npupipe::actors {
+namespace {
+
+std::vector<std::unique_ptr<Analysis>> make_analyses(const CaptureInfo& capture, core::Names& names) {
+    std::vector<std::unique_ptr<Analysis>> analyses;
+    analyses.push_back(std::make_unique<OpStatistic>(capture, names));
+    analyses.push_back(std::make_unique<ApiStatistic>(capture, names));
+    analyses.push_back(std::make_unique<DeviceTime>(names));
+    analyses.push_back(std::make_unique<Operators>());
+    return analyses;
+}
+
+class Summarize final : public core::Actor {
+public:
+    Summarize(const Options& /*options*/, core::Outlet& outlet) : outlet_{outlet} {}
+
+    void on_batch(core::BatchRef batch) override {
+        if (batch->holds<CaptureRecord>()) {
+            adopt_capture(*batch, capture_);
+            if (analyses_.empty()) analyses_ = make_analyses(*capture_, outlet_.names());
+        } else if (batch->holds<npupipe_task>()) {
+            for (const auto& analysis : analyses_) analysis->on_tasks(batch->records<npupipe_task>());
+            outlet_.account().consumed += batch->size();
+        } else if (batch->holds<npupipe_span>()) {
+            for (const auto& analysis : analyses_) analysis->on_spans(batch->records<npupipe_span>());
+            outlet_.account().consumed += batch->size();
+        } else if (!batch->holds<npupipe_loss>()) {
+            outlet_.account().drop(core::reason::not_wanted, batch->size());
+        }
+    }
+
+    void finish(npupipe_ending /*ending*/) override {
+        core::BatchRef tables = outlet_.pool().make<npupipe_table>();
+        for (const auto& analysis : analyses_) analysis->table(outlet_.names()).write_to(*tables);
+        outlet_.account().created += tables->size();
+        outlet_.emit(std::move(tables));
+    }
+
+private:
+    core::Outlet& outlet_;
+    std::shared_ptr<const CaptureInfo> capture_;
+    std::vector<std::unique_ptr<Analysis>> analyses_;
+};
+
+}  // namespace
+
+core::ComponentType summarize_type() {
+    return {
+        .name = "summarize",
+        .help =
+            "Makes the tables of totals: op_statistic, api_statistic, device_time and operators. It passes on nothing "
+            "else.",
+        .accepts = core::timed_records | core::tables,
+        .consumes = core::timed_records | core::tables,
+        .produces = core::tables,
+        .make = core::make_actor<Summarize>,
+    };
+}
+
+}  // namespace npupipe::actors

@@ -1,0 +1,41 @@
+// Builds a table record, row by row.
+#pragma once
+
+#include <npupipe/plugin.h>
+
+#include <cstdint>
+#include <initializer_list>
+#include <string_view>
+#include <vector>
+
+#include "record/batch.hpp"
+#include "record/names.hpp"
+
+namespace npupipe::core {
+
+namespace cell {
+inline npupipe_cell text(Name name) {
+    return {name == nullptr ? NPUPIPE_CELL_EMPTY : NPUPIPE_CELL_TEXT, {.text = name}};
+}
+inline npupipe_cell integer(std::int64_t value) { return {NPUPIPE_CELL_INTEGER, {.integer = value}}; }
+inline npupipe_cell real(double value) { return {NPUPIPE_CELL_REAL, {.real = value}}; }
+inline npupipe_cell duration(std::int64_t ns) { return {NPUPIPE_CELL_DURATION, {.integer = ns}}; }
+}  // namespace cell
+
+class TableBuilder {
+public:
+    TableBuilder(Names& names, std::string_view name, std::initializer_list<std::string_view> columns);
+
+    /// Takes a cell for each column.
+    void add_row(std::initializer_list<npupipe_cell> cells);
+
+    /// Appends the table to a batch of tables.
+    void write_to(Batch& batch) const;
+
+private:
+    Name name_;
+    std::vector<Name> columns_;
+    std::vector<npupipe_cell> cells_;
+};
+
+}  // namespace npupipe::core
