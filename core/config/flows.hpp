@@ -1,0 +1,24 @@
+// Checks that each component is fed records that it can use.
+#pragma once
+
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "config/problems.hpp"
+#include "engine/component_type.hpp"
+
+namespace npupipe::core {
+
+/// One input of a component.
+struct Feed {
+    std::string name;
+    Location where;
+    std::optional<Flows> flows;  ///< unknown after a problem further up
+};
+
+/// Reports the inputs that do not suit the type. Returns what the component's output carries, if that can be known.
+std::optional<Flows> check_flows(const ComponentType& type, const std::vector<Feed>& feeds, const std::string& path,
+                                 Problems& problems);
+
+}  // namespace npupipe::core

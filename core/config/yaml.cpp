@@ -1,0 +1,156 @@
+#include "config/yaml.hpp"
+
+#include <fmt/core.h>
+#include <yaml-cpp/eventhandler.h>
+#include <yaml-cpp/exceptions.h>
+#include <yaml-cpp/mark.h>
+#include <yaml-cpp/parser.h>
+
+#include <map>
+#include <optional>
+#include <sstream>
+
+#include "config/limits.hpp"
+
+namespace npupipe::core {
+namespace {
+
+using Shape = Node::Shape;
+
+Location locate(const std::string& file, const YAML::Mark& mark) { return {file, mark.line + 1, mark.column + 1}; }
+
+/// Works from the parser's events, because yaml-cpp's own tree allows cycles and is complete before it can be measured.
+class TreeBuilder final : public YAML::EventHandler {
+public:
+    explicit TreeBuilder(const std::string& file) : file_{file}, root_{.where = {file, 1, 1}} {}
+
+    Node take() { return std::move(root_); }
+
+    void OnDocumentStart(const YAML::Mark& mark) override {
+        if (started_) refuse(locate(file_, mark), "expected the end of the file, which holds only one YAML document");
+        started_ = true;
+    }
+    void OnDocumentEnd() override {}
+
+    void OnNull(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+        // The mark of a missing value is that of whatever follows it.
+        const bool has_key = !open_.empty() && open_.back().key;
+        add(admit({.where = has_key ? open_.back().key->where : locate(file_, mark)}), anchor);
+    }
+    void OnScalar(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                  const std::string& value) override {
+        add(admit({.shape = Shape::text, .text = value, .where = locate(file_, mark)}), anchor);
+    }
+    void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
+        const auto found = anchors_.find(anchor);
+        if (found == anchors_.end()) refuse(locate(file_, mark), "an alias cannot stand inside what it refers to");
+        Node copy = found->second;
+        copy.where = locate(file_, mark);
+        add(admit(std::move(copy)), YAML::NullAnchor);
+    }
+
+    void OnSequenceStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                         YAML::EmitterStyle::value /*style*/) override {
+        open(Shape::list, mark, anchor);
+    }
+    void OnMapStart(const YAML::Mark& mark, const std::string& /*tag*/, YAML::anchor_t anchor,
+                    YAML::EmitterStyle::value /*style*/) override {
+        open(Shape::map, mark, anchor);
+    }
+    void OnSequenceEnd() override { close(); }
+    void OnMapEnd() override { close(); }
+
+private:
+    struct Open {
+        Node node;
+        YAML::anchor_t anchor;
+        std::optional<Node> key;  ///< that waits for its value
+    };
+
+    void open(Shape shape, const YAML::Mark& mark, YAML::anchor_t anchor) {
+        open_.push_back({admit({.shape = shape, .where = locate(file_, mark)}), anchor, std::nullopt});
+    }
+
+    void close() {
+        Open done = std::move(open_.back());
+        open_.pop_back();
+        add(std::move(done.node), done.anchor);
+    }
+
+    Node admit(Node node) {
+        measure(node, open_.size(), node.where);
+        return node;
+    }
+
+    // NOLINTNEXTLINE(misc-no-recursion): it refuses past limit::nesting
+    void measure(const Node& node, std::size_t depth, const Location& where) {
+        if (depth > limit::nesting) refuse(where, fmt::format("nested deeper than {} levels", limit::nesting));
+        nodes_ += node.key.empty() ? 1 : 2;
+        bytes_ += node.key.size() + node.text.size();
+        if (nodes_ > limit::nodes || bytes_ > limit::file_bytes) {
+            refuse(where, fmt::format("more than {} keys and values, or {} bytes of them, with aliases expanded",
+                                      limit::nodes, limit::file_bytes));
+        }
+        if (node.text.size() > limit::text_bytes) {
+            refuse(where, fmt::format("a text is longer than {} bytes", limit::text_bytes));
+        }
+        for (const Node& child : node.children) measure(child, depth + 1, where);
+    }
+
+    void add(Node node, YAML::anchor_t anchor) {
+        if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+        if (open_.empty()) {
+            root_ = std::move(node);
+            return;
+        }
+        Open& parent = open_.back();
+        if (parent.node.shape == Shape::map && !parent.key) {
+            if (node.shape != Shape::text || node.text.empty() || node.text.size() > limit::key_bytes) {
+                refuse(node.where, fmt::format("expected a key: a text of 1 to {} bytes", limit::key_bytes));
+            }
+            parent.key = std::move(node);
+            return;
+        }
+        if (parent.key) {
+            node.key = parent.key->text;
+            node.key_where = parent.key->where;
+            parent.key.reset();
+        }
+        parent.node.children.push_back(std::move(node));
+    }
+
+    const std::string& file_;
+    Node root_;
+    std::vector<Open> open_;
+    std::map<YAML::anchor_t, Node> anchors_;
+    std::size_t nodes_ = 0;
+    std::size_t bytes_ = 0;
+    bool started_ = false;
+};
+
+/// Whether the parser stopped at the brace of a variable, which it takes for a map inside { } or [ ].
+bool stopped_at_variable(std::string_view text, const YAML::Mark& mark) {
+    return mark.pos > 0 && static_cast<std::size_t>(mark.pos) < text.size() && text.substr(mark.pos - 1, 2) == "${";
+}
+
+}  // namespace
+
+Node parse_yaml(std::string_view text, const std::string& file) {
+    if (text.size() > limit::file_bytes) refuse({file}, fmt::format("larger than {} bytes", limit::file_bytes));
+    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+
+    std::istringstream stream{std::string{text}};
+    TreeBuilder builder{file};
+    try {
+        YAML::Parser parser{stream};
+        while (parser.HandleNextDocument(builder)) {
+        }
+    } catch (const YAML::Exception& error) {
+        const char* advice = stopped_at_variable(text, error.mark) ? "; put a value that holds ${...} in quotes" : "";
+        refuse(locate(file, error.mark), fmt::format("not valid YAML: {}{}", error.msg, advice));
+    }
+    return builder.take();
+}
+
+}  // namespace npupipe::core
