@@ -1,0 +1,10 @@
+# The shared library that services and the command line link. It finds the bundled sinks in npupipe/ beside itself.
+add_library(npupipe SHARED catalog.cpp config.cpp npupipe.cpp pipeline.cpp)
+add_library(npupipe::npupipe ALIAS npupipe)
+set_target_properties(npupipe PROPERTIES
+    VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}
+    LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
+target_compile_definitions(npupipe PRIVATE NPUPIPE_VERSION="${PROJECT_VERSION}")
+target_link_libraries(npupipe PUBLIC npupipe_headers PRIVATE npupipe_actors ${CMAKE_DL_LIBS})
+target_link_options(npupipe PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

@@ -1,0 +1,128 @@
+#include "export.hpp"
+
+#include <fmt/format.h>
+#include <npupipe/npupipe.hpp>
+
+#include <algorithm>
+#include <map>
+#include <set>
+
+#include "signals.hpp"
+#include "terminal.hpp"
+
+namespace npupipe::cli {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct Job {
+    fs::path capture;
+    fs::path output;
+};
+
+bool is_format(const TypeInfo& type) {
+    const auto is_dir = [](const OptionInfo& option) { return option.name == "dir"; };
+    return type.role == "sink" && std::any_of(type.options.begin(), type.options.end(), is_dir);
+}
+
+void check_formats(const std::vector<std::string>& formats, const Config& plugins) {
+    std::set<std::string> known;
+    for (const TypeInfo& type : plugins.types()) {
+        if (is_format(type)) known.insert(type.name);
+    }
+    if (known.empty()) plugins.type(formats.front());  // throws, saying why the bundled sinks are missing
+    for (const std::string& format : formats) {
+        if (known.contains(format)) continue;
+        throw UsageError{
+            fmt::format("--format: no format is called '{}'; choose from {}", format, fmt::join(known, ", "))};
+    }
+}
+
+Config standard_pipeline(Config config, const Job& job, const std::vector<std::string>& formats) {
+    config.add_source("host", "task_track", {{"path", job.capture}})
+        .add_source("device", "soc_log", {{"path", job.capture}})
+        .add_transform("tasks", "correlate", {"host", "device"})
+        .add_transform("timed", "clock", {"tasks"})
+        .add_transform("ops", "pmu_decode", {"timed"})
+        .add_transform("totals", "summarize", {"ops"});
+    for (const std::string& format : std::set(formats.begin(), formats.end())) {
+        config.add_sink(format, format, {"ops", "totals"}, {{"dir", job.output}});
+    }
+    return config.add_sink("console", "console", {"ops", "totals"});
+}
+
+/// A capture's folder is named after it. Where names repeat, the path from the input tells them apart.
+std::vector<Job> plan_jobs(const ExportArguments& arguments) {
+    const std::vector<fs::path> captures = find_captures(arguments.input);
+    if (captures.size() == 1) return {{captures.front(), arguments.output}};
+
+    std::map<fs::path, int> uses;
+    for (const fs::path& capture : captures) ++uses[capture.filename()];
+    std::set<std::string> taken;
+    std::vector<Job> jobs;
+    for (const fs::path& capture : captures) {
+        std::string name = uses[capture.filename()] == 1 ? capture.filename() : capture.lexically_relative(arguments.input);
+        std::replace(name.begin(), name.end(), '/', '_');
+        while (!taken.insert(name).second) name += '_';
+        jobs.push_back({capture, arguments.output / name});
+    }
+    return jobs;
+}
+
+/// Goes by where links lead.
+void check_outside_captures(const fs::path& output, const std::vector<Job>& jobs) {
+    std::error_code unreachable;  // creating the output will say so
+    const fs::path real = fs::weakly_canonical(fs::absolute(output), unreachable);
+    for (const Job& job : jobs) {
+        const fs::path capture = fs::canonical(job.capture);
+        if (std::mismatch(capture.begin(), capture.end(), real.begin(), real.end()).first != capture.end()) continue;
+        throw UsageError{fmt::format("{} is inside the capture {}, which is only ever read; write somewhere else",
+                                     output.string(), job.capture.string())};
+    }
+}
+
+Status export_one(const Config& config, const Job& job, RunFlags flags) {
+    flags.stats.push_back(job.output / "stats.json");
+    return run(config, flags);
+}
+
+Status export_several(const std::vector<Job>& jobs, const std::vector<Config>& configs, const RunFlags& flags) {
+    std::set<Status> outcomes;
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+        if (stop_requested()) {
+            print_error(fmt::format("interrupted; {} of {} captures were not exported", jobs.size() - i, jobs.size()));
+            return Status::failed;
+        }
+        print_result(fmt::format("{}[{}/{}] {} -> {}\n", i == 0 ? "" : "\n", i + 1, jobs.size(),
+                                 printable(jobs[i].capture.string()), printable(jobs[i].output.string())));
+        outcomes.insert(attempt([&] { return export_one(configs[i], jobs[i], flags); }));
+    }
+    outcomes.erase(Status::done);
+    return outcomes.empty() ? Status::done : *outcomes.begin();  // a failure counts for more than lost data
+}
+
+}  // namespace
+
+Status export_captures(const ExportArguments& arguments, const Config& plugins, const RunFlags& flags) {
+    check_formats(arguments.formats, plugins);
+    const std::vector<Job> jobs = plan_jobs(arguments);
+    if (jobs.size() > 1 && !flags.stats.empty()) {
+        throw UsageError{fmt::format("--stats takes the account of one run, but {} holds {} captures; each one's "
+                                     "output folder gets a stats.json without it",
+                                     arguments.input.string(), jobs.size())};
+    }
+    for (const fs::path& stats : flags.stats) check_outside_captures(stats, jobs);
+    std::vector<Config> configs;
+    for (const Job& job : jobs) {
+        check_outside_captures(job.output, jobs);
+        require_valid(configs.emplace_back(standard_pipeline(plugins, job, arguments.formats)));
+    }
+
+    if (arguments.print_config) {
+        for (const Config& config : configs) print_result((jobs.size() > 1 ? "---\n" : "") + config.to_yaml());
+        return Status::done;
+    }
+    return jobs.size() == 1 ? export_one(configs.front(), jobs.front(), flags) : export_several(jobs, configs, flags);
+}
+
+}  // namespace npupipe::cli

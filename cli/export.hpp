@@ -1,0 +1,22 @@
+// `npupipe export`: the standard pipeline, for each capture of a folder.
+#pragma once
+
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "run.hpp"
+
+namespace npupipe::cli {
+
+struct ExportArguments {
+    std::filesystem::path input;
+    std::filesystem::path output;
+    std::vector<std::string> formats{"csv"};
+    bool print_config = false;
+};
+
+/// `plugins` is an empty pipeline, but for the plugins that the formats need.
+Status export_captures(const ExportArguments& arguments, const Config& plugins, const RunFlags& flags);
+
+}  // namespace npupipe::cli

@@ -1,0 +1,183 @@
+// The commands and their flags.
+#include <fmt/format.h>
+#include <CLI/CLI.hpp>
+#include <npupipe/npupipe.hpp>
+
+#include <sstream>
+
+#include "export.hpp"
+#include "list.hpp"
+#include "run.hpp"
+#include "signals.hpp"
+#include "sim.hpp"
+#include "terminal.hpp"
+
+namespace npupipe::cli {
+namespace {
+
+class CommandLine {
+public:
+    CommandLine() {
+        app_.require_subcommand(0, 1);
+        app_.footer("Exit status: 0 done, 1 failed, 2 bad usage or configuration, 3 data was lost with --strict.");
+        add_version(app_);
+        add_pipeline_commands();
+        add_list();
+        add_export();
+        add_sim();
+    }
+
+    Status execute(int argc, char** argv) {
+        try {
+            app_.parse(argc, argv);
+        } catch (const CLI::Success& request) {  // for help or the version
+            std::ostringstream text;
+            app_.exit(request, text);
+            print_result(text.str());
+            return Status::done;
+        } catch (const CLI::ParseError& error) {
+            const auto given = app_.get_subcommands();
+            const std::string command = given.empty() ? "" : given.front()->get_name() + ' ';
+            throw UsageError{fmt::format("{}; see `npupipe {}--help`", error.what(), command)};
+        }
+        if (!chosen_) throw UsageError{"no command was given; see `npupipe --help`"};
+        return chosen_();
+    }
+
+private:
+    static void add_version(CLI::App& command) {
+        command.set_version_flag("--version", fmt::format("npupipe {}", version()));
+    }
+
+    /// Refuses an empty argument, which usually is a shell variable that was not set.
+    static CLI::Option* path(CLI::Option* option, const std::string& name) {
+        return option->type_name(name)->check([](const std::string& text) { return text.empty() ? "is empty" : ""; });
+    }
+
+    CLI::App& add_command(const std::string& name, const std::string& help, const std::function<Status()>& action) {
+        CLI::App& command = *app_.add_subcommand(name, help);
+        command.callback([this, action] { chosen_ = action; });
+        add_version(command);
+        return command;
+    }
+
+    void add_plugin_flag(CLI::App& command) {
+        path(command.add_option("--plugin", plugins_, "Load a plugin, or a folder of them. May be repeated"), "PATH")
+            ->allow_extra_args(false);
+    }
+
+    void add_run_flags(CLI::App& command) {
+        command.add_option("--threads", flags_.threads, "Worker threads (default: one for each core, at most 8)")
+            ->type_name("N")
+            ->check(CLI::Range(1, 1024).description(""));
+        const auto add_stats = [this](const std::string& file) { flags_.stats.emplace_back(file); };
+        path(command.add_option_function<std::string>("--stats", add_stats, "Write the run's account as JSON"), "FILE");
+        command.add_flag("--strict", flags_.strict, "Exit with status 3 if data was lost");
+    }
+
+    Config with_plugins(Config config) const {
+        for (const std::string& plugin : plugins_) config.add_plugin(plugin);
+        return config;
+    }
+
+    CLI::App& add_pipeline_command(const std::string& name, const std::string& help,
+                                   const std::function<Status(const Config&)>& action) {
+        CLI::App& command =
+            add_command(name, help, [this, action] { return action(with_plugins(Config::from_file(file_))); });
+        path(command.add_option("PIPELINE", file_, "A pipeline file"), "FILE")->required();
+        add_plugin_flag(command);
+        return command;
+    }
+
+    void add_pipeline_commands() {
+        add_run_flags(add_pipeline_command("run", "Run a pipeline", [this](const Config& config) {
+            require_valid(config);  // before an earlier run's account is removed
+            return run(config, flags_);
+        }));
+        add_pipeline_command("validate", "Check a pipeline without running it", [this](const Config& config) {
+            require_valid(config);
+            print_result(printable(file_) + " is valid\n");
+            return Status::done;
+        });
+        add_pipeline_command("graph", "Print a pipeline as Graphviz dot", [](const Config& config) {
+            print_result(config.to_dot());
+            return Status::done;
+        });
+    }
+
+    void add_list() {
+        CLI::App& command = add_command("list", "List the component types, or one type's options", [this] {
+            const Config config = with_plugins({});
+            const std::vector<TypeInfo> types = type_.empty() ? config.types() : std::vector{config.type(type_)};
+            if (markdown_) {
+                print_result(list_reference(types));
+            } else {
+                print_result(type_.empty() ? list_types(types) : list_options(types.front()));
+            }
+            return Status::done;
+        });
+        command.add_option("TYPE", type_, "Such as csv");
+        command.add_flag("--markdown", markdown_, "Print the reference page");
+        add_plugin_flag(command);
+    }
+
+    /// CLI11 would read a std::filesystem::path from a stream, and stop at a space.
+    static void add_folder(CLI::App& command, const std::string& flag, std::filesystem::path& folder,
+                           const std::string& help) {
+        const auto set = [&folder](const std::string& text) { folder = text; };
+        path(command.add_option_function<std::string>(flag, set, help), "DIR")->required();
+    }
+
+    void add_export() {
+        CLI::App& command = add_command("export", "Run the standard pipeline on one or more captures",
+                                        [this] { return export_captures(export_, with_plugins({}), flags_); });
+        add_folder(command, "INPUT", export_.input, "A PROF_* folder, or any folder above one or many");
+        add_folder(command, "-o,--output", export_.output, "Where to write. Several captures get a subfolder each");
+        command.add_option("--format", export_.formats, "Sink types to write with, such as csv,jsonl (default: csv)")
+            ->type_name("LIST")
+            ->delimiter(',')
+            ->allow_extra_args(false);
+        command.add_flag("--print-config", export_.print_config, "Print the pipeline as YAML instead of running it");
+        add_plugin_flag(command);
+        add_run_flags(command);
+    }
+
+    void add_sim() {
+        CLI::App& command = add_command("sim", "Write a simulated capture, and truth.csv with the tasks that ran",
+                                        [this] { return simulate(sim_, flags_); });
+        add_folder(command, "-o,--output", sim_.output, "Where to write");
+        const auto add = [&](const std::string& name, const std::string& value, const std::string& help) {
+            const auto set = [this, name](const std::string& text) { sim_.options[name] = text; };
+            path(command.add_option_function<std::string>("--" + name, set, help), value);
+        };
+        add("tasks", "N", "How many tasks to run");
+        add("seed", "S", "The same seed gives the same capture");
+        add("chip", "CHIP", "910B, 310B or 950");
+        add("scenario", "FILE", "Options as YAML: see `npupipe list device_sim`. The flags override it");
+        add_run_flags(command);
+    }
+
+    CLI::App app_{"Turns raw Ascend NPU profiler records into named, timed tasks, and streams them to sinks.", "npupipe"};
+    std::function<Status()> chosen_;
+    std::string file_;
+    std::vector<std::string> plugins_;
+    RunFlags flags_;
+    std::string type_;
+    bool markdown_ = false;
+    ExportArguments export_;
+    SimArguments sim_;
+};
+
+}  // namespace
+}  // namespace npupipe::cli
+
+int main(int argc, char** argv) {
+    using namespace npupipe::cli;
+    reserve_standard_streams();
+    survive_failed_writes();
+    return static_cast<int>(attempt([&] {
+        const Status status = CommandLine{}.execute(argc, argv);
+        if (status == Status::done) print_result("");  // flushes what a sink has printed
+        return status;
+    }));
+}

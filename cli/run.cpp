@@ -1,0 +1,58 @@
+#include "run.hpp"
+
+#include <npupipe/pipeline.hpp>
+
+#include <chrono>
+#include <list>
+#include <set>
+
+#include "signals.hpp"
+#include "stats_file.hpp"
+#include "terminal.hpp"
+
+namespace npupipe::cli {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr auto tick = 100ms;
+constexpr auto drain_deadline = 30s;
+
+Report supervise(Pipeline& pipeline) {
+    ProgressLine progress;
+    pipeline.start();
+    while (!stop_requested()) {
+        if (pipeline.wait_for(tick)) return pipeline.report();
+        if (ProgressLine::is_visible()) progress.show(pipeline.report().progress);
+    }
+    pipeline.stop(drain_deadline);
+    print_diagnostic("Stopping: finishing what has been read. Interrupt again to quit at once.");
+    return pipeline.wait();
+}
+
+}  // namespace
+
+void require_valid(const Config& config) {
+    std::vector<Problem> problems = config.validate();
+    if (!problems.empty()) throw ConfigError{std::move(problems)};
+}
+
+Status run(const Config& config, const RunFlags& flags) {
+    std::set<std::filesystem::path> stats_paths;
+    for (const std::filesystem::path& path : flags.stats) stats_paths.insert(absolute(path).lexically_normal());
+    for (const std::filesystem::path& path : stats_paths) remove_stale_stats(path);
+
+    catch_stop_signals();
+    Pipeline pipeline{config, flags.threads};
+    std::list<StatsFile> stats_files{stats_paths.begin(), stats_paths.end()};
+    const Report report = supervise(pipeline);
+
+    for (const std::string& warning : report.warnings) print_diagnostic("warning: " + warning);
+    for (const std::string& error : report.errors) print_error(error);
+    for (StatsFile& file : stats_files) file.write(report);
+
+    if (!report.errors.empty() || report.interrupted) return Status::failed;
+    return flags.strict && !report.complete() ? Status::lost_data : Status::done;
+}
+
+}  // namespace npupipe::cli

@@ -1,0 +1,59 @@
+#include "terminal.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdio>
+#include <system_error>
+
+namespace npupipe::cli {
+namespace {
+
+/// There is nowhere left to report a failure of this.
+void write_to_stderr(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stderr); }
+
+}  // namespace
+
+void reserve_standard_streams() {
+    for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO}) {
+        if (::fcntl(stream, F_GETFD) == -1) ::open("/dev/null", O_RDONLY);  // gets the lowest free number
+    }
+}
+
+std::string printable(std::string_view text) {
+    std::string result;
+    unsigned char previous = 0;
+    for (const char each : text) {
+        const auto byte = static_cast<unsigned char>(each);
+        const bool is_c1_control = previous == 0xc2 && byte >= 0x80 && byte < 0xa0;  // U+0080 to U+009F in UTF-8
+        if (is_c1_control) result.pop_back();
+        result += byte < 0x20 || byte == 0x7f || is_c1_control ? fmt::format("\\x{:02x}", byte) : std::string{each};
+        previous = byte;
+    }
+    return result;
+}
+
+void print_result(std::string_view text) {
+    if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
+        throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
+    }
+}
+
+void print_diagnostic(std::string_view line) { write_to_stderr(printable(line) + '\n'); }
+
+bool ProgressLine::is_visible() { return ::isatty(STDERR_FILENO) == 1; }
+
+void ProgressLine::show(double share) {
+    if (share < 0) return;
+    // Short, and the cursor goes back to its start, so that whatever a sink prints meanwhile covers it.
+    write_to_stderr(fmt::format("{:3}%\r", static_cast<int>(share * 100)));
+    shown_ = true;
+}
+
+ProgressLine::~ProgressLine() {
+    if (shown_) write_to_stderr("    \r");
+}
+
+}  // namespace npupipe::cli

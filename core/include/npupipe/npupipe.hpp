@@ -1,0 +1,24 @@
+// The embedding API: describe a pipeline with a Config, and run it as a Pipeline.
+// The library prints nothing, installs no signal handler and never ends the process.
+#pragma once
+
+#include <npupipe/config.hpp>
+#include <npupipe/errors.hpp>
+#include <npupipe/executor.hpp>
+#include <npupipe/pipeline.hpp>
+#include <npupipe/report.hpp>
+#include <npupipe/sink.hpp>
+
+#include <filesystem>
+#include <string_view>
+#include <vector>
+
+namespace npupipe {
+
+/// Of the library that is loaded, such as "1.2.3".
+NPUPIPE_EXPORT std::string_view version();
+
+/// Returns `path` if it is a capture, or else the captures below it, sorted. Throws StartError if there is none.
+NPUPIPE_EXPORT std::vector<std::filesystem::path> find_captures(const std::filesystem::path& path);
+
+}  // namespace npupipe

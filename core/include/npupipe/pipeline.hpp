@@ -1,0 +1,52 @@
+// One run of a configuration.
+#pragma once
+
+#include <npupipe/config.hpp>
+#include <npupipe/executor.hpp>
+#include <npupipe/report.hpp>
+
+#include <chrono>
+#include <memory>
+
+namespace npupipe {
+
+/// Any thread may call any function, also at the same time. But `flush`, `wait`, `wait_for` and the destructor block
+/// until jobs of the executor have run: do not call them from a sink, or from the only thread of a shared executor.
+class NPUPIPE_EXPORT Pipeline {
+public:
+    /// Checks the configuration, then opens the inputs and creates the outputs. Throws ConfigError or StartError.
+    /// It runs on threads of its own. 0 means as many as it has components, but at most one for each core, and 8.
+    explicit Pipeline(const Config& config, unsigned threads = 0);
+    /// Likewise, but it starts no thread. Throws std::invalid_argument if the executor is null.
+    Pipeline(const Config& config, std::shared_ptr<Executor> executor);
+
+    /// The one that is moved from can only be assigned to or destroyed.
+    Pipeline(Pipeline&& other) noexcept;
+    Pipeline& operator=(Pipeline&& other) noexcept;
+    /// Abandons a run that has not ended: its sinks do not finish. Waits for the calls that are under way.
+    ~Pipeline();
+
+    /// Returns at once. Has an effect only the first time.
+    void start();
+
+    /// Returns once all that the sources have delivered so far has reached the sinks, or the run has ended.
+    void flush();
+
+    /// Asks the sources to stop and lets the rest drain. Returns at once. What has not finished by the deadline is
+    /// abandoned, and fails the run. A later call can bring the deadline forward.
+    void stop(std::chrono::nanoseconds deadline = std::chrono::seconds{10});
+
+    /// Waits until the run has ended, and returns the final report.
+    Report wait();
+    /// Whether the run ended within the timeout.
+    bool wait_for(std::chrono::nanoseconds timeout);
+
+    /// The account so far.
+    Report report() const;
+
+private:
+    struct State;
+    std::unique_ptr<State> state_;
+};
+
+}  // namespace npupipe

@@ -1,0 +1,159 @@
+#include <fmt/format.h>
+
+#include <stdexcept>
+#include <system_error>
+
+#include "catalog.hpp"
+#include "config/planner.hpp"
+#include "config/printing.hpp"
+#include "config/values.hpp"
+#include "config_state.hpp"
+#include "plugin/sink_component.hpp"
+
+namespace npupipe {
+namespace {
+
+class CallbackSink final : public Sink {
+public:
+    explicit CallbackSink(std::function<void(Batch<Task>)> callback) : callback_{std::move(callback)} {}
+
+    void on_tasks(Batch<Task> tasks) override { callback_(tasks); }
+
+private:
+    std::function<void(Batch<Task>)> callback_;
+};
+
+std::vector<core::Node> text_nodes(const std::vector<std::string>& texts) {
+    std::vector<core::Node> nodes;
+    nodes.reserve(texts.size());
+    for (const std::string& text : texts) nodes.push_back(core::text_node(text));
+    return nodes;
+}
+
+}  // namespace
+
+Setting::Setting(std::string name, double number) : Setting{std::move(name), fmt::to_string(number)} {}
+
+Setting::Setting(std::string name, std::chrono::nanoseconds duration)
+    : Setting{std::move(name), core::format_duration(duration.count())} {}
+
+core::ComponentSpec& Config::State::add(core::Role role, const std::string& name, const std::string& type,
+                                        const Inputs& inputs, const Settings& settings) {
+    core::ComponentSpec component{
+        .role = role, .name = name, .type = core::text_node(type), .inputs = text_nodes(inputs)};
+    for (const Setting& setting : settings) {
+        core::Node list{.shape = core::Node::Shape::list, .children = text_nodes(setting.texts_)};
+        component.options.emplace_back(setting.is_list_ ? list : list.children.front()).key = setting.name_;
+    }
+    return spec.components.emplace_back(std::move(component));
+}
+
+core::Plan Config::State::plan() const {
+    return core::make_plan(spec, embed::standard_catalog(), core::process_environment());
+}
+
+core::Catalog Config::State::catalog() const {
+    core::Catalog result = embed::standard_catalog();
+    core::Problems problems;
+    result.add_plugins(spec.plugins, problems);
+    problems.raise();
+    return result;
+}
+
+Config::Config() : state_{std::make_unique<State>()} {}
+Config::Config(const Config& other) : state_{std::make_unique<State>(*other.state_)} {}
+Config::~Config() = default;
+
+Config& Config::operator=(const Config& other) {
+    if (this != &other) *state_ = *other.state_;
+    return *this;
+}
+
+Config Config::from_file(const std::filesystem::path& file) {
+    try {
+        return from_yaml(core::process_environment().read_file(file), file);
+    } catch (const std::system_error& error) {
+        core::refuse({}, fmt::format("cannot read the pipeline file {}: {}", file.string(), error.code().message()));
+    }
+}
+
+Config Config::from_yaml(std::string_view text, const std::string& name) {
+    Config config;
+    config.state_->spec = core::read_spec(text, name, core::process_environment());
+    return config;
+}
+
+Config& Config::add_plugin(const std::filesystem::path& path) {
+    state_->spec.plugins.push_back(core::text_node(path));
+    return *this;
+}
+
+Config& Config::add_source(const std::string& name, const std::string& type, const Settings& settings) {
+    state_->add(core::Role::source, name, type, {}, settings);
+    return *this;
+}
+
+Config& Config::add_transform(const std::string& name, const std::string& type, const Inputs& inputs,
+                              const Settings& settings) {
+    state_->add(core::Role::transform, name, type, inputs, settings);
+    return *this;
+}
+
+Config& Config::add_sink(const std::string& name, const std::string& type, const Inputs& inputs,
+                         const Settings& settings) {
+    state_->add(core::Role::sink, name, type, inputs, settings);
+    return *this;
+}
+
+Config& Config::add_sink(const std::string& name, std::shared_ptr<Sink> sink, const Inputs& inputs,
+                         const Settings& settings) {
+    if (!sink) throw std::invalid_argument(fmt::format("the sink '{}' is null", name));
+    const auto type = core::sink_component("object", std::move(sink));
+    state_->add(core::Role::sink, name, type->name, inputs, settings).own_type = type;
+    return *this;
+}
+
+Config& Config::add_sink(const std::string& name, std::function<void(Batch<Task>)> on_tasks, const Inputs& inputs,
+                         const Settings& settings) {
+    if (!on_tasks) throw std::invalid_argument(fmt::format("the callback of the sink '{}' is empty", name));
+    const auto type = core::sink_component("callback", std::make_shared<CallbackSink>(std::move(on_tasks)),
+                                           detail::wanted_kinds<CallbackSink>());
+    state_->add(core::Role::sink, name, type->name, inputs, settings).own_type = type;
+    return *this;
+}
+
+std::vector<Problem> Config::validate() const {
+    try {
+        state_->plan();
+        return {};
+    } catch (const ConfigError& error) {
+        return error.problems();
+    }
+}
+
+std::string Config::to_yaml() const {
+    state_->plan();
+    core::Problems problems;
+    for (const core::ComponentSpec& component : state_->spec.components) {
+        if (component.own_type) problems.add({}, component.path(), "a sink that is an object cannot be put in a file");
+    }
+    problems.raise();
+    return core::to_yaml(state_->spec);
+}
+
+std::string Config::to_dot() const { return core::to_dot(state_->plan()); }
+
+std::vector<TypeInfo> Config::types() const {
+    std::vector<TypeInfo> result;
+    for (const core::Catalog::Type& each : state_->catalog().types()) result.push_back(embed::describe(*each));
+    return result;
+}
+
+TypeInfo Config::type(const std::string& name) const {
+    const core::Catalog catalog = state_->catalog();
+    const core::Catalog::Type found = catalog.find(name);
+    if (!found) core::refuse({}, catalog.unknown_type(name, std::nullopt));
+    return embed::describe(*found);
+}
+
+}  // namespace npupipe

@@ -1,0 +1,24 @@
+// What a Config holds.
+#pragma once
+
+#include <npupipe/config.hpp>
+
+#include "config/catalog.hpp"
+#include "config/spec.hpp"
+#include "engine/plan.hpp"
+
+namespace npupipe {
+
+/// It would otherwise be exported with the class that it is a member of.
+struct [[gnu::visibility("hidden")]] Config::State {
+    core::Spec spec;
+
+    core::ComponentSpec& add(core::Role role, const std::string& name, const std::string& type, const Inputs& inputs,
+                             const Settings& settings);
+
+    /// These two throw ConfigError.
+    core::Plan plan() const;
+    core::Catalog catalog() const;
+};
+
+}  // namespace npupipe
