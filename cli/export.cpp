@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <map>
 #include <set>
+#include <system_error>
 
 #include "signals.hpp"
 #include "terminal.hpp"
@@ -61,7 +62,8 @@ std::vector<Job> plan_jobs(const ExportArguments& arguments) {
     std::set<std::string> taken;
     std::vector<Job> jobs;
     for (const fs::path& capture : captures) {
-        std::string name = uses[capture.filename()] == 1 ? capture.filename() : capture.lexically_relative(arguments.input);
+        std::string name =
+            uses[capture.filename()] == 1 ? capture.filename() : capture.lexically_relative(arguments.input);
         std::replace(name.begin(), name.end(), '/', '_');
         while (!taken.insert(name).second) name += '_';
         jobs.push_back({capture, arguments.output / name});
@@ -87,6 +89,12 @@ Status export_one(const Config& config, const Job& job, RunFlags flags) {
 }
 
 Status export_several(const std::vector<Job>& jobs, const std::vector<Config>& configs, const RunFlags& flags) {
+    // Made here, so that a bad output is one message and not one for each capture.
+    const fs::path output = jobs.front().output.parent_path();
+    std::error_code error;
+    fs::create_directories(output, error);
+    if (error) throw std::system_error(error, "cannot create " + output.string());
+
     std::set<Status> outcomes;
     for (std::size_t i = 0; i < jobs.size(); ++i) {
         if (stop_requested()) {
@@ -107,9 +115,10 @@ Status export_captures(const ExportArguments& arguments, const Config& plugins, 
     check_formats(arguments.formats, plugins);
     const std::vector<Job> jobs = plan_jobs(arguments);
     if (jobs.size() > 1 && !flags.stats.empty()) {
-        throw UsageError{fmt::format("--stats takes the account of one run, but {} holds {} captures; each one's "
-                                     "output folder gets a stats.json without it",
-                                     arguments.input.string(), jobs.size())};
+        throw UsageError{
+            fmt::format("--stats takes the account of one run, but {} holds {} captures; each one's "
+                        "output folder gets a stats.json without it",
+                        arguments.input.string(), jobs.size())};
     }
     for (const fs::path& stats : flags.stats) check_outside_captures(stats, jobs);
     std::vector<Config> configs;

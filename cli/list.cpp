@@ -66,7 +66,8 @@ std::string list_options(const TypeInfo& type) {
         text += printable(fmt::format("  {} ({}; {})", option.name, values_of(option), preset)) + '\n';
         text += "      " + printable(option.help) + '\n';
     }
-    if (type.role != "source") text += "\nIt also takes `inputs` and `buffer: {batches: N, when_full: block | drop}`.\n";
+    if (type.role != "source")
+        text += "\nIt also takes `inputs` and `buffer: {batches: N, when_full: block | drop}`.\n";
     return text;
 }
 

@@ -157,7 +157,8 @@ private:
         add_run_flags(command);
     }
 
-    CLI::App app_{"Turns raw Ascend NPU profiler records into named, timed tasks, and streams them to sinks.", "npupipe"};
+    CLI::App app_{"Turns raw Ascend NPU profiler records into named, timed tasks, and streams them to sinks.",
+                  "npupipe"};
     std::function<Status()> chosen_;
     std::string file_;
     std::vector<std::string> plugins_;

@@ -7,4 +7,5 @@ set_target_properties(npupipe PROPERTIES
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_definitions(npupipe PRIVATE NPUPIPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(npupipe PUBLIC npupipe_headers PRIVATE npupipe_actors ${CMAKE_DL_LIBS})
+add_dependencies(npupipe npupipe_plugins)
 target_link_options(npupipe PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)

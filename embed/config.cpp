@@ -23,11 +23,11 @@ private:
     std::function<void(Batch<Task>)> callback_;
 };
 
-std::vector<core::Node> text_nodes(const std::vector<std::string>& texts) {
-    std::vector<core::Node> nodes;
-    nodes.reserve(texts.size());
-    for (const std::string& text : texts) nodes.push_back(core::text_node(text));
-    return nodes;
+std::vector<core::Element> text_elements(const std::vector<std::string>& texts) {
+    std::vector<core::Element> elements;
+    elements.reserve(texts.size());
+    for (const std::string& text : texts) elements.push_back(core::text_element(text));
+    return elements;
 }
 
 }  // namespace
@@ -40,9 +40,9 @@ Setting::Setting(std::string name, std::chrono::nanoseconds duration)
 core::ComponentSpec& Config::State::add(core::Role role, const std::string& name, const std::string& type,
                                         const Inputs& inputs, const Settings& settings) {
     core::ComponentSpec component{
-        .role = role, .name = name, .type = core::text_node(type), .inputs = text_nodes(inputs)};
+        .role = role, .name = name, .type = core::text_element(type), .inputs = text_elements(inputs)};
     for (const Setting& setting : settings) {
-        core::Node list{.shape = core::Node::Shape::list, .children = text_nodes(setting.texts_)};
+        core::Element list{.shape = core::Element::Shape::list, .children = text_elements(setting.texts_)};
         component.options.emplace_back(setting.is_list_ ? list : list.children.front()).key = setting.name_;
     }
     return spec.components.emplace_back(std::move(component));
@@ -84,7 +84,7 @@ Config Config::from_yaml(std::string_view text, const std::string& name) {
 }
 
 Config& Config::add_plugin(const std::filesystem::path& path) {
-    state_->spec.plugins.push_back(core::text_node(path));
+    state_->spec.plugins.push_back(core::text_element(path));
     return *this;
 }
 

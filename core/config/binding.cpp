@@ -28,13 +28,13 @@ public:
         slots_.push_back({when_full.raw()});
     }
 
-    void add_layer(const std::vector<Node>& settings, const std::string& path) {
+    void add_layer(const std::vector<Element>& settings, const std::string& path) {
         layer_.clear();
         walk(settings, "", path);
     }
 
     /// The name of the options file, if one was given.
-    const Node* options_file() {
+    const Element* options_file() {
         const Slot* slot = find(type_.options_file);
         return slot != nullptr && slot->value && !slot->value->text.empty() ? &*slot->given : nullptr;
     }
@@ -54,8 +54,8 @@ public:
         for (const Slot& slot : slots_) {
             if (!slot.value && (slot.given || is_required(*slot.option))) return false;
             const npupipe_value& preset = slot.option->preset;
-            OptionValue value =
-                slot.value.value_or(OptionValue{preset.integer, preset.real, preset.text == nullptr ? "" : preset.text});
+            OptionValue value = slot.value.value_or(
+                OptionValue{preset.integer, preset.real, preset.text == nullptr ? "" : preset.text});
             if (slot.option == batches.raw()) {
                 component.buffer.batches = static_cast<std::size_t>(value.integer);
             } else if (slot.option == when_full.raw()) {
@@ -70,7 +70,7 @@ public:
 private:
     struct Slot {
         const npupipe_option* option;
-        std::optional<Node> given;
+        std::optional<Element> given;
         std::optional<OptionValue> value;
     };
 
@@ -94,21 +94,21 @@ private:
     }
 
     // NOLINTNEXTLINE(misc-no-recursion): the tree is no deeper than limit::nesting
-    void walk(const std::vector<Node>& settings, const std::string& group, const std::string& path) {
-        for (const Node& setting : settings) {
+    void walk(const std::vector<Element>& settings, const std::string& group, const std::string& path) {
+        for (const Element& setting : settings) {
             const std::string name = below(group, setting.key);
             if (Slot* slot = find(name)) {
                 set(*slot, setting, path);
             } else if (const std::vector<std::string> keys = keys_in(name); name.empty() || keys.empty()) {
                 report_unknown(setting, name, path);
-            } else if (expect(setting, Node::Shape::map, fmt::format("a map such as {{{}: ...}}", keys.front()),
+            } else if (expect(setting, Element::Shape::map, fmt::format("a map such as {{{}: ...}}", keys.front()),
                               below(path, name), problems_)) {
                 walk(setting.children, name, path);
             }
         }
     }
 
-    void set(Slot& slot, const Node& setting, const std::string& path) {
+    void set(Slot& slot, const Element& setting, const std::string& path) {
         const std::string name = slot.option->name;
         if (!layer_.insert(name).second) {
             problems_.add(setting.key_where, path, fmt::format("'{}' is given twice", name));
@@ -124,7 +124,7 @@ private:
         }
     }
 
-    void report_unknown(const Node& setting, const std::string& name, const std::string& path) {
+    void report_unknown(const Element& setting, const std::string& name, const std::string& path) {
         if (name == "inputs" && type_.role == Role::source) {
             problems_.add(setting.key_where, path, "a source takes no inputs");
             return;
@@ -152,11 +152,12 @@ private:
     std::set<std::string> misspelt_;  ///< and therefore not reported as missing too
 };
 
-void add_options_file(Binder& binder, const Node& name, const std::string& path, const Environment& environment,
+void add_options_file(Binder& binder, const Element& name, const std::string& path, const Environment& environment,
                       Problems& problems) {
     try {
-        const Node root = read_document(environment.read_file(name.text), name.text, environment, problems);
-        if (root.shape != Node::Shape::nothing && expect(root, Node::Shape::map, "a map of options", "", problems)) {
+        const Element root = read_document(environment.read_file(name.text), name.text, environment, problems);
+        if (root.shape != Element::Shape::nothing &&
+            expect(root, Element::Shape::map, "a map of options", "", problems)) {
             binder.add_layer(root.children, "");
         }
     } catch (const std::system_error& error) {
@@ -176,7 +177,7 @@ bool bind_options(const ComponentSpec& spec, PlannedComponent& component, const 
     const std::size_t problems_before = problems.size();
     Binder binder{type, problems};
     binder.add_layer(spec.options, spec.path());
-    if (const Node* file = binder.options_file()) {
+    if (const Element* file = binder.options_file()) {
         add_options_file(binder, *file, below(spec.path(), type.options_file), environment, problems);
     }
     binder.report_missing(spec);

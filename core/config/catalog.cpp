@@ -38,9 +38,9 @@ Catalog::Catalog(std::vector<ComponentType> built_in, Loader loader) : loader_{s
 
 void Catalog::add_bundled(const fs::path& folder) { bundled_failures_ = load(folder); }
 
-void Catalog::add_plugins(const std::vector<Node>& paths, Problems& problems) {
-    for (const Node& path : paths) {
-        if (path.shape != Node::Shape::text) {
+void Catalog::add_plugins(const std::vector<Element>& paths, Problems& problems) {
+    for (const Element& path : paths) {
+        if (path.shape != Element::Shape::text) {
             has_gaps_ = true;
             continue;
         }
@@ -104,8 +104,8 @@ std::string Catalog::unknown_type(const std::string& name, std::optional<Role> r
     for (const Type& type : types()) {
         if (!role || type->role == *role) names.push_back(type->name);
     }
-    std::string message =
-        fmt::format("no {} type is called '{}'{}", role ? role_name(*role) : "component", name, suggestion(name, names));
+    std::string message = fmt::format("no {} type is called '{}'{}", role ? role_name(*role) : "component", name,
+                                      suggestion(name, names));
     if (role.value_or(Role::sink) == Role::sink) {
         for (const std::string& failure : bundled_failures_) message += fmt::format(" (bundled sinks: {})", failure);
     }

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "config/node.hpp"
+#include "config/element.hpp"
 #include "engine/component_type.hpp"
 
 namespace npupipe::core {
@@ -28,7 +28,7 @@ public:
     void add_bundled(const std::filesystem::path& folder);
 
     /// Loads a pipeline's `plugins`: shared objects, and folders of them.
-    void add_plugins(const std::vector<Node>& paths, Problems& problems);
+    void add_plugins(const std::vector<Element>& paths, Problems& problems);
 
     /// Whether one of those failed, and may have held a type that seems to be unknown.
     bool has_gaps() const { return has_gaps_; }

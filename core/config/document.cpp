@@ -57,10 +57,10 @@ std::string expand(std::string_view text, const Environment& environment) {
     return result;
 }
 
-void remove_repeated_keys(Node& map, const std::string& path, Problems& problems) {
+void remove_repeated_keys(Element& map, const std::string& path, Problems& problems) {
     std::map<std::string, int> first_lines;
-    std::vector<Node> kept;
-    for (Node& child : map.children) {
+    std::vector<Element> kept;
+    for (Element& child : map.children) {
         const auto [first, is_new] = first_lines.emplace(child.key, child.key_where.line);
         if (is_new) {
             kept.push_back(std::move(child));
@@ -73,16 +73,16 @@ void remove_repeated_keys(Node& map, const std::string& path, Problems& problems
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the tree is no deeper than limit::nesting
-void prepare(Node& node, const std::string& path, const Environment& environment, Problems& problems) {
-    if (node.shape == Node::Shape::map) remove_repeated_keys(node, path, problems);
-    for (Node& child : node.children) {
+void prepare(Element& element, const std::string& path, const Environment& environment, Problems& problems) {
+    if (element.shape == Element::Shape::map) remove_repeated_keys(element, path, problems);
+    for (Element& child : element.children) {
         prepare(child, child.key.empty() ? path : below(path, child.key), environment, problems);
     }
     try {
-        node.text = expand(node.text, environment);
+        element.text = expand(element.text, environment);
     } catch (const std::invalid_argument& error) {
-        problems.add(node.where, path, error.what());
-        node.shape = Node::Shape::faulty;
+        problems.add(element.where, path, error.what());
+        element.shape = Element::Shape::faulty;
     }
 }
 
@@ -105,8 +105,9 @@ std::string read_bounded(const std::string& path) {
 
 Environment process_environment() { return {process_variable, read_bounded}; }
 
-Node read_document(std::string_view text, const std::string& file, const Environment& environment, Problems& problems) {
-    Node root = parse_yaml(text, file);
+Element read_document(std::string_view text, const std::string& file, const Environment& environment,
+                      Problems& problems) {
+    Element root = parse_yaml(text, file);
     prepare(root, "", environment, problems);
     return root;
 }

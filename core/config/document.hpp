@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "config/node.hpp"
+#include "config/element.hpp"
 
 namespace npupipe::core {
 
@@ -22,6 +22,7 @@ Environment process_environment();
 
 /// Throws ConfigError if the text is no YAML or passes a limit. Reports repeated keys, which it leaves out, and
 /// variables that it cannot expand.
-Node read_document(std::string_view text, const std::string& file, const Environment& environment, Problems& problems);
+Element read_document(std::string_view text, const std::string& file, const Environment& environment,
+                      Problems& problems);
 
 }  // namespace npupipe::core

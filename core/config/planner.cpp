@@ -42,7 +42,7 @@ private:
     struct Vertex;
     struct Edge {
         Vertex* from;  ///< null if the input is wrong
-        const Node* name;
+        const Element* name;
     };
     struct Vertex {
         const ComponentSpec* spec;
@@ -75,8 +75,8 @@ private:
 
     Catalog::Type type_of(const ComponentSpec& component, const Catalog& catalog) {
         if (component.own_type) return component.own_type;
-        const Node& name = component.type;
-        if (name.shape != Node::Shape::text) return nullptr;
+        const Element& name = component.type;
+        if (name.shape != Element::Shape::text) return nullptr;
         Catalog::Type type = catalog.find(name.text);
         if (type && type->role == component.role) return type;
         if (type) {
@@ -96,8 +96,8 @@ private:
             may_read_anything_ = true;
         }
         std::set<std::string> seen;
-        for (const Node& input : component.inputs) {
-            if (input.shape != Node::Shape::text) {
+        for (const Element& input : component.inputs) {
+            if (input.shape != Element::Shape::text) {
                 vertex.inputs.push_back({nullptr, &input});
                 may_read_anything_ = true;
             } else if (seen.insert(input.text).second) {
@@ -108,7 +108,7 @@ private:
         }
     }
 
-    Vertex* resolve(const ComponentSpec& reader, const Node& input) {
+    Vertex* resolve(const ComponentSpec& reader, const Element& input) {
         const auto found = by_name_.find(input.text);
         if (found != by_name_.end() && found->second->spec->role != Role::sink) {
             found->second->is_read = true;

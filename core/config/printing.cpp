@@ -28,25 +28,26 @@ std::string yaml_value(const std::string& text) {
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): the tree is no deeper than limit::nesting
-std::string yaml_node(const Node& node) {
-    if (node.shape == Node::Shape::text) return yaml_value(node.text);
-    const bool is_map = node.shape == Node::Shape::map;
+std::string yaml_element(const Element& element) {
+    if (element.shape == Element::Shape::text) return yaml_value(element.text);
+    const bool is_map = element.shape == Element::Shape::map;
     std::vector<std::string> items;
-    items.reserve(node.children.size());
-    for (const Node& child : node.children) {
-        items.push_back(is_map ? fmt::format("{}: {}", yaml_text(child.key), yaml_node(child)) : yaml_node(child));
+    items.reserve(element.children.size());
+    for (const Element& child : element.children) {
+        items.push_back(is_map ? fmt::format("{}: {}", yaml_text(child.key), yaml_element(child))
+                               : yaml_element(child));
     }
     return is_map ? fmt::format("{{{}}}", fmt::join(items, ", ")) : fmt::format("[{}]", fmt::join(items, ", "));
 }
 
 std::string yaml_component(const ComponentSpec& component) {
-    Node map{.shape = Node::Shape::map};
+    Element map{.shape = Element::Shape::map};
     map.children.emplace_back(component.type).key = "type";
     if (!component.inputs.empty()) {
-        map.children.push_back({.shape = Node::Shape::list, .children = component.inputs, .key = "inputs"});
+        map.children.push_back({.shape = Element::Shape::list, .children = component.inputs, .key = "inputs"});
     }
     map.children.insert(map.children.end(), component.options.begin(), component.options.end());
-    return fmt::format("  {}: {}\n", yaml_text(component.name), yaml_node(map));
+    return fmt::format("  {}: {}\n", yaml_text(component.name), yaml_element(map));
 }
 
 /// For the inside of a quoted string. Graphviz reads character entities there too.
@@ -70,7 +71,7 @@ const char* dot_shape(Role role) {
 std::string to_yaml(const Spec& spec) {
     std::string text;
     if (!spec.plugins.empty()) {
-        text = fmt::format("plugins: {}\n", yaml_node({.shape = Node::Shape::list, .children = spec.plugins}));
+        text = fmt::format("plugins: {}\n", yaml_element({.shape = Element::Shape::list, .children = spec.plugins}));
     }
     for (const Role role : roles) {
         std::string section;

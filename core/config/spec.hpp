@@ -24,9 +24,9 @@ struct ComponentSpec {
     Role role = Role::source;
     std::string name;
     Location where;
-    Node type;                  ///< a text, or faulty
-    std::vector<Node> inputs;   ///< likewise
-    std::vector<Node> options;  ///< each with its key
+    Element type;                  ///< a text, or faulty
+    std::vector<Element> inputs;   ///< likewise
+    std::vector<Element> options;  ///< each with its key
     /// For a sink that is an object of the embedding program. It stands in for a type from the catalog.
     std::shared_ptr<const ComponentType> own_type;
 
@@ -35,7 +35,7 @@ struct ComponentSpec {
 
 struct Spec {
     Location where;
-    std::vector<Node> plugins;  ///< texts, or faulty
+    std::vector<Element> plugins;  ///< texts, or faulty
     std::vector<ComponentSpec> components;
     Problems problems;  ///< that were found in reading it
     /// A part could not be read, so a component that seems to be missing may well be in there.

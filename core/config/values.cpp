@@ -129,25 +129,25 @@ OptionValue parse_text(const npupipe_option& option, const std::string& text) {
     return value;
 }
 
-std::optional<OptionValue> parse_one(const npupipe_option& option, const Node& node, const std::string& path,
+std::optional<OptionValue> parse_one(const npupipe_option& option, const Element& element, const std::string& path,
                                      Problems& problems) {
-    if (!expect(node, Node::Shape::text, wanted(option), path, problems)) return std::nullopt;
+    if (!expect(element, Element::Shape::text, wanted(option), path, problems)) return std::nullopt;
     try {
-        return parse_text(option, node.text);
+        return parse_text(option, element.text);
     } catch (const std::invalid_argument& error) {
-        problems.add(node.where, path, error.what());
+        problems.add(element.where, path, error.what());
         return std::nullopt;
     }
 }
 
 }  // namespace
 
-std::optional<OptionValue> parse_value(const npupipe_option& option, const Node& node, const std::string& path,
+std::optional<OptionValue> parse_value(const npupipe_option& option, const Element& element, const std::string& path,
                                        Problems& problems) {
-    if (option.type != NPUPIPE_OPTION_LIST) return parse_one(option, node, path, problems);
+    if (option.type != NPUPIPE_OPTION_LIST) return parse_one(option, element, path, problems);
     std::vector<std::string> chosen;
-    const std::vector<Node> items = texts_of(node, wanted(option), path, problems);
-    for (const Node& item : items) {
+    const std::vector<Element> items = texts_of(element, wanted(option), path, problems);
+    for (const Element& item : items) {
         if (const auto value = parse_one(option, item, path, problems)) chosen.push_back(value->text);
     }
     if (chosen.size() < items.size()) return std::nullopt;

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "config/node.hpp"
+#include "config/element.hpp"
 #include "engine/plan.hpp"
 
 namespace npupipe::core {
@@ -15,7 +15,7 @@ namespace npupipe::core {
 inline bool is_required(const npupipe_option& option) { return (option.flags & NPUPIPE_OPTION_REQUIRED) != 0; }
 
 /// Reports what is wrong with the value, if it returns none.
-std::optional<OptionValue> parse_value(const npupipe_option& option, const Node& node, const std::string& path,
+std::optional<OptionValue> parse_value(const npupipe_option& option, const Element& element, const std::string& path,
                                        Problems& problems);
 
 /// As it is written in a pipeline file, but without quotes.

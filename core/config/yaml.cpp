@@ -15,7 +15,7 @@
 namespace npupipe::core {
 namespace {
 
-using Shape = Node::Shape;
+using Shape = Element::Shape;
 
 Location locate(const std::string& file, const YAML::Mark& mark) { return {file, mark.line + 1, mark.column + 1}; }
 
@@ -24,7 +24,7 @@ class TreeBuilder final : public YAML::EventHandler {
 public:
     explicit TreeBuilder(const std::string& file) : file_{file}, root_{.where = {file, 1, 1}} {}
 
-    Node take() { return std::move(root_); }
+    Element take() { return std::move(root_); }
 
     void OnDocumentStart(const YAML::Mark& mark) override {
         if (started_) refuse(locate(file_, mark), "expected the end of the file, which holds only one YAML document");
@@ -44,7 +44,7 @@ public:
     void OnAlias(const YAML::Mark& mark, YAML::anchor_t anchor) override {
         const auto found = anchors_.find(anchor);
         if (found == anchors_.end()) refuse(locate(file_, mark), "an alias cannot stand inside what it refers to");
-        Node copy = found->second;
+        Element copy = found->second;
         copy.where = locate(file_, mark);
         add(admit(std::move(copy)), YAML::NullAnchor);
     }
@@ -62,9 +62,9 @@ public:
 
 private:
     struct Open {
-        Node node;
+        Element element;
         YAML::anchor_t anchor;
-        std::optional<Node> key;  ///< that waits for its value
+        std::optional<Element> key;  ///< that waits for its value
     };
 
     void open(Shape shape, const YAML::Mark& mark, YAML::anchor_t anchor) {
@@ -74,56 +74,56 @@ private:
     void close() {
         Open done = std::move(open_.back());
         open_.pop_back();
-        add(std::move(done.node), done.anchor);
+        add(std::move(done.element), done.anchor);
     }
 
-    Node admit(Node node) {
-        measure(node, open_.size(), node.where);
-        return node;
+    Element admit(Element element) {
+        measure(element, open_.size(), element.where);
+        return element;
     }
 
     // NOLINTNEXTLINE(misc-no-recursion): it refuses past limit::nesting
-    void measure(const Node& node, std::size_t depth, const Location& where) {
+    void measure(const Element& element, std::size_t depth, const Location& where) {
         if (depth > limit::nesting) refuse(where, fmt::format("nested deeper than {} levels", limit::nesting));
-        nodes_ += node.key.empty() ? 1 : 2;
-        bytes_ += node.key.size() + node.text.size();
-        if (nodes_ > limit::nodes || bytes_ > limit::file_bytes) {
+        elements_ += element.key.empty() ? 1 : 2;
+        bytes_ += element.key.size() + element.text.size();
+        if (elements_ > limit::elements || bytes_ > limit::file_bytes) {
             refuse(where, fmt::format("more than {} keys and values, or {} bytes of them, with aliases expanded",
-                                      limit::nodes, limit::file_bytes));
+                                      limit::elements, limit::file_bytes));
         }
-        if (node.text.size() > limit::text_bytes) {
+        if (element.text.size() > limit::text_bytes) {
             refuse(where, fmt::format("a text is longer than {} bytes", limit::text_bytes));
         }
-        for (const Node& child : node.children) measure(child, depth + 1, where);
+        for (const Element& child : element.children) measure(child, depth + 1, where);
     }
 
-    void add(Node node, YAML::anchor_t anchor) {
-        if (anchor != YAML::NullAnchor) anchors_[anchor] = node;
+    void add(Element element, YAML::anchor_t anchor) {
+        if (anchor != YAML::NullAnchor) anchors_[anchor] = element;
         if (open_.empty()) {
-            root_ = std::move(node);
+            root_ = std::move(element);
             return;
         }
         Open& parent = open_.back();
-        if (parent.node.shape == Shape::map && !parent.key) {
-            if (node.shape != Shape::text || node.text.empty() || node.text.size() > limit::key_bytes) {
-                refuse(node.where, fmt::format("expected a key: a text of 1 to {} bytes", limit::key_bytes));
+        if (parent.element.shape == Shape::map && !parent.key) {
+            if (element.shape != Shape::text || element.text.empty() || element.text.size() > limit::key_bytes) {
+                refuse(element.where, fmt::format("expected a key: a text of 1 to {} bytes", limit::key_bytes));
             }
-            parent.key = std::move(node);
+            parent.key = std::move(element);
             return;
         }
         if (parent.key) {
-            node.key = parent.key->text;
-            node.key_where = parent.key->where;
+            element.key = parent.key->text;
+            element.key_where = parent.key->where;
             parent.key.reset();
         }
-        parent.node.children.push_back(std::move(node));
+        parent.element.children.push_back(std::move(element));
     }
 
     const std::string& file_;
-    Node root_;
+    Element root_;
     std::vector<Open> open_;
-    std::map<YAML::anchor_t, Node> anchors_;
-    std::size_t nodes_ = 0;
+    std::map<YAML::anchor_t, Element> anchors_;
+    std::size_t elements_ = 0;
     std::size_t bytes_ = 0;
     bool started_ = false;
 };
@@ -135,7 +135,7 @@ bool stopped_at_variable(std::string_view text, const YAML::Mark& mark) {
 
 }  // namespace
 
-Node parse_yaml(std::string_view text, const std::string& file) {
+Element parse_yaml(std::string_view text, const std::string& file) {
     if (text.size() > limit::file_bytes) refuse({file}, fmt::format("larger than {} bytes", limit::file_bytes));
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());

@@ -64,7 +64,8 @@ public:
     bool prints(const std::string& text) {
         while (true) {
             const bool was_running = is_running();
-            if ((read_file(streams_ / "out") + read_file(streams_ / "err")).find(text) != std::string::npos) return true;
+            if ((read_file(streams_ / "out") + read_file(streams_ / "err")).find(text) != std::string::npos)
+                return true;
             if (!was_running) return false;
             std::this_thread::sleep_for(std::chrono::milliseconds{5});
         }
@@ -84,7 +85,8 @@ private:
 
     bool reap(int flags) {
         int raw = 0;
-        if (!status_ && ::waitpid(id_, &raw, flags) == id_) status_ = WIFEXITED(raw) ? WEXITSTATUS(raw) : -WTERMSIG(raw);
+        if (!status_ && ::waitpid(id_, &raw, flags) == id_)
+            status_ = WIFEXITED(raw) ? WEXITSTATUS(raw) : -WTERMSIG(raw);
         return status_.has_value();
     }
 

@@ -12,7 +12,7 @@ namespace npupipe::test {
 
 using namespace std::chrono_literals;
 
-inline constexpr Option path{"path", required<std::string_view>, "Where to read"};
+inline constexpr Option log_path{"path", required<std::string_view>, "Where to read"};
 inline constexpr Option scenario{"scenario", "", ""};
 inline constexpr Option save{"save", "", ""};
 inline constexpr Option tasks = Option{"tasks", 100, ""}.between(0, 1000);
@@ -40,7 +40,7 @@ inline std::vector<core::ComponentType> made_up_types() {
         .check = [](const Options& given) { return given[tasks] == 0 && !given[paced] ? "endless needs paced" : ""; },
         .useful_unread = [](const Options& given) { return !given[save].empty(); }};
     return {sim,
-            {.name = "host_log", .role = Role::source, .options = {path.raw()}, .produces = host_records},
+            {.name = "host_log", .role = Role::source, .options = {log_path.raw()}, .produces = host_records},
             {.name = "timed_log", .role = Role::source, .produces = timed_records},
             transform("correlate", host_records | device_records, host_records | device_records, tick_records),
             transform("clock", tick_records, tick_records, timed_records),

@@ -34,8 +34,9 @@ TEST(ConfigPlan, PutsEachComponentAfterItsInputs) {
 }
 
 TEST(ConfigPlan, ReadsValuesOfEveryTypeAndFillsInDefaults) {
-    const core::Plan plan = World{}.plan(lone_sim("paced: true\n    groups: [cache, memory]\n"
-                                                  "    faults: {host: {drop: 2.5e-1}}"));
+    const core::Plan plan =
+        World{}.plan(lone_sim("paced: true\n    groups: [cache, memory]\n"
+                              "    faults: {host: {drop: 2.5e-1}}"));
     EXPECT_TRUE(value_of(plan[0], paced));
     EXPECT_STREQ(value_of(plan[0], groups).joined(), "cache|memory");
     EXPECT_EQ(value_of(plan[0], drop), 0.25);
@@ -46,7 +47,7 @@ TEST(ConfigPlan, ReadsValuesOfEveryTypeAndFillsInDefaults) {
 
 TEST(ConfigPlan, ReadsDurationsExactly) {
     const std::map<std::string, std::chrono::nanoseconds> cases{
-        {"0", 0ns},    {"7ns", 7ns},    {"250us", 250us}, {"1.5s", 1500ms},
+        {"0", 0ns},    {"7ns", 7ns},      {"250us", 250us}, {"1.5s", 1500ms},
         {"0.5m", 30s}, {"-.5ms", -500us}, {"2h", 2h},       {"9007199.254740993s", 9'007'199'254'740'993ns}};
     for (const auto& [text, expected] : cases) {
         EXPECT_EQ(value_of(World{}.plan(lone_sim("faults.delay: " + text))[0], delay), expected) << text;
@@ -56,9 +57,9 @@ TEST(ConfigPlan, ReadsDurationsExactly) {
 TEST(ConfigPlan, ExpandsVariablesOnceAndAfterParsing) {
     const World world{.variables = {{"A", "one"}, {"EMPTY", ""}, {"TRICK", "x', tasks: 5, y: '${A}"}}};
     const std::map<std::string, std::string> cases{
-        {"${A}/${A}", "one/one"}, {"${A:-two}", "one"}, {"${B:-a:-b}", "a:-b"}, {"${EMPTY:-two}", "two"},
-        {"<${EMPTY}${B:-}>", "<>"}, {"$${A}", "${A}"},  {"$$${A}", "$one"},     {"$A $", "$A $"},
-        {"${TRICK}", "x', tasks: 5, y: '${A}"}};
+        {"${A}/${A}", "one/one"}, {"${A:-two}", "one"},       {"${B:-a:-b}", "a:-b"},
+        {"${EMPTY:-two}", "two"}, {"<${EMPTY}${B:-}>", "<>"}, {"$${A}", "${A}"},
+        {"$$${A}", "$one"},       {"$A $", "$A $"},           {"${TRICK}", "x', tasks: 5, y: '${A}"}};
     for (const auto& [text, expected] : cases) {
         const core::Plan plan = world.plan("sources: {s: {type: sim, save: '" + text + "'}}");
         EXPECT_EQ(value_of(plan[0], save), expected);

@@ -1,0 +1,158 @@
+// Pipelines inside a service: several at once, on its executor, called from its threads, over and over.
+#include <gmock/gmock.h>
+#include <malloc.h>
+#include <npupipe/asio.hpp>
+
+#include <boost/asio/executor_work_guard.hpp>
+#include <boost/asio/io_context.hpp>
+#include <future>
+#include <thread>
+
+#include "embed/simulated.hpp"
+
+namespace npupipe::test {
+namespace {
+
+using namespace std::chrono_literals;
+using testing::IsEmpty;
+
+/// An io_context with two threads.
+struct Service {
+    boost::asio::io_context io;
+    std::jthread first;
+    std::jthread second;
+    boost::asio::executor_work_guard<boost::asio::io_context::executor_type> guard{io.get_executor()};
+
+    Service() {
+        first = std::jthread{[this] { io.run(); }};
+        second = std::jthread{[this] { io.run(); }};
+    }
+};
+
+/// What a run delivers, folded into one number.
+struct Digest final : Sink {
+    std::uint64_t value = 0;
+
+    void on_tasks(Batch<Task> tasks) override {
+        for (const Task task : tasks)
+            value = value * 31 + std::hash<std::string_view>{}(task.name()) + task.raw().end_ns;
+    }
+};
+
+std::ptrdiff_t entries_in(const char* folder) {
+    return std::distance(std::filesystem::directory_iterator{folder}, std::filesystem::directory_iterator{});
+}
+
+TEST(Service, PipelinesSideBySideGiveWhatEachGivesAlone) {
+    Service service;
+    constexpr int count = 6;
+    std::vector<std::shared_ptr<Digest>> digests;
+    std::vector<Pipeline> pipelines;
+    const auto config = [&](int seed) {
+        const auto digest = digests.emplace_back(std::make_shared<Digest>());
+        return simulated(4000, {{"seed", seed}}).add_sink("digest", digest, {"timed"});
+    };
+    for (int seed = 0; seed < count; ++seed) {
+        pipelines.push_back(seed % 2 == 0 ? Pipeline{config(seed), 2}
+                                          : Pipeline{config(seed), asio_executor(service.io.get_executor())});
+    }
+    for (Pipeline& pipeline : pipelines) pipeline.start();
+    for (Pipeline& pipeline : pipelines) EXPECT_THAT(pipeline.wait().errors, IsEmpty());
+
+    for (int seed = 0; seed < count; ++seed) {
+        Pipeline alone{config(seed), 1};
+        alone.start();
+        alone.wait();
+        EXPECT_EQ(digests[seed]->value, digests.back()->value);
+    }
+    EXPECT_NE(digests[0]->value, digests[1]->value);
+}
+
+TEST(Service, ASharedExecutorRunsTheSinksAndIsLeftWithoutJobs) {
+    Service service;
+    std::promise<bool> inside;
+    std::once_flag once;
+    const auto look = [&](Batch<Task> /*tasks*/) {
+        std::call_once(once, [&] { inside.set_value(service.io.get_executor().running_in_this_thread()); });
+    };
+    Pipeline pipeline{simulated(0, {{"paced", true}}).add_sink("look", look, {"timed"}),
+                      asio_executor(service.io.get_executor())};
+    pipeline.start();
+    EXPECT_TRUE(inside.get_future().get());
+    pipeline.stop(24h);  // a timer that stayed behind would keep the service's threads from ending
+    EXPECT_THAT(pipeline.wait().errors, IsEmpty());
+}
+
+TEST(Service, ManyThreadsMayCallEveryFunctionAtOnce) {
+    const auto counter = std::make_shared<Counter>();
+    const Config config = simulated(0).add_sink("count", counter, {"timed"});
+    Pipeline pipeline{config, 3};
+    const auto use = [&] {
+        EXPECT_THAT(config.validate(), IsEmpty());
+        pipeline.start();
+        counter->tasks.wait(0);
+        std::uint64_t seen = 0;
+        for (int round = 0; round < 3; ++round) {
+            pipeline.flush();
+            EXPECT_GE(pipeline.report().tasks, seen);
+            seen = pipeline.report().tasks;
+            pipeline.wait_for(0s);
+        }
+        pipeline.stop(24h);
+        return pipeline.wait();
+    };
+    std::vector<std::future<Report>> callers(6);
+    for (auto& caller : callers) caller = std::async(std::launch::async, use);
+    for (auto& caller : callers) {
+        const Report report = caller.get();
+        EXPECT_THAT(report.errors, IsEmpty());
+        EXPECT_EQ(report.tasks, counter->tasks);
+    }
+    EXPECT_GE(counter->flushes, 1);
+    EXPECT_EQ(counter->finishes, 1);
+}
+
+TEST(Service, DestroyingARunningPipelineReleasesItsSinksUnfinished) {
+    Service service;
+    const auto counter = std::make_shared<Counter>();
+    {
+        Pipeline pipeline{simulated(0).add_sink("count", counter, {"timed"}), asio_executor(service.io.get_executor())};
+        pipeline.start();
+        counter->tasks.wait(0);
+    }
+    service.guard.reset();
+    service.first.join();
+    EXPECT_EQ(counter->finishes, 0);
+    EXPECT_EQ(counter.use_count(), 1);
+}
+
+TEST(Service, TenThousandStartsAndStopsLeakNothing) {
+    const auto counter = std::make_shared<Counter>();
+    const Config config = simulated(0, {{"paced", true}}).add_sink("count", counter, {"timed"});
+    const auto cycle = [&](int times) {
+        for (int i = 0; i < times; ++i) {
+            Pipeline pipeline{config, 2};
+            pipeline.start();
+            pipeline.stop(24h);
+            pipeline.wait();
+        }
+    };
+    // Under a sanitizer this is 0, and the sanitizer looks for leaks.
+    const auto heap = [] {
+        const struct mallinfo2 usage = ::mallinfo2();
+        return usage.uordblks + usage.hblkhd;
+    };
+    cycle(100);
+    const std::ptrdiff_t threads = entries_in("/proc/self/task");
+    const std::ptrdiff_t descriptors = entries_in("/proc/self/fd");
+    const std::size_t bytes = heap();
+
+    cycle(10'000);
+    EXPECT_EQ(counter->finishes, 10'100);
+    EXPECT_LE(entries_in("/proc/self/task"), threads + 2);  // the last two may be listed for a moment after their join
+    EXPECT_EQ(entries_in("/proc/self/fd"), descriptors);
+    EXPECT_LT(heap(), bytes + 160'000);  // half of the smallest allocation, each time
+}
+
+}  // namespace
+}  // namespace npupipe::test
