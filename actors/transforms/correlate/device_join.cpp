@@ -165,7 +165,7 @@ DeviceTaskRef DeviceJoin::take_set_aside(const Now& now) {
 }
 
 void DeviceJoin::expire(core::Watermark watermark) {
-    if (watermark == core::start_of_time || watermark == core::end_of_time) return;
+    if (watermark < 0 || watermark == core::end_of_time) return;  // it is no time yet, or no more
     const bool has_unidentified = identified_ < by_start_.size();
     const std::int64_t now_ns = has_unidentified ? std::min(by_start_[identified_]->start_ns, watermark) : watermark;
     for (auto& [id, stream] : streams_) stream.launches.expire(now_ns);
