@@ -34,7 +34,7 @@ public:
     TruthSink& operator=(const TruthSink&) = delete;
     virtual ~TruthSink() = default;
 
-    /// Device tasks come in order of start, equal starts in the order of their begin records. XPU tasks come in
+    /// Device tasks come in order of start, equal starts by device and then as their begin records. XPU tasks come in
     /// order of end.
     virtual void on_task(const TrueTask& task) = 0;
 };

@@ -26,7 +26,12 @@ TruthQueue::TruthQueue(const Scenario& scenario, TruthSink* sink)
       nameless_{scenario.faults.no_dictionaries} {}
 
 TruthQueue::Row& TruthQueue::open(const Task& task, const Clock& clock, Time start) {
-    return rows_.emplace_back(Row{task, &clock, start});
+    auto place = rows_.end();
+    const auto comes_after = [&](const Row& row) {
+        return row.task.device > task.device && row.clock->unix_ns(row.start) == clock.unix_ns(start);
+    };
+    while (task.operation->kind != Kind::xpu && place != rows_.begin() && comes_after(*std::prev(place))) --place;
+    return *rows_.insert(place, Row{task, &clock, start});
 }
 
 void TruthQueue::close(Row& row, const Task& task) {

@@ -1,7 +1,7 @@
 // Holds the truth about each task from its start until nothing about it can change, to hand it on in order.
 #pragma once
 
-#include <deque>
+#include <list>
 #include <memory>
 #include <optional>
 
@@ -47,7 +47,7 @@ private:
     Clock host_clock_;
     bool detailed_;  ///< profiling level 1
     bool nameless_;  ///< the dictionaries are missing, which touches every task
-    std::deque<Row> rows_;
+    std::list<Row> rows_;
     std::uint64_t tasks_done_ = 0;
 };
 
