@@ -81,7 +81,7 @@ TEST(Embedding, SettingsOfEachTypeAreCheckedAsTheTextThatTheyStandFor) {
                                                              {{"top", std::string_view{"x"}}, "'x'"},
                                                              {{"top", std::vector<std::string>{"1"}}, "a list"}};
     for (const auto& [setting, found] : cases) {
-        const std::vector<Problem> problems = simulated(1).add_sink("c", "console", {"timed"}, {setting}).validate();
+        const std::vector<Problem> problems = simulated(2).add_sink("c", "console", {"timed"}, {setting}).validate();
         ASSERT_EQ(problems.size(), 1);
         EXPECT_EQ(problems[0].to_string(), "sinks.c.top: expected a whole number, but found " + found);
     }
@@ -90,13 +90,13 @@ TEST(Embedding, SettingsOfEachTypeAreCheckedAsTheTextThatTheyStandFor) {
 TEST(Embedding, ExceptionsTellBadConfigurationFromAFailedStart) {
     const TempDir dir;
     const auto writing = [](const char* type, const std::filesystem::path& out) {
-        return [=] { const Pipeline pipeline{simulated(1).add_sink("out", type, {"timed"}, {{"dir", out}})}; };
+        return [=] { const Pipeline pipeline{simulated(2).add_sink("out", type, {"timed"}, {{"dir", out}})}; };
     };
     EXPECT_THAT(writing("cvs", dir.path()), ThrowsMessage<ConfigError>(HasSubstr("did you mean 'csv'?")));
     EXPECT_THAT(writing("csv", write_file(dir / "file", "") / "below"), ThrowsMessage<StartError>(HasSubstr("below")));
     EXPECT_THAT([&] { Config::from_file(dir / "gone.yaml"); }, ThrowsMessage<ConfigError>(HasSubstr("gone.yaml")));
     EXPECT_THAT([&] { find_captures(dir.path()); }, ThrowsMessage<StartError>(HasSubstr("no capture")));
-    EXPECT_THAT([] { simulated(1).add_sink("mine", std::make_shared<Counter>(), {"timed"}).to_yaml(); },
+    EXPECT_THAT([] { simulated(2).add_sink("mine", std::make_shared<Counter>(), {"timed"}).to_yaml(); },
                 ThrowsMessage<ConfigError>(HasSubstr("sinks.mine")));
 }
 
