@@ -3,6 +3,7 @@ project(npupipe VERSION 0.1.0 LANGUAGES C CXX DESCRIPTION "A streaming pipeline 
 
 option(NPUPIPE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(NPUPIPE_WERROR "Treat warnings as errors" OFF)
+option(NPUPIPE_FUZZ "Build the libFuzzer programs; needs Clang" OFF)
 set(NPUPIPE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 
 include(cmake/settings.cmake)

@@ -25,10 +25,10 @@ test: test-packages
 	cmake --build build
 	$(CTEST) --test-dir build
 
-test-asan: test-packages
+test-asan: clang-packages
 	cmake --preset asan
 	cmake --build build/asan
-	$(CTEST) --test-dir build/asan
+	$(CTEST) --test-dir build/asan -LE fuzz
 
 test-tsan: test-packages
 	cmake --preset tsan
@@ -38,20 +38,18 @@ test-tsan: test-packages
 
 bench: test-packages
 	cmake --preset release -DNPUPIPE_TESTS=ON
-	cmake --build build --target bench
-	build/tests/bench/bench
+	cmake --build build --target export_bench
+	build/tests/bench/export_bench
 
 lint: clang-packages
 	@clang-format --dry-run --Werror $(CODE)
 	cmake --preset release -DNPUPIPE_TESTS=ON
-	@echo $(filter-out tests/fuzz/%,$(UNITS)) | $(TIDY) build
-	cmake --preset fuzz
-	@echo $(filter tests/fuzz/%,$(UNITS)) | $(TIDY) build/fuzz
+	@echo $(UNITS) | $(TIDY) build
 
 fuzz: clang-packages
-	cmake --preset fuzz -DFUZZ_SECONDS=$(FUZZ_SECONDS)
-	cmake --build build/fuzz --target fuzz
-	$(CTEST) --test-dir build/fuzz -L fuzz
+	cmake --preset asan -DFUZZ_SECONDS=$(FUZZ_SECONDS)
+	cmake --build build/asan --target fuzz
+	$(CTEST) --test-dir build/asan -L fuzz
 
 clean:
 	rm -rf build

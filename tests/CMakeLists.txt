@@ -1,12 +1,10 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
-# One test program for each part of the tree, made of every source in the folder that mirrors it.
-function(npupipe_tests name folder)
-    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-    if(NOT sources)
-        return()
-    endif()
+# One test program for each part of the tree, made of every source in the folders that mirror it.
+function(npupipe_tests name folders)
+    list(TRANSFORM folders APPEND /*.cpp)
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
     add_executable(${name} ${sources} ${PROJECT_SOURCE_DIR}/tests/support/tsan_suppressions.cpp)
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
     target_compile_definitions(${name} PRIVATE NPUPIPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
@@ -15,11 +13,15 @@ function(npupipe_tests name folder)
 endfunction()
 
 npupipe_tests(engine_tests core/engine npupipe_core)
-
 npupipe_tests(config_tests core/config npupipe_core)
-
 npupipe_tests(sim_tests actors/sim npupipe_sim)
+npupipe_tests(actor_tests "actors/analyses;actors/capture;actors/decode;actors/transforms" npupipe_actors)
+
+find_library(NPUPIPE_RAPIDCHECK rapidcheck REQUIRED) # it has no CMake package
+npupipe_tests(pipeline_tests actors/pipeline npupipe::npupipe npupipe_sim ${NPUPIPE_RAPIDCHECK})
 
 add_subdirectory(plugins)
 add_subdirectory(embed)
 add_subdirectory(cli)
+add_subdirectory(bench)
+add_subdirectory(fuzz)

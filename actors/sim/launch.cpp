@@ -67,12 +67,11 @@ Progress Launch::submit() {
         Task flip{&runtime.catalog[Kind::flip]};
         if (!try_submit(flip, false)) return resume_in(spin_time);
     } else {
-        // Only kernels fail, and only those of the NPU take their context with them.
-        const Operation& operation = *task_.operation;
-        const bool fails = operation.is_kernel() && runtime.random.chance(runtime.scenario.failed_launches);
+        // Only the NPU's kernels fail, or take their context with them.
+        const bool can_fail = task_.operation->is_kernel() && task_.operation->kind != Kind::xpu;
+        const bool fails = can_fail && runtime.random.chance(runtime.scenario.failed_launches);
         if (!try_submit(launched_ == 0 ? task_ : *wait_, fails)) {
-            const bool at_risk =
-                std::exchange(may_abort_, false) && operation.is_kernel() && operation.kind != Kind::xpu;
+            const bool at_risk = std::exchange(may_abort_, false) && can_fail;
             aborted_ = at_risk && runtime.random.chance(runtime.scenario.aborts);
             return go_on(aborted_ ? Phase::leave : Phase::submit, spin_time);
         }

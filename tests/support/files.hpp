@@ -50,11 +50,14 @@ inline std::filesystem::path write_file(const std::filesystem::path& path, std::
     return path;
 }
 
-/// The folder of real captures, each with raw/ and expected/. Tests skip without it.
-inline std::optional<std::filesystem::path> real_captures() {
-    const char* folder = std::getenv("NPUPIPE_TEST_DATA");  // NOLINT(concurrency-mt-unsafe): nothing sets it
+/// The folder that an environment variable names.
+inline std::optional<std::filesystem::path> folder_in(const char* variable) {
+    const char* folder = std::getenv(variable);  // NOLINT(concurrency-mt-unsafe): nothing sets it
     if (folder == nullptr || *folder == '\0') return std::nullopt;
     return folder;
 }
+
+/// The folder of real captures, each with raw/ and expected/. Tests skip without it.
+inline std::optional<std::filesystem::path> real_captures() { return folder_in("NPUPIPE_TEST_DATA"); }
 
 }  // namespace npupipe::test

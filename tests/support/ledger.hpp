@@ -1,21 +1,15 @@
-// Checks of a run's account.
+// Assertions about a run's account.
 #pragma once
 
 #include <gtest/gtest.h>
 
-#include <npupipe/report.hpp>
+#include "support/balance.hpp"
 
 namespace npupipe::test {
 
 inline testing::AssertionResult balances(const Report& report) {
-    for (const ComponentReport& component : report.components) {
-        std::uint64_t gone = component.out + component.consumed;
-        for (const auto& [reason, count] : component.dropped) gone += count;
-        if (component.in + component.created != gone) {
-            return testing::AssertionFailure() << component.name << " does not balance: " << report.to_json();
-        }
-    }
-    return testing::AssertionSuccess();
+    if (is_balanced(report)) return testing::AssertionSuccess();
+    return testing::AssertionFailure() << "a component does not balance: " << report.to_json();
 }
 
 }  // namespace npupipe::test

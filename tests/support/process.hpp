@@ -2,6 +2,7 @@
 #pragma once
 
 #include <fcntl.h>
+#include <sys/resource.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -18,9 +19,10 @@
 namespace npupipe::test {
 
 struct Outcome {
-    int status;  ///< the exit status, or minus the signal that ended it
+    int status = 0;  ///< the exit status, or minus the signal that ended it
     std::string out;
     std::string err;
+    long peak_kib = 0;  ///< of resident memory
 };
 
 struct Launch {
@@ -73,7 +75,7 @@ public:
 
     Outcome wait() {
         reap(0);
-        return {status_.value(), read_file(streams_ / "out"), read_file(streams_ / "err")};
+        return {status_.value(), read_file(streams_ / "out"), read_file(streams_ / "err"), usage_.ru_maxrss};
     }
 
 private:
@@ -85,7 +87,7 @@ private:
 
     bool reap(int flags) {
         int raw = 0;
-        if (!status_ && ::waitpid(id_, &raw, flags) == id_)
+        if (!status_ && ::wait4(id_, &raw, flags, &usage_) == id_)
             status_ = WIFEXITED(raw) ? WEXITSTATUS(raw) : -WTERMSIG(raw);
         return status_.has_value();
     }
@@ -93,6 +95,7 @@ private:
     TempDir streams_;
     pid_t id_ = -1;
     std::optional<int> status_;
+    rusage usage_{};
 };
 
 }  // namespace npupipe::test

@@ -11,7 +11,7 @@ const std::string export_yaml = source_dir / "configs/export.yaml";
 
 std::vector<fs::path> yaml_files(const fs::path& folder) {
     std::vector<fs::path> files;
-    for (const fs::path entry : fs::directory_iterator{source_dir / folder}) {
+    for (const fs::path& entry : fs::directory_iterator{source_dir / folder}) {
         if (entry.extension() == ".yaml") files.push_back(entry);
     }
     EXPECT_FALSE(files.empty()) << folder;

@@ -50,7 +50,7 @@ protected:
 
     std::set<std::string> names_in(const fs::path& folder) const {
         std::set<std::string> names;
-        for (const fs::path entry : fs::directory_iterator{dir / folder}) names.insert(entry.filename());
+        for (const fs::path& entry : fs::directory_iterator{dir / folder}) names.insert(entry.filename());
         return names;
     }
 

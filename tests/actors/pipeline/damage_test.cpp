@@ -1,0 +1,235 @@
+// Real captures that are damaged, or kept in awkward places.
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <random>
+#include <regex>
+
+#include "standard_run.hpp"
+#include "support/files.hpp"
+#include "support/ledger.hpp"
+
+namespace npupipe::test {
+namespace {
+
+namespace fs = std::filesystem;
+using testing::AllOf;
+using testing::Contains;
+using testing::HasSubstr;
+using testing::ThrowsMessage;
+
+constexpr std::size_t record_bytes = 64;  // of a track, and of a log entry
+const std::string tracks = "host/data/aging.compact.task_track.slice_";
+const std::string log = "device_0/data/stars_soc.data.0.slice_";
+
+/// A copy of a real capture, with its tracks and its log each cut anew into four slices.
+class Damage : public testing::TestWithParam<const char*> {
+protected:
+    void SetUp() override {
+        const std::optional<fs::path> captures = real_captures();
+        if (!captures) GTEST_SKIP() << "NPUPIPE_TEST_DATA is not set";
+        const fs::path original = fs::directory_iterator { *captures / GetParam() / "raw" } -> path();
+        for (const fs::path& file : fs::recursive_directory_iterator{original}) {
+            if (fs::is_regular_file(file)) write_file(capture / file.lexically_relative(original), read_file(file));
+        }
+        slice(tracks);
+        slice(log);
+        clean = run(writing(reading(original), dir / "clean"));
+    }
+
+    void slice(const std::string& stem) const {
+        std::string bytes;
+        for (int number = 0; fs::exists(capture / (stem + std::to_string(number))); ++number) {
+            bytes += read_file(capture / (stem + std::to_string(number)));
+            remove(stem + std::to_string(number));
+        }
+        const std::size_t size = (bytes.size() / record_bytes / 4 + 1) * record_bytes;
+        for (int number = 0; number < 4; ++number) {
+            write_file(capture / (stem + std::to_string(number)), bytes.substr(number * size, size));
+        }
+    }
+
+    void remove(const std::string& file) const {
+        ASSERT_TRUE(fs::remove(capture / file)) << file;
+        fs::remove(capture / (file + ".done"));
+    }
+
+    std::size_t records_in(const std::string& file) const { return fs::file_size(capture / file) / record_bytes; }
+
+    void overwrite(const std::string& file, std::size_t offset, std::size_t size) const {
+        std::string bytes = read_file(capture / file);
+        std::mt19937 random{1};
+        std::generate_n(&bytes[offset], size, [&] { return static_cast<char>(random()); });
+        write_file(capture / file, bytes);
+    }
+
+    /// At most so many rows differ from the clean ones, and those only in what they lack.
+    void expect(std::size_t most_harmed, const std::string& file, const std::string& cause) const {
+        const Result result = run(reading(capture));
+        EXPECT_THAT(result.report.errors, testing::IsEmpty());
+        EXPECT_FALSE(result.report.complete());
+        EXPECT_TRUE(balances(result.report));
+        EXPECT_THAT(result.report.warnings, Contains(AllOf(HasSubstr(capture / file), HasSubstr(cause))));
+        std::size_t intact = 0;
+        for (const Row& row : result.rows) {
+            if (clean.has(row)) {
+                ++intact;
+            } else if (row.launch_ns != 0) {  // then it is a mixed task that lost its sub-task, or lacks its names
+                const auto has_launch = [&](const Row& other) {
+                    return other.launch_ns == row.launch_ns && other.task_id == row.task_id &&
+                           std::abs(other.start_ns - row.start_ns) < 10'000 &&
+                           std::abs(other.end_ns - row.end_ns) < 10'000;
+                };
+                EXPECT_TRUE(std::any_of(clean.rows.begin(), clean.rows.end(), has_launch)) << row;
+            }
+        }
+        EXPECT_LE(clean.rows.size() - intact, most_harmed);
+        EXPECT_GE(result.rows.size() + (file.starts_with("host") ? 0 : most_harmed), clean.rows.size());
+    }
+
+    void expect_clean_tables(const fs::path& path) const {
+        const TempDir out;
+        EXPECT_EQ(run(writing(reading(path), out.path())).report.lost, clean.report.lost);
+        for (const fs::path& table : fs::directory_iterator{dir / "clean"}) {
+            if (table.extension() != ".csv") continue;
+            EXPECT_TRUE(read_file(table) == read_file(out / table.filename())) << table;
+        }
+    }
+
+    TempDir dir;
+    fs::path capture = dir / "PROF_1";
+    Result clean;
+};
+
+/// A stretch of the log holds two records of each task, and may cut into one more at either end.
+std::size_t tasks_in_log(std::size_t records) { return records / 2 + 2; }
+
+TEST_P(Damage, ALogCutInsideARecordCostsItsLastTask) {
+    fs::resize_file(capture / (log + "3"), fs::file_size(capture / (log + "3")) - 20);
+    expect(1, log + "3", "ends 44 bytes into a record");
+}
+
+TEST_P(Damage, TracksCutInsideARecordCostOneName) {
+    fs::resize_file(capture / (tracks + "3"), fs::file_size(capture / (tracks + "3")) - 20);
+    expect(1, tracks + "3", "ends 44 bytes into a record");
+}
+
+TEST_P(Damage, TracksThatAgedOutCostTheirNames) {
+    const std::size_t records = records_in(tracks + "0") + records_in(tracks + "1");
+    remove(tracks + "0");
+    remove(tracks + "1");
+    expect(records, tracks + "0", "to slice_1, aged out");
+}
+
+TEST_P(Damage, ALogThatAgedOutCostsItsTasks) {
+    const std::size_t records = records_in(log + "0");
+    remove(log + "0");
+    expect(tasks_in_log(records), log + "0", "aged out");
+}
+
+TEST_P(Damage, AMissingSliceOfTracksCostsItsNames) {
+    const std::size_t records = records_in(tracks + "1");
+    remove(tracks + "1");
+    expect(records, tracks + "1", "missing in the middle");
+}
+
+TEST_P(Damage, AMissingSliceOfTheLogCostsItsTasks) {
+    const std::size_t records = records_in(log + "2");
+    remove(log + "2");
+    expect(tasks_in_log(records), log + "2", "missing in the middle");
+}
+
+TEST_P(Damage, GapsOnBothSidesCostOnlyWhatTheyHeld) {
+    const std::size_t most = records_in(tracks + "1") + tasks_in_log(records_in(log + "2"));
+    remove(tracks + "1");
+    remove(log + "2");
+    expect(most, log + "2", "missing in the middle");
+}
+
+TEST_P(Damage, AnEmptyFileCostsWhatItHeld) {
+    const std::size_t records = records_in(log + "1");
+    write_file(capture / (log + "1"), "");
+    expect(tasks_in_log(records), log + "1", "is empty");
+}
+
+TEST_P(Damage, GarbageInTheLogCostsTheTasksUnderIt) {
+    overwrite(log + "1", 10 * record_bytes, 30 * record_bytes + 5);
+    expect(tasks_in_log(31), log, "holds garbage");
+}
+
+TEST_P(Damage, GarbageAmongTheTracksCostsTheNamesUnderIt) {
+    overwrite(tracks + "2", 10 * record_bytes, 30 * record_bytes + 5);
+    expect(31, tracks, "holds garbage");
+}
+
+TEST_P(Damage, WithoutDictionariesEveryTaskKeepsItsTimes) {
+    for (const fs::path& file : fs::directory_iterator{capture / "host/data"}) {
+        if (file.string().find("_dic.") != std::string::npos) fs::remove(file);
+    }
+    expect(clean.rows.size(), "host/data/unaging.additional.type_info_dic", "missing");
+}
+
+TEST_P(Damage, WithoutEndInfoNoTaskIsHarmed) {
+    remove("host/end_info");
+    remove("device_0/end_info.0");
+    expect(0, "host/end_info", "never closed");
+}
+
+TEST_P(Damage, ThatLeavesNothingUsableIsAnError) {
+    for (const fs::path& file : fs::recursive_directory_iterator{capture}) {
+        if (file.parent_path().filename() == "data") overwrite(file, 0, fs::file_size(file));
+    }
+    EXPECT_THAT(run(reading(capture)).report.errors, Contains(AllOf(HasSubstr(capture), HasSubstr("no usable task"))));
+
+    write_file(capture / "host/info.json", "{\"platform_version\": ");
+    EXPECT_THAT([&] { run(reading(capture)); }, ThrowsMessage<StartError>(HasSubstr("host/info.json: not valid JSON")));
+}
+
+TEST_P(Damage, AnotherChipIsRefusedByName) {
+    const std::regex version{R"(("platform_version"\s*:\s*")\d+)"};
+    write_file(capture / "host/info.json", std::regex_replace(read_file(capture / "host/info.json"), version, "$014"));
+    EXPECT_THAT([&] { run(reading(capture)); }, ThrowsMessage<StartError>(HasSubstr("310P")));
+}
+
+TEST_P(Damage, IsNotDoneByALinkAnOddPathOrAReadOnlyFolder) {
+    const fs::path odd = dir / "性能 数据/run 1";
+    fs::create_directories(odd);
+    fs::rename(capture, odd / "PROF_1");
+    fs::create_directory_symlink(odd, dir / "link");
+    const auto set_writable = [&](fs::perm_options how) {
+        for (const fs::path& entry : fs::recursive_directory_iterator{odd}) {
+            fs::permissions(entry, fs::perms::owner_write, how);
+        }
+    };
+    const auto newest_change = [&] {
+        fs::file_time_type newest = fs::file_time_type::min();
+        for (const auto& entry : fs::recursive_directory_iterator{odd})
+            newest = std::max(newest, entry.last_write_time());
+        return newest;
+    };
+    const fs::file_time_type before = newest_change();
+    set_writable(fs::perm_options::remove);
+    expect_clean_tables(odd);
+    expect_clean_tables(dir / "link/PROF_1");
+    set_writable(fs::perm_options::add);
+    EXPECT_TRUE(newest_change() == before);  // root may write anywhere, so the permissions alone prove little
+}
+
+INSTANTIATE_TEST_SUITE_P(RealCaptures, Damage, testing::Values("910_93-torch-qwen", "910b-torch-add"));
+
+TEST(HostileName, InACapturesDictionaryStaysOneTextCell) {
+    const TempDir dir;
+    run(simulating({{"tasks", 100}, {"save", dir / "sim"}}));
+    const fs::path dictionary = fs::path{dir / "sim"} / "PROF_000001_20260101000000000_SIMULATEDCAPTURE/host/data" /
+                                "unaging.additional.hash_dic.slice_0";
+    write_file(dictionary,
+               std::regex_replace(read_file(dictionary), std::regex{":RmsNorm\n"}, ":=a,\"b\"\x1b\xff:c\n"));
+    run(writing(reading(dir / "sim"), dir / "out"));
+    for (const char* table : {"op_summary.csv", "op_statistic.csv"}) {
+        EXPECT_THAT(read_file(dir / "out" / table), HasSubstr(R"(,"'=a,""b""\x1b\xff:c",)")) << table;
+    }
+    EXPECT_THAT(read_file(dir / "out/records.jsonl"), HasSubstr(R"("op_type":"=a,\"b\"\u001b\ufffd:c")"));
+}
+
+}  // namespace
+}  // namespace npupipe::test

@@ -1,0 +1,30 @@
+# A libFuzzer program for each *_fuzzer.cpp. Every build knows how to compile them, for the linter; only one with
+# NPUPIPE_FUZZ links them.
+set(FUZZ_SECONDS 15 CACHE STRING "How long each fuzzer runs")
+
+add_library(edited_capture OBJECT EXCLUDE_FROM_ALL edited_capture.cpp)
+target_link_libraries(edited_capture PUBLIC npupipe_actors)
+target_include_directories(edited_capture PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+add_custom_target(fuzz)
+if(NPUPIPE_FUZZ)
+    foreach(library npupipe_core npupipe_wire npupipe_actors)
+        target_compile_options(${library} PRIVATE -fsanitize=fuzzer-no-link)
+    endforeach()
+endif()
+
+file(GLOB fuzzers CONFIGURE_DEPENDS *_fuzzer.cpp)
+foreach(source ${fuzzers})
+    cmake_path(GET source STEM name)
+    add_executable(${name} EXCLUDE_FROM_ALL ${source})
+    target_link_libraries(${name} PRIVATE edited_capture)
+    if(NOT NPUPIPE_FUZZ)
+        continue()
+    endif()
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    add_dependencies(fuzz ${name})
+    # The corpus grows from run to run. The example files are where the pipeline fuzzer starts.
+    file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/corpus/${name})
+    add_test(NAME ${name} COMMAND ${name} -seed=1 -max_total_time=${FUZZ_SECONDS} -timeout=20 -max_len=2048
+        corpus/${name} $<$<STREQUAL:${name},pipeline_fuzzer>:${PROJECT_SOURCE_DIR}/configs> COMMAND_EXPAND_LISTS)
+    set_tests_properties(${name} PROPERTIES LABELS fuzz TIMEOUT 86400)
+endforeach()
