@@ -105,6 +105,7 @@ void Graph::add(Lane& lane, Task& task) {
     const Time now = thread_.now();
     lane.stream->number(task);
     task.model = model_;
+    task.is_in_model = true;
     task.launched = now - time_per_task / 4;
     if (origin_ == Origin::captured) return;
 

@@ -83,6 +83,10 @@ Progress Launch::submit() {
 
 bool Launch::try_submit(Task& task, bool fails) {
     if (!stream_->allocate(task)) return false;
+    if (step_ != 0) {
+        task.model = task_.model;
+        task.is_in_model = true;
+    }
     if (thread_.runtime.scenario.runtime_spans) {
         // A held track is stamped just after the runtime was entered, however long the queue was full.
         task.launched = described_ + nesting + moment * static_cast<int>(held_.size() + 1);

@@ -34,6 +34,7 @@ struct Task {
     std::shared_ptr<CallRecords> call;  ///< that launched it, or its graph
     std::uint32_t model = no_model;     ///< of the graph that it is part of, executes or waits for
     std::uint32_t replay = 0;           ///< 0 unless it is part of a graph
+    bool is_in_model = false;           ///< it is part of a graph, or was launched during a model's execution
 
     // Set by the launch.
     std::uint16_t device = 0;  ///< with the kind of device, as in a track

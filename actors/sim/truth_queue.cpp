@@ -62,7 +62,7 @@ void TruthQueue::send(const Row& row) const {
         .start_ns = row.clock->unix_ns(row.start),
         .end_ns = row.clock->unix_ns(*row.end),
         .launch_ns = host_clock_.unix_ns(task.launched),
-        .model = task.replay == 0 ? no_model : task.model,
+        .model = task.is_in_model ? task.model : no_model,
         .replay = task.replay,
         .is_xpu = task.operation->kind == Kind::xpu,
         .touched = task.touched || task.call->touched || nameless_ || !is_final(row),

@@ -38,7 +38,7 @@ struct Channel {
     bool aging = false;        ///< of a host feed: its records describe one execution, not something that stays
     std::uint32_t device = 0;  ///< of a device feed
 
-    friend auto operator<=>(const Channel&, const Channel&) = default;
+    friend auto operator<=>(const Channel&, const Channel&) = default;  // NOLINT(modernize-use-nullptr): misreads <=>
 };
 
 /// The channel's files within a capture, less their ".slice_<k>": "host/data/aging.compact.task_track".

@@ -8,6 +8,7 @@
 
 #include "builtin.hpp"
 #include "config/planner.hpp"
+#include "engine/edge.hpp"
 #include "engine/engine.hpp"
 #include "sim/simulator.hpp"
 #include "sources/fed_capture.hpp"

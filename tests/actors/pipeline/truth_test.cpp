@@ -167,8 +167,12 @@ TEST(RandomFaults, HarmOnlyTheTasksTheyTouchNeverMisleadAndAreCounted) {
     EXPECT_TRUE(holds([] {
         RandomScenario scenario;
         scenario.add_faults();
-        const Truth truth{scenario.model};
-        for (const Result& result : run_both_ways(scenario)) check_against(truth, result);
+        Truth truth{scenario.model};
+        const std::vector<Result> results = run_both_ways(scenario);
+        check_against(truth, results.front());
+        // A killed run's files lack the dictionaries.
+        for (Truth::Entry& entry : truth.entries) entry.touched |= scenario.model.faults.kill_after != 0;
+        check_against(truth, results.back());
     }));
 }
 
