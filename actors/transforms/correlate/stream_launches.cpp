@@ -79,9 +79,12 @@ std::optional<std::uint64_t> StreamLaunches::choose_life(const Task& task, std::
     }
     if (expected != nullptr && could_hold(*expected, task.start_ns)) return counted;
 
+    const std::int64_t latest_launch_ns = task.start_ns - evidence_.skew.least(task.start_ns);
     std::optional<std::uint64_t> only;
     for (std::uint64_t number = std::max(matched_, first_number_); life(number) != nullptr; ++number) {
         if (!could_hold(*life(number), task.start_ns)) continue;
+        // A life opens as the one before it ends. It is a rival only from its first launch.
+        if (only && life(number)->first_launch_ns() > latest_launch_ns) continue;
         if (only) return std::nullopt;
         only = number;
     }
@@ -104,12 +107,14 @@ Launch* StreamLaunches::find(const Task& task, std::uint64_t number, bool was_co
     Launch* launch = chosen.find(task.id);
     if (launch == nullptr) return nullptr;
 
-    const bool is_later_than_task = (host_has_gaps || !was_counted) && launch->time_ns > latest_launch_ns;
+    // In a stream's first life an id has one launch, however far off the clocks are.
+    const bool has_other_uses = host_has_gaps || !was_counted || number > 0;
+    const bool is_later_than_task = has_other_uses && launch->time_ns > latest_launch_ns;
     const bool is_from_ended_stream = launch->time_ns + skew.most(task.start_ns) < last_device_end_ns_;
     if (is_later_than_task || is_from_ended_stream) return nullptr;
 
     // A graph's ids start again with each replay, so a lost end does not show in them.
-    StreamLife* next = launch->track.stays && device_ends_.empty() ? life(number + 1) : nullptr;
+    StreamLife* next = launch->track.stays ? life(number + 1) : nullptr;
     const Launch* rival = next != nullptr ? next->find(task.id) : nullptr;
     return rival != nullptr && rival->time_ns <= task.start_ns - skew.likely_least() ? nullptr : launch;
 }

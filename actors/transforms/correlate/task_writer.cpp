@@ -79,8 +79,11 @@ void TaskWriter::add_launch(const Launch& launch, npupipe_task& task, core::Batc
 
     // The vendor's row for a sub-task has no name unless the launch listed its context.
     const bool owns = owns_operator(launch, task.context);
-    if (is_housekeeping(track.task_class) || (task.context != NPUPIPE_NONE && !owns && !launch.in_communication))
+    if (is_housekeeping(track.task_class)) return;
+    if (task.context != NPUPIPE_NONE && !owns && !launch.in_communication) {
+        if (task.context == 0) account_.note(core::reason::operator_missing, 1, place);
         return;
+    }
     task.kernel_name = track.kernel_name;
     task.host_type = track.type;
     if (track.task_class != TaskClass::ffts_plus) task.type = track.type;
