@@ -1,5 +1,6 @@
 # The shared library that services and the command line link. It finds the bundled sinks in npupipe/ beside itself.
-add_library(npupipe SHARED catalog.cpp config.cpp npupipe.cpp pipeline.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_library(npupipe SHARED ${sources})
 add_library(npupipe::npupipe ALIAS npupipe)
 set_target_properties(npupipe PROPERTIES
     VERSION ${PROJECT_VERSION}

@@ -135,7 +135,7 @@ std::string Config::to_yaml() const {
     state_->plan();
     core::Problems problems;
     for (const core::ComponentSpec& component : state_->spec.components) {
-        if (component.own_type) problems.add({}, component.path(), "a sink that is an object cannot be put in a file");
+        if (component.own_type) problems.add({}, component.path(), "an object of the program cannot be put in a file");
     }
     problems.raise();
     return core::to_yaml(state_->spec);

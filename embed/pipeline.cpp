@@ -14,7 +14,11 @@ class ServiceExecutor final : public core::Executor {
 public:
     explicit ServiceExecutor(std::shared_ptr<npupipe::Executor> executor) : executor_{std::move(executor)} {}
 
-    void post(std::function<void()> job) override { executor_->post(std::move(job)); }
+    void post(std::function<void()> job) override {
+        // The job may end the run, and the pipeline be destroyed, before the call returns.
+        const std::shared_ptr<npupipe::Executor> kept = executor_;
+        kept->post(std::move(job));
+    }
     Timer post_after(std::chrono::nanoseconds delay, std::function<void()> job) override {
         return executor_->post_after(delay, std::move(job));
     }

@@ -22,6 +22,7 @@ public:
         bytes_.insert(bytes_.end(), bytes.begin(), bytes.end());
     }
     void close() { closed_ = true; }
+    std::size_t unread() const { return bytes_.size() - taken_; }
 
     Read read(std::span<std::byte> into) override {
         const std::size_t count = std::min(into.size(), bytes_.size() - taken_);

@@ -57,6 +57,12 @@ bool FedCapture::decode(core::Watermark horizon) {
     return until == horizon;
 }
 
+std::size_t FedCapture::queued_bytes() const {
+    std::size_t bytes = 0;
+    for (const auto& [channel, queue] : queues_) bytes += queue != nullptr ? queue->unread() : 0;
+    return bytes;
+}
+
 void FedCapture::close() {
     for (const auto& [channel, queue] : queues_) {
         if (queue != nullptr) queue->close();

@@ -27,6 +27,9 @@ public:
     /// Emits a batch's worth of the records up to a time that all channels have reached. Returns whether that was all.
     bool decode(core::Watermark horizon);
 
+    /// The bytes that no decoder has read yet.
+    std::size_t queued_bytes() const;
+
     /// No more bytes will come. Call `decode` with end_of_time after this.
     void close();
 

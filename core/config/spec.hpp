@@ -27,7 +27,7 @@ struct ComponentSpec {
     Element type;                  ///< a text, or faulty
     std::vector<Element> inputs;   ///< likewise
     std::vector<Element> options;  ///< each with its key
-    /// For a sink that is an object of the embedding program. It stands in for a type from the catalog.
+    /// For a component that is an object of the embedding program. It stands in for a type from the catalog.
     std::shared_ptr<const ComponentType> own_type;
 
     std::string path() const { return below(section_name(role), name); }

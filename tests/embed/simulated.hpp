@@ -8,14 +8,15 @@
 
 namespace npupipe::test {
 
+inline Config& add_transforms(Config& config, const Inputs& sources) {
+    return config.add_transform("tasks", "correlate", sources).add_transform("timed", "clock", {"tasks"});
+}
+
 /// It lacks only a sink that reads "timed". 0 tasks means no end.
 inline Config simulated(int tasks, Settings settings = {}) {
     settings.emplace_back("tasks", tasks);
     Config config;
-    config.add_source("npu", "device_sim", settings)
-        .add_transform("tasks", "correlate", {"npu"})
-        .add_transform("timed", "clock", {"tasks"});
-    return config;
+    return add_transforms(config.add_source("npu", "device_sim", settings), {"npu"});
 }
 
 class Counter final : public Sink {

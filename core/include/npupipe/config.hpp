@@ -2,6 +2,7 @@
 #pragma once
 
 #include <npupipe/errors.hpp>
+#include <npupipe/feed.hpp>
 #include <npupipe/sink.hpp>
 #include <npupipe/types.hpp>
 
@@ -70,6 +71,10 @@ public:
     Config& add_sink(const std::string& name, const std::string& type, const Inputs& inputs,
                      const Settings& settings = {});
 
+    /// A source of both host and device records, which decodes what is pushed into the feed. The feed may be destroyed
+    /// first. Only one pipeline can be made with it.
+    Config& add_source(const std::string& name, CaptureFeed& feed);
+
     /// Feeds this very object, in every pipeline that is made from the configuration. Its only settings are `buffer.*`.
     /// Throws std::invalid_argument if it is null.
     Config& add_sink(const std::string& name, std::shared_ptr<Sink> sink, const Inputs& inputs,
@@ -81,7 +86,8 @@ public:
     /// Everything that is wrong; nothing if it is valid. Loads plugins and reads scenario files, but opens no input.
     std::vector<Problem> validate() const;
 
-    /// A pipeline file that gives the same pipeline. Throws ConfigError if it is not valid, or if a sink is an object.
+    /// A pipeline file that gives the same pipeline. Throws ConfigError if it is not valid, or holds a feed or
+    /// a sink object.
     std::string to_yaml() const;
     /// The graph, for Graphviz. Throws ConfigError if it is not valid.
     std::string to_dot() const;

@@ -5,6 +5,7 @@
 #include <npupipe/config.hpp>
 #include <npupipe/errors.hpp>
 #include <npupipe/executor.hpp>
+#include <npupipe/feed.hpp>
 #include <npupipe/pipeline.hpp>
 #include <npupipe/report.hpp>
 #include <npupipe/sink.hpp>

@@ -100,9 +100,12 @@ TEST(Embedding, ExceptionsTellBadConfigurationFromAFailedStart) {
                 ThrowsMessage<ConfigError>(HasSubstr("sinks.mine")));
 }
 
-TEST(Embedding, ACallbackThatThrowsFailsTheRunByName) {
+TEST(Embedding, ACallbackThatThrowsFailsTheRunByNameAndNothingIsPrinted) {
     const auto refuse = [](Batch<Task> /*tasks*/) { throw std::runtime_error("the queue is full"); };
+    testing::internal::CaptureStdout();
+    testing::internal::CaptureStderr();
     const Report report = run(simulated(100).add_sink("uplink", refuse, {"timed"}));
+    EXPECT_EQ(testing::internal::GetCapturedStdout() + testing::internal::GetCapturedStderr(), "");
     EXPECT_THAT(report.errors, ElementsAre(AllOf(HasSubstr("uplink"), HasSubstr("the queue is full"))));
 }
 

@@ -9,6 +9,7 @@
 #include <thread>
 
 #include "embed/simulated.hpp"
+#include "support/files.hpp"
 
 namespace npupipe::test {
 namespace {
@@ -127,14 +128,32 @@ TEST(Service, DestroyingARunningPipelineReleasesItsSinksUnfinished) {
 }
 
 TEST(Service, TenThousandStartsAndStopsLeakNothing) {
+    Service service;
+    const TempDir dir;
     const auto counter = std::make_shared<Counter>();
-    const Config config = simulated(0, {{"paced", true}}).add_sink("count", counter, {"timed"});
+    Pipeline saving{simulated(20, {{"save", dir / "capture"}}).add_sink("count", counter, {"timed"})};
+    saving.start();
+    saving.wait();
+
+    // Most runs are of the cheapest kind, to keep this quick under the sanitizers.
+    const auto describe = [&](int run, CaptureFeed& feed) {
+        if (run % 25 == 0) return simulated(0, {{"paced", true}});
+        Config config;
+        if (run % 25 != 1) return add_transforms(config.add_source("npu", feed), {"npu"});
+        config.add_source("host", "task_track", {{"path", dir / "capture"}})
+            .add_source("device", "soc_log", {{"path", dir / "capture"}})
+            .add_sink("lines", "jsonl", {"timed"}, {{"dir", dir / "out"}});
+        return add_transforms(config, {"host", "device"});
+    };
     const auto cycle = [&](int times) {
-        for (int i = 0; i < times; ++i) {
-            Pipeline pipeline{config, 2};
+        for (int run = 0; run < times; ++run) {
+            CaptureFeed feed;
+            const Config config = describe(run, feed).add_sink("count", counter, {"timed"});
+            Pipeline pipeline =
+                run % 2 == 0 ? Pipeline{config, 2} : Pipeline{config, asio_executor(service.io.get_executor())};
             pipeline.start();
             pipeline.stop(24h);
-            pipeline.wait();
+            ASSERT_THAT(pipeline.wait().errors, IsEmpty());
         }
     };
     // Under a sanitizer this is 0, and the sanitizer looks for leaks.
@@ -148,7 +167,7 @@ TEST(Service, TenThousandStartsAndStopsLeakNothing) {
     const std::size_t bytes = heap();
 
     cycle(10'000);
-    EXPECT_EQ(counter->finishes, 10'100);
+    EXPECT_EQ(counter->finishes, 10'101);
     EXPECT_LE(entries_in("/proc/self/task"), threads + 2);  // the last two may be listed for a moment after their join
     EXPECT_EQ(entries_in("/proc/self/fd"), descriptors);
     EXPECT_LT(heap(), bytes + 160'000);  // half of the smallest allocation, each time
