@@ -1,5 +1,7 @@
 # The public headers: all that a plugin or an embedding program sees.
 add_library(npupipe_headers INTERFACE)
+add_library(npupipe::sink ALIAS npupipe_headers)
+set_target_properties(npupipe_headers PROPERTIES EXPORT_NAME sink)
 target_include_directories(npupipe_headers INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(npupipe_headers INTERFACE cxx_std_20)
 

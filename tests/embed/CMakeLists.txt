@@ -1,6 +1,7 @@
 # These link the shared library, and see only its public headers. embed_tests holds all that is concurrent.
 npupipe_tests(api_tests api npupipe::npupipe)
 npupipe_tests(embed_tests threads npupipe::npupipe Boost::headers Threads::Threads)
-foreach(program api_tests embed_tests)
-    target_include_directories(${program} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-endforeach()
+
+add_dependencies(api_tests fixture_frozen fixture_slow_tasks)
+target_compile_definitions(api_tests PRIVATE
+    NPUPIPE_FROZEN="$<TARGET_FILE:fixture_frozen>" NPUPIPE_SLOW_TASKS="$<TARGET_FILE:fixture_slow_tasks>")

@@ -12,7 +12,7 @@ function(npupipe_fixture name source)
     add_dependencies(plugin_tests fixture_${name})
 endfunction()
 
-npupipe_fixture(slow_tasks fixtures/slow_tasks.cc npupipe_headers fmt::fmt)
+npupipe_fixture(slow_tasks ${PROJECT_SOURCE_DIR}/docs/examples/sink/slow_tasks.cpp npupipe::sink)
 npupipe_fixture(throwing fixtures/throwing.cc npupipe_headers)
 
 # frozen/npupipe/plugin.h is the header of the first release. Until that release, copy the current one over it when it
@@ -20,6 +20,9 @@ npupipe_fixture(throwing fixtures/throwing.cc npupipe_headers)
 npupipe_fixture(frozen frozen/counter.c)
 target_include_directories(fixture_frozen PRIVATE frozen)
 target_compile_options(fixture_frozen PRIVATE -std=c99 -Wpedantic)
+add_test(NAME Abi.KeepsAllThatTheFrozenHeaderDeclares
+    COMMAND ${CMAKE_COMMAND} -DFROZEN=${CMAKE_CURRENT_SOURCE_DIR}/frozen/npupipe/plugin.h
+        -DCURRENT=${PROJECT_SOURCE_DIR}/core/include/npupipe/plugin.h -P ${CMAKE_CURRENT_SOURCE_DIR}/frozen_header.cmake)
 
 foreach(defect IN ITEMS later_abi no_entry null_entry missing_symbol missing_library same_name no_sinks)
     npupipe_fixture(${defect} fixtures/defective.c npupipe_headers)
