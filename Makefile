@@ -9,7 +9,8 @@ CODE = $(shell find core actors embed plugins cli tests -regex '.*\.\(c\|cc\|cpp
 UNITS = $(filter-out %.h %.hpp,$(CODE))
 TIDY := xargs -r -n 1 -P $(LINT_JOBS) clang-tidy --quiet -p
 
-.PHONY: all run test test-asan test-tsan bench lint fuzz clean packages test-packages clang-packages
+.PHONY: all run test test-asan test-tsan test-install test-aarch64 dist bench lint fuzz clean
+.PHONY: packages test-packages dist-packages clang-packages
 .NOTPARALLEL:
 
 # The tests stay off until a target needs them, so that the program builds without their libraries.
@@ -36,13 +37,28 @@ test-tsan: test-packages
 	build/tsan/tests/engine_tests --gtest_brief=1
 	build/tsan/tests/embed/embed_tests --gtest_brief=1
 
+test-install: dist-packages all
+	tests/install/check.sh build
+
+# Slow, so CI leaves it out. With NPUPIPE_TEST_DATA and NPUPIPE_TEST_TOOLS set, it checks the real captures too.
+test-aarch64:
+	@$(INSTALL) cmake/aarch64/packages.txt
+	cmake/aarch64/sysroot.sh build/aarch64/sysroot cmake/packages.txt cmake/packages-test.txt
+	cmake --preset aarch64 -DCMAKE_CXX_FLAGS_RELEASE=-O1
+	cmake --build build/aarch64
+	$(CTEST) --test-dir build/aarch64
+	tests/install/emulated_captures.sh build/aarch64
+
+dist: dist-packages all
+	cpack --config build/CPackConfig.cmake
+
 bench: test-packages
 	cmake --preset release -DNPUPIPE_TESTS=ON
 	cmake --build build --target export_bench
 	build/tests/bench/export_bench
 
 lint: clang-packages
-	@clang-format --dry-run --Werror $(CODE)
+	@clang-format --dry-run --Werror $(CODE) docs/examples/*/*.cpp
 	cmake --preset release -DNPUPIPE_TESTS=ON
 	@echo $(UNITS) | $(TIDY) build
 
@@ -59,6 +75,9 @@ packages:
 
 test-packages:
 	@$(INSTALL) cmake/packages-test.txt
+
+dist-packages:
+	@$(INSTALL) cmake/packages-install.txt
 
 clang-packages:
 	@$(INSTALL) cmake/packages-test.txt cmake/packages-clang.txt

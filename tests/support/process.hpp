@@ -36,6 +36,9 @@ struct Launch {
 class Process {
 public:
     explicit Process(Launch launch) {
+#ifdef NPUPIPE_EMULATOR
+        launch.command.insert(launch.command.begin(), {NPUPIPE_EMULATOR});
+#endif
         const std::vector<char*> arguments = pointers(launch.command);
         const std::vector<char*> variables = pointers(launch.variables);
         const std::string out = write_file(streams_ / "out", "");
