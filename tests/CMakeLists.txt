@@ -1,6 +1,12 @@
 find_package(GTest REQUIRED)
 include(GoogleTest)
 
+# A test that starts a cross-built program puts this command in front of it.
+if(CMAKE_CROSSCOMPILING_EMULATOR)
+    list(JOIN CMAKE_CROSSCOMPILING_EMULATOR "\", \"" emulator)
+    add_compile_definitions("NPUPIPE_EMULATOR=\"${emulator}\"")
+endif()
+
 # One test program for each part of the tree, made of every source in the folders that mirror it.
 function(npupipe_tests name folders)
     list(TRANSFORM folders APPEND /*.cpp)
@@ -25,3 +31,6 @@ add_subdirectory(embed)
 add_subdirectory(cli)
 add_subdirectory(bench)
 add_subdirectory(fuzz)
+
+add_test(NAME Docs.QuoteEachExampleAsItIs
+    COMMAND ${CMAKE_COMMAND} -DDOCS=${PROJECT_SOURCE_DIR}/docs -P ${CMAKE_CURRENT_SOURCE_DIR}/install/quotes.cmake)

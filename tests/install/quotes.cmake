@@ -1,0 +1,18 @@
+# Fails unless a page in DOCS quotes each file of DOCS/examples, whole and unchanged.
+file(GLOB pages ${DOCS}/*.md)
+foreach(page IN LISTS pages)
+    file(READ ${page} text)
+    string(APPEND manual "${text}")
+endforeach()
+
+file(GLOB examples LIST_DIRECTORIES false ${DOCS}/examples/*/*)
+if(NOT examples)
+    message(FATAL_ERROR "There are no examples in ${DOCS}")
+endif()
+foreach(example IN LISTS examples)
+    file(READ ${example} text)
+    string(FIND "${manual}" "\n${text}```\n" place)
+    if(place EQUAL -1)
+        message(SEND_ERROR "No page quotes ${example} as it is now")
+    endif()
+endforeach()
