@@ -23,6 +23,17 @@ bool EventPairs::close(TickSpan& event) {
     return false;
 }
 
+std::optional<TickSpan> EventPairs::take_stale(const npupipe_span& load) {
+    const auto stale = std::find_if(open_.begin(), open_.end(), [&](const Open::value_type& open) {
+        return open.second.span.model == load.model && open.second.span.name != load.name;
+    });
+    if (stale == open_.end()) return std::nullopt;
+    const TickSpan event = stale->second;
+    erase(stale);
+    account_.drop(core::reason::event_unpaired);
+    return event;
+}
+
 void EventPairs::erase(Open::iterator event) {
     by_age_.erase(event->second.span.correlation_id);
     open_.erase(event);

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <tuple>
 
 #include "decode/records.hpp"
@@ -18,6 +19,9 @@ public:
 
     /// Returns true if the event closes a span, and turns it into that span. Otherwise the event is kept.
     bool close(TickSpan& event);
+
+    /// Gives up an event that waits for its partner since before its model's id was loaded again, and returns it.
+    std::optional<TickSpan> take_stale(const npupipe_span& load);
 
     void finish();
 

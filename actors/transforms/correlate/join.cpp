@@ -76,8 +76,9 @@ void Join::add(const GraphDetail& detail) {
 std::size_t Join::add(std::span<TickSpan> spans) {
     std::size_t kept = 0;
     for (TickSpan& span : spans) {
-        HostThread& owner = thread(span.span.thread);
         const bool is_model = span.span.level == words_.model;
+        if (is_model && span.span.name == words_.model_load) forget_earlier_model(span.span);
+        HostThread& owner = thread(span.span.thread);
         if (!span.is_event()) {
             if (is_model) owner.expect_model_spans();
         } else if (!events_.close(span)) {
@@ -91,6 +92,14 @@ std::size_t Join::add(std::span<TickSpan> spans) {
         ++kept;
     }
     return kept;
+}
+
+/// An event does not say whether it begins or ends. One that lost its partner would pair with an event of the next
+/// model to have its id, and put all between the two into that model.
+void Join::forget_earlier_model(const npupipe_span& load) {
+    while (const std::optional<TickSpan> event = events_.take_stale(load)) {
+        thread(event->span.thread).close_model(event->start(), event->start());
+    }
 }
 
 TickTask Join::add(const XpuRun& run) { return xpus_.join(run, capture_->host_clock.unix_ns(run.start)); }

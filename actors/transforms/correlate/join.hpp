@@ -59,6 +59,7 @@ private:
     HostThread& thread(std::uint32_t id);
     DeviceJoin* device(std::uint32_t id) { return id < by_id_.size() ? by_id_[id] : nullptr; }
     void add_launch(const Track& track, std::int64_t time_ns);
+    void forget_earlier_model(const npupipe_span& load);
     void write(DeviceTask& task, const DeviceJoin& device, core::Batch& tasks);
 
     std::shared_ptr<const CaptureInfo> capture_;

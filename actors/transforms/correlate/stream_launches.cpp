@@ -50,13 +50,16 @@ void StreamLaunches::end_on_host(std::int64_t time_ns) {
 void StreamLaunches::pass_device_ends(std::int64_t now_ns) {
     while (!device_ends_.empty() && device_ends_.front() < now_ns) {
         last_device_end_ns_ = device_ends_.pop_front();
+        ended_ = matched_;
         ++counted_;
         last_id_.reset();
     }
 }
 
 bool StreamLaunches::could_hold(const StreamLife& life, std::int64_t start_ns) const {
-    return life.opened_ns() <= start_ns - evidence_.skew.least(start_ns) &&
+    const bool is_first_or_empty = life.opened_ns() == long_ago || life.first_launch_ns() == never;
+    const std::int64_t from_ns = is_first_or_empty ? life.opened_ns() : life.first_launch_ns();
+    return from_ns <= start_ns - evidence_.skew.least(start_ns) &&
            life.closed_ns() >= start_ns - evidence_.skew.most(start_ns);
 }
 
@@ -79,12 +82,11 @@ std::optional<std::uint64_t> StreamLaunches::choose_life(const Task& task, std::
     }
     if (expected != nullptr && could_hold(*expected, task.start_ns)) return counted;
 
-    const std::int64_t latest_launch_ns = task.start_ns - evidence_.skew.least(task.start_ns);
     std::optional<std::uint64_t> only;
-    for (std::uint64_t number = std::max(matched_, first_number_); life(number) != nullptr; ++number) {
+    for (std::uint64_t number = std::max(matched_.value_or(0), first_number_); life(number) != nullptr; ++number) {
         if (!could_hold(*life(number), task.start_ns)) continue;
         // A life opens as the one before it ends. It is a rival only from its first launch.
-        if (only && life(number)->first_launch_ns() > latest_launch_ns) continue;
+        if (only && life(number)->first_launch_ns() == never) continue;
         if (only) return std::nullopt;
         only = number;
     }
@@ -112,11 +114,12 @@ Launch* StreamLaunches::find(const Task& task, std::uint64_t number, bool was_co
     const bool is_later_than_task = has_other_uses && launch->time_ns > latest_launch_ns;
     const bool is_from_ended_stream = launch->time_ns + skew.most(task.start_ns) < last_device_end_ns_;
     if (is_later_than_task || is_from_ended_stream) return nullptr;
+    if (!launch->track.stays) return launch;
 
     // A graph's ids start again with each replay, so a lost end does not show in them.
-    StreamLife* next = launch->track.stays ? life(number + 1) : nullptr;
-    const Launch* rival = next != nullptr ? next->find(task.id) : nullptr;
-    return rival != nullptr && rival->time_ns <= task.start_ns - skew.likely_least() ? nullptr : launch;
+    const StreamLife* next = life(number + 1);
+    const bool is_replaced = next != nullptr && next->first_launch_ns() <= task.start_ns - skew.likely_least();
+    return is_replaced || (ended_ && number <= *ended_) ? nullptr : launch;
 }
 
 std::optional<StreamLaunches::Match> StreamLaunches::match(const Task& task, bool can_wait) {
@@ -130,7 +133,7 @@ std::optional<StreamLaunches::Match> StreamLaunches::match(const Task& task, boo
     counted_ = counted;
     if (launch == nullptr) return Match{};
 
-    counted_ = matched_ = *number;
+    matched_ = counted_ = *number;
     if (!launch->track.stays) evidence_.skew.observe(launch->time_ns, task.start_ns);
     const bool log_is_whole = std::exchange(missing_, task.missing) == task.missing;
     Match match{launch, 0, life(*number)->graph_size()};

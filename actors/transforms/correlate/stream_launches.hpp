@@ -56,8 +56,9 @@ private:
     // The device's side.
     Fifo<std::int64_t> device_ends_;
     std::int64_t last_device_end_ns_ = long_ago;
-    std::uint64_t counted_ = 0;  ///< the life that the device is in, going by the count
-    std::uint64_t matched_ = 0;  ///< the life of the last match
+    std::uint64_t counted_ = 0;             ///< the life that the device is in, going by the count
+    std::optional<std::uint64_t> matched_;  ///< the life of the last match
+    std::optional<std::uint64_t> ended_;    ///< that of the last match before the device's last end
     std::optional<std::uint32_t> last_id_;
     std::uint32_t missing_ = 0;
 };

@@ -13,6 +13,7 @@ struct Vocabulary {
     core::Name model = names.intern("model");
     core::Name communication_level = names.intern("communication");
     core::Name step_info = names.intern("step_info");
+    core::Name model_load = names.intern("ModelLoad");
 
     // Types of tasks and cores.
     core::Name placeholder = names.intern("PLACE_HOLDER_SQE");

@@ -44,7 +44,7 @@ public:
         pick(model.stream_reuse, "stream_reuse", {0, 0.5, 1});
         if (one_of<bool>({false, true})) {
             list(model.graphs.kinds, "graphs.kinds", one_of<Texts>({{"captured"}, {"engine"}, {"captured", "engine"}}));
-            pick(model.graphs.kernels, "graphs.kernels", {4, 20, 150});
+            pick(model.graphs.kernels, "graphs.kernels", {8, 20, 150});
             pick(model.graphs.replays, "graphs.replays", {1, 3, 10});
         }
         pick(model.clock.host_ticks, "clock.host_ticks", {true, false});
