@@ -39,17 +39,23 @@ void check_formats(const std::vector<std::string>& formats, const Config& plugin
     }
 }
 
+/// Ends a pipeline whose records come from the component `last`.
+Config& add_outputs(Config& config, const std::string& last, const fs::path& output,
+                    const std::vector<std::string>& formats) {
+    config.add_transform("totals", "summarize", {last});
+    for (const std::string& format : std::set(formats.begin(), formats.end())) {
+        config.add_sink(format, format, {last, "totals"}, {{"dir", output}});
+    }
+    return config.add_sink("console", "console", {last, "totals"});
+}
+
 Config standard_pipeline(Config config, const Job& job, const std::vector<std::string>& formats) {
     config.add_source("host", "task_track", {{"path", job.capture}})
         .add_source("device", "soc_log", {{"path", job.capture}})
         .add_transform("tasks", "correlate", {"host", "device"})
         .add_transform("timed", "clock", {"tasks"})
-        .add_transform("ops", "pmu_decode", {"timed"})
-        .add_transform("totals", "summarize", {"ops"});
-    for (const std::string& format : std::set(formats.begin(), formats.end())) {
-        config.add_sink(format, format, {"ops", "totals"}, {{"dir", job.output}});
-    }
-    return config.add_sink("console", "console", {"ops", "totals"});
+        .add_transform("ops", "pmu_decode", {"timed"});
+    return add_outputs(config, "ops", job.output, formats);
 }
 
 /// A capture's folder is named after it. Where names repeat, the path from the input tells them apart.
@@ -109,10 +115,32 @@ Status export_several(const std::vector<Job>& jobs, const std::vector<Config>& c
     return outcomes.empty() ? Status::done : *outcomes.begin();  // a failure counts for more than lost data
 }
 
-}  // namespace
+/// A dump may lie in the output folder, but not where a file is about to be written.
+void check_dump_survives(const ExportArguments& arguments, const RunFlags& flags) {
+    std::vector<fs::path> written = flags.stats;
+    if (std::find(arguments.formats.begin(), arguments.formats.end(), "ge_profiling") != arguments.formats.end()) {
+        written.push_back(arguments.output / "ge_profiling.txt");
+        written.push_back(arguments.output / "ge_profiling.txt.partial");
+    }
+    for (const fs::path& file : written) {
+        std::error_code absent;
+        if (!fs::equivalent(file, arguments.input, absent)) continue;
+        throw UsageError{fmt::format("{} is the input, which is only ever read; write somewhere else", file.string())};
+    }
+}
+
+/// The source tells by the file's lines whether it is a dump, before any sink is made.
+Status export_dump(const ExportArguments& arguments, Config config, RunFlags flags) {
+    flags.stats.push_back(arguments.output / "stats.json");
+    check_dump_survives(arguments, flags);
+    config.add_source("dump", "ge_dump", {{"path", arguments.input}});
+    require_valid(add_outputs(config, "dump", arguments.output, arguments.formats));
+    if (!arguments.print_config) return run(config, flags);
+    print_result(config.to_yaml());
+    return Status::done;
+}
 
 Status export_captures(const ExportArguments& arguments, const Config& plugins, const RunFlags& flags) {
-    check_formats(arguments.formats, plugins);
     const std::vector<Job> jobs = plan_jobs(arguments);
     if (jobs.size() > 1 && !flags.stats.empty()) {
         throw UsageError{
@@ -132,6 +160,15 @@ Status export_captures(const ExportArguments& arguments, const Config& plugins, 
         return Status::done;
     }
     return jobs.size() == 1 ? export_one(configs.front(), jobs.front(), flags) : export_several(jobs, configs, flags);
+}
+
+}  // namespace
+
+Status export_input(const ExportArguments& arguments, const Config& plugins, const RunFlags& flags) {
+    check_formats(arguments.formats, plugins);
+    std::error_code unreachable;  // the search for captures will say so
+    const bool is_file = fs::exists(arguments.input, unreachable) && !fs::is_directory(arguments.input, unreachable);
+    return is_file ? export_dump(arguments, plugins, flags) : export_captures(arguments, plugins, flags);
 }
 
 }  // namespace npupipe::cli

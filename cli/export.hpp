@@ -1,4 +1,4 @@
-// `npupipe export`: the standard pipeline, for each capture of a folder.
+// `npupipe export`: the standard pipeline, for each capture of a folder or for a GE dump.
 #pragma once
 
 #include <filesystem>
@@ -17,6 +17,6 @@ struct ExportArguments {
 };
 
 /// `plugins` is an empty pipeline, but for the plugins that the formats need.
-Status export_captures(const ExportArguments& arguments, const Config& plugins, const RunFlags& flags);
+Status export_input(const ExportArguments& arguments, const Config& plugins, const RunFlags& flags);
 
 }  // namespace npupipe::cli

@@ -122,16 +122,17 @@ private:
     }
 
     /// CLI11 would read a std::filesystem::path from a stream, and stop at a space.
-    static void add_folder(CLI::App& command, const std::string& flag, std::filesystem::path& folder,
-                           const std::string& help) {
+    static CLI::Option* add_folder(CLI::App& command, const std::string& flag, std::filesystem::path& folder,
+                                   const std::string& help) {
         const auto set = [&folder](const std::string& text) { folder = text; };
-        path(command.add_option_function<std::string>(flag, set, help), "DIR")->required();
+        return path(command.add_option_function<std::string>(flag, set, help), "DIR")->required();
     }
 
     void add_export() {
-        CLI::App& command = add_command("export", "Run the standard pipeline on one or more captures",
-                                        [this] { return export_captures(export_, with_plugins({}), flags_); });
-        add_folder(command, "INPUT", export_.input, "A PROF_* folder, or any folder above one or many");
+        CLI::App& command = add_command("export", "Run the standard pipeline on one or more captures, or on a GE dump",
+                                        [this] { return export_input(export_, with_plugins({}), flags_); });
+        add_folder(command, "INPUT", export_.input, "A PROF_* folder, any folder above one or many, or a GE dump")
+            ->type_name("PATH");
         add_folder(command, "-o,--output", export_.output, "Where to write. Several captures get a subfolder each");
         command.add_option("--format", export_.formats, "Sink types to write with, such as csv,jsonl (default: csv)")
             ->type_name("LIST")

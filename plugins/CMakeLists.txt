@@ -23,4 +23,5 @@ endfunction()
 
 npupipe_bundled_sink(console fmt::fmt)
 npupipe_bundled_sink(csv)
+npupipe_bundled_sink(ge_profiling)
 npupipe_bundled_sink(jsonl)

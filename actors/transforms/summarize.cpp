@@ -4,7 +4,9 @@
 #include "analyses/device_time.hpp"
 #include "analyses/op_statistic.hpp"
 #include "analyses/operators.hpp"
+#include "analyses/scope_summary.hpp"
 #include "decode/capture_record.hpp"
+#include "scopes/vocabulary.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -30,7 +32,7 @@ public:
             for (const auto& analysis : analyses_) analysis->on_tasks(batch->records<npupipe_task>());
             outlet_.account().consumed += batch->size();
         } else if (batch->holds<npupipe_span>()) {
-            for (const auto& analysis : analyses_) analysis->on_spans(batch->records<npupipe_span>());
+            on_spans(batch->records<npupipe_span>());
             outlet_.account().consumed += batch->size();
         } else if (!batch->holds<npupipe_loss>()) {
             outlet_.account().drop(core::reason::not_wanted, batch->size());
@@ -40,14 +42,22 @@ public:
     void finish(npupipe_ending /*ending*/) override {
         core::BatchRef tables = outlet_.pool().make<npupipe_table>();
         for (const auto& analysis : analyses_) analysis->table(outlet_.names()).write_to(*tables);
+        scopes_.table(outlet_.names()).write_to(*tables);
         outlet_.account().created += tables->size();
         outlet_.emit(std::move(tables));
     }
 
 private:
+    /// A batch has one source. Scopes need no capture, and stay out of its tables.
+    void on_spans(std::span<const npupipe_span> spans) {
+        if (is_from_scope_profiler(spans.front())) return scopes_.on_spans(spans);
+        for (const auto& analysis : analyses_) analysis->on_spans(spans);
+    }
+
     core::Outlet& outlet_;
     std::shared_ptr<const CaptureInfo> capture_;
     std::vector<std::unique_ptr<Analysis>> analyses_;
+    ScopeSummary scopes_{outlet_.names(), outlet_.account()};
 };
 
 }  // namespace
@@ -56,8 +66,8 @@ core::ComponentType summarize_type() {
     return {
         .name = "summarize",
         .help =
-            "Makes the tables of totals: op_statistic, api_statistic, device_time and operators. It passes on nothing "
-            "else.",
+            "Makes the tables of totals: op_statistic, api_statistic, device_time, operators and scope_summary. It "
+            "passes on nothing else.",
         .accepts = core::timed_records | core::tables,
         .consumes = core::timed_records | core::tables,
         .produces = core::tables,

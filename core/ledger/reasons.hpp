@@ -115,5 +115,45 @@ inline constexpr Reason group_unknown{"group_unknown", NPUPIPE_DOUBTED,
                                       "PMU metric group(s) are unknown to this release",
                                       "Only time and cycles are decoded. The raw counters are in jsonl."};
 
+// The scope profiler.
+inline constexpr Reason scope_dropped{"scope_dropped", NPUPIPE_LOST, "scope(s) were dropped at a thread's full buffer",
+                                      "Raise thread_kib, shorten poll, or use a faster sink."};
+inline constexpr Reason report_dropped{"report_dropped", NPUPIPE_LOST,
+                                       "mark(s) or report(s) were dropped at a thread's full buffer",
+                                       "Raise thread_kib, shorten poll, or use a faster sink."};
+inline constexpr Reason report_refused{"report_refused", NPUPIPE_LOST,
+                                       "report(s) are larger than 16 KiB, or have an impossible start",
+                                       "They are left out. Split long lists, and take start times from scopes::now()."};
+inline constexpr Reason thread_limit{"thread_limit", NPUPIPE_LOST,
+                                     "scope(s) or report(s) came from threads that got no buffer",
+                                     "At most 4096 threads record at a time, and each needs thread_kib of memory."};
+inline constexpr Reason scope_name_limit{
+    "scope_name_limit", NPUPIPE_LOST, "name(s) of scopes are past the limits on the size of names",
+    "A placeholder stands in for them. Use fewer distinct names, or shorter ones."};
+inline constexpr Reason scope_open{"scope_open", NPUPIPE_DOUBTED, "scope(s) were still open when the recording ended",
+                                   "They make no span."};
+inline constexpr Reason self_time_inexact{
+    "self_time_inexact", NPUPIPE_DOUBTED, "scope(s) have an estimated self time",
+    "The clock stepped back, threads share an id, or a scope holds very many others. The other columns are exact."};
+
+// GE dumps.
+inline constexpr Reason line_foreign{"line_foreign", NPUPIPE_SKIPPED, "line(s) are no part of a dump", ""};
+inline constexpr Reason dump_unfinished{
+    "dump_unfinished", NPUPIPE_LOST, "dump(s) lack their first or last line",
+    "What they hold was used. The process was killed, or the file was copied in part."};
+inline constexpr Reason dump_overflow{"dump_overflow", NPUPIPE_LOST,
+                                      "record(s) did not fit into the graph engine's buffer",
+                                      "The end of the run is missing. Profile for a shorter time."};
+inline constexpr Reason dump_record_missing{
+    "dump_record_missing", NPUPIPE_LOST, "record(s) that a dump's header counts are missing or unreadable",
+    "They were dropped before the dump was written, or the file is cut short or mixed with other output."};
+inline constexpr Reason dump_record_extra{"dump_record_extra", NPUPIPE_DOUBTED,
+                                          "record(s) are more than a dump's header counts",
+                                          "They were used. Several processes may have written to the file at once."};
+inline constexpr Reason dump_unpaired{"dump_unpaired", NPUPIPE_LOST,
+                                      "Start or End record(s) have no partner on their thread", "They are left out."};
+inline constexpr Reason dump_backwards{"dump_backwards", NPUPIPE_LOST, "scope(s) end before they start",
+                                       "They are left out. The wall clock stepped back while they were open."};
+
 }  // namespace reason
 }  // namespace npupipe::core

@@ -13,8 +13,10 @@ namespace {
 
 class ConsoleSink final : public Sink {
 public:
-    static constexpr const char* help = "Prints busy and idle time, the top operators, and whether anything was lost";
-    static constexpr auto top = Option{"top", 10, "How many operators to list for each device"}.between(0, 100'000);
+    static constexpr const char* help =
+        "Prints busy and idle time, the top operators and scopes, and whether anything was lost";
+    static constexpr auto top =
+        Option{"top", 10, "How many operators to list for each device, and types of scope"}.between(0, 100'000);
 
     explicit ConsoleSink(const Options& options) : summary_{static_cast<std::size_t>(options[top])} {}
 
@@ -22,6 +24,7 @@ public:
     void on_tasks(Batch<Task> tasks) override {
         for (const Task task : tasks) summary_.add(task);
     }
+    void on_spans(Batch<Span> /*spans*/) override { summary_.add_spans(); }
     void on_losses(Batch<Loss> losses) override {
         for (const Loss loss : losses) summary_.add(loss);
     }

@@ -73,6 +73,7 @@ std::string with_header(const Line& header, std::vector<Line> lines) {
 }  // namespace
 
 void Summary::add(Capture capture) {
+    has_records_ = true;
     capture_ = capture.chip().empty() ? "Unknown chip" : "Ascend " + spell_name(capture.chip());
     if (const auto rank = capture.rank()) *capture_ += fmt::format(", rank {}", *rank);
 }
@@ -99,12 +100,26 @@ void Summary::add(Table table) {
             Operators& listed = (*operators_)[device.type == NPUPIPE_CELL_INTEGER ? device.value.integer : 0];
             if (listed.count++ < top_) listed.top.push_back(operator_line(row));
         }
+    } else if (table.name() == "scope_summary") {
+        add_scopes(table);
+    }
+}
+
+void Summary::add_scopes(Table table) {
+    scope_types_ += table.row_count();
+    for (std::size_t i = 0; i < table.row_count(); ++i) {
+        const Row row{table, i};
+        const npupipe_cell self = row["self(us)"];
+        top_scopes_.emplace(
+            self.type == NPUPIPE_CELL_DURATION ? self.value.integer : 0,
+            Line{{row.spell("self(us)"), row.spell("total(us)"), row.spell("count")}, row.spell("event")});
+        if (top_scopes_.size() > top_) top_scopes_.erase(std::prev(top_scopes_.end()));
     }
 }
 
 std::string Summary::text(Ending ending) const {
     std::string text;
-    for (const std::string& paragraph : {headline(), device_time(), operators(), verdict(ending)}) {
+    for (const std::string& paragraph : {headline(), device_time(), operators(), scopes(), verdict(ending)}) {
         if (!text.empty() && !paragraph.empty()) text += '\n';
         text += paragraph;
     }
@@ -138,6 +153,14 @@ std::string Summary::operators() const {
     return text;
 }
 
+std::string Summary::scopes() const {
+    if (top_scopes_.empty()) return "";
+    std::vector<Line> lines;
+    for (const auto& [self_ns, line] : top_scopes_) lines.push_back(line);
+    return fmt::format("Top scopes by self time ({} of {})\n", spell_count(lines.size()), spell_count(scope_types_)) +
+           with_header({{"Self", "Total", "Count"}, "Type"}, lines);
+}
+
 std::string Summary::verdict(Ending ending) const {
     const auto list = [](const std::string& title, const LossTotals& totals) {
         std::vector<Line> lines;
@@ -150,8 +173,8 @@ std::string Summary::verdict(Ending ending) const {
     std::string text;
     if (ending == Ending::cut_short) {
         text = "The run was cut short: these figures cover only a part of the input.\n";
-    } else if (lost_.empty() && capture_) {
-        // Losses travel with the capture record. A sink that gets only tables cannot tell that there were none.
+    } else if (lost_.empty() && has_records_) {
+        // Losses travel with the other records. A sink that gets only tables cannot tell that there were none.
         text = "Nothing was lost.\n";
     }
     return text + list("Lost\n", lost_) + list("In doubt\n", doubted_);

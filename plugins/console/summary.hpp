@@ -4,6 +4,7 @@
 #include <npupipe/sink.hpp>
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <optional>
 #include <string>
@@ -15,13 +16,14 @@ namespace npupipe::console {
 
 class Summary {
 public:
-    /// `top` is how many operators it lists for each device.
+    /// `top` is how many operators it lists for each device, and how many types of scope.
     explicit Summary(std::size_t top) : top_{top} {}
 
     void add(Capture capture);
     void add(Task task);
+    void add_spans() { has_records_ = true; }
     void add(Loss loss);
-    /// Uses `device_time` and `operators`, and ignores other tables.
+    /// Uses `device_time`, `operators` and `scope_summary`, and ignores other tables.
     void add(Table table);
 
     std::string text(Ending ending) const;
@@ -38,17 +40,22 @@ private:
     };
     using LossTotals = std::map<std::string, LossTotal>;  ///< by reason
 
+    void add_scopes(Table table);
     std::string headline() const;
     std::string device_time() const;
     std::string operators() const;
+    std::string scopes() const;
     std::string verdict(Ending ending) const;
 
     std::size_t top_;
     std::optional<std::string> capture_;  ///< its chip and rank
+    bool has_records_ = false;            ///< other than tables
     std::uint64_t tasks_ = 0;
     std::uint64_t xpu_tasks_ = 0;
     std::optional<std::vector<Line>> devices_;
-    std::optional<std::map<std::int64_t, Operators>> operators_;  ///< by device
+    std::optional<std::map<std::int64_t, Operators>> operators_;    ///< by device
+    std::multimap<std::int64_t, Line, std::greater<>> top_scopes_;  ///< by self time
+    std::uint64_t scope_types_ = 0;
     LossTotals lost_;
     LossTotals doubted_;
 };

@@ -1,5 +1,7 @@
 #include "csv/table_files.hpp"
 
+#include <algorithm>
+#include <charconv>
 #include <cmath>
 #include <stdexcept>
 
@@ -31,12 +33,24 @@ std::string header_of(Table table) {
     return header;
 }
 
-char* write_number(char* out, const npupipe_cell& cell) {
+/// The vendor's dump analyser does not round, and its fractions are often below a thousandth.
+bool has_exact_reals(Table table) { return table.name() == "scope_summary"; }
+
+/// The shortest text that reads back as the same number, as Python spells it: 1.0, 0.25, 1e-05.
+char* write_exactly(char* out, double value) {
+    const bool is_plain = value == 0 || (std::abs(value) >= 1e-4 && std::abs(value) < 1e16);
+    const std::chars_format format = is_plain ? std::chars_format::fixed : std::chars_format::scientific;
+    char* end = std::to_chars(out, out + output::max_integer, value, format).ptr;
+    return is_plain && std::find(out, end, '.') == end ? output::write(end, ".0") : end;
+}
+
+char* write_number(char* out, const npupipe_cell& cell, bool is_exact) {
     switch (cell.type) {
         case NPUPIPE_CELL_INTEGER:
             return output::write_signed(out, cell.value.integer);
         case NPUPIPE_CELL_REAL:
             if (!std::isfinite(cell.value.real)) break;
+            if (is_exact) return write_exactly(out, cell.value.real);
             return output::drop_zero_decimals(output::write_three_decimals(out, cell.value.real));
         case NPUPIPE_CELL_DURATION:
             return output::drop_zero_decimals(output::write_thousandths(out, cell.value.integer));
@@ -66,17 +80,18 @@ void TableFiles::write(Table table) {
         throw std::runtime_error("two tables with different columns would both be written to " + name);
     }
 
+    const bool is_exact = has_exact_reals(table);
     for (std::size_t row = 0; row < table.row_count(); ++row) {
         for (std::size_t column = 0; column < table.column_count(); ++column) {
-            write_cell(*started->second.file, table.row(row)[column], separator_after(column, table));
+            write_cell(*started->second.file, table.row(row)[column], is_exact, separator_after(column, table));
         }
     }
 }
 
-void TableFiles::write_cell(output::File& file, const npupipe_cell& cell, char separator) {
+void TableFiles::write_cell(output::File& file, const npupipe_cell& cell, bool is_exact, char separator) {
     char* out = cell.type == NPUPIPE_CELL_TEXT
                     ? cells_.write(file.room(output::TextWriter::room_for(cell.value.text)), cell.value.text)
-                    : write_number(file.room(output::max_real), cell);
+                    : write_number(file.room(output::max_real), cell, is_exact);
     *out++ = separator;
     file.commit(out);
 }

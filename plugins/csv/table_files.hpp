@@ -26,7 +26,7 @@ private:
         output::File* file;
     };
 
-    void write_cell(output::File& file, const npupipe_cell& cell, char separator);
+    void write_cell(output::File& file, const npupipe_cell& cell, bool is_exact, char separator);
 
     output::Folder& folder_;
     output::TextWriter cells_{text_cell, not_available};

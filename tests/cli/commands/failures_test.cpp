@@ -48,7 +48,7 @@ TEST_F(Program, EachFailureGivesOneMessageItsStatusAndNoOutput) {
         {{"export", "gone", "-o", "out"}, 1, "gone: No such file"},
         {{"export", "a\x1b[2J\n\xc2\x9b", "-o", "out"}, 1, R"(a\x1b[2J\x0a\x9b: No such file)"},
         {{"export", "empty", "-o", "out"}, 1, "empty: no capture"},
-        {{"export", "file", "-o", "out"}, 1, "file: not a folder"},
+        {{"export", "file", "-o", "out"}, 1, "file: not a GE dump"},
         {{"export", "link", "-o", "file/out"}, 1, "file/out"},
         {{"export", "in", "-o", "file/out"}, 1, "file/out"},
         {{"export", "in", "-o", "out", "--format", "csv,console"}, 2, "no format is called 'console'"},
