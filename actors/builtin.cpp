@@ -3,6 +3,7 @@
 #include "sources/device_sim.hpp"
 #include "sources/file_sources.hpp"
 #include "sources/ge_dump.hpp"
+#include "sources/host_scopes.hpp"
 #include "transforms/clock.hpp"
 #include "transforms/correlate/correlate.hpp"
 #include "transforms/pmu/pmu_decode.hpp"
@@ -11,7 +12,7 @@
 namespace npupipe::actors {
 
 std::vector<core::ComponentType> builtin_types() {
-    return {task_track_type(), soc_log_type(), device_sim_type(), ge_dump_type(),
+    return {task_track_type(), soc_log_type(), device_sim_type(), host_scopes_type(), ge_dump_type(),
             correlate_type(),  clock_type(),   pmu_decode_type(), summarize_type()};
 }
 

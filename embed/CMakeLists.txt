@@ -12,3 +12,5 @@ add_dependencies(npupipe npupipe_plugins)
 target_link_options(npupipe PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # The core defines public functions that nothing in the library calls.
 set_property(TARGET npupipe PROPERTY LINK_LIBRARY_OVERRIDE_npupipe_core WHOLE_ARCHIVE)
+# A thread that has recorded scopes calls into the library as it ends, which may be after a dlclose.
+target_link_options(npupipe PRIVATE LINKER:-z,nodelete)

@@ -1,0 +1,52 @@
+// Turns the entries of threads' buffers into spans and tables.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+#include "engine/outlet.hpp"
+#include "scopes/entries.hpp"
+
+namespace npupipe::actors {
+
+class EntryDecoder {
+public:
+    /// `offset_ns` is what turns a reading of `scope_clock` into Unix time.
+    EntryDecoder(core::Outlet& outlet, std::int64_t offset_ns);
+
+    std::int64_t unix_ns(std::int64_t reading) const { return reading + offset_ns_; }
+    /// How many of the entries so far were scopes.
+    std::uint64_t scope_count() const { return scope_count_; }
+
+    void add(const EntryHead& head, const std::byte* entry, std::uint32_t thread);
+    /// Sends on what was added since the last call.
+    void emit();
+
+private:
+    struct Rows {
+        const RowTable* table;
+        std::vector<core::Name> columns;
+        std::vector<npupipe_cell> cells;
+    };
+
+    void add_span(const SpanEntry& entry, std::uint32_t thread);
+    void add_row(const std::byte* bytes, std::uint32_t thread);
+    Rows& rows_of(const RowTable& table);
+    core::Name name_of_text(const ScopeText* text);
+
+    core::Outlet& outlet_;
+    std::int64_t offset_ns_;
+    std::array<core::Name, scope_level_names.size()> levels_{};
+    core::Name empty_;
+    core::Name refused_;
+    std::vector<core::Name> names_;  ///< by the text's index
+    std::vector<Rows> rows_;
+    core::BatchRef spans_;
+    core::BatchRef tables_;
+    std::uint64_t last_id_ = host_scope_ids;
+    std::uint64_t scope_count_ = 0;
+};
+
+}  // namespace npupipe::actors

@@ -1,0 +1,181 @@
+// The instrumented threads' side of the scope profiler.
+#include <npupipe/scope_reports.hpp>
+#include <npupipe/scopes.hpp>
+
+#include <array>
+
+#include "scopes/recording.hpp"
+#include "scopes/row_writer.hpp"
+
+namespace npupipe::scopes {
+namespace {
+
+using actors::EntryKind;
+using actors::Recording;
+using actors::RowTable;
+using actors::RowWriter;
+using actors::scope_clock;
+using actors::ScopeLevel;
+using actors::SpanEntry;
+using actors::ThreadBuffer;
+using namespace std::string_view_literals;
+
+SpanEntry span_entry(ScopeLevel level, Name name, Name item) {
+    return {{sizeof(SpanEntry), EntryKind::span, level, NPUPIPE_NONE}, 0, 0, name.raw(), {item.raw()}};
+}
+
+SpanEntry numbered_entry(ScopeLevel level, Name name, std::uint64_t number, std::uint32_t model) {
+    return {{sizeof(SpanEntry), EntryKind::numbered_span, level, model}, 0, 0, name.raw(), {.number = number}};
+}
+
+/// The span ends now, which keeps a thread's spans in order of end.
+void write_span(SpanEntry entry, Time start = {}) {
+    ThreadBuffer* buffer = Recording::buffer();
+    if (buffer == nullptr) return;
+    entry.end = scope_clock();
+    entry.start = start == Time{} ? entry.end : static_cast<std::int64_t>(start);
+    if (entry.start < 0 || entry.start > entry.end) {
+        buffer->reports_refused += 1;
+    } else if (!buffer->push(&entry, sizeof entry)) {
+        buffer->reports_dropped += 1;
+    }
+}
+
+ScopeLevel level_of(Level level) {
+    switch (level) {
+        case Level::node:
+            return ScopeLevel::node;
+        case Level::communication:
+            return ScopeLevel::communication;
+        case Level::runtime:
+            return ScopeLevel::runtime;
+        default:
+            return ScopeLevel::acl;
+    }
+}
+
+std::string_view name_of(Step point) {
+    switch (point) {
+        case Step::begin:
+            return "step_begin";
+        case Step::forward_begin:
+            return "forward_begin";
+        case Step::backward_end:
+            return "backward_end";
+        default:
+            return "step_end";
+    }
+}
+
+std::int64_t flag(bool is_set) { return is_set ? 1 : 0; }
+
+}  // namespace
+
+void enable(Feature features) noexcept { Recording::set_enabled(features, true); }
+
+void disable(Feature features) noexcept { Recording::set_enabled(features, false); }
+
+void end_recording() noexcept { Recording::end_current(); }
+
+Time now() noexcept { return Time{scope_clock()}; }
+
+Name::Name(std::string_view text) noexcept : text_{actors::register_scope_text(text)} {}
+
+std::string_view Name::text() const noexcept { return text_ == nullptr ? "" : text_->text; }
+
+namespace detail {
+
+std::int64_t open() noexcept {
+    ThreadBuffer* buffer = Recording::buffer();
+    if (buffer == nullptr) return 0;
+    buffer->scopes_opened += 1;
+    return scope_clock();
+}
+
+void close(std::int64_t start, Type type, Name name) noexcept {
+    const std::int64_t end = scope_clock();
+    ThreadBuffer* buffer = Recording::buffer();
+    // If its own recording has ended, that one has counted it as open.
+    if (buffer == nullptr || start < buffer->since) return;
+    SpanEntry entry = span_entry(type.is_launching() ? ScopeLevel::launch : ScopeLevel::scope, type.name(), name);
+    entry.start = start;
+    entry.end = end;
+    if (!buffer->push(&entry, sizeof entry)) buffer->scopes_dropped += 1;
+}
+
+void instant(Type type, Name name) noexcept { write_span(span_entry(ScopeLevel::instant, type.name(), name)); }
+
+void mark_step(Step point, std::uint64_t step, std::uint32_t model) noexcept {
+    write_span(numbered_entry(ScopeLevel::step, Name{name_of(point)}, step, model));
+}
+
+void write(const ApiSpan& call) noexcept {
+    write_span(span_entry(level_of(call.level), Name{call.name}, Name{call.item}), call.start);
+}
+
+void write(const ModelEvent& event) noexcept {
+    SpanEntry entry = event.step == 0 ? span_entry(ScopeLevel::model, Name{event.name}, {})
+                                      : numbered_entry(ScopeLevel::model, Name{event.name}, event.step, event.model);
+    entry.head.model = event.model;
+    write_span(entry, event.start);
+}
+
+void write(const OperatorInfo& info) noexcept {
+    static constexpr std::array columns{"op_name"sv,         "op_type"sv, "core_type"sv, "block_count"sv,
+                                        "mix_block_count"sv, "dynamic"sv, "hf32"sv};
+    static constexpr RowTable table{"scope_operator", columns};
+    RowWriter::write(table, info.name, info.type, info.core_type, info.block_count, info.mix_block_count,
+                     flag(info.is_dynamic), flag(info.is_hf32));
+}
+
+void write(const TensorInfo& info) noexcept {
+    static constexpr std::array columns{"op_name"sv, "direction"sv, "index"sv, "data_type"sv, "format"sv, "shape"sv};
+    static constexpr RowTable table{"scope_tensor", columns};
+    RowWriter::write(table, info.op_name, info.is_output ? "output"sv : "input"sv, info.index, info.data_type,
+                     info.format, info.shape);
+}
+
+void write(const ContextInfo& info) noexcept {
+    static constexpr std::array columns{"op_name"sv, "contexts"sv};
+    static constexpr RowTable table{"scope_context", columns};
+    RowWriter::write(table, info.op_name, info.contexts);
+}
+
+void write(const FusionInfo& info) noexcept {
+    static constexpr std::array columns{"op_name"sv,      "original_ops"sv, "model"sv,          "input_bytes"sv,
+                                        "output_bytes"sv, "weight_bytes"sv, "workspace_bytes"sv};
+    static constexpr RowTable table{"scope_fusion", columns};
+    RowWriter::write(table, info.op_name, info.original_ops, info.model, info.input_bytes, info.output_bytes,
+                     info.weight_bytes, info.workspace_bytes);
+}
+
+void write(const GraphInfo& info) noexcept {
+    static constexpr std::array columns{"graph"sv, "model"sv, "model_name"sv};
+    static constexpr RowTable table{"scope_graph", columns};
+    RowWriter::write(table, info.graph, info.model, info.model_name);
+}
+
+void write(const StreamInfo& info) noexcept {
+    static constexpr std::array columns{"model"sv, "logical_stream"sv, "physical_streams"sv};
+    static constexpr RowTable table{"scope_stream", columns};
+    RowWriter::write(table, info.model, info.logical_stream, info.physical_streams);
+}
+
+void write(const TaskMemory& memory) noexcept {
+    static constexpr std::array columns{
+        "op_name"sv, "device"sv, "address"sv, "bytes"sv, "total_allocated_bytes"sv, "total_reserved_bytes"sv};
+    static constexpr RowTable table{"scope_task_memory", columns};
+    RowWriter::write(table, memory.op_name, memory.device, static_cast<std::int64_t>(memory.address), memory.bytes,
+                     memory.total_allocated_bytes, memory.total_reserved_bytes);
+}
+
+void write(const StaticMemory& memory) noexcept {
+    static constexpr std::array columns{"op_name"sv,    "graph"sv,     "bytes"sv,
+                                        "first_node"sv, "last_node"sv, "total_allocated_bytes"sv};
+    static constexpr RowTable table{"scope_static_memory", columns};
+    RowWriter::write(table, memory.op_name, memory.graph, memory.bytes, memory.first_node, memory.last_node,
+                     memory.total_allocated_bytes);
+}
+
+}  // namespace detail
+}  // namespace npupipe::scopes
