@@ -54,7 +54,8 @@ dist: dist-packages all
 
 bench: test-packages
 	cmake --preset release -DNPUPIPE_TESTS=ON
-	cmake --build build --target export_bench
+	cmake --build build --target export_bench scope_bench
+	build/tests/bench/scopes/scope_bench
 	build/tests/bench/export_bench
 
 lint: clang-packages
