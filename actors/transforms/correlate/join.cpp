@@ -77,7 +77,8 @@ std::size_t Join::add(std::span<TickSpan> spans) {
     std::size_t kept = 0;
     for (TickSpan& span : spans) {
         const bool is_model = span.span.level == words_.model;
-        if (is_model && span.span.name == words_.model_load) forget_earlier_model(span.span);
+        const bool is_load = span.span.name == words_.model_load || span.span.name == words_.unnamed_model_load;
+        if (is_model && is_load) forget_earlier_model(span.span);
         HostThread& owner = thread(span.span.thread);
         if (!span.is_event()) {
             if (is_model) owner.expect_model_spans();

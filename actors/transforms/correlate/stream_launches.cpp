@@ -35,8 +35,17 @@ void StreamLaunches::add(const LaunchRef& launch) {
 
 void StreamLaunches::add(const GraphDetail& detail, std::int64_t time_ns) {
     StreamLife* life = life_at(time_ns);
-    if (life == nullptr) return evidence_.account.drop(core::reason::details_unmatched);
-    life->add(detail);
+    if (life == nullptr || models_.size() > max_lives) return evidence_.account.drop(core::reason::details_unmatched);
+    if (detail.what != GraphDetail::What::stream) return life->add(detail);
+    // It is stamped before the graph's launches, which may be the first sign of a new life.
+    models_.emplace(time_ns, detail.model);
+    evidence_.account.consumed += 1;
+}
+
+std::uint32_t StreamLaunches::model_of(const Launch& launch, const StreamLife& life) const {
+    const auto later = models_.upper_bound(launch.time_ns);
+    if (later == models_.begin() || std::prev(later)->first < life.opened_ns()) return NPUPIPE_NONE;
+    return std::prev(later)->second;
 }
 
 void StreamLaunches::end_on_host(std::int64_t time_ns) {
@@ -136,6 +145,7 @@ std::optional<StreamLaunches::Match> StreamLaunches::match(const Task& task, boo
     matched_ = counted_ = *number;
     if (!launch->track.stays) evidence_.skew.observe(launch->time_ns, task.start_ns);
     const bool log_is_whole = std::exchange(missing_, task.missing) == task.missing;
+    if (launch->replays == 0) launch->graph_model = model_of(*launch, *life(*number));
     Match match{launch, 0, life(*number)->graph_size()};
     match.replay =
         life(*number)->take(*launch, log_is_whole ? core::reason::launch_not_run : core::reason::task_missing);
@@ -149,6 +159,7 @@ void StreamLaunches::expire(std::int64_t now_ns) {
         lives_.front().expire_all();
         lives_.pop_front();
         ++first_number_;
+        models_.erase(models_.begin(), models_.lower_bound(lives_.front().opened_ns()));
     }
     for (StreamLife& life : lives_) life.expire_overtaken(host_ns);
 }

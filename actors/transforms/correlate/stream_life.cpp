@@ -82,9 +82,7 @@ bool StreamLife::add(const LaunchRef& launch) {
 
 void StreamLife::add(const GraphDetail& detail) {
     const auto kernel = kernels_.find(detail.id);
-    if (detail.what == GraphDetail::What::stream) {
-        if (model_ == NPUPIPE_NONE) model_ = detail.model;
-    } else if (detail.what == GraphDetail::What::kernel && kernels_.size() < max_graph_kernels) {
+    if (detail.what == GraphDetail::What::kernel && kernels_.size() < max_graph_kernels) {
         kernels_[detail.id] = {detail.model, detail.info, {detail.tensors.begin(), detail.tensors.end()}};
     } else if (detail.what == GraphDetail::What::more_tensors && kernel != kernels_.end() &&
                kernel->second.tensors.size() < max_tensors) {
@@ -123,7 +121,6 @@ std::uint32_t StreamLife::take(Launch& launch, const core::Reason& why_skipped) 
 }
 
 void StreamLife::describe(Launch& launch) {
-    launch.graph_model = model_;
     if (kernels_.empty()) return;
     const auto kernel = kernels_.find(launch.track.id);
     if (kernel == kernels_.end()) return;

@@ -31,6 +31,7 @@ public:
 
     /// Returns false, and does nothing, if the launch's id shows that it belongs to a later life.
     bool add(const LaunchRef& launch);
+    /// Takes the description of one of its graph's kernels.
     void add(const GraphDetail& detail);
 
     /// The launch that a task with this id would be. Null if there is none.
@@ -81,7 +82,6 @@ private:
     std::int64_t taken_serial_ = long_ago;
     std::uint32_t replay_ = 0;
 
-    std::uint32_t model_ = NPUPIPE_NONE;
     boost::unordered_flat_map<std::uint32_t, GraphKernel> kernels_;  ///< by id, until their first run
 };
 

@@ -14,6 +14,7 @@ struct Vocabulary {
     core::Name communication_level = names.intern("communication");
     core::Name step_info = names.intern("step_info");
     core::Name model_load = names.intern("ModelLoad");
+    core::Name unnamed_model_load = names.intern("2");  ///< its number, which stands in without a dictionary
 
     // Types of tasks and cores.
     core::Name placeholder = names.intern("PLACE_HOLDER_SQE");
