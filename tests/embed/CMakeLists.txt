@@ -5,3 +5,9 @@ npupipe_tests(embed_tests threads npupipe::npupipe Boost::headers Threads::Threa
 add_dependencies(api_tests fixture_frozen fixture_slow_tasks)
 target_compile_definitions(api_tests PRIVATE
     NPUPIPE_FROZEN="$<TARGET_FILE:fixture_frozen>" NPUPIPE_SLOW_TASKS="$<TARGET_FILE:fixture_slow_tasks>")
+
+add_executable(scopes_example ${PROJECT_SOURCE_DIR}/docs/examples/scopes/steps.cpp)
+target_link_libraries(scopes_example PRIVATE npupipe::npupipe)
+add_test(NAME Docs.TheScopesExampleCountsItsLaunches COMMAND scopes_example ${PROJECT_SOURCE_DIR}/configs/scopes.yaml)
+set_tests_properties(Docs.TheScopesExampleCountsItsLaunches PROPERTIES
+    PASS_REGULAR_EXPRESSION " 20  \\[KernelLaunch\\].*Nothing was lost")
