@@ -26,6 +26,7 @@ constexpr auto timeline =
 constexpr Option capture{"capture", "", "A PROF_* folder made on this host since its boot, whose wall clock to go by"};
 
 constexpr std::size_t entries_per_batch = 2048;
+constexpr std::chrono::nanoseconds shortest_wait = 100us;
 
 std::string check_timeline(const Options& options) {
     if (options[capture].empty() || options[timeline] == "wall") return "";
@@ -45,6 +46,7 @@ public:
     HostScopes(const Options& options, core::Outlet& outlet)
         : outlet_{outlet},
           poll_{options[poll]},
+          wait_{poll_},
           duration_{options[duration]},
           offset_ns_{offset_of(options)},
           recording_{static_cast<std::size_t>(options[thread_kib]) << 10, outlet.waker()} {}
@@ -53,8 +55,12 @@ public:
         if (!pass_.is_under_way) begin_pass();
         if (!continue_pass()) return core::Work::more;
         if (pass_.is_last) return core::Work::done;
-        if (pass_.entries >= entries_per_batch || recording_.has_ended()) return core::Work::more;
-        outlet_.wake_after(std::min(poll_, time_left()));
+        // Having caught up with busy threads, it backs off by degrees: they would fill their buffers in a whole poll.
+        const bool was_busy = pass_.entries >= entries_per_batch;
+        if (was_busy) wait_ = shortest_wait;
+        if (was_busy || recording_.has_ended()) return core::Work::more;
+        outlet_.wake_after(std::min(wait_, time_left()));
+        wait_ = std::min(2 * wait_, poll_);
         return core::Work::idle;
     }
 
@@ -155,6 +161,7 @@ private:
 
     core::Outlet& outlet_;
     std::chrono::nanoseconds poll_;
+    std::chrono::nanoseconds wait_;  ///< before the next pass, if this one finds little
     std::chrono::nanoseconds duration_;
     std::optional<std::int64_t> offset_ns_;
     Recording recording_;

@@ -125,6 +125,27 @@ TEST(ScopeThreads, AStuckSinkDoesNotBlockTheThreads) {
     EXPECT_EQ(stuck->spans.size() + dropped, 1 + thread_count * rounds);
 }
 
+TEST(ScopeThreads, AfterABurstTheSourceLooksAgainBeforeItsPoll) {
+    struct Counter final : Sink {
+        std::atomic<std::size_t> count{0};
+
+        void on_spans(Batch<Span> batch) override { count += batch.size(); }
+    };
+    constexpr std::size_t burst = 5000;
+    const auto counter = std::make_shared<Counter>();
+    Pipeline pipeline{recording({{"poll", 1h}}).add_sink("count", counter, {"scopes"}), 2};
+    const auto arrives = [&](std::size_t count) {
+        for (int i = 0; i < 60'000 && counter->count < count; ++i) std::this_thread::sleep_for(1ms);
+        return counter->count == count;
+    };
+    for (std::size_t i = 0; i < burst; ++i) instant(inner_type);
+    pipeline.start();
+    ASSERT_TRUE(arrives(burst));
+    std::this_thread::sleep_for(5ms);  // so that the source is likely to be asleep
+    instant(inner_type);
+    EXPECT_TRUE(arrives(burst + 1));
+}
+
 TEST(ScopeThreads, RecordingsAndFeaturesComeAndGoUnderBusyThreads) {
     std::atomic<bool> is_over{false};
     std::atomic<std::uint64_t> recorded{0};
