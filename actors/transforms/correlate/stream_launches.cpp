@@ -38,14 +38,19 @@ void StreamLaunches::add(const GraphDetail& detail, std::int64_t time_ns) {
     if (life == nullptr || models_.size() > max_lives) return evidence_.account.drop(core::reason::details_unmatched);
     if (detail.what != GraphDetail::What::stream) return life->add(detail);
     // It is stamped before the graph's launches, which may be the first sign of a new life.
-    models_.emplace(time_ns, detail.model);
+    models_.emplace(time_ns, Model{detail.model});
     evidence_.account.consumed += 1;
 }
 
-std::uint32_t StreamLaunches::model_of(const Launch& launch, const StreamLife& life) const {
+/// The graph that a launch was captured into, asked as its task first runs.
+std::uint32_t StreamLaunches::model_of(const Launch& launch, const StreamLife& life, std::int64_t start_ns) {
     const auto later = models_.upper_bound(launch.time_ns);
-    if (later == models_.begin() || std::prev(later)->first < life.opened_ns()) return NPUPIPE_NONE;
-    return std::prev(later)->second;
+    if (later == models_.begin()) return NPUPIPE_NONE;
+    auto& [captured_ns, model] = *std::prev(later);
+    // A graph is whole before it runs. That tells it from the id's next use, should the stream's end be lost.
+    if (captured_ns < life.opened_ns() || launch.time_ns > model.whole_by_ns) return NPUPIPE_NONE;
+    if (launch.track.stays) model.whole_by_ns = std::min(model.whole_by_ns, start_ns - evidence_.skew.likely_least());
+    return model.id;
 }
 
 void StreamLaunches::end_on_host(std::int64_t time_ns) {
@@ -118,8 +123,10 @@ Launch* StreamLaunches::find(const Task& task, std::uint64_t number, bool was_co
     Launch* launch = chosen.find(task.id);
     if (launch == nullptr) return nullptr;
 
-    // In a stream's first life an id has one launch, however far off the clocks are.
-    const bool has_other_uses = host_has_gaps || !was_counted || number > 0;
+    // In a stream's first life an id has one launch, however far off the clocks are. But a life whose tracks were
+    // all lost leaves the next one to pass for the first.
+    const bool began_later = skew.is_known() && chosen.first_launch_ns() > latest_launch_ns;
+    const bool has_other_uses = host_has_gaps || !was_counted || number > 0 || began_later;
     const bool is_later_than_task = has_other_uses && launch->time_ns > latest_launch_ns;
     const bool is_from_ended_stream = launch->time_ns + skew.most(task.start_ns) < last_device_end_ns_;
     if (is_later_than_task || is_from_ended_stream) return nullptr;
@@ -145,7 +152,7 @@ std::optional<StreamLaunches::Match> StreamLaunches::match(const Task& task, boo
     matched_ = counted_ = *number;
     if (!launch->track.stays) evidence_.skew.observe(launch->time_ns, task.start_ns);
     const bool log_is_whole = std::exchange(missing_, task.missing) == task.missing;
-    if (launch->replays == 0) launch->graph_model = model_of(*launch, *life(*number));
+    if (launch->replays == 0) launch->graph_model = model_of(*launch, *life(*number), task.start_ns);
     Match match{launch, 0, life(*number)->graph_size()};
     match.replay =
         life(*number)->take(*launch, log_is_whole ? core::reason::launch_not_run : core::reason::task_missing);

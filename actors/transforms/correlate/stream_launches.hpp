@@ -42,19 +42,24 @@ public:
     void finish();
 
 private:
+    struct Model {
+        std::uint32_t id;
+        std::int64_t whole_by_ns = never;
+    };
+
     StreamLife* life_at(std::int64_t host_ns);
     StreamLife* life(std::uint64_t number);
     void pass_device_ends(std::int64_t now_ns);
     bool could_hold(const StreamLife& life, std::int64_t start_ns) const;
     std::uint64_t counted_life(const Task& task);
     std::optional<std::uint64_t> choose_life(const Task& task, std::uint64_t counted);
-    std::uint32_t model_of(const Launch& launch, const StreamLife& life) const;
+    std::uint32_t model_of(const Launch& launch, const StreamLife& life, std::int64_t start_ns);
     Launch* find(const Task& task, std::uint64_t number, bool was_counted);
 
     LaunchEvidence& evidence_;
     std::deque<StreamLife> lives_;
-    std::uint64_t first_number_ = 0;                ///< of the oldest life that is held
-    std::map<std::int64_t, std::uint32_t> models_;  ///< the graphs that were captured into this stream id, by host time
+    std::uint64_t first_number_ = 0;        ///< of the oldest life that is held
+    std::map<std::int64_t, Model> models_;  ///< the graphs that were captured into this stream id, by host time
 
     // The device's side.
     Fifo<std::int64_t> device_ends_;
