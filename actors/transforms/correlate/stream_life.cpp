@@ -7,6 +7,8 @@ namespace {
 
 /// How far apart two threads' tracks can be when they race for a stream.
 constexpr std::int64_t race_reach = 64;
+/// No stream is destroyed and made again in less time. In real captures, making one takes 0.5 to 3 ms.
+constexpr std::int64_t least_rebirth_ns = 500'000;
 /// How many lost tracks can hide in a wrap before it looks like a new life.
 constexpr std::int64_t wrap_reach = 4096;
 constexpr std::size_t max_graph_kernels = 1 << 16;
@@ -44,7 +46,9 @@ std::optional<std::int64_t> StreamLife::serial_for(const Launch& launch) {
     if (ahead <= 0 && is_straggler) return nearest;
 
     const bool is_free = nearest > taken_serial_ && find_serial(nearest) == nullptr;
-    const bool lost_a_race = ahead > -race_reach && track.thread != newest_->thread && is_free;
+    const bool may_start_life = !evidence_->has_process_wide_ids && track.id < race_reach &&
+                                launch.time_ns - last_launch_ns_ >= least_rebirth_ns;
+    const bool lost_a_race = ahead > -race_reach && track.thread != newest_->thread && is_free && !may_start_life;
     const bool is_retry = ahead == 0 && track.id > 0 && !track.stays && nearest > taken_serial_;
     if (ahead <= 0 && (lost_a_race || is_retry)) return nearest;
 

@@ -28,6 +28,10 @@ TEST_F(Program, EveryCommandHasHelpAndTheVersion) {
     }
 }
 
+TEST_F(Program, TheReferencePageIsWhatListPrints) {
+    EXPECT_EQ(succeed({"list", "--markdown"}), read_file(source_dir / "docs/components.md"));
+}
+
 TEST_F(Program, EveryExamplePipelineRunsWithoutLoss) {
     capture("in");
     variables = {"CAPTURE=in"};
