@@ -34,7 +34,7 @@ install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/npupipe)
 install(DIRECTORY docs/ DESTINATION ${CMAKE_INSTALL_DATAROOTDIR}/doc/npupipe REGEX "/examples/.*/(build|out)$" EXCLUDE)
 
 install(EXPORT npupipe NAMESPACE npupipe:: FILE npupipe-targets.cmake DESTINATION ${package_dir})
-write_basic_package_version_file(npupipe-config-version.cmake COMPATIBILITY SameMajorVersion)
+write_basic_package_version_file(npupipe-config-version.cmake COMPATIBILITY AnyNewerVersion)
 install(FILES cmake/npupipe-config.cmake ${PROJECT_BINARY_DIR}/npupipe-config-version.cmake DESTINATION ${package_dir})
 
 configure_file(cmake/npupipe.pc.in npupipe.pc @ONLY)

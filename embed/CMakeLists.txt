@@ -4,7 +4,7 @@ add_library(npupipe SHARED ${sources})
 add_library(npupipe::npupipe ALIAS npupipe)
 set_target_properties(npupipe PROPERTIES
     VERSION ${PROJECT_VERSION}
-    SOVERSION ${PROJECT_VERSION_MAJOR}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR}
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_compile_definitions(npupipe PRIVATE NPUPIPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(npupipe PUBLIC npupipe_headers PRIVATE npupipe_actors ${CMAKE_DL_LIBS})

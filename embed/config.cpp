@@ -13,15 +13,23 @@
 namespace npupipe {
 namespace {
 
-class CallbackSink final : public Sink {
-public:
-    explicit CallbackSink(std::function<void(Batch<Task>)> callback) : callback_{std::move(callback)} {}
-
-    void on_tasks(Batch<Task> tasks) override { callback_(tasks); }
-
-private:
-    std::function<void(Batch<Task>)> callback_;
+struct TaskCallback final : Sink {
+    void on_tasks(Batch<Task> tasks) override { call(tasks); }
+    std::function<void(Batch<Task>)> call;
 };
+
+struct SpanCallback final : Sink {
+    void on_spans(Batch<Span> spans) override { call(spans); }
+    std::function<void(Batch<Span>)> call;
+};
+
+template <class Callback>
+std::shared_ptr<const core::ComponentType> callback_type(const std::string& name, decltype(Callback::call) call) {
+    if (!call) throw std::invalid_argument(fmt::format("the callback of the sink '{}' is empty", name));
+    const auto sink = std::make_shared<Callback>();
+    sink->call = std::move(call);
+    return core::sink_component("callback", sink, detail::wanted_kinds<Callback>());
+}
 
 std::vector<core::Element> text_elements(const std::vector<std::string>& texts) {
     std::vector<core::Element> elements;
@@ -115,9 +123,14 @@ Config& Config::add_sink(const std::string& name, std::shared_ptr<Sink> sink, co
 
 Config& Config::add_sink(const std::string& name, std::function<void(Batch<Task>)> on_tasks, const Inputs& inputs,
                          const Settings& settings) {
-    if (!on_tasks) throw std::invalid_argument(fmt::format("the callback of the sink '{}' is empty", name));
-    const auto type = core::sink_component("callback", std::make_shared<CallbackSink>(std::move(on_tasks)),
-                                           detail::wanted_kinds<CallbackSink>());
+    const auto type = callback_type<TaskCallback>(name, std::move(on_tasks));
+    state_->add(core::Role::sink, name, type->name, inputs, settings).own_type = type;
+    return *this;
+}
+
+Config& Config::add_sink(const std::string& name, std::function<void(Batch<Span>)> on_spans, const Inputs& inputs,
+                         const Settings& settings) {
+    const auto type = callback_type<SpanCallback>(name, std::move(on_spans));
     state_->add(core::Role::sink, name, type->name, inputs, settings).own_type = type;
     return *this;
 }

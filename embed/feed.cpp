@@ -2,6 +2,7 @@
 
 #include "config_state.hpp"
 #include "sources/feed_source.hpp"
+#include "timeout.hpp"
 
 namespace npupipe {
 
@@ -18,8 +19,8 @@ void CaptureFeed::push_metadata(std::string_view path, std::string_view text) {
     state_->mailbox->push_metadata(path, text);
 }
 
-Pushed CaptureFeed::push(std::string_view channel, std::span<const std::byte> bytes, std::chrono::nanoseconds timeout) {
-    return state_->mailbox->push(channel, bytes, timeout);
+Pushed CaptureFeed::push(std::string_view channel, std::span<const std::byte> bytes, Timeout timeout) {
+    return state_->mailbox->push(channel, bytes, embed::capped(timeout));
 }
 
 void CaptureFeed::advance(Instant time) { state_->mailbox->advance(time.time_since_epoch().count()); }

@@ -1,11 +1,15 @@
 #include <npupipe/pipeline.hpp>
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <stdexcept>
 #include <thread>
+#include <tuple>
 
 #include "config_state.hpp"
 #include "engine/engine.hpp"
+#include "timeout.hpp"
 
 namespace npupipe {
 namespace {
@@ -51,6 +55,7 @@ struct [[gnu::visibility("hidden")]] Pipeline::State {
     core::Plan plan;  ///< keeps the plugins loaded until the threads have ended
     std::unique_ptr<core::Executor> executor;
     core::Engine engine;
+    pid_t process = ::getpid();
 };
 
 Pipeline::Pipeline(const Config& config, unsigned threads) {
@@ -65,20 +70,24 @@ Pipeline::Pipeline(const Config& config, std::shared_ptr<Executor> executor) {
 
 Pipeline::Pipeline(Pipeline&& other) noexcept = default;
 Pipeline& Pipeline::operator=(Pipeline&& other) noexcept = default;
-Pipeline::~Pipeline() = default;
+
+Pipeline::~Pipeline() {
+    // A forked child that calls exit() would wait for threads that it does not have.
+    if (state_ && state_->process != ::getpid()) std::ignore = state_.release();
+}
 
 void Pipeline::start() { state_->engine.start(); }
 
 void Pipeline::flush() { state_->engine.flush(); }
 
-void Pipeline::stop(std::chrono::nanoseconds deadline) { state_->engine.stop(deadline); }
+void Pipeline::stop(Timeout deadline) { state_->engine.stop(embed::capped(deadline)); }
 
 Report Pipeline::wait() {
     state_->engine.wait();
     return report();
 }
 
-bool Pipeline::wait_for(std::chrono::nanoseconds timeout) { return state_->engine.wait_for(timeout); }
+bool Pipeline::wait_for(Timeout timeout) { return state_->engine.wait_for(embed::capped(timeout)); }
 
 Report Pipeline::report() const { return state_->engine.report(); }
 

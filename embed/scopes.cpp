@@ -1,4 +1,5 @@
 // The instrumented threads' side of the scope profiler.
+#include <fmt/core.h>
 #include <npupipe/scope_reports.hpp>
 #include <npupipe/scopes.hpp>
 
@@ -165,7 +166,9 @@ void write(const TaskMemory& memory) noexcept {
     static constexpr std::array columns{
         "op_name"sv, "device"sv, "address"sv, "bytes"sv, "total_allocated_bytes"sv, "total_reserved_bytes"sv};
     static constexpr RowTable table{"scope_task_memory", columns};
-    RowWriter::write(table, memory.op_name, memory.device, static_cast<std::int64_t>(memory.address), memory.bytes,
+    std::array<char, 18> text{};
+    const std::string_view address{text.data(), fmt::format_to(text.data(), "{:#x}", memory.address)};
+    RowWriter::write(table, memory.op_name, memory.device, address, memory.bytes,
                      memory.total_allocated_bytes, memory.total_reserved_bytes);
 }
 

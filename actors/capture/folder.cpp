@@ -70,20 +70,29 @@ CaptureFolder::CaptureFolder(const fs::path& path) : root_{only_capture(path)} {
             "{}: nothing was recorded: the api_event, task_track and stars_soc files are all missing or empty",
             root_.string()));
     }
-    if (bytes_of(Feed::pmu) < sizeof(wire::Pmu)) info.pmu.reset();
+    pmu_is_empty_ = info.pmu && bytes_of(Feed::pmu) < sizeof(wire::Pmu);
+    if (pmu_is_empty_) info.pmu.reset();
     info_ = std::make_shared<const CaptureInfo>(std::move(info));
 }
 
 void CaptureFolder::list_data(const std::string& side) {
     constexpr std::string_view slice_mark = ".slice_";
+    constexpr std::string_view done_mark = ".done";
     for (const fs::directory_entry& entry : entries_of(root_ / side / "data")) {
-        const std::string name = entry.path().filename();
-        if (name.ends_with(".done") || name.ends_with(".complete") || name.starts_with('.')) continue;
+        std::string name = entry.path().filename();
+        const bool is_marker = name.ends_with(done_mark);
+        if (is_marker) name.resize(name.size() - done_mark.size());
+        if (name.ends_with(".complete") || name.starts_with('.')) continue;
         const std::size_t mark = name.rfind(slice_mark);
         const std::optional<std::uint32_t> slice =
             mark == std::string::npos ? std::nullopt : number<std::uint32_t>(name.substr(mark + slice_mark.size()));
         const std::string stem = fmt::format("{}/data/{}", side, slice ? name.substr(0, mark) : name);
         const std::optional<wire::Channel> channel = slice ? wire::channel_at(stem) : std::nullopt;
+        if (is_marker) {  // it shows that there was such a slice, should that be gone
+            std::error_code unknown;
+            if (channel && !fs::exists(entry.path().parent_path() / name, unknown)) channels_[*channel].slices.insert(*slice);
+            continue;
+        }
         // Opening anything but a file, such as a named pipe, could block for ever.
         std::error_code not_a_file;
         const std::uintmax_t bytes = entry.file_size(not_a_file);
@@ -115,6 +124,7 @@ void CaptureFolder::report_side(core::Account& account, const std::string& side,
 
 void CaptureFolder::report_host(core::Account& account) const {
     report_side(account, "host/", "end_info");
+    for (const std::string& why : info_->unreadable_settings) account.note(core::reason::file_damaged, 1, {.detail = why});
     for (const wire::Channel channel : {wire::Channel{Feed::task_track, true}, wire::Channel{Feed::type_dictionary}}) {
         if (channels_.contains({channel.feed, true}) || channels_.contains({channel.feed, false})) continue;
         account.note(core::reason::file_missing, 1, {.detail = info_->locate(wire::path_of(channel))});
@@ -133,6 +143,14 @@ void CaptureFolder::report_devices(core::Account& account) const {
         const wire::Channel log{Feed::soc_log, false, device.id};
         if (!channels_.contains(log)) {
             account.note(core::reason::file_missing, 1, {device.id, 0, info_->locate(wire::path_of(log))});
+        }
+        const wire::Channel pmu{Feed::pmu, false, device.id};
+        if (info_->pmu || !channels_.contains(pmu)) continue;
+        const std::string file = info_->locate(wire::path_of(pmu));
+        if (pmu_is_empty_) {
+            account.note(core::reason::file_damaged, 1, {device.id, 0, file + " is empty or missing"});
+        } else {  // it holds samples
+            account.note(core::reason::file_not_read, 1, {device.id, 0, file});
         }
     }
 }

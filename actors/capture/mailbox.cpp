@@ -70,7 +70,6 @@ Pushed Mailbox::push(std::string_view name, wire::Bytes bytes, std::chrono::nano
     }
     const auto can_go_on = [&] { return is_closed() || bytes.size() <= capacity_ - waiting_bytes_ - held_bytes_; };
     // The largest duration would overflow when added to the time.
-    timeout = std::min<std::chrono::nanoseconds>(timeout, std::chrono::years{100});
     if (!has_room_.wait_for(lock, timeout, can_go_on)) return Pushed::full;
     if (is_closed()) return Pushed::closed;
 

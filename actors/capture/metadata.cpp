@@ -4,6 +4,7 @@
 #include <npupipe/plugin.h>
 
 #include <stdexcept>
+#include <utility>
 
 #include "capture/metadata_file.hpp"
 #include "capture/text.hpp"
@@ -109,11 +110,26 @@ void read_host(CaptureInfo& capture, const Folder& folder) {
     } else {  // timestamps are monotonic ns already
         capture.host_clock = {gigahertz, static_cast<Ticks>(start.monotonic_ns), start.unix_ns};
     }
+}
 
-    const MetadataFile sample = folder.open("sample.json");
+bool has_details(const MetadataFile& sample) {
     std::string level = sample.text("/profLevel");
     if (level.empty()) level = sample.text("/prof_level");
-    capture.has_details = level != "l0" && level != "level0";
+    return level != "l0" && level != "level0";
+}
+
+/// One set-up serves the whole process, and each folder has a copy. Without any, there are only names and times.
+void read_settings(CaptureInfo& capture, const std::vector<Folder>& folders) {
+    bool has_level = false;
+    for (const Folder& folder : folders) {
+        try {
+            const MetadataFile sample = folder.open("sample.json");
+            if (!std::exchange(has_level, true)) capture.has_details = has_details(sample);
+            if (!capture.pmu) capture.pmu = read_pmu(sample);
+        } catch (const std::runtime_error& error) {
+            capture.unreadable_settings.emplace_back(error.what());
+        }
+    }
 }
 
 void read_device(CaptureInfo& capture, const Folder& folder, std::uint32_t id) {
@@ -123,17 +139,14 @@ void read_device(CaptureInfo& capture, const Folder& folder, std::uint32_t id) {
     if (hz == 0) info.refuse(frequency_key, "is missing");
     const Start start{folder.open("start_info")};
     const std::int64_t anchor_ns = start.anchor_ns(folder.open("host_start.log"), info.frequency("/CPU/0/Frequency"));
-    const DeviceInfo device{
+    capture.devices.push_back({
         .id = id,
         .clock = {hz, counter_of(folder.open("dev_start.log")), anchor_ns},
         .start_ns = start.unix_ns,
         .rated_mhz = static_cast<std::uint32_t>(info.frequency("/DeviceInfo/0/aic_frequency") / 1'000'000),
         .cube_cores = count_of(info, "/DeviceInfo/0/ai_core_num"),
         .vector_cores = count_of(info, "/DeviceInfo/0/aiv_num"),
-    };
-    // One profiler set-up serves all devices of a process.
-    if (!capture.pmu) capture.pmu = read_pmu(folder.open("sample.json"));
-    capture.devices.push_back(device);
+    });
 }
 
 }  // namespace
@@ -154,14 +167,17 @@ std::optional<std::uint32_t> device_of_folder(std::string_view name) {
 
 CaptureInfo read_metadata(std::string folder, const std::set<std::uint32_t>& devices, const MetadataReader& read) {
     CaptureInfo capture{std::move(folder)};
-    read_host(capture, Folder{capture, read, std::nullopt});
+    std::vector<Folder> folders{{capture, read, std::nullopt}};
+    read_host(capture, folders.front());
     for (const std::uint32_t id : devices) {
         try {
             read_device(capture, Folder{capture, read, id}, id);
+            folders.emplace_back(capture, read, id);
         } catch (const std::runtime_error& error) {
             capture.unreadable_devices.emplace_back(error.what());
         }
     }
+    read_settings(capture, folders);
     return capture;
 }
 

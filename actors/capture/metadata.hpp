@@ -46,6 +46,7 @@ struct CaptureInfo {
     std::optional<PmuSetup> pmu;  ///< if there are counters for each task
     std::vector<DeviceInfo> devices;
     std::vector<std::string> unreadable_devices;  ///< why each of the others was left out
+    std::vector<std::string> unreadable_settings;  ///< why each such sample.json was passed over
 
     /// Null if the capture has no such device.
     const DeviceInfo* device(std::uint32_t id) const;

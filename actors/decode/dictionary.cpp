@@ -54,8 +54,6 @@ void Dictionary::add_line(File& file) {
     std::string_view text = without_bom(file.line);
     if (text.ends_with('\r')) text.remove_suffix(1);
     const bool has_key = text.find(':') != std::string_view::npos;
-    // Another line may be the rest of a text with a line break. If it was an entry, its use will show that it is
-    // missing.
     if (const std::optional<std::uint64_t> key = has_key ? parse_key(cut(text, ':')) : std::nullopt) {
         const bool fits = file.line.size() <= max_line_bytes && entries_.size() < max_entries;
         if (const core::Name name = fits ? names_.try_intern(text) : nullptr) {
@@ -63,6 +61,9 @@ void Dictionary::add_line(File& file) {
         } else {
             account_.note(core::reason::name_limit, 1, {.detail = file.source->name()});
         }
+    } else if (!text.empty()) {
+        account_.note(core::reason::record_corrupt, 1,
+                      {.detail = file.source->name() + " holds garbage, or the rest of a name with a line break"});
     }
     file.line.clear();
 }

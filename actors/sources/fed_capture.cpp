@@ -27,6 +27,9 @@ const CaptureInfo& FedCapture::info() {
     for (const std::string& why : info_->unreadable_devices) {
         outlet_.account().note(core::reason::device_unreadable, 1, {.detail = why});
     }
+    for (const std::string& why : info_->unreadable_settings) {
+        outlet_.account().note(core::reason::file_damaged, 1, {.detail = why});
+    }
     decoders_ = {std::make_unique<HostDecoder>(info_, outlet_), std::make_unique<DeviceDecoder>(info_, outlet_)};
     emit_capture(info_, outlet_);
     return *info_;

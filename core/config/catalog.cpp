@@ -24,7 +24,7 @@ std::set<fs::path> shared_objects(const fs::path& path) {
 }
 
 std::string unreadable(const fs::path& path, const fs::filesystem_error& error) {
-    return fmt::format("cannot load {}: {}", path.string(), error.code().message());
+    return fmt::format("cannot load {}: {}; check the plugin's path", path.string(), error.code().message());
 }
 
 }  // namespace

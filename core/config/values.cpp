@@ -154,6 +154,20 @@ std::optional<OptionValue> parse_value(const npupipe_option& option, const Eleme
     return OptionValue{.text = fmt::to_string(fmt::join(chosen, "|"))};
 }
 
+bool takes_its_default(const npupipe_option& option) try {
+    if (is_required(option)) return true;
+    if (option.type == NPUPIPE_OPTION_LIST) {
+        for (const std::string& item : split(option.preset.text)) check_text(option, item);
+    } else if (option.type == NPUPIPE_OPTION_TEXT) {
+        check_text(option, option.preset.text);
+    } else {
+        check_bounds(option, {.integer = option.preset.integer, .real = option.preset.real}, "");
+    }
+    return true;
+} catch (const std::invalid_argument&) {
+    return false;
+}
+
 std::string format_value(const npupipe_option& option, const npupipe_value& value) {
     switch (option.type) {
         case NPUPIPE_OPTION_BOOL:

@@ -18,6 +18,9 @@ inline bool is_required(const npupipe_option& option) { return (option.flags & N
 std::optional<OptionValue> parse_value(const npupipe_option& option, const Element& element, const std::string& path,
                                        Problems& problems);
 
+/// Whether the option's default, if it has one, lies within its bounds and choices.
+bool takes_its_default(const npupipe_option& option);
+
 /// As it is written in a pipeline file, but without quotes.
 std::string format_value(const npupipe_option& option, const npupipe_value& value);
 

@@ -5,14 +5,6 @@
 #include "engine/node.hpp"
 
 namespace npupipe::core {
-namespace {
-
-/// Callers say "no limit" with the largest duration, which would overflow when added to the time.
-std::chrono::nanoseconds capped(std::chrono::nanoseconds duration) {
-    return std::min<std::chrono::nanoseconds>(duration, std::chrono::years{100});
-}
-
-}  // namespace
 
 Run::Run(Executor& executor) : executor_{executor} {}
 
@@ -47,17 +39,25 @@ void Run::flush() {
 
 void Run::stop(std::chrono::nanoseconds deadline) {
     const std::lock_guard lock{mutex_};
-    const auto due = std::chrono::steady_clock::now() + capped(deadline);
-    if (running_.empty() || due >= deadline_) return;
-    deadline_ = due;
-    deadline_timer_ = executor_.post_after(capped(deadline), [weak = weak_from_this()] {
-        if (const std::shared_ptr<Run> run = weak.lock()) {
-            run->missed_deadline_.store(true);
-            run->raise(run->abandoned_);
-        }
+    const auto due = std::chrono::steady_clock::now() + deadline;
+    if (running_.empty() || due >= deadline_.load()) return;
+    deadline_.store(due);
+    deadline_timer_ = executor_.post_after(deadline, [weak = weak_from_this()] {
+        if (const std::shared_ptr<Run> run = weak.lock()) run->miss_deadline();
     });
     raise(stopping_);
     start();  // a run that was never started must end too
+}
+
+void Run::miss_deadline() {
+    missed_deadline_.store(true);
+    raise(abandoned_);
+}
+
+bool Run::is_abandoned() {
+    // The deadline's timer needs a free thread, and slow sinks may have them all.
+    if (is_stopping() && std::chrono::steady_clock::now() >= deadline_.load()) miss_deadline();
+    return abandoned_.load();
 }
 
 void Run::abandon_and_wait() {
@@ -72,7 +72,7 @@ void Run::abandon_and_wait() {
 bool Run::wait(std::optional<std::chrono::nanoseconds> timeout) {
     std::unique_lock lock{mutex_};
     const auto has_ended = [this] { return running_.empty(); };
-    if (timeout) return changed_.wait_for(lock, capped(*timeout), has_ended);
+    if (timeout) return changed_.wait_for(lock, *timeout, has_ended);
     changed_.wait(lock, has_ended);
     return true;
 }

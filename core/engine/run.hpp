@@ -45,7 +45,7 @@ public:
     BatchPool& pool() { return pool_; }
     bool has_started() const { return started_.load(); }
     bool is_stopping() const { return stopping_.load(); }
-    bool is_abandoned() const { return abandoned_.load(); }
+    bool is_abandoned();
     bool missed_deadline() const { return missed_deadline_.load(); }
     std::uint64_t flushes_requested() const { return flushes_.load(); }
     void on_flushed(const Node& node);
@@ -56,6 +56,7 @@ public:
 private:
     /// Sets a flag that the nodes watch.
     void raise(std::atomic<bool>& flag);
+    void miss_deadline();
 
     Executor& executor_;
     Names names_;
@@ -67,6 +68,7 @@ private:
     std::atomic<bool> abandoned_{false};
     std::atomic<bool> missed_deadline_{false};
     std::atomic<std::uint64_t> flushes_{0};
+    std::atomic<std::chrono::steady_clock::time_point> deadline_{std::chrono::steady_clock::time_point::max()};
 
     std::mutex one_flush_at_a_time_;
     mutable std::mutex mutex_;  ///< guards all below
@@ -76,7 +78,6 @@ private:
     std::size_t working_sinks_ = 0;
     std::vector<std::string> errors_;
     bool interrupted_ = false;
-    std::chrono::steady_clock::time_point deadline_ = std::chrono::steady_clock::time_point::max();
     Executor::Timer deadline_timer_;
 };
 

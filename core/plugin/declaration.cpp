@@ -10,16 +10,18 @@
 #include <string>
 #include <string_view>
 
+#include "config/values.hpp"
+
 namespace npupipe::core {
 namespace {
 
 /// Far above real use. A count past it is most likely uninitialised.
 constexpr std::uint32_t max_entries = 1024;
 
-// Where each struct ended in ABI version 1.
-constexpr std::size_t least_plugin_size = offsetof(npupipe_plugin, sink_count) + sizeof(std::uint32_t);
+// Where each struct ended in ABI version 1. None may end in padding, or a new field there would leave `size` as it is.
+constexpr std::size_t least_plugin_size = offsetof(npupipe_plugin, reserved) + sizeof(std::uint32_t);
 constexpr std::size_t least_sink_size = offsetof(npupipe_sink_type, destroy) + sizeof(void (*)());
-constexpr std::size_t least_option_size = offsetof(npupipe_option, flags) + sizeof(std::uint32_t);
+constexpr std::size_t least_option_size = offsetof(npupipe_option, reserved) + sizeof(std::uint32_t);
 
 void expect(bool holds, const std::string& otherwise) {
     if (!holds) throw std::runtime_error(otherwise);
@@ -73,6 +75,7 @@ npupipe_option read_option(const npupipe_option& declared) {
     for (const char** text : {&option.help, &option.preset.text, &option.least.text, &option.most.text}) {
         if (*text == nullptr) *text = "";
     }
+    expect(takes_its_default(option), fmt::format("the default of '{}' is outside its bounds or choices", name));
     return option;
 }
 

@@ -81,7 +81,7 @@ void TaskWriter::add_launch(const Launch& launch, npupipe_task& task, core::Batc
     const bool owns = owns_operator(launch, task.context);
     if (is_housekeeping(track.task_class)) return;
     if (task.context != NPUPIPE_NONE && !owns && !launch.in_communication) {
-        if (task.context == 0) account_.note(core::reason::operator_missing, 1, place);
+        if (task.context == 0) account_.note(core::reason::context_missing, 1, place);
         return;
     }
     task.kernel_name = track.kernel_name;

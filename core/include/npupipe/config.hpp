@@ -79,8 +79,10 @@ public:
     /// Throws std::invalid_argument if it is null.
     Config& add_sink(const std::string& name, std::shared_ptr<Sink> sink, const Inputs& inputs,
                      const Settings& settings = {});
-    /// A sink that only has Sink::on_tasks.
+    /// A sink that only has Sink::on_tasks, or only Sink::on_spans. The callback's parameter cannot be `auto`.
     Config& add_sink(const std::string& name, std::function<void(Batch<Task>)> on_tasks, const Inputs& inputs,
+                     const Settings& settings = {});
+    Config& add_sink(const std::string& name, std::function<void(Batch<Span>)> on_spans, const Inputs& inputs,
                      const Settings& settings = {});
 
     /// Everything that is wrong; nothing if it is valid. Loads plugins and reads scenario files, but opens no input.

@@ -3,6 +3,7 @@
 
 #include <npupipe/plugin.h>
 #include <npupipe/records.hpp>
+#include <npupipe/timeout.hpp>
 
 #include <chrono>
 #include <cstddef>
@@ -37,7 +38,7 @@ public:
     /// Copies the next bytes of a channel, which may end inside a record: all of them or none. A channel is named by
     /// the path of its files less ".slice_<k>", such as "device_0/data/stars_soc.data.0".
     [[nodiscard]] Pushed push(std::string_view channel, std::span<const std::byte> bytes,
-                              std::chrono::nanoseconds timeout = std::chrono::seconds{10});
+                              Timeout timeout = std::chrono::seconds{10});
 
     /// Says that every channel has been pushed up to this time. Later records wait for a later call, or for `close`.
     void advance(Instant time);

@@ -43,9 +43,9 @@ class Option {
 
 public:
     constexpr Option(const char* name, Literal preset, const char* help)
-        : raw_{sizeof(npupipe_option), type(), name, help, nullptr, pack(preset), {}, {}, 0} {}
+        : raw_{sizeof(npupipe_option), type(), name, help, nullptr, pack(preset), {}, {}, 0, 0} {}
     constexpr Option(const char* name, Required<T> /*tag*/, const char* help)
-        : raw_{sizeof(npupipe_option), type(), name, help, nullptr, {0, 0, ""}, {}, {}, NPUPIPE_OPTION_REQUIRED} {}
+        : raw_{sizeof(npupipe_option), type(), name, help, nullptr, {0, 0, ""}, {}, {}, NPUPIPE_OPTION_REQUIRED, 0} {}
 
     /// Refuses a number or duration outside these bounds, which are valid themselves.
     constexpr Option between(Literal least, Literal most) const {

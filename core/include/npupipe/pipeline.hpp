@@ -4,6 +4,7 @@
 #include <npupipe/config.hpp>
 #include <npupipe/executor.hpp>
 #include <npupipe/report.hpp>
+#include <npupipe/timeout.hpp>
 
 #include <chrono>
 #include <memory>
@@ -24,6 +25,7 @@ public:
     Pipeline(Pipeline&& other) noexcept;
     Pipeline& operator=(Pipeline&& other) noexcept;
     /// Abandons a run that has not ended: its sinks do not finish. Waits for the calls that are under way.
+    /// In a forked child, which has none of its threads, it does nothing. No other function may be called there.
     ~Pipeline();
 
     /// Returns at once. Has an effect only the first time.
@@ -33,13 +35,13 @@ public:
     void flush();
 
     /// Asks the sources to stop and lets the rest drain. Returns at once. What has not finished by the deadline is
-    /// abandoned, and fails the run. A later call can bring the deadline forward.
-    void stop(std::chrono::nanoseconds deadline = std::chrono::seconds{10});
+    /// abandoned, once its call under way has returned, and fails the run. A later call can bring the deadline forward.
+    void stop(Timeout deadline = std::chrono::seconds{10});
 
     /// Waits until the run has ended, and returns the final report.
     Report wait();
     /// Whether the run ended within the timeout.
-    bool wait_for(std::chrono::nanoseconds timeout);
+    bool wait_for(Timeout timeout);
 
     /// The account so far.
     Report report() const;

@@ -29,7 +29,7 @@ public:
     Sink& operator=(const Sink&) = delete;
     virtual ~Sink() = default;
 
-    /// Comes before any task or span.
+    /// Comes before the tasks and spans of its capture. Host scopes and dumps have none.
     virtual void on_capture(Capture /*capture*/) {}
     virtual void on_tasks(Batch<Task> /*tasks*/) {}
     virtual void on_spans(Batch<Span> /*spans*/) {}
@@ -169,7 +169,7 @@ const npupipe_plugin* plugin_of(Declare /*declare*/) {
         destroy,
     };
     static constexpr const npupipe_sink_type* sinks = &type;
-    static constexpr npupipe_plugin plugin{sizeof(npupipe_plugin), NPUPIPE_ABI_VERSION, &sinks, 1};
+    static constexpr npupipe_plugin plugin{sizeof(npupipe_plugin), NPUPIPE_ABI_VERSION, &sinks, 1, 0};
     return &plugin;
 }
 

@@ -169,6 +169,37 @@ TEST_P(Damage, WithoutDictionariesEveryTaskKeepsItsTimes) {
     expect(clean.rows.size(), "host/data/unaging.additional.type_info_dic", "missing");
 }
 
+TEST_P(Damage, ALastSliceThatIsGoneShowsInItsMarker) {
+    const std::size_t records = records_in(tracks + "3");
+    fs::rename(capture / (tracks + "3"), capture / (tracks + "3.done"));
+    expect(records, tracks + "3", "No such file");
+}
+
+TEST_P(Damage, GarbageInADictionaryIsCalledThat) {
+    const std::string types = "host/data/unaging.additional.type_info_dic.slice_0";
+    write_file(capture / types, read_file(capture / types) + "\x01\xfe garbage\n");
+    expect(0, types, "holds garbage");
+}
+
+TEST_P(Damage, EitherCopyOfTheSettingsWillDo) {
+    for (const char* file : {"host/sample.json", "device_0/sample.json"}) {
+        const std::string text = read_file(capture / file);
+        write_file(capture / file, "");
+        expect(0, file, "the file is empty");
+        run(writing(reading(capture), dir / "out"));
+        EXPECT_TRUE(read_file(dir / "out/op_summary.csv") == read_file(dir / "clean/op_summary.csv")) << file;
+        write_file(capture / file, text);
+    }
+}
+
+TEST_P(Damage, CountersThatAreEmptyOrSampledAreNamed) {
+    const std::string pmu = "device_0/data/ffts_profile.data.0";
+    write_file(capture / (pmu + ".slice_0"), "");
+    const bool has_counters = read_file(dir / "clean/op_summary.csv").find("total_cycles") != std::string::npos;
+    EXPECT_THAT(run(reading(capture)).report.warnings,
+                Contains(AllOf(HasSubstr(capture / pmu), HasSubstr(has_counters ? "is empty" : "are not read"))));
+}
+
 TEST_P(Damage, WithoutEndInfoNoTaskIsHarmed) {
     remove("host/end_info");
     remove("device_0/end_info.0");

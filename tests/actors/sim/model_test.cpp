@@ -301,7 +301,9 @@ TEST(Simulator, ReportsAGraphOnceAndRunsItAtEveryReplay) {
         std::map<std::uint32_t, std::size_t> rows_by_replay;
         for (const TrueTask& task : run.truth) {
             ++rows_by_replay[task.replay];
-            EXPECT_EQ(task.model, task.replay == 0 ? no_model : 0) << "each graph reuses the first model id";
+            // The tasks that execute an engine's model, and wait for it, are in it too.
+            const bool is_in_model = task.replay > 0 || (kind == "engine" && task.model != no_model);
+            EXPECT_EQ(task.model, is_in_model ? 0 : no_model) << "each graph reuses the first model id";
         }
         const std::size_t tracks = run.records<TaskTrack>({Feed::task_track}).size();
         EXPECT_GT(tracks, 5 * 40);

@@ -137,9 +137,8 @@ public:
         }
     }
 
-    /// Returns whether a scope met its target with each number of threads.
-    bool print() {
-        bool is_met = true;
+    void print() {
+        std::map<std::string, double> worst;
         fmt::print(
             "| Threads | Two clock reads | Scope | Scope named by text | Shared atomic array "
             "|\n|--:|--:|--:|--:|--:|\n");
@@ -148,13 +147,17 @@ public:
             fmt::print("| {} | {:.1f} ns |", threads, floor);
             for (const char* key : {"scope_on", "scope_named_by_text", "shared_array"}) {
                 fmt::print(" {:.1f} ns, {:.2f}x |", ns[key], ns[key] / floor);
+                worst[key] = std::max(worst[key], ns[key] / floor);
             }
             fmt::print("\n");
-            is_met &= ns["scope_on"] <= target_ratio * floor;
         }
         fmt::print("\nA loop takes {:.2f} ns a turn when empty, and {:.2f} ns with a scope that is off.\n",
                    ns_[1]["empty_loop"], ns_[1]["scope_off"]);
-        return is_met;
+        for (const char* key : {"scope_on", "scope_named_by_text"}) {
+            fmt::print("{} {} its target of {}x. With the most threads it takes {:.2f} times as long as with one.\n", key,
+                       worst[key] <= target_ratio ? "meets" : "misses", target_ratio,
+                       ns_.rbegin()->second[key] / ns_[1][key]);
+        }
     }
 
 private:
@@ -177,7 +180,7 @@ int main(int argc, char** argv) {
 
     Ratios ratios;
     benchmark::RunSpecifiedBenchmarks(&ratios);
-    if (!ratios.print()) fmt::print("A scope missed its target of {} times two clock reads.\n", target_ratio);
+    ratios.print();
     if (kinds_of_loss > 0) fmt::print(stderr, "error: scopes were dropped, so the figures are too low\n");
     return kinds_of_loss > 0 ? 1 : 0;
 }

@@ -173,7 +173,7 @@ TEST(Scopes, EveryKindOfReportReachesJsonl) {
 {"kind":"table","table":"scope_graph","row":{~,"graph":5,"model":3,"model_name":"resnet"}}
 {"kind":"table","table":"scope_graph","row":{~,"graph":6}}
 {"kind":"table","table":"scope_stream","row":{~,"model":3,"logical_stream":2,"physical_streams":"4,7"}}
-{"kind":"table","table":"scope_task_memory","row":{~,"op_name":"mm","device":1,"address":20066087206912,"bytes":-512,)"
+{"kind":"table","table":"scope_task_memory","row":{~,"op_name":"mm","device":1,"address":"0x124000000000","bytes":-512,)"
               R"("total_allocated_bytes":1024,"total_reserved_bytes":2048}}
 {"kind":"table","table":"scope_static_memory","row":{~,"op_name":"mm","graph":5,"bytes":4096,"first_node":8,)"
               R"("last_node":9,"total_allocated_bytes":8192}}

@@ -2,6 +2,8 @@
 #include <gmock/gmock.h>
 #include <malloc.h>
 #include <npupipe/asio.hpp>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
@@ -125,6 +127,49 @@ TEST(Service, DestroyingARunningPipelineReleasesItsSinksUnfinished) {
     service.first.join();
     EXPECT_EQ(counter->finishes, 0);
     EXPECT_EQ(counter.use_count(), 1);
+}
+
+TEST(Service, NoSinkIsCalledPastTheDeadlineEvenIfItHasTheOnlyThread) {
+    std::promise<void> entered;
+    std::promise<void> stopped;
+    int calls = 0;
+    const auto slow = [&](Batch<Span> /*spans*/) {
+        if (++calls > 1) return;
+        entered.set_value();
+        stopped.get_future().wait();
+    };
+    Pipeline pipeline{simulated(0).add_sink("slow", slow, {"timed"}), 1};
+    pipeline.start();
+    entered.get_future().wait();
+    pipeline.stop(0s);
+    stopped.set_value();
+    EXPECT_THAT(pipeline.wait().errors, testing::Contains(testing::StartsWith("slow: did not finish")));
+    EXPECT_EQ(calls, 1);
+}
+
+TEST(Service, TheLargestDurationOfAnyUnitMeansNoLimit) {
+    const auto counter = std::make_shared<Counter>();
+    Pipeline pipeline{simulated(0).add_sink("count", counter, {"timed"})};
+    pipeline.start();
+    pipeline.stop(std::chrono::seconds::max());
+    EXPECT_TRUE(pipeline.wait_for(std::chrono::hours::max()));
+    EXPECT_THAT(pipeline.report().errors, IsEmpty());
+    EXPECT_EQ(counter->finishes, 1);
+}
+
+TEST(Service, AForkedChildCanDestroyARunningPipeline) {
+    std::optional<Pipeline> pipeline{
+        simulated(0, {{"paced", true}}).add_sink("count", std::make_shared<Counter>(), {"timed"})};
+    pipeline->start();
+    const pid_t child = ::fork();
+    if (child == 0) {
+        ::alarm(60);
+        pipeline.reset();
+        ::_exit(0);
+    }
+    int status = -1;
+    ::waitpid(child, &status, 0);
+    EXPECT_EQ(status, 0);
 }
 
 TEST(Service, TenThousandStartsAndStopsLeakNothing) {

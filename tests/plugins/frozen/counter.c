@@ -54,6 +54,6 @@ static const npupipe_sink_type type = {
     .destroy = free,
 };
 static const npupipe_sink_type* const sinks[] = {&type};
-static const npupipe_plugin plugin = {sizeof(npupipe_plugin), NPUPIPE_ABI_VERSION, sinks, 1};
+static const npupipe_plugin plugin = {sizeof(npupipe_plugin), NPUPIPE_ABI_VERSION, sinks, 1, 0};
 
 const npupipe_plugin* npupipe_plugin_entry(void) { return &plugin; }

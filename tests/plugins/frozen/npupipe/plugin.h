@@ -60,7 +60,7 @@ typedef struct npupipe_metric {
 
 #define NPUPIPE_MAX_COUNTERS 10
 
-/* What was profiled. It comes before any task or span. */
+/* What was profiled. It comes before the tasks and spans of its capture. Host scopes and dumps have none. */
 typedef struct npupipe_capture {
     const npupipe_text* chip; /* "910B" (910_93 too), "310B" or "950" */
     int64_t start_ns;         /* when collection began on the host */
@@ -246,6 +246,7 @@ typedef struct npupipe_option {
     npupipe_value least;
     npupipe_value most;
     uint32_t flags;
+    uint32_t reserved; /* 0 */
 } npupipe_option;
 
 /* ---- Sinks ---- */
@@ -279,6 +280,7 @@ typedef struct npupipe_plugin {
     uint32_t abi_version; /* NPUPIPE_ABI_VERSION */
     const npupipe_sink_type* const* sinks;
     uint32_t sink_count;
+    uint32_t reserved; /* 0 */
 } npupipe_plugin;
 
 /* The one symbol that a plugin exports. Its result must stay valid while the plugin is loaded. */
