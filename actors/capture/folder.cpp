@@ -84,13 +84,14 @@ void CaptureFolder::list_data(const std::string& side) {
         if (is_marker) name.resize(name.size() - done_mark.size());
         if (name.ends_with(".complete") || name.starts_with('.')) continue;
         const std::size_t mark = name.rfind(slice_mark);
-        const std::optional<std::uint32_t> slice =
-            mark == std::string::npos ? std::nullopt : number<std::uint32_t>(name.substr(mark + slice_mark.size()));
+        const auto slice =
+            number<std::uint32_t>(mark == std::string::npos ? "" : name.substr(mark + slice_mark.size()));
         const std::string stem = fmt::format("{}/data/{}", side, slice ? name.substr(0, mark) : name);
         const std::optional<wire::Channel> channel = slice ? wire::channel_at(stem) : std::nullopt;
         if (is_marker) {  // it shows that there was such a slice, should that be gone
             std::error_code unknown;
-            if (channel && !fs::exists(entry.path().parent_path() / name, unknown)) channels_[*channel].slices.insert(*slice);
+            if (channel && !fs::exists(entry.path().parent_path() / name, unknown))
+                channels_[*channel].slices.insert(*slice);
             continue;
         }
         // Opening anything but a file, such as a named pipe, could block for ever.
@@ -124,7 +125,8 @@ void CaptureFolder::report_side(core::Account& account, const std::string& side,
 
 void CaptureFolder::report_host(core::Account& account) const {
     report_side(account, "host/", "end_info");
-    for (const std::string& why : info_->unreadable_settings) account.note(core::reason::file_damaged, 1, {.detail = why});
+    for (const std::string& why : info_->unreadable_settings)
+        account.note(core::reason::file_damaged, 1, {.detail = why});
     for (const wire::Channel channel : {wire::Channel{Feed::task_track, true}, wire::Channel{Feed::type_dictionary}}) {
         if (channels_.contains({channel.feed, true}) || channels_.contains({channel.feed, false})) continue;
         account.note(core::reason::file_missing, 1, {.detail = info_->locate(wire::path_of(channel))});

@@ -1,9 +1,9 @@
 // Pipelines inside a service: several at once, on its executor, called from its threads, over and over.
 #include <gmock/gmock.h>
 #include <malloc.h>
-#include <npupipe/asio.hpp>
 #include <sys/wait.h>
 #include <unistd.h>
+#include <npupipe/asio.hpp>
 
 #include <boost/asio/executor_work_guard.hpp>
 #include <boost/asio/io_context.hpp>
@@ -173,7 +173,6 @@ TEST(Service, AForkedChildCanDestroyARunningPipeline) {
 }
 
 TEST(Service, TenThousandStartsAndStopsLeakNothing) {
-    Service service;
     const TempDir dir;
     const auto counter = std::make_shared<Counter>();
     Pipeline saving{simulated(20, {{"save", dir / "capture"}}).add_sink("count", counter, {"timed"})};
@@ -190,7 +189,7 @@ TEST(Service, TenThousandStartsAndStopsLeakNothing) {
             .add_sink("lines", "jsonl", {"timed"}, {{"dir", dir / "out"}});
         return add_transforms(config, {"host", "device"});
     };
-    const auto cycle = [&](int times) {
+    const auto cycle = [&](Service& service, int times) {
         for (int run = 0; run < times; ++run) {
             CaptureFeed feed;
             const Config config = describe(run, feed).add_sink("count", counter, {"timed"});
@@ -200,22 +199,31 @@ TEST(Service, TenThousandStartsAndStopsLeakNothing) {
             pipeline.stop(24h);
             ASSERT_THAT(pipeline.wait().errors, IsEmpty());
         }
+        // What a thread's malloc cache holds counts as in use until the thread ends.
+        service.guard.reset();
+        service.first.join();
+        service.second.join();
     };
     // Under a sanitizer this is 0, and the sanitizer looks for leaks.
     const auto heap = [] {
         const struct mallinfo2 usage = ::mallinfo2();
         return usage.uordblks + usage.hblkhd;
     };
-    cycle(100);
+    {
+        Service warming_up;
+        cycle(warming_up, 100);
+    }
     const std::ptrdiff_t threads = entries_in("/proc/self/task");
     const std::ptrdiff_t descriptors = entries_in("/proc/self/fd");
     const std::size_t bytes = heap();
 
-    cycle(10'000);
+    std::optional<Service> service{std::in_place};
+    cycle(*service, 10'000);
+    EXPECT_LT(heap(), bytes + 160'000);  // half of the smallest allocation, each time
+    service.reset();
     EXPECT_EQ(counter->finishes, 10'101);
     EXPECT_LE(entries_in("/proc/self/task"), threads + 2);  // the last two may be listed for a moment after their join
     EXPECT_EQ(entries_in("/proc/self/fd"), descriptors);
-    EXPECT_LT(heap(), bytes + 160'000);  // half of the smallest allocation, each time
 }
 
 }  // namespace
