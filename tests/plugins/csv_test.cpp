@@ -47,7 +47,7 @@ protected:
 TEST_F(Csv, WritesALevelOneTaskAsTheVendorDoes) {
     const npupipe_tensor matrix{sink.text("FLOAT16"), sink.text("ND"), 0, 2, {1, 2048}};
     std::array tensors{matrix, matrix, matrix, matrix, matrix};
-    tensors[3].rank = 1;
+    tensors[3] = {matrix.data_type, matrix.format, 0, 3, {1, 0, 5}};
     tensors[4].is_output = 1;
     npupipe_task task = op(1713395907437820021, 1713395907437831188);
     task.type = task.core_type = sink.text("AI_VECTOR_CORE");
