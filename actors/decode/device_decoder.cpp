@@ -139,7 +139,7 @@ inline std::uint32_t DeviceDecoder::missing_before(const Device& device, Sequenc
     const std::size_t size = stream.record_size();
     const std::size_t reach = std::min(records.size(), sequence_period / 2 * size);
     for (std::size_t at = size; at < reach && stream.time_of(&records[at]) == time; at += size) {
-        if (skipped(&records[at]) != 0 || skipped(records.data()) == 0) continue;
+        if (skipped(&records[at]) >= skipped(records.data())) continue;
         std::rotate(records.data(), &records[at], &records[at] + size);
         channel.last_sequence = header_of(records.data()).sequence();
     }

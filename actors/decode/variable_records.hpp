@@ -6,6 +6,7 @@
 
 #include "capture/byte_queue.hpp"
 #include "capture/byte_source.hpp"
+#include "capture/ticks.hpp"
 
 namespace npupipe::actors {
 
@@ -16,7 +17,8 @@ public:
     static constexpr std::size_t record_bytes = 256;
     static constexpr std::uint32_t tensors_per_record = 3;
 
-    explicit VariableRecords(std::unique_ptr<ByteSource> source) : source_{std::move(source)} {}
+    VariableRecords(std::unique_ptr<ByteSource> source, const TickClock& clock)
+        : source_{std::move(source)}, clock_{clock} {}
 
     Read read(std::span<std::byte> into) override;
     std::string name() const override { return source_->name(); }
@@ -26,6 +28,7 @@ private:
     void recut(const std::byte* description);
 
     std::unique_ptr<ByteSource> source_;
+    TickClock clock_;
     Next next_ = Next::data;
     std::vector<std::byte> uncut_;
     std::size_t garbage_bytes_ = 0;

@@ -94,14 +94,23 @@ std::optional<std::uint64_t> StreamLaunches::choose_life(const Task& task, std::
         }
         return std::nullopt;
     }
-    if (expected != nullptr && could_hold(*expected, task.start_ns)) return counted;
+    if (expected == nullptr || !could_hold(*expected, task.start_ns)) return only_life_for(task);
+    if (expected->first_launch_ns() != never) return counted;
 
+    // Where the host lost the end of a life without launches, the count runs ahead, into a life that has none yet.
+    const std::optional<std::uint64_t> only = only_life_for(task);
+    return only > ended_ && life(*only)->find(task.id) != nullptr ? only : counted;
+}
+
+/// The one life that could hold a task, going by the clocks.
+std::optional<std::uint64_t> StreamLaunches::only_life_for(const Task& task) {
     std::optional<std::uint64_t> only;
     for (std::uint64_t number = std::max(matched_.value_or(0), first_number_); life(number) != nullptr; ++number) {
         if (!could_hold(*life(number), task.start_ns)) continue;
         // A life opens as the one before it ends. It is a rival only from its first launch.
         if (only && life(number)->first_launch_ns() == never) continue;
-        if (only) return std::nullopt;
+        // One that the device has ended is none, though the host's record of that be lost.
+        if (only && only > ended_) return std::nullopt;
         only = number;
     }
     return only;

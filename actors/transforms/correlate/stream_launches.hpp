@@ -53,6 +53,7 @@ private:
     bool could_hold(const StreamLife& life, std::int64_t start_ns) const;
     std::uint64_t counted_life(const Task& task);
     std::optional<std::uint64_t> choose_life(const Task& task, std::uint64_t counted);
+    std::optional<std::uint64_t> only_life_for(const Task& task);
     std::uint32_t model_of(const Launch& launch, const StreamLife& life, std::int64_t start_ns);
     Launch* find(const Task& task, std::uint64_t number, bool was_counted);
 

@@ -15,7 +15,11 @@ const core::Reason* TaskWriter::why_dropped(const DeviceTask& task, const Device
     if (task.has_begin == task.has_end && task.end_ns < device.start_ns) return &core::reason::before_start;
     if (!task.has_begin) return &core::reason::begin_missing;
     // Enough entries were lost meanwhile for a whole replay to hide in, so the end may be the next run's.
-    const bool may_span_replays = task.replay > 0 && task.missing_at_end - task.missing_at_begin >= 2 * task.graph_size;
+    // A task without a launch or a stream could be a graph of its own.
+    const bool is_alone = !task.launch && capture_.chip->has_process_wide_ids;
+    const std::uint32_t graph_size = is_alone ? 1 : task.graph_size;
+    const bool may_span_replays =
+        (task.replay > 0 || is_alone) && task.missing_at_end - task.missing_at_begin >= 2 * graph_size;
     return !task.has_end || may_span_replays ? &core::reason::end_missing : nullptr;
 }
 
