@@ -1,9 +1,9 @@
 // The instrumented threads' side of the scope profiler.
-#include <fmt/core.h>
 #include <npupipe/scope_reports.hpp>
 #include <npupipe/scopes.hpp>
 
 #include <array>
+#include <charconv>
 
 #include "scopes/recording.hpp"
 #include "scopes/row_writer.hpp"
@@ -166,10 +166,10 @@ void write(const TaskMemory& memory) noexcept {
     static constexpr std::array columns{
         "op_name"sv, "device"sv, "address"sv, "bytes"sv, "total_allocated_bytes"sv, "total_reserved_bytes"sv};
     static constexpr RowTable table{"scope_task_memory", columns};
-    std::array<char, 18> text{};
-    const std::string_view address{text.data(), fmt::format_to(text.data(), "{:#x}", memory.address)};
-    RowWriter::write(table, memory.op_name, memory.device, address, memory.bytes,
-                     memory.total_allocated_bytes, memory.total_reserved_bytes);
+    std::array<char, 18> text{'0', 'x'};
+    const std::string_view address{text.data(), std::to_chars(&text[2], text.end(), memory.address, 16).ptr};
+    RowWriter::write(table, memory.op_name, memory.device, address, memory.bytes, memory.total_allocated_bytes,
+                     memory.total_reserved_bytes);
 }
 
 void write(const StaticMemory& memory) noexcept {

@@ -61,9 +61,7 @@ void HostDecoder::add(const wire::Channel& channel, std::unique_ptr<ByteSource> 
         names_.add(channel.feed, std::move(source));
         return;
     }
-    if (channel.feed == Feed::variable_capture_op_info) {
-        source = std::make_unique<VariableRecords>(std::move(source), capture_->host_clock);
-    }
+    if (channel.feed == Feed::variable_capture_op_info) source = std::make_unique<VariableRecords>(std::move(source));
     streams_.try_emplace(channel, std::move(source), format_of(channel), capture_->host_clock, NPUPIPE_NONE,
                          outlet_.account());
 }

@@ -15,10 +15,10 @@ constexpr std::size_t read_bytes = 64 << 10;
 
 std::size_t size_of(const wire::CaptureOpInfo& info) { return sizeof info.header + info.header.payload_bytes; }
 
-/// Both bytes of the magic number are the same, so it also matches one byte early. The time tells.
-bool is_sound(const wire::CaptureOpInfo& info, const TickClock& clock) {
-    return info.header.magic == wire::host_magic && clock.is_plausible(Ticks{info.header.time}) &&
-           size_of(info) <= max_description_bytes &&
+bool is_sound(const wire::CaptureOpInfo& info) {
+    // Both bytes of the magic number are the same, so after garbage it can match one byte early. No level ends so.
+    const bool is_early = (info.header.level & 0xFFU) == (wire::host_magic & 0xFFU);
+    return info.header.magic == wire::host_magic && !is_early && size_of(info) <= max_description_bytes &&
            size_of(info) >= sizeof info + info.tensor_count * sizeof(wire::Tensor);
 }
 
@@ -44,7 +44,7 @@ void VariableRecords::refill() {
     std::size_t at = 0;
     while (at + sizeof(wire::CaptureOpInfo) <= uncut_.size()) {
         const auto info = wire::read<wire::CaptureOpInfo>(&uncut_[at]);
-        if (!is_sound(info, clock_)) {
+        if (!is_sound(info)) {
             if (garbage_bytes_++ % record_bytes == 0) records_.append(zeros);
             ++at;
             continue;

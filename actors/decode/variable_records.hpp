@@ -6,7 +6,6 @@
 
 #include "capture/byte_queue.hpp"
 #include "capture/byte_source.hpp"
-#include "capture/ticks.hpp"
 
 namespace npupipe::actors {
 
@@ -17,8 +16,7 @@ public:
     static constexpr std::size_t record_bytes = 256;
     static constexpr std::uint32_t tensors_per_record = 3;
 
-    VariableRecords(std::unique_ptr<ByteSource> source, const TickClock& clock)
-        : source_{std::move(source)}, clock_{clock} {}
+    explicit VariableRecords(std::unique_ptr<ByteSource> source) : source_{std::move(source)} {}
 
     Read read(std::span<std::byte> into) override;
     std::string name() const override { return source_->name(); }
@@ -28,7 +26,6 @@ private:
     void recut(const std::byte* description);
 
     std::unique_ptr<ByteSource> source_;
-    TickClock clock_;
     Next next_ = Next::data;
     std::vector<std::byte> uncut_;
     std::size_t garbage_bytes_ = 0;

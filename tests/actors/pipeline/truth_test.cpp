@@ -176,5 +176,18 @@ TEST(RandomFaults, HarmOnlyTheTasksTheyTouchNeverMisleadAndAreCounted) {
     }));
 }
 
+/// Too rare for the search above: the host loses the ends of streams that ran nothing, and the device's clock is ahead.
+TEST(LostStreamEnds, CostNoName) {
+    const Result result = run(simulating({{"tasks", 3000},
+                                          {"streams", 4},
+                                          {"layers", 1},
+                                          {"stream_reuse", 1},
+                                          {"clock.offset_us", 900},
+                                          {"faults.channels", "task_track"},
+                                          {"faults.lost_flips", 0.5}}));
+    EXPECT_EQ(result.rows.size(), 3000);
+    EXPECT_EQ(result.report.lost, Reasons{});
+}
+
 }  // namespace
 }  // namespace npupipe::test
