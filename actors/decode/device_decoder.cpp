@@ -137,7 +137,7 @@ inline std::uint32_t DeviceDecoder::missing_before(const Device& device, Sequenc
         return (header_of(record).sequence() - *last - 1) % sequence_period;
     };
     const std::size_t size = stream.record_size();
-    const std::size_t reach = std::min(records.size(), sequence_period / 2 * size);
+    const std::size_t reach = std::min(records.size(), sequence_period * size);
     for (std::size_t at = size; at < reach && stream.time_of(&records[at]) == time; at += size) {
         if (skipped(&records[at]) >= skipped(records.data())) continue;
         std::rotate(records.data(), &records[at], &records[at] + size);
