@@ -7,7 +7,7 @@ INSTALL := cmake/install-packages.sh cmake/packages.txt
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
 CODE = $(shell find core actors embed plugins cli tests -regex '.*\.\(c\|cc\|cpp\|h\|hpp\)' | sort)
 UNITS = $(filter-out %.h %.hpp,$(CODE))
-TIDY := xargs -r -n 1 -P $(LINT_JOBS) clang-tidy --quiet -p
+TIDY := xargs -r -n 1 -P $(LINT_JOBS) clang-tidy-22 --quiet -p
 
 .PHONY: all run test test-asan test-tsan test-install test-aarch64 dist bench lint fuzz clean
 .PHONY: packages test-packages dist-packages clang-packages
