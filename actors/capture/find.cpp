@@ -21,6 +21,7 @@ class Search {
 public:
     std::vector<fs::path> found;
 
+    // NOLINTNEXTLINE(misc-no-recursion): no deeper than max_depth
     void visit(const fs::path& folder, int depth) {
         if (!visited_.insert(fs::canonical(folder)).second) return;  // a second link to it, or a loop
         if (is_capture(folder)) {

@@ -37,7 +37,7 @@ void Mailbox::push_metadata(std::string_view path, std::string_view text) {
     if (!cut_side(name) || !is_file_name(name)) refuse(path, "a metadata file lies directly in host/ or device_<N>/");
     if (text.size() > max_metadata_bytes) refuse(path, fmt::format("it is larger than {} bytes", max_metadata_bytes));
 
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     if (is_closed()) return;
     if (has_data_ && !name.starts_with("end_info")) refuse(path, "it must come before any channel's bytes");
     if (metadata_paths_.size() == max_names && !metadata_paths_.contains(path)) {
@@ -91,45 +91,45 @@ void Mailbox::skip_channel(std::string_view name) {
 }
 
 void Mailbox::advance(core::Watermark time) {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     waiting_.horizon = std::max(waiting_.horizon, std::min(time, core::end_of_time - 1));
     wake();
 }
 
 void Mailbox::close() {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     waiting_.horizon = core::end_of_time;
     has_room_.notify_all();
     wake();
 }
 
 void Mailbox::attach() {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     if (std::exchange(was_attached_, true)) {
         throw std::runtime_error("its feed has had a source before; make a new feed for each pipeline");
     }
 }
 
 void Mailbox::listen(std::function<void()> wake) {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     wake_ = std::move(wake);
 }
 
 void Mailbox::detach() {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     wake_ = nullptr;
     waiting_ = {.horizon = core::end_of_time};
     has_room_.notify_all();
 }
 
 Mailbox::Delivery Mailbox::take() {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     held_bytes_ += std::exchange(waiting_bytes_, 0);
     return std::exchange(waiting_, {.horizon = waiting_.horizon});
 }
 
 void Mailbox::set_held(std::size_t bytes) {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     if (std::exchange(held_bytes_, bytes) > bytes) has_room_.notify_all();
 }
 

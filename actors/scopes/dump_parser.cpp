@@ -100,7 +100,7 @@ bool DumpParser::read_record(std::string_view line, bool is_whole) {
     constexpr std::int64_t year_2001_ns = 1'000'000'000'000'000'000;
     if (!dump_ && *time < year_2001_ns) return false;
     if (!dump_) begin_dump(std::nullopt);
-    Dump& dump = *dump_;  // NOLINT(bugprone-unchecked-optional-access): just begun
+    Dump& dump = *dump_;
     ++dump.records;
     if (!dump.is_wanted) return true;
     if (!is_edge) {

@@ -33,7 +33,7 @@ Recording::Recording(std::size_t buffer_bytes, std::function<void()> on_ended)
     : buffer_bytes_{buffer_bytes}, on_ended_{std::move(on_ended)} {
     static std::once_flag once;
     std::call_once(once, prepare_process);
-    const std::lock_guard lock{process_lock};
+    const std::scoped_lock lock{process_lock};
     if (current != nullptr) {
         throw std::runtime_error(
             "another host_scopes source is recording this process. Stop its pipeline and wait for it, or give that "
@@ -61,7 +61,7 @@ void Recording::set_current(Recording* recording) {
 }
 
 void Recording::end() {
-    const std::lock_guard lock{process_lock};
+    const std::scoped_lock lock{process_lock};
     if (current == this) set_current(nullptr);
 }
 
@@ -76,29 +76,29 @@ void Recording::end_current() {
 
 void Recording::set_enabled(scopes::Feature features, bool is_enabled) {
     const auto bits = static_cast<std::uint32_t>(features);
-    const std::lock_guard lock{process_lock};
+    const std::scoped_lock lock{process_lock};
     enabled = is_enabled ? enabled | bits : enabled & ~bits;
     publish_features();
 }
 
 std::vector<std::shared_ptr<ThreadBuffer>> Recording::take_new_buffers() {
-    const std::lock_guard lock{process_lock};
+    const std::scoped_lock lock{process_lock};
     return std::exchange(new_buffers_, {});
 }
 
 void Recording::release_buffers(std::size_t count) {
-    const std::lock_guard lock{process_lock};
+    const std::scoped_lock lock{process_lock};
     buffer_count_ -= count;
 }
 
 std::uint64_t Recording::take_unbuffered() {
-    const std::lock_guard lock{process_lock};
+    const std::scoped_lock lock{process_lock};
     return std::exchange(unbuffered_, 0);
 }
 
 ThreadBuffer* Recording::attach() {
     detach(nullptr);
-    const std::lock_guard lock{process_lock};
+    const std::scoped_lock lock{process_lock};
     if (current == nullptr) {
         attachment.epoch = epoch.load();
         return nullptr;
@@ -112,8 +112,7 @@ ThreadBuffer* Recording::attach() {
             attachment = {epoch.load(), owner->get(), owner.release()};
             return attachment.buffer;
         }
-    } catch (const std::bad_alloc&) {
-        // Counted below: the profiler must not be what fails its host.
+    } catch (const std::bad_alloc&) {  // NOLINT(bugprone-empty-catch): counted below, and must not fail the host
     }
     ++current->unbuffered_;
     return nullptr;

@@ -32,7 +32,7 @@ public:
     Actor& operator=(const Actor&) = delete;
     virtual ~Actor() = default;
 
-    virtual void on_batch(BatchRef /*batch*/) {}  // NOLINT(performance-unnecessary-value-param): overrides keep it
+    virtual void on_batch(BatchRef /*batch*/) {}
 
     /// All inputs have passed `time`, which is end_of_time once they have ended.
     /// Returns the watermark to pass on; an actor that holds records back returns an earlier one.

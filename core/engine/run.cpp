@@ -28,7 +28,7 @@ void Run::raise(std::atomic<bool>& flag) {
 void Run::start() { raise(started_); }
 
 void Run::flush() {
-    const std::lock_guard only_flush{one_flush_at_a_time_};
+    const std::scoped_lock only_flush{one_flush_at_a_time_};
     if (!has_started()) return;
     std::unique_lock lock{mutex_};
     unflushed_ = running_;
@@ -38,7 +38,7 @@ void Run::flush() {
 }
 
 void Run::stop(std::chrono::nanoseconds deadline) {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     const auto due = std::chrono::steady_clock::now() + deadline;
     if (running_.empty() || due >= deadline_.load()) return;
     deadline_.store(due);
@@ -80,7 +80,7 @@ bool Run::wait(std::optional<std::chrono::nanoseconds> timeout) {
 Report Run::report() const {
     Report report;
     {
-        const std::lock_guard lock{mutex_};
+        const std::scoped_lock lock{mutex_};
         report.errors = errors_;
         report.interrupted = interrupted_;
     }
@@ -98,18 +98,18 @@ Report Run::report() const {
 }
 
 void Run::on_flushed(const Node& node) {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     unflushed_.erase(&node);
     if (unflushed_.empty()) changed_.notify_all();
 }
 
 void Run::on_interrupted() {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     interrupted_ = true;
 }
 
 void Run::on_failed(const Node& node, const std::string& message) {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     errors_.push_back(message);
     if (node.role() != Role::sink) {
         raise(stopping_);
@@ -119,7 +119,7 @@ void Run::on_failed(const Node& node, const std::string& message) {
 }
 
 void Run::on_ended(const Node& node) {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     running_.erase(&node);
     unflushed_.erase(&node);
     if (running_.empty()) deadline_timer_.reset();

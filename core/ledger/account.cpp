@@ -59,7 +59,7 @@ void Account::note(const Reason& reason, std::uint64_t count, const Place& place
 
 std::vector<Account::Entry> Account::settle() {
     if (fresh_.empty()) return {};
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     for (const Entry& fresh : fresh_) {
         const auto total = std::find_if(settled_.begin(), settled_.end(),
                                         [&](const Entry& known) { return known.reason == fresh.reason; });
@@ -81,7 +81,7 @@ void Account::add_to(Report& report, const std::string& name, const std::string&
     report.components.push_back({name, type, in.get(), created.get(), out.get(), consumed.get()});
     ComponentReport& component = report.components.back();
     report.tasks += tasks.get();
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     for (const Entry& entry : settled_) {
         const std::string key{entry.reason->name};
         if (entry.dropped > 0) component.dropped[key] = entry.dropped;

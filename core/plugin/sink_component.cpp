@@ -56,6 +56,7 @@ struct OwnedDeclaration {
 
 /// Every field of an option's value, whatever its type.
 npupipe_value raw_value(const Options& options, const char* name) {
+    // NOLINTNEXTLINE(bugprone-suspicious-stringview-data-usage): it views a C string
     return {options[Option{name, 0, ""}], options[Option{name, 0.0, ""}], options[Option{name, "", ""}].data()};
 }
 

@@ -30,7 +30,9 @@ public:
     template <class T>
     T* copy(std::span<const T> values) {
         if (values.empty()) return nullptr;
-        return static_cast<T*>(std::memcpy(allocate<T>(values.size()).data(), values.data(), values.size_bytes()));
+        T* const first = allocate<T>(values.size()).data();
+        std::uninitialized_copy(values.begin(), values.end(), first);
+        return first;
     }
 
     npupipe_text* text(std::string_view text);

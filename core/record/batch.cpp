@@ -9,12 +9,12 @@ void Batch::recycle() {
     kept_.reset();
     arena_.reset();
     count_ = 0;
-    const std::lock_guard lock{pool_.mutex_};
+    const std::scoped_lock lock{pool_.mutex_};
     pool_.idle_.push_back(this);
 }
 
 BatchRef BatchPool::make(Kind kind, std::uint32_t stride) {
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     // The stride stands for the kind, which `relabel` changes. The last one returned is the likeliest to be in cache.
     const auto fits = std::find_if(idle_.rbegin(), idle_.rend(), [&](Batch* idle) { return idle->stride_ == stride; });
     Batch* batch = nullptr;

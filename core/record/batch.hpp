@@ -67,7 +67,7 @@ public:
         assert(holds<Record>() && stride_ == sizeof(Record));
         const std::size_t offset = count_++ * sizeof(Record);
         if (offset + sizeof(Record) > bytes_.size()) bytes_.resize(2 * offset + sizeof(Record));
-        return *new (bytes_.data() + offset) Record(record);
+        return *std::construct_at(reinterpret_cast<Record*>(bytes_.data() + offset), record);
     }
 
     void truncate(std::size_t count) { count_ = std::min(count_, count); }

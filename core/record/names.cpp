@@ -8,7 +8,7 @@ Name Names::try_intern(std::string_view text) { return intern_within(text, max_b
 
 Name Names::intern_within(std::string_view text, std::size_t cap) {
     constexpr std::size_t overhead = 96;  // the text's header, and its slots here and in a dictionary
-    const std::lock_guard lock{mutex_};
+    const std::scoped_lock lock{mutex_};
     if (const auto known = names_.find(text); known != names_.end()) return known->second;
     if (bytes_ + text.size() + overhead > cap) return nullptr;
     bytes_ += text.size() + overhead;

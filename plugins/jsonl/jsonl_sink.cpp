@@ -90,6 +90,7 @@ public:
 
     void on_table(Table table) override {
         std::vector<ColumnKeys> keys;
+        keys.reserve(table.column_count());
         for (std::size_t i = 0; i < table.column_count(); ++i) {
             keys.push_back({key_of(table.column(i)), time_key_of(table.column(i))});
         }

@@ -29,7 +29,7 @@ public:
         queue.insert_sorted({detail.time, detail.content}, [](const auto& held) { return held.time; });
         if (queue.size() > max_details) forget_first(queue);
     }
-    void add(const TickSpan& span);
+    void add(const TickSpan& ticks);
 
     /// A model's span ends long after the launches in it, which wait for it if they know of it. Mostly it comes as two
     /// events, so that its start is known. Once one has come as a single record, any launch may be in another.

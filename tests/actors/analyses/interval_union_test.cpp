@@ -15,8 +15,8 @@ TEST(IntervalUnion, CountsEachMomentOnceInAnyOrder) {
         IntervalUnion intervals;
         std::bitset<520> covered;
         for (int i = 0; i < 40; ++i) {
-            const std::int64_t start = random() % 500;
-            const std::int64_t end = start + random() % 20;
+            const auto start = static_cast<std::int64_t>(random() % 500);
+            const std::int64_t end = start + static_cast<std::int64_t>(random() % 20);
             intervals.add(start, end);
             for (std::int64_t moment = start; moment < end; ++moment) covered.set(moment);
             ASSERT_EQ(intervals.length(), covered.count());

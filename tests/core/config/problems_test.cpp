@@ -203,8 +203,7 @@ TEST(ConfigProblems, ABundledPluginThatFailsIsMentionedOnlyWhenATypeIsMissing) {
 TEST(ConfigProblems, PassingALimitOrBreakingYamlIsRefused) {
     std::string bomb = "a0: &a0 [x, x]\n";
     for (int i = 1; i < 8; ++i) {
-        const std::string name = "a" + std::to_string(i);
-        bomb += name + ": &" + name + " [" + repeat("*a" + std::to_string(i - 1) + ", ", 20) + "]\n";
+        bomb += fmt::format("a{0}: &a{0} [{1}]\n", i, repeat(fmt::format("*a{}, ", i - 1), 20));
     }
     std::string crowd = "sources:\n";
     for (int i = 0; i < 257; ++i) crowd += "  s" + std::to_string(i) + ": {type: sim}\n";

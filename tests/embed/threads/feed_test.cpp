@@ -58,6 +58,7 @@ struct Files {
     void push(CaptureFeed& feed) const {
         describe(feed);
         std::vector<std::jthread> threads;
+        threads.reserve(channels.size());
         for (const auto& channel : channels) {
             threads.emplace_back([&] {
                 std::minstd_rand random{1};

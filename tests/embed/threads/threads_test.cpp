@@ -51,6 +51,7 @@ TEST(Service, PipelinesSideBySideGiveWhatEachGivesAlone) {
     constexpr int count = 6;
     std::vector<std::shared_ptr<Digest>> digests;
     std::vector<Pipeline> pipelines;
+    pipelines.reserve(count);
     const auto config = [&](int seed) {
         const auto digest = digests.emplace_back(std::make_shared<Digest>());
         return simulated(4000, {{"seed", seed}}).add_sink("digest", digest, {"timed"});

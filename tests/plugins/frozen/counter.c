@@ -4,13 +4,13 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-typedef struct counter {
+typedef struct Counter {
     int64_t least_ns;
     unsigned long tasks;
-} counter;
+} Counter;
 
 static const char* create(const npupipe_value* values, void** sink) {
-    counter* self = calloc(1, sizeof *self);
+    Counter* self = calloc(1, sizeof *self);
     if (self == NULL) return "out of memory";
     self->least_ns = values[0].integer;
     *sink = self;
@@ -18,7 +18,7 @@ static const char* create(const npupipe_value* values, void** sink) {
 }
 
 static const char* consume(void* sink, const npupipe_batch* batch) {
-    counter* self = sink;
+    Counter* self = sink;
     if (batch->kind != NPUPIPE_KIND_TASK) return NULL;
     for (size_t i = 0; i < batch->count; ++i) {
         const npupipe_task* task = (const npupipe_task*)((const char*)batch->data + i * batch->stride);
@@ -28,7 +28,7 @@ static const char* consume(void* sink, const npupipe_batch* batch) {
 }
 
 static const char* finish(void* sink, uint32_t ending) {
-    const counter* self = sink;
+    const Counter* self = sink;
     const char* remark = ending == NPUPIPE_ENDED ? "" : " so far";
     return printf("%lu tasks%s\n", self->tasks, remark) < 0 ? "cannot write to standard output" : NULL;
 }
