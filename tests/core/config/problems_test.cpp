@@ -1,4 +1,5 @@
 // Each wrong pipeline beside all that is said of it.
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <random>
