@@ -50,12 +50,9 @@ char* write_hf32(char* out, const npupipe_task& task) {
 }
 
 char* write_shape(char* out, const npupipe_tensor& tensor) {
-    const char* const start = out;
-    for (const std::uint32_t extent : Tensor{tensor}.shape()) {
-        if (extent == 0) break;  // as the vendor does
-        out = comma(write_unsigned(out, extent));
-    }
-    return out == start ? out : out - 1;
+    const auto shape = Tensor{tensor}.shape();
+    for (const std::uint32_t extent : shape) out = comma(write_unsigned(out, extent));
+    return shape.empty() ? out : out - 1;
 }
 
 /// Writes something of each tensor of one direction, with ';' in between. There must be one at least.

@@ -67,7 +67,7 @@ TEST_F(Csv, WritesALevelOneTaskAsTheVendorDoes) {
               "Task Duration(us),Task Wait Time(us),Block Num,Mix Block Num,HF32 Eligible,Input Shapes,"
               "Input Data Types,Input Formats,Output Shapes,Output Data Types,Output Formats,Context ID\n"
               "0,4294967295,0,1,Addcmul,Addcmul,dynamic,AI_VECTOR_CORE,1713395907437820.021\t,11.167,0,1,0,NO,"
-              R"("""1,2048;1,2048;1,2048;1""",FLOAT16;FLOAT16;FLOAT16;FLOAT16,ND;ND;ND;ND,"""1,2048""",FLOAT16,ND,N/A)"
+              R"("""1,2048;1,2048;1,2048;1,0,5""",FLOAT16;FLOAT16;FLOAT16;FLOAT16,ND;ND;ND;ND,"""1,2048""",FLOAT16,ND,N/A)"
               "\n");
 }
 
