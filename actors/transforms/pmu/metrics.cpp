@@ -11,7 +11,14 @@ namespace {
 
 using wire::Family;
 
-double rounded(double value, double scale) { return std::nearbyint(value * scale) / scale; }
+/// As printf rounds: by the exact value, although the product may have been rounded to a tie.
+double rounded(double value, double scale) {
+    const double scaled = value * scale;
+    const double nearest = std::nearbyint(scaled);
+    if (std::abs(scaled - nearest) != 0.5) return nearest / scale;
+    const double error = std::fma(value, scale, -scaled);
+    return (error == 0 ? nearest : scaled + std::copysign(0.5, error)) / scale;
+}
 
 double quotient(double dividend, double divisor) { return divisor == 0 ? 0 : dividend / divisor; }
 
@@ -97,7 +104,8 @@ void PmuMetrics::add_column(const GroupColumn& column, std::string_view prefix, 
 
 /// How long the task kept one kind of core busy.
 double PmuMetrics::time_us(const npupipe_task& task, const npupipe_counters& counters, std::uint32_t cores) const {
-    if (family_ == Family::ascend_950) return rounded(static_cast<double>(counters.elapsed_ns) / 1000, 100);
+    // By way of seconds, as the vendor does, since that decides which way a half goes.
+    if (family_ == Family::ascend_950) return rounded(static_cast<double>(counters.elapsed_ns) / 1e9 * 1e6, 100);
     const double blocks = counters.is_main != 0 ? task.block_count : task.mix_block_count;
     const double hz = task.pmu->frequency_mhz * 1e6;
     if (blocks == 0 || cores == 0 || hz == 0) return 0;

@@ -66,6 +66,17 @@ TEST(PmuMetrics, Of310BHaveOneSideAndAMemoryBound) {
         print_as({7.64, 9556, 0.669, 0.088, 0, 0, 2.598, 0.34, 0.003, 0, 3.304, 0.432, 0.851, 0.111, 0.001, 0, 4.909}));
 }
 
+TEST(PmuMetrics, Of950RoundHalvesAsTheVendorDoes) {
+    const auto time_us = [](std::int64_t ns) {
+        const npupipe_pmu pmu{.cube = {.cycles = 1, .elapsed_ns = ns, .records = 1, .is_main = 1}};
+        return columns(Family::ascend_950, {vector_pipes, vector_pipes}, {.pmu = &pmu}, device_910b).front();
+    };
+    // Python's round(ns / 1e9 * 1e6, 2).
+    EXPECT_EQ(time_us(6345), 6.35);
+    EXPECT_EQ(time_us(6335), 6.33);
+    EXPECT_EQ(time_us(6125), 6.12);
+}
+
 TEST(PmuMetrics, OfAnUnknownGroupAreTimeAndCyclesAndItIsNamed) {
     const PmuMetrics metrics{Family::ascend_910b, {{"Future", {1}}, vector_pipes}};
     EXPECT_THAT(metrics.unknown_groups(), testing::ElementsAre("Future"));
