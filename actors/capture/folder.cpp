@@ -50,6 +50,13 @@ fs::directory_iterator entries_of(const fs::path& folder) {
     return entries;
 }
 
+/// Empty if the capture lies in another kind of folder.
+fs::path torch_folder_around(const fs::path& root) {
+    std::error_code unreadable;
+    const fs::path parent = fs::canonical(root, unreadable).parent_path();
+    return parent.native().ends_with("_ascend_pt") || fs::is_directory(parent / "FRAMEWORK", unreadable) ? parent : "";
+}
+
 std::set<std::uint32_t> list_devices(const fs::path& root) {
     std::set<std::uint32_t> devices;
     for (const fs::directory_entry& entry : entries_of(root)) {
@@ -70,6 +77,7 @@ CaptureFolder::CaptureFolder(const fs::path& path) : root_{only_capture(path)} {
             "{}: nothing was recorded: the api_event, task_track and stars_soc files are all missing or empty",
             root_.string()));
     }
+    info.torch_folder = torch_folder_around(root_);
     pmu_is_empty_ = info.pmu && bytes_of(Feed::pmu) < sizeof(wire::Pmu);
     if (pmu_is_empty_) info.pmu.reset();
     info_ = std::make_shared<const CaptureInfo>(std::move(info));
@@ -145,6 +153,10 @@ void CaptureFolder::report_devices(core::Account& account) const {
         const wire::Channel log{Feed::soc_log, false, device.id};
         if (!channels_.contains(log)) {
             account.note(core::reason::file_missing, 1, {device.id, 0, info_->locate(wire::path_of(log))});
+        }
+        const wire::Channel soc_pmu{Feed::soc_pmu, false, device.id};
+        if (info_->chip->family != wire::Family::ascend_950 && channels_.contains(soc_pmu)) {
+            account.note(core::reason::file_not_read, 1, {device.id, 0, info_->locate(wire::path_of(soc_pmu))});
         }
         const wire::Channel pmu{Feed::pmu, false, device.id};
         if (info_->pmu || !channels_.contains(pmu)) continue;

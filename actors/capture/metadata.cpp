@@ -69,25 +69,25 @@ std::uint32_t count_of(const MetadataFile& file, std::string_view key) {
     return static_cast<std::uint32_t>(file.find_integer(key, 0, UINT32_MAX).value_or(0));
 }
 
-PmuSide read_pmu_side(const MetadataFile& sample, std::string_view group_key, std::string_view events_key) {
-    PmuSide side{sample.text(group_key)};
+std::vector<std::uint16_t> read_events(const MetadataFile& sample, std::string_view events_key) {
+    std::vector<std::uint16_t> events;
     const std::string list = sample.text(events_key);
-    for (std::string_view rest = list; !rest.empty() && side.events.size() < NPUPIPE_MAX_COUNTERS;) {
+    for (std::string_view rest = list; !rest.empty() && events.size() < NPUPIPE_MAX_COUNTERS;) {
         std::string_view digits = trimmed(cut(rest, ','));
         if (digits.starts_with("0x") || digits.starts_with("0X")) digits.remove_prefix(2);
         const std::optional<std::uint16_t> event = number<std::uint16_t>(digits, 16);
         if (!event) sample.refuse(events_key, "is not a list of hexadecimal event ids");
-        side.events.push_back(*event);
+        events.push_back(*event);
     }
-    return side;
+    return events;
 }
 
 std::optional<PmuSetup> read_pmu(const MetadataFile& sample) {
     const bool is_sampled = sample.text("/ai_core_profiling_mode") == "sample-based" ||
                             sample.text("/aiv_profiling_mode") == "sample-based";
     if (is_sampled || sample.text("/ai_core_profiling") != "on") return std::nullopt;
-    return PmuSetup{read_pmu_side(sample, "/ai_core_metrics", "/ai_core_profiling_events"),
-                    read_pmu_side(sample, "/aiv_metrics", "/aiv_profiling_events")};
+    return PmuSetup{{sample.text("/ai_core_metrics"), read_events(sample, "/ai_core_profiling_events")},
+                    {sample.text("/aiv_metrics"), read_events(sample, "/aiv_profiling_events")}};
 }
 
 void read_host(CaptureInfo& capture, const Folder& folder) {
@@ -104,11 +104,13 @@ void read_host(CaptureInfo& capture, const Folder& folder) {
 
     const Start start{folder.open("start_info")};
     capture.start_ns = start.unix_ns;
+    capture.has_long_sample_times = info.text("/version") == "2.0";
+    capture.monotonic_clock = {gigahertz, static_cast<Ticks>(start.monotonic_ns), start.unix_ns};
     if (const std::uint64_t hz = info.frequency("/CPU/0/Frequency"); hz != 0) {
         const MetadataFile log = folder.open("host_start.log");
         capture.host_clock = {hz, counter_of(log), start.anchor_ns(log, hz)};
     } else {  // timestamps are monotonic ns already
-        capture.host_clock = {gigahertz, static_cast<Ticks>(start.monotonic_ns), start.unix_ns};
+        capture.host_clock = capture.monotonic_clock;
     }
 }
 
@@ -126,6 +128,7 @@ void read_settings(CaptureInfo& capture, const std::vector<Folder>& folders) {
             const MetadataFile sample = folder.open("sample.json");
             if (!std::exchange(has_level, true)) capture.has_details = has_details(sample);
             if (!capture.pmu) capture.pmu = read_pmu(sample);
+            if (capture.l2_events.empty()) capture.l2_events = read_events(sample, "/l2CacheTaskProfilingEvents");
         } catch (const std::runtime_error& error) {
             capture.unreadable_settings.emplace_back(error.what());
         }
@@ -143,6 +146,7 @@ void read_device(CaptureInfo& capture, const Folder& folder, std::uint32_t id) {
         .id = id,
         .clock = {hz, counter_of(folder.open("dev_start.log")), anchor_ns},
         .start_ns = start.unix_ns,
+        .anchor_ns = anchor_ns,
         .rated_mhz = static_cast<std::uint32_t>(info.frequency("/DeviceInfo/0/aic_frequency") / 1'000'000),
         .cube_cores = count_of(info, "/DeviceInfo/0/ai_core_num"),
         .vector_cores = count_of(info, "/DeviceInfo/0/aiv_num"),

@@ -10,6 +10,7 @@
 
 #include "capture/ticks.hpp"
 #include "wire/chips.hpp"
+#include "wire/pmu_groups.hpp"
 
 namespace npupipe::actors {
 
@@ -17,6 +18,7 @@ struct DeviceInfo {
     std::uint32_t id = 0;
     TickClock clock;
     std::int64_t start_ns = 0;  ///< when its collection began
+    std::int64_t anchor_ns = 0;  ///< when its counter was read
     std::uint32_t rated_mhz = 0;
     std::uint32_t cube_cores = 0;
     std::uint32_t vector_cores = 0;
@@ -24,26 +26,22 @@ struct DeviceInfo {
     friend bool operator==(const DeviceInfo&, const DeviceInfo&) = default;
 };
 
-/// What one kind of core counts.
-struct PmuSide {
-    std::string group;
-    std::vector<std::uint16_t> events;  ///< in the order of the counters
-};
-
-struct PmuSetup {
-    PmuSide cube;
-    PmuSide vector;
-};
+using wire::PmuSetup;
+using wire::PmuSide;
 
 struct CaptureInfo {
     std::string folder;  ///< for messages; empty if the capture is not on disk
     const wire::Chip* chip = nullptr;
     TickClock host_clock;
+    TickClock monotonic_clock;  ///< for host times in ns
     std::int64_t start_ns = 0;
     std::uint32_t process = 0;
     std::optional<std::uint32_t> rank;
     bool has_details = false;     ///< profiled at level 1 or above
     std::optional<PmuSetup> pmu;  ///< if there are counters for each task
+    std::vector<std::uint16_t> l2_events;
+    bool has_long_sample_times = false;
+    std::string torch_folder;  ///< the one that it lies in, if that is torch_npu's
     std::vector<DeviceInfo> devices;
     std::vector<std::string> unreadable_devices;  ///< why each of the others was left out
     std::vector<std::string> unreadable_settings;  ///< why each such sample.json was passed over

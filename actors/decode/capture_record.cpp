@@ -19,6 +19,7 @@ void emit_capture(const std::shared_ptr<const CaptureInfo>& info, core::Outlet& 
         .level = info->has_details ? 1U : 0U,
         .device_count = static_cast<std::uint32_t>(devices.size()),
         .devices = devices.data(),
+        .flags = info->torch_folder.empty() ? 0U : std::uint32_t{NPUPIPE_CAPTURE_TORCH},
     };
     if (info->pmu) {
         std::copy(info->pmu->cube.events.begin(), info->pmu->cube.events.end(), capture.cube_events);

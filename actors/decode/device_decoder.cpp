@@ -6,7 +6,7 @@
 
 #include "decode/counter_records.hpp"
 #include "wire/enumerations.hpp"
-#include "wire/host_records.hpp"
+#include "wire/extra_records.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -41,7 +41,9 @@ DeviceDecoder::DeviceDecoder(std::shared_ptr<const CaptureInfo> capture, core::O
       outlet_{outlet},
       encoding_{capture_->chip->has_process_wide_ids ? wire::IdEncoding::process_wide : wire::IdEncoding::plain},
       knows_encoding_{capture_->chip->has_process_wide_ids} {
-    for (const DeviceInfo& info : capture_->devices) devices_.push_back({info, {info.rated_mhz, outlet.account()}});
+    for (const DeviceInfo& info : capture_->devices) {
+        devices_.push_back({info, {info.rated_mhz, outlet.account()}, {*capture_, info, outlet}});
+    }
     for (std::uint32_t type = 0; type < sqe_types_.size(); ++type) {
         sqe_types_[type] = outlet.names().intern(capture_->chip->sqe_type_name(type));
     }
@@ -53,6 +55,7 @@ DeviceDecoder::DeviceDecoder(std::shared_ptr<const CaptureInfo> capture, core::O
 bool DeviceDecoder::wants(const wire::Channel& channel) const {
     if (channel.feed == Feed::expand_stream_spec) return true;
     if (!wire::is_device_feed(channel.feed) || capture_->device(channel.device) == nullptr) return false;
+    if (channel.feed == Feed::soc_pmu) return capture_->chip->family == wire::Family::ascend_950;
     // With sampling, the PMU file holds records of another kind. Only 910B's times follow the frequency.
     if (channel.feed == Feed::pmu) return capture_->pmu.has_value();
     return channel.feed != Feed::frequency || (capture_->pmu && capture_->chip->family == wire::Family::ascend_910b);
@@ -68,6 +71,11 @@ void DeviceDecoder::add(const wire::Channel& channel, std::unique_ptr<ByteSource
     Device& device = *std::find_if(devices_.begin(), devices_.end(),
                                    [&](const Device& known) { return known.info.id == channel.device; });
     if (channel.feed == Feed::frequency) return device.frequencies.set_source(std::move(source));
+    if (DeviceExtras::reads(channel.feed)) return device.extras.add(channel.feed, std::move(source));
+    if (channel.feed == Feed::l2_cache || channel.feed == Feed::soc_pmu) {
+        device.l2_log.emplace(std::move(source), channel.feed == Feed::soc_pmu, channel.device, outlet_.account());
+        return;
+    }
     std::optional<RecordStream>& stream = channel.feed == Feed::soc_log ? device.log.stream
                                           : channel.feed == Feed::pmu   ? device.pmu.stream
                                                                         : device.scheduler;
@@ -82,8 +90,11 @@ core::Watermark DeviceDecoder::safe_until(core::Watermark horizon) {
         for (std::optional<RecordStream>* stream : {&device.log.stream, &device.pmu.stream, &device.scheduler}) {
             if (*stream) until = std::min(until, (*stream)->safe_until(horizon));
         }
+        until = std::min(until, device.extras.safe_until(horizon));
     }
-    return until;
+    const auto has_l2_left = [](Device& device) { return device.l2_log && device.l2_log->has_rest(); };
+    is_ending_ = until == core::end_of_time && std::any_of(devices_.begin(), devices_.end(), has_l2_left);
+    return is_ending_ ? decoded_until_ : until;
 }
 
 /// The first record decides for the whole capture, whatever its time.
@@ -111,13 +122,20 @@ void DeviceDecoder::infer_encoding(const Device& device, std::span<const std::by
 }
 
 void DeviceDecoder::decode(core::Watermark until) {
+    decoded_until_ = until;
+    if (is_ending_) until = core::end_of_time;
     for (Device& device : devices_) {
         std::span<std::byte> log;
         if (device.log.stream) log = device.log.stream->take(until);
         infer_encoding(device, log);
-        if (device.scheduler) decode_stream_ends(device, until);
+        if (device.scheduler) decode_scheduler(device, until);
+        device.extras.decode(until, encoding_);
         if (device.pmu.stream) decode_counters(device, until);
         if (!log.empty()) decode_log(device, log);
+        if (!is_ending_ || !device.l2_log) continue;
+        core::BatchRef rest = outlet_.pool().make<L2Counters>();
+        device.l2_log->take_rest(*rest);
+        outlet_.emit(std::move(rest));
     }
 }
 
@@ -151,13 +169,25 @@ inline std::uint32_t DeviceDecoder::missing_before(const Device& device, Sequenc
     return missing;
 }
 
-void DeviceDecoder::decode_stream_ends(Device& device, core::Watermark until) {
+DeviceMark DeviceDecoder::read_mark(const Device& device, const std::byte* record) const {
+    const auto raw = wire::read<wire::TsMark>(record);
+    const Stamp stamp{device.info.clock.unix_ns(Ticks{raw.time}), device.info.id};
+    if (capture_->chip->has_process_wide_ids) return {stamp, raw.index, raw.model, raw.words[1], raw.words[0]};
+    return {stamp, raw.index, raw.model, wire::task_key({0, 0, raw.words[0], raw.words[1]}, encoding_).stream, raw.words[2]};
+}
+
+void DeviceDecoder::decode_scheduler(Device& device, core::Watermark until) {
     const std::span<const std::byte> bytes = device.scheduler->take(until);
     while (device.scheduler->take_gap_before(Ticks{UINT64_MAX})) continue;  // the join allows for lost ends anyway
     if (bytes.empty()) return;
     core::BatchRef batch = outlet_.pool().make<StreamEnd>();
+    core::BatchRef marks = outlet_.pool().make<DeviceMark>();
     for (std::size_t at = 0; at < bytes.size(); at += sizeof(wire::TsTrack)) {
         const auto raw = wire::read<wire::TsTrack>(&bytes[at]);
+        if (raw.tag == wire::TsMark::mark_tag) {
+            marks->append(read_mark(device, &bytes[at]));
+            continue;
+        }
         // Flips at the wrap of the ids are not needed: the order of a stream's tasks tells the laps apart.
         if (raw.tag != wire::TsTrack::flip_tag || raw.task_id != wire::TsTrack::stream_destroyed) {
             outlet_.account().drop(core::reason::record_unused);
@@ -167,6 +197,7 @@ void DeviceDecoder::decode_stream_ends(Device& device, core::Watermark until) {
         batch->append(StreamEnd{Ticks{raw.time}, static_cast<std::uint16_t>(device.info.id),
                                 static_cast<std::uint16_t>(raw.stream & mask)});
     }
+    outlet_.emit(std::move(marks));
     outlet_.emit(std::move(batch));
 }
 
@@ -213,6 +244,16 @@ void DeviceDecoder::decode_log(Device& device, std::span<std::byte> bytes) {
             .device = static_cast<std::uint16_t>(device.info.id),
             .is_end = what == function::task_end || what == function::subtask_end,
         });
+    }
+    if (device.l2_log) pace_l2_log(device, batch->records<LogEntry>());
+    outlet_.emit(std::move(batch));
+}
+
+void DeviceDecoder::pace_l2_log(Device& device, std::span<const LogEntry> entries) {
+    core::BatchRef batch = outlet_.pool().make<L2Counters>();
+    for (const LogEntry& entry : entries) {
+        if (!entry.is_end || entry.key.is_subtask()) continue;
+        device.l2_log->on_task_end({entry.key.id, entry.key.stream}, device.info.clock.unix_ns(entry.time), *batch);
     }
     outlet_.emit(std::move(batch));
 }

@@ -7,7 +7,9 @@
 #include <optional>
 
 #include "decode/decoder.hpp"
+#include "decode/device_extras.hpp"
 #include "decode/frequency_log.hpp"
+#include "decode/l2_log.hpp"
 #include "decode/record_stream.hpp"
 #include "decode/records.hpp"
 #include "engine/outlet.hpp"
@@ -33,6 +35,8 @@ private:
     struct Device {
         const DeviceInfo& info;
         FrequencyLog frequencies;
+        DeviceExtras extras;
+        std::optional<L2Log> l2_log;
         Sequenced log;
         Sequenced pmu;
         std::optional<RecordStream> scheduler;
@@ -43,7 +47,9 @@ private:
     void infer_encoding(const Device& device, std::span<const std::byte> log);
     std::uint32_t missing_before(const Device& device, Sequenced& channel, std::span<std::byte> records);
 
-    void decode_stream_ends(Device& device, core::Watermark until);
+    void decode_scheduler(Device& device, core::Watermark until);
+    DeviceMark read_mark(const Device& device, const std::byte* record) const;
+    void pace_l2_log(Device& device, std::span<const LogEntry> entries);
     void decode_counters(Device& device, core::Watermark until);
     void decode_log(Device& device, std::span<std::byte> bytes);
 
@@ -56,6 +62,8 @@ private:
     std::deque<RecordStream> encoding_specs_;
     wire::IdEncoding encoding_;
     bool knows_encoding_;
+    bool is_ending_ = false;  ///< only L2 counters are left
+    core::Watermark decoded_until_ = 0;
 };
 
 }  // namespace npupipe::actors

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cstddef>
 
+#include "decode/host_extras.hpp"
 #include "decode/variable_records.hpp"
 #include "wire/enumerations.hpp"
+#include "wire/extra_records.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -24,12 +26,20 @@ RecordFormat format_of(const wire::Channel& channel) {
             format.size = sizeof(wire::Api);
             format.time_offset = offsetof(wire::Api, end);
             break;
+        case Feed::tx:
+            format.size = sizeof(wire::TxInfo);
+            format.time_offset = offsetof(wire::TxInfo, end);
+            break;
         case Feed::tensor_info:
             format.may_repeat = is_full_of_tensors;
             [[fallthrough]];
         case Feed::context_id_info:
         case Feed::capture_op_info:
         case Feed::variable_capture_op_info:
+        case Feed::hccl_info:
+        case Feed::fusion_op_info:
+        case Feed::graph_id_map:
+        case Feed::task_memory:
             format.size = sizeof(wire::TensorInfo);
             break;
         default:
@@ -53,7 +63,7 @@ HostDecoder::HostDecoder(std::shared_ptr<const CaptureInfo> capture, core::Outle
     : capture_{std::move(capture)}, outlet_{outlet}, names_{*capture_, outlet.names(), outlet.account()} {}
 
 bool HostDecoder::wants(const wire::Channel& channel) const {
-    return !wire::is_device_feed(channel.feed) && channel.feed != Feed::expand_stream_spec;
+    return !wire::is_device_feed(channel.feed) && !wire::is_torch_feed(channel.feed) && channel.feed != Feed::expand_stream_spec;
 }
 
 void HostDecoder::add(const wire::Channel& channel, std::unique_ptr<ByteSource> source) {
@@ -82,6 +92,9 @@ void HostDecoder::decode(core::Watermark until) {
     emit<BasicDetail, &HostDecoder::decode_basic_info>({Feed::node_basic_info}, until);
     emit<TensorDetail, &HostDecoder::decode_tensors>({Feed::tensor_info}, until);
     emit<ContextDetail, &HostDecoder::decode_contexts>({Feed::context_id_info}, until);
+    emit<CollectiveDetail, &HostDecoder::decode_collective>({Feed::hccl_op_info}, until);
+    emit<TransferDetail, &HostDecoder::decode_transfer>({Feed::hccl_info}, until);
+    emit_extras(until);
     emit<TickSpan, &HostDecoder::decode_span>({Feed::api}, until);
     emit<XpuRun, &HostDecoder::decode_xpu_run>({Feed::xpu_run}, until);
 }
@@ -116,6 +129,20 @@ void HostDecoder::emit_gaps() {
             outlet_.account().created += 1;
             outlet_.emit(std::move(batch));
         }
+    }
+}
+
+void HostDecoder::emit_extras(core::Watermark until) {
+    if (!context_ranges_.empty()) {
+        core::BatchRef batch = outlet_.pool().make<TransferDetail>();
+        for (const TransferDetail& range : context_ranges_) batch->append(range);
+        context_ranges_.clear();
+        outlet_.emit(std::move(batch));
+    }
+    for (auto& [channel, stream] : streams_) {
+        if (!is_host_extra(channel.feed)) continue;
+        const wire::Bytes bytes = stream.take(until);
+        if (!bytes.empty()) decode_host_extras(channel.feed, bytes, stream.name(), capture_->host_clock, names_, outlet_);
     }
 }
 
@@ -198,8 +225,40 @@ void HostDecoder::decode_tensors(const Input& input) {
 void HostDecoder::decode_contexts(const Input& input) {
     const auto raw = wire::read<wire::ContextIdInfo>(input.record);
     if (raw.count > raw.ids.size()) return drop_corrupt(input);
+    if (raw.header.level == wire::level::communication) {
+        if (raw.count != 2 || raw.ids[0] > raw.ids[1]) return drop_corrupt(input);
+        return context_ranges_.push_back({Ticks{raw.header.time}, raw.header.thread, {raw.ids[0], raw.ids[1], true}});
+    }
     if (raw.header.level != wire::level::node) return outlet_.account().drop(core::reason::record_unused);
     input.batch.append(ContextDetail{Ticks{raw.header.time}, raw.header.thread, {raw.count, raw.ids}});
+}
+
+void HostDecoder::decode_collective(const Input& input) {
+    const auto raw = wire::read<wire::HcclOpInfo>(input.record);
+    CommunicationInfo info{.group_hash = raw.group};
+    info.facts.group = names_.text(raw.group);
+    info.facts.data_type = names_.enumerator(wire::hccl_data_type_name, raw.data_type);
+    info.facts.algorithm = names_.text(raw.algorithm);
+    info.facts.elements = raw.count;
+    input.batch.append(CollectiveDetail{Ticks{raw.header.time}, raw.header.thread, info});
+}
+
+void HostDecoder::decode_transfer(const Input& input) {
+    const auto raw = wire::read<wire::HcclInfo>(input.record);
+    const npupipe_communication facts{
+        .name = names_.text(raw.name),
+        .group = names_.text(raw.group),
+        .data_type = names_.enumerator(wire::hccl_data_type_name, raw.data_type),
+        .link = names_.enumerator(wire::link_name, raw.link),
+        .transport = names_.enumerator(wire::transport_name, raw.transport),
+        .bytes = raw.bytes,
+        .local_rank = raw.local_rank,
+        .remote_rank = raw.remote_rank,
+        .rank_count = raw.rank_count,
+        .plane = raw.plane,
+    };
+    input.batch.append(
+        TransferDetail{Ticks{raw.header.time}, raw.header.thread, {raw.context, raw.context, false, {facts, raw.group}}});
 }
 
 void HostDecoder::decode_graph_stream(const Input& input) {

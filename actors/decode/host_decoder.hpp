@@ -34,11 +34,14 @@ private:
     template <class Record, void (HostDecoder::*Decode)(const Input&)>
     void emit(std::initializer_list<wire::Feed> feeds, core::Watermark until);
     void emit_gaps();
+    void emit_extras(core::Watermark until);
 
     void decode_track(const Input& input);
     void decode_basic_info(const Input& input);
     void decode_tensors(const Input& input);
     void decode_contexts(const Input& input);
+    void decode_collective(const Input& input);
+    void decode_transfer(const Input& input);
     void decode_graph_stream(const Input& input);
     void decode_graph_kernel(const Input& input);
     void decode_xpu_run(const Input& input);
@@ -54,6 +57,7 @@ private:
     core::Outlet& outlet_;
     HostNames names_;
     std::map<wire::Channel, RecordStream> streams_;
+    std::vector<TransferDetail> context_ranges_;  ///< they share a file with the contexts of kernels
     std::uint64_t spans_ = 0;
 };
 

@@ -37,6 +37,9 @@ public:
         return name != nullptr ? name : missing_text(hash);
     }
 
+    /// Null if the dictionary lacks it, which is no loss.
+    Name known_text(std::uint64_t hash) const { return texts_.find(hash); }
+
     SpanType span_type(std::uint16_t level, std::uint32_t type) {
         const auto known = span_types_.find(Dictionary::type_key(level, type));
         return known != span_types_.end() ? known->second : new_span_type(level, type);

@@ -25,6 +25,8 @@ struct RecordFormat {
     bool has_sequence = false;         ///< it opens with a wire::DeviceHeader
     /// Optional: whether it makes sense for this record to come twice.
     bool (*may_repeat)(const std::byte* record) = nullptr;
+    /// Optional: for a record whose time is not a field at `time_offset`.
+    Ticks (*time_of)(const std::byte* record) = nullptr;
 };
 
 /// The first four bytes of a record whose 16-bit magic number is at an offset.
@@ -59,6 +61,7 @@ public:
     std::string name() const { return source_->name(); }
 
     Ticks time_of(const std::byte* record) const {
+        if (format_.time_of != nullptr) [[unlikely]] return format_.time_of(record);
         const auto time = wire::read<Ticks>(record + format_.time_offset);
         return time == Ticks{UINT64_MAX} ? wire::read<Ticks>(record + format_.time_offset - sizeof time) : time;
     }

@@ -22,6 +22,8 @@ enum PrivateKind : core::Kind {
     basic_detail_kind,
     tensor_detail_kind,
     context_detail_kind,
+    collective_detail_kind,
+    transfer_detail_kind,
     graph_detail_kind,
     xpu_run_kind,
     log_entry_kind,
@@ -113,6 +115,23 @@ struct Detail {
 using BasicDetail = Detail<basic_detail_kind, OperatorInfo>;
 using TensorDetail = Detail<tensor_detail_kind, Few<npupipe_tensor, 5>>;
 using ContextDetail = Detail<context_detail_kind, Few<std::uint32_t, 55>>;
+
+/// What a communication operator, or one of its tasks, reports of itself.
+struct CommunicationInfo {
+    npupipe_communication facts{
+        .local_rank = NPUPIPE_NONE, .remote_rank = NPUPIPE_NONE, .rank_count = NPUPIPE_NONE, .plane = NPUPIPE_NONE};
+    std::uint64_t group_hash = 0;
+};
+using CollectiveDetail = Detail<collective_detail_kind, CommunicationInfo>;
+
+/// It belongs to a span of the communication level. It describes one task or sub-task, or only lists sub-tasks.
+struct Transfer {
+    std::uint32_t context;
+    std::uint32_t last_context;
+    bool only_lists;
+    CommunicationInfo info;
+};
+using TransferDetail = Detail<transfer_detail_kind, Transfer>;
 
 /// Describes a captured graph's stream, or one of its kernels.
 struct GraphDetail {

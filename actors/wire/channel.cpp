@@ -13,7 +13,7 @@ struct FeedName {
     std::string_view name;
 };
 
-constexpr std::array<FeedName, 16> feed_names{{
+constexpr std::array<FeedName, 30> feed_names{{
     {Feed::api, "api_event.data"},
     {Feed::task_track, "compact.task_track"},
     {Feed::node_basic_info, "compact.node_basic_info"},
@@ -26,18 +26,33 @@ constexpr std::array<FeedName, 16> feed_names{{
     {Feed::expand_stream_spec, "compact.expand_stream_spec"},
     {Feed::hash_dictionary, "additional.hash_dic"},
     {Feed::type_dictionary, "additional.type_info_dic"},
-    {Feed::soc_log, "stars_soc"},
-    {Feed::ts_track, "ts_track"},
-    {Feed::pmu, "ffts_profile"},
+    {Feed::hccl_op_info, "compact.hccl_op_info"},
+    {Feed::hccl_info, "additional.hccl_info"},
+    {Feed::tx, "additional.msproftx"},
+    {Feed::fusion_op_info, "additional.fusion_op_info"},
+    {Feed::graph_id_map, "additional.graph_id_map"},
+    {Feed::task_memory, "additional.task_memory_info"},
+    {Feed::torch_ranges, "torch.op_range"},
+    {Feed::torch_marks, "torch.op_mark"},
+    {Feed::soc_log, "stars_soc.data"},
+    {Feed::ts_track, "ts_track.data"},
+    {Feed::pmu, "ffts_profile.data"},
     // Newer toolkits write lpmInfoConv instead. The vendor's tables ignore that file, and use the rated frequency.
-    {Feed::frequency, "lpmFreqConv"},
+    {Feed::frequency, "lpmFreqConv.data"},
+    {Feed::l2_cache, "l2_cache.data"},
+    {Feed::soc_pmu, "socpmu.data"},
+    {Feed::ai_cpu, "aicpu.data"},
+    {Feed::module_memory, "npu_module_mem.data"},
+    {Feed::device_memory, "npu_mem.data"},
+    {Feed::app_memory, "npu_mem.app"},
 }};
 
 }  // namespace
 
 std::string path_of(const Channel& channel) {
     const std::string_view name = feed_names.at(static_cast<std::size_t>(channel.feed)).name;
-    if (is_device_feed(channel.feed)) return fmt::format("device_{0}/data/{1}.data.{0}", channel.device, name);
+    if (is_device_feed(channel.feed)) return fmt::format("device_{0}/data/{1}.{0}", channel.device, name);
+    if (is_torch_feed(channel.feed)) return fmt::format("../FRAMEWORK/{}", name);
     return fmt::format("host/data/{}.{}", channel.aging ? "aging" : "unaging", name);
 }
 

@@ -24,12 +24,29 @@ enum class Feed : std::uint8_t {
     expand_stream_spec,
     hash_dictionary,
     type_dictionary,
+    hccl_op_info,
+    hccl_info,
+    tx,
+    fusion_op_info,
+    graph_id_map,
+    task_memory,
+    // torch_npu's, which lie beside the capture and are not sliced.
+    torch_ranges,
+    torch_marks,
     // Each device's.
     soc_log,
     ts_track,
     pmu,
     frequency,
+    l2_cache,
+    soc_pmu,
+    ai_cpu,
+    module_memory,
+    device_memory,
+    app_memory,
 };
+
+constexpr bool is_torch_feed(Feed feed) { return feed == Feed::torch_ranges || feed == Feed::torch_marks; }
 
 constexpr bool is_device_feed(Feed feed) { return feed >= Feed::soc_log; }
 

@@ -68,6 +68,29 @@ const Enumeration formats{
     {216, "ND_RNN_BIAS_"}, {217, "NDC1HWC0_"}, {218, "NCDHW_"}, {219, "FRACTAL_Z_3D_"}, {220, "DHWNC_"},
     {221, "DHWCN_"}, {255, "MAX"},
 };
+const Enumeration hccl_data_types{
+    {0, "INT8"}, {1, "INT16"}, {2, "INT32"}, {3, "FP16"}, {4, "FP32"}, {5, "INT64"}, {6, "UINT64"}, {7, "UINT8"},
+    {8, "UINT16"}, {9, "UINT32"}, {10, "FP64"}, {11, "BFP16"}, {12, "INT128"}, {14, "HIF8"}, {15, "FP8E4M3"},
+    {16, "FP8E5M2"}, {17, "FP8E8M0"}, {255, "RESERVED"}, {4294967295, "INVALID_TYPE"},
+};
+const Enumeration links{
+    {0, "ON_CHIP"}, {1, "HCCS"}, {2, "PCIE"}, {3, "ROCE"}, {4, "SIO"}, {5, "HCCS_SW"}, {6, "STANDARD_ROCE"},
+    {7, "UB"}, {8, "UBoE"}, {255, "RESERVED"}, {4294967295, "INVALID_TYPE"},
+};
+const Enumeration transports{
+    {0, "SDMA"}, {1, "RDMA"}, {2, "LOCAL"}, {3, "UB"}, {4, "ROCE"}, {255, "RESERVED"}, {4294967295, "INVALID_TYPE"},
+};
+const Enumeration modules{
+    {0, "SLOG"}, {1, "IDEDD"}, {2, "SCC"}, {3, "HCCL"}, {4, "FMK"}, {5, "CCU"}, {6, "DVPP"}, {7, "RUNTIME"},
+    {8, "CCE"}, {9, "HDC"}, {10, "DRV"}, {11, "NET"}, {22, "DEVMM"}, {23, "KERNEL"}, {24, "LIBMEDIA"}, {25, "CCECPU"},
+    {27, "ROS"}, {28, "HCCP"}, {29, "ROCE"}, {30, "TEFUSION"}, {31, "PROFILING"}, {32, "DP"}, {33, "APP"}, {34, "TS"},
+    {35, "TSDUMP"}, {36, "AICPU"}, {37, "LP"}, {38, "TDT"}, {39, "FE"}, {40, "MD"}, {41, "MB"}, {42, "ME"},
+    {43, "IMU"}, {44, "IMP"}, {45, "GE"}, {47, "CAMERA"}, {48, "ASCENDCL"}, {49, "TEEOS"}, {50, "ISP"}, {51, "SIS"},
+    {52, "HSM"}, {53, "DSS"}, {54, "PROCMGR"}, {55, "BBOX"}, {56, "AIVECTOR"}, {57, "TBE"}, {58, "FV"}, {60, "TUNE"},
+    {61, "HSS"}, {62, "FFTS"}, {63, "OP"}, {64, "UDF"}, {65, "HICAID"}, {66, "TSYNC"}, {67, "AUDIO"}, {68, "TPRT"},
+    {69, "ASCENDCKERNEL"}, {70, "ASYS"}, {71, "ATRACE"}, {72, "RTC"}, {73, "SYSMONITOR"}, {74, "AML"},
+    {75, "ADETECT"}, {76, "MBUFF"}, {77, "CUSTOM"},
+};
 // clang-format on
 
 constexpr std::uint32_t undefined = 0xFFFFFFFF;

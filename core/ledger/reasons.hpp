@@ -108,6 +108,26 @@ inline constexpr Reason row_late{
     "row_late", NPUPIPE_DOUBTED, "task(s) go out after tasks that started later",
     "They ran for longer than the rows behind them could be held. Sort by start where order matters."};
 
+inline constexpr Reason collective_incomplete{
+    "collective_incomplete", NPUPIPE_DOUBTED, "run(s) of communication operators lack some of their master tasks",
+    "Their times are those of the rest."};
+inline constexpr Reason filtered{"filtered", NPUPIPE_SKIPPED, "record(s) were left out by a filter", ""};
+
+// The lesser tables.
+inline constexpr Reason mark_unpaired{"mark_unpaired", NPUPIPE_DOUBTED,
+                                      "device mark(s) belong to no whole step, iteration or range",
+                                      "They are left out. The capture began or ended inside one."};
+inline constexpr Reason reduce_limit{"reduce_limit", NPUPIPE_LOST, "all-reduce(s) have no column in step_trace.csv",
+                                     "Its width is that of the longest of its first rows."};
+inline constexpr Reason release_unmatched{"release_unmatched", NPUPIPE_DOUBTED,
+                                          "release(s) of memory have no known allocation",
+                                          "They are in memory_record.csv, but not in operator_memory.csv."};
+inline constexpr Reason fusion_unplaced{"fusion_unplaced", NPUPIPE_DOUBTED, "fused operator(s) lie in no model",
+                                        "They are left out of fusion_op.csv."};
+inline constexpr Reason torch_op_too_old{
+    "torch_op_too_old", NPUPIPE_LOST, "task(s) ran too long after their launch to find their PyTorch operator",
+    "Their time is missing from operator_details.csv."};
+
 // Counters.
 inline constexpr Reason counters_overflowed{"counters_overflowed", NPUPIPE_DOUBTED,
                                             "task(s) overflowed their PMU counters", "Do not trust their PMU columns."};

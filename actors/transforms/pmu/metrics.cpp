@@ -25,7 +25,9 @@ double quotient(double dividend, double divisor) { return divisor == 0 ? 0 : div
 double duration_us(const npupipe_task& task) { return static_cast<double>(task.end_ns - task.start_ns) / 1000; }
 
 std::optional<std::size_t> counter_of(const PmuSide& setup, std::uint16_t event) {
-    const auto found = std::find(setup.events.begin(), setup.events.end(), event);
+    // PyPTO asks for some of 950's events by their number plus 0x3000.
+    const auto is_it = [&](std::uint16_t counted) { return counted == event || counted == event + 0x3000; };
+    const auto found = std::find_if(setup.events.begin(), setup.events.end(), is_it);
     if (found == setup.events.end()) return std::nullopt;
     return found - setup.events.begin();
 }

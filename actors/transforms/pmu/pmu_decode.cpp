@@ -1,14 +1,57 @@
 #include "transforms/pmu/pmu_decode.hpp"
 
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <stdexcept>
+
 #include "decode/capture_record.hpp"
 #include "transforms/pmu/metrics.hpp"
 
 namespace npupipe::actors {
 namespace {
 
+constexpr Option group{"group", "",
+                       "A PMU group's name or number, to decode the counters as. By default the capture's own or, if it "
+                       "lists no events, that in PYPTO_PROF_PMU_EVENT_TYPE or PROF_PMU_EVENT_TYPE"};
+
+/// The chip is not known yet, so a group of any will do.
+std::string check_group(const Options& options) {
+    std::string problem;
+    if (options[group].empty()) return problem;
+    for (const auto family : {wire::Family::ascend_950, wire::Family::ascend_310b, wire::Family::ascend_910b}) {
+        try {
+            wire::choose_pmu(family, options[group]);
+            return "";
+        } catch (const std::invalid_argument& error) {
+            problem = error.what();
+        }
+    }
+    return problem;
+}
+
+/// Where the capture says what its counters counted, that holds.
+PmuSide as_group(const PmuSide& counted, const PmuSide& chosen) {
+    if (counted.events.empty()) return chosen;
+    const auto is_counted = [&](std::uint16_t event) {
+        return std::find(counted.events.begin(), counted.events.end(), event) != counted.events.end();
+    };
+    if (std::any_of(chosen.events.begin(), chosen.events.end(), is_counted)) return {chosen.group, counted.events};
+    throw std::runtime_error(
+        fmt::format("the capture counted {}, which has none of the events of {}", counted.group, chosen.group));
+}
+
+PmuSetup setup_of(const CaptureInfo& capture, std::string choice) {
+    const PmuSetup& own = *capture.pmu;
+    if (choice.empty() && own.cube.events.empty()) choice = wire::pmu_choice_of_environment();
+    if (choice.empty()) return own;
+    const PmuSetup chosen = wire::choose_pmu(capture.chip->family, choice);
+    return {as_group(own.cube, chosen.cube), as_group(own.vector, chosen.vector)};
+}
+
 class PmuDecode final : public core::Actor {
 public:
-    PmuDecode(const Options& /*options*/, core::Outlet& outlet) : outlet_{outlet} {}
+    PmuDecode(const Options& options, core::Outlet& outlet) : outlet_{outlet}, choice_{options[group]} {}
 
     void on_batch(core::BatchRef batch) override {
         if (batch->holds<CaptureRecord>()) {
@@ -25,9 +68,9 @@ public:
 
 private:
     core::BatchRef add_columns(core::BatchRef batch) {
-        metrics_.emplace(capture_->chip->family, *capture_->pmu);
-        for (const std::string& group : metrics_->unknown_groups()) {
-            outlet_.account().note(core::reason::group_unknown, 1, {.detail = group});
+        metrics_.emplace(capture_->chip->family, setup_of(*capture_, choice_));
+        for (const std::string& unknown : metrics_->unknown_groups()) {
+            outlet_.account().note(core::reason::group_unknown, 1, {.detail = unknown});
         }
         std::vector<npupipe_metric> columns;
         for (const PmuMetrics::Header& header : metrics_->headers()) {
@@ -54,6 +97,7 @@ private:
     }
 
     core::Outlet& outlet_;
+    std::string choice_;
     std::shared_ptr<const CaptureInfo> capture_;
     std::optional<PmuMetrics> metrics_;
 };
@@ -64,7 +108,9 @@ core::ComponentType pmu_decode_type() {
     return {
         .name = "pmu_decode",
         .help = "Works out each task's PMU columns, such as pipe ratios and bandwidths, from its raw counters.",
+        .options = {group.raw()},
         .accepts = core::timed_records | core::tables,
+        .check = check_group,
         .make = core::make_actor<PmuDecode>,
     };
 }

@@ -60,6 +60,11 @@ typedef struct npupipe_metric {
 
 #define NPUPIPE_MAX_COUNTERS 10
 
+enum npupipe_capture_flag {
+    NPUPIPE_CAPTURE_TORCH = 1 << 0, /* it lies in a folder of torch_npu's */
+    NPUPIPE_CAPTURE_STEPS = 1 << 1  /* the framework has marked steps */
+};
+
 /* What was profiled. It comes before the tasks and spans of its capture. Host scopes and dumps have none. */
 typedef struct npupipe_capture {
     const npupipe_text* chip; /* "910B" (910_93 too), "310B" or "950" */
@@ -73,6 +78,7 @@ typedef struct npupipe_capture {
     uint32_t metric_count;
     uint16_t cube_events[NPUPIPE_MAX_COUNTERS]; /* the event that each counter counts; 0 for none */
     uint16_t vector_events[NPUPIPE_MAX_COUNTERS];
+    uint32_t flags;
 } npupipe_capture;
 
 #define NPUPIPE_MAX_RANK 8
@@ -102,6 +108,33 @@ typedef struct npupipe_pmu {
     uint32_t overflowed;
 } npupipe_pmu;
 
+/* Of a communication operator, or of one of its tasks. What the capture does not say is null, 0 or NPUPIPE_NONE. */
+typedef struct npupipe_communication {
+    const npupipe_text* name; /* such as "hcom_allReduce_" for an operator, and "Notify_Wait" for a task */
+    const npupipe_text* group;
+    const npupipe_text* data_type;
+    const npupipe_text* algorithm; /* an operator's, like `elements` */
+    uint64_t elements;
+    const npupipe_text* link; /* a task's, like all that follow */
+    const npupipe_text* transport;
+    uint64_t bytes;
+    uint32_t local_rank;
+    uint32_t remote_rank;
+    uint32_t rank_count;
+    uint32_t plane;
+    uint32_t is_master; /* an operator lasts as long as its master tasks */
+} npupipe_communication;
+
+/* What PyTorch was doing when it launched a task. */
+typedef struct npupipe_framework {
+    const npupipe_text* op_name; /* the innermost operator, such as "aten::matmul" */
+    const npupipe_text* input_shapes;
+    const npupipe_text* call_stack;
+    int64_t step_start_ns; /* on the host. In a capture without steps, the start of its first operator */
+    int64_t step_end_ns;
+    uint32_t step; /* or NPUPIPE_NONE */
+} npupipe_framework;
+
 enum npupipe_task_flag {
     /* A mixed or FFTS+ task gives several records: the outer one, and a sub-task for each context. Exactly one record
      * of every task is primary: its sub-task of context 0, or else the outer one. These are task_time.csv's rows. */
@@ -113,7 +146,10 @@ enum npupipe_task_flag {
     /* The operator reported its details, so the next two flags mean something. */
     NPUPIPE_TASK_DETAILED = 1 << 3,
     NPUPIPE_TASK_DYNAMIC = 1 << 4, /* its shapes are dynamic, not static */
-    NPUPIPE_TASK_HF32 = 1 << 5     /* it may compute in HF32 */
+    NPUPIPE_TASK_HF32 = 1 << 5,    /* it may compute in HF32 */
+    /* No task of the device, but one run of a whole communication operator. It has no stream and no task id, and shares
+     * its correlation id and replay with its tasks. */
+    NPUPIPE_TASK_COLLECTIVE = 1 << 6
 };
 
 /* One run of a task on a device, with what the host said of it. */
@@ -132,6 +168,8 @@ typedef struct npupipe_task {
     const npupipe_tensor* tensors;
     const npupipe_pmu* pmu;
     const double* metrics; /* null, or a value for each of the capture's metrics; NaN where there is none */
+    const npupipe_communication* communication;
+    const npupipe_framework* framework;
     uint32_t flags;
     uint32_t device;
     uint32_t stream;

@@ -121,6 +121,7 @@ public:
     std::uint32_t process() const { return raw().process; }
     std::optional<std::uint32_t> rank() const { return detail::unless_none(raw().rank); }
     std::uint32_t level() const { return raw().level; }
+    bool has(npupipe_capture_flag flag) const { return (raw().flags & flag) != 0; }
     std::span<const std::uint32_t> devices() const { return {raw().devices, raw().device_count}; }
     Batch<Metric> metrics() const { return {raw().metrics, raw().metric_count}; }
 };
@@ -158,6 +159,9 @@ public:
     std::uint32_t task_id() const { return raw().task_id; }
     std::optional<std::uint32_t> context() const { return detail::unless_none(raw().context); }
     std::optional<std::uint32_t> model() const { return detail::unless_none(raw().model); }
+    std::optional<std::uint32_t> step() const {
+        return detail::unless_none(raw().framework == nullptr ? NPUPIPE_NONE : raw().framework->step);
+    }
     std::uint64_t correlation_id() const { return raw().correlation_id; }
     std::optional<Instant> launch() const {
         return raw().launch_ns == 0 ? std::nullopt : std::optional{Instant{Duration{raw().launch_ns}}};

@@ -1,0 +1,39 @@
+// Decodes one device's records for the lesser tables: AI CPU runs and samples of memory.
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "decode/record_stream.hpp"
+#include "decode/table_records.hpp"
+#include "engine/outlet.hpp"
+#include "wire/channel.hpp"
+
+namespace npupipe::actors {
+
+class DeviceExtras {
+public:
+    static constexpr bool reads(wire::Feed feed) { return feed >= wire::Feed::ai_cpu; }
+
+    DeviceExtras(const CaptureInfo& capture, const DeviceInfo& device, core::Outlet& outlet);
+
+    void add(wire::Feed feed, std::unique_ptr<ByteSource> source);
+
+    /// As a Decoder's.
+    core::Watermark safe_until(core::Watermark horizon);
+    void decode(core::Watermark until, wire::IdEncoding encoding);
+
+private:
+    void decode_ai_cpu(const RecordStream& stream, wire::Bytes records, wire::IdEncoding encoding);
+    void decode_modules(wire::Bytes records);
+    void decode_memory(const RecordStream& stream, wire::Bytes records);
+
+    const CaptureInfo& capture_;
+    const DeviceInfo& device_;
+    core::Outlet& outlet_;
+    TickClock sample_clock_;
+    std::deque<std::pair<wire::Feed, RecordStream>> streams_;
+    bool has_unread_ai_cpu_records_ = false;
+};
+
+}  // namespace npupipe::actors

@@ -1,0 +1,50 @@
+// Reads a device's L2 cache counters. They have no times, so they are paced by the ends of their tasks.
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <deque>
+#include <memory>
+#include <vector>
+
+#include "capture/byte_source.hpp"
+#include "decode/table_records.hpp"
+#include "ledger/account.hpp"
+
+namespace npupipe::actors {
+
+class L2Log {
+public:
+    /// How many records are searched for a task's.
+    static constexpr std::size_t reach = 4096;
+
+    L2Log(std::unique_ptr<ByteSource> source, bool is_950, std::uint32_t device, core::Account& account)
+        : source_{std::move(source)}, is_950_{is_950}, device_{device}, account_{account} {}
+
+    /// Appends the task's record, if it has one, and all before it.
+    void on_task_end(wire::TaskKey key, std::int64_t end_ns, core::Batch& batch);
+
+    /// For the end of the capture: whether records are left, and some of them.
+    bool has_rest();
+    void take_rest(core::Batch& batch);
+
+private:
+    using Counts = boost::unordered_flat_map<std::uint64_t, std::uint32_t>;  ///< by key
+
+    void read_ahead();
+    void decode(const std::byte* record);
+    L2Counters take_first();
+
+    std::unique_ptr<ByteSource> source_;
+    bool is_950_;
+    std::uint32_t device_;
+    core::Account& account_;
+    std::vector<std::byte> uncut_;
+    bool has_ended_ = false;
+    bool has_other_units_ = false;
+    std::deque<L2Counters> ahead_;
+    Counts ahead_keys_;
+    Counts early_keys_;  ///< of records that have gone out before their task ended
+    std::int64_t now_ns_ = 0;
+};
+
+}  // namespace npupipe::actors

@@ -1,0 +1,133 @@
+// The records that need no join. They pass from the sources straight on to `summarize`, which makes tables of them.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "decode/records.hpp"
+
+namespace npupipe::actors {
+
+enum TableRecordKind : core::Kind {
+    first_table_record_kind = 64,
+    device_mark_kind = first_table_record_kind,
+    tx_message_kind,
+    fusion_kind,
+    model_name_kind,
+    allocation_kind,
+    module_memory_kind,
+    device_memory_kind,
+    ai_cpu_run_kind,
+    l2_counters_kind,
+};
+
+/// Opens each of them.
+struct Stamp {
+    std::int64_t time_ns;
+    std::uint32_t device = NPUPIPE_NONE;
+};
+
+/// A point in a step, an iteration or a range that a stream has reached.
+struct DeviceMark {
+    static constexpr core::Kind kind = device_mark_kind;
+
+    Stamp at;
+    std::uint64_t index;  ///< of its step, or the id of its message
+    std::uint64_t model;
+    std::uint16_t stream;
+    std::uint16_t what;  ///< one of wire::mark
+};
+
+/// A mark or a range of the application, or a further piece of its text.
+struct TxMessage {
+    static constexpr core::Kind kind = tx_message_kind;
+
+    Stamp at;
+    std::int64_t end_ns;
+    std::uint64_t mark;
+    std::uint64_t payload;
+    Name domain;  ///< null for the old interface, which has a category, a payload and a type of message instead
+    std::uint32_t process;
+    std::uint32_t thread;
+    std::uint32_t category;
+    std::uint32_t event_type;
+    std::int32_t payload_type;
+    std::int32_t message_type;
+    std::uint16_t segment;
+    std::array<char, 156> text;
+};
+
+struct Fusion {
+    static constexpr core::Kind kind = fusion_kind;
+
+    Stamp at;
+    std::uint32_t thread;
+    Name name;
+    Few<Name, 8> originals;
+    std::array<std::uint64_t, 5> bytes;
+};
+
+struct ModelName {
+    static constexpr core::Kind kind = model_name_kind;
+
+    Stamp at;
+    std::uint32_t model;
+    Name name;
+};
+
+/// An operator takes memory, or gives it back.
+struct Allocation {
+    static constexpr core::Kind kind = allocation_kind;
+
+    Stamp at;
+    Name op_name;
+    std::uint64_t address;
+    std::int64_t bytes;
+    std::uint64_t total_allocated;
+    std::uint64_t total_reserved;
+};
+
+struct ModuleMemory {
+    static constexpr core::Kind kind = module_memory_kind;
+
+    Stamp at;
+    std::uint32_t module;
+    std::uint64_t bytes;
+};
+
+struct DeviceMemory {
+    static constexpr core::Kind kind = device_memory_kind;
+
+    Stamp at;
+    bool is_whole_device;
+    std::uint64_t ddr_bytes;
+    std::uint64_t hbm_bytes;
+};
+
+/// Which task a record is about. It comes before that task does.
+struct TaskTag {
+    wire::TaskKey key;
+    bool is_timed = true;  ///< its stamp lies within the task. If not, it lies somewhere before
+};
+
+struct AiCpuRun {
+    static constexpr core::Kind kind = ai_cpu_run_kind;
+
+    Stamp at;
+    TaskTag task;
+    std::int64_t compute_ns;
+    std::int64_t copy_ns;
+    std::int64_t task_ns;
+    std::int64_t dispatch_ns;
+    std::int64_t total_ns;
+};
+
+struct L2Counters {
+    static constexpr core::Kind kind = l2_counters_kind;
+
+    Stamp at;
+    TaskTag task;
+    std::array<std::uint64_t, 8> values;
+};
+
+}  // namespace npupipe::actors

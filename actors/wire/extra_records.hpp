@@ -1,0 +1,202 @@
+// The records behind communication and the lesser tables.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "wire/host_records.hpp"
+
+namespace npupipe::wire {
+
+// ---- The host's ----
+
+/// Describes a communication operator. It lies in the operator's node.
+struct [[gnu::packed]] HcclOpInfo {
+    Header header;
+    std::uint8_t flags;
+    std::uint8_t data_type;
+    std::uint64_t algorithm;
+    std::uint64_t count;
+    std::uint64_t group;
+    std::array<std::uint8_t, 14> unused;
+};
+static_assert(sizeof(HcclOpInfo) == 64);
+
+/// Describes one task of such an operator, or one context of a task. It lies in a span of the communication level.
+struct HcclInfo {
+    static constexpr std::uint32_t no_context = 0xFFFFFFFF;
+
+    Header header;
+    std::uint64_t name;
+    std::uint64_t tag;
+    std::uint64_t group;
+    std::uint32_t local_rank;
+    std::uint32_t remote_rank;
+    std::uint32_t rank_count;
+    std::uint32_t workflow;
+    std::uint32_t plane;
+    std::uint32_t context;
+    std::uint64_t notify;
+    std::uint32_t stage;
+    std::uint32_t role;
+    double estimated_us;
+    std::uint64_t source;
+    std::uint64_t destination;
+    std::uint64_t bytes;
+    std::uint32_t reduction;
+    std::uint32_t data_type;
+    std::uint32_t link;
+    std::uint32_t transport;
+    std::uint32_t rdma_type;
+    std::array<std::uint8_t, 116> unused;
+};
+static_assert(sizeof(HcclInfo) == 256);
+
+/// A mark or a whole range of the application. A long mstx message takes several, with one mark id.
+struct TxInfo {
+    Header header;
+    std::uint16_t is_mstx;
+    std::uint16_t segment;
+    std::array<std::uint32_t, 2> unused;
+    std::uint32_t process;
+    std::uint32_t thread;
+    std::uint32_t category;
+    std::uint32_t event_type;
+    std::int32_t payload_type;
+    std::uint64_t payload;
+    std::uint64_t start;
+    std::uint64_t end;
+    std::uint64_t mark;
+    std::uint64_t domain;
+    std::int32_t message_type;
+    std::array<char, 156> message;
+};
+static_assert(sizeof(TxInfo) == 256);
+
+struct [[gnu::packed]] FusionInfo {
+    Header header;
+    std::uint64_t name;
+    std::uint32_t count;
+    std::array<std::uint64_t, 5> bytes;  ///< input, output, weight, workspace, total
+    std::array<std::uint64_t, 8> originals;
+    std::array<std::uint8_t, 116> unused;
+};
+static_assert(sizeof(FusionInfo) == 256);
+
+struct GraphIdMap {
+    Header header;
+    std::uint64_t model_name;
+    std::uint32_t graph;
+    std::uint32_t model;
+    std::array<std::uint8_t, 216> unused;
+};
+static_assert(sizeof(GraphIdMap) == 256);
+
+struct TaskMemoryInfo {
+    Header header;
+    std::uint64_t address;
+    std::int64_t bytes;  ///< negative for a release
+    std::uint64_t op_name;
+    std::uint64_t total_allocated;
+    std::uint64_t total_reserved;
+    std::uint32_t device;
+    std::array<std::uint8_t, 188> unused;
+};
+static_assert(sizeof(TaskMemoryInfo) == 256);
+
+// ---- A device's ----
+
+/// What a mark in the scheduler's track says.
+namespace mark {
+inline constexpr std::uint16_t model_start = 0;
+inline constexpr std::uint16_t model_end = 1;
+inline constexpr std::uint16_t forward_start = 2;
+inline constexpr std::uint16_t backward_end = 3;
+inline constexpr std::uint16_t iteration_end = 4;
+inline constexpr std::uint16_t tx = 11;
+inline constexpr std::uint16_t tx_range = 12;
+inline constexpr std::uint16_t first_reduce = 10000;  ///< even ones start an all-reduce, and odd ones end it
+inline constexpr std::uint16_t last_reduce = 19999;
+inline constexpr std::uint16_t step_start = 60000;
+inline constexpr std::uint16_t step_end = 60001;
+}  // namespace mark
+
+/// The form of a TsTrack with this tag.
+struct TsMark {
+    static constexpr std::uint8_t mark_tag = 10;
+
+    std::uint8_t mode;
+    std::uint8_t tag;
+    std::uint16_t size;
+    std::uint32_t padding;
+    std::uint64_t time;
+    std::uint64_t index;
+    std::uint64_t model;
+    std::array<std::uint16_t, 4> words;  ///< stream, task, mark. On 950: mark, stream, and the task's halves
+};
+static_assert(sizeof(TsMark) == 40);
+
+/// The run of an AI CPU kernel, if the header's type is 0. Fields without a unit are ticks.
+struct AiCpuInfo {
+    Header header;
+    std::uint16_t stream_word;
+    std::uint16_t task_word;
+    std::array<std::uint32_t, 3> unused;
+    std::uint64_t start;
+    std::uint64_t compute_start_us;
+    std::uint64_t copy_start_us;
+    std::uint64_t copy_end_us;
+    std::uint64_t unused2;
+    std::uint64_t end;
+    std::uint64_t unused3;
+    std::uint64_t submitted;
+    std::array<std::uint64_t, 2> unused4;
+    std::uint64_t returned;
+    std::uint32_t unused5;
+    std::uint32_t dispatch_us;
+    std::array<std::uint8_t, 120> unused6;
+};
+static_assert(sizeof(AiCpuInfo) == 256);
+
+/// A task's L2 cache counters. It has no time, and its ids are never exchanged.
+struct L2Cache {
+    std::uint16_t task_type;
+    std::uint16_t stream;
+    std::uint16_t task_id;
+    std::uint16_t unused;
+    std::array<std::uint64_t, 8> counters;
+};
+static_assert(sizeof(L2Cache) == 72);
+
+/// The same on 950, in a file that holds other units' counters too.
+struct SocPmu950 {
+    static constexpr std::uint16_t l2_cache = 1;
+
+    std::array<std::uint8_t, 6> unused;
+    std::uint16_t unit;
+    std::uint16_t task_type;
+    std::uint16_t stream;
+    std::uint32_t task_id;
+    std::array<std::uint64_t, 8> counters;
+};
+static_assert(sizeof(SocPmu950) == 80);
+
+struct ModuleMemory {
+    std::uint32_t module;
+    std::uint32_t unused;
+    std::uint64_t host_time;
+    std::uint64_t bytes;
+};
+static_assert(sizeof(ModuleMemory) == 24);
+
+/// Its times count from the device's clock anchor.
+struct NpuMemory {
+    std::uint32_t time_us;
+    std::uint32_t is_device;     ///< 0: the application's share
+    std::uint64_t long_time_us;  ///< takes the other's place from collection version 2.0
+    std::uint64_t ddr_bytes;
+    std::uint64_t hbm_bytes;
+};
+static_assert(sizeof(NpuMemory) == 32);
+
+}  // namespace npupipe::wire
