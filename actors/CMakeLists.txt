@@ -9,6 +9,7 @@ add_library(npupipe_sim STATIC ${sim})
 target_link_libraries(npupipe_sim PUBLIC npupipe_wire npupipe_headers Boost::headers)
 
 # The sources, transforms and analyses.
-file(GLOB_RECURSE actors CONFIGURE_DEPENDS builtin.cpp capture/*.cpp decode/*.cpp scopes/*.cpp sources/*.cpp transforms/*.cpp analyses/*.cpp)
+file(GLOB_RECURSE actors CONFIGURE_DEPENDS builtin.cpp capture/*.cpp decode/*.cpp scopes/*.cpp sources/*.cpp
+    torch/*.cpp transforms/*.cpp analyses/*.cpp)
 add_library(npupipe_actors STATIC ${actors})
 target_link_libraries(npupipe_actors PUBLIC npupipe_core npupipe_wire npupipe_sim PRIVATE Boost::json)

@@ -40,22 +40,27 @@ void check_formats(const std::vector<std::string>& formats, const Config& plugin
 }
 
 /// Ends a pipeline whose records come from the component `last`.
-Config& add_outputs(Config& config, const std::string& last, const fs::path& output,
-                    const std::vector<std::string>& formats) {
+Config& add_outputs(Config& config, std::string last, const fs::path& output, const ExportArguments& arguments) {
+    if (!arguments.filter.empty()) {
+        config.add_transform("filter", "filter", {last}, arguments.filter);
+        last = "filter";
+    }
     config.add_transform("totals", "summarize", {last});
-    for (const std::string& format : std::set(formats.begin(), formats.end())) {
-        config.add_sink(format, format, {last, "totals"}, {{"dir", output}});
+    for (const std::string& format : std::set(arguments.formats.begin(), arguments.formats.end())) {
+        Settings settings{{"dir", output}};
+        if (format == "csv" && arguments.torch) settings.emplace_back("torch", true);
+        config.add_sink(format, format, {last, "totals"}, settings);
     }
     return config.add_sink("console", "console", {last, "totals"});
 }
 
-Config standard_pipeline(Config config, const Job& job, const std::vector<std::string>& formats) {
+Config standard_pipeline(Config config, const Job& job, const ExportArguments& arguments) {
     config.add_source("host", "task_track", {{"path", job.capture}})
         .add_source("device", "soc_log", {{"path", job.capture}})
         .add_transform("tasks", "correlate", {"host", "device"})
         .add_transform("timed", "clock", {"tasks"})
         .add_transform("ops", "pmu_decode", {"timed"});
-    return add_outputs(config, "ops", job.output, formats);
+    return add_outputs(config, "ops", job.output, arguments);
 }
 
 /// A capture's folder is named after it. Where names repeat, the path from the input tells them apart.
@@ -134,7 +139,7 @@ Status export_dump(const ExportArguments& arguments, Config config, RunFlags fla
     flags.stats.push_back(arguments.output / "stats.json");
     check_dump_survives(arguments, flags);
     config.add_source("dump", "ge_dump", {{"path", arguments.input}});
-    require_valid(add_outputs(config, "dump", arguments.output, arguments.formats));
+    require_valid(add_outputs(config, "dump", arguments.output, arguments));
     if (!arguments.print_config) return run(config, flags);
     print_result(config.to_yaml());
     return Status::done;
@@ -152,7 +157,7 @@ Status export_captures(const ExportArguments& arguments, const Config& plugins, 
     std::vector<Config> configs;
     for (const Job& job : jobs) {
         check_outside_captures(job.output, jobs);
-        require_valid(configs.emplace_back(standard_pipeline(plugins, job, arguments.formats)));
+        require_valid(configs.emplace_back(standard_pipeline(plugins, job, arguments)));
     }
 
     if (arguments.print_config) {

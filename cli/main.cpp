@@ -138,9 +138,26 @@ private:
             ->type_name("LIST")
             ->delimiter(',')
             ->allow_extra_args(false);
+        command.add_flag("--torch", export_.torch, "Write torch_npu's tables even if INPUT is not its folder");
+        add_filter_flags(command);
         command.add_flag("--print-config", export_.print_config, "Print the pipeline as YAML instead of running it");
         add_plugin_flag(command);
         add_run_flags(command);
+    }
+
+    void add_filter_flags(CLI::App& command) {
+        const auto add = [&](const std::string& name, const std::string& value, const std::string& help) {
+            const auto set = [this, name](const std::string& text) { export_.filter.emplace_back(name, text); };
+            path(command.add_option_function<std::string>("--" + name, set, help), value);
+        };
+        add("steps", "LIST", "Keep only the tasks of these steps, such as 1,4-6");
+        add("from", "TIME", "Likewise from this time after the capture's start, such as 1.5s");
+        add("until", "TIME", "Likewise up to this time");
+        add("devices", "LIST", "Likewise of these devices");
+        add("streams", "LIST", "Likewise of these streams");
+        add("names", "PATTERNS", "Likewise with these names or types, such as 'MatMul*,hcom_*'");
+        command.add_flag_callback(
+            "--drop", [this] { export_.filter.emplace_back("matches", "drop"); }, "Leave those tasks out, and keep the rest");
     }
 
     void add_sim() {

@@ -2,35 +2,35 @@
 
 namespace npupipe::actors {
 
-DeviceTime::DeviceTime(core::Names& names) {
-    for (const char* type : {"KERNEL_AICORE", "KERNEL_AIVEC", "KERNEL_MIX_AIC", "KERNEL_MIX_AIV", "FFTS_PLUS",
-                             "PROFILING_ENABLE", "PROFILING_DISABLE"}) {
-        outside_window_.push_back(names.intern(type));
-    }
-}
-
 void DeviceTime::on_tasks(std::span<const npupipe_task> tasks) {
     for (const npupipe_task& task : tasks) {
         if ((task.flags & NPUPIPE_TASK_XPU) != 0) continue;
         Device& device = devices_[task.device];
         if ((task.flags & NPUPIPE_TASK_PRIMARY) != 0) ++device.tasks;
-        if ((task.flags & NPUPIPE_TASK_OPERATOR) != 0) {
-            device.busy.add(task.start_ns, task.end_ns);
-        } else if (std::find(outside_window_.begin(), outside_window_.end(), task.host_type) != outside_window_.end()) {
-            continue;
-        }
+        const Activity activity = activities_.of(task);
+        if (activity == Activity::outside) continue;
         device.start_ns = std::min(device.start_ns, task.start_ns);
         device.end_ns = std::max(device.end_ns, task.end_ns);
+        if (activity == Activity::idle) continue;
+        (activity == Activity::computing ? device.computing : device.communicating).add(task.start_ns, task.end_ns);
+        device.busy.add(task.start_ns, task.end_ns);
     }
 }
 
 core::TableBuilder DeviceTime::table(core::Names& names) const {
     namespace cell = core::cell;
-    core::TableBuilder table{names, "device_time", {"Device_id", "Tasks", "Window(us)", "Busy(us)", "Idle(us)"}};
+    core::TableBuilder table{names,
+                             "device_time",
+                             {"Device_id", "Tasks", "Window(us)", "Busy(us)", "Idle(us)", "Computing(us)",
+                              "Communication(us)", "Overlapped(us)"}};
     for (const auto& [id, device] : devices_) {
         const std::int64_t window_ns = device.end_ns < device.start_ns ? 0 : device.end_ns - device.start_ns;
-        table.add_row({cell::integer(id), cell::integer(device.tasks), cell::duration(window_ns),
-                       cell::duration(device.busy.length()), cell::duration(window_ns - device.busy.length())});
+        const std::int64_t busy_ns = device.busy.length();
+        const std::int64_t computing_ns = device.computing.length();
+        const std::int64_t communicating_ns = device.communicating.length();
+        table.add_row({cell::integer(id), cell::integer(device.tasks), cell::duration(window_ns), cell::duration(busy_ns),
+                       cell::duration(window_ns - busy_ns), cell::duration(computing_ns), cell::duration(communicating_ns),
+                       cell::duration(computing_ns + communicating_ns - busy_ns)});
     }
     return table;
 }

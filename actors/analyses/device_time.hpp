@@ -1,18 +1,18 @@
-// How much of the time each device was running an operator: the vendor's "computing" and "free".
+// Splits each device's time into computing, communication, both at once, and neither.
 #pragma once
 
 #include <map>
-#include <vector>
 
+#include "analyses/activity.hpp"
 #include "analyses/analysis.hpp"
 #include "analyses/interval_union.hpp"
 
 namespace npupipe::actors {
 
-/// The window runs from the first operator, copy or wait to the last. Copies and waits count as idle.
+/// The window runs from the first operator, copy or wait to the last.
 class DeviceTime final : public Analysis {
 public:
-    explicit DeviceTime(core::Names& names);
+    explicit DeviceTime(core::Names& names) : activities_{names} {}
 
     void on_tasks(std::span<const npupipe_task> tasks) override;
     core::TableBuilder table(core::Names& names) const override;
@@ -22,10 +22,12 @@ private:
         std::int64_t tasks = 0;
         std::int64_t start_ns = INT64_MAX;
         std::int64_t end_ns = INT64_MIN;
+        IntervalUnion computing;
+        IntervalUnion communicating;
         IntervalUnion busy;
     };
 
-    std::vector<core::Name> outside_window_;  ///< host types that do not widen it by themselves
+    Activities activities_;
     std::map<std::uint32_t, Device> devices_;
 };
 

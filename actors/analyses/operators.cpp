@@ -4,7 +4,9 @@ namespace npupipe::actors {
 
 void Operators::on_tasks(std::span<const npupipe_task> tasks) {
     for (const npupipe_task& task : tasks) {
-        if ((task.flags & NPUPIPE_TASK_OPERATOR) != 0) groups_.add(task, task.op_name);
+        if ((task.flags & NPUPIPE_TASK_OPERATOR) == 0) continue;
+        // Each run of a communication operator has a name of its own.
+        groups_.add(task, (task.flags & NPUPIPE_TASK_COLLECTIVE) != 0 ? task.communication->name : task.op_name);
     }
 }
 

@@ -29,18 +29,6 @@ fs::path only_capture(const fs::path& path) {
     return captures.front().has_filename() ? captures.front() : captures.front().parent_path();
 }
 
-std::string read_small_file(const fs::path& path) {
-    std::error_code error;
-    const std::uintmax_t size = fs::file_size(path, error);
-    if (error) throw std::runtime_error(error.message());
-    if (size > max_metadata_bytes) throw std::runtime_error(fmt::format("larger than {} bytes", max_metadata_bytes));
-    std::string text(size, '\0');
-    if (!std::ifstream{path, std::ios::binary}.read(text.data(), static_cast<std::streamsize>(size))) {
-        throw std::runtime_error(std::generic_category().message(errno));
-    }
-    return text;
-}
-
 fs::directory_iterator entries_of(const fs::path& folder) {
     std::error_code error;
     fs::directory_iterator entries{folder, error};
@@ -67,9 +55,21 @@ std::set<std::uint32_t> list_devices(const fs::path& root) {
 
 }  // namespace
 
+std::string read_metadata_file(const fs::path& path) {
+    std::error_code error;
+    const std::uintmax_t size = fs::file_size(path, error);
+    if (error) throw std::runtime_error(error.message());
+    if (size > max_metadata_bytes) throw std::runtime_error(fmt::format("larger than {} bytes", max_metadata_bytes));
+    std::string text(size, '\0');
+    if (!std::ifstream{path, std::ios::binary}.read(text.data(), static_cast<std::streamsize>(size))) {
+        throw std::runtime_error(std::generic_category().message(errno));
+    }
+    return text;
+}
+
 CaptureFolder::CaptureFolder(const fs::path& path) : root_{only_capture(path)} {
     CaptureInfo info = read_metadata(root_.string(), list_devices(root_),
-                                     [this](const std::string& file) { return read_small_file(root_ / file); });
+                                     [this](const std::string& file) { return read_metadata_file(root_ / file); });
     list_data("host");
     for (const DeviceInfo& device : info.devices) list_data(fmt::format("device_{}", device.id));
     if (bytes_of(Feed::api) + bytes_of(Feed::task_track) + bytes_of(Feed::soc_log) == 0) {

@@ -14,6 +14,9 @@
 
 namespace npupipe::actors {
 
+/// Throws std::runtime_error with the cause.
+std::string read_metadata_file(const std::filesystem::path& path);
+
 class CaptureFolder {
 public:
     struct Files {

@@ -167,6 +167,7 @@ struct RunKey {
     std::uint16_t context;
 
     bool is_subtask() const { return context != whole_task; }
+    std::uint32_t public_context() const { return is_subtask() ? context : NPUPIPE_NONE; }
 };
 
 /// The begin or the end of a task on a device.

@@ -1,11 +1,14 @@
 #include "transforms/summarize.hpp"
 
 #include "analyses/api_statistic.hpp"
+#include "analyses/communication_statistic.hpp"
 #include "analyses/device_time.hpp"
+#include "analyses/listings.hpp"
 #include "analyses/op_statistic.hpp"
 #include "analyses/operators.hpp"
 #include "analyses/scope_summary.hpp"
 #include "decode/capture_record.hpp"
+#include "decode/table_records.hpp"
 #include "scopes/vocabulary.hpp"
 
 namespace npupipe::actors {
@@ -17,7 +20,17 @@ std::vector<std::unique_ptr<Analysis>> make_analyses(const CaptureInfo& capture,
     analyses.push_back(std::make_unique<ApiStatistic>(capture, names));
     analyses.push_back(std::make_unique<DeviceTime>(names));
     analyses.push_back(std::make_unique<Operators>());
+    analyses.push_back(std::make_unique<CommunicationStatistic>());
     return analyses;
+}
+
+std::vector<std::unique_ptr<Listing>> make_listings(const Listing::Context& context) {
+    std::vector<std::unique_ptr<Listing>> listings;
+    for (const auto make : {make_step_trace, make_step_trace_time, make_msprof_tx, make_fusion_op, make_memory_tables,
+                            make_task_counters}) {
+        listings.push_back(make(context));
+    }
+    return listings;
 }
 
 class Summarize final : public core::Actor {
@@ -27,36 +40,50 @@ public:
     void on_batch(core::BatchRef batch) override {
         if (batch->holds<CaptureRecord>()) {
             adopt_capture(*batch, capture_);
-            if (analyses_.empty()) analyses_ = make_analyses(*capture_, outlet_.names());
+            if (!analyses_.empty()) return;
+            analyses_ = make_analyses(*capture_, outlet_.names());
+            listings_ = make_listings({*capture_, outlet_.names(), outlet_.account()});
         } else if (batch->holds<npupipe_task>()) {
             for (const auto& analysis : analyses_) analysis->on_tasks(batch->records<npupipe_task>());
+            for (const auto& listing : listings_) listing->on_tasks(batch->records<npupipe_task>());
             outlet_.account().consumed += batch->size();
         } else if (batch->holds<npupipe_span>()) {
             on_spans(batch->records<npupipe_span>());
             outlet_.account().consumed += batch->size();
+        } else if (batch->kind() >= first_table_record_kind) {
+            for (const auto& listing : listings_) listing->on_records(*batch);
+            outlet_.account().consumed += batch->size();
         } else if (!batch->holds<npupipe_loss>()) {
             outlet_.account().drop(core::reason::not_wanted, batch->size());
         }
+        write(outlet_.pool().make<npupipe_table>(), false);
     }
 
     void finish(npupipe_ending /*ending*/) override {
         core::BatchRef tables = outlet_.pool().make<npupipe_table>();
         for (const auto& analysis : analyses_) analysis->table(outlet_.names()).write_to(*tables);
         scopes_.table(outlet_.names()).write_to(*tables);
+        write(std::move(tables), true);
+    }
+
+private:
+    void write(core::BatchRef tables, bool is_last) {
+        for (const auto& listing : listings_) listing->write(*tables, is_last);
         outlet_.account().created += tables->size();
         outlet_.emit(std::move(tables));
     }
 
-private:
     /// A batch has one source. Scopes need no capture, and stay out of its tables.
     void on_spans(std::span<const npupipe_span> spans) {
         if (is_from_scope_profiler(spans.front())) return scopes_.on_spans(spans);
         for (const auto& analysis : analyses_) analysis->on_spans(spans);
+        for (const auto& listing : listings_) listing->on_spans(spans);
     }
 
     core::Outlet& outlet_;
     std::shared_ptr<const CaptureInfo> capture_;
     std::vector<std::unique_ptr<Analysis>> analyses_;
+    std::vector<std::unique_ptr<Listing>> listings_;
     ScopeSummary scopes_{outlet_.names(), outlet_.account()};
 };
 
@@ -65,9 +92,7 @@ private:
 core::ComponentType summarize_type() {
     return {
         .name = "summarize",
-        .help =
-            "Makes the tables of totals: op_statistic, api_statistic, device_time, operators and scope_summary. It "
-            "passes on nothing else.",
+        .help = "Makes the tables of totals, steps, marks and memory. It passes on nothing else.",
         .accepts = core::timed_records | core::tables,
         .consumes = core::timed_records | core::tables,
         .produces = core::tables,

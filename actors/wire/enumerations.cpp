@@ -121,4 +121,15 @@ std::string format_name(std::uint32_t value) {
     return variant == 0 ? name : fmt::format("{}:{}", name, variant);
 }
 
+std::string hccl_data_type_name(std::uint32_t value) { return name_in(hccl_data_types, value); }
+
+std::string link_name(std::uint32_t value) { return name_in(links, value); }
+
+std::string transport_name(std::uint32_t value) { return name_in(transports, value); }
+
+std::string module_name(std::uint32_t value) {
+    const std::string name = name_in(modules, value);
+    return name == std::to_string(value) ? "other" : name;
+}
+
 }  // namespace npupipe::wire

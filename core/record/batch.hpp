@@ -9,9 +9,11 @@
 #include <cassert>
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <memory>
 #include <mutex>
 #include <span>
+#include <utility>
 #include <vector>
 
 #include "record/arena.hpp"
@@ -71,6 +73,17 @@ public:
     }
 
     void truncate(std::size_t count) { count_ = std::min(count_, count); }
+
+    /// Removes the records whose first member, or whole, fails a test. Returns how many.
+    template <class Head, class Predicate>
+    std::size_t keep_if(Predicate stays) {
+        std::size_t kept = 0;
+        for (std::size_t i = 0; i < count_; ++i) {
+            const std::byte* record = &bytes_[i * stride_];
+            if (stays(*reinterpret_cast<const Head*>(record))) std::memmove(&bytes_[kept++ * stride_], record, stride_);
+        }
+        return std::exchange(count_, kept) - kept;
+    }
 
     /// Declares that the records, converted in place, are now of another type with the same layout.
     template <class Record>

@@ -20,6 +20,7 @@ inline npupipe_cell text(Name name) {
 inline npupipe_cell integer(std::int64_t value) { return {NPUPIPE_CELL_INTEGER, {.integer = value}}; }
 inline npupipe_cell real(double value) { return {NPUPIPE_CELL_REAL, {.real = value}}; }
 inline npupipe_cell duration(std::int64_t ns) { return {NPUPIPE_CELL_DURATION, {.integer = ns}}; }
+inline npupipe_cell instant(std::int64_t ns) { return {NPUPIPE_CELL_INSTANT, {.integer = ns}}; }
 }  // namespace cell
 
 class TableBuilder {

@@ -91,7 +91,13 @@ void Summary::add(Loss loss) {
 void Summary::add(Table table) {
     if (table.name() == "device_time") {
         if (!devices_) devices_.emplace();
-        for (std::size_t i = 0; i < table.row_count(); ++i) devices_->push_back(device_line({table, i}));
+        for (std::size_t i = 0; i < table.row_count(); ++i) {
+            const Row row{table, i};
+            devices_->push_back(device_line(row));
+            if (row["Communication(us)"].value.integer == 0) continue;
+            overlaps_.push_back({{row.spell("Device_id"), row.spell("Computing(us)"), row.spell("Communication(us)"),
+                                  row.spell("Overlapped(us)")}});
+        }
     } else if (table.name() == "operators") {
         if (!operators_) operators_.emplace();
         for (std::size_t i = 0; i < table.row_count(); ++i) {
@@ -137,7 +143,8 @@ std::string Summary::device_time() const {
         return tasks_ == 0 ? "" : "For busy time and top operators, add a 'summarize' to this sink's inputs.\n";
     }
     if (devices_->empty()) return "No task ran on a device.\n";
-    return with_header({{"Device", "Tasks", "Window", "Busy", "Idle", "Busy share"}}, *devices_);
+    return with_header({{"Device", "Tasks", "Window", "Busy", "Idle", "Busy share"}}, *devices_) +
+           (overlaps_.empty() ? "" : '\n' + with_header({{"Device", "Computing", "Communication", "Overlapped"}}, overlaps_));
 }
 
 std::string Summary::operators() const {

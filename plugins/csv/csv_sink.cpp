@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "csv/kernel_details.hpp"
 #include "csv/table_files.hpp"
 #include "csv/task_rows.hpp"
 #include "output/folder.hpp"
@@ -16,12 +17,17 @@ class CsvSink final : public Sink {
 public:
     static constexpr const char* help = "Writes the vendor's tables, and every other table, as CSV files";
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
+    static constexpr Option torch{"torch", false, "Write torch_npu's tables even of a capture that is not in its folder"};
 
-    explicit CsvSink(const Options& options) : folder_{options[dir]} {
+    explicit CsvSink(const Options& options) : folder_{options[dir]}, writes_torch_{options[torch]} {
         for (const TaskFile* table : task_files()) folder_.remove(table->name);
     }
 
-    void on_capture(Capture capture) override { rows_.set_metrics(capture.metrics()); }
+    void on_capture(Capture capture) override {
+        rows_.set_metrics(capture.metrics());
+        writes_torch_ |= capture.has(NPUPIPE_CAPTURE_TORCH);
+        if (kernel_details_.file == nullptr) details_ = KernelDetails{capture};
+    }
 
     void on_tasks(Batch<Task> tasks) override {
         for (const Task task : tasks) {
@@ -32,7 +38,10 @@ public:
             }
             if (task.has(NPUPIPE_TASK_OPERATOR)) {
                 if (op_summary_.file == nullptr) start(op_summary_, rows_.op_summary_header());
-                rows_.write_op_summary(*op_summary_.file, task.raw());
+                const TaskRows::Written row = rows_.write_op_summary(*op_summary_.file, task.raw());
+                if (!writes_torch_) continue;
+                if (kernel_details_.file == nullptr) start(kernel_details_, details_.header(rows_.op_summary_header()));
+                details_.write(*kernel_details_.file, task, row);
             }
         }
     }
@@ -42,7 +51,9 @@ public:
         for (const TaskFile* taken : task_files()) {
             if (name == taken->name) throw std::runtime_error("a table would overwrite the tasks in " + name);
         }
-        tables_.write(table);
+        // It goes to every sink, but among these files it is one of torch_npu's.
+        const bool is_unasked = name == "step_trace_time.csv" && !writes_torch_;
+        is_unasked ? folder_.remove(name) : tables_.write(table);
     }
 
     void flush() override { folder_.flush(); }
@@ -54,7 +65,7 @@ private:
         output::File* file = nullptr;  ///< until its first row
     };
 
-    std::array<const TaskFile*, 3> task_files() const { return {&task_time_, &xpu_task_time_, &op_summary_}; }
+    std::array<const TaskFile*, 4> task_files() const { return {&task_time_, &xpu_task_time_, &op_summary_, &kernel_details_}; }
 
     void start(TaskFile& table, std::string_view header) {
         table.file = &folder_.create(table.name);
@@ -62,14 +73,17 @@ private:
     }
 
     output::Folder folder_;
+    bool writes_torch_;
     TableFiles tables_{folder_};
     TaskRows rows_;
+    KernelDetails details_;
     TaskFile task_time_{"task_time.csv"};
     TaskFile xpu_task_time_{"xpu_task_time.csv"};
     TaskFile op_summary_{"op_summary.csv"};
+    TaskFile kernel_details_{"kernel_details.csv"};
 };
 
 }  // namespace
 }  // namespace npupipe::csv
 
-NPUPIPE_SINK(npupipe::csv::CsvSink, "csv", npupipe::csv::CsvSink::dir)
+NPUPIPE_SINK(npupipe::csv::CsvSink, "csv", npupipe::csv::CsvSink::dir, npupipe::csv::CsvSink::torch)

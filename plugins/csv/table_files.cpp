@@ -33,8 +33,10 @@ std::string header_of(Table table) {
     return header;
 }
 
-/// The vendor's dump analyser does not round, and its fractions are often below a thousandth.
-bool has_exact_reals(Table table) { return table.name() == "scope_summary"; }
+/// The vendor prints these with more than three decimals.
+bool has_exact_reals(Table table) {
+    return table.name() == "scope_summary" || table.name() == "l2_cache" || table.name() == "fusion_op";
+}
 
 /// The shortest text that reads back as the same number, as Python spells it: 1.0, 0.25, 1e-05.
 char* write_exactly(char* out, double value) {

@@ -103,33 +103,42 @@ std::string TaskRows::op_summary_header() const {
     file.commit(end_row(out));
 }
 
-[[gnu::flatten]] void TaskRows::write_op_summary(output::File& file, const npupipe_task& task) {
+[[gnu::flatten]] TaskRows::Written TaskRows::write_op_summary(output::File& file, const npupipe_task& task) {
     std::size_t room = fixed_room + metric_styles_.size() * output::max_real + TextWriter::room_for(task.op_name) +
                        TextWriter::room_for(task.op_type) + TextWriter::room_for(task.core_type);
     for (const npupipe_tensor& tensor : tensors_of(task)) {
         room += shape_room + TextWriter::room_for(tensor.data_type) + TextWriter::room_for(tensor.format);
     }
 
-    char* out = file.room(room);
-    out = comma(write_unsigned(out, task.device));
+    const bool is_collective = has(task, NPUPIPE_TASK_COLLECTIVE);
+    const auto unless_collective = [&](char* at, std::uint32_t number) {
+        return comma(is_collective ? write(at, not_available) : write_unsigned(at, number));
+    };
+    Written row;
+    char* const start = file.room(room);
+    char* out = comma(write_unsigned(start, task.device));
+    row.brief[0] = {start, out};
     out = comma(task.model == NPUPIPE_NONE ? write(out, "4294967295") : write_unsigned(out, task.model));
-    out = comma(write_unsigned(out, task.task_id));
-    out = comma(write_unsigned(out, task.stream));
-    out = comma(cells_.write(out, task.op_name));
+    char* const name = unless_collective(unless_collective(out, task.task_id), task.stream);
+    out = comma(cells_.write(name, task.op_name));
     out = comma(cells_.write(out, task.op_type));
-    out = comma(write_state(out, task));
-    out = comma(cells_.write(out, task.core_type));
+    row.brief[1] = {name, out};
+    char* const core_type = comma(write_state(out, task));
+    out = comma(cells_.write(core_type, task.core_type));
     out = tab_and_comma(instants_.microseconds(out, task.start_ns));
     out = comma(write_thousandths(out, task.end_ns - task.start_ns));
     out = comma(write_wait(out, task));
     out = comma(write_unsigned(out, task.block_count));
-    out = comma(write_unsigned(out, task.mix_block_count));
+    row.brief[2] = {core_type, out};
+    out = unless_collective(out, task.mix_block_count);
     out = comma(write_hf32(out, task));
     out = write_tensors(out, task, false);
     out = write_tensors(out, task, true);
     out = comma(task.context == NPUPIPE_NONE ? write(out, not_available) : write_unsigned(out, task.context));
     out = write_metrics(out, task.metrics);
-    file.commit(end_row(out));
+    row.whole = {start, end_row(out)};
+    file.commit(out);
+    return row;
 }
 
 char* TaskRows::write_wait(char* out, const npupipe_task& task) {

@@ -3,6 +3,7 @@
 
 #include <npupipe/records.hpp>
 
+#include <array>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -21,12 +22,18 @@ public:
     static constexpr std::string_view task_time_header =
         "Device_id,kernel_name,kernel_type,stream_id,task_id,task_time(us),task_start(us),task_stop(us)\n";
 
+    /// A row's text, valid until the next is written to its file.
+    struct Written {
+        std::string_view whole;
+        std::array<std::string_view, 3> brief;  ///< device; name and type; core type to block count. With their commas
+    };
+
     /// Takes the PMU columns. Throws if rows were already written with others.
     void set_metrics(Batch<Metric> metrics);
     std::string op_summary_header() const;
 
     void write_task_time(output::File& file, const npupipe_task& task);
-    void write_op_summary(output::File& file, const npupipe_task& task);
+    Written write_op_summary(output::File& file, const npupipe_task& task);
 
 private:
     /// The end of a device's latest row in op_summary.csv.

@@ -2,6 +2,7 @@
 #include <npupipe/sink.hpp>
 
 #include <algorithm>
+#include <map>
 #include <span>
 #include <string>
 #include <vector>
@@ -51,6 +52,8 @@ public:
             write_identity(task);
             write_launch(task);
             write_operator(task);
+            if (task.raw().communication != nullptr) write_communication(*task.raw().communication);
+            if (task.raw().framework != nullptr) write_framework(*task.raw().framework);
             if (task.raw().metrics != nullptr) write_metrics(task.raw().metrics);
             if (task.raw().pmu != nullptr) write_pmu(*task.raw().pmu);
             json_.end_line();
@@ -91,8 +94,12 @@ public:
     void on_table(Table table) override {
         std::vector<ColumnKeys> keys;
         keys.reserve(table.column_count());
+        std::map<std::string_view, int> uses;
         for (std::size_t i = 0; i < table.column_count(); ++i) {
-            keys.push_back({key_of(table.column(i)), time_key_of(table.column(i))});
+            // An object cannot repeat a key, as step_trace does its last two columns.
+            const int use = ++uses[table.column(i)];
+            const std::string column = (use == 1 ? "" : std::to_string(use) + ". ") + std::string{table.column(i)};
+            keys.push_back({key_of(column), time_key_of(column)});
         }
         for (std::size_t row = 0; row < table.row_count(); ++row) {
             begin_line(R"("table")");
@@ -149,12 +156,13 @@ private:
         json_.text(R"("type":)", raw.type);
         write_times(raw.start_ns, raw.end_ns);
         json_.number(R"("device":)", raw.device);
-        json_.number(R"("stream":)", raw.stream);
-        json_.number(R"("task_id":)", raw.task_id);
+        json_.id(R"("stream":)", raw.stream);
+        json_.id(R"("task_id":)", raw.task_id);
         json_.id(R"("context":)", raw.context);
         json_.flag(R"("primary":)", task.has(NPUPIPE_TASK_PRIMARY));
         json_.flag(R"("operator":)", task.has(NPUPIPE_TASK_OPERATOR));
         json_.flag(R"("xpu":)", task.has(NPUPIPE_TASK_XPU));
+        json_.flag(R"("collective":)", task.has(NPUPIPE_TASK_COLLECTIVE));
         json_.text(R"("device_type":)", raw.device_type);
     }
 
@@ -183,6 +191,34 @@ private:
         }
         write_tensors(R"("inputs":)", task.tensors(), false);
         write_tensors(R"("outputs":)", task.tensors(), true);
+    }
+
+    void write_communication(const npupipe_communication& raw) {
+        json_.open(R"("communication":)", '{');
+        json_.text(R"("name":)", raw.name);
+        json_.text(R"("group":)", raw.group);
+        json_.text(R"("data_type":)", raw.data_type);
+        json_.text(R"("algorithm":)", raw.algorithm);
+        if (raw.elements != 0) json_.number(R"("elements":)", raw.elements);
+        json_.text(R"("link":)", raw.link);
+        json_.text(R"("transport":)", raw.transport);
+        if (raw.bytes != 0) json_.number(R"("bytes":)", raw.bytes);
+        json_.id(R"("local_rank":)", raw.local_rank);
+        json_.id(R"("remote_rank":)", raw.remote_rank);
+        json_.id(R"("rank_count":)", raw.rank_count);
+        json_.id(R"("plane":)", raw.plane);
+        json_.flag(R"("master":)", raw.is_master != 0);
+        json_.close('}');
+    }
+
+    void write_framework(const npupipe_framework& raw) {
+        json_.id(R"("step":)", raw.step);
+        if (raw.op_name == nullptr) return;
+        json_.open(R"("framework":)", '{');
+        json_.text(R"("op_name":)", raw.op_name);
+        json_.text(R"("input_shapes":)", raw.input_shapes);
+        json_.text(R"("call_stack":)", raw.call_stack);
+        json_.close('}');
     }
 
     void write_tensors(std::string_view key, Batch<Tensor> tensors, bool outputs) {

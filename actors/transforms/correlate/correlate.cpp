@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "decode/capture_record.hpp"
+#include "torch/torch_links.hpp"
 #include "transforms/correlate/join.hpp"
 
 namespace npupipe::actors {
@@ -31,13 +32,14 @@ public:
         if (batch->holds<XpuRun>()) return on_xpu_runs(*batch);
         if (batch->holds<TickSpan>()) return on_spans(outlet_.own(std::move(batch)));
         const bool was_used =
-            take<Track, BasicDetail, TensorDetail, ContextDetail, GraphDetail, LogEntry, Counters, StreamEnd>(*batch);
+            take<Track, BasicDetail, TensorDetail, ContextDetail, CollectiveDetail, TransferDetail, GraphDetail, LogEntry, Counters, StreamEnd>(*batch);
         if (!was_used) outlet_.emit(std::move(batch));
     }
 
     core::Watermark on_watermark(core::Watermark time) override {
         if (!join_) return time;
         join_->advance(time);
+        has_ended_ = time == core::end_of_time;
         return passed();
     }
 
@@ -48,7 +50,10 @@ public:
         if (join_) {
             core::BatchRef tasks = outlet_.pool().make<TickTask>();
             has_more = join_->release(*tasks, tasks_per_batch, is_flushing_);
+            if (torch_) torch_->link(*tasks);
             outlet_.emit(std::move(tasks));
+            if (torch_ && has_ended_ && !has_more) has_more = torch_->operators().drain();
+            write_torch_operators(false);
             outlet_.advance(passed());
         }
         is_flushing_ &= has_more;
@@ -58,8 +63,10 @@ public:
     void finish(npupipe_ending ending) override {
         if (!join_) return;
         join_->finish();
+        const bool is_empty = outlet_.account().out.get() == 0;
+        write_torch_operators(true);
         const std::string& folder = capture_->folder;
-        if (ending == NPUPIPE_ENDED && !folder.empty() && outlet_.account().out.get() == 0) {
+        if (ending == NPUPIPE_ENDED && !folder.empty() && is_empty) {
             throw std::runtime_error(fmt::format("{}: holds no usable task or API call; the warnings say why", folder));
         }
     }
@@ -73,7 +80,20 @@ private:
         adopt_capture(*batch, capture_);
         if (join_) return;
         join_.emplace(capture_, settings_, outlet_.names(), outlet_.account());
+        if (!capture_->torch_folder.empty()) torch_.emplace(*capture_, outlet_.names(), outlet_.account());
+        if (torch_ && torch_->has_steps()) {
+            batch = outlet_.own(std::move(batch));
+            batch->records<CaptureRecord>().front().capture.flags |= NPUPIPE_CAPTURE_STEPS;
+        }
         outlet_.emit(std::move(batch));
+    }
+
+    void write_torch_operators(bool is_last) {
+        if (!torch_) return;
+        core::BatchRef tables = outlet_.pool().make<npupipe_table>();
+        torch_->operators().write(*tables, is_last);
+        outlet_.account().created += tables->size();
+        outlet_.emit(std::move(tables));
     }
 
     template <class... Records>
@@ -103,7 +123,9 @@ private:
     core::Outlet& outlet_;
     std::shared_ptr<const CaptureInfo> capture_;
     std::optional<Join> join_;
+    std::optional<TorchLinks> torch_;
     bool is_flushing_ = false;
+    bool has_ended_ = false;
 };
 
 }  // namespace

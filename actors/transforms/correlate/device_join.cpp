@@ -132,6 +132,7 @@ bool DeviceJoin::is_ready(const DeviceTask& task, const Now& now) const {
     if (now.is_flushing) return now.watermark >= task.end_ns;
     // Nothing says that a kernel is in no node. That shows only when none has ended around it for a long time.
     const bool awaits_span = (is_kernel(launch->track.task_class) && !launch->in_node) ||
+                             (launch->communication && !launch->communication->collective) ||
                              (launch->awaits_model && launch->model == NPUPIPE_NONE);
     if (!awaits_span && launch->correlation_id != 0) return true;
     const std::int64_t wait_ns = awaits_span ? patience_ns_ : std::min(patience_ns_, call_patience_ns);

@@ -43,6 +43,7 @@ void HostThread::add(const TickSpan& ticks) {
     const npupipe_span& span = ticks.span;
     const bool is_node = span.level == words_.node;
     if (is_node) read_node(ticks);
+    const auto communication = span.level == words_.communication_level ? read_communication(ticks) : nullptr;
 
     passed_ = std::min(passed_, launches_.size());
     while (passed_ < launches_.size() && launches_[passed_].time <= ticks.end()) ++passed_;
@@ -53,13 +54,14 @@ void HostThread::add(const TickSpan& ticks) {
         if (launch.spans_around == max_depth) break;
         ++launch.spans_around;
         if (launch.correlation_id == 0) launch.correlation_id = span.correlation_id;
+        if (is_node && launch.communication) join_collective(span, launch);
         // Of nested spans, the innermost node counts, but the outermost model and communication.
         if (is_node && !launch.in_node) {
             apply_node(span, launch);
         } else if (span.level == words_.model) {
             launch.model = span.model;
-        } else if (span.level == words_.communication_level) {
-            launch.in_communication = true;
+        } else if (communication && !is_housekeeping(launch.track.task_class)) {
+            launch.communication = std::make_shared<Communication>(*communication);
             launch.communication_item = span.item;
         }
     }
@@ -86,6 +88,9 @@ void HostThread::read_node(const TickSpan& node) {
     info_.reset();
     tensors_.clear();
     contexts_.reset();
+    collective_info_.reset();
+    collective_.reset();
+    claim<CommunicationInfo>(node, [&](const Held<CommunicationInfo>& held) { collective_info_ = held.content; });
     claim<OperatorInfo>(node, [&](const Held<OperatorInfo>& held) { info_ = held.content; });
     claim<Contexts>(node, [&](const Held<Contexts>& held) { contexts_ = held.content; });
     Ticks tensors_time{};
@@ -108,6 +113,40 @@ void HostThread::apply_node(const npupipe_span& node, Launch& launch) const {
         launch.has_contexts = true;
         launch.contexts.assign(contexts_->begin(), contexts_->end());
     }
+}
+
+std::shared_ptr<Communication> HostThread::read_communication(const TickSpan& span) {
+    auto found = std::make_shared<Communication>();
+    found->is_master = span.span.name == words_.master || span.span.name == words_.unnamed_master;
+    claim<Transfer>(span, [&](const Held<Transfer>& held) {
+        const Transfer& transfer = held.content;
+        if (!transfer.only_lists) found->transfers.push_back(transfer);
+        if (transfer.context == NPUPIPE_NONE) return;
+        const bool is_first = found->first_context == NPUPIPE_NONE;
+        found->last_context = is_first ? transfer.last_context : std::max(found->last_context, transfer.last_context);
+        found->first_context = std::min(found->first_context, transfer.context);
+    });
+    std::stable_sort(found->transfers.begin(), found->transfers.end(),
+                     [](const Transfer& a, const Transfer& b) { return a.context < b.context; });
+    return found;
+}
+
+/// The innermost node around a span of communication is its operator.
+void HostThread::join_collective(const npupipe_span& node, Launch& launch) {
+    Communication& communication = *launch.communication;
+    if (communication.collective) return;
+    if (!collective_) {
+        collective_ = std::make_shared<Collective>(
+            Collective{collective_info_.value_or(CommunicationInfo{}), info_ ? info_->type : nullptr, node.correlation_id});
+        collective_->info.facts.name = node.item;
+    }
+    communication.collective = collective_;
+    launch.correlation_id = node.correlation_id;
+    if (!communication.is_master) return;
+    const bool shares_stream = collective_->masters == 0 || collective_->only_stream == launch.track.stream;
+    collective_->only_stream = shares_stream ? std::optional{launch.track.stream} : std::nullopt;
+    collective_->masters += communication.size();
+    collective_->last_launch_ns = std::max(collective_->last_launch_ns, launch.time_ns);
 }
 
 bool HostThread::trim() {

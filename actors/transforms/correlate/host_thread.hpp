@@ -65,13 +65,15 @@ private:
     void await_model_after(Ticks time, bool awaits);
     void read_node(const TickSpan& node);
     void apply_node(const npupipe_span& node, Launch& launch) const;
+    std::shared_ptr<Communication> read_communication(const TickSpan& span);
+    void join_collective(const npupipe_span& node, Launch& launch);
 
     const Vocabulary& words_;
     core::Account& account_;
     Fifo<Pending> launches_;
     std::size_t passed_ = 0;  ///< how many of them were not after the last span's end
     std::tuple<Waiting<OperatorInfo>, Waiting<decltype(TensorDetail::content)>,
-               Waiting<decltype(ContextDetail::content)>>
+               Waiting<decltype(ContextDetail::content)>, Waiting<CommunicationInfo>, Waiting<Transfer>>
         details_;
     std::optional<Ticks> model_start_;  ///< of the outermost one that is open
 
@@ -79,6 +81,8 @@ private:
     std::optional<OperatorInfo> info_;
     std::vector<npupipe_tensor> tensors_;
     std::optional<decltype(ContextDetail::content)> contexts_;
+    std::optional<CommunicationInfo> collective_info_;
+    std::shared_ptr<Collective> collective_;
 };
 
 }  // namespace npupipe::actors

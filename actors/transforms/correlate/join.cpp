@@ -18,6 +18,7 @@ Join::Join(std::shared_ptr<const CaptureInfo> capture, const Settings& settings,
       words_{names},
       events_{account},
       xpus_{words_, account},
+      collectives_{settings.by_end, settings.patience.count(), account},
       writer_{*capture_, words_, account} {
     for (const DeviceInfo& info : capture_->devices) {
         by_id_.resize(std::max<std::size_t>(by_id_.size(), info.id + 1));
@@ -130,6 +131,7 @@ bool Join::release(core::Batch& tasks, std::size_t most, bool flush) {
         device.identify(now);
         held += device.held();
     }
+    release_collectives(tasks, most, flush);
     for (; held > 0 && tasks.size() < most; --held) {
         DeviceJoin* next = nullptr;
         for (DeviceJoin& device : devices_) {
@@ -137,27 +139,55 @@ bool Join::release(core::Batch& tasks, std::size_t most, bool flush) {
             if (next == nullptr || device.first().start_ns < next->first().start_ns) next = &device;
         }
         if (held <= max_held_tasks && !next->is_ready(next->first(), now)) break;
-        if (const DeviceTaskRef task = next->take_first()) write(*task, *next, tasks);
+        if (DeviceTaskRef task = next->take_first()) pass_on(std::move(task), next->device(), tasks);
+        release_collectives(tasks, most, flush);
     }
     for (DeviceJoin& device : devices_) {
         while (tasks.size() < most) {
-            const DeviceTaskRef task = device.take_set_aside(now);
+            DeviceTaskRef task = device.take_set_aside(now);
             if (!task) break;
-            write(*task, device, tasks);
+            pass_on(std::move(task), device.device(), tasks);
+            release_collectives(tasks, most, flush);
         }
+    }
+    if (watermark_ == core::end_of_time && tasks.size() < most) {
+        collectives_.close_all();
+        release_collectives(tasks, most, flush);
     }
     return tasks.size() >= most;
 }
 
-void Join::write(DeviceTask& task, const DeviceJoin& device, core::Batch& tasks) {
-    if (!writer_.write(task, device.device(), tasks) || settings_.by_end) return;
-    std::int64_t& latest_ns = latest_start_ns_[device.device().id];
-    if (task.start_ns < latest_ns) account_.note(core::reason::row_late, 1, {device.device().id, task.start_ns});
-    latest_ns = std::max(latest_ns, task.start_ns);
+void Join::pass_on(DeviceTaskRef task, const DeviceInfo& device, core::Batch& tasks) {
+    if (collectives_.ignores(*task)) return write(*task, device, tasks);
+    collectives_.add(std::move(task), device);
+}
+
+void Join::release_collectives(core::Batch& tasks, std::size_t most, bool flush) {
+    while (!collectives_.is_empty() && tasks.size() < most) {
+        const std::optional<CollectiveRuns::Item> item = collectives_.take(flush);
+        if (!item) return;
+        if (item->task) {
+            write(*item->task, *item->device, tasks);
+        } else if (item->run->end_ns >= item->device->start_ns) {
+            writer_.write(*item->run, tasks);
+            check_order(*item->device, item->run->start_ns);
+        }
+    }
+}
+
+void Join::write(DeviceTask& task, const DeviceInfo& device, core::Batch& tasks) {
+    if (writer_.write(task, device, tasks)) check_order(device, task.start_ns);
+}
+
+void Join::check_order(const DeviceInfo& device, std::int64_t start_ns) {
+    if (settings_.by_end) return;
+    std::int64_t& latest_ns = latest_start_ns_[device.id];
+    if (start_ns < latest_ns) account_.note(core::reason::row_late, 1, {device.id, start_ns});
+    latest_ns = std::max(latest_ns, start_ns);
 }
 
 core::Watermark Join::held_since() const {
-    core::Watermark since = watermark_;
+    core::Watermark since = std::min(watermark_, collectives_.held_since().value_or(watermark_));
     for (const DeviceJoin& device : devices_) {
         if (device.held() > 0) since = std::min(since, device.first().start_ns);
     }

@@ -60,7 +60,10 @@ private:
     DeviceJoin* device(std::uint32_t id) { return id < by_id_.size() ? by_id_[id] : nullptr; }
     void add_launch(const Track& track, std::int64_t time_ns);
     void forget_earlier_model(const npupipe_span& load);
-    void write(DeviceTask& task, const DeviceJoin& device, core::Batch& tasks);
+    void pass_on(DeviceTaskRef task, const DeviceInfo& device, core::Batch& tasks);
+    void release_collectives(core::Batch& tasks, std::size_t most, bool flush);
+    void write(DeviceTask& task, const DeviceInfo& device, core::Batch& tasks);
+    void check_order(const DeviceInfo& device, std::int64_t start_ns);
 
     std::shared_ptr<const CaptureInfo> capture_;
     Settings settings_;
@@ -74,6 +77,7 @@ private:
     std::deque<DeviceJoin> devices_;
     std::vector<DeviceJoin*> by_id_;
     std::vector<std::int64_t> latest_start_ns_;  ///< that has gone out, by device id
+    CollectiveRuns collectives_;
     TaskWriter writer_;
     core::Watermark watermark_ = core::start_of_time;
 };

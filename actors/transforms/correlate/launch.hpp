@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "decode/records.hpp"
+#include "transforms/correlate/communication.hpp"
 #include "transforms/correlate/pool.hpp"
 
 namespace npupipe::actors {
@@ -29,7 +30,6 @@ struct LaunchFacts {
     std::uint32_t model = NPUPIPE_NONE;
     std::uint8_t spans_around = 0;
     bool in_node = false;
-    bool in_communication = false;
     bool has_contexts = false;
     bool awaits_model = false;  ///< a model span may yet end around it
 
@@ -44,11 +44,13 @@ struct LaunchFacts {
 struct Launch : LaunchFacts, Pooled<Launch> {
     std::vector<npupipe_tensor> tensors;
     std::vector<std::uint32_t> contexts;
+    std::shared_ptr<Communication> communication;
 
     void clear() {
         static_cast<LaunchFacts&>(*this) = {};
         tensors.clear();
         contexts.clear();
+        communication.reset();
     }
 };
 using LaunchRef = boost::intrusive_ptr<Launch>;

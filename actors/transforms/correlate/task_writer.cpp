@@ -1,5 +1,7 @@
 #include "transforms/correlate/task_writer.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 namespace npupipe::actors {
@@ -40,7 +42,7 @@ bool TaskWriter::write(DeviceTask& task, const DeviceInfo& device, core::Batch& 
         .device = device.id,
         .stream = task.key.stream,
         .task_id = task.key.id,
-        .context = task.key.is_subtask() ? task.key.context : NPUPIPE_NONE,
+        .context = task.key.public_context(),
         .thread = NPUPIPE_NONE,
         .model = NPUPIPE_NONE,
         .replay = task.replay,
@@ -64,6 +66,33 @@ bool TaskWriter::write(DeviceTask& task, const DeviceInfo& device, core::Batch& 
     return true;
 }
 
+void TaskWriter::write(const CollectiveRun& run, core::Batch& batch) {
+    const Launch& launch = *run.launch;
+    const Collective& collective = run.collective();
+    const std::string group = std::to_string(run.info.group_hash);
+    const std::string name =
+        fmt::format("{}_{}_{}_{}", core::view(run.info.facts.name), group.substr(group.size() - std::min<std::size_t>(group.size(), 3)),
+                    collective.index.value_or(-1), std::max(run.replay, 1U));
+    TickTask& record = batch.append(TickTask{{
+        .correlation_id = collective.correlation_id,
+        .type = words_.communication,
+        .op_name = batch.arena().text(name),
+        .op_type = collective.type,
+        .core_type = words_.communication,
+        .communication = batch.arena().copy(std::span<const npupipe_communication>{&run.info.facts, 1}),
+        .flags = NPUPIPE_TASK_OPERATOR | NPUPIPE_TASK_COLLECTIVE,
+        .device = run.device->id,
+        .stream = NPUPIPE_NONE,
+        .task_id = NPUPIPE_NONE,
+        .context = NPUPIPE_NONE,
+        .thread = launch.track.thread,
+        .model = launch.model != NPUPIPE_NONE ? launch.model : launch.graph_model,
+        .replay = run.replay,
+    }});
+    record.set_times(run.start, run.end, launch.track.time);
+    account_.created += 1;
+}
+
 /// Whether the launch's operator is that of the task with this context.
 bool TaskWriter::owns_operator(const Launch& launch, std::uint32_t context) const {
     if (!capture_.chip->has_subtasks) return true;
@@ -81,10 +110,18 @@ void TaskWriter::add_launch(const Launch& launch, npupipe_task& task, core::Batc
     const bool takes_span = launch.model != NPUPIPE_NONE && (launch.in_node || !is_kernel(track.task_class));
     task.model = takes_span ? launch.model : launch.graph_model;
 
+    if (launch.communication) {
+        const CommunicationInfo* info = launch.communication->info_of(task.context);
+        npupipe_communication facts = info != nullptr ? info->facts : CommunicationInfo{}.facts;
+        if (facts.name == nullptr) facts.name = launch.communication_item;
+        facts.is_master = launch.communication->is_master ? 1 : 0;
+        task.communication = batch.arena().copy(std::span<const npupipe_communication>{&facts, 1});
+    }
+
     // The vendor's row for a sub-task has no name unless the launch listed its context.
     const bool owns = owns_operator(launch, task.context);
     if (is_housekeeping(track.task_class)) return;
-    if (task.context != NPUPIPE_NONE && !owns && !launch.in_communication) {
+    if (task.context != NPUPIPE_NONE && !owns && !launch.communication) {
         if (task.context == 0) account_.note(core::reason::context_missing, 1, place);
         return;
     }
@@ -98,8 +135,8 @@ void TaskWriter::add_operator(const Launch& launch, npupipe_task& task, core::Ba
     const Track& track = launch.track;
     if (launch.in_node) {
         const bool is_ffts_graph = launch.info && launch.info->core_type == words_.ffts_plus;
-        if (is_ffts_graph || (track.task_class == TaskClass::ffts_plus && launch.in_communication)) return;
-        if (capture_.has_details && !launch.info && !launch.in_communication) {
+        if (is_ffts_graph || (track.task_class == TaskClass::ffts_plus && launch.communication)) return;
+        if (capture_.has_details && !launch.info && !launch.communication) {
             return account_.note(core::reason::operator_missing, 1, place);
         }
     } else if (core_type_of(track.task_class) == nullptr || (!launch.info && track.kernel_name == nullptr)) {
@@ -126,7 +163,7 @@ void TaskWriter::add_operator(const Launch& launch, npupipe_task& task, core::Ba
 
 void TaskWriter::name_operator(const Launch& launch, npupipe_task& task) const {
     const Track& track = launch.track;
-    const bool communicates = launch.in_node && launch.in_communication;
+    const bool communicates = launch.in_node && launch.communication;
     task.op_name = launch.in_node ? launch.node_item : track.kernel_name;
     if (launch.info && launch.info->name != nullptr) task.op_name = launch.info->name;
     if (communicates) task.op_name = launch.communication_item;

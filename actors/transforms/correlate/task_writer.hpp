@@ -4,7 +4,7 @@
 #include "capture/metadata.hpp"
 #include "ledger/account.hpp"
 #include "record/batch.hpp"
-#include "transforms/correlate/device_task.hpp"
+#include "transforms/correlate/collective_runs.hpp"
 #include "transforms/correlate/vocabulary.hpp"
 
 namespace npupipe::actors {
@@ -16,6 +16,7 @@ public:
 
     /// Appends a TickTask and returns true, or drops the task and returns false.
     bool write(DeviceTask& task, const DeviceInfo& device, core::Batch& batch);
+    void write(const CollectiveRun& run, core::Batch& batch);
 
 private:
     const core::Reason* why_dropped(const DeviceTask& task, const DeviceInfo& device) const;

@@ -12,6 +12,8 @@ struct Vocabulary {
     core::Name node = names.intern("node");
     core::Name model = names.intern("model");
     core::Name communication_level = names.intern("communication");
+    core::Name master = names.intern("master");
+    core::Name unnamed_master = names.intern("65537");
     core::Name step_info = names.intern("step_info");
     core::Name model_load = names.intern("ModelLoad");
     core::Name unnamed_model_load = names.intern("2");  ///< its number, which stands in without a dictionary

@@ -1,0 +1,216 @@
+#include "transforms/filter.hpp"
+
+#include <fmt/core.h>
+#include <fnmatch.h>
+#include <npupipe/records.hpp>
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <stdexcept>
+
+#include "analyses/iterations.hpp"
+#include "capture/text.hpp"
+#include "engine/outlet.hpp"
+
+namespace npupipe::actors {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Option steps{"steps", "", "Step numbers, such as 3 or \"1,4-6\": PyTorch's, or else those that the device marked"};
+constexpr auto from = Option{"from", 0s, "The start of a window of time, counted from the capture's start"}.between(0s, 87600h);
+constexpr auto until = Option{"until", 0s, "Its end; 0s for none. What overlaps the window matches"}.between(0s, 87600h);
+constexpr Option devices{"devices", "", "Device numbers, written as steps are"};
+constexpr Option streams{"streams", "", "Stream numbers, written as steps are"};
+constexpr Option names{"names", "",
+                       "Shell patterns with commas between, such as \"MatMul*,hcom_*\", for an operator's name or type, a "
+                       "kernel's name or a PyTorch operator's"};
+constexpr auto matches =
+    Option{"matches", "keep", "What becomes of a task that meets every condition given"}.among("keep|drop");
+
+/// Such as "1,4-6".
+class Numbers {
+public:
+    Numbers(const Options& options, const Option<std::string_view>& option) {
+        for (std::string_view rest = options[option]; !rest.empty();) {
+            std::string_view range = cut(rest, ',');
+            const bool is_range = range.find('-') != std::string_view::npos;
+            const auto first = number<std::uint64_t>(trimmed(cut(range, '-')));
+            const auto last = is_range ? number<std::uint64_t>(trimmed(range)) : first;
+            if (!first || !last || *last < *first) {
+                throw std::invalid_argument(fmt::format("{} is '{}'; give numbers and rising ranges, such as 1,4-6",
+                                                        option.raw()->name, options[option]));
+            }
+            ranges_.emplace_back(*first, *last);
+        }
+    }
+
+    bool empty() const { return ranges_.empty(); }
+
+    /// Without any numbers, it allows all.
+    bool allow(std::optional<std::uint64_t> value) const {
+        const auto holds = [&](const auto& range) { return value >= range.first && value <= range.second; };
+        return empty() || std::any_of(ranges_.begin(), ranges_.end(), holds);
+    }
+
+private:
+    std::vector<std::pair<std::uint64_t, std::uint64_t>> ranges_;
+};
+
+struct Conditions {
+    explicit Conditions(const Options& options)
+        : step{options, steps},
+          device{options, devices},
+          stream{options, streams},
+          from_ns{options[from].count()},
+          until_ns{options[until] == 0s ? INT64_MAX : options[until].count()} {
+        for (std::string_view rest = options[names]; !rest.empty();) patterns.emplace_back(trimmed(cut(rest, ',')));
+        if (until_ns <= from_ns) throw std::invalid_argument("until must be later than from");
+        if (!has_window() && device.empty() && !concerns_only_tasks()) {
+            throw std::invalid_argument("it has no condition; give steps, from, until, devices, streams or names");
+        }
+    }
+
+    bool has_window() const { return from_ns != 0 || until_ns != INT64_MAX; }
+    bool concerns_only_tasks() const { return !step.empty() || !stream.empty() || !patterns.empty(); }
+
+    Numbers step;
+    Numbers device;
+    Numbers stream;
+    std::int64_t from_ns;
+    std::int64_t until_ns;
+    std::vector<std::string> patterns;
+};
+
+/// Which step a device's marks say that it is in. They come ahead of its tasks.
+class MarkedSteps {
+public:
+    static constexpr std::size_t max_changes = 1 << 17;
+
+    void add(const DeviceMark& mark) {
+        iterations_.add(mark);
+        if (iterations_.current() != changes_.back().step) changes_.push_back({mark.at.time_ns, iterations_.current()});
+        if (changes_.size() > max_changes) changes_.pop_front();
+    }
+
+    std::optional<std::uint64_t> at(std::int64_t time_ns) {
+        while (changes_.size() > 1 && changes_[1].time_ns <= time_ns) changes_.pop_front();
+        return changes_.front().step;
+    }
+
+private:
+    struct Change {
+        std::int64_t time_ns;
+        std::optional<std::uint64_t> step;
+    };
+
+    Iterations iterations_;
+    std::deque<Change> changes_{Change{}};
+};
+
+class Filter final : public core::Actor {
+public:
+    Filter(const Options& options, core::Outlet& outlet) : outlet_{outlet}, wanted_{options}, keeps_{options[matches] == "keep"} {}
+
+    void on_batch(core::BatchRef batch) override {
+        if (batch->holds<CaptureRecord>()) {
+            const npupipe_capture& capture = batch->records<CaptureRecord>().front().capture;
+            start_ns_ = capture.start_ns;
+            has_framework_steps_ = (capture.flags & NPUPIPE_CAPTURE_STEPS) != 0;
+        } else if (batch->holds<npupipe_task>()) {
+            batch = sift<npupipe_task>(std::move(batch), [this](const npupipe_task& task) { return match(task) == keeps_; });
+        } else if (batch->holds<npupipe_span>()) {
+            if (start_ns_ == 0) start_ns_ = batch->records<npupipe_span>().front().start_ns;
+            batch = sift<npupipe_span>(std::move(batch),
+                                       [this](const npupipe_span& span) { return passes({span.start_ns}, span.end_ns); });
+        } else if (batch->kind() >= first_table_record_kind) {
+            if (!wanted_.step.empty() && !has_framework_steps_ && batch->holds<DeviceMark>()) {
+                for (const DeviceMark& mark : batch->records<DeviceMark>()) marked_[mark.at.device].add(mark);
+            }
+            batch = sift<Stamp>(std::move(batch), [this](const Stamp& at) { return passes(at, at.time_ns); });
+        }
+        outlet_.emit(std::move(batch));
+    }
+
+    void finish(npupipe_ending /*ending*/) override {
+        if (!wanted_.step.empty() && !has_framework_steps_ && !saw_step_) {
+            outlet_.account().note(core::reason::steps_absent);
+        }
+    }
+
+private:
+    template <class Head, class Predicate>
+    core::BatchRef sift(core::BatchRef batch, Predicate stays) {
+        batch = outlet_.own(std::move(batch));
+        outlet_.account().drop(core::reason::filtered, batch->keep_if<Head>(stays));
+        return batch;
+    }
+
+    bool is_in_window(std::int64_t start_ns, std::int64_t end_ns) const {
+        return !wanted_.has_window() || (end_ns - start_ns_ >= wanted_.from_ns && start_ns - start_ns_ < wanted_.until_ns);
+    }
+
+    /// What is no task has only a time, and perhaps a device. It is left out only if those settle the matter.
+    bool passes(const Stamp& at, std::int64_t end_ns) const {
+        const bool has_device = at.device != NPUPIPE_NONE;
+        const bool may_match = is_in_window(at.time_ns, end_ns) && (!has_device || wanted_.device.allow(at.device));
+        if (keeps_) return may_match;
+        return !may_match || wanted_.concerns_only_tasks() || (!has_device && !wanted_.device.empty());
+    }
+
+    bool match(const npupipe_task& task) {
+        return wanted_.step.allow(step_of(task)) && wanted_.device.allow(task.device) && wanted_.stream.allow(task.stream) &&
+               is_in_window(task.start_ns, task.end_ns) &&
+               (wanted_.patterns.empty() || match(task.op_name) || match(task.op_type) || match(task.kernel_name) ||
+                (task.framework != nullptr && match(task.framework->op_name)));
+    }
+
+    bool match(Name name) {
+        if (name == nullptr) return false;
+        if (name->id >= by_name_id_.size()) by_name_id_.resize(name->id + 1);
+        std::optional<bool>& known = by_name_id_[name->id];
+        const auto fits = [&](const std::string& pattern) { return ::fnmatch(pattern.c_str(), name->data, 0) == 0; };
+        if (!known || name->id == 0) known = std::any_of(wanted_.patterns.begin(), wanted_.patterns.end(), fits);
+        return *known;
+    }
+
+    std::optional<std::uint64_t> step_of(const npupipe_task& task) {
+        if (wanted_.step.empty()) return std::nullopt;
+        if (has_framework_steps_) return Task{task}.step();
+        const std::optional<std::uint64_t> step = marked_[task.device].at(task.start_ns);
+        saw_step_ |= step.has_value();
+        return step;
+    }
+
+    core::Outlet& outlet_;
+    Conditions wanted_;
+    bool keeps_;
+    std::int64_t start_ns_ = 0;
+    bool has_framework_steps_ = false;
+    bool saw_step_ = false;
+    std::map<std::uint32_t, MarkedSteps> marked_;
+    std::vector<std::optional<bool>> by_name_id_;
+};
+
+std::string check(const Options& options) try {
+    const Conditions parsed{options};
+    return "";
+} catch (const std::invalid_argument& error) {
+    return error.what();
+}
+
+}  // namespace
+
+core::ComponentType filter_type() {
+    return {
+        .name = "filter",
+        .help = "Keeps, or leaves out, the tasks of some steps, times, devices, streams or names.",
+        .options = {steps.raw(), from.raw(), until.raw(), devices.raw(), streams.raw(), names.raw(), matches.raw()},
+        .accepts = core::timed_records | core::tables,
+        .check = check,
+        .make = core::make_actor<Filter>,
+    };
+}
+
+}  // namespace npupipe::actors
