@@ -14,7 +14,7 @@ namespace npupipe::actors {
 
 std::vector<core::ComponentType> builtin_types() {
     return {task_track_type(), soc_log_type(), device_sim_type(), host_scopes_type(), ge_dump_type(),
-            correlate_type(),  clock_type(),   pmu_decode_type(), filter_type(), summarize_type()};
+            correlate_type(),  clock_type(),   pmu_decode_type(), filter_type(),      summarize_type()};
 }
 
 }  // namespace npupipe::actors

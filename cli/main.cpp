@@ -157,7 +157,8 @@ private:
         add("streams", "LIST", "Likewise of these streams");
         add("names", "PATTERNS", "Likewise with these names or types, such as 'MatMul*,hcom_*'");
         command.add_flag_callback(
-            "--drop", [this] { export_.filter.emplace_back("matches", "drop"); }, "Leave those tasks out, and keep the rest");
+            "--drop", [this] { export_.filter.emplace_back("matches", "drop"); },
+            "Leave those tasks out, and keep the rest");
     }
 
     void add_sim() {

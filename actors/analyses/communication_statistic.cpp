@@ -20,8 +20,9 @@ core::TableBuilder CommunicationStatistic::table(core::Names& names) const {
     for (const TaskGroups::Group& group : groups_.ranked()) {
         const Durations& durations = group.durations;
         table.add_row({cell::integer(group.device), cell::text(group.name), cell::integer(durations.count),
-                       cell::duration(durations.total_ns), cell::duration(durations.least_ns), cell::duration(durations.total_ns / durations.count),
-                       cell::duration(durations.most_ns), cell::real(group.percent)});
+                       cell::duration(durations.total_ns), cell::duration(durations.least_ns),
+                       cell::duration(durations.total_ns / durations.count), cell::duration(durations.most_ns),
+                       cell::real(group.percent)});
     }
     return table;
 }

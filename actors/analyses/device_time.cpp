@@ -28,9 +28,9 @@ core::TableBuilder DeviceTime::table(core::Names& names) const {
         const std::int64_t busy_ns = device.busy.length();
         const std::int64_t computing_ns = device.computing.length();
         const std::int64_t communicating_ns = device.communicating.length();
-        table.add_row({cell::integer(id), cell::integer(device.tasks), cell::duration(window_ns), cell::duration(busy_ns),
-                       cell::duration(window_ns - busy_ns), cell::duration(computing_ns), cell::duration(communicating_ns),
-                       cell::duration(computing_ns + communicating_ns - busy_ns)});
+        table.add_row({cell::integer(id), cell::integer(device.tasks), cell::duration(window_ns),
+                       cell::duration(busy_ns), cell::duration(window_ns - busy_ns), cell::duration(computing_ns),
+                       cell::duration(communicating_ns), cell::duration(computing_ns + communicating_ns - busy_ns)});
     }
     return table;
 }

@@ -22,8 +22,8 @@ public:
           node_{context.names.intern("node")},
           rows_{context.names,
                 "fusion_op",
-                {"Device_id", "Model Name", "Model ID", "Fusion Op", "Original Ops", "Memory Input(KB)", "Memory Output(KB)",
-                 "Memory Weight(KB)", "Memory Workspace(KB)", "Memory Total(KB)"}} {}
+                {"Device_id", "Model Name", "Model ID", "Fusion Op", "Original Ops", "Memory Input(KB)",
+                 "Memory Output(KB)", "Memory Weight(KB)", "Memory Workspace(KB)", "Memory Total(KB)"}} {}
 
     void on_records(core::Batch& batch) override {
         for (const ModelName& model : records_of<ModelName>(batch)) {

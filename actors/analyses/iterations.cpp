@@ -65,7 +65,8 @@ std::optional<Iteration> Iterations::add_model_mark(const DeviceMark& mark, Mode
         return ended;
     }
 
-    const auto behind = std::find_if(runs.begin(), runs.end(), [&](const Run& run) { return run.last_mark < mark.what; });
+    const auto behind =
+        std::find_if(runs.begin(), runs.end(), [&](const Run& run) { return run.last_mark < mark.what; });
     Run& run = behind != runs.end() ? *behind : runs.front();
     run.last_mark = mark.what;
     if (mark.what == wire::mark::iteration_end) {

@@ -30,12 +30,16 @@ public:
           records_{context.names,
                    "memory_record",
                    {"Device_id", "Component", "Timestamp(us)", "Total Allocated(KB)", "Total Reserved(KB)", "Device"}},
-          operators_{context.names,
-                     "operator_memory",
-                     {"Device_id", "Name", "Size(KB)", "Allocation Time(us)", "Duration(us)", "Allocation Total Allocated(KB)",
-                      "Allocation Total Reserved(KB)", "Release Total Allocated(KB)", "Release Total Reserved(KB)", "Device"}},
-          modules_{context.names, "npu_module_mem", {"Device_id", "Component", "Timestamp(us)", "Total Reserved(KB)", "Device"}},
-          devices_{context.names, "npu_mem", {"Device_id", "event", "ddr(KB)", "hbm(KB)", "memory(KB)", "timestamp(us)"}} {}
+          operators_{
+              context.names,
+              "operator_memory",
+              {"Device_id", "Name", "Size(KB)", "Allocation Time(us)", "Duration(us)", "Allocation Total Allocated(KB)",
+               "Allocation Total Reserved(KB)", "Release Total Allocated(KB)", "Release Total Reserved(KB)", "Device"}},
+          modules_{context.names,
+                   "npu_module_mem",
+                   {"Device_id", "Component", "Timestamp(us)", "Total Reserved(KB)", "Device"}},
+          devices_{
+              context.names, "npu_mem", {"Device_id", "event", "ddr(KB)", "hbm(KB)", "memory(KB)", "timestamp(us)"}} {}
 
     void on_records(core::Batch& batch) override {
         for (const Allocation& allocation : records_of<Allocation>(batch)) add(allocation);

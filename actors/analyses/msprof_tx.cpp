@@ -29,7 +29,8 @@ public:
           rows_{context.names,
                 "msprof_tx",
                 {"Device_id", "pid", "tid", "category", "event_type", "payload_type", "payload_value", "Start_time(us)",
-                 "End_time(us)", "message_type", "message", "domain", "Device Start_time(us)", "Device End_time(us)"}} {}
+                 "End_time(us)", "message_type", "message", "domain", "Device Start_time(us)", "Device End_time(us)"}} {
+    }
 
     void on_records(core::Batch& batch) override {
         for (const TxMessage& message : records_of<TxMessage>(batch)) add(message);
@@ -61,7 +62,8 @@ private:
         if (is_mstx) by_mark_[record.mark] = &message;
         if (record.segment < message.first.segment) message.first = record;
         if (message.segments.size() == max_segments) return account_.note(core::reason::name_limit);
-        message.segments[record.segment].assign(record.text.begin(), std::find(record.text.begin(), record.text.end(), 0));
+        message.segments[record.segment].assign(record.text.begin(),
+                                                std::find(record.text.begin(), record.text.end(), 0));
         if (messages_.size() > max_waiting) add_first_row();
     }
 
@@ -90,7 +92,8 @@ private:
             << event_name(first.event_type) << old(first.payload_type) << old(static_cast<std::int64_t>(first.payload))
             << cell::instant(first.at.time_ns) << cell::instant(first.end_ns) << old(first.message_type) << text
             << cell::text(first.domain);
-        if (!device.empty()) row << cell::instant(device.mapped().start.time_ns) << cell::instant(device.mapped().end_ns);
+        if (!device.empty())
+            row << cell::instant(device.mapped().start.time_ns) << cell::instant(device.mapped().end_ns);
         rows_.add(std::move(row));
         messages_.pop_front();
     }

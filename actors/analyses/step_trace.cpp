@@ -50,12 +50,13 @@ private:
     };
 
     void choose_columns() {
-        std::vector<std::string_view> columns{"Device_id",          "Iteration ID",          "FP Start(us)",
-                                              "BP End(us)",         "Iteration End(us)",     "Iteration Time(us)",
-                                              "FP to BP Time(us)",  "Iteration Refresh(us)", "Data Aug Bound(us)",
+        std::vector<std::string_view> columns{"Device_id",         "Iteration ID",          "FP Start(us)",
+                                              "BP End(us)",        "Iteration End(us)",     "Iteration Time(us)",
+                                              "FP to BP Time(us)", "Iteration Refresh(us)", "Data Aug Bound(us)",
                                               "Model ID"};
         for (const Ended& ended : waiting_) reduces_ = std::max(reduces_, ended.iteration.reduces.size());
-        for (std::size_t i = 0; i < reduces_; ++i) columns.insert(columns.end(), {"Reduce Start(us)", "Reduce Duration(us)"});
+        for (std::size_t i = 0; i < reduces_; ++i)
+            columns.insert(columns.end(), {"Reduce Start(us)", "Reduce Duration(us)"});
         rows_.emplace(context_.names, "step_trace", columns);
     }
 
@@ -74,7 +75,8 @@ private:
             << between(iteration.backward_ns, iteration.end_ns) << between(previous_end_ns, iteration.forward_ns)
             << cell::integer(static_cast<std::int64_t>(iteration.model));
         const std::span shown = std::span{iteration.reduces}.first(std::min(reduces_, iteration.reduces.size()));
-        for (const Iteration::Reduce& reduce : shown) row << at(reduce.start_ns) << between(reduce.start_ns, reduce.end_ns);
+        for (const Iteration::Reduce& reduce : shown)
+            row << at(reduce.start_ns) << between(reduce.start_ns, reduce.end_ns);
         context_.account.note(core::reason::reduce_limit, iteration.reduces.size() - shown.size(),
                               {iteration.device, iteration.end_ns});
         return row;
@@ -89,6 +91,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Listing> make_step_trace(const Listing::Context& context) { return std::make_unique<StepTrace>(context); }
+std::unique_ptr<Listing> make_step_trace(const Listing::Context& context) {
+    return std::make_unique<StepTrace>(context);
+}
 
 }  // namespace npupipe::actors

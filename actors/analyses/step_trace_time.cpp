@@ -65,9 +65,11 @@ private:
         if (framework == nullptr || framework->step == NPUPIPE_NONE) {
             // Only a capture without steps gives a start to a task that is in none.
             if (!steps.empty() || (framework != nullptr && framework->step_start_ns == 0)) return;
-            return steps.push_back({NPUPIPE_NONE, framework != nullptr ? framework->step_start_ns : 0, INT64_MIN, INT64_MAX});
+            return steps.push_back(
+                {NPUPIPE_NONE, framework != nullptr ? framework->step_start_ns : 0, INT64_MIN, INT64_MAX});
         }
-        auto step = std::find_if(steps.rbegin(), steps.rend(), [&](const Step& s) { return s.number == framework->step; });
+        auto step =
+            std::find_if(steps.rbegin(), steps.rend(), [&](const Step& s) { return s.number == framework->step; });
         if (step == steps.rend()) {
             steps.push_back({framework->step, framework->step_start_ns, task.start_ns, framework->step_end_ns});
             step = steps.rbegin();
@@ -121,8 +123,8 @@ public:
         : activities_{names},
           rows_{names,
                 "step_trace_time",
-                {"Device_id", "Step", "Computing", "Communication(Not Overlapped)", "Overlapped", "Communication", "Free",
-                 "Stage", "Bubble", "Communication(Not Overlapped and Exclude Receive)", "Preparing"}} {}
+                {"Device_id", "Step", "Computing", "Communication(Not Overlapped)", "Overlapped", "Communication",
+                 "Free", "Stage", "Bubble", "Communication(Not Overlapped and Exclude Receive)", "Preparing"}} {}
 
     void on_tasks(std::span<const npupipe_task> tasks) override {
         for (const npupipe_task& task : tasks) {

@@ -40,7 +40,8 @@ public:
         const auto [first, last] = by_key_.equal_range({task.device, stream, task.task_id});
         const auto found = std::find_if(first, last, [&](const auto& waiting) {
             const Record& record = waiting.second->record;
-            return (record.at.time_ns >= task.start_ns || !record.task.is_timed) && record.at.time_ns <= task.end_ns + slack_ns;
+            return (record.at.time_ns >= task.start_ns || !record.task.is_timed) &&
+                   record.at.time_ns <= task.end_ns + slack_ns;
         });
         if (found == last) return;
         found->second->op_name = task.op_name;
@@ -116,7 +117,8 @@ public:
                        "aicpu",
                        {"Device_id", "Timestamp(us)", "Node", "Compute_time(us)", "Memcpy_time(us)", "Task_time(us)",
                         "Dispatch_time(us)", "Total_time(us)", "Stream ID", "Task ID"}},
-          l2_rows_{context.names, "l2_cache", {"Device_id", "Stream Id", "Task Id", "Hit Rate", "Victim Rate", "Op Name"}} {}
+          l2_rows_{
+              context.names, "l2_cache", {"Device_id", "Stream Id", "Task Id", "Hit Rate", "Victim Rate", "Op Name"}} {}
 
     void on_records(core::Batch& batch) override {
         for (const AiCpuRun& run : records_of<AiCpuRun>(batch)) ai_cpu_.add(run);

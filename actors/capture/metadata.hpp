@@ -17,7 +17,7 @@ namespace npupipe::actors {
 struct DeviceInfo {
     std::uint32_t id = 0;
     TickClock clock;
-    std::int64_t start_ns = 0;  ///< when its collection began
+    std::int64_t start_ns = 0;   ///< when its collection began
     std::int64_t anchor_ns = 0;  ///< when its counter was read
     std::uint32_t rated_mhz = 0;
     std::uint32_t cube_cores = 0;
@@ -43,7 +43,7 @@ struct CaptureInfo {
     bool has_long_sample_times = false;
     std::string torch_folder;  ///< the one that it lies in, if that is torch_npu's
     std::vector<DeviceInfo> devices;
-    std::vector<std::string> unreadable_devices;  ///< why each of the others was left out
+    std::vector<std::string> unreadable_devices;   ///< why each of the others was left out
     std::vector<std::string> unreadable_settings;  ///< why each such sample.json was passed over
 
     /// Null if the capture has no such device.

@@ -173,7 +173,8 @@ DeviceMark DeviceDecoder::read_mark(const Device& device, const std::byte* recor
     const auto raw = wire::read<wire::TsMark>(record);
     const Stamp stamp{device.info.clock.unix_ns(Ticks{raw.time}), device.info.id};
     if (capture_->chip->has_process_wide_ids) return {stamp, raw.index, raw.model, raw.words[1], raw.words[0]};
-    return {stamp, raw.index, raw.model, wire::task_key({0, 0, raw.words[0], raw.words[1]}, encoding_).stream, raw.words[2]};
+    return {stamp, raw.index, raw.model, wire::task_key({0, 0, raw.words[0], raw.words[1]}, encoding_).stream,
+            raw.words[2]};
 }
 
 void DeviceDecoder::decode_scheduler(Device& device, core::Watermark until) {

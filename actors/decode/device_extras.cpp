@@ -102,7 +102,8 @@ void DeviceExtras::decode_modules(wire::Bytes records) {
     core::BatchRef batch = outlet_.pool().make<ModuleMemory>();
     for (std::size_t at = 0; at < records.size(); at += sizeof(wire::ModuleMemory)) {
         const auto raw = wire::read<wire::ModuleMemory>(&records[at]);
-        batch->append(ModuleMemory{{capture_.host_clock.unix_ns(Ticks{raw.host_time}), device_.id}, raw.module, raw.bytes});
+        batch->append(
+            ModuleMemory{{capture_.host_clock.unix_ns(Ticks{raw.host_time}), device_.id}, raw.module, raw.bytes});
     }
     outlet_.emit(std::move(batch));
 }

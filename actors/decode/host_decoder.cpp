@@ -63,7 +63,8 @@ HostDecoder::HostDecoder(std::shared_ptr<const CaptureInfo> capture, core::Outle
     : capture_{std::move(capture)}, outlet_{outlet}, names_{*capture_, outlet.names(), outlet.account()} {}
 
 bool HostDecoder::wants(const wire::Channel& channel) const {
-    return !wire::is_device_feed(channel.feed) && !wire::is_torch_feed(channel.feed) && channel.feed != Feed::expand_stream_spec;
+    return !wire::is_device_feed(channel.feed) && !wire::is_torch_feed(channel.feed) &&
+           channel.feed != Feed::expand_stream_spec;
 }
 
 void HostDecoder::add(const wire::Channel& channel, std::unique_ptr<ByteSource> source) {
@@ -142,7 +143,8 @@ void HostDecoder::emit_extras(core::Watermark until) {
     for (auto& [channel, stream] : streams_) {
         if (!is_host_extra(channel.feed)) continue;
         const wire::Bytes bytes = stream.take(until);
-        if (!bytes.empty()) decode_host_extras(channel.feed, bytes, stream.name(), capture_->host_clock, names_, outlet_);
+        if (!bytes.empty())
+            decode_host_extras(channel.feed, bytes, stream.name(), capture_->host_clock, names_, outlet_);
     }
 }
 
@@ -257,8 +259,8 @@ void HostDecoder::decode_transfer(const Input& input) {
         .rank_count = raw.rank_count,
         .plane = raw.plane,
     };
-    input.batch.append(
-        TransferDetail{Ticks{raw.header.time}, raw.header.thread, {raw.context, raw.context, false, {facts, raw.group}}});
+    input.batch.append(TransferDetail{
+        Ticks{raw.header.time}, raw.header.thread, {raw.context, raw.context, false, {facts, raw.group}}});
 }
 
 void HostDecoder::decode_graph_stream(const Input& input) {

@@ -24,7 +24,9 @@ struct Reader {
             .end_ns = clock.unix_ns(Ticks{raw.end}),
             .mark = raw.mark,
             .payload = raw.payload,
-            .domain = raw.is_mstx == 0 ? nullptr : domain != nullptr ? domain : words.intern("invalid"),
+            .domain = raw.is_mstx == 0    ? nullptr
+                      : domain != nullptr ? domain
+                                          : words.intern("invalid"),
             .process = raw.process,
             .thread = raw.thread,
             .category = raw.category,
@@ -49,8 +51,12 @@ struct Reader {
     }
 
     std::optional<Allocation> operator()(const wire::TaskMemoryInfo& raw) const {
-        return Allocation{{stamp(raw.header).time_ns, raw.device}, names.text(raw.op_name), raw.address, raw.bytes,
-                          raw.total_allocated, raw.total_reserved};
+        return Allocation{{stamp(raw.header).time_ns, raw.device},
+                          names.text(raw.op_name),
+                          raw.address,
+                          raw.bytes,
+                          raw.total_allocated,
+                          raw.total_reserved};
     }
 };
 

@@ -61,7 +61,8 @@ public:
     std::string name() const { return source_->name(); }
 
     Ticks time_of(const std::byte* record) const {
-        if (format_.time_of != nullptr) [[unlikely]] return format_.time_of(record);
+        if (format_.time_of != nullptr) [[unlikely]]
+            return format_.time_of(record);
         const auto time = wire::read<Ticks>(record + format_.time_offset);
         return time == Ticks{UINT64_MAX} ? wire::read<Ticks>(record + format_.time_offset - sizeof time) : time;
     }

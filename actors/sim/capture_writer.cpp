@@ -13,6 +13,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr std::string_view capture_name = "PROF_000001_20260101000000000_SIMULATEDCAPTURE";
+constexpr std::string_view framework_name = "FRAMEWORK";
 constexpr std::string_view truth_name = "truth.csv";
 constexpr std::string_view xpu_truth_name = "xpu_truth.csv";
 
@@ -31,6 +32,10 @@ bool is_simulated(const fs::directory_entry& capture) {
     return info.find(simulator_mark) != std::string::npos || holds_no_data(capture);
 }
 
+fs::path torch_file(const fs::path& capture, wire::Feed feed) {
+    return (capture / wire::path_of({feed})).lexically_normal();
+}
+
 /// Returns the path of the capture, which does not exist then.
 fs::path make_room(const fs::path& dir) {
     fs::create_directories(dir);
@@ -41,6 +46,14 @@ fs::path make_room(const fs::path& dir) {
                             dir.string(), entry.path().filename().string()));
         }
     }
+    if (fs::exists(dir / framework_name) && !fs::exists(dir / capture_name)) {
+        throw std::runtime_error(fmt::format("{} holds a {} that the simulator did not write; choose another folder",
+                                             dir.string(), framework_name));
+    }
+    for (const wire::Feed feed : {wire::Feed::torch_ranges, wire::Feed::torch_marks})
+        fs::remove(torch_file(dir / capture_name, feed));
+    std::error_code holds_more;
+    fs::remove(dir / framework_name, holds_more);
     for (const fs::path& table : {dir / truth_name, dir / xpu_truth_name}) {
         fs::remove(table);
         fs::remove(TruthTable::unfinished(table));
@@ -68,6 +81,9 @@ void CaptureWriter::on_data(const wire::Channel& channel, wire::Bytes bytes) {
         dictionaries_[wire::path_of(channel) + ".slice_0"] += text;
         return;
     }
+    if (wire::is_torch_feed(channel.feed)) {
+        return torch_files_.try_emplace(channel.feed, torch_file(capture_, channel.feed)).first->second.write(text);
+    }
     auto found = channels_.find(channel);
     if (found == channels_.end()) {
         const auto next_size = [this, channel] { return slice_size(channel); };
@@ -84,6 +100,7 @@ void CaptureWriter::on_task(const TrueTask& task) {
 
 void CaptureWriter::finish(bool killed) {
     for (auto& channel : channels_) channel.second.close(killed);
+    for (auto& file : torch_files_) file.second.close();
     if (!killed) {
         for (const auto& [path, text] : dictionaries_) write_whole(path, text);
         for (const auto& [path, text] : end_infos_) write_whole(path, text);
@@ -97,7 +114,7 @@ std::uint64_t CaptureWriter::slice_size(const wire::Channel& channel) {
     if (split_slices_ && wire::is_device_feed(channel.feed)) return 1 + random_.below(512 << 10);
     // A host slice ends between two records. Where those of variable size end is not known here.
     if (channel.feed == wire::Feed::variable_capture_op_info) return std::numeric_limits<std::uint64_t>::max();
-    constexpr std::uint64_t whole_records = 1280;  // a multiple of every other record's size
+    constexpr std::uint64_t whole_records = 11520;  // a multiple of every other record's size
     return (2 << 20) / whole_records * whole_records;
 }
 

@@ -38,6 +38,7 @@ private:
     bool split_slices_;
     Random random_;
     std::map<wire::Channel, SlicedFile> channels_;
+    std::map<wire::Feed, OutputFile> torch_files_;
     std::map<std::string, std::string> dictionaries_;  ///< by path; like the next, written only at the finish
     std::map<std::string, std::string> end_infos_;
     TruthTable truth_;

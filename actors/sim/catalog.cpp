@@ -62,6 +62,17 @@ Operation operation_of(Kind kind, const Chip& chip) {
                     runtime(1012, "EventRecord"),
                     acl(196640, "aclrtRecordEvent"),
                     20ns};
+        case Kind::notify_record:
+            return {kind, runtime(15, "NOTIFY_RECORD"), 6, runtime(1045, "NotifyRecord"), {}, 20ns};
+        case Kind::ffts_transfers:
+            return {.kind = kind,
+                    .task_type = runtime(52, "FFTS_PLUS"),
+                    .runtime_api = runtime(1109, "FftsPlusTaskLaunch"),
+                    .duration = 120us,
+                    .contexts = 3,
+                    .subtask_type = 8};
+        case Kind::mark:
+            return {kind, runtime(26, "PROFILER_TRACE_EX"), placeholder, {}, {}, 20ns};
         case Kind::model_execute:
             return {kind,
                     runtime(13, "MODEL_EXECUTE"),
@@ -272,7 +283,8 @@ Catalog::Catalog(const Scenario& scenario) {
                        3};
     const Kernel sampling{Kind::xpu, type::launch_kernel, "SampleTokens", "SampleTokens", "SampleTokens", 150us, 1, {},
                           {},        chip.v6 ? 5U : 2U};
-    for (const Kernel& kernel : {fused, sampling}) others_.emplace(kernel.kind, operation_of(kernel, chip));
+    const Kernel gather{Kind::vector, {}, "allGatherAivKernel", "allGatherAivKernel", "allGatherAivKernel", 30us, 8};
+    for (const Kernel& kernel : {fused, sampling, gather}) others_.emplace(kernel.kind, operation_of(kernel, chip));
     for (auto number = static_cast<int>(Kind::event_wait); number <= static_cast<int>(Kind::flip); ++number) {
         const auto kind = static_cast<Kind>(number);
         others_.emplace(kind, operation_of(kind, chip));
@@ -290,11 +302,13 @@ std::vector<const Operation*> Catalog::all() const {
 }
 
 std::string Catalog::hash_dictionary() const {
-    std::set<std::string> lines;
+    std::vector<Name> names{name::all.begin(), name::all.end()};
     for (const Operation* operation : all()) {
-        for (const Name& name : {operation->op_name, operation->op_type, operation->kernel_name}) {
-            if (!name.text.empty()) lines.insert(fmt::format("{}:{}\n", name.hash, name.text));
-        }
+        names.insert(names.end(), {operation->op_name, operation->op_type, operation->kernel_name});
+    }
+    std::set<std::string> lines;
+    for (const Name& known : names) {
+        if (!known.text.empty()) lines.insert(fmt::format("{}:{}\n", known.hash, known.text));
     }
     return fmt::to_string(fmt::join(lines, ""));
 }

@@ -20,7 +20,7 @@ public:
     /// The kernel of the layer that can run beside the one after it.
     const Operation& side_kernel() const;
 
-    /// The only operation of a kind that is not in the layer.
+    /// The only operation of a kind that is not in the layer. The vector kernel is one that communicates.
     const Operation& operator[](Kind kind) const { return others_.at(kind); }
 
     std::string hash_dictionary() const;

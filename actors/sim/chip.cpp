@@ -6,12 +6,12 @@
 namespace npupipe::sim {
 namespace {
 
-constexpr PmuGroup pipes_310b{"PipelineExecuteUtilization", "0x12c,0x49,0x4a,0x9,0x302,0xc,0xd,0x303"};
-constexpr PmuGroup pipes_950{"PipeUtilization", "0x501,0x301,0x1,0x701,0x202,0x203,0x34,0x35,0x714"};
+constexpr std::string_view usual_l2_events = "0xF6,0xFB,0xFC,0xBF,0x90,0x91,0x9C,0x9D";
 
 constexpr std::array<Chip, 3> chips{{
     {
         .name = "910B",
+        .family = wire::Family::ascend_910b,
         .platform = 5,
         .driver = 0x072418,
         .host_hz = 100'000'000,
@@ -26,13 +26,14 @@ constexpr std::array<Chip, 3> chips{{
         .subtasks = true,
         .device_flips = true,
         .capture_op_info = true,
-        .cube_group = {"PipeUtilizationExct", "0x416,0x417,0x9,0x302,0xc,0x303,0x54,0x55"},
-        .vector_group = {"PipeUtilization", "0x8,0xa,0x9,0xb,0xc,0xd,0x54,0x55"},
+        .pipes_group = "PipeUtilization",
+        .l2_events = usual_l2_events,
         .cube_load = {760, 0, 310, 450, 820, 140, 60, 1},
         .vector_load = {520, 0, 280, 0, 700, 230, 90, 1},
     },
     {
         .name = "310B",
+        .family = wire::Family::ascend_310b,
         .platform = 7,
         .driver = 0x071F0D,
         .host_hz = 47'999'001,
@@ -47,14 +48,15 @@ constexpr std::array<Chip, 3> chips{{
         .subtasks = false,
         .device_flips = false,
         .capture_op_info = false,
-        .cube_group = pipes_310b,
-        .vector_group = pipes_310b,
+        .pipes_group = "PipelineExecuteUtilization",
+        .l2_events = usual_l2_events,
         .cube_load = {20, 760, 0, 310, 450, 820, 30, 140},
         .vector_load = {520, 0, 0, 280, 0, 700, 230, 0},
     },
     // No capture of a 950 was at hand: its frequencies and core counts are assumed.
     {
         .name = "950",
+        .family = wire::Family::ascend_950,
         .platform = 15,
         .driver = 0x072418,
         .host_hz = 100'000'000,
@@ -69,8 +71,8 @@ constexpr std::array<Chip, 3> chips{{
         .subtasks = false,
         .device_flips = false,  // the vendor's exporter would count them as laps on the device's side only
         .capture_op_info = true,
-        .cube_group = pipes_950,
-        .vector_group = pipes_950,
+        .pipes_group = "PipeUtilization",
+        .l2_events = "0x00,0x81,0x82,0x83,0x74,0x75",
         .cube_load = {0, 760, 310, 450, 820, 30, 60, 1, 140},
         .vector_load = {520, 0, 280, 0, 700, 230, 90, 1, 0},
     },
@@ -83,6 +85,12 @@ const Chip& chip_named(std::string_view name) {
         if (chip.name == name) return chip;
     }
     throw std::invalid_argument("the chip '" + std::string{name} + "' is not simulated");
+}
+
+std::optional<wire::PmuSetup> pmu_setup(const Scenario& scenario) {
+    if (scenario.pmu == "none") return std::nullopt;
+    const Chip& chip = chip_named(scenario.chip);
+    return wire::choose_pmu(chip.family, scenario.pmu.empty() ? chip.pipes_group : scenario.pmu);
 }
 
 }  // namespace npupipe::sim

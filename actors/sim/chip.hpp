@@ -3,21 +3,20 @@
 
 #include <array>
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
-namespace npupipe::sim {
+#include "sim/scenario.hpp"
+#include "wire/pmu_groups.hpp"
 
-/// The pipe utilisation events of one kind of core.
-struct PmuGroup {
-    std::string_view name;
-    std::string_view events;
-};
+namespace npupipe::sim {
 
 /// What each counter typically shows, in thousandths of the cycles.
 using PipeLoad = std::array<std::uint16_t, 10>;
 
 struct Chip {
     std::string_view name;
+    wire::Family family;
     unsigned platform;
     unsigned driver;
     std::int64_t host_hz;
@@ -32,13 +31,16 @@ struct Chip {
     bool subtasks;              ///< mixed and FFTS+ tasks log their contexts
     bool device_flips;
     bool capture_op_info;
-    PmuGroup cube_group;
-    PmuGroup vector_group;
+    std::string_view pipes_group;
+    std::string_view l2_events;
     PipeLoad cube_load;
     PipeLoad vector_load;
 };
 
 /// Throws std::invalid_argument for a chip that is not simulated.
 const Chip& chip_named(std::string_view name);
+
+/// Nothing if no counters are collected. Throws std::invalid_argument for a group that the chip lacks.
+std::optional<wire::PmuSetup> pmu_setup(const Scenario& scenario);
 
 }  // namespace npupipe::sim

@@ -1,6 +1,7 @@
 #include "sim/device_log.hpp"
 
 #include "sim/metadata.hpp"
+#include "wire/extra_records.hpp"
 
 namespace npupipe::sim {
 namespace {
@@ -51,7 +52,15 @@ IdEncoding id_encoding(const Scenario& scenario) {
 DeviceLog::DeviceLog(const Scenario& scenario, std::uint32_t device, Outboxes& outboxes, TruthQueue& truth)
     : chip_{chip_named(scenario.chip)},
       encoding_{id_encoding(scenario)},
+      device_{device},
       clock_{device_clock(scenario, device)},
+      host_clock_{host_clock(scenario)},
+      has_counters_{pmu_setup(scenario).has_value()},
+      has_l2_cache_{scenario.has("l2_cache")},
+      has_ai_cpu_{scenario.has("aicpu")},
+      overflows_{scenario.faults.overflow},
+      random_{scenario.seed ^ device, Random::Purpose::overflows},
+      outboxes_{outboxes},
       truth_{truth},
       soc_log_{outboxes[{wire::Feed::soc_log, false, device}], static_cast<unsigned>(scenario.seed) + device},
       pmu_{outboxes[{wire::Feed::pmu, false, device}], 0},
@@ -72,9 +81,13 @@ void DeviceLog::log(Step step, Run& run, Time now) {
     }
     if (step == (divided ? Step::subtask_end : Step::end)) {
         if (run.context == 0) run.row->end = now;
-        if (operation.on_ai_cores()) chip_.v6 ? log_counters_950(run, now) : log_counters(run, now);
+        if (has_counters_ && operation.on_ai_cores()) chip_.v6 ? log_counters_950(run, now) : log_counters(run, now);
     }
-    if (step == Step::end) truth_.close(*run.row, run.task);
+    if (step != Step::end) return;
+    if (operation.kind == Kind::mark) log_mark(run.task, now);
+    if (has_l2_cache_ && operation.on_ai_cores()) log_l2_cache(run, now);
+    if (has_ai_cpu_ && operation.kind == Kind::ai_cpu) log_ai_cpu(run, now);
+    truth_.close(*run.row, run.task);
 }
 
 wire::DeviceHeader DeviceLog::header(Counted& channel, unsigned function, unsigned sqe_type, const Task& task) const {
@@ -133,7 +146,7 @@ void DeviceLog::log_counters(Run& run, Time now) {
     const Operation& kernel = *run.task.operation;
     const auto put = [&](unsigned function, wire::Pmu& record, unsigned core_bits) {
         record.header = header(pmu_, function, 0, run.task);
-        record.subtask_bits = kernel.subtask_type;
+        record.subtask_bits |= kernel.subtask_type;
         record.context = run.context;
         record.ffts_bits = static_cast<std::uint16_t>(ffts_type(kernel, chip_) << ffts_type_shift | core_bits);
         run.task.touched |= pmu_.outbox.put(bytes_of(record));
@@ -150,6 +163,7 @@ void DeviceLog::log_counters(Run& run, Time now) {
     }
     auto record = measure<wire::Pmu>(run, now, kernel.mainly_vector(), kernel.blocks);
     record.filler = ~std::uint64_t{0};
+    if (random_.chance(overflows_)) record.subtask_bits = wire::Pmu::overflow_bit;
     put(wire::function::task_counters, record, 0);
 }
 
@@ -162,9 +176,71 @@ void DeviceLog::log_counters_950(Run& run, Time now) {
         record.core_kind = vector_cores ? 1 : 0;
         run.task.touched |= pmu_.outbox.put(bytes_of(record));
     };
-    if (kernel.mix_ratio == 0) return put(wire::Pmu950::main_bit, kernel.mainly_vector(), kernel.blocks);
+    const unsigned main = wire::Pmu950::main_bit | (random_.chance(overflows_) ? wire::Pmu950::overflow_bit : 0U);
+    if (kernel.mix_ratio == 0) return put(main, kernel.mainly_vector(), kernel.blocks);
     put(wire::Pmu950::mixed_bit, true, unsigned{kernel.blocks} * kernel.mix_ratio);
-    put(wire::Pmu950::mixed_bit | wire::Pmu950::main_bit, false, kernel.blocks);
+    put(wire::Pmu950::mixed_bit | main, false, kernel.blocks);
+}
+
+void DeviceLog::log_mark(const Task& task, Time now) {
+    const auto [stream, id] = id_words(task, encoding_);
+    const auto word = [](unsigned value) { return static_cast<std::uint16_t>(value); };
+    wire::TsMark record{1, wire::TsMark::mark_tag, sizeof record, 0, clock_.ticks(now), task.index, task.model};
+    record.words = chip_.v6 ? std::array{task.mark, task.stream, word(stream), word(id)}
+                            : std::array{word(stream), word(id), task.mark, word(0)};
+    ts_track_.put(bytes_of(record));
+}
+
+/// Of a request for each nanosecond, four fifths hit, and one tenth evict a line.
+void DeviceLog::log_l2_cache(const Run& run, Time now) {
+    const Task& task = run.task;
+    const std::uint64_t tenth = (now - run.began) / 10ns;
+    const auto task_type = static_cast<std::uint16_t>(task.operation->task_type.number);
+    if (chip_.v6) {
+        const wire::SocPmu950 record{{},      wire::SocPmu950::l2_cache,          task_type, task.stream,
+                                     task.id, {10 * tenth, tenth, 0, 0, tenth, 0}};
+        outbox(wire::Feed::soc_pmu).put(bytes_of(record));
+    } else {
+        const wire::L2Cache record{task_type,
+                                   task.stream,
+                                   static_cast<std::uint16_t>(task.id),
+                                   0,
+                                   {tenth, 6 * tenth, 4 * tenth, 0, 5 * tenth, 3 * tenth, tenth, 0}};
+        outbox(wire::Feed::l2_cache).put(bytes_of(record));
+    }
+}
+
+/// The kernel starts 2 us after its task and ends 1 us before it. It copies for its last 3 us.
+void DeviceLog::log_ai_cpu(const Run& run, Time now) {
+    constexpr std::uint16_t ai_cpu_level = 6000;
+    const auto [stream, id] = id_words(run.task, encoding_);
+    const auto us = [](Time time) { return static_cast<std::uint64_t>(time / 1us); };
+    const wire::AiCpuInfo record{
+        .header = {wire::host_magic, ai_cpu_level, 0, 0, sizeof record - sizeof record.header, clock_.ticks(now)},
+        .stream_word = static_cast<std::uint16_t>(stream),
+        .task_word = static_cast<std::uint16_t>(id),
+        .start = clock_.ticks(run.began + 2us),
+        .compute_start_us = us(run.began + 2us),
+        .copy_start_us = us(now - 4us),
+        .copy_end_us = us(now - 1us),
+        .end = clock_.ticks(now - 1us),
+        .submitted = clock_.ticks(run.began),
+        .returned = clock_.ticks(now),
+        .dispatch_us = 2,
+    };
+    outbox(wire::Feed::ai_cpu).put(bytes_of(record));
+}
+
+void DeviceLog::log_memory(std::uint64_t bytes, Time now) {
+    constexpr std::uint64_t runtime_bytes = 64 << 20;
+    constexpr std::uint32_t runtime_module = 7;
+    constexpr std::uint32_t app_module = 33;
+    const auto time_us = static_cast<std::uint32_t>((now + anchor_lead) / 1us);
+    outbox(wire::Feed::module_memory)
+        .put(bytes_of(wire::ModuleMemory{runtime_module, 0, host_clock_.ticks(now), runtime_bytes}));
+    outbox(wire::Feed::module_memory).put(bytes_of(wire::ModuleMemory{app_module, 0, host_clock_.ticks(now), bytes}));
+    outbox(wire::Feed::app_memory).put(bytes_of(wire::NpuMemory{time_us, 0, 0, 0, bytes}));
+    outbox(wire::Feed::device_memory).put(bytes_of(wire::NpuMemory{time_us, 1, 0, 0, bytes + runtime_bytes}));
 }
 
 }  // namespace npupipe::sim

@@ -18,6 +18,9 @@ public:
 
     void log(Step step, Run& run, Time now) override;
 
+    /// Samples of how much memory the application holds.
+    void log_memory(std::uint64_t bytes, Time now);
+
 private:
     /// A channel whose records carry a rolling counter.
     struct Counted {
@@ -28,14 +31,26 @@ private:
     wire::DeviceHeader header(Counted& channel, unsigned function, unsigned sqe_type, const Task& task) const;
     void log_flip(Task& flip, Time now);
     void log_soc(unsigned function, Run& run, Time now);
+    void log_mark(const Task& task, Time now);
     void log_counters(Run& run, Time now);
     void log_counters_950(Run& run, Time now);
+    void log_l2_cache(const Run& run, Time now);
+    void log_ai_cpu(const Run& run, Time now);
+    Outbox& outbox(wire::Feed feed) { return outboxes_[{feed, false, device_}]; }
     template <class Record>
     Record measure(const Run& run, Time now, bool vector_cores, unsigned blocks) const;
 
     const Chip& chip_;
     wire::IdEncoding encoding_;
+    std::uint32_t device_;
     Clock clock_;
+    Clock host_clock_;
+    bool has_counters_;
+    bool has_l2_cache_;
+    bool has_ai_cpu_;
+    double overflows_;
+    Random random_;
+    Outboxes& outboxes_;
     TruthQueue& truth_;
     Counted soc_log_;
     Counted pmu_;

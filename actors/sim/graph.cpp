@@ -55,6 +55,15 @@ void Graph::lay_out_side_by_side(const std::vector<const Operation*>& kernels) {
     for (std::size_t i = 0; i < kernels.size(); ++i) {
         lanes_[i * lanes_.size() / kernels.size()].tasks.push_back({kernels[i], Description::node});
     }
+    if (!thread_.runtime.scenario.has("steps")) return;
+    namespace mark = wire::mark;
+    const auto says = [this](unsigned what) {
+        return Task{.operation = &thread_.runtime.catalog[Kind::mark], .mark = static_cast<std::uint16_t>(what)};
+    };
+    std::vector<Task>& first = lanes_.front().tasks;
+    first.insert(first.end() - 1, says(mark::first_reduce));
+    first.insert(first.begin(), {says(mark::model_start), says(mark::forward_start)});
+    first.insert(first.end(), {says(mark::first_reduce + 1), says(mark::backward_end), says(mark::model_end)});
 }
 
 std::uint64_t Graph::tasks_per_replay() const {
@@ -92,7 +101,12 @@ void Graph::plan_build() {
 void Graph::begin_build() {
     build_began_ = thread_.now();
     for (Lane& lane : lanes_) lane.stream = &thread_.device.create_stream();
-    if (origin_ == Origin::engine) report_load_event();
+    if (origin_ == Origin::captured) return;
+    report_load_event();
+    if (!thread_.runtime.scenario.has("fusion")) return;
+    const std::vector<Operation>& layer = thread_.runtime.catalog.layer();
+    thread_.log.model_name(model_, build_began_ + moment);
+    thread_.log.fusion(layer[0], layer[1], build_began_ + moment);
 }
 
 void Graph::report_load_event() {
@@ -109,9 +123,10 @@ void Graph::add(Lane& lane, Task& task) {
     task.launched = now - time_per_task / 4;
     if (origin_ == Origin::captured) return;
 
+    task.touched |= thread_.log.track(task, Life::unaging);
+    if (task.description != Description::node) return;
     const Time node_began = now - time_per_task / 2;
     task.touched |= thread_.log.node_details(*task.operation, node_began + moment, Life::unaging);
-    task.touched |= thread_.log.track(task, Life::unaging);
     task.touched |= thread_.log.span(type::node_launch, node_began, now, task.operation->op_name.hash, Life::unaging);
 }
 
@@ -160,6 +175,7 @@ void Graph::queue_replay(const Task& execute, const Task& wait, std::uint32_t re
         for (Task& task : tasks) {
             task.call = execute.call;
             task.replay = replay;
+            task.index = replay;
             task.touched |= touched_;
             lane.stream->enqueue(std::move(task));
         }

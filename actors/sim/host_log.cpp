@@ -10,10 +10,14 @@ namespace npupipe::sim {
 using wire::bytes_of;
 using wire::Feed;
 
+constexpr std::uint32_t communication_core = 9;
+constexpr std::uint8_t hccl_float16 = 3;
+
 HostLog::HostLog(const Scenario& scenario, Outboxes& outboxes, std::uint32_t thread)
     : chip_{chip_named(scenario.chip)},
       clock_{host_clock(scenario)},
       detailed_{scenario.level > 0},
+      ranks_{static_cast<std::uint32_t>(scenario.devices)},
       thread_{thread},
       outboxes_{outboxes} {}
 
@@ -138,6 +142,89 @@ bool HostLog::xpu_run(const Task& task, Time start, Time end) {
     run.task_type = task.operation->task_type.number;
     run.start = clock_.ticks(start);
     return outbox(Feed::xpu_run, Life::unaging).put(bytes_of(run));
+}
+
+bool HostLog::collective_details(const Name& type, std::uint64_t elements, Time time) {
+    if (!detailed_) return false;
+    auto basic = start_record<wire::NodeBasicInfo>(type::node_basic_info, time);
+    basic.op_name = basic.op_type = type.hash;
+    basic.core_type = communication_core;
+    auto info = start_record<wire::HcclOpInfo>(type::hccl_op_info, time);
+    info.data_type = hccl_float16;
+    info.algorithm = name::mesh.hash;
+    info.count = elements;
+    info.group = name::world.hash;
+    const bool hit = outbox(Feed::node_basic_info, Life::aging).put(bytes_of(basic));
+    return outbox(Feed::hccl_op_info, Life::aging).put(bytes_of(info)) || hit;
+}
+
+bool HostLog::transfers(const Task& task, std::uint32_t rank, Time time) {
+    const std::uint32_t contexts = task.operation->contexts;
+    bool hit = false;
+    if (contexts > 0) {
+        auto range = start_record<wire::ContextIdInfo>(type::context_range, time);
+        range.op_name = task.transfer->name.hash;
+        range.count = 2;
+        range.ids[1] = contexts - 1;
+        hit |= outbox(Feed::context_id_info, Life::aging).put(bytes_of(range));
+    }
+    if (!detailed_) return hit;
+
+    constexpr std::uint32_t hccs_link = 1;
+    auto info = start_record<wire::HcclInfo>(type::hccl_info, time);
+    info.name = task.transfer->name.hash;
+    info.tag = info.group = name::world.hash;
+    info.local_rank = rank;
+    info.remote_rank = (rank + 1) % ranks_;
+    info.rank_count = ranks_;
+    info.plane = task.transfer->is_master ? 0 : 1;
+    info.bytes = task.transfer->bytes;
+    info.data_type = hccl_float16;
+    info.link = hccs_link;
+    for (std::uint32_t i = 0; i < std::max(contexts, 1U); ++i) {
+        info.context = contexts > 0 ? i : wire::HcclInfo::no_context;
+        hit |= outbox(Feed::hccl_info, Life::aging).put(bytes_of(info));
+    }
+    return hit;
+}
+
+void HostLog::message(std::uint64_t mark, std::string_view text, Time begin, Time end) {
+    enum Event : std::uint8_t { marker, push_pop, start_end };
+    auto info = start_record<wire::TxInfo>(type::tx, end);
+    info.is_mstx = mark != 0 ? 1 : 0;
+    info.process = process_id;
+    info.thread = thread_;
+    info.event_type = mark == 0 ? push_pop : begin == end ? marker : start_end;
+    info.start = clock_.ticks(begin);
+    info.end = clock_.ticks(end);
+    info.mark = mark;
+    info.domain = mark != 0 ? name::domain.hash : 0;
+    for (; !text.empty(); ++info.segment) {
+        info.message = {};
+        text.remove_prefix(text.copy(info.message.data(), info.message.size() - 1));
+        outbox(Feed::tx, Life::aging).put(bytes_of(info));
+    }
+}
+
+void HostLog::model_name(std::uint32_t model, Time time) {
+    auto info = start_record<wire::GraphIdMap>(type::graph_id_map, time);
+    info.model_name = name::model.hash;
+    info.graph = info.model = model;
+    outbox(Feed::graph_id_map, Life::unaging).put(bytes_of(info));
+}
+
+void HostLog::fusion(const Operation& first, const Operation& second, Time time) {
+    auto info = start_record<wire::FusionInfo>(type::fusion_op_info, time);
+    info.name = name::fused.hash;
+    info.count = 2;
+    info.bytes = {4096, 2048, 1024, 2000, 9168};
+    info.originals = {first.op_name.hash, second.op_name.hash};
+    outbox(Feed::fusion_op_info, Life::unaging).put(bytes_of(info));
+}
+
+void HostLog::allocation(wire::TaskMemoryInfo change, Time time) {
+    change.header = start_record<wire::TaskMemoryInfo>(type::task_memory, time).header;
+    outbox(Feed::task_memory, Life::aging).put(bytes_of(change));
 }
 
 wire::ExpandStreamSpec HostLog::expand_stream_spec() const {

@@ -7,6 +7,7 @@
 #include "sim/clocks.hpp"
 #include "sim/outbox.hpp"
 #include "sim/task.hpp"
+#include "wire/extra_records.hpp"
 
 namespace npupipe::sim {
 
@@ -34,6 +35,17 @@ public:
 
     bool xpu_run(const Task& task, Time start, Time end);
 
+    /// What is reported inside the node of a communication operator, and inside the span of one of its tasks.
+    bool collective_details(const Name& type, std::uint64_t elements, Time time);
+    bool transfers(const Task& task, std::uint32_t rank, Time time);
+
+    /// An mstx mark or range. With a `mark` of 0, it is a range of the older interface.
+    void message(std::uint64_t mark, std::string_view text, Time begin, Time end);
+    void model_name(std::uint32_t model, Time time);
+    void fusion(const Operation& first, const Operation& second, Time time);
+    /// The header is filled in here.
+    void allocation(wire::TaskMemoryInfo change, Time time);
+
     wire::ExpandStreamSpec expand_stream_spec() const;
 
 private:
@@ -44,6 +56,7 @@ private:
     const Chip& chip_;
     Clock clock_;
     bool detailed_;
+    std::uint32_t ranks_;
     std::uint32_t thread_;
     Outboxes& outboxes_;
     std::array<std::array<Outbox*, 2>, static_cast<std::size_t>(wire::Feed::soc_log)> found_{};  ///< by feed and life

@@ -1,6 +1,6 @@
 #include "sim/host_thread.hpp"
 
-#include <optional>
+#include "sim/launch.hpp"
 
 namespace npupipe::sim {
 namespace {
@@ -15,6 +15,7 @@ HostThread::HostThread(Runtime& shared, Device& own_device, std::uint32_t id)
     // These streams are older than the capture, so their ids can be anywhere.
     const auto first_task_id = static_cast<std::uint32_t>(runtime.scenario.first_task_id);
     for (Stream*& stream : streams) stream = &device.create_stream(first_task_id);
+    if (runtime.scenario.has("torch")) torch.emplace(runtime.scenario, runtime.outboxes, id, runtime.torch_launches);
 }
 
 void HostThread::wake() {
@@ -27,6 +28,18 @@ void HostThread::wake() {
     const Progress progress = current_();
     if (progress.returned) current_ = nullptr;
     runtime.agenda.wake_in(progress.pause, *this);
+}
+
+/// If only one task is left, it is the record: no stream waits for an event that never comes.
+void HostThread::plan_event(Stream* const& from, Stream* const& to) {
+    if (&from == &to) return;
+    const auto event = std::make_shared<Gate>();
+    plan_task({.operation = &runtime.catalog[Kind::event_record], .opens = event}, from);
+    plan_task({.operation = &runtime.catalog[Kind::event_wait], .awaits = event}, to);
+}
+
+void HostThread::plan_task(Task task, Stream* const& stream) {
+    if (runtime.claim(1)) plan(Launch{*this, stream, std::move(task)});
 }
 
 Call HostThread::wait_in(const Type& api, Stream* const& stream) {

@@ -3,9 +3,11 @@
 
 #include <deque>
 #include <functional>
+#include <optional>
 #include <vector>
 
 #include "sim/runtime.hpp"
+#include "sim/torch_log.hpp"
 
 namespace npupipe::sim {
 
@@ -33,6 +35,11 @@ public:
     /// Adds a call to the end of the plan.
     void plan(Call call) { calls_.push_back(std::move(call)); }
 
+    /// Plans a launch, if a task is left to claim. `stream` is looked at when the call is made.
+    void plan_task(Task task, Stream* const& stream);
+    /// Makes one stream wait for all that another has so far.
+    void plan_event(Stream* const& from, Stream* const& to);
+
     /// Makes these calls next, before those that are planned.
     void interject(const std::vector<Call>& calls) { calls_.insert(calls_.begin(), calls.begin(), calls.end()); }
 
@@ -49,6 +56,7 @@ public:
     Runtime& runtime;
     Device& device;
     HostLog log;
+    std::optional<TorchLog> torch;
     std::vector<Stream*> streams;  ///< never resized; the first is the main one
 
 private:

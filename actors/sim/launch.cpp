@@ -43,8 +43,13 @@ Progress Launch::go_on(Phase phase, Time pause) {
     return resume_in(thread_.runtime.random.around(pause));
 }
 
+bool Launch::is_torch_operator() const {
+    return thread_.torch && task_.operation->acl_api.level != 0 && task_.transfer == nullptr;
+}
+
 Progress Launch::enter() {
     entered_ = thread_.now();
+    if (is_torch_operator()) thread_.torch->begin_launch(*task_.operation, entered_);
     return go_on(Phase::describe, task_.description == Description::node ? 6us : 1us);
 }
 
@@ -53,6 +58,8 @@ Progress Launch::describe() {
     if (task_.description == Description::node) {
         task_.call->touched |= thread_.log.node_details(*task_.operation, described_ + moment, Life::aging);
     }
+    if (task_.transfer != nullptr)
+        task_.call->touched |= thread_.log.transfers(task_, thread_.device.number(), described_ + moment);
     if (step_ != 0) {
         task_.call->touched |=
             thread_.log.model_event(type::model_execute, described_, task_.model, step_, Life::aging);
@@ -67,8 +74,9 @@ Progress Launch::submit() {
         Task flip{&runtime.catalog[Kind::flip]};
         if (!try_submit(flip, false)) return resume_in(spin_time);
     } else {
-        // Only the NPU's kernels fail, or take their context with them.
-        const bool can_fail = task_.operation->is_kernel() && task_.operation->kind != Kind::xpu;
+        // Only the NPU's computing kernels fail, or take their context with them.
+        const bool can_fail =
+            task_.operation->is_kernel() && task_.operation->kind != Kind::xpu && task_.transfer == nullptr;
         const bool fails = can_fail && runtime.random.chance(runtime.scenario.failed_launches);
         if (!try_submit(launched_ == 0 ? task_ : *wait_, fails)) {
             const bool at_risk = std::exchange(may_abort_, false) && can_fail;
@@ -125,9 +133,16 @@ Progress Launch::leave() {
     if (step_ != 0) touched |= log.model_event(type::model_execute, now - nesting, task_.model, step_, Life::aging);
     const bool in_node = task_.description == Description::node;
     if (in_node) touched |= log.span(type::node_launch, described_, now - nesting, operation.op_name.hash);
-    const Type& api = operation.is_kernel() && !in_node ? type::launch_kernel : operation.acl_api;
-    if (api.level != 0) touched |= log.span(api, entered_, now);
-    task_.call->complete = true;
+    if (task_.transfer != nullptr) {
+        const Name& item = operation.is_kernel() ? operation.op_name : task_.transfer->name;
+        touched |=
+            log.span(task_.transfer->is_master ? type::master : type::slave, described_, now - nesting, item.hash);
+    } else if (const Type& api = operation.is_kernel() && !in_node ? type::launch_kernel : operation.acl_api;
+               api.level != 0) {
+        touched |= log.span(api, entered_, now);
+    }
+    if (is_torch_operator()) thread_.torch->end_launch(now);
+    --task_.call->open_calls;
 
     if (failed_ || aborted_) plan_repeat();
     return returned(thread_.runtime.random.around(Time{2us}));

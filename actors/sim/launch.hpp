@@ -22,6 +22,7 @@ public:
 private:
     enum class Phase : std::uint8_t { enter, describe, submit, leave };
 
+    bool is_torch_operator() const;
     Progress enter();
     Progress describe();
     Progress submit();

@@ -1,7 +1,7 @@
 #include "sim/metadata.hpp"
 
 #include <fmt/chrono.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 #include <string>
@@ -46,20 +46,22 @@ std::string info_json(const Scenario& scenario, Side side) {
                        side ? device_info(chip, *side) : "", chip.platform, process_id, simulator_mark, chip.driver);
 }
 
-std::string pmu_keys(std::string_view prefix, const PmuGroup& group) {
-    return fmt::format(R"("{0}_metrics":"{1}","{0}_profiling":"on","{0}_profiling_events":"{2}",)"
+std::string pmu_keys(std::string_view prefix, const wire::PmuSide& side) {
+    return fmt::format(R"("{0}_metrics":"{1}","{0}_profiling":"{2}","{0}_profiling_events":"{3:#x}",)"
                        R"("{0}_profiling_mode":"task-based")",
-                       prefix, group.name, group.events);
+                       prefix, side.group, side.events.empty() ? "off" : "on", fmt::join(side.events, ","));
 }
 
 std::string sample_json(const Scenario& scenario, Side side) {
     constexpr std::uint32_t host_as_device = 64;
-    const Chip& chip = chip_named(scenario.chip);
+    const wire::PmuSetup pmu = pmu_setup(scenario).value_or(wire::PmuSetup{});
+    const bool has_l2 = scenario.has("l2_cache");
     return fmt::format(R"({{{},"aicore_sampling_interval":10,{},"aiv_sampling_interval":10,"app":"npupipe_sim",)"
                        R"("devices":"{}","dynamic":"off","job_id":"0","llc_profiling":"","profLevel":"l{}",)"
+                       R"("l2CacheTaskProfiling":"{}","l2CacheTaskProfilingEvents":"{}",)"
                        R"("profiling_mode":"def_mode","stars_acsq_task":"on","ts_keypoint":"on"}})",
-                       pmu_keys("ai_core", chip.cube_group), pmu_keys("aiv", chip.vector_group),
-                       side.value_or(host_as_device), scenario.level);
+                       pmu_keys("ai_core", pmu.cube), pmu_keys("aiv", pmu.vector), side.value_or(host_as_device),
+                       scenario.level, has_l2 ? "on" : "", has_l2 ? chip_named(scenario.chip).l2_events : "");
 }
 
 /// `edge` is "Begin" or "End".

@@ -51,11 +51,44 @@ inline constexpr Type create_stream{wire::level::acl, 196671, "aclrtCreateStream
 inline constexpr Type destroy_stream{wire::level::acl, 196673, "aclrtDestroyStream"};
 inline constexpr Type synchronize{wire::level::acl, 196675, "aclrtSynchronizeStream"};
 inline constexpr Type launch_kernel{wire::level::acl, 196696, "aclrtLaunchKernel"};
+inline constexpr Type hccl_op_info{wire::level::node, 10, "hccl_op_info"};
+inline constexpr Type fusion_op_info{wire::level::node, 2, "fusion_op_info"};
+inline constexpr Type task_memory{wire::level::node, 6, "task_memory_info"};
+inline constexpr Type graph_id_map{wire::level::model, 0, "graph_id_map"};
+inline constexpr Type tx{20500, 0, "msproftx"};
+inline constexpr Type hccl_info{wire::level::communication, 0, "hccl_info"};
+inline constexpr Type context_range{wire::level::communication, 4, "context_id_info"};
+inline constexpr Type master{wire::level::communication, 65537, "master"};
+inline constexpr Type slave{wire::level::communication, 65538, "slave"};
 
-inline constexpr std::array all{task_track,    capture_stream_info, expand_stream_spec, capture_op_info,
-                                xpu_run,       node_basic_info,     tensor_info,        context_id_info,
-                                node_launch,   model_execute,       model_load,         begin_capture,
-                                create_stream, destroy_stream,      synchronize,        launch_kernel};
+inline constexpr std::array all{
+    hccl_op_info,        fusion_op_info,     task_memory,     graph_id_map,  tx,
+    hccl_info,           context_range,      master,          slave,         task_track,
+    capture_stream_info, expand_stream_spec, capture_op_info, xpu_run,       node_basic_info,
+    tensor_info,         context_id_info,    node_launch,     model_execute, model_load,
+    begin_capture,       create_stream,      destroy_stream,  synchronize,   launch_kernel};
 
 }  // namespace type
+
+/// The names that belong to no operation.
+namespace name {
+
+inline constexpr Name all_reduce{"hcom_allReduce_"};
+inline constexpr Name all_gather{"hcom_allGather_"};
+inline constexpr Name receive{"hcom_receive_"};
+inline constexpr Name world{"hccl_world_group"};
+inline constexpr Name mesh{"MESH-RING"};
+inline constexpr Name notify_record{"Notify_Record"};
+inline constexpr Name notify_wait{"Notify_Wait"};
+inline constexpr Name copy{"Memcpy"};
+inline constexpr Name reduce{"Reduce_Inline"};
+inline constexpr Name aiv_kernel{"AivKernel"};
+inline constexpr Name domain{"default"};
+inline constexpr Name model{"transformer"};
+inline constexpr Name fused{"fused_block"};
+
+inline constexpr std::array all{all_reduce, all_gather, receive,    world,  mesh,  notify_record, notify_wait,
+                                copy,       reduce,     aiv_kernel, domain, model, fused};
+
+}  // namespace name
 }  // namespace npupipe::sim

@@ -26,6 +26,9 @@ enum class Kind : std::uint8_t {
     // The rest.
     copy,
     event_record,
+    notify_record,
+    ffts_transfers,
+    mark,
     model_execute,
     stream_active,
     end_graph,

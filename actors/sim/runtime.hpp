@@ -45,6 +45,7 @@ public:
 
     std::uint16_t number() const { return number_; }
     const Clock& clock() const { return log_.clock(); }
+    DeviceLog& log() { return log_; }
 
     Stream& create_stream(std::uint32_t first_task_id = 0);
     void release(const Stream& stream) { stream_ids_.give_back(stream.id()); }
@@ -69,6 +70,12 @@ private:
     std::deque<Stream> xpu_streams_;
 };
 
+/// Where the devices wait for each other.
+struct Meeting {
+    std::shared_ptr<Gate> gate;
+    std::size_t absent;  ///< devices that have yet to plan for it
+};
+
 struct Runtime {
     Runtime(Scenario scenario_to_run, TruthSink* sink);
 
@@ -89,6 +96,10 @@ struct Runtime {
     std::uint64_t unclaimed_tasks;
     std::uint32_t process_task_ids;  ///< on 950
     IdPool model_ids;
+    std::uint64_t messages = 0;
+    std::uint64_t torch_launches = 0;
+    /// The communication operators that some device has planned, and another has not, by their number from 0.
+    std::map<std::uint64_t, Meeting> meetings;
     std::deque<Device> devices;
 };
 

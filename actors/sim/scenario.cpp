@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <limits>
+#include <stdexcept>
 
 #include "sim/chip.hpp"
 #include "sim/graph.hpp"
@@ -30,6 +31,11 @@ void for_each_option(AnyScenario& s, Visitor visit) {
     number(s.seed, "seed", 0, std::numeric_limits<std::int64_t>::max(), "The same seed gives the same bytes");
     visit(s.chip, Option{"chip", s.chip.c_str(), "The chip to simulate"}.among("910B|310B|950"));
     number(s.level, "level", 0, 1, "Profiling level; 1 adds operator types and shapes");
+    visit(s.pmu, Option{"pmu", s.pmu.c_str(),
+                        "A PMU group's name or number, Custom:EVENTS, or none. By default that in "
+                        "PYPTO_PROF_PMU_EVENT_TYPE or PROF_PMU_EVENT_TYPE, or else the pipes"});
+    list(s.extras, "extras", "communication|steps|marks|memory|l2_cache|aicpu|fusion|torch",
+         "Further kinds of record, as a training job has them");
     number(s.devices, "devices", 1, 16, "Devices in the process");
     number(s.threads, "threads", 1, 8, "Launching threads for each device");
     number(s.streams, "streams", 1, 16, "Streams for each thread");
@@ -62,6 +68,7 @@ void for_each_option(AnyScenario& s, Visitor visit) {
     chance(s.faults.late, "faults.late", 1, "Chance that a record comes up to 2 ms and 200 records late");
     chance(s.faults.corrupt, "faults.corrupt", 1, "Chance that a record is overwritten with random bytes");
     chance(s.faults.lost_flips, "faults.lost_flips", 1, "Chance that a flip record is lost");
+    chance(s.faults.overflow, "faults.overflow", 1, "Chance that a task's PMU counters overflow");
     flag(s.faults.split_reads, "faults.split_reads", "Cut reads, and the devices' slices, at any byte");
     flag(s.faults.no_dictionaries, "faults.no_dictionaries", "Leave out both dictionaries");
     number(s.faults.kill_after, "faults.kill_after", 0, most_tasks, "Kill the run after this many tasks; 0 never does");
@@ -113,6 +120,7 @@ Scenario read_scenario(const Options& options) {
             field = options[option];
         }
     });
+    if (scenario.pmu.empty()) scenario.pmu = wire::pmu_choice_of_environment();
     return scenario;
 }
 
@@ -129,7 +137,12 @@ std::string check_scenario(const Scenario& scenario) {
             "give at least {}, or 0 to run until stopped",
             scenario.tasks, least);
     }
-    const std::int64_t streams = 1 + scenario.threads * (scenario.streams + most_graph_streams(scenario));
+    try {
+        pmu_setup(scenario);
+    } catch (const std::invalid_argument& error) {
+        return fmt::format("pmu: {}", error.what());
+    }
+    const std::int64_t streams = 3 + scenario.threads * (scenario.streams + most_graph_streams(scenario));
     if (const Chip& chip = chip_named(scenario.chip); streams > chip.streams) {
         return fmt::format(
             "the scenario can need {} streams on a device, and {} has {}; "

@@ -32,6 +32,7 @@ struct Scenario {
         double late = 0;
         double corrupt = 0;
         double lost_flips = 0;
+        double overflow = 0;  ///< for each task
         bool split_reads = false;
         bool no_dictionaries = false;
         std::int64_t kill_after = 0;
@@ -41,6 +42,8 @@ struct Scenario {
     std::int64_t seed = 1;
     std::string chip = "910B";
     std::int64_t level = 1;
+    std::string pmu;     ///< empty for the chip's usual group
+    std::string extras;  ///< with '|' in between
     std::int64_t devices = 1;
     std::int64_t threads = 1;  ///< for each device
     std::int64_t streams = 3;  ///< for each thread
@@ -59,6 +62,8 @@ struct Scenario {
     Graphs graphs;
     Clock clock;
     Faults faults;
+
+    bool has(std::string_view extra) const { return Choices{extras.c_str()}.contains(extra); }
 };
 
 std::vector<const npupipe_option*> scenario_options();

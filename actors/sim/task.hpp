@@ -19,12 +19,19 @@ struct Gate {
 
 /// The fate of the records of a host call. A short task can end before its call has reported them all.
 struct CallRecords {
-    bool complete = false;
+    std::size_t open_calls = 1;  ///< a communication operator makes several
     bool touched = false;
 };
 
 /// Where the host describes a kernel's operator.
 enum class Description : std::uint8_t { none, node, capture_op_info };
+
+/// A task's part in a communication operator.
+struct Transfer {
+    Name name;
+    bool is_master = true;
+    std::uint64_t bytes = 0;
+};
 
 struct Task {
     const Operation* operation;
@@ -35,6 +42,9 @@ struct Task {
     std::uint32_t model = no_model;     ///< of the graph that it is part of, executes or waits for
     std::uint32_t replay = 0;           ///< 0 unless it is part of a graph
     bool is_in_model = false;           ///< it is part of a graph, or was launched during a model's execution
+    const Transfer* transfer = nullptr;
+    std::uint16_t mark = 0;   ///< what a mark says
+    std::uint64_t index = 0;  ///< of a mark's step or message, or of a transfer's operator
 
     // Set by the launch.
     std::uint16_t device = 0;  ///< with the kind of device, as in a track

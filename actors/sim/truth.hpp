@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 namespace npupipe::sim {
@@ -20,7 +21,9 @@ struct TrueTask {
     std::int64_t end_ns = 0;
     std::int64_t launch_ns = 0;  ///< its track's time: for a task of a graph, when the graph was built
     std::uint32_t model = no_model;
-    std::uint32_t replay = 0;  ///< which execution of its graph, from 1; 0 outside graphs
+    std::uint32_t replay = 0;           ///< which execution of its graph, from 1; 0 outside graphs
+    std::uint64_t collective = 0;       ///< of a master task: its device's communication operator, from 1
+    std::optional<std::uint16_t> mark;  ///< what it says, if it is a mark
     bool is_xpu = false;
     bool touched = false;  ///< a fault hit a record that this task depends on
 

@@ -64,6 +64,8 @@ void TruthQueue::send(const Row& row) const {
         .launch_ns = host_clock_.unix_ns(task.launched),
         .model = task.is_in_model ? task.model : no_model,
         .replay = task.replay,
+        .collective = task.transfer != nullptr && task.transfer->is_master ? task.index : 0,
+        .mark = task.operation->kind == Kind::mark ? std::optional{task.mark} : std::nullopt,
         .is_xpu = task.operation->kind == Kind::xpu,
         .touched = task.touched || task.call->touched || nameless_ || !is_final(row),
     });

@@ -40,7 +40,7 @@ public:
     std::uint64_t tasks_done() const { return tasks_done_; }
 
 private:
-    static bool is_final(const Row& row) { return row.closed && row.task.call->complete; }
+    static bool is_final(const Row& row) { return row.closed && row.task.call->open_calls == 0; }
     void send(const Row& row) const;
 
     TruthSink* sink_;

@@ -18,6 +18,8 @@ Workload::Workload(Runtime& shared, Device& own_device, std::uint32_t index)
     if (index == 0) {
         plan(Launch{*this, control_stream_, {&runtime.catalog[Kind::profiling_enable]}});
         plan(synchronize(control_stream_));
+        if (runtime.scenario.has("communication")) collectives_.emplace(*this);
+        if (!runtime.scenario.extras.empty()) annotations_.emplace(*this);
     }
     runtime.agenda.wake_in(runtime.random.around(Time{index == 0 ? 10us : 100us}), *this);
 }
@@ -26,6 +28,7 @@ Workload::Workload(Runtime& shared, Device& own_device, std::uint32_t index)
 void Workload::plan_more() {
     switch (stage_) {
         case Stage::layers:
+            if (annotations_ && layers_ % runtime.scenario.layers == 0) annotations_->plan_step_start();
             plan_layer();
             if (++layers_ % runtime.scenario.layers == 0 || runtime.unclaimed_tasks == 0) plan_graph();
             break;
@@ -51,6 +54,7 @@ void Workload::plan_layer() {
     Stream* const& main = streams.front();
     Stream* const& side = streams.size() == 1 ? main : streams[1 + layers_ % (streams.size() - 1)];
 
+    if (annotations_) annotations_->plan_layer_start();
     plan_task({&catalog[Kind::copy]}, side);
     plan_event(side, main);
     for (const Operation& kernel : catalog.layer()) {
@@ -62,6 +66,8 @@ void Workload::plan_layer() {
     if (runtime.scenario.ffts_plus && runtime.chip.subtasks)
         plan_task({&catalog[Kind::ffts_plus], Description::node}, main);
     if (xpu_stream_ != nullptr && runtime.unclaimed_tasks > 0) plan(Launch{*this, xpu_stream_, {&catalog[Kind::xpu]}});
+    if (annotations_) annotations_->plan_layer_end();
+    if (collectives_) collectives_->plan_next();
 }
 
 void Workload::plan_graph() {
@@ -89,18 +95,23 @@ void Workload::plan_replay() {
 }
 
 void Workload::plan_end_of_step() {
+    if (annotations_) annotations_->plan_step_end();
     if (runtime.unclaimed_tasks == 0) {
-        interject(destroy_streams());
+        if (collectives_) collectives_->plan_join();
+        for (const Call& call : destroy_streams()) plan(call);
         stage_ = Stage::leaving;
         return;
     }
-    if (runtime.random.chance(runtime.scenario.stream_reuse)) interject(recreate_streams());
+    if (runtime.random.chance(runtime.scenario.stream_reuse)) {
+        for (const Call& call : recreate_streams()) plan(call);
+    }
     // The application's own work between two steps.
     plan([this] { return returned(runtime.random.around(Time{150us})); });
     stage_ = Stage::layers;
 }
 
 void Workload::plan_synchronize() {
+    if (collectives_) collectives_->plan_join();
     // The main stream has waited for all the others.
     plan(synchronize(streams.front()));
     if (xpu_stream_ != nullptr) plan(synchronize(xpu_stream_));
@@ -109,18 +120,6 @@ void Workload::plan_synchronize() {
 void Workload::plan_kernel(const Operation& kernel, Stream* const& stream) {
     const bool direct = runtime.random.chance(runtime.scenario.direct_launches);
     plan_task({&kernel, direct ? Description::none : Description::node}, stream);
-}
-
-/// If only one task is left, it is the record: no stream waits for an event that never comes.
-void Workload::plan_event(Stream* const& from, Stream* const& to) {
-    if (&from == &to) return;
-    const auto event = std::make_shared<Gate>();
-    plan_task({.operation = &runtime.catalog[Kind::event_record], .opens = event}, from);
-    plan_task({.operation = &runtime.catalog[Kind::event_wait], .awaits = event}, to);
-}
-
-void Workload::plan_task(Task task, Stream* const& stream) {
-    if (runtime.claim(1)) plan(Launch{*this, stream, std::move(task)});
 }
 
 }  // namespace npupipe::sim

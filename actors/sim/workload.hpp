@@ -4,6 +4,8 @@
 #include <optional>
 #include <vector>
 
+#include "sim/annotations.hpp"
+#include "sim/collectives.hpp"
 #include "sim/graph.hpp"
 #include "sim/host_thread.hpp"
 
@@ -24,13 +26,13 @@ private:
     void plan_end_of_step();
     void plan_synchronize();
     void plan_kernel(const Operation& kernel, Stream* const& stream);
-    void plan_event(Stream* const& from, Stream* const& to);
-    void plan_task(Task task, Stream* const& stream);
 
     Stream* control_stream_;
     Stream* xpu_stream_;  ///< null if the scenario has no XPU
     std::vector<Graph::Origin> graph_origins_;
     std::optional<Graph> graph_;
+    std::optional<Collectives> collectives_;  ///< this and the next only in a device's first thread
+    std::optional<Annotations> annotations_;
     Stage stage_ = Stage::layers;
     std::int64_t layers_ = 0;
     std::size_t graph_turn_;  ///< threads start with different kinds of graph

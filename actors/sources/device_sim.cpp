@@ -25,8 +25,8 @@ constexpr std::chrono::nanoseconds step = 10ms;
 class DeviceSim final : public core::Actor, private wire::Collector {
 public:
     DeviceSim(const Options& options, core::Outlet& outlet) : outlet_{outlet}, scenario_{sim::read_scenario(options)} {
-        if (outlet.is_read()) collectors_.push_back(&decoded_.emplace(outlet));
-        if (!options[save].empty()) collectors_.push_back(&saved_.emplace(options[save], scenario_));
+        if (outlet.is_read()) decoded_.emplace(outlet);
+        if (!options[save].empty()) saved_.emplace(options[save], scenario_);
         simulator_.emplace(scenario_, static_cast<wire::Collector&>(*this), saved_ ? &*saved_ : nullptr);
     }
 
@@ -61,11 +61,14 @@ public:
 
 private:
     void on_metadata(std::string_view path, std::string_view text) override {
-        for (wire::Collector* collector : collectors_) collector->on_metadata(path, text);
+        if (decoded_) decoded_->on_metadata(path, text);
+        if (saved_) saved_->on_metadata(path, text);
     }
 
     void on_data(const wire::Channel& channel, wire::Bytes bytes) override {
-        for (wire::Collector* collector : collectors_) collector->on_data(channel, bytes);
+        // The framework's files are read from disk only.
+        if (decoded_ && !wire::is_torch_feed(channel.feed)) decoded_->on_data(channel, bytes);
+        if (saved_) saved_->on_data(channel, bytes);
     }
 
     /// How far a paced run is ahead of real time.
@@ -99,7 +102,6 @@ private:
     sim::Scenario scenario_;
     std::optional<FedCapture> decoded_;
     std::optional<sim::CaptureWriter> saved_;
-    std::vector<wire::Collector*> collectors_;
     std::optional<sim::Simulator> simulator_;
     std::optional<Clock::time_point> started_;
     bool is_decoded_ = true;  ///< up to the horizon

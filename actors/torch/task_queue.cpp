@@ -20,15 +20,17 @@ void TaskQueue::add(const TorchMark& mark) {
     } else if (mark.category == wire::TorchMark::dequeue_start) {
         const auto enqueued = enqueued_.extract(mark.correlation_id);
         if (enqueued.empty()) return;
-        const std::int64_t start_ns = dequeues_.empty() ? mark.time_ns : std::max(mark.time_ns, dequeues_.back().start_ns);
+        const std::int64_t start_ns =
+            dequeues_.empty() ? mark.time_ns : std::max(mark.time_ns, dequeues_.back().start_ns);
         dequeues_.push_back({start_ns, INT64_MAX, mark.correlation_id, mark.thread, enqueued.mapped()});
         if (dequeues_.size() <= max_launches) return;
         dequeues_.pop_front();
         forgotten_until_ns_ = dequeues_.front().start_ns;
     } else if (mark.category == wire::TorchMark::dequeue_end) {
         const auto last = dequeues_.rbegin() + std::min(reach, std::ssize(dequeues_));
-        const auto open = std::find_if(dequeues_.rbegin(), last,
-                                       [&](const Dequeue& dequeue) { return dequeue.correlation_id == mark.correlation_id; });
+        const auto open = std::find_if(dequeues_.rbegin(), last, [&](const Dequeue& dequeue) {
+            return dequeue.correlation_id == mark.correlation_id;
+        });
         if (open != last) open->end_ns = mark.time_ns;
     }
 }
@@ -40,8 +42,9 @@ std::optional<HostMoment> TaskQueue::origin_of(HostMoment launch) {
         add(*mark);
     }
     if (launch.time_ns < forgotten_until_ns_) return std::nullopt;
-    const auto first = std::make_reverse_iterator(std::partition_point(
-        dequeues_.begin(), dequeues_.end(), [&](const Dequeue& dequeue) { return dequeue.start_ns <= launch.time_ns; }));
+    const auto first = std::make_reverse_iterator(
+        std::partition_point(dequeues_.begin(), dequeues_.end(),
+                             [&](const Dequeue& dequeue) { return dequeue.start_ns <= launch.time_ns; }));
     const auto last = first + std::min(reach, dequeues_.rend() - first);
     const auto own = std::find_if(first, last, [&](const Dequeue& dequeue) { return dequeue.thread == launch.thread; });
     return own != last && launch.time_ns <= own->end_ns ? own->origin : launch;

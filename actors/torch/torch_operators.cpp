@@ -75,8 +75,10 @@ TorchOperators::Times TorchOperators::adopt_children(const Operator& parent) {
     if (orphans_.size() == max_threads && !orphans_.contains(parent.thread)) orphans_.erase(orphans_.begin());
     std::vector<Orphan>& orphans = orphans_[parent.thread];
     Times children;
-    for (; !orphans.empty() && orphans.back().start_ns >= parent.start_ns; orphans.pop_back()) children += orphans.back().total;
-    if (!orphans.empty() && orphans.back().last_start_ns >= parent.start_ns) account_.note(core::reason::self_time_inexact);
+    for (; !orphans.empty() && orphans.back().start_ns >= parent.start_ns; orphans.pop_back())
+        children += orphans.back().total;
+    if (!orphans.empty() && orphans.back().last_start_ns >= parent.start_ns)
+        account_.note(core::reason::self_time_inexact);
 
     Times total = children;
     total += parent.own;

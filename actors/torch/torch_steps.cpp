@@ -25,7 +25,8 @@ bool TorchSteps::read_step() {
 
 const TorchSteps::Step* TorchSteps::at(std::int64_t time_ns) {
     while (!steps_.empty() && steps_.back().end_ns < time_ns && read_step()) continue;
-    const auto found = std::find_if(steps_.rbegin(), steps_.rend(), [&](const Step& step) { return step.start_ns <= time_ns; });
+    const auto found =
+        std::find_if(steps_.rbegin(), steps_.rend(), [&](const Step& step) { return step.start_ns <= time_ns; });
     return found != steps_.rend() && time_ns <= found->end_ns ? &*found : nullptr;
 }
 

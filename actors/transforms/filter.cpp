@@ -18,14 +18,18 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Option steps{"steps", "", "Step numbers, such as 3 or \"1,4-6\": PyTorch's, or else those that the device marked"};
-constexpr auto from = Option{"from", 0s, "The start of a window of time, counted from the capture's start"}.between(0s, 87600h);
-constexpr auto until = Option{"until", 0s, "Its end; 0s for none. What overlaps the window matches"}.between(0s, 87600h);
+constexpr Option steps{"steps", "",
+                       "Step numbers, such as 3 or \"1,4-6\": PyTorch's, or else those that the device marked"};
+constexpr auto from =
+    Option{"from", 0s, "The start of a window of time, counted from the capture's start"}.between(0s, 87600h);
+constexpr auto until =
+    Option{"until", 0s, "Its end; 0s for none. What overlaps the window matches"}.between(0s, 87600h);
 constexpr Option devices{"devices", "", "Device numbers, written as steps are"};
 constexpr Option streams{"streams", "", "Stream numbers, written as steps are"};
-constexpr Option names{"names", "",
-                       "Shell patterns with commas between, such as \"MatMul*,hcom_*\", for an operator's name or type, a "
-                       "kernel's name or a PyTorch operator's"};
+constexpr Option names{
+    "names", "",
+    "Shell patterns with commas between, such as \"MatMul*,hcom_*\", for an operator's name or type, a "
+    "kernel's name or a PyTorch operator's"};
 constexpr auto matches =
     Option{"matches", "keep", "What becomes of a task that meets every condition given"}.among("keep|drop");
 
@@ -111,7 +115,8 @@ private:
 
 class Filter final : public core::Actor {
 public:
-    Filter(const Options& options, core::Outlet& outlet) : outlet_{outlet}, wanted_{options}, keeps_{options[matches] == "keep"} {}
+    Filter(const Options& options, core::Outlet& outlet)
+        : outlet_{outlet}, wanted_{options}, keeps_{options[matches] == "keep"} {}
 
     void on_batch(core::BatchRef batch) override {
         if (batch->holds<CaptureRecord>()) {
@@ -119,11 +124,12 @@ public:
             start_ns_ = capture.start_ns;
             has_framework_steps_ = (capture.flags & NPUPIPE_CAPTURE_STEPS) != 0;
         } else if (batch->holds<npupipe_task>()) {
-            batch = sift<npupipe_task>(std::move(batch), [this](const npupipe_task& task) { return match(task) == keeps_; });
+            batch = sift<npupipe_task>(std::move(batch),
+                                       [this](const npupipe_task& task) { return match(task) == keeps_; });
         } else if (batch->holds<npupipe_span>()) {
             if (start_ns_ == 0) start_ns_ = batch->records<npupipe_span>().front().start_ns;
-            batch = sift<npupipe_span>(std::move(batch),
-                                       [this](const npupipe_span& span) { return passes({span.start_ns}, span.end_ns); });
+            batch = sift<npupipe_span>(
+                std::move(batch), [this](const npupipe_span& span) { return passes({span.start_ns}, span.end_ns); });
         } else if (batch->kind() >= first_table_record_kind) {
             if (!wanted_.step.empty() && !has_framework_steps_ && batch->holds<DeviceMark>()) {
                 for (const DeviceMark& mark : batch->records<DeviceMark>()) marked_[mark.at.device].add(mark);
@@ -148,7 +154,8 @@ private:
     }
 
     bool is_in_window(std::int64_t start_ns, std::int64_t end_ns) const {
-        return !wanted_.has_window() || (end_ns - start_ns_ >= wanted_.from_ns && start_ns - start_ns_ < wanted_.until_ns);
+        return !wanted_.has_window() ||
+               (end_ns - start_ns_ >= wanted_.from_ns && start_ns - start_ns_ < wanted_.until_ns);
     }
 
     /// What is no task has only a time, and perhaps a device. It is left out only if those settle the matter.
@@ -160,8 +167,8 @@ private:
     }
 
     bool match(const npupipe_task& task) {
-        return wanted_.step.allow(step_of(task)) && wanted_.device.allow(task.device) && wanted_.stream.allow(task.stream) &&
-               is_in_window(task.start_ns, task.end_ns) &&
+        return wanted_.step.allow(step_of(task)) && wanted_.device.allow(task.device) &&
+               wanted_.stream.allow(task.stream) && is_in_window(task.start_ns, task.end_ns) &&
                (wanted_.patterns.empty() || match(task.op_name) || match(task.op_type) || match(task.kernel_name) ||
                 (task.framework != nullptr && match(task.framework->op_name)));
     }

@@ -68,7 +68,8 @@ PmuSetup choose_pmu(Family family, std::string_view choice) {
     }
     std::vector<std::string> valid;
     for (const Group& group : groups_of(family)) {
-        valid.push_back(group.number.empty() ? std::string{group.name} : fmt::format("{} ({})", group.name, group.number));
+        valid.push_back(group.number.empty() ? std::string{group.name}
+                                             : fmt::format("{} ({})", group.name, group.number));
         const bool by_number = !choice.empty() && choice == group.number;
         if (!by_number && choice != group.name) continue;
         const bool differs = by_number && !group.numbered_events.empty();
@@ -76,9 +77,10 @@ PmuSetup choose_pmu(Family family, std::string_view choice) {
         if (family != Family::ascend_910b || choice != "PipeUtilization") return {side, side};
         return {{"PipeUtilizationExct", {0x416, 0x417, 0x9, 0x302, 0xc, 0x303, 0x54, 0x55}}, side};
     }
-    throw std::invalid_argument(fmt::format(
-        "'{}' is no PMU group of this chip; give the name or the number of {}, or up to {} events as in Custom:0x49,0x8",
-        choice, fmt::join(valid, ", "), counters));
+    throw std::invalid_argument(
+        fmt::format("'{}' is no PMU group of this chip; give the name or the number of {}, or up to {} events as in "
+                    "Custom:0x49,0x8",
+                    choice, fmt::join(valid, ", "), counters));
 }
 
 std::string pmu_choice_of_environment() {

@@ -108,9 +108,9 @@ inline constexpr Reason row_late{
     "row_late", NPUPIPE_DOUBTED, "task(s) go out after tasks that started later",
     "They ran for longer than the rows behind them could be held. Sort by start where order matters."};
 
-inline constexpr Reason collective_incomplete{
-    "collective_incomplete", NPUPIPE_DOUBTED, "run(s) of communication operators lack some of their master tasks",
-    "Their times are those of the rest."};
+inline constexpr Reason collective_incomplete{"collective_incomplete", NPUPIPE_DOUBTED,
+                                              "run(s) of communication operators lack some of their master tasks",
+                                              "Their times are those of the rest."};
 inline constexpr Reason filtered{"filtered", NPUPIPE_SKIPPED, "record(s) were left out by a filter", ""};
 inline constexpr Reason steps_absent{"steps_absent", NPUPIPE_DOUBTED, "filter(s) go by step, but no task is in one",
                                      "Steps need PyTorch's ProfilerStep ranges, or marks on the device."};
@@ -126,9 +126,9 @@ inline constexpr Reason release_unmatched{"release_unmatched", NPUPIPE_DOUBTED,
                                           "They are in memory_record.csv, but not in operator_memory.csv."};
 inline constexpr Reason fusion_unplaced{"fusion_unplaced", NPUPIPE_DOUBTED, "fused operator(s) lie in no model",
                                         "They are left out of fusion_op.csv."};
-inline constexpr Reason torch_op_too_old{
-    "torch_op_too_old", NPUPIPE_LOST, "task(s) ran too long after their launch to find their PyTorch operator",
-    "Their time is missing from operator_details.csv."};
+inline constexpr Reason torch_op_too_old{"torch_op_too_old", NPUPIPE_LOST,
+                                         "task(s) ran too long after their launch to find their PyTorch operator",
+                                         "Their time is missing from operator_details.csv."};
 
 // Counters.
 inline constexpr Reason counters_overflowed{"counters_overflowed", NPUPIPE_DOUBTED,

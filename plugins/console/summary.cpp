@@ -144,7 +144,9 @@ std::string Summary::device_time() const {
     }
     if (devices_->empty()) return "No task ran on a device.\n";
     return with_header({{"Device", "Tasks", "Window", "Busy", "Idle", "Busy share"}}, *devices_) +
-           (overlaps_.empty() ? "" : '\n' + with_header({{"Device", "Computing", "Communication", "Overlapped"}}, overlaps_));
+           (overlaps_.empty()
+                ? ""
+                : '\n' + with_header({{"Device", "Computing", "Communication", "Overlapped"}}, overlaps_));
 }
 
 std::string Summary::operators() const {

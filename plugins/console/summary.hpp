@@ -53,7 +53,7 @@ private:
     std::uint64_t tasks_ = 0;
     std::uint64_t xpu_tasks_ = 0;
     std::optional<std::vector<Line>> devices_;
-    std::vector<Line> overlaps_;  ///< of the devices that communicate
+    std::vector<Line> overlaps_;                                    ///< of the devices that communicate
     std::optional<std::map<std::int64_t, Operators>> operators_;    ///< by device
     std::multimap<std::int64_t, Line, std::greater<>> top_scopes_;  ///< by self time
     std::uint64_t scope_types_ = 0;

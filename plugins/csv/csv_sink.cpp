@@ -17,7 +17,8 @@ class CsvSink final : public Sink {
 public:
     static constexpr const char* help = "Writes the vendor's tables, and every other table, as CSV files";
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
-    static constexpr Option torch{"torch", false, "Write torch_npu's tables even of a capture that is not in its folder"};
+    static constexpr Option torch{"torch", false,
+                                  "Write torch_npu's tables even of a capture that is not in its folder"};
 
     explicit CsvSink(const Options& options) : folder_{options[dir]}, writes_torch_{options[torch]} {
         for (const TaskFile* table : task_files()) folder_.remove(table->name);
@@ -65,7 +66,9 @@ private:
         output::File* file = nullptr;  ///< until its first row
     };
 
-    std::array<const TaskFile*, 4> task_files() const { return {&task_time_, &xpu_task_time_, &op_summary_, &kernel_details_}; }
+    std::array<const TaskFile*, 4> task_files() const {
+        return {&task_time_, &xpu_task_time_, &op_summary_, &kernel_details_};
+    }
 
     void start(TaskFile& table, std::string_view header) {
         table.file = &folder_.create(table.name);

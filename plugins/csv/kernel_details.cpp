@@ -6,11 +6,12 @@ namespace npupipe::csv {
 
 std::string KernelDetails::header(std::string op_summary_header) const {
     const std::string step = has_steps_ ? "Step Id," : "";
-    if (is_brief_) return step + "Device_id,Name,Type,Accelerator Core,Start Time(us),Duration(us),Wait Time(us),Block Dim\n";
+    if (is_brief_)
+        return step + "Device_id,Name,Type,Accelerator Core,Start Time(us),Duration(us),Wait Time(us),Block Dim\n";
     using Renaming = std::pair<std::string_view, std::string_view>;
     for (const auto& [from, to] : {Renaming{"Op Name,OP Type", "Name,Type"},
-                                  Renaming{"Task Type,Task Start Time(us),Task Duration(us),Task Wait Time(us)",
-                                           "Accelerator Core,Start Time(us),Duration(us),Wait Time(us)"}}) {
+                                   Renaming{"Task Type,Task Start Time(us),Task Duration(us),Task Wait Time(us)",
+                                            "Accelerator Core,Start Time(us),Duration(us),Wait Time(us)"}}) {
         op_summary_header.replace(op_summary_header.find(from), from.size(), to);
     }
     return step + op_summary_header;

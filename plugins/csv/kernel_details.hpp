@@ -9,7 +9,8 @@ class KernelDetails {
 public:
     KernelDetails() = default;
     explicit KernelDetails(Capture capture)
-        : has_steps_{capture.has(NPUPIPE_CAPTURE_STEPS)}, is_brief_{capture.level() == 0 && capture.metrics().empty()} {}
+        : has_steps_{capture.has(NPUPIPE_CAPTURE_STEPS)},
+          is_brief_{capture.level() == 0 && capture.metrics().empty()} {}
 
     std::string header(std::string op_summary_header) const;
     void write(output::File& file, Task task, const TaskRows::Written& row) const;

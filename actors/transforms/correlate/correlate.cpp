@@ -31,8 +31,8 @@ public:
         if (batch->holds<CaptureRecord>()) return on_capture(std::move(batch));
         if (batch->holds<XpuRun>()) return on_xpu_runs(*batch);
         if (batch->holds<TickSpan>()) return on_spans(outlet_.own(std::move(batch)));
-        const bool was_used =
-            take<Track, BasicDetail, TensorDetail, ContextDetail, CollectiveDetail, TransferDetail, GraphDetail, LogEntry, Counters, StreamEnd>(*batch);
+        const bool was_used = take<Track, BasicDetail, TensorDetail, ContextDetail, CollectiveDetail, TransferDetail,
+                                   GraphDetail, LogEntry, Counters, StreamEnd>(*batch);
         if (!was_used) outlet_.emit(std::move(batch));
     }
 

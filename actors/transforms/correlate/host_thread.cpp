@@ -136,8 +136,8 @@ void HostThread::join_collective(const npupipe_span& node, Launch& launch) {
     Communication& communication = *launch.communication;
     if (communication.collective) return;
     if (!collective_) {
-        collective_ = std::make_shared<Collective>(
-            Collective{collective_info_.value_or(CommunicationInfo{}), info_ ? info_->type : nullptr, node.correlation_id});
+        collective_ = std::make_shared<Collective>(Collective{collective_info_.value_or(CommunicationInfo{}),
+                                                              info_ ? info_->type : nullptr, node.correlation_id});
         collective_->info.facts.name = node.item;
     }
     communication.collective = collective_;

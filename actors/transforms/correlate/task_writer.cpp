@@ -70,9 +70,9 @@ void TaskWriter::write(const CollectiveRun& run, core::Batch& batch) {
     const Launch& launch = *run.launch;
     const Collective& collective = run.collective();
     const std::string group = std::to_string(run.info.group_hash);
-    const std::string name =
-        fmt::format("{}_{}_{}_{}", core::view(run.info.facts.name), group.substr(group.size() - std::min<std::size_t>(group.size(), 3)),
-                    collective.index.value_or(-1), std::max(run.replay, 1U));
+    const std::string name = fmt::format("{}_{}_{}_{}", core::view(run.info.facts.name),
+                                         group.substr(group.size() - std::min<std::size_t>(group.size(), 3)),
+                                         collective.index.value_or(-1), std::max(run.replay, 1U));
     TickTask& record = batch.append(TickTask{{
         .correlation_id = collective.correlation_id,
         .type = words_.communication,

@@ -11,9 +11,10 @@
 namespace npupipe::actors {
 namespace {
 
-constexpr Option group{"group", "",
-                       "A PMU group's name or number, to decode the counters as. By default the capture's own or, if it "
-                       "lists no events, that in PYPTO_PROF_PMU_EVENT_TYPE or PROF_PMU_EVENT_TYPE"};
+constexpr Option group{
+    "group", "",
+    "A PMU group's name or number, to decode the counters as. By default the capture's own or, if it "
+    "lists no events, that in PYPTO_PROF_PMU_EVENT_TYPE or PROF_PMU_EVENT_TYPE"};
 
 /// The chip is not known yet, so a group of any will do.
 std::string check_group(const Options& options) {
