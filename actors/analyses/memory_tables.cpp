@@ -44,13 +44,15 @@ public:
     void on_records(core::Batch& batch) override {
         for (const Allocation& allocation : records_of<Allocation>(batch)) add(allocation);
         for (const ModuleMemory& sample : records_of<ModuleMemory>(batch)) {
-            modules_.add(start_row(sample.at) << wire::module_name(sample.module) << cell::instant(sample.at.time_ns)
-                                              << kib(sample.bytes) << device_name(sample.at));
+            modules_.add(start_row(sample.at, sample.module)
+                         << wire::module_name(sample.module) << cell::instant(sample.at.time_ns) << kib(sample.bytes)
+                         << device_name(sample.at));
         }
         for (const DeviceMemory& sample : records_of<DeviceMemory>(batch)) {
-            devices_.add(start_row(sample.at) << (sample.is_whole_device ? "Device" : "APP") << kib(sample.ddr_bytes)
-                                              << kib(sample.hbm_bytes) << kib(sample.ddr_bytes + sample.hbm_bytes)
-                                              << cell::instant(sample.at.time_ns));
+            devices_.add(start_row(sample.at, 2 * sample.at.device + (sample.is_whole_device ? 0 : 1))
+                         << (sample.is_whole_device ? "Device" : "APP") << kib(sample.ddr_bytes)
+                         << kib(sample.hbm_bytes) << kib(sample.ddr_bytes + sample.hbm_bytes)
+                         << cell::instant(sample.at.time_ns));
         }
     }
 
@@ -64,11 +66,14 @@ public:
 private:
     using Key = std::tuple<std::uint32_t, std::uint64_t, std::string_view>;
 
-    static Row start_row(const Stamp& at) { return std::move(Row{at.time_ns, at.device} << cell::integer(at.device)); }
+    static Row start_row(const Stamp& at, std::uint32_t group) {
+        return std::move(Row{at.time_ns, group} << cell::integer(at.device));
+    }
 
     void add(const Allocation& change) {
-        records_.add(start_row(change.at) << "GE" << cell::instant(change.at.time_ns) << kib(change.total_allocated)
-                                          << kib(change.total_reserved) << device_name(change.at));
+        records_.add(start_row(change.at, change.at.device)
+                     << "GE" << cell::instant(change.at.time_ns) << kib(change.total_allocated)
+                     << kib(change.total_reserved) << device_name(change.at));
         const Key key{change.at.device, change.address, core::view(change.op_name)};
         if (change.bytes >= 0) {
             live_.emplace(key, change);

@@ -13,7 +13,7 @@ RowWindow::RowWindow(core::Names& names, std::string_view name, const std::vecto
 void RowWindow::write(core::Batch& tables, bool is_last) {
     if (!is_last && rows_.size() < max_rows) return;
     was_full_ |= rows_.size() >= max_rows;
-    const auto key = [this](const Row& row) { return std::pair{was_full_ ? 0 : row.device_, row.time_ns_}; };
+    const auto key = [this](const Row& row) { return std::pair{was_full_ ? 0 : row.group_, row.time_ns_}; };
     std::stable_sort(rows_.begin(), rows_.end(), [&](const Row& a, const Row& b) { return key(a) < key(b); });
 
     const std::size_t count = is_last ? rows_.size() : rows_.size() - max_rows / 2;

@@ -13,8 +13,8 @@ namespace npupipe::actors {
 
 class Row {
 public:
-    /// Rows are sorted by this.
-    explicit Row(std::int64_t time_ns, std::uint32_t device = 0) : time_ns_{time_ns}, device_{device} {}
+    /// Rows are sorted by these. Most tables' groups are devices.
+    explicit Row(std::int64_t time_ns, std::uint32_t group = 0) : time_ns_{time_ns}, group_{group} {}
 
     Row& operator<<(npupipe_cell cell) {
         cells_.push_back(cell);
@@ -30,12 +30,12 @@ private:
     friend class RowWindow;
 
     std::int64_t time_ns_;
-    std::uint32_t device_;
+    std::uint32_t group_;
     std::vector<npupipe_cell> cells_;
     std::vector<std::pair<std::size_t, std::string>> texts_;
 };
 
-/// A table that never fills the window comes by device and then by time, as the vendor's do. A longer one comes by
+/// A table that never fills the window comes by group and then by time, as the vendor's do. A longer one comes by
 /// time, but for rows that are over half a window late.
 class RowWindow {
 public:

@@ -25,19 +25,21 @@ public:
     struct Entry {
         Record record;
         std::uint32_t stream;
+        std::uint32_t task_id;
         Name op_name = nullptr;
     };
 
     bool empty() const { return entries_.empty(); }
 
     void add(const Record& record) {
-        by_key_.emplace(key_of(record), &entries_.emplace_back(Entry{record, record.task.key.stream}));
+        by_key_.emplace(key_of(record),
+                        &entries_.emplace_back(Entry{record, record.task.key.stream, record.task.key.id}));
     }
 
     /// `stream` is as the device's records have it.
     void name(const npupipe_task& task, std::uint16_t stream) {
         now_ns_ = task.start_ns;
-        const auto [first, last] = by_key_.equal_range({task.device, stream, task.task_id});
+        const auto [first, last] = by_key_.equal_range({task.device, stream, static_cast<std::uint16_t>(task.task_id)});
         const auto found = std::find_if(first, last, [&](const auto& waiting) {
             const Record& record = waiting.second->record;
             return (record.at.time_ns >= task.start_ns || !record.task.is_timed) &&
@@ -46,6 +48,7 @@ public:
         if (found == last) return;
         found->second->op_name = task.op_name;
         found->second->stream = task.stream;
+        found->second->task_id = task.task_id;
         by_key_.erase(found);
     }
 
@@ -63,9 +66,12 @@ public:
     }
 
 private:
-    using Key = std::tuple<std::uint32_t, std::uint16_t, std::uint32_t>;
+    /// Device, stream, and the low half of the id, which is all that some records have.
+    using Key = std::tuple<std::uint32_t, std::uint16_t, std::uint16_t>;
 
-    static Key key_of(const Record& record) { return {record.at.device, record.task.key.stream, record.task.key.id}; }
+    static Key key_of(const Record& record) {
+        return {record.at.device, record.task.key.stream, static_cast<std::uint16_t>(record.task.key.id)};
+    }
 
     std::deque<Entry> entries_;
     std::multimap<Key, Entry*> by_key_;  ///< those without a name
@@ -143,13 +149,13 @@ public:
             for (const std::int64_t ns : {run.compute_ns, run.copy_ns, run.task_ns, run.dispatch_ns, run.total_ns}) {
                 row << cell::duration(ns);
             }
-            ai_cpu_rows_.add(std::move(row << cell::integer(entry.stream) << cell::integer(run.task.key.id)));
+            ai_cpu_rows_.add(std::move(row << cell::integer(entry.stream) << cell::integer(entry.task_id)));
         });
         l2_.take(is_last, [this](const Unnamed<L2Counters>::Entry& entry) {
             const L2Counters& counters = entry.record;
             Row row{counters.at.time_ns, counters.at.device};
             l2_rows_.add(std::move(row << cell::integer(counters.at.device) << cell::integer(entry.stream)
-                                       << cell::integer(counters.task.key.id) << rates_.hits(counters)
+                                       << cell::integer(entry.task_id) << rates_.hits(counters)
                                        << rates_.victims(counters) << cell::text(entry.op_name)));
         });
         ai_cpu_rows_.write(tables, is_last);

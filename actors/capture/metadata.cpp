@@ -141,10 +141,15 @@ void read_device(CaptureInfo& capture, const Folder& folder, std::uint32_t id) {
     const std::uint64_t hz = info.frequency(frequency_key);
     if (hz == 0) info.refuse(frequency_key, "is missing");
     const Start start{folder.open("start_info")};
-    const std::int64_t anchor_ns = start.anchor_ns(folder.open("host_start.log"), info.frequency("/CPU/0/Frequency"));
+    const MetadataFile host_log = folder.open("host_start.log");
+    const std::uint64_t host_hz = info.frequency("/CPU/0/Frequency");
+    const std::int64_t anchor_ns = start.anchor_ns(host_log, host_hz);
+    const std::optional<std::int64_t> host_ticks = host_log.find_integer("/cntvct", 0, INT64_MAX);
     capture.devices.push_back({
         .id = id,
         .clock = {hz, counter_of(folder.open("dev_start.log")), anchor_ns},
+        .host_clock = host_hz != 0 && host_ticks ? TickClock{host_hz, static_cast<Ticks>(*host_ticks), anchor_ns}
+                                                 : capture.host_clock,
         .start_ns = start.unix_ns,
         .anchor_ns = anchor_ns,
         .rated_mhz = static_cast<std::uint32_t>(info.frequency("/DeviceInfo/0/aic_frequency") / 1'000'000),

@@ -17,6 +17,7 @@ namespace npupipe::actors {
 struct DeviceInfo {
     std::uint32_t id = 0;
     TickClock clock;
+    TickClock host_clock;        ///< anchored with `clock`; the vendor times the memory of modules by it
     std::int64_t start_ns = 0;   ///< when its collection began
     std::int64_t anchor_ns = 0;  ///< when its counter was read
     std::uint32_t rated_mhz = 0;

@@ -17,6 +17,12 @@ Ticks time_of_ai_cpu(const std::byte* record) {
     return Ticks{is_kernel_run(raw) ? raw.end : raw.header.time};
 }
 
+/// On 950 it holds only the low half of the task's id.
+wire::TaskKey key_of(const wire::AiCpuInfo& raw, wire::IdEncoding encoding) {
+    if (encoding == wire::IdEncoding::process_wide) return {raw.task_word, wire::unknown_stream};
+    return wire::task_key({0, 0, raw.stream_word, raw.task_word}, encoding);
+}
+
 Ticks short_time_of_sample(const std::byte* record) { return Ticks{wire::read<wire::NpuMemory>(record).time_us}; }
 
 /// Garbage wraps around, and never overflows.
@@ -38,7 +44,7 @@ void DeviceExtras::add(Feed feed, std::unique_ptr<ByteSource> source) {
         clock = &device_.clock;
     } else if (feed == Feed::module_memory) {
         format = {sizeof(wire::ModuleMemory), offsetof(wire::ModuleMemory, host_time)};
-        clock = &capture_.host_clock;
+        clock = &device_.host_clock;
     } else if (!capture_.has_long_sample_times) {
         format.time_of = short_time_of_sample;
     }
@@ -86,7 +92,7 @@ void DeviceExtras::decode_ai_cpu(const RecordStream& stream, wire::Bytes records
         } else {
             batch->append(AiCpuRun{
                 .at = {ns(raw.start), device_.id},
-                .task = {wire::task_key({0, 0, raw.stream_word, raw.task_word}, encoding)},
+                .task = {key_of(raw, encoding)},
                 .compute_ns = ns_between(raw.compute_start_us, raw.copy_start_us),
                 .copy_ns = ns_between(raw.copy_start_us, raw.copy_end_us),
                 .task_ns = ns(raw.end) - ns(raw.start),
@@ -103,7 +109,7 @@ void DeviceExtras::decode_modules(wire::Bytes records) {
     for (std::size_t at = 0; at < records.size(); at += sizeof(wire::ModuleMemory)) {
         const auto raw = wire::read<wire::ModuleMemory>(&records[at]);
         batch->append(
-            ModuleMemory{{capture_.host_clock.unix_ns(Ticks{raw.host_time}), device_.id}, raw.module, raw.bytes});
+            ModuleMemory{{device_.host_clock.unix_ns(Ticks{raw.host_time}), device_.id}, raw.module, raw.bytes});
     }
     outlet_.emit(std::move(batch));
 }

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "sim/launch.hpp"
+
 namespace npupipe::sim {
 namespace {
 
@@ -31,13 +33,15 @@ void Annotations::plan_step_start() {
         if (has_marks_) thread_.log.message(++thread_.runtime.messages, text, step_began_, step_began_);
         return returned();
     });
-    if (has_steps_) plan_mark(wire::mark::step_start, step_);
+    is_step_marked_ = has_steps_ && thread_.runtime.claim(2);
+    if (is_step_marked_) plan_mark(wire::mark::step_start, step_);
 }
 
 void Annotations::plan_layer_start() {
     ++layer_;
     plan_allocation(thread_.runtime.catalog.side_kernel(), workspace_address, workspace_bytes);
-    if (!has_marks_) return;
+    is_layer_marked_ = has_marks_ && thread_.runtime.claim(2);
+    if (!is_layer_marked_) return;
     range_ = ++thread_.runtime.messages;
     thread_.plan([this] {
         layer_began_ = thread_.now();
@@ -47,7 +51,7 @@ void Annotations::plan_layer_start() {
 }
 
 void Annotations::plan_layer_end() {
-    if (has_marks_) {
+    if (is_layer_marked_) {
         plan_mark(wire::mark::tx, range_);
         thread_.plan([this] {
             thread_.log.message(range_, fmt::format("layer {}", layer_), layer_began_, thread_.now());
@@ -58,7 +62,7 @@ void Annotations::plan_layer_end() {
 }
 
 void Annotations::plan_step_end() {
-    if (has_steps_) plan_mark(wire::mark::step_end, step_);
+    if (is_step_marked_) plan_mark(wire::mark::step_end, step_);
     thread_.plan([this] {
         const Time now = thread_.now();
         if (has_marks_) thread_.log.message(0, "train_step", step_began_ + moment, now);
@@ -69,8 +73,9 @@ void Annotations::plan_step_end() {
 }
 
 void Annotations::plan_mark(std::uint16_t what, std::uint64_t index) {
-    thread_.plan_task({.operation = &thread_.runtime.catalog[Kind::mark], .mark = what, .index = index},
-                      thread_.streams.front());
+    thread_.plan(Launch{thread_,
+                        thread_.streams.front(),
+                        {.operation = &thread_.runtime.catalog[Kind::mark], .mark = what, .index = index}});
 }
 
 void Annotations::plan_allocation(const Operation& owner, std::uint64_t address, std::int64_t bytes) {

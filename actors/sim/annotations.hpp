@@ -15,6 +15,7 @@ public:
     void plan_step_end();
 
 private:
+    /// Marks are claimed in pairs, so that the run never ends inside one.
     void plan_mark(std::uint16_t what, std::uint64_t index);
     /// Negative `bytes` release.
     void plan_allocation(const Operation& owner, std::uint64_t address, std::int64_t bytes);
@@ -23,6 +24,8 @@ private:
     bool has_steps_;
     bool has_marks_;
     bool has_memory_;
+    bool is_step_marked_ = false;
+    bool is_layer_marked_ = false;
     std::uint64_t step_ = 0;
     std::uint64_t layer_ = 0;
     std::uint64_t range_ = 0;  ///< the layer's message

@@ -213,7 +213,7 @@ void DeviceLog::log_l2_cache(const Run& run, Time now) {
 /// The kernel starts 2 us after its task and ends 1 us before it. It copies for its last 3 us.
 void DeviceLog::log_ai_cpu(const Run& run, Time now) {
     constexpr std::uint16_t ai_cpu_level = 6000;
-    const auto [stream, id] = id_words(run.task, encoding_);
+    const auto [stream, id] = chip_.v6 ? IdWords{run.task.stream, run.task.id} : id_words(run.task, encoding_);
     const auto us = [](Time time) { return static_cast<std::uint64_t>(time / 1us); };
     const wire::AiCpuInfo record{
         .header = {wire::host_magic, ai_cpu_level, 0, 0, sizeof record - sizeof record.header, clock_.ticks(now)},

@@ -24,9 +24,9 @@ std::int64_t most_graph_streams(const Scenario& scenario) {
 }
 
 Graph::Graph(HostThread& thread, Origin origin) : thread_{thread}, origin_{origin} {
-    // Each graph starts somewhere else in the layer, so that a reused id belongs to another kernel.
+    // Unless graphs are alike, each starts somewhere else in the layer, so that a reused id belongs to another kernel.
     const std::vector<Operation>& layer = thread.runtime.catalog.layer();
-    std::size_t next = thread.runtime.random.below(layer.size());
+    std::size_t next = thread.runtime.scenario.graphs.alike ? 0 : thread.runtime.random.below(layer.size());
     std::vector<const Operation*> kernels(thread.runtime.scenario.graphs.kernels);
     for (const Operation*& kernel : kernels) kernel = &layer[next++ % layer.size()];
     origin == Origin::captured ? lay_out_chain(kernels) : lay_out_side_by_side(kernels);

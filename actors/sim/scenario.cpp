@@ -57,6 +57,7 @@ void for_each_option(AnyScenario& s, Visitor visit) {
          "Kinds of graph; each step builds, replays and destroys one");
     number(s.graphs.kernels, "graphs.kernels", 4, 4096, "Kernels in a graph");
     number(s.graphs.replays, "graphs.replays", 1, 1'000'000, "Executions of each graph");
+    flag(s.graphs.alike, "graphs.alike", "Give every graph the same kernels");
 
     flag(s.clock.host_ticks, "clock.host_ticks", "Stamp host records with counter ticks, not nanoseconds");
     number(s.clock.offset_us, "clock.offset_us", -1000, 1000, "Error of the devices' clock anchors, in microseconds");

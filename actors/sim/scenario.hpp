@@ -14,6 +14,7 @@ struct Scenario {
         std::string kinds;  ///< "captured", "engine", or both with '|' in between
         std::int64_t kernels = 48;
         std::int64_t replays = 8;
+        bool alike = false;
     };
 
     struct Clock {

@@ -13,8 +13,10 @@ std::string_view op_name_of(const Task& task) {
 
 std::string_view kernel_type_of(const Task& task, bool detailed) {
     const Operation& operation = *task.operation;
+    if (detailed && task.transfer != nullptr && operation.is_kernel()) return "COMMUNICATION";
     if (operation.kind == Kind::xpu || (detailed && !op_name_of(task).empty())) return operation.core.name;
     // An FFTS+ task goes by the type of its sub-task.
+    if (operation.kind == Kind::ffts_transfers) return "SDMA";
     return operation.kind == Kind::ffts_plus ? "AIC" : operation.task_type.name;
 }
 

@@ -7,3 +7,4 @@ graphs:
   kinds: [engine]
   kernels: 16
   replays: 2
+  alike: true

@@ -69,7 +69,7 @@ bool TaskWriter::write(DeviceTask& task, const DeviceInfo& device, core::Batch& 
 void TaskWriter::write(const CollectiveRun& run, core::Batch& batch) {
     const Launch& launch = *run.launch;
     const Collective& collective = run.collective();
-    const std::string group = std::to_string(run.info.group_hash);
+    const std::string group = run.info.group_hash == 0 ? "N/A" : std::to_string(run.info.group_hash);
     const std::string name = fmt::format("{}_{}_{}_{}", core::view(run.info.facts.name),
                                          group.substr(group.size() - std::min<std::size_t>(group.size(), 3)),
                                          collective.index.value_or(-1), std::max(run.replay, 1U));
