@@ -21,7 +21,8 @@ endfunction()
 npupipe_tests(engine_tests core/engine npupipe_core)
 npupipe_tests(config_tests core/config npupipe_core)
 npupipe_tests(sim_tests actors/sim npupipe_sim)
-npupipe_tests(actor_tests "actors/analyses;actors/capture;actors/decode;actors/scopes;actors/transforms" npupipe_actors)
+npupipe_tests(actor_tests "actors/analyses;actors/capture;actors/decode;actors/scopes;actors/torch;actors/transforms"
+    npupipe_actors)
 
 find_library(NPUPIPE_RAPIDCHECK rapidcheck REQUIRED) # it has no CMake package
 npupipe_tests(pipeline_tests actors/pipeline npupipe::npupipe npupipe_sim ${NPUPIPE_RAPIDCHECK})

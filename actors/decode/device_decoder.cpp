@@ -254,6 +254,9 @@ void DeviceDecoder::pace_l2_log(Device& device, std::span<const LogEntry> entrie
     core::BatchRef batch = outlet_.pool().make<L2Counters>();
     for (const LogEntry& entry : entries) {
         if (!entry.is_end || entry.key.is_subtask()) continue;
+        // No other task has a record, and so must not take that of a later task with its id.
+        const std::string_view type = core::view(entry.type);
+        if (type != "AI_CORE" && type != "AIV_SQE" && type != "FUSION") continue;
         device.l2_log->on_task_end({entry.key.id, entry.key.stream}, device.info.clock.unix_ns(entry.time), *batch);
     }
     outlet_.emit(std::move(batch));

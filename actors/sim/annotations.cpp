@@ -67,8 +67,25 @@ void Annotations::plan_step_end() {
         const Time now = thread_.now();
         if (has_marks_) thread_.log.message(0, "train_step", step_began_ + moment, now);
         if (has_memory_) thread_.device.log().log_memory(allocated_, now);
-        if (thread_.torch) thread_.torch->step(step_, step_began_, now);
         return returned();
+    });
+    if (thread_.torch) plan_torch_step_end();
+}
+
+/// A process has one series of steps, so each device's thread waits for the others, unless the run is ending.
+void Annotations::plan_torch_step_end() {
+    Runtime& runtime = thread_.runtime;
+    thread_.plan([this, &runtime] {
+        TorchStep& step =
+            runtime.torch_steps.try_emplace(step_, TorchStep{step_began_, runtime.devices.size()}).first->second;
+        step.began = std::min(step.began, step_began_);
+        if (--step.absent > 0) return returned();
+        thread_.torch->step(step_, step.began, thread_.now());
+        runtime.torch_steps.erase(step_);
+        return returned();
+    });
+    thread_.plan([this, &runtime] {
+        return runtime.torch_steps.contains(step_) && runtime.unclaimed_tasks > 0 ? resume_in(10us) : returned();
     });
 }
 

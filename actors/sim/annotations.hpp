@@ -15,6 +15,7 @@ public:
     void plan_step_end();
 
 private:
+    void plan_torch_step_end();
     /// Marks are claimed in pairs, so that the run never ends inside one.
     void plan_mark(std::uint16_t what, std::uint64_t index);
     /// Negative `bytes` release.

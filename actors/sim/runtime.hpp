@@ -76,6 +76,12 @@ struct Meeting {
     std::size_t absent;  ///< devices that have yet to plan for it
 };
 
+/// One that some device's thread has ended, and another has not.
+struct TorchStep {
+    Time began;
+    std::size_t absent;
+};
+
 struct Runtime {
     Runtime(Scenario scenario_to_run, TruthSink* sink);
 
@@ -100,6 +106,7 @@ struct Runtime {
     std::uint64_t torch_launches = 0;
     /// The communication operators that some device has planned, and another has not, by their number from 0.
     std::map<std::uint64_t, Meeting> meetings;
+    std::map<std::uint64_t, TorchStep> torch_steps;  ///< by number
     std::deque<Device> devices;
 };
 

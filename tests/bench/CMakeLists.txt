@@ -1,7 +1,8 @@
 add_executable(export_bench EXCLUDE_FROM_ALL export_bench.cpp)
 add_dependencies(export_bench npupipe_cli)
 target_include_directories(export_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_compile_definitions(export_bench PRIVATE NPUPIPE_PROGRAM="$<TARGET_FILE:npupipe_cli>")
+target_compile_definitions(export_bench PRIVATE
+    NPUPIPE_PROGRAM="$<TARGET_FILE:npupipe_cli>" NPUPIPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(export_bench PRIVATE fmt::fmt)
 
 add_subdirectory(scopes)

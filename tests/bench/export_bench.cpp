@@ -76,8 +76,19 @@ void print_row(const std::string& work, const Figures& figures) {
     std::fflush(stdout);
 }
 
-/// `make` writes a capture of so many million tasks.
-void measure_load(const std::string& name, const std::function<void(const fs::path&, int)>& make, int larger) {
+/// Writes a capture of so many million tasks.
+using Maker = std::function<void(const fs::path&, int)>;
+
+Maker simulating(const std::vector<std::string>& flags) {
+    return [flags](const fs::path& to, int millions) {
+        std::vector<std::string> command{NPUPIPE_PROGRAM,          "sim",     "-o",
+                                         to.parent_path() / "sim", "--tasks", fmt::format("{}000000", millions)};
+        command.insert(command.end(), flags.begin(), flags.end());
+        succeed(command);
+    };
+}
+
+void measure_load(const std::string& name, const Maker& make, int larger) {
     for (const int millions : {1, larger}) {
         const TempDir dir;
         make(dir / "PROF_1", millions);
@@ -95,10 +106,9 @@ void run() {
         const auto tile = [](const fs::path& to, int millions) { make_reference_load(to, millions * reference_tiles); };
         measure_load("Reference load", tile, 10);
     }
-    const auto simulate = [](const fs::path& to, int millions) {
-        succeed({NPUPIPE_PROGRAM, "sim", "-o", to.parent_path() / "sim", "--tasks", fmt::format("{}000000", millions)});
-    };
-    measure_load("Simulator", simulate, 4);
+    measure_load("Simulator", simulating({}), 4);
+    measure_load("Training scenario", simulating({"--scenario", NPUPIPE_SOURCE_DIR "/configs/scenarios/training.yaml"}),
+                 10);
 }
 
 }  // namespace

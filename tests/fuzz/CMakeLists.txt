@@ -4,7 +4,7 @@ set(FUZZ_SECONDS 15 CACHE STRING "How long each fuzzer runs")
 
 add_library(edited_capture OBJECT EXCLUDE_FROM_ALL edited_capture.cpp)
 target_link_libraries(edited_capture PUBLIC npupipe_actors)
-target_include_directories(edited_capture PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_include_directories(edited_capture PUBLIC ${PROJECT_SOURCE_DIR}/tests)
 add_custom_target(fuzz)
 if(NPUPIPE_FUZZ)
     foreach(library npupipe_core npupipe_wire npupipe_actors)

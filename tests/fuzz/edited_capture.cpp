@@ -34,7 +34,7 @@ public:
     }
 };
 
-/// For each chip, an eager run with a wrap and reused streams, and one with both kinds of graph.
+/// For each chip, an eager run with a wrap and reused streams, one with both kinds of graph, and a training job.
 std::vector<Files> simulate_originals() {
     std::vector<Files> originals;
     for (const char* chip : {"910B", "310B", "950"}) {
@@ -53,7 +53,13 @@ std::vector<Files> simulate_originals() {
                                    .expanded_ids = false,
                                    .runtime_spans = true,
                                    .graphs = {"captured|engine", 4, 2}};
-        for (const sim::Scenario& scenario : {eager, graphs}) {
+        const sim::Scenario training{.tasks = 130,
+                                     .chip = chip,
+                                     .extras = "communication|steps|marks|memory|l2_cache|aicpu|fusion",
+                                     .streams = 1,
+                                     .layers = 1,
+                                     .graphs = {"engine", 4, 1}};
+        for (const sim::Scenario& scenario : {eager, graphs, training}) {
             Recorder recorder;
             sim::Simulator simulator{scenario, recorder, nullptr};
             while (simulator.advance()) continue;

@@ -62,13 +62,14 @@ TEST_F(Csv, WritesALevelOneTaskAsTheVendorDoes) {
     EXPECT_EQ(read_file(dir / "task_time.csv"),
               "Device_id,kernel_name,kernel_type,stream_id,task_id,task_time(us),task_start(us),task_stop(us)\n"
               "0,N/A,AI_VECTOR_CORE,1,0,11.167,1713395907437820.021\t,1713395907437831.188\t\n");
-    EXPECT_EQ(read_file(dir / "op_summary.csv"),
-              "Device_id,Model ID,Task ID,Stream ID,Op Name,OP Type,OP State,Task Type,Task Start Time(us),"
-              "Task Duration(us),Task Wait Time(us),Block Num,Mix Block Num,HF32 Eligible,Input Shapes,"
-              "Input Data Types,Input Formats,Output Shapes,Output Data Types,Output Formats,Context ID\n"
-              "0,4294967295,0,1,Addcmul,Addcmul,dynamic,AI_VECTOR_CORE,1713395907437820.021\t,11.167,0,1,0,NO,"
-              R"("""1,2048;1,2048;1,2048;1,0,5""",FLOAT16;FLOAT16;FLOAT16;FLOAT16,ND;ND;ND;ND,"""1,2048""",FLOAT16,ND,N/A)"
-              "\n");
+    EXPECT_EQ(
+        read_file(dir / "op_summary.csv"),
+        "Device_id,Model ID,Task ID,Stream ID,Op Name,OP Type,OP State,Task Type,Task Start Time(us),"
+        "Task Duration(us),Task Wait Time(us),Block Num,Mix Block Num,HF32 Eligible,Input Shapes,"
+        "Input Data Types,Input Formats,Output Shapes,Output Data Types,Output Formats,Context ID\n"
+        "0,4294967295,0,1,Addcmul,Addcmul,dynamic,AI_VECTOR_CORE,1713395907437820.021\t,11.167,0,1,0,NO,"
+        R"("""1,2048;1,2048;1,2048;1,0,5""",FLOAT16;FLOAT16;FLOAT16;FLOAT16,ND;ND;ND;ND,"""1,2048""",FLOAT16,ND,N/A)"
+        "\n");
 }
 
 TEST_F(Csv, WritesASubTaskWithoutDetailsAsTheVendorDoes) {

@@ -111,9 +111,18 @@ TEST(Declaration, IsRefusedWhenMalformed) {
         {[](Declared& d) { d.option.name = "buffer.size"; }, "a key that every sink has"},
         {[](Declared& d) { d.option.type = 99; }, "unknown type"},
         {[](Declared& d) { d.option.type = NPUPIPE_OPTION_LIST; }, "without choices"},
-        {[](Declared& d) { d.option = *Option{"top", 0, ""}.between(1, 9).raw(); }, "the default of 'top'"},
-        {[](Declared& d) { d.option = *Option{"unit", "ms", ""}.among("ns|us").raw(); }, "the default of 'unit'"},
-        {[](Declared& d) { d.option = *Option{"of", Choices{"a|c"}, ""}.among("a|b").raw(); }, "the default of 'of'"},
+        {[](Declared& d) {
+             d.option = *Option{"top", 0, ""}.between(1, 9).raw();
+         },
+         "the default of 'top'"},
+        {[](Declared& d) {
+             d.option = *Option{"unit", "ms", ""}.among("ns|us").raw();
+         },
+         "the default of 'unit'"},
+        {[](Declared& d) {
+             d.option = *Option{"of", Choices{"a|c"}, ""}.among("a|b").raw();
+         },
+         "the default of 'of'"},
     };
     for (const auto& [spoil, message] : cases) {
         Declared declared;

@@ -47,6 +47,10 @@ public:
             pick(model.graphs.kernels, "graphs.kernels", {8, 20, 150});
             pick(model.graphs.replays, "graphs.replays", {1, 3, 10});
         }
+        if (one_of<bool>({false, true})) {
+            list(model.extras, "extras",
+                 {"communication", "steps", "marks", "memory", "l2_cache", "aicpu", "fusion", "torch"});
+        }
         pick(model.clock.host_ticks, "clock.host_ticks", {true, false});
         pick(model.clock.offset_us, "clock.offset_us", {0, 40, -40, 900, -900});
         pick(model.faults.split_reads, "faults.split_reads", {false, true});

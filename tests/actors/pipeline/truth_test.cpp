@@ -2,6 +2,7 @@
 #include <gtest/gtest.h>
 
 #include <map>
+#include <set>
 
 #include "random_scenario.hpp"
 #include "sim/simulator.hpp"
@@ -34,14 +35,16 @@ TEST_P(ExampleScenario, GivesTheTruthFromMemoryAndFromFilesAtAnyThreadCount) {
     }
     for (const fs::path& table : fs::directory_iterator{dir / "one"}) {
         EXPECT_TRUE(read_file(table) == read_file(dir / "many" / table.filename())) << table;
-        if (table.extension() != ".csv") continue;
+        // Only a capture on disk has the framework's files.
+        const std::set<fs::path> only_from_files{"records", "kernel_details", "operator_details", "step_trace_time"};
+        if (only_from_files.contains(table.stem())) continue;
         EXPECT_TRUE(read_file(table) == read_file(dir / "live" / table.filename())) << table;
     }
 }
 
 INSTANTIATE_TEST_SUITE_P(OnEachChip, ExampleScenario,
                          testing::Combine(testing::Values("ffts_xpu", "graph_replay", "graph_reuse", "id_reuse",
-                                                          "multi_device", "queue_full"),
+                                                          "multi_device", "queue_full", "training"),
                                           testing::Values("910B", "310B", "950")),
                          [](const auto& test) {
                              return fmt::format("{}_{}", std::get<0>(test.param), std::get<1>(test.param));
@@ -127,11 +130,13 @@ TEST(RandomScenarios, GiveExactlyTheTruthAndLoseNothing) {
 
 bool is_number(const std::string& name) { return name.find_first_not_of("0123456789") == std::string::npos; }
 
-/// A name may be absent, or a hash that stands in for it. A kernel that lost its operator stands for one itself.
+/// A name may be absent, or a hash that stands in for it. A kernel that lost its operator stands for one itself,
+/// and one that lost its communication span has the name of the operator around that.
 bool says_nothing_false(const Row& row, const Row& truth) {
     return (row.launch_ns == 0 || row.launch_ns == truth.launch_ns) &&
            (is_number(row.kernel_name) || row.kernel_name == truth.kernel_name) &&
-           (is_number(row.op_name) || row.op_name == truth.op_name || row.op_name == truth.kernel_name) &&
+           (is_number(row.op_name) || row.op_name == truth.op_name || row.op_name == truth.kernel_name ||
+            (truth.op_name == "allGatherAivKernel" && row.op_name == "hcom_allGather_")) &&
            (row.model == NPUPIPE_NONE || row.model == truth.model);
 }
 

@@ -57,6 +57,23 @@ TEST(PmuMetrics, FollowTheGroupsFormulas) {
                           746.404, 53741103, 0.259, 0.347, 0.321, 0.046, 3268212832.0}));
 }
 
+TEST(PmuMetrics, OfTheGroupsThatAreChosenByNameMatchTheVendorsToo) {
+    // Without the time and the cycles of each side.
+    const auto of = [](std::string_view group, std::ptrdiff_t cube_columns) {
+        auto values =
+            columns(Family::ascend_910b, wire::choose_pmu(Family::ascend_910b, group), mixed_task, device_910b);
+        values.erase(values.begin(), values.begin() + 2);
+        values.erase(values.begin() + cube_columns, values.begin() + cube_columns + 2);
+        return values;
+    };
+    EXPECT_THAT(of("MemoryL0", 6), print_as({44.202, 0.0, 144.139, 31.83, 516.677, 0.33, 148.861, 19.68}));
+    EXPECT_THAT(of("MemoryUB", 2), print_as({4.504, 1.989, 2.46, 0.005, 6.954, 0.0}));
+    EXPECT_THAT(of("ResourceConflictRatio", 0), print_as({0.0, 0.0, 0.259}));
+    EXPECT_THAT(of("MemoryAccess", 7),
+                print_as({63246.5, 1011785.125, -152414.5, 249323.25, 1084258.0, 564521.625, 0.0,  //
+                          308649.625, 2157310.25, 280.0, 0.0, 2330162.0, 1741725.25, 0.0}));
+}
+
 TEST(PmuMetrics, Of310BHaveOneSideAndAMemoryBound) {
     const PmuSide pipes{"PipelineExecuteUtilization", {0x12c, 0x49, 0x4a, 0x9, 0x302, 0xc, 0xd, 0x303}};
     const npupipe_pmu pmu{.cube = {9556, {837, 0, 0, 3249, 4, 4132, 1064, 1}, 0, 1, 1}, .frequency_mhz = 1250};

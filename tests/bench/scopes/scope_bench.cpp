@@ -154,8 +154,8 @@ public:
         fmt::print("\nA loop takes {:.2f} ns a turn when empty, and {:.2f} ns with a scope that is off.\n",
                    ns_[1]["empty_loop"], ns_[1]["scope_off"]);
         for (const char* key : {"scope_on", "scope_named_by_text"}) {
-            fmt::print("{} {} its target of {}x. With the most threads it takes {:.2f} times as long as with one.\n", key,
-                       worst[key] <= target_ratio ? "meets" : "misses", target_ratio,
+            fmt::print("{} {} its target of {}x. With the most threads it takes {:.2f} times as long as with one.\n",
+                       key, worst[key] <= target_ratio ? "meets" : "misses", target_ratio,
                        ns_.rbegin()->second[key] / ns_[1][key]);
         }
     }

@@ -183,7 +183,8 @@ TEST(ConfigProblems, APluginThatFailsIsTheOnlyProblem) {
     std::filesystem::create_symlink(one, dir / "link.so");
     expect_problems({
         {with(one + ", " + (dir / "one").string() + ", " + (dir / "link.so").string()), ""},
-        {with("gone.so"), "p.yaml:1:11: plugins: cannot load gone.so: No such file or directory; check the plugin's path"},
+        {with("gone.so"),
+         "p.yaml:1:11: plugins: cannot load gone.so: No such file or directory; check the plugin's path"},
         {with(write_file(dir / "broken.so", "")), "p.yaml:1:11: plugins: broken.so has no entry point"},
         {with(one + ",\n " + two), "p.yaml:2:2: plugins: both " + one + " and " + two +
                                        " define the type 'extra'; rename it, or load only one of them"},
