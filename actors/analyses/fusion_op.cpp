@@ -31,6 +31,7 @@ public:
             names_[model.model] = model.name;
         }
         for (const Fusion& fusion : records_of<Fusion>(batch)) {
+            if (fusion.at.is_hidden) continue;
             if (waiting_.size() < max_waiting) {
                 waiting_.emplace(std::pair{fusion.thread, fusion.at.time_ns}, fusion);
             } else {

@@ -44,11 +44,13 @@ public:
     void on_records(core::Batch& batch) override {
         for (const Allocation& allocation : records_of<Allocation>(batch)) add(allocation);
         for (const ModuleMemory& sample : records_of<ModuleMemory>(batch)) {
+            if (sample.at.is_hidden) continue;
             modules_.add(start_row(sample.at, sample.module)
                          << wire::module_name(sample.module) << cell::instant(sample.at.time_ns) << kib(sample.bytes)
                          << device_name(sample.at));
         }
         for (const DeviceMemory& sample : records_of<DeviceMemory>(batch)) {
+            if (sample.at.is_hidden) continue;
             devices_.add(start_row(sample.at, 2 * sample.at.device + (sample.is_whole_device ? 0 : 1))
                          << (sample.is_whole_device ? "Device" : "APP") << kib(sample.ddr_bytes)
                          << kib(sample.hbm_bytes) << kib(sample.ddr_bytes + sample.hbm_bytes)
@@ -71,9 +73,11 @@ private:
     }
 
     void add(const Allocation& change) {
-        records_.add(start_row(change.at, change.at.device)
-                     << "GE" << cell::instant(change.at.time_ns) << kib(change.total_allocated)
-                     << kib(change.total_reserved) << device_name(change.at));
+        if (!change.at.is_hidden) {
+            records_.add(start_row(change.at, change.at.device)
+                         << "GE" << cell::instant(change.at.time_ns) << kib(change.total_allocated)
+                         << kib(change.total_reserved) << device_name(change.at));
+        }
         const Key key{change.at.device, change.address, core::view(change.op_name)};
         if (change.bytes >= 0) {
             live_.emplace(key, change);
@@ -89,6 +93,7 @@ private:
     void add_operator(const Allocation& taken, const Allocation* released) {
         constexpr std::int64_t century_ns = 100LL * 365 * 86'400 * 1'000'000'000;
         const Allocation end = released != nullptr ? *released : Allocation{taken.at};
+        if (taken.at.is_hidden && end.at.is_hidden) return;
         Row row{released != nullptr ? end.at.time_ns : taken.at.time_ns + century_ns, taken.at.device};
         operators_.add(row << cell::integer(taken.at.device) << cell::text(taken.op_name) << kib(taken.bytes)
                            << cell::instant(taken.at.time_ns) << cell::duration(end.at.time_ns - taken.at.time_ns)

@@ -94,7 +94,7 @@ private:
             << cell::text(first.domain);
         if (!device.empty())
             row << cell::instant(device.mapped().start.time_ns) << cell::instant(device.mapped().end_ns);
-        rows_.add(std::move(row));
+        if (!first.at.is_hidden && (device.empty() || !device.mapped().start.is_hidden)) rows_.add(std::move(row));
         messages_.pop_front();
     }
 

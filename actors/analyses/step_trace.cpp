@@ -22,7 +22,7 @@ public:
             const std::int64_t previous_end_ns = later == device.ends.begin() ? 0 : *std::prev(later);
             device.ends.push_back(ended->end_ns);
             if (device.ends.size() > 2 * Iterations::max_open) device.ends.pop_front();
-            if (ended->end_ns < context_.capture.device(mark.at.device)->start_ns) continue;
+            if (mark.at.is_hidden || ended->end_ns < context_.capture.device(mark.at.device)->start_ns) continue;
             waiting_.push_back({std::move(*ended), previous_end_ns});
         }
     }

@@ -52,7 +52,8 @@ public:
         by_key_.erase(found);
     }
 
-    /// Removes the entries that are named or given up, in their order.
+    /// Removes the entries that are named or given up, in their order. One that a filter hid is used only if its task
+    /// came.
     template <class Use>
     void take(bool all, Use use) {
         for (; !entries_.empty(); entries_.pop_front()) {
@@ -61,7 +62,7 @@ public:
                 if (!all && entries_.size() <= max_waiting && entry.record.at.time_ns + patience_ns > now_ns_) return;
                 by_key_.erase(by_key_.lower_bound(key_of(entry.record)));
             }
-            use(entry);
+            if (entry.op_name != nullptr || !entry.record.at.is_hidden) use(entry);
         }
     }
 

@@ -16,9 +16,9 @@ namespace {
 namespace fs = std::filesystem;
 using wire::Feed;
 
-/// Files that repeat what another one says, or that none of the vendor's tables draws on.
-constexpr std::array<std::string_view, 6> needless_files{"lpmInfoConv",    "task_track_v2", "capture_stream_info_v2",
-                                                         "stream_sq_info", "memcpy_info",   "node_attr_info"};
+/// The first has the cores' frequency, which the vendor's tables ignore. The rest repeat what another file says.
+constexpr std::array<std::string_view, 4> needless_files{"lpmInfoConv", "task_track_v2", "capture_stream_info_v2",
+                                                         "stream_sq_info"};
 
 fs::path only_capture(const fs::path& path) {
     const std::vector<fs::path> captures = find_captures(path);
@@ -108,8 +108,7 @@ void CaptureFolder::list_data(const std::string& side) {
         if (channel && !not_a_file) {
             channels_[*channel].slices.insert(*slice);
             channels_[*channel].bytes += bytes;
-        } else if (std::none_of(needless_files.begin(), needless_files.end(),
-                                [&](std::string_view needless) { return name.find(needless) != std::string::npos; })) {
+        } else {
             other_files_.insert(stem);
         }
     }
@@ -127,7 +126,11 @@ void CaptureFolder::report_side(core::Account& account, const std::string& side,
         account.note(core::reason::capture_unfinished, 1, {.detail = info_->locate(side + end_info) + " is missing"});
     }
     for (const std::string& file : other_files_) {
-        if (file.starts_with(side)) account.note(core::reason::file_not_read, 1, {.detail = info_->locate(file)});
+        if (!file.starts_with(side)) continue;
+        const auto is_it = [&](std::string_view needless) { return file.find(needless) != std::string::npos; };
+        const bool is_needless = std::any_of(needless_files.begin(), needless_files.end(), is_it);
+        account.note(is_needless ? core::reason::file_not_needed : core::reason::file_not_read, 1,
+                     {.detail = info_->locate(file)});
     }
 }
 

@@ -25,6 +25,7 @@ enum TableRecordKind : core::Kind {
 struct Stamp {
     std::int64_t time_ns;
     std::uint32_t device = NPUPIPE_NONE;
+    bool is_hidden = false;  ///< by a filter. It makes no row, but other rows may need it
 };
 
 /// A point in a step, an iteration or a range that a stream has reached.

@@ -14,6 +14,7 @@ constexpr std::int64_t disorder_ns = 1'000'000;
 
 void TaskQueue::add(const TorchMark& mark) {
     read_until_ns_ = mark.time_ns;
+    latest_ns_ = std::max(latest_ns_, mark.time_ns);
     if (mark.category == wire::TorchMark::enqueue_start) {
         enqueued_.insert_or_assign(enqueued_.end(), mark.correlation_id, HostMoment{mark.time_ns, mark.thread});
         if (enqueued_.size() > max_launches) enqueued_.erase(enqueued_.begin());
@@ -38,7 +39,8 @@ void TaskQueue::add(const TorchMark& mark) {
 std::optional<HostMoment> TaskQueue::origin_of(HostMoment launch) {
     while (read_until_ns_ <= launch.time_ns + disorder_ns) {
         const std::optional<TorchMark> mark = marks_.next_mark();
-        if (!mark) break;
+        has_ended_ = !mark;
+        if (has_ended_) break;
         add(*mark);
     }
     if (launch.time_ns < forgotten_until_ns_) return std::nullopt;
@@ -47,7 +49,9 @@ std::optional<HostMoment> TaskQueue::origin_of(HostMoment launch) {
                              [&](const Dequeue& dequeue) { return dequeue.start_ns <= launch.time_ns; }));
     const auto last = first + std::min(reach, dequeues_.rend() - first);
     const auto own = std::find_if(first, last, [&](const Dequeue& dequeue) { return dequeue.thread == launch.thread; });
-    return own != last && launch.time_ns <= own->end_ns ? own->origin : launch;
+    // In a file that was cut short, the last dequeue stays open. It did not make all the launches that follow.
+    const bool is_past_marks = has_ended_ && launch.time_ns > latest_ns_;
+    return own != last && launch.time_ns <= own->end_ns && !is_past_marks ? own->origin : launch;
 }
 
 }  // namespace npupipe::actors

@@ -35,7 +35,9 @@ private:
     void add(const TorchMark& mark);
 
     TorchFile marks_;
-    std::int64_t read_until_ns_ = 0;
+    bool has_ended_ = false;
+    std::int64_t read_until_ns_ = 0;  ///< the time of the last mark read
+    std::int64_t latest_ns_ = 0;      ///< and the latest of any
     std::int64_t forgotten_until_ns_ = 0;
     std::map<std::uint64_t, HostMoment> enqueued_;  ///< by correlation id, until they are taken out
     std::deque<Dequeue> dequeues_;                  ///< by start

@@ -56,7 +56,11 @@ bool read_texts(std::string_view record, TorchRange& range) {
 TorchFile::TorchFile(std::string path, const TickClock& clock, core::Account& account)
     : path_{std::move(path)}, clock_{clock}, account_{account} {
     std::error_code absent;
-    if (!std::filesystem::is_regular_file(path_, absent)) return;
+    if (!std::filesystem::exists(std::filesystem::symlink_status(path_, absent))) return;
+    if (!std::filesystem::is_regular_file(path_, absent)) {
+        report(core::reason::file_damaged, "is no file");
+        return;
+    }
     file_.open(path_, std::ios::binary);
     if (!file_) report(core::reason::file_damaged, "cannot be read: " + std::generic_category().message(errno));
 }

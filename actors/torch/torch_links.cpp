@@ -46,8 +46,11 @@ TorchLinks::TorchLinks(const CaptureInfo& capture, core::Names& names, core::Acc
       steps_{{framework_of(capture) / ranges_file, clock_, unreported_}},
       operators_{{framework_of(capture) / ranges_file, clock_, account}, names, account} {
     for (const fs::path& file : files_in(framework_of(capture))) {
-        if (file.filename() == ranges_file || file.filename() == marks_file) continue;
-        account.note(core::reason::file_not_read, 1, {.detail = file.native()});
+        if (file.filename() == ranges_file || file.filename() == marks_file) {
+            has_files_ = true;
+        } else {
+            account.note(core::reason::file_not_read, 1, {.detail = file.native()});
+        }
     }
 }
 
@@ -78,7 +81,10 @@ void TorchLinks::link(const TickTask& ticks, npupipe_framework& framework, core:
         return account_.note(core::reason::torch_op_too_old, counts ? 1 : 0, {task.device, task.start_ns});
     }
     TorchOperators::Operator* around = operators_.around(*origin);
-    if (around == nullptr) return;
+    if (around == nullptr) {
+        const bool is_missed = has_files_ && (task.flags & NPUPIPE_TASK_OPERATOR) != 0;
+        return account_.note(core::reason::torch_op_missing, is_missed ? 1 : 0, {task.device, task.start_ns});
+    }
     framework.op_name = around->name;
     if (!around->input_shapes.empty()) framework.input_shapes = arena.text(around->input_shapes);
     if (!around->call_stack.empty()) framework.call_stack = arena.text(around->call_stack);

@@ -34,6 +34,7 @@ private:
     core::Account& account_;
     core::Account unreported_;  ///< the file of operators is read twice, but its damage counts once
     core::Name ai_core_;
+    bool has_files_ = false;
     TickClock clock_;
     TaskQueue queue_;
     TorchSteps steps_;

@@ -126,6 +126,8 @@ public:
         } else if (batch->holds<npupipe_task>()) {
             batch = sift<npupipe_task>(std::move(batch),
                                        [this](const npupipe_task& task) { return match(task) == keeps_; });
+            saw_task_ = true;
+            kept_task_ |= batch->size() > 0;
         } else if (batch->holds<npupipe_span>()) {
             if (start_ns_ == 0) start_ns_ = batch->records<npupipe_span>().front().start_ns;
             batch = sift<npupipe_span>(
@@ -134,7 +136,9 @@ public:
             if (!wanted_.step.empty() && !has_framework_steps_ && batch->holds<DeviceMark>()) {
                 for (const DeviceMark& mark : batch->records<DeviceMark>()) marked_[mark.at.device].add(mark);
             }
-            batch = sift<Stamp>(std::move(batch), [this](const Stamp& at) { return passes(at, at.time_ns); });
+            batch = outlet_.own(std::move(batch));
+            const bool follows_task = batch->holds<AiCpuRun>() || batch->holds<L2Counters>();
+            batch->for_each_head<Stamp>([&](Stamp& at) { at.is_hidden |= follows_task || !passes(at, at.time_ns); });
         }
         outlet_.emit(std::move(batch));
     }
@@ -142,14 +146,16 @@ public:
     void finish(npupipe_ending /*ending*/) override {
         if (!wanted_.step.empty() && !has_framework_steps_ && !saw_step_) {
             outlet_.account().note(core::reason::steps_absent);
+        } else if (saw_task_ && !kept_task_) {
+            outlet_.account().note(core::reason::nothing_kept);
         }
     }
 
 private:
-    template <class Head, class Predicate>
+    template <class Record, class Predicate>
     core::BatchRef sift(core::BatchRef batch, Predicate stays) {
         batch = outlet_.own(std::move(batch));
-        outlet_.account().drop(core::reason::filtered, batch->keep_if<Head>(stays));
+        outlet_.account().drop(core::reason::filtered, batch->keep_if<Record>(stays));
         return batch;
     }
 
@@ -167,6 +173,7 @@ private:
     }
 
     bool match(const npupipe_task& task) {
+        if (!wanted_.stream.empty() && (task.flags & NPUPIPE_TASK_COLLECTIVE) != 0) return false;
         return wanted_.step.allow(step_of(task)) && wanted_.device.allow(task.device) &&
                wanted_.stream.allow(task.stream) && is_in_window(task.start_ns, task.end_ns) &&
                (wanted_.patterns.empty() || match(task.op_name) || match(task.op_type) || match(task.kernel_name) ||
@@ -196,6 +203,8 @@ private:
     std::int64_t start_ns_ = 0;
     bool has_framework_steps_ = false;
     bool saw_step_ = false;
+    bool saw_task_ = false;
+    bool kept_task_ = false;
     std::map<std::uint32_t, MarkedSteps> marked_;
     std::vector<std::optional<bool>> by_name_id_;
 };

@@ -78,9 +78,13 @@ PmuSetup choose_pmu(Family family, std::string_view choice) {
         return {{"PipeUtilizationExct", {0x416, 0x417, 0x9, 0x302, 0xc, 0x303, 0x54, 0x55}}, side};
     }
     throw std::invalid_argument(
-        fmt::format("'{}' is no PMU group of this chip; give the name or the number of {}, or up to {} events as in "
+        fmt::format("'{}' is no PMU group of {}; give the name or the number of {}, or up to {} events as in "
                     "Custom:0x49,0x8",
-                    choice, fmt::join(valid, ", "), counters));
+                    choice,
+                    family == Family::ascend_950    ? "950"
+                    : family == Family::ascend_310b ? "310B"
+                                                    : "910B",
+                    fmt::join(valid, ", "), counters));
 }
 
 std::string pmu_choice_of_environment() {

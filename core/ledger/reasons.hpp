@@ -41,6 +41,8 @@ inline constexpr Reason file_damaged{"file_damaged", NPUPIPE_LOST, "data file(s)
 inline constexpr Reason slice_missing{"slice_missing", NPUPIPE_LOST, "slice(s) of data are missing",
                                       "What they held is left out. The profiler deletes the oldest slices at its "
                                       "storage limit: raise that, or copy the capture again."};
+inline constexpr Reason file_not_needed{"file_not_needed", NPUPIPE_SKIPPED,
+                                        "kind(s) of data file add nothing to any table", ""};
 inline constexpr Reason file_not_read{"file_not_read", NPUPIPE_DOUBTED,
                                       "kind(s) of data file are not read by this release",
                                       "The vendor's exporter may make further tables of them."};
@@ -112,6 +114,8 @@ inline constexpr Reason collective_incomplete{"collective_incomplete", NPUPIPE_D
                                               "run(s) of communication operators lack some of their master tasks",
                                               "Their times are those of the rest."};
 inline constexpr Reason filtered{"filtered", NPUPIPE_SKIPPED, "record(s) were left out by a filter", ""};
+inline constexpr Reason nothing_kept{"nothing_kept", NPUPIPE_DOUBTED, "filter(s) left out every task",
+                                     "Check the numbers, times and names that were asked for."};
 inline constexpr Reason steps_absent{"steps_absent", NPUPIPE_DOUBTED, "filter(s) go by step, but no task is in one",
                                      "Steps need PyTorch's ProfilerStep ranges, or marks on the device."};
 
@@ -126,6 +130,10 @@ inline constexpr Reason release_unmatched{"release_unmatched", NPUPIPE_DOUBTED,
                                           "They are in memory_record.csv, but not in operator_memory.csv."};
 inline constexpr Reason fusion_unplaced{"fusion_unplaced", NPUPIPE_DOUBTED, "fused operator(s) lie in no model",
                                         "They are left out of fusion_op.csv."};
+inline constexpr Reason torch_op_missing{"torch_op_missing", NPUPIPE_DOUBTED,
+                                         "kernel(s) were launched outside any known PyTorch operator",
+                                         "Their time is not in operator_details.csv. If they are many, the files in "
+                                         "FRAMEWORK are incomplete, or from another run."};
 inline constexpr Reason torch_op_too_old{"torch_op_too_old", NPUPIPE_LOST,
                                          "task(s) ran too long after their launch to find their PyTorch operator",
                                          "Their time is missing from operator_details.csv."};

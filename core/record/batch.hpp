@@ -74,13 +74,20 @@ public:
 
     void truncate(std::size_t count) { count_ = std::min(count_, count); }
 
-    /// Removes the records whose first member, or whole, fails a test. Returns how many.
-    template <class Head, class Predicate>
+    /// Calls a function with the first member of each record.
+    template <class Head, class Function>
+    void for_each_head(Function function) {
+        for (std::size_t i = 0; i < count_; ++i) function(*reinterpret_cast<Head*>(&bytes_[i * stride_]));
+    }
+
+    /// Removes the records that fail a test. Returns how many.
+    template <class Record, class Predicate>
     std::size_t keep_if(Predicate stays) {
         std::size_t kept = 0;
         for (std::size_t i = 0; i < count_; ++i) {
             const std::byte* record = &bytes_[i * stride_];
-            if (stays(*reinterpret_cast<const Head*>(record))) std::memmove(&bytes_[kept++ * stride_], record, stride_);
+            if (stays(*reinterpret_cast<const Record*>(record)))
+                std::memmove(&bytes_[kept++ * stride_], record, stride_);
         }
         return std::exchange(count_, kept) - kept;
     }

@@ -27,6 +27,7 @@ public:
     void on_capture(Capture capture) override {
         rows_.set_metrics(capture.metrics());
         writes_torch_ |= capture.has(NPUPIPE_CAPTURE_TORCH);
+        if (!capture.has(NPUPIPE_CAPTURE_TORCH)) tables_.remove_stale("operator_details.csv");
         if (kernel_details_.file == nullptr) details_ = KernelDetails{capture};
     }
 

@@ -66,14 +66,15 @@ char* write_number(char* out, const npupipe_cell& cell, bool is_exact) {
 
 }  // namespace
 
+void TableFiles::remove_stale(const std::string& name) {
+    if (!started_.contains(name)) folder_.remove(name);
+}
+
 void TableFiles::write(Table table) {
     const std::string name = file_name(table);
-    auto started = started_.find(name);
-    if (table.row_count() == 0) {
-        if (started == started_.end()) folder_.remove(name);
-        return;
-    }
+    if (table.row_count() == 0) return remove_stale(name);
 
+    auto started = started_.find(name);
     const std::string header = header_of(table);
     if (started == started_.end()) {
         started = started_.emplace(name, Started{header, &folder_.create(name)}).first;

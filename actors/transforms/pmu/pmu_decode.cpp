@@ -1,6 +1,6 @@
 #include "transforms/pmu/pmu_decode.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <stdexcept>
@@ -14,7 +14,7 @@ namespace {
 constexpr Option group{
     "group", "",
     "A PMU group's name or number, to decode the counters as. By default the capture's own or, if it "
-    "lists no events, that in PYPTO_PROF_PMU_EVENT_TYPE or PROF_PMU_EVENT_TYPE"};
+    "names none, that in PYPTO_PROF_PMU_EVENT_TYPE or PROF_PMU_EVENT_TYPE"};
 
 /// The chip is not known yet, so a group of any will do.
 std::string check_group(const Options& options) {
@@ -31,22 +31,35 @@ std::string check_group(const Options& options) {
     return problem;
 }
 
-/// Where the capture says what its counters counted, that holds.
+/// 910B's cube cores count a variant of the pipes' group.
+std::string plain_name(const std::string& name) { return name == "PipeUtilizationExct" ? "PipeUtilization" : name; }
+
+/// Where the capture says what its counters counted, that holds. A column is never made of events that it lacks.
 PmuSide as_group(const PmuSide& counted, const PmuSide& chosen) {
     if (counted.events.empty()) return chosen;
     const auto is_counted = [&](std::uint16_t event) {
-        return std::find(counted.events.begin(), counted.events.end(), event) != counted.events.end();
+        return event == 0 || std::find(counted.events.begin(), counted.events.end(), event) != counted.events.end();
     };
-    if (std::any_of(chosen.events.begin(), chosen.events.end(), is_counted)) return {chosen.group, counted.events};
-    throw std::runtime_error(
-        fmt::format("the capture counted {}, which has none of the events of {}", counted.group, chosen.group));
+    if (chosen.group.starts_with("Custom")) {
+        if (chosen.events == counted.events) return chosen;
+    } else if (plain_name(counted.group) == plain_name(chosen.group)) {
+        return counted;
+    } else if (std::all_of(chosen.events.begin(), chosen.events.end(), is_counted)) {
+        return {chosen.group, counted.events};
+    }
+    throw std::runtime_error(fmt::format("the capture counted {} ({:#x}), and {} needs other events ({:#x})",
+                                         counted.group, fmt::join(counted.events, ","), chosen.group,
+                                         fmt::join(chosen.events, ",")));
 }
 
 PmuSetup setup_of(const CaptureInfo& capture, std::string choice) {
     const PmuSetup& own = *capture.pmu;
-    if (choice.empty() && own.cube.events.empty()) choice = wire::pmu_choice_of_environment();
+    if (choice.empty() && own.cube.events.empty()) {
+        choice = own.cube.group.empty() ? wire::pmu_choice_of_environment() : plain_name(own.cube.group);
+    }
     if (choice.empty()) return own;
     const PmuSetup chosen = wire::choose_pmu(capture.chip->family, choice);
+    if (capture.chip->family == wire::Family::ascend_310b) return {as_group(own.cube, chosen.cube)};
     return {as_group(own.cube, chosen.cube), as_group(own.vector, chosen.vector)};
 }
 

@@ -17,6 +17,8 @@ struct Cell {
     std::int64_t integer = 0;
     double real = 0;
     std::string text;
+
+    bool operator==(const Cell&) const = default;
 };
 using Line = std::map<std::string, Cell>;
 

@@ -271,6 +271,29 @@ TEST_P(Training, CutFilesCostNoTaskAndAreNamed) {
     }
 }
 
+TEST_P(Training, KernelsPastTheEndOfTheQueuesMarksKeepTheirStepAndGetNoOperator) {
+    const std::filesystem::path file = dir / "FRAMEWORK/torch.op_mark";
+    const std::string whole = read_file(file);
+    for (std::size_t size = 0; size < whole.size() / 2; size += whole.size() / 23) {
+        write_file(file, std::string_view{whole}.substr(0, size));
+        const auto [cut, account] = keep_all(reading(dir.path()));
+        EXPECT_THAT(account.warnings, testing::Contains(HasSubstr("outside any known PyTorch operator")));
+        ASSERT_EQ(cut->tasks.size(), kept->tasks.size());
+        for (std::size_t i = 0; i < kept->tasks.size(); ++i) {
+            if ((kept->tasks[i].task.flags & NPUPIPE_TASK_OPERATOR) == 0) continue;
+            ASSERT_EQ(cut->tasks[i].step, kept->tasks[i].step) << size;
+            ASSERT_THAT(cut->tasks[i].torch_op, testing::AnyOf("", kept->tasks[i].torch_op)) << size;
+        }
+    }
+}
+
+TEST_P(Training, SaysSoWhenTheFileOfOperatorsIsGoneOrNoFile) {
+    std::filesystem::remove(dir / "FRAMEWORK/torch.op_range");
+    EXPECT_THAT(keep_all(reading(dir.path())).second.warnings, ElementsAre(HasSubstr("outside any known PyTorch")));
+    std::filesystem::create_directory(dir / "FRAMEWORK/torch.op_range");
+    EXPECT_THAT(keep_all(reading(dir.path())).second.lost, ElementsAre(testing::Pair("file_damaged", 1)));
+}
+
 // The filter.
 
 std::pair<std::shared_ptr<Kept>, Report> filtered(const std::filesystem::path& capture, const Settings& conditions) {
@@ -310,6 +333,28 @@ TEST_P(Training, AFilterFindsStepsInTheFrameworksFilesOrElseInTheDevicesMarks) {
     EXPECT_EQ(kernels(), expected);
     std::filesystem::remove_all(dir / "FRAMEWORK");
     EXPECT_EQ(kernels(), expected);
+}
+
+TEST_P(Training, AFilterLeavesOutRowsOfListingsButChangesNone) {
+    for (const Settings& conditions : {Settings{{"from", "3.1ms"}, {"until", "9.4ms"}}, Settings{{"devices", "0"}}}) {
+        const auto [some, account] = filtered(dir.path(), conditions);
+        EXPECT_THAT(account.warnings, testing::IsEmpty());
+        for (const char* table :
+             {"step_trace", "msprof_tx", "aicpu", "l2_cache", "memory_record", "operator_memory", "npu_mem"}) {
+            const std::vector<Line>& all = kept->tables.at(table);
+            EXPECT_LT(some->tables.at(table).size(), all.size()) << table;
+            const auto is_among_all = [&](const Line& line) { return std::count(all.begin(), all.end(), line) > 0; };
+            EXPECT_TRUE(std::all_of(some->tables.at(table).begin(), some->tables.at(table).end(), is_among_all))
+                << table;
+        }
+    }
+    const std::shared_ptr<Kept> named = filtered(dir.path(), {{"names", "*RmsNorm"}}).first;
+    EXPECT_EQ(named->tables.at("l2_cache").size(), named->with(NPUPIPE_TASK_OPERATOR).size());
+}
+
+TEST(Filter, SaysSoWhenItLeavesNoTask) {
+    const Config config = simulating({{"tasks", 100}}).add_transform("some", "filter", {"ops"}, {{"devices", "7"}});
+    EXPECT_THAT(keep_all(config, "some").second.warnings, ElementsAre(HasSubstr("left out every task")));
 }
 
 TEST(Filter, SaysSoWhenACaptureHasNoSteps) {

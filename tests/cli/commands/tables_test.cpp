@@ -1,6 +1,8 @@
 // How a user chooses what `export` writes: PMU groups, torch_npu's tables and filters.
 #include <fmt/core.h>
 
+#include <regex>
+
 #include "program.hpp"
 
 namespace npupipe::test {
@@ -68,6 +70,47 @@ TEST_F(Tables, AnInvalidGroupIsRefusedWithTheValidOnes) {
     expect_refusal({"validate", "p.yaml"}, valid);
     variables = {"PROF_PMU_EVENT_TYPE=9"};
     expect_refusal({"sim", "-o", "in"}, valid);
+}
+
+TEST_F(Tables, AChosenGroupNeverMakesColumnsOfEventsThatWereNotCounted) {
+    const auto decode = [&](const std::string& counted, const std::string& chosen) {
+        columns_of("pmu: " + counted);
+        write_file(dir / "p.yaml", fmt::format(R"(
+            sources: {{host: {{type: task_track, path: in}}, device: {{type: soc_log, path: in}}}}
+            transforms:
+              tasks: {{type: correlate, inputs: [host, device]}}
+              timed: {{type: clock, inputs: [tasks]}}
+              ops: {{type: pmu_decode, inputs: [timed], group: "{}"}}
+            sinks: {{tables: {{type: csv, inputs: [ops], dir: chosen}}}})",
+                                               chosen));
+        return npupipe({"run", "p.yaml"});
+    };
+    EXPECT_EQ(decode("PipeUtilization", "2").status, 0);
+    EXPECT_EQ(read("chosen/op_summary.csv"), read("out/op_summary.csv"));
+    EXPECT_EQ(decode("Custom:0x66,0x8,0x64,0x65", "6").status, 0);
+    EXPECT_THAT(header_of("chosen/op_summary.csv"), HasSubstr("vec_bank_cflt"));
+    EXPECT_THAT(decode("Memory", "MemoryUB").err, HasSubstr("MemoryUB needs other events"));
+    EXPECT_THAT(decode("Memory", "Custom:0x15").err, HasSubstr("Custom:0x15 needs other events"));
+}
+
+TEST_F(Tables, ACaptureThatListsNoEventsIsDecodedAsTheGroupThatItNames) {
+    columns_of("pmu: Memory");
+    for (const fs::path& file : fs::recursive_directory_iterator{dir / "in"}) {
+        if (file.filename() != "sample.json") continue;
+        write_file(file, std::regex_replace(read_file(file), std::regex{"0x[0-9a-fx,]*"}, ""));
+    }
+    variables = {"PROF_PMU_EVENT_TYPE=2"};
+    succeed({"export", "in", "-o", "unlisted"});
+    EXPECT_EQ(read("unlisted/op_summary.csv"), read("out/op_summary.csv"));
+}
+
+TEST_F(Tables, OfAnEarlierExportDoNotOutliveTheNext) {
+    succeed({"sim", "-o", "in", "--scenario", source_dir / "configs/scenarios/training.yaml", "--tasks", "2000"});
+    capture("plain/PROF_1");
+    succeed({"export", "in", "-o", "out"});
+    succeed({"export", "plain", "-o", "out"});
+    succeed({"export", "plain", "-o", "fresh"});
+    EXPECT_EQ(names_in("out"), names_in("fresh"));
 }
 
 TEST_F(Tables, OverflowedCountersAreInDoubtOnEachChip) {
