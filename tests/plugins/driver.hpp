@@ -36,7 +36,9 @@ inline npupipe_cell instant(std::int64_t ns) { return {NPUPIPE_CELL_INSTANT, {.i
 
 class Driver final : public core::Outlet {
 public:
+    /// Options past the given values are zero, or empty.
     Driver(Type type, std::vector<core::OptionValue> values) {
+        values.resize(type->options.size());
         const core::PlannedComponent planned{"sink", std::move(type), std::move(values)};
         actor_ = planned.with_options([&](const Options& options) { return planned.type->make(options, *this); });
     }
