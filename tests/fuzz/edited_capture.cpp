@@ -153,7 +153,8 @@ core::Plan plan_for(const Files& files) {
          .role = core::Role::source,
          .produces = core::host_records | core::device_records,
          .make = [&](const Options&, core::Outlet& outlet) { return std::make_unique<Source>(files, outlet); }});
-    types.push_back({.name = "drain", .role = core::Role::sink, .accepts = ~0U, .make = core::make_actor<Drain>});
+    types.push_back(
+        {.name = "drain", .role = core::Role::sink, .accepts = ~0U, .consumes = ~0U, .make = core::make_actor<Drain>});
     constexpr std::string_view pipeline = R"(
         sources: {bytes: {type: edited}}
         transforms:
