@@ -1,6 +1,7 @@
 // Raw counter values, and their exact conversion to Unix time.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace npupipe::actors {
@@ -22,10 +23,12 @@ public:
           whole_{ns_per_second / hz},
           rest_{ns_per_second % hz},
           rest_scaled_{static_cast<std::uint64_t>((Wide{rest_} << 64U) / hz)},
-          reach_{hz * ten_years} {}
+          first_{anchor_ - std::min(anchor_, hz * ten_years)},
+          last_{anchor_ + std::min(~anchor_, hz * ten_years)} {}
 
     /// Whether a reading lies within ten years of the anchor. Any other is garbage, and must not be converted.
-    bool is_plausible(Ticks ticks) const { return static_cast<std::uint64_t>(ticks) - anchor_ + reach_ <= 2 * reach_; }
+    /// A counter never wraps around, so plausible readings keep their order as times.
+    bool is_plausible(Ticks ticks) const { return Ticks{first_} <= ticks && ticks <= Ticks{last_}; }
 
     /// The anchor's time + floor((ticks - anchor) * 1e9 / hz), without a division.
     std::int64_t unix_ns(Ticks ticks) const {
@@ -55,7 +58,8 @@ private:
     std::uint64_t whole_;  ///< a tick is whole_ + rest_ / hz_ ns
     std::uint64_t rest_;
     std::uint64_t rest_scaled_;  ///< rest_ / hz_, times 2^64
-    std::uint64_t reach_;
+    std::uint64_t first_;        ///< of the plausible readings
+    std::uint64_t last_;
 };
 
 }  // namespace npupipe::actors

@@ -35,5 +35,15 @@ TEST(TickClock, RoundsDownExactlyAtAnyRateOnEitherSideOfTheAnchor) {
     }
 }
 
+TEST(TickClock, TakesNoReadingThatIsNearOnlyByWrappingAround) {
+    constexpr std::uint64_t most = ~std::uint64_t{0};
+    const TickClock early{50'000'000, Ticks{10}, 0};
+    EXPECT_TRUE(early.is_plausible(Ticks{0}));
+    EXPECT_FALSE(early.is_plausible(Ticks{most}));
+    const TickClock late{50'000'000, Ticks{most - 10}, 0};
+    EXPECT_TRUE(late.is_plausible(Ticks{most}));
+    EXPECT_FALSE(late.is_plausible(Ticks{0}));
+}
+
 }  // namespace
 }  // namespace npupipe::actors
