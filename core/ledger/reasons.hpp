@@ -58,6 +58,9 @@ inline constexpr Reason record_unused{"record_unused", NPUPIPE_SKIPPED, "record(
                                       ""};
 inline constexpr Reason before_start{"before_start", NPUPIPE_SKIPPED, "record(s) are from before profiling started",
                                      ""};
+inline constexpr Reason all_before_start{
+    "all_before_start", NPUPIPE_DOUBTED, "device(s) ran all their tasks before profiling started",
+    "They are left out, as by the vendor's exporter. The device's start_info or dev_start.log may be another run's."};
 inline constexpr Reason name_missing{
     "name_missing", NPUPIPE_LOST, "name(s) are not in the dictionary",
     "Numbers stand in for them. The profiler writes its dictionaries when it stops, so let the process exit normally."};

@@ -199,6 +199,7 @@ void Join::finish() {
     for (auto& [id, thread] : threads_) thread->finish();
     events_.finish();
     xpus_.finish();
+    writer_.finish();
 }
 
 }  // namespace npupipe::actors

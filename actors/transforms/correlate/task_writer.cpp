@@ -29,7 +29,9 @@ bool TaskWriter::write(DeviceTask& task, const DeviceInfo& device, core::Batch& 
     task.has_gone_out = true;
     if (task.launch) task.launch->has_gone_out = true;
     const core::Place place{device.id, task.start_ns};
-    if (const core::Reason* reason = why_dropped(task, device)) {
+    const core::Reason* reason = why_dropped(task, device);
+    is_all_early_.try_emplace(device.id, true).first->second &= reason == &core::reason::before_start;
+    if (reason != nullptr) {
         account_.drop(*reason, 1, place);
         return false;
     }
@@ -64,6 +66,12 @@ bool TaskWriter::write(DeviceTask& task, const DeviceInfo& device, core::Batch& 
         account_.note(core::reason::subtask_not_listed);
     }
     return true;
+}
+
+void TaskWriter::finish() {
+    for (const auto& [device, is_all_early] : is_all_early_) {
+        if (is_all_early) account_.note(core::reason::all_before_start, 1, {device});
+    }
 }
 
 void TaskWriter::write(const CollectiveRun& run, core::Batch& batch) {

@@ -1,6 +1,8 @@
 // Turns a joined task into its record, by the vendor's rules on which task has which operator, and accounts for it.
 #pragma once
 
+#include <map>
+
 #include "capture/metadata.hpp"
 #include "ledger/account.hpp"
 #include "record/batch.hpp"
@@ -17,6 +19,7 @@ public:
     /// Appends a TickTask and returns true, or drops the task and returns false.
     bool write(DeviceTask& task, const DeviceInfo& device, core::Batch& batch);
     void write(const CollectiveRun& run, core::Batch& batch);
+    void finish();
 
 private:
     const core::Reason* why_dropped(const DeviceTask& task, const DeviceInfo& device) const;
@@ -30,6 +33,7 @@ private:
     const CaptureInfo& capture_;
     const Vocabulary& words_;
     core::Account& account_;
+    std::map<std::uint32_t, bool> is_all_early_;  ///< for each device that had a task
 };
 
 }  // namespace npupipe::actors

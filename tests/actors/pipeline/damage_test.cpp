@@ -206,6 +206,21 @@ TEST_P(Damage, WithoutEndInfoNoTaskIsHarmed) {
     expect(0, "host/end_info", "never closed");
 }
 
+TEST_P(Damage, AStartTimeAfterEveryTaskIsNotPassedOverInSilence) {
+    const std::string warning = "ran all their tasks before profiling started";
+    EXPECT_THAT(clean.report.warnings, testing::Not(Contains(HasSubstr(warning))));
+    const fs::path start_log = capture / "device_0/dev_start.log.0";
+    const std::string text = read_file(start_log);
+    std::smatch counter;
+    ASSERT_TRUE(std::regex_search(text, counter, std::regex{R"(cntvct: *(\d+))"}));
+    constexpr std::uint64_t an_hour = 3600 * 50'000'000ULL;
+    write_file(start_log, fmt::format("{}cntvct: {}{}", counter.prefix().str(), std::stoull(counter[1]) + an_hour,
+                                      counter.suffix().str()));
+    const Result result = run(reading(capture));
+    EXPECT_THAT(result.rows, testing::IsEmpty());
+    EXPECT_THAT(result.report.warnings, Contains(HasSubstr(warning)));
+}
+
 TEST_P(Damage, ThatLeavesNothingUsableIsAnError) {
     for (const fs::path& file : fs::recursive_directory_iterator{capture}) {
         if (file.parent_path().filename() == "data") overwrite(file, 0, fs::file_size(file));
