@@ -41,8 +41,8 @@ void check_formats(const std::vector<std::string>& formats, const Config& plugin
 
 /// Ends a pipeline whose records come from the component `last`.
 Config& add_outputs(Config& config, std::string last, const fs::path& output, const ExportArguments& arguments) {
-    if (!arguments.filter.empty()) {
-        config.add_transform("filter", "filter", {last}, arguments.filter);
+    if (!arguments.filter.values.empty()) {
+        config.add_transform("filter", "filter", {last}, arguments.filter.settings());
         last = "filter";
     }
     config.add_transform("totals", "summarize", {last});
@@ -139,7 +139,7 @@ Status export_dump(const ExportArguments& arguments, Config config, RunFlags fla
     flags.stats.push_back(arguments.output / "stats.json");
     check_dump_survives(arguments, flags);
     config.add_source("dump", "ge_dump", {{"path", arguments.input}});
-    require_valid(add_outputs(config, "dump", arguments.output, arguments));
+    require_valid(add_outputs(config, "dump", arguments.output, arguments), arguments.filter);
     if (!arguments.print_config) return run(config, flags);
     print_result(config.to_yaml());
     return Status::done;
@@ -157,7 +157,7 @@ Status export_captures(const ExportArguments& arguments, const Config& plugins, 
     std::vector<Config> configs;
     for (const Job& job : jobs) {
         check_outside_captures(job.output, jobs);
-        require_valid(configs.emplace_back(standard_pipeline(plugins, job, arguments)));
+        require_valid(configs.emplace_back(standard_pipeline(plugins, job, arguments)), arguments.filter);
     }
 
     if (arguments.print_config) {

@@ -13,7 +13,7 @@ struct ExportArguments {
     std::filesystem::path input;
     std::filesystem::path output;
     std::vector<std::string> formats{"csv"};
-    Settings filter;  ///< none for no filter
+    OptionFlags filter{"transforms.filter"};  ///< none for no filter
     bool torch = false;
     bool print_config = false;
 };

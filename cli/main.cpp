@@ -3,6 +3,7 @@
 #include <CLI/CLI.hpp>
 #include <npupipe/npupipe.hpp>
 
+#include <functional>
 #include <sstream>
 
 #include "export.hpp"
@@ -145,11 +146,14 @@ private:
         add_run_flags(command);
     }
 
+    static void add_option_flag(CLI::App& command, OptionFlags& flags, const std::string& name,
+                                const std::string& value, const std::string& help) {
+        const auto set = [&flags, name](const std::string& text) { flags.values[name] = text; };
+        path(command.add_option_function<std::string>("--" + name, set, help), value);
+    }
+
     void add_filter_flags(CLI::App& command) {
-        const auto add = [&](const std::string& name, const std::string& value, const std::string& help) {
-            const auto set = [this, name](const std::string& text) { export_.filter.emplace_back(name, text); };
-            path(command.add_option_function<std::string>("--" + name, set, help), value);
-        };
+        const auto add = std::bind_front(add_option_flag, std::ref(command), std::ref(export_.filter));
         add("steps", "LIST", "Keep only the tasks of these steps, such as 1,4-6");
         add("from", "TIME", "Likewise from this time after the capture's start, such as 1.5s");
         add("until", "TIME", "Likewise up to this time");
@@ -157,7 +161,7 @@ private:
         add("streams", "LIST", "Likewise of these streams");
         add("names", "PATTERNS", "Likewise with these names or types, such as 'MatMul*,hcom_*'");
         command.add_flag_callback(
-            "--drop", [this] { export_.filter.emplace_back("matches", "drop"); },
+            "--drop", [this] { export_.filter.values["matches"] = "drop"; },
             "Leave those tasks out, and keep the rest");
     }
 
@@ -165,10 +169,7 @@ private:
         CLI::App& command = add_command("sim", "Write a simulated capture, and truth.csv with the tasks that ran",
                                         [this] { return simulate(sim_, flags_); });
         add_folder(command, "-o,--output", sim_.output, "Where to write");
-        const auto add = [&](const std::string& name, const std::string& value, const std::string& help) {
-            const auto set = [this, name](const std::string& text) { sim_.options[name] = text; };
-            path(command.add_option_function<std::string>("--" + name, set, help), value);
-        };
+        const auto add = std::bind_front(add_option_flag, std::ref(command), std::ref(sim_.options));
         add("tasks", "N", "How many tasks to run");
         add("seed", "S", "The same seed gives the same capture");
         add("chip", "CHIP", "910B, 310B or 950");

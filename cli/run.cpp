@@ -32,8 +32,19 @@ Report supervise(Pipeline& pipeline) {
 
 }  // namespace
 
-void require_valid(const Config& config) {
+Settings OptionFlags::settings() const {
+    Settings settings;
+    for (const auto& [name, value] : values) settings.emplace_back(name, value);
+    return settings;
+}
+
+void require_valid(const Config& config, const OptionFlags& flags) {
     std::vector<Problem> problems = config.validate();
+    for (Problem& problem : problems) {
+        if (flags.component.empty() || !problem.file.empty() || !problem.path.starts_with(flags.component)) continue;
+        const std::string option = problem.path.substr(problem.path.rfind('.') + 1);
+        problem.path = flags.values.contains(option) ? "--" + option : "";
+    }
     if (!problems.empty()) throw ConfigError{std::move(problems)};
 }
 

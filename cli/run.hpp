@@ -4,6 +4,8 @@
 #include <npupipe/config.hpp>
 
 #include <filesystem>
+#include <map>
+#include <string>
 #include <vector>
 
 #include "status.hpp"
@@ -16,8 +18,16 @@ struct RunFlags {
     bool strict = false;
 };
 
-/// Throws ConfigError, unless it is valid.
-void require_valid(const Config& config);
+/// Options of one component that the user gave as flags of the same names.
+struct OptionFlags {
+    std::string component;  ///< such as transforms.filter
+    std::map<std::string, std::string> values;
+
+    Settings settings() const;
+};
+
+/// Throws ConfigError, unless it is valid. A problem with one of `flags` names the flag, and not the component.
+void require_valid(const Config& config, const OptionFlags& flags = {});
 
 /// Shows progress, drains on a signal, writes the account, and prints the warnings and errors.
 /// Throws if the pipeline cannot start.

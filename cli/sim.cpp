@@ -7,18 +7,10 @@
 namespace npupipe::cli {
 
 Status simulate(const SimArguments& arguments, const RunFlags& flags) {
-    Settings settings{{"save", arguments.output}};
-    for (const auto& [name, value] : arguments.options) settings.emplace_back(name, value);
+    Settings settings = arguments.options.settings();
+    settings.emplace_back("save", arguments.output);
     Config config;
-    config.add_source("sim", "device_sim", settings);
-
-    // The user wrote flags, not a pipeline.
-    std::vector<Problem> problems = config.validate();
-    for (Problem& problem : problems) {
-        const std::string option = problem.path.substr(problem.path.rfind('.') + 1);
-        if (problem.file.empty()) problem.path = arguments.options.contains(option) ? "--" + option : "";
-    }
-    if (!problems.empty()) throw ConfigError{std::move(problems)};
+    require_valid(config.add_source("sim", "device_sim", settings), arguments.options);
 
     const Status status = run(config, flags);
     if (status != Status::failed) {

@@ -2,8 +2,6 @@
 #pragma once
 
 #include <filesystem>
-#include <map>
-#include <string>
 
 #include "run.hpp"
 
@@ -11,7 +9,7 @@ namespace npupipe::cli {
 
 struct SimArguments {
     std::filesystem::path output;
-    std::map<std::string, std::string> options;  ///< of device_sim, each given by the flag of its name
+    OptionFlags options{"sources.sim"};
 };
 
 Status simulate(const SimArguments& arguments, const RunFlags& flags);

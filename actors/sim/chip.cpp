@@ -90,7 +90,8 @@ const Chip& chip_named(std::string_view name) {
 std::optional<wire::PmuSetup> pmu_setup(const Scenario& scenario) {
     if (scenario.pmu == "none") return std::nullopt;
     const Chip& chip = chip_named(scenario.chip);
-    return wire::choose_pmu(chip.family, scenario.pmu.empty() ? chip.pipes_group : scenario.pmu);
+    if (!scenario.pmu.empty()) return wire::choose_pmu(chip.family, scenario.pmu);
+    return wire::pmu_of_environment(chip.family).value_or(wire::choose_pmu(chip.family, chip.pipes_group));
 }
 
 }  // namespace npupipe::sim

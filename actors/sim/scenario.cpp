@@ -121,7 +121,6 @@ Scenario read_scenario(const Options& options) {
             field = options[option];
         }
     });
-    if (scenario.pmu.empty()) scenario.pmu = wire::pmu_choice_of_environment();
     return scenario;
 }
 

@@ -87,12 +87,17 @@ PmuSetup choose_pmu(Family family, std::string_view choice) {
                     fmt::join(valid, ", "), counters));
 }
 
-std::string pmu_choice_of_environment() {
+std::optional<PmuSetup> pmu_of_environment(Family family) {
     for (const char* name : {"PYPTO_PROF_PMU_EVENT_TYPE", "PROF_PMU_EVENT_TYPE"}) {
         const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): the library never sets one
-        if (value != nullptr && *value != '\0') return value;
+        if (value == nullptr || *value == '\0') continue;
+        try {
+            return choose_pmu(family, value);
+        } catch (const std::invalid_argument& error) {
+            throw std::invalid_argument(fmt::format("in the environment's {}, {}", name, error.what()));
+        }
     }
-    return "";
+    return std::nullopt;
 }
 
 }  // namespace npupipe::wire

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -25,7 +26,8 @@ struct PmuSetup {
 /// Throws std::invalid_argument, listing the valid choices.
 PmuSetup choose_pmu(Family family, std::string_view choice);
 
-/// PYPTO_PROF_PMU_EVENT_TYPE or, failing that, its older name PROF_PMU_EVENT_TYPE. Empty if neither is set.
-std::string pmu_choice_of_environment();
+/// The choice in PYPTO_PROF_PMU_EVENT_TYPE or, failing that, in its older name PROF_PMU_EVENT_TYPE.
+/// Throws std::invalid_argument, naming the variable.
+std::optional<PmuSetup> pmu_of_environment(Family family);
 
 }  // namespace npupipe::wire

@@ -54,13 +54,16 @@ PmuSide as_group(const PmuSide& counted, const PmuSide& chosen) {
 
 PmuSetup setup_of(const CaptureInfo& capture, std::string choice) {
     const PmuSetup& own = *capture.pmu;
-    if (choice.empty() && own.cube.events.empty()) {
-        choice = own.cube.group.empty() ? wire::pmu_choice_of_environment() : plain_name(own.cube.group);
+    const wire::Family family = capture.chip->family;
+    if (choice.empty()) {
+        if (!own.cube.events.empty()) return own;
+        choice = plain_name(own.cube.group);
     }
-    if (choice.empty()) return own;
-    const PmuSetup chosen = wire::choose_pmu(capture.chip->family, choice);
-    if (capture.chip->family == wire::Family::ascend_310b) return {as_group(own.cube, chosen.cube)};
-    return {as_group(own.cube, chosen.cube), as_group(own.vector, chosen.vector)};
+    const std::optional<PmuSetup> chosen =
+        choice.empty() ? wire::pmu_of_environment(family) : wire::choose_pmu(family, choice);
+    if (!chosen) return own;
+    if (family == wire::Family::ascend_310b) return {as_group(own.cube, chosen->cube)};
+    return {as_group(own.cube, chosen->cube), as_group(own.vector, chosen->vector)};
 }
 
 class PmuDecode final : public core::Actor {

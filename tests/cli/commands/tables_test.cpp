@@ -70,6 +70,7 @@ TEST_F(Tables, AnInvalidGroupIsRefusedWithTheValidOnes) {
     expect_refusal({"validate", "p.yaml"}, valid);
     variables = {"PROF_PMU_EVENT_TYPE=9"};
     expect_refusal({"sim", "-o", "in"}, valid);
+    expect_refusal({"sim", "-o", "in"}, "PROF_PMU_EVENT_TYPE, '9' is no PMU group");
 }
 
 TEST_F(Tables, AChosenGroupNeverMakesColumnsOfEventsThatWereNotCounted) {
@@ -168,7 +169,8 @@ TEST_F(Tables, FollowTheFlagsOfTheFilter) {
     succeed({"export", "in", "-o", "out", "--names", "Cumsum", "--drop"});
     EXPECT_THAT(read("out/op_statistic.csv"), testing::AllOf(HasSubstr("MatMul"), Not(HasSubstr("Cumsum"))));
 
-    expect_refusal({"export", "in", "-o", "out", "--steps", "5-2"}, "rising ranges");
+    expect_refusal({"export", "in", "-o", "out", "--steps", "5-2"}, "error: steps is '5-2'; give numbers and rising");
+    expect_refusal({"export", "in", "-o", "out", "--from", "soon"}, "error: --from: ");
     expect_refusal({"export", "in", "-o", "out", "--from", "2s", "--until", "1s"}, "later than");
     expect_refusal({"export", "in", "-o", "out", "--drop"}, "no condition");
 }
