@@ -6,8 +6,10 @@
 #include <yaml-cpp/mark.h>
 #include <yaml-cpp/parser.h>
 
+#include <algorithm>
 #include <map>
 #include <optional>
+#include <regex>
 #include <sstream>
 
 #include "config/limits.hpp"
@@ -128,9 +130,18 @@ private:
     bool started_ = false;
 };
 
-/// Whether the parser stopped at the brace of a variable, which it takes for a map inside { } or [ ].
-bool stopped_at_variable(std::string_view text, const YAML::Mark& mark) {
-    return mark.pos > 0 && static_cast<std::size_t>(mark.pos) < text.size() && text.substr(mark.pos - 1, 2) == "${";
+/// What the parser's own words leave out. It often stops a line after a character that only looks right.
+std::string_view advice(std::string_view text, const YAML::Mark& mark) {
+    const std::size_t stop = std::min(static_cast<std::size_t>(mark.pos), text.size());
+    if (stop > 0 && text.substr(stop - 1, 2) == "${") return "; put a value that holds ${...} in quotes";
+    std::string_view near = text.substr(0, text.find('\n', stop));
+    const std::size_t line_before = near.substr(0, near.rfind('\n')).rfind('\n');
+    if (line_before != std::string_view::npos) near.remove_prefix(line_before);
+    const auto has = [&](std::string_view part) { return near.find(part) != std::string_view::npos; };
+    if (has("\t")) return "; this line or the one before holds a tab, where YAML needs spaces";
+    if (has("\u00A0") || has("\u3000")) return "; this line or the one before holds a non-breaking or wide space";
+    if (has("\uFF1A")) return "; this line or the one before holds a wide colon, where YAML needs ': '";
+    return "";
 }
 
 }  // namespace
@@ -140,15 +151,16 @@ Element parse_yaml(std::string_view text, const std::string& file) {
     constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
     if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
 
-    std::istringstream stream{std::string{text}};
+    // YAML takes a lone CR for a line break, but yaml-cpp does not.
+    const std::string lines = std::regex_replace(std::string{text}, std::regex{"\r\n?"}, "\n");
+    std::istringstream stream{lines};
     TreeBuilder builder{file};
     try {
         YAML::Parser parser{stream};
         while (parser.HandleNextDocument(builder)) {
         }
     } catch (const YAML::Exception& error) {
-        const char* advice = stopped_at_variable(text, error.mark) ? "; put a value that holds ${...} in quotes" : "";
-        refuse(locate(file, error.mark), fmt::format("not valid YAML: {}{}", error.msg, advice));
+        refuse(locate(file, error.mark), fmt::format("not valid YAML: {}{}", error.msg, advice(lines, error.mark)));
     }
     return builder.take();
 }

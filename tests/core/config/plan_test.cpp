@@ -84,6 +84,9 @@ TEST(ConfigPlan, CrlfAndAByteOrderMarkChangeNothing) {
     };
     const World world;
     EXPECT_EQ(core::to_yaml(world.spec(from_windows(backwards))), core::to_yaml(world.spec(backwards)));
+    std::string only_cr = "# a comment\n" + std::string{backwards};
+    std::replace(only_cr.begin(), only_cr.end(), '\n', '\r');
+    EXPECT_EQ(core::to_yaml(world.spec(only_cr)), core::to_yaml(world.spec(backwards)));
     const std::string wrong = "snks: 1\n" + lone_sim("tasks: x");
     EXPECT_EQ(world.problems(from_windows(wrong)), world.problems(wrong));
 }

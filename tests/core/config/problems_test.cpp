@@ -222,6 +222,9 @@ TEST(ConfigProblems, PassingALimitOrBreakingYamlIsRefused) {
         {"a: b\n---\nc: d", "p.yaml:2:1: expected the end of the file"},
         {",", "expected the end of the file"},
         {"a: {path: ${CAPTURE}}", "put a value that holds ${...} in quotes"},
+        {"a:\n  b:\n\tc: 1\n  d: 2", "holds a tab"},
+        {"a:\n  b:\u00A01\n  c: 2", "non-breaking or wide space"},
+        {"a:\n  b\uFF1A1\n  c: 2", "wide colon"},
         {lone_sim("chip: ${A B}"), "is neither ${NAME} nor ${NAME:-default}"},
         {lone_sim("chip: ${A:-${B}}"), "a default cannot hold another variable"},
     };
