@@ -58,24 +58,32 @@ std::vector<std::uint16_t> read_events(std::string_view list) {
     return {};
 }
 
+std::size_t counters_of(Family family) { return family == Family::ascend_950 ? 10 : 8; }
+
 }  // namespace
 
-PmuSetup choose_pmu(Family family, std::string_view choice) {
-    const std::size_t counters = family == Family::ascend_950 ? 10 : 8;
+std::optional<PmuSetup> find_pmu(Family family, std::string_view choice) {
     if (constexpr std::string_view custom = "Custom:"; choice.starts_with(custom)) {
         const PmuSide side{std::string{choice}, read_events(choice.substr(custom.size()))};
-        if (!side.events.empty() && side.events.size() <= counters) return {side, side};
+        if (!side.events.empty() && side.events.size() <= counters_of(family)) return PmuSetup{side, side};
     }
-    std::vector<std::string> valid;
     for (const Group& group : groups_of(family)) {
-        valid.push_back(group.number.empty() ? std::string{group.name}
-                                             : fmt::format("{} ({})", group.name, group.number));
         const bool by_number = !choice.empty() && choice == group.number;
         if (!by_number && choice != group.name) continue;
         const bool differs = by_number && !group.numbered_events.empty();
         const PmuSide side{std::string{group.name}, differs ? group.numbered_events : group.events};
-        if (family != Family::ascend_910b || choice != "PipeUtilization") return {side, side};
-        return {{"PipeUtilizationExct", {0x416, 0x417, 0x9, 0x302, 0xc, 0x303, 0x54, 0x55}}, side};
+        if (family != Family::ascend_910b || choice != "PipeUtilization") return PmuSetup{side, side};
+        return PmuSetup{{"PipeUtilizationExct", {0x416, 0x417, 0x9, 0x302, 0xc, 0x303, 0x54, 0x55}}, side};
+    }
+    return std::nullopt;
+}
+
+PmuSetup choose_pmu(Family family, std::string_view choice) {
+    if (std::optional<PmuSetup> found = find_pmu(family, choice)) return *std::move(found);
+    std::vector<std::string> valid;
+    for (const Group& group : groups_of(family)) {
+        valid.push_back(group.number.empty() ? std::string{group.name}
+                                             : fmt::format("{} ({})", group.name, group.number));
     }
     throw std::invalid_argument(
         fmt::format("'{}' is no PMU group of {}; give the name or the number of {}, or up to {} events as in "
@@ -84,7 +92,7 @@ PmuSetup choose_pmu(Family family, std::string_view choice) {
                     family == Family::ascend_950    ? "950"
                     : family == Family::ascend_310b ? "310B"
                                                     : "910B",
-                    fmt::join(valid, ", "), counters));
+                    fmt::join(valid, ", "), counters_of(family)));
 }
 
 std::optional<PmuSetup> pmu_of_environment(Family family) {

@@ -23,7 +23,9 @@ struct PmuSetup {
 };
 
 /// A name gives msprof's events for that group, a number PyPTO's, and "Custom:0x49,0x8" those that it lists.
-/// Throws std::invalid_argument, listing the valid choices.
+std::optional<PmuSetup> find_pmu(Family family, std::string_view choice);
+
+/// The same for a user's choice. Throws std::invalid_argument, listing the valid ones.
 PmuSetup choose_pmu(Family family, std::string_view choice);
 
 /// The choice in PYPTO_PROF_PMU_EVENT_TYPE or, failing that, in its older name PROF_PMU_EVENT_TYPE.

@@ -75,7 +75,7 @@ void PmuMetrics::add_side(bool is_vector, const PmuSide& setup, const PmuSide& n
         for (const GroupColumn& column : *group) {
             if (is_only_side || column.cores != other) add_column(column, prefix, setup);
         }
-    } else {
+    } else if (unknown_groups_.empty() || unknown_groups_.back() != setup.group) {
         unknown_groups_.push_back(setup.group);
     }
 }

@@ -52,12 +52,20 @@ PmuSide as_group(const PmuSide& counted, const PmuSide& chosen) {
                                          fmt::join(chosen.events, ",")));
 }
 
-PmuSetup setup_of(const CaptureInfo& capture, std::string choice) {
+/// A capture that lists no events counted those of the group that it names, if this release knows that group.
+PmuSetup with_events(wire::Family family, const PmuSetup& own) {
+    const std::optional<PmuSetup> named = wire::find_pmu(family, plain_name(own.cube.group));
+    if (!named) return own;
+    const bool lacks_vector = family != wire::Family::ascend_310b && own.vector.events.empty();
+    return {named->cube, lacks_vector ? named->vector : own.vector};
+}
+
+PmuSetup setup_of(const CaptureInfo& capture, const std::string& choice) {
     const PmuSetup& own = *capture.pmu;
     const wire::Family family = capture.chip->family;
     if (choice.empty()) {
         if (!own.cube.events.empty()) return own;
-        choice = plain_name(own.cube.group);
+        if (!own.cube.group.empty()) return with_events(family, own);
     }
     const std::optional<PmuSetup> chosen =
         choice.empty() ? wire::pmu_of_environment(family) : wire::choose_pmu(family, choice);

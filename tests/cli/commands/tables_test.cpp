@@ -105,6 +105,20 @@ TEST_F(Tables, ACaptureThatListsNoEventsIsDecodedAsTheGroupThatItNames) {
     EXPECT_EQ(read("unlisted/op_summary.csv"), read("out/op_summary.csv"));
 }
 
+TEST_F(Tables, ACaptureThatListsNoEventsOfAnUnknownGroupKeepsItsTimeAndCycles) {
+    columns_of("pmu: Memory");
+    for (const fs::path& file : fs::recursive_directory_iterator{dir / "in"}) {
+        if (file.filename() != "sample.json") continue;
+        const std::string unlisted = std::regex_replace(read_file(file), std::regex{"0x[0-9a-fx,]*"}, "");
+        write_file(file, std::regex_replace(unlisted, std::regex{"Memory"}, "Newer"));
+    }
+    const Outcome outcome = npupipe({"export", "in", "-o", "unknown"});
+    EXPECT_EQ(outcome.status, 0);
+    EXPECT_THAT(outcome.err, StartsWith("warning: 1 PMU metric group(s) are unknown to this release: Newer."));
+    EXPECT_THAT(header_of("unknown/op_summary.csv"), HasSubstr("aic_total_cycles,aiv_time(us),aiv_total_cycles"));
+    EXPECT_EQ(read("unknown/task_time.csv"), read("out/task_time.csv"));
+}
+
 TEST_F(Tables, OfAnEarlierExportDoNotOutliveTheNext) {
     succeed({"sim", "-o", "in", "--scenario", source_dir / "configs/scenarios/training.yaml", "--tasks", "2000"});
     capture("plain/PROF_1");
