@@ -18,7 +18,11 @@ void IntervalUnion::add(std::int64_t start, std::int64_t end) {
         merged = {std::min(merged.start, first->start), std::max(merged.end, first->end)};
     }
     length_ += merged.end - merged.start;
-    pieces_.insert(pieces_.erase(first, last), merged);
+    if (first == pieces_.end()) {
+        pieces_.push_back(merged);
+    } else {
+        pieces_.insert(pieces_.erase(first, last), merged);
+    }
 
     if (pieces_.size() == 2 * max_pieces) {
         forgotten_until_ = pieces_[max_pieces - 1].end;

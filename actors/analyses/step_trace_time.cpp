@@ -78,10 +78,11 @@ private:
     }
 
     Step* step_at(std::int64_t time_ns) {
-        const auto first = steps.end() - static_cast<std::ptrdiff_t>(std::min(steps.size(), open_steps));
-        const auto holds = [&](const Step& step) { return step.start_ns <= time_ns && time_ns < step.end_ns; };
-        const auto found = std::find_if(first, steps.end(), holds);
-        return found == steps.end() ? nullptr : &*found;
+        for (auto step = steps.size() > open_steps ? steps.end() - open_steps : steps.begin(); step != steps.end();
+             ++step) {
+            if (step->start_ns <= time_ns && time_ns < step->end_ns) return &*step;
+        }
+        return nullptr;
     }
 
     static void count(Step* step, std::int64_t Step::*total, std::int64_t start_ns, std::int64_t end_ns) {

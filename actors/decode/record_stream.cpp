@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <boost/sort/spinsort/spinsort.hpp>
 #include <cstring>
 #include <numeric>
 #include <utility>
@@ -187,7 +188,8 @@ void RecordStream::restore_order() {
     order.reserve(count());
     for (std::size_t at = taken_; at < framed_; at += format_.size) order.emplace_back(time_of(&buffer_[at]), at);
     if (order.empty()) return;
-    std::sort(order.begin(), order.end());  // equal times keep their order of arrival
+    // Records arrive nearly in order, which this sort exploits. Equal times keep their order of arrival.
+    boost::sort::spinsort(order.begin(), order.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
 
     std::vector<std::byte> sorted(framed_ - taken_);
     for (std::size_t i = 0; i < order.size(); ++i) {
