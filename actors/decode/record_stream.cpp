@@ -58,13 +58,6 @@ std::span<std::byte> RecordStream::take(core::Watermark until) {
     return records;
 }
 
-std::optional<Ticks> RecordStream::take_gap_before(Ticks time) {
-    if (gaps_.empty() || gaps_.front() >= time) return std::nullopt;
-    const Ticks gap = gaps_.front();
-    gaps_.erase(gaps_.begin());
-    return gap;
-}
-
 void RecordStream::refill() {
     // Moving what is left only once as much has been taken keeps the copying in proportion to the input.
     if (taken_ > 0 && taken_ >= filled_ - taken_) {
@@ -96,7 +89,7 @@ void RecordStream::refill() {
     }
 }
 
-bool RecordStream::is_valid(std::size_t offset) const {
+inline bool RecordStream::is_valid(std::size_t offset) const {
     if (offset + format_.size > filled_) return false;
     const std::byte* record = &buffer_[offset];
     return (wire::read<std::uint32_t>(record) & format_.magic_mask) == format_.magic &&

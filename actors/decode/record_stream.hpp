@@ -52,7 +52,12 @@ public:
     std::span<std::byte> take(core::Watermark until);
 
     /// Removes and returns the time of the last record before a gap of unknown size, if that is before `time`.
-    std::optional<Ticks> take_gap_before(Ticks time);
+    std::optional<Ticks> take_gap_before(Ticks time) {
+        if (gaps_.empty() || gaps_.front() >= time) return std::nullopt;
+        const Ticks gap = gaps_.front();
+        gaps_.erase(gaps_.begin());
+        return gap;
+    }
 
     /// Whether the rolling counter has skipped in the order of arrival. If it has not, no record is missing.
     bool has_skipped() const { return has_skipped_; }
