@@ -29,3 +29,12 @@ if(NPUPIPE_SANITIZE)
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=${NPUPIPE_SANITIZE})
 endif()
+
+# Adds each folder below the calling one that has a CMakeLists.txt.
+function(npupipe_add_subfolders)
+    file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+    foreach(list IN LISTS lists)
+        cmake_path(GET list PARENT_PATH folder)
+        add_subdirectory(${folder})
+    endforeach()
+endfunction()

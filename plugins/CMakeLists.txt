@@ -8,11 +8,12 @@ target_link_libraries(npupipe_output PUBLIC npupipe_headers)
 
 add_custom_target(npupipe_plugins)
 
-# Builds the folder `name` into lib/npupipe/<name>.so. Further arguments are libraries to link.
-function(npupipe_bundled_sink name)
+# Builds the calling folder into lib/npupipe/<folder>.so, as the target npupipe_sink_<folder>. It takes libraries to link.
+function(npupipe_bundled_sink)
+    cmake_path(GET CMAKE_CURRENT_SOURCE_DIR FILENAME name)
     set(target npupipe_sink_${name})
-    set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-    file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+    set(exports ${CMAKE_CURRENT_FUNCTION_LIST_DIR}/exports.map)
+    file(GLOB sources CONFIGURE_DEPENDS *.cpp)
     add_library(${target} MODULE ${sources})
     target_link_libraries(${target} PRIVATE npupipe_output ${ARGN})
     target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
@@ -21,7 +22,4 @@ function(npupipe_bundled_sink name)
     add_dependencies(npupipe_plugins ${target})
 endfunction()
 
-npupipe_bundled_sink(console fmt::fmt)
-npupipe_bundled_sink(csv)
-npupipe_bundled_sink(ge_profiling)
-npupipe_bundled_sink(jsonl)
+npupipe_add_subfolders()

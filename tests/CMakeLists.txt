@@ -27,11 +27,7 @@ npupipe_tests(actor_tests "actors/analyses;actors/capture;actors/decode;actors/s
 find_library(NPUPIPE_RAPIDCHECK rapidcheck REQUIRED) # it has no CMake package
 npupipe_tests(pipeline_tests actors/pipeline npupipe::npupipe npupipe_sim ${NPUPIPE_RAPIDCHECK})
 
-add_subdirectory(plugins)
-add_subdirectory(embed)
-add_subdirectory(cli)
-add_subdirectory(bench)
-add_subdirectory(fuzz)
+npupipe_add_subfolders()
 
 add_test(NAME Docs.QuoteEachExampleAsItIs
     COMMAND ${CMAKE_COMMAND} -DDOCS=${PROJECT_SOURCE_DIR}/docs -P ${CMAKE_CURRENT_SOURCE_DIR}/install/quotes.cmake)

@@ -166,6 +166,9 @@ public:
     std::optional<Instant> launch() const {
         return raw().launch_ns == 0 ? std::nullopt : std::optional{Instant{Duration{raw().launch_ns}}};
     }
+    /// Its times on the host's clock, which spans are on.
+    Instant host_start() const { return start() - Duration{raw().clock_offset_ns}; }
+    Instant host_end() const { return end() - Duration{raw().clock_offset_ns}; }
     Batch<Tensor> tensors() const { return {raw().tensors, raw().tensor_count}; }
 };
 

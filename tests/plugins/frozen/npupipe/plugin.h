@@ -101,11 +101,20 @@ typedef struct npupipe_counters {
     uint32_t is_main;   /* 0 for the helping cores of a mixed kernel */
 } npupipe_counters;
 
+/* The blocks of one kind of core, as far as each wrote a record of its own. Fixed. */
+typedef struct npupipe_blocks {
+    uint64_t count;
+    uint64_t cycles;      /* of all of them */
+    uint64_t most_cycles; /* of the slowest */
+} npupipe_blocks;
+
 typedef struct npupipe_pmu {
     npupipe_counters cube;
     npupipe_counters vector;
     uint32_t frequency_mhz; /* of the cores, when the task ended */
     uint32_t overflowed;
+    npupipe_blocks cube_blocks;
+    npupipe_blocks vector_blocks;
 } npupipe_pmu;
 
 /* Of a communication operator, or of one of its tasks. What the capture does not say is null, 0 or NPUPIPE_NONE. */
@@ -156,7 +165,11 @@ enum npupipe_task_flag {
 typedef struct npupipe_task {
     int64_t start_ns;
     int64_t end_ns;
-    int64_t launch_ns;       /* on the host's clock; 0 without a launch record */
+    int64_t launch_ns; /* on the host's clock; 0 without a launch record */
+    /* How far the device's clock is estimated to be ahead of the host's. Start and end are the vendor's; less this,
+     * they are on the host's clock, where no task starts before its launch, nor overlaps one that it follows on its
+     * stream. */
+    int64_t clock_offset_ns;
     uint64_t correlation_id; /* that of the span which launched it; 0 for none */
     const npupipe_text* kernel_name;
     const npupipe_text* type;        /* never null: core_type, host_type or device_type, the first that tells */
