@@ -4,7 +4,7 @@
 #include "sources/file_sources.hpp"
 #include "sources/ge_dump.hpp"
 #include "sources/host_scopes.hpp"
-#include "transforms/clock.hpp"
+#include "transforms/clock/clock.hpp"
 #include "transforms/correlate/correlate.hpp"
 #include "transforms/filter.hpp"
 #include "transforms/pmu/pmu_decode.hpp"

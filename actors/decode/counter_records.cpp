@@ -21,9 +21,12 @@ Counters common_part(const Raw& raw, wire::IdEncoding encoding) {
 }
 
 std::optional<Counters> read_950(const wire::Pmu950& raw) {
-    if (raw.header.function() != wire::function::task_counters_950) return std::nullopt;
     Counters counters = common_part(raw, wire::IdEncoding::process_wide);
     counters.is_vector = (raw.core_kind & 1U) != 0;
+    counters.is_block = raw.header.function() == wire::function::block_counters;
+    if (counters.is_block) return counters;
+    if (raw.header.function() != wire::function::task_counters_950) return std::nullopt;
+    counters.is_summed = true;
     counters.is_main = (raw.flags & wire::Pmu950::main_bit) != 0;
     counters.overflowed = (raw.flags & wire::Pmu950::overflow_bit) != 0;
     return counters;
@@ -45,17 +48,17 @@ std::optional<Counters> read_counters(const std::byte* record, wire::Family fami
     Counters counters = common_part(raw, encoding);
     if (has_context) counters.key.context = raw.context;
     if (raw.header.function() == wire::function::task_counters) {
-        counters.is_main = true;
+        counters.is_main = counters.is_summed = true;
         counters.is_vector = !cube_is_main;
         counters.overflowed = (raw.subtask_bits & wire::Pmu::overflow_bit) != 0;
         return counters;
     }
+    if (raw.header.function() != wire::function::block_counters) return std::nullopt;
     // The task's record sums up the main cores' blocks. Only those of a mixed kernel's helping cores add anything.
-    counters.is_vector = (raw.ffts_bits & 1U) != 0;
+    counters.is_block = true;
+    counters.is_vector = family != wire::Family::ascend_310b && (raw.ffts_bits & 1U) != 0;
     const bool is_mixed = has_context && (subtask_type == subtask_mix_aic || subtask_type == subtask_mix_aiv);
-    if (raw.header.function() != wire::function::block_counters || !is_mixed || counters.is_vector != cube_is_main) {
-        return std::nullopt;
-    }
+    counters.is_summed = is_mixed && counters.is_vector == cube_is_main;
     return counters;
 }
 

@@ -9,7 +9,7 @@
 
 namespace npupipe::actors {
 
-/// Fills in all but the device and the frequency. Nothing for a record that adds nothing to its task's counters.
+/// Fills in all but the device and the frequency. Nothing for a record of neither a task nor a block.
 std::optional<Counters> read_counters(const std::byte* record, wire::Family family, wire::IdEncoding encoding);
 
 }  // namespace npupipe::actors

@@ -207,6 +207,8 @@ struct Counters {
     bool is_vector;
     bool is_main;
     bool overflowed;
+    bool is_block;   ///< of one core, not of the task
+    bool is_summed;  ///< it counts towards the task's counters
 };
 
 /// A span whose time fields hold host ticks, so that `clock` can convert it in place. Before `correlate` it may be an

@@ -19,6 +19,7 @@ enum TableRecordKind : core::Kind {
     device_memory_kind,
     ai_cpu_run_kind,
     l2_counters_kind,
+    clock_offset_kind,
 };
 
 /// Opens each of them.
@@ -129,6 +130,20 @@ struct L2Counters {
     Stamp at;
     TaskTag task;
     std::array<std::uint64_t, 8> values;
+};
+
+/// How far a device's clock was ahead of the host's, at the moment when that was known best. `clock` makes these.
+struct ClockOffset {
+    static constexpr core::Kind kind = clock_offset_kind;
+
+    Stamp at;
+    std::int64_t offset_ns = 0;
+    std::int64_t least_ns = 0;
+    std::int64_t most_ns = 0;
+    bool has_least = false;
+    /// The tasks that start before their launch by the vendor's clocks, and by how much at most.
+    std::int64_t early_tasks = 0;
+    std::int64_t earliest_ns = 0;
 };
 
 }  // namespace npupipe::actors

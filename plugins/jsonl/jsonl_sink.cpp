@@ -172,6 +172,7 @@ private:
         json_.text(R"("kernel_name":)", raw.kernel_name);
         // A launch may be far from its task's start, and would only displace the digits that `instant` remembers.
         if (raw.launch_ns != 0) json_.integer(R"("launch_ns":)", raw.launch_ns);
+        if (raw.clock_offset_ns != 0) json_.integer(R"("clock_offset_ns":)", raw.clock_offset_ns);
         if (raw.correlation_id != 0) json_.number(R"("correlation_id":)", raw.correlation_id);
         json_.id(R"("thread":)", raw.thread);
         json_.id(R"("model":)", raw.model);
@@ -248,6 +249,17 @@ private:
         json_.flag(R"("overflowed":)", pmu.overflowed != 0);
         write_counters(R"("cube":)", pmu.cube);
         write_counters(R"("vector":)", pmu.vector);
+        write_blocks(R"("cube_blocks":)", pmu.cube_blocks);
+        write_blocks(R"("vector_blocks":)", pmu.vector_blocks);
+        json_.close('}');
+    }
+
+    void write_blocks(std::string_view key, const npupipe_blocks& blocks) {
+        if (blocks.count == 0) return;
+        json_.open(key, '{');
+        json_.number(R"("count":)", blocks.count);
+        json_.number(R"("cycles":)", blocks.cycles);
+        json_.number(R"("most_cycles":)", blocks.most_cycles);
         json_.close('}');
     }
 

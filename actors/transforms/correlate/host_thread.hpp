@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <tuple>
 
+#include "containers/fifo.hpp"
 #include "ledger/account.hpp"
-#include "transforms/correlate/fifo.hpp"
 #include "transforms/correlate/launch.hpp"
 #include "transforms/correlate/vocabulary.hpp"
 

@@ -6,7 +6,7 @@
 #include <map>
 #include <optional>
 
-#include "transforms/correlate/fifo.hpp"
+#include "containers/fifo.hpp"
 #include "transforms/correlate/stream_life.hpp"
 
 namespace npupipe::actors {

@@ -6,7 +6,7 @@
 #include <optional>
 #include <vector>
 
-#include "transforms/correlate/fifo.hpp"
+#include "containers/fifo.hpp"
 #include "transforms/correlate/launch_evidence.hpp"
 
 namespace npupipe::actors {

@@ -90,7 +90,14 @@ bool TaskPairs::hand_out(const Counters& counters) {
     if (!task->counters) task->counters = pmus_.make();
     npupipe_pmu& pmu = task->counters->pmu;
     npupipe_counters& side = counters.is_vector ? pmu.vector : pmu.cube;
-    if (side.is_main != 0 || (counters.is_main && side.records > 0)) return false;
+    if (counters.is_summed && (side.is_main != 0 || (counters.is_main && side.records > 0))) return false;
+
+    account_.consumed += 1;
+    if (counters.is_block) {
+        npupipe_blocks& blocks = counters.is_vector ? pmu.vector_blocks : pmu.cube_blocks;
+        blocks = {blocks.count + 1, blocks.cycles + counters.cycles, std::max(blocks.most_cycles, counters.cycles)};
+    }
+    if (!counters.is_summed) return true;
 
     side.is_main = counters.is_main ? 1 : 0;
     side.records += 1;
@@ -101,12 +108,13 @@ bool TaskPairs::hand_out(const Counters& counters) {
     side.elapsed_ns = device_.clock.unix_ns(extent.end) - device_.clock.unix_ns(extent.start);
     if (counters.is_main) pmu.frequency_mhz = counters.frequency_mhz;
     if (counters.overflowed) pmu.overflowed = 1;
-    account_.consumed += 1;
     return true;
 }
 
 void TaskPairs::drop_first_counters() {
-    account_.drop(core::reason::counters_unmatched, 1, {device_.id, device_.clock.unix_ns(counters_.pop_front().end)});
+    const Counters counters = counters_.pop_front();
+    account_.drop(counters.is_summed ? core::reason::counters_unmatched : core::reason::record_unused, 1,
+                  {device_.id, device_.clock.unix_ns(counters.end)});
 }
 
 void TaskPairs::finish() {

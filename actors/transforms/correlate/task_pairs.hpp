@@ -5,9 +5,9 @@
 #include <cstdint>
 
 #include "capture/metadata.hpp"
+#include "containers/fifo.hpp"
 #include "ledger/account.hpp"
 #include "transforms/correlate/device_task.hpp"
-#include "transforms/correlate/fifo.hpp"
 
 namespace npupipe::actors {
 
