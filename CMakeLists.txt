@@ -11,6 +11,7 @@ set(NPUPIPE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,und
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
 
+add_subdirectory(text)
 add_subdirectory(core)
 add_subdirectory(actors)
 add_subdirectory(plugins)

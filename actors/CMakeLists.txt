@@ -12,4 +12,4 @@ target_link_libraries(npupipe_sim PUBLIC npupipe_wire npupipe_headers Boost::hea
 file(GLOB_RECURSE actors CONFIGURE_DEPENDS builtin.cpp capture/*.cpp decode/*.cpp scopes/*.cpp sources/*.cpp
     torch/*.cpp transforms/*.cpp analyses/*.cpp)
 add_library(npupipe_actors STATIC ${actors})
-target_link_libraries(npupipe_actors PUBLIC npupipe_core npupipe_wire npupipe_sim PRIVATE Boost::json)
+target_link_libraries(npupipe_actors PUBLIC npupipe_core npupipe_wire npupipe_sim PRIVATE npupipe_text Boost::json)

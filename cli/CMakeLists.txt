@@ -1,7 +1,7 @@
 # The command line. It sees only the public headers, so a service can do whatever it does.
 find_package(CLI11 REQUIRED)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
 add_executable(npupipe_cli ${sources})
 add_executable(npupipe::cli ALIAS npupipe_cli)
 set_target_properties(npupipe_cli PROPERTIES
@@ -9,4 +9,5 @@ set_target_properties(npupipe_cli PROPERTIES
     EXPORT_NAME cli
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
     BUILD_RPATH_USE_ORIGIN ON)
-target_link_libraries(npupipe_cli PRIVATE npupipe::npupipe CLI11::CLI11 fmt::fmt)
+target_include_directories(npupipe_cli PRIVATE .)
+target_link_libraries(npupipe_cli PRIVATE npupipe::npupipe npupipe_text Boost::json CLI11::CLI11 fmt::fmt)

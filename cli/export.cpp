@@ -54,12 +54,9 @@ Config& add_outputs(Config& config, std::string last, const fs::path& output, co
     return config.add_sink("console", "console", {last, "totals"});
 }
 
-Config standard_pipeline(Config config, const Job& job, const ExportArguments& arguments) {
-    config.add_source("host", "task_track", {{"path", job.capture}})
-        .add_source("device", "soc_log", {{"path", job.capture}})
-        .add_transform("tasks", "correlate", {"host", "device"})
-        .add_transform("timed", "clock", {"tasks"})
-        .add_transform("ops", "pmu_decode", {"timed"});
+Config standard_pipeline(const Config& plugins, const Job& job, ExportArguments arguments) {
+    Config config = decoding(plugins, job.capture);
+    arguments.formats.emplace_back("summary");
     return add_outputs(config, "ops", job.output, arguments);
 }
 
@@ -113,7 +110,8 @@ Status export_several(const std::vector<Job>& jobs, const std::vector<Config>& c
             return Status::failed;
         }
         print_result(fmt::format("{}[{}/{}] {} -> {}\n", i == 0 ? "" : "\n", i + 1, jobs.size(),
-                                 printable(jobs[i].capture.string()), printable(jobs[i].output.string())));
+                                 text::make_printable(jobs[i].capture.string()),
+                                 text::make_printable(jobs[i].output.string())));
         outcomes.insert(attempt([&] { return export_one(configs[i], jobs[i], flags); }));
     }
     outcomes.erase(Status::done);
@@ -168,6 +166,14 @@ Status export_captures(const ExportArguments& arguments, const Config& plugins, 
 }
 
 }  // namespace
+
+Config decoding(Config plugins, const fs::path& capture) {
+    return plugins.add_source("host", "task_track", {{"path", capture}})
+        .add_source("device", "soc_log", {{"path", capture}})
+        .add_transform("tasks", "correlate", {"host", "device"})
+        .add_transform("timed", "clock", {"tasks"})
+        .add_transform("ops", "pmu_decode", {"timed"});
+}
 
 Status export_input(const ExportArguments& arguments, const Config& plugins, const RunFlags& flags) {
     check_formats(arguments.formats, plugins);

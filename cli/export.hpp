@@ -18,6 +18,9 @@ struct ExportArguments {
     bool print_config = false;
 };
 
+/// The standard pipeline's first half, which ends in the component "ops".
+Config decoding(Config plugins, const std::filesystem::path& capture);
+
 /// `plugins` is an empty pipeline, but for the plugins that the formats need.
 Status export_input(const ExportArguments& arguments, const Config& plugins, const RunFlags& flags);
 

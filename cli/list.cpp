@@ -21,7 +21,7 @@ std::string preset_of(const OptionInfo& option) { return option.preset->empty() 
 
 std::string table_cell(const std::string& text) {
     std::string cell;
-    for (const char each : printable(text)) {
+    for (const char each : text::make_printable(text)) {
         if (each == '|' || each == '<' || each == '*') cell += '\\';
         cell += each;
     }
@@ -53,18 +53,18 @@ std::string list_types(const std::vector<TypeInfo>& types) {
     std::string text;
     for (const TypeInfo& type : types) {
         if (const std::string heading = heading_before(type, types); !heading.empty()) text += heading + '\n';
-        text += printable(fmt::format("  {:{}}  {}", type.name, width, type.help)) + '\n';
+        text += text::make_printable(fmt::format("  {:{}}  {}", type.name, width, type.help)) + '\n';
     }
     return text + "\n`npupipe list TYPE` shows a type's options.\n";
 }
 
 std::string list_options(const TypeInfo& type) {
-    std::string text = printable(fmt::format("{} ({}): {}", type.name, type.role, type.help)) + "\n\n";
+    std::string text = text::make_printable(fmt::format("{} ({}): {}", type.name, type.role, type.help)) + "\n\n";
     if (type.options.empty()) text += "  It has no options of its own.\n";
     for (const OptionInfo& option : type.options) {
         const std::string preset = option.preset ? "default " + preset_of(option) : "required";
-        text += printable(fmt::format("  {} ({}; {})", option.name, values_of(option), preset)) + '\n';
-        text += "      " + printable(option.help) + '\n';
+        text += text::make_printable(fmt::format("  {} ({}; {})", option.name, values_of(option), preset)) + '\n';
+        text += "      " + text::make_printable(option.help) + '\n';
     }
     if (type.role != "source")
         text += "\nIt also takes `inputs` and `buffer: {batches: N, when_full: block | drop}`.\n";
@@ -78,7 +78,8 @@ std::string list_reference(const std::vector<TypeInfo>& types) {
         "Every transform and sink also takes `inputs` and `buffer`: see [Pipeline files](pipelines.md).\n";
     for (const TypeInfo& type : types) {
         if (const std::string heading = heading_before(type, types); !heading.empty()) text += "\n## " + heading + '\n';
-        text += fmt::format("\n### `{}`\n\n{}\n\n{}", printable(type.name), table_cell(type.help), option_table(type));
+        text += fmt::format("\n### `{}`\n\n{}\n\n{}", text::make_printable(type.name), table_cell(type.help),
+                            option_table(type));
     }
     return text;
 }

@@ -6,6 +6,7 @@
 #include <functional>
 #include <sstream>
 
+#include "diff/diff.hpp"
 #include "export.hpp"
 #include "list.hpp"
 #include "run.hpp"
@@ -20,12 +21,15 @@ class CommandLine {
 public:
     CommandLine() {
         app_.require_subcommand(0, 1);
-        app_.footer("Exit status: 0 done, 1 failed, 2 bad usage or configuration, 3 data was lost with --strict.");
+        app_.footer(
+            "Exit status: 0 done, 1 failed, 2 bad usage or configuration, 3 data was lost with --strict, 4 diff found "
+            "a regression with --fail-over.");
         add_version(app_);
         add_pipeline_commands();
         add_list();
         add_export();
         add_sim();
+        add_diff();
     }
 
     Status execute(int argc, char** argv) {
@@ -97,7 +101,7 @@ private:
         }));
         add_pipeline_command("validate", "Check a pipeline without running it", [this](const Config& config) {
             require_valid(config);
-            print_result(printable(file_) + " is valid\n");
+            print_result(text::make_printable(file_) + " is valid\n");
             return Status::done;
         });
         add_pipeline_command("graph", "Print a pipeline as Graphviz dot", [](const Config& config) {
@@ -177,6 +181,24 @@ private:
         add_run_flags(command);
     }
 
+    void add_diff() {
+        CLI::App& command = add_command("diff", "Compare the operators of two runs", [this] { return diff(diff_); });
+        add_folder(command, "A", diff_.before, "The run before: a capture, an export's folder or its summary.json")
+            ->type_name("PATH");
+        add_folder(command, "B", diff_.after, "The run after, likewise")->type_name("PATH");
+        command.add_option("--pair", diff_.pairs, "Compare A's operator X with B's operator Y. May be repeated")
+            ->type_name("X=Y")
+            ->allow_extra_args(false);
+        command
+            .add_option("--fail-over", diff_.fail_over,
+                        "Exit with status 4 if an operator's median rose by more than this")
+            ->type_name("PERCENT");
+        command.add_option("--top", diff_.top, "How many operators the text lists (default: 20)")
+            ->type_name("N")
+            ->check(CLI::Range(1, 1'000'000).description(""));
+        command.add_flag("--json", diff_.json, "Print every operator as JSON instead");
+    }
+
     CLI::App app_{"Turns raw Ascend NPU profiler records into named, timed tasks, and streams them to sinks.",
                   "npupipe"};
     std::function<Status()> chosen_;
@@ -187,6 +209,7 @@ private:
     bool markdown_ = false;
     ExportArguments export_;
     SimArguments sim_;
+    DiffArguments diff_;
 };
 
 }  // namespace

@@ -15,7 +15,7 @@ Status simulate(const SimArguments& arguments, const RunFlags& flags) {
     const Status status = run(config, flags);
     if (status != Status::failed) {
         print_result(fmt::format("Wrote a simulated PROF_* capture and its truth.csv into {}\n",
-                                 printable(arguments.output.string())));
+                                 text::make_printable(arguments.output.string())));
     }
     return status;
 }

@@ -10,8 +10,9 @@ namespace npupipe::cli {
 enum class Status : std::uint8_t {
     done = 0,
     failed = 1,
-    bad_usage = 2,  ///< or bad configuration
-    lost_data = 3,  ///< with --strict
+    bad_usage = 2,   ///< or bad configuration
+    lost_data = 3,   ///< with --strict
+    regression = 4,  ///< with diff --fail-over
 };
 
 /// The arguments do not make sense.

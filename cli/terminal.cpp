@@ -22,26 +22,13 @@ void reserve_standard_streams() {
     }
 }
 
-std::string printable(std::string_view text) {
-    std::string result;
-    unsigned char previous = 0;
-    for (const char each : text) {
-        const auto byte = static_cast<unsigned char>(each);
-        const bool is_c1_control = previous == 0xc2 && byte >= 0x80 && byte < 0xa0;  // U+0080 to U+009F in UTF-8
-        if (is_c1_control) result.pop_back();
-        result += byte < 0x20 || byte == 0x7f || is_c1_control ? fmt::format("\\x{:02x}", byte) : std::string{each};
-        previous = byte;
-    }
-    return result;
-}
-
 void print_result(std::string_view text) {
     if (std::fwrite(text.data(), 1, text.size(), stdout) != text.size() || std::fflush(stdout) != 0) {
         throw std::system_error(errno, std::generic_category(), "cannot write to standard output");
     }
 }
 
-void print_diagnostic(std::string_view line) { write_to_stderr(printable(line) + '\n'); }
+void print_diagnostic(std::string_view line) { write_to_stderr(text::make_printable(line) + '\n'); }
 
 bool ProgressLine::is_visible() { return ::isatty(STDERR_FILENO) == 1; }
 

@@ -4,13 +4,12 @@
 #include <string>
 #include <string_view>
 
+#include "text/characters.hpp"
+
 namespace npupipe::cli {
 
 /// Keeps a standard stream that is closed from being taken over by the next file that is opened. Writes to it fail.
 void reserve_standard_streams();
-
-/// With control characters written as \xNN, so that a name cannot steer the terminal or forge a line.
-std::string printable(std::string_view text);
 
 /// Prints the text as it is. Throws std::system_error if it cannot.
 void print_result(std::string_view text);

@@ -4,7 +4,7 @@
 file(GLOB output CONFIGURE_DEPENDS output/*.cpp)
 add_library(npupipe_output STATIC ${output})
 target_include_directories(npupipe_output PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(npupipe_output PUBLIC npupipe_headers)
+target_link_libraries(npupipe_output PUBLIC npupipe_headers npupipe_text)
 
 add_custom_target(npupipe_plugins)
 

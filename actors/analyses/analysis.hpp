@@ -26,6 +26,11 @@ public:
     virtual core::TableBuilder table(core::Names& names) const = 0;
 };
 
+/// Only corrupt times can add up to three centuries.
+inline std::int64_t saturated_sum(std::int64_t a_ns, std::int64_t b_ns) {
+    return __builtin_add_overflow(a_ns, b_ns, &a_ns) ? std::numeric_limits<std::int64_t>::max() : a_ns;
+}
+
 /// The count, sum and extremes of some durations.
 struct Durations {
     std::int64_t count = 0;
@@ -33,12 +38,12 @@ struct Durations {
     std::int64_t least_ns = std::numeric_limits<std::int64_t>::max();
     std::int64_t most_ns = 0;
 
-    void add(std::int64_t ns) {
-        ++count;
-        // Only corrupt times can add up to three centuries.
-        if (__builtin_add_overflow(total_ns, ns, &total_ns)) total_ns = std::numeric_limits<std::int64_t>::max();
-        least_ns = std::min(least_ns, ns);
-        most_ns = std::max(most_ns, ns);
+    void add(std::int64_t ns) { merge({1, ns, ns, ns}); }
+    void merge(const Durations& other) {
+        count += other.count;
+        total_ns = saturated_sum(total_ns, other.total_ns);
+        least_ns = std::min(least_ns, other.least_ns);
+        most_ns = std::max(most_ns, other.most_ns);
     }
 
     double percent_of(const Durations& whole) const {

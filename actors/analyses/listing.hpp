@@ -27,6 +27,9 @@ public:
     virtual void on_tasks(std::span<const npupipe_task> /*tasks*/) {}
     virtual void on_spans(std::span<const npupipe_span> /*spans*/) {}
 
+    /// The embedding program wants what can be said so far.
+    virtual void flush() {}
+
     /// Appends the rows that are due. The last call gives each table, even without rows.
     virtual void write(core::Batch& tables, bool is_last) = 0;
 };

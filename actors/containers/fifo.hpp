@@ -48,6 +48,8 @@ public:
         return item;
     }
 
+    void pop_back() { items_.pop_back(); }
+
     template <class Predicate>
     void erase_if(Predicate predicate) {
         items_.resize(std::remove_if(begin(), end(), predicate) - items_.data());

@@ -7,6 +7,11 @@
 
 namespace npupipe::actors {
 
+void set_events(const PmuSetup& setup, npupipe_capture& capture) {
+    std::copy(setup.cube.events.begin(), setup.cube.events.end(), capture.cube_events);
+    std::copy(setup.vector.events.begin(), setup.vector.events.end(), capture.vector_events);
+}
+
 void emit_capture(const std::shared_ptr<const CaptureInfo>& info, core::Outlet& outlet) {
     core::BatchRef batch = outlet.pool().make<CaptureRecord>();
     const std::span<std::uint32_t> devices = batch->arena().allocate<std::uint32_t>(info->devices.size());
@@ -21,10 +26,7 @@ void emit_capture(const std::shared_ptr<const CaptureInfo>& info, core::Outlet& 
         .devices = devices.data(),
         .flags = info->torch_folder.empty() ? 0U : std::uint32_t{NPUPIPE_CAPTURE_TORCH},
     };
-    if (info->pmu) {
-        std::copy(info->pmu->cube.events.begin(), info->pmu->cube.events.end(), capture.cube_events);
-        std::copy(info->pmu->vector.events.begin(), info->pmu->vector.events.end(), capture.vector_events);
-    }
+    if (info->pmu) set_events(*info->pmu, capture);
     const auto kept = std::make_shared<const std::shared_ptr<const CaptureInfo>>(info);
     batch->keep(kept);
     batch->append(CaptureRecord{capture, kept.get()});

@@ -270,6 +270,11 @@ std::vector<Kernel> layer_kernels() {
 Catalog::Catalog(const Scenario& scenario) {
     const Chip& chip = chip_named(scenario.chip);
     for (const Kernel& kernel : layer_kernels()) layer_.push_back(operation_of(kernel, chip));
+    for (Operation& kernel : layer_) {
+        const Scenario::Slowdown& slowdown = scenario.slowdown;
+        if (!slowdown.op_type.empty() && slowdown.op_type != kernel.op_type.text) continue;
+        kernel.duration += kernel.duration * slowdown.percent / 100;
+    }
 
     const Kernel fused{Kind::ffts_plus,
                        acl(327709, "aclnnFFN"),

@@ -50,6 +50,7 @@ inline constexpr Type begin_capture{wire::level::acl, 196611, "aclmdlRICaptureBe
 inline constexpr Type create_stream{wire::level::acl, 196671, "aclrtCreateStream"};
 inline constexpr Type destroy_stream{wire::level::acl, 196673, "aclrtDestroyStream"};
 inline constexpr Type synchronize{wire::level::acl, 196675, "aclrtSynchronizeStream"};
+inline constexpr Type allocate{wire::level::acl, 196687, "aclrtMalloc"};
 inline constexpr Type launch_kernel{wire::level::acl, 196696, "aclrtLaunchKernel"};
 inline constexpr Type hccl_op_info{wire::level::node, 10, "hccl_op_info"};
 inline constexpr Type fusion_op_info{wire::level::node, 2, "fusion_op_info"};
@@ -61,12 +62,32 @@ inline constexpr Type context_range{wire::level::communication, 4, "context_id_i
 inline constexpr Type master{wire::level::communication, 65537, "master"};
 inline constexpr Type slave{wire::level::communication, 65538, "slave"};
 
-inline constexpr std::array all{
-    hccl_op_info,        fusion_op_info,     task_memory,     graph_id_map,  tx,
-    hccl_info,           context_range,      master,          slave,         task_track,
-    capture_stream_info, expand_stream_spec, capture_op_info, xpu_run,       node_basic_info,
-    tensor_info,         context_id_info,    node_launch,     model_execute, model_load,
-    begin_capture,       create_stream,      destroy_stream,  synchronize,   launch_kernel};
+inline constexpr std::array all{hccl_op_info,
+                                fusion_op_info,
+                                task_memory,
+                                graph_id_map,
+                                tx,
+                                hccl_info,
+                                context_range,
+                                master,
+                                slave,
+                                task_track,
+                                capture_stream_info,
+                                expand_stream_spec,
+                                capture_op_info,
+                                xpu_run,
+                                node_basic_info,
+                                tensor_info,
+                                context_id_info,
+                                node_launch,
+                                model_execute,
+                                model_load,
+                                begin_capture,
+                                create_stream,
+                                destroy_stream,
+                                synchronize,
+                                launch_kernel,
+                                allocate};
 
 }  // namespace type
 

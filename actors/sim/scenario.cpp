@@ -2,9 +2,11 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <limits>
 #include <stdexcept>
 
+#include "sim/catalog.hpp"
 #include "sim/chip.hpp"
 #include "sim/graph.hpp"
 
@@ -58,6 +60,13 @@ void for_each_option(AnyScenario& s, Visitor visit) {
     number(s.graphs.kernels, "graphs.kernels", 4, 4096, "Kernels in a graph");
     number(s.graphs.replays, "graphs.replays", 1, 1'000'000, "Executions of each graph");
     flag(s.graphs.alike, "graphs.alike", "Give every graph the same kernels");
+
+    list(s.gaps.causes, "gaps.causes", "host_in_call|host_outside_calls|queued|copy|event|communication",
+         "Leave the device idle after each layer, for each of these reasons in turn");
+    number(s.gaps.length_us, "gaps.length_us", 50, 1'000'000, "How long, in microseconds");
+    visit(s.slowdown.op_type, Option{"slowdown.op_type", s.slowdown.op_type.c_str(),
+                                     "The type of operator to slow down, such as RmsNorm; by default all"});
+    number(s.slowdown.percent, "slowdown.percent", -90, 1000, "How much longer its kernels take");
 
     flag(s.clock.host_ticks, "clock.host_ticks", "Stamp host records with counter ticks, not nanoseconds");
     number(s.clock.offset_us, "clock.offset_us", -1000, 1000, "Error of the devices' clock anchors, in microseconds");
@@ -141,6 +150,15 @@ std::string check_scenario(const Scenario& scenario) {
         pmu_setup(scenario);
     } catch (const std::invalid_argument& error) {
         return fmt::format("pmu: {}", error.what());
+    }
+    const Catalog catalog{scenario};
+    const auto is_slowed = [&](const Operation& kernel) { return kernel.op_type.text == scenario.slowdown.op_type; };
+    if (!scenario.slowdown.op_type.empty() && std::none_of(catalog.layer().begin(), catalog.layer().end(), is_slowed)) {
+        return fmt::format("slowdown.op_type is '{}', but a layer has no such operator; op_statistic.csv lists them",
+                           scenario.slowdown.op_type);
+    }
+    if (Choices{scenario.gaps.causes.c_str()}.contains("event") && scenario.streams < 2) {
+        return "gaps.causes has 'event', which needs a second stream; raise streams";
     }
     const std::int64_t streams = 3 + scenario.threads * (scenario.streams + most_graph_streams(scenario));
     if (const Chip& chip = chip_named(scenario.chip); streams > chip.streams) {

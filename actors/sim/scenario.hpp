@@ -23,6 +23,16 @@ struct Scenario {
         std::int64_t drift_ppm = 0;
     };
 
+    struct Gaps {
+        std::string causes;  ///< with '|' in between
+        std::int64_t length_us = 1000;
+    };
+
+    struct Slowdown {
+        std::string op_type;  ///< empty for all
+        std::int64_t percent = 0;
+    };
+
     /// The rates are chances for each record.
     struct Faults {
         static constexpr const char* all_channels = "api|task_track|details|xpu_run|soc_log|ts_track|pmu";
@@ -61,6 +71,8 @@ struct Scenario {
     double aborts = 0;
     double stream_reuse = 0;
     Graphs graphs;
+    Gaps gaps;
+    Slowdown slowdown;
     Clock clock;
     Faults faults;
 

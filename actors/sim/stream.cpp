@@ -1,5 +1,7 @@
 #include "sim/stream.hpp"
 
+#include <utility>
+
 #include "wire/device_records.hpp"
 
 namespace npupipe::sim {
@@ -95,13 +97,15 @@ void Stream::begin() {
         return next_task();
     }
     if (!operation.is_wait() && must_wait_for(task.awaits.get())) return;
+    if (task.held_back > 0ns) return continue_with(Step::begin, std::exchange(task.held_back, 0ns));
 
     task.touched |= device_flip_hit_;
     run_.emplace(Run{task, setup_.agenda.now()});
     setup_.log.log(Step::begin, *run_, run_->began);
     if (operation.contexts > 0) return continue_with(Step::subtask_begin, setup_.random.around(subtask_margin));
     step_ = Step::end;
-    if (!must_wait_for(task.awaits.get())) continue_with(Step::end, setup_.random.around(operation.duration));
+    if (!must_wait_for(task.awaits.get()))
+        continue_with(Step::end, setup_.random.around(operation.duration) + task.prolonged);
 }
 
 void Stream::end() {

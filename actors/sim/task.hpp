@@ -45,6 +45,9 @@ struct Task {
     const Transfer* transfer = nullptr;
     std::uint16_t mark = 0;   ///< what a mark says
     std::uint64_t index = 0;  ///< of a mark's step or message, or of a transfer's operator
+    Time held_back{};         ///< by the device, before it begins
+    Time prolonged{};
+    std::string_view gap;  ///< the cause of a gap that was made for it to end
 
     // Set by the launch.
     std::uint16_t device = 0;  ///< with the kind of device, as in a track

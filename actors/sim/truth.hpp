@@ -24,6 +24,7 @@ struct TrueTask {
     std::uint32_t replay = 0;           ///< which execution of its graph, from 1; 0 outside graphs
     std::uint64_t collective = 0;       ///< of a master task: its device's communication operator, from 1
     std::optional<std::uint16_t> mark;  ///< what it says, if it is a mark
+    std::string_view gap;               ///< if it is the kernel after one of the scenario's gaps: the cause
     bool is_xpu = false;
     bool touched = false;  ///< a fault hit a record that this task depends on
 

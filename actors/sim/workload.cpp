@@ -1,5 +1,6 @@
 #include "sim/workload.hpp"
 
+#include "sim/gaps.hpp"
 #include "sim/launch.hpp"
 #include "sim/metadata.hpp"
 
@@ -68,6 +69,7 @@ void Workload::plan_layer() {
     if (xpu_stream_ != nullptr && runtime.unclaimed_tasks > 0) plan(Launch{*this, xpu_stream_, {&catalog[Kind::xpu]}});
     if (annotations_) annotations_->plan_layer_end();
     if (collectives_) collectives_->plan_next();
+    plan_gap(*this, static_cast<std::size_t>(layers_));
 }
 
 void Workload::plan_graph() {

@@ -1,11 +1,12 @@
 #include "transforms/summarize.hpp"
 
+#include "analyses/answers/answers.hpp"
+#include "analyses/answers/ranges.hpp"
 #include "analyses/api_statistic.hpp"
 #include "analyses/communication_statistic.hpp"
 #include "analyses/device_time.hpp"
 #include "analyses/listings.hpp"
 #include "analyses/op_statistic.hpp"
-#include "analyses/operators.hpp"
 #include "analyses/scope_summary.hpp"
 #include "decode/capture_record.hpp"
 #include "decode/table_records.hpp"
@@ -19,7 +20,6 @@ std::vector<std::unique_ptr<Analysis>> make_analyses(const CaptureInfo& capture,
     analyses.push_back(std::make_unique<OpStatistic>(capture, names));
     analyses.push_back(std::make_unique<ApiStatistic>(capture, names));
     analyses.push_back(std::make_unique<DeviceTime>(names));
-    analyses.push_back(std::make_unique<Operators>());
     analyses.push_back(std::make_unique<CommunicationStatistic>());
     return analyses;
 }
@@ -42,7 +42,9 @@ public:
             adopt_capture(*batch, capture_);
             if (!analyses_.empty()) return;
             analyses_ = make_analyses(*capture_, outlet_.names());
-            listings_ = make_listings({*capture_, outlet_.names(), outlet_.account()});
+            const Listing::Context context{*capture_, outlet_.names(), outlet_.account()};
+            listings_ = make_listings(context);
+            listings_.push_back(make_answers(context, batch->records<CaptureRecord>().front().capture, ranges_));
         } else if (batch->holds<npupipe_task>()) {
             for (const auto& analysis : analyses_) analysis->on_tasks(batch->records<npupipe_task>());
             for (const auto& listing : listings_) listing->on_tasks(batch->records<npupipe_task>());
@@ -56,6 +58,11 @@ public:
         } else if (!batch->holds<npupipe_loss>()) {
             outlet_.account().drop(core::reason::not_wanted, batch->size());
         }
+        write(outlet_.pool().make<npupipe_table>(), false);
+    }
+
+    void on_flush() override {
+        for (const auto& listing : listings_) listing->flush();
         write(outlet_.pool().make<npupipe_table>(), false);
     }
 
@@ -75,13 +82,17 @@ private:
 
     /// A batch has one source. Scopes need no capture, and stay out of its tables.
     void on_spans(std::span<const npupipe_span> spans) {
-        if (is_from_scope_profiler(spans.front())) return scopes_.on_spans(spans);
+        if (is_from_scope_profiler(spans.front())) {
+            ranges_.add_scopes(spans);
+            return scopes_.on_spans(spans);
+        }
         for (const auto& analysis : analyses_) analysis->on_spans(spans);
         for (const auto& listing : listings_) listing->on_spans(spans);
     }
 
     core::Outlet& outlet_;
     std::shared_ptr<const CaptureInfo> capture_;
+    Ranges ranges_{outlet_.names(), outlet_.account()};
     std::vector<std::unique_ptr<Analysis>> analyses_;
     std::vector<std::unique_ptr<Listing>> listings_;
     ScopeSummary scopes_{outlet_.names(), outlet_.account()};
@@ -92,7 +103,9 @@ private:
 core::ComponentType summarize_type() {
     return {
         .name = "summarize",
-        .help = "Makes the tables of totals, steps, marks and memory. It passes on nothing else.",
+        .help =
+            "Makes the findings, and the tables of totals, idle time, steps, ranges and memory. It passes on nothing "
+            "else.",
         .accepts = core::timed_records | core::tables,
         .consumes = core::timed_records | core::tables,
         .produces = core::tables,

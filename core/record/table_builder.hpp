@@ -25,18 +25,26 @@ inline npupipe_cell instant(std::int64_t ns) { return {NPUPIPE_CELL_INSTANT, {.i
 
 class TableBuilder {
 public:
-    TableBuilder(Names& names, std::string_view name, std::initializer_list<std::string_view> columns);
+    TableBuilder(Names& names, std::string_view name, const std::vector<std::string_view>& columns);
+
+    /// A cell for text that is too varied to be interned. It lasts until the table is cleared.
+    npupipe_cell own(std::string_view text) { return cell::text(texts_.text(text)); }
 
     /// Takes a cell for each column.
-    void add_row(std::initializer_list<npupipe_cell> cells);
+    void add_row(std::span<const npupipe_cell> cells);
+    void add_row(std::initializer_list<npupipe_cell> cells) { add_row(std::span{cells}); }
+    std::size_t row_count() const { return cells_.size() / columns_.size(); }
 
     /// Appends the table to a batch of tables.
     void write_to(Batch& batch) const;
+    /// For a table that goes out piece by piece: appends the rows so far, if there are any or it is the last piece.
+    void move_to(Batch& batch, bool is_last);
 
 private:
     Name name_;
     std::vector<Name> columns_;
     std::vector<npupipe_cell> cells_;
+    Arena texts_;
 };
 
 }  // namespace npupipe::core

@@ -2,20 +2,14 @@
 
 #include <fmt/core.h>
 
-#include <cmath>
-
-#include "output/characters.hpp"
+#include "text/characters.hpp"
 
 namespace npupipe::console {
 namespace {
 
+using namespace text;
+
 constexpr const char* unknown = "-";
-
-std::string spell_percent(double percent) { return std::isfinite(percent) ? fmt::format("{:.1f}%", percent) : unknown; }
-
-std::string spell_tasks(std::uint64_t count, std::string_view kind) {
-    return fmt::format("{} {}{}", spell_count(count), kind, count == 1 ? "" : "s");
-}
 
 /// A table's row, read by column name. A column that is missing reads as an empty cell.
 class Row {
@@ -25,6 +19,11 @@ public:
     npupipe_cell operator[](std::string_view column) const {
         const auto position = table_.find_column(column);
         return position ? table_.row(index_)[*position] : npupipe_cell{};
+    }
+
+    std::string whole(std::string_view column) const {
+        const npupipe_cell cell = (*this)[column];
+        return cell.type == NPUPIPE_CELL_TEXT ? make_printable(to_string_view(cell.value.text)) : "";
     }
 
     std::string spell(std::string_view column) const {
@@ -37,7 +36,7 @@ public:
             case NPUPIPE_CELL_REAL:
                 return spell_percent(cell.value.real);
             case NPUPIPE_CELL_DURATION:
-                return spell_duration(Duration{cell.value.integer});
+                return spell_duration(cell.value.integer);
             default:
                 return unknown;
         }
@@ -61,7 +60,8 @@ Line device_line(const Row& row) {
 }
 
 Line operator_line(const Row& row) {
-    return {{row.spell("Ratio(%)"), row.spell("Total Time(us)"), row.spell("Count"), row.spell("Avg Time(us)")},
+    return {{row.spell("Ratio(%)"), row.spell("Total Time(us)"), row.spell("Count"), row.spell("Median(us)"),
+             row.spell("P99(us)"), row.spell("Verdict")},
             row.spell("Name")};
 }
 
@@ -83,9 +83,9 @@ void Summary::add(Task task) {
 }
 
 void Summary::add(Loss loss) {
-    LossTotal& total = (loss.is_lost() ? lost_ : doubted_)[output::make_printable(loss.reason())];
+    LossTotal& total = (loss.is_lost() ? lost_ : doubted_)[make_printable(loss.reason())];
     total.count += loss.count();
-    total.summary = output::make_printable(loss.summary());
+    total.summary = make_printable(loss.summary());
 }
 
 void Summary::add(Table table) {
@@ -106,6 +106,16 @@ void Summary::add(Table table) {
             Operators& listed = (*operators_)[device.type == NPUPIPE_CELL_INTEGER ? device.value.integer : 0];
             if (listed.count++ < top_) listed.top.push_back(operator_line(row));
         }
+    } else if (table.name() == "findings") {
+        for (std::size_t i = 0; i < table.row_count(); ++i) {
+            const Row row{table, i};
+            findings_ += wrap(row.whole("Finding") + ' ' + row.whole("Advice"), "  - ");
+        }
+    } else if (table.name() == "idle_causes") {
+        for (std::size_t i = 0; i < table.row_count(); ++i) {
+            const Row row{table, i};
+            idle_causes_.push_back({{row.spell("Time(us)"), row.spell("Count")}, row.spell("Cause")});
+        }
     } else if (table.name() == "scope_summary") {
         add_scopes(table);
     }
@@ -125,7 +135,10 @@ void Summary::add_scopes(Table table) {
 
 std::string Summary::text(Ending ending) const {
     std::string text;
-    for (const std::string& paragraph : {headline(), device_time(), operators(), scopes(), verdict(ending)}) {
+    const std::string findings = findings_.empty() ? "" : "Findings\n" + findings_;
+    const std::string idle = idle_causes_.empty() ? "" : with_header({{"Idle", "Gaps"}, "Cause"}, idle_causes_);
+    for (const std::string& paragraph :
+         {headline(), findings, device_time(), idle, operators(), scopes(), verdict(ending)}) {
         if (!text.empty() && !paragraph.empty()) text += '\n';
         text += paragraph;
     }
@@ -134,8 +147,8 @@ std::string Summary::text(Ending ending) const {
 
 std::string Summary::headline() const {
     if (!capture_) return "";
-    const std::string xpu = xpu_tasks_ == 0 ? "" : " and " + spell_tasks(xpu_tasks_, "XPU task");
-    return fmt::format("{}: {}{}\n", *capture_, spell_tasks(tasks_, "task"), xpu);
+    const std::string xpu = xpu_tasks_ == 0 ? "" : " and " + spell_count(xpu_tasks_, "XPU task");
+    return fmt::format("{}: {}{}\n", *capture_, spell_count(tasks_, "task"), xpu);
 }
 
 std::string Summary::device_time() const {
@@ -157,7 +170,7 @@ std::string Summary::operators() const {
         if (!text.empty()) text += '\n';
         text += fmt::format("Top operators on device {} ({} of {})\n", device, spell_count(listed.top.size()),
                             spell_count(listed.count));
-        text += with_header({{"Share", "Total", "Count", "Average"}, "Name"}, listed.top);
+        text += with_header({{"Share", "Total", "Count", "Median", "P99", "Verdict"}, "Name"}, listed.top);
     }
     return text;
 }

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "console/layout.hpp"
+#include "text/layout.hpp"
 
 namespace npupipe::console {
 
@@ -23,12 +23,14 @@ public:
     void add(Task task);
     void add_spans() { has_records_ = true; }
     void add(Loss loss);
-    /// Uses `device_time`, `operators` and `scope_summary`, and ignores other tables.
+    /// Uses `findings`, `device_time`, `idle_causes`, `operators` and `scope_summary`, and ignores other tables.
     void add(Table table);
 
     std::string text(Ending ending) const;
 
 private:
+    using Line = text::Line;
+
     struct Operators {
         std::vector<Line> top;
         std::uint64_t count = 0;
@@ -52,6 +54,8 @@ private:
     bool has_records_ = false;            ///< other than tables
     std::uint64_t tasks_ = 0;
     std::uint64_t xpu_tasks_ = 0;
+    std::string findings_;
+    std::vector<Line> idle_causes_;
     std::optional<std::vector<Line>> devices_;
     std::vector<Line> overlaps_;                                    ///< of the devices that communicate
     std::optional<std::map<std::int64_t, Operators>> operators_;    ///< by device

@@ -1,6 +1,6 @@
 #include "csv/cells.hpp"
 
-#include "output/characters.hpp"
+#include "text/characters.hpp"
 
 namespace npupipe::csv {
 namespace {
@@ -15,7 +15,7 @@ std::string defuse(std::string text) {
 }  // namespace
 
 std::string text_cell(std::string_view text) {
-    std::string cell = defuse(output::make_printable(text));
+    std::string cell = defuse(text::make_printable(text));
     if (cell.find_first_of(",\"") == std::string::npos) return cell;
 
     std::string quoted = "\"";
@@ -23,6 +23,6 @@ std::string text_cell(std::string_view text) {
     return quoted + '"';
 }
 
-std::string list_item(std::string_view text) { return defuse(output::make_printable(text, ",\";")); }
+std::string list_item(std::string_view text) { return defuse(text::make_printable(text, ",\";")); }
 
 }  // namespace npupipe::csv

@@ -5,8 +5,8 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "output/characters.hpp"
 #include "output/digits.hpp"
+#include "text/characters.hpp"
 
 namespace npupipe::csv {
 namespace {
@@ -17,7 +17,7 @@ std::string file_name(Table table) {
     const std::string_view name = table.name();
     if (name.empty() || name.size() > max_size ||
         name.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") != std::string_view::npos) {
-        throw std::runtime_error("a table is called '" + output::make_printable(name) + "', but a name has 1 to " +
+        throw std::runtime_error("a table is called '" + text::make_printable(name) + "', but a name has 1 to " +
                                  std::to_string(max_size) + " lower-case letters, digits and underscores");
     }
     return std::string{name} + ".csv";

@@ -4,19 +4,19 @@
 #include <array>
 #include <string>
 
-#include "output/characters.hpp"
 #include "output/digits.hpp"
 #include "output/folder.hpp"
 #include "output/text_writer.hpp"
+#include "text/characters.hpp"
 
 namespace npupipe::ge_profiling {
 namespace {
 
-std::string name_field(std::string_view name) { return '[' + output::make_printable(name) + ']'; }
+std::string name_field(std::string_view name) { return '[' + text::make_printable(name) + ']'; }
 
 /// A reader finds the type after the last "] [", so the type must not hold one.
 std::string type_field(std::string_view type) {
-    return '[' + output::make_printable(type, type.find("] [") == std::string_view::npos ? "" : "[]") + ']';
+    return '[' + text::make_printable(type, type.find("] [") == std::string_view::npos ? "" : "[]") + ']';
 }
 
 /// A dump's header gives the number of its records, so they are held until the dump is complete.

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "output/characters.hpp"
+#include "text/characters.hpp"
 
 namespace npupipe::jsonl {
 
@@ -10,7 +10,7 @@ std::string quote(std::string_view text) {
     constexpr std::string_view hex = "0123456789abcdef";
     std::string json = "\"";
     while (!text.empty()) {
-        const output::Character character = output::take_character(text);
+        const text::Character character = text::take_character(text);
         if (character.printable()) {
             if (character.code == '"' || character.code == '\\') json += '\\';
             json += character.bytes;

@@ -33,9 +33,12 @@ void DeviceOffset::observe(const npupipe_task& task) {
     // A graph's tasks have the time at which it was built.
     if (has_stream(task) && task.replay == 0) {
         Stream& stream = streams_[task.stream];
-        if (!std::exchange(stream.is_used, true)) used_streams_.push_back(task.stream);
+        // The application knows nothing of the stream on which the profiler starts and stops.
+        const bool is_operator = (task.flags & NPUPIPE_TASK_OPERATOR) != 0;
+        const bool is_applications = is_operator || task.correlation_id != 0;
+        if (is_applications && !std::exchange(stream.is_used, true)) used_streams_.push_back(task.stream);
         found_stream_idle = task.start_ns - stream.end_ns > idle_ns;
-        stream.runs_operators |= (task.flags & NPUPIPE_TASK_OPERATOR) != 0;
+        stream.runs_operators |= is_operator;
         stream.launch_ns = task.launch_ns;
         stream.end_ns = std::max(stream.end_ns, task.end_ns);
         latest_thread_ = task.thread;

@@ -1,5 +1,7 @@
 #include "transforms/pmu/groups.hpp"
 
+#include <algorithm>
+
 namespace npupipe::actors {
 namespace {
 
@@ -186,6 +188,14 @@ const std::vector<Group>& groups() {
 }
 
 }  // namespace
+
+std::optional<std::size_t> counter_of(std::span<const std::uint16_t> events, std::uint16_t event) {
+    // PyPTO asks for some of 950's events by their number plus 0x3000.
+    const auto is_it = [&](std::uint16_t counted) { return counted == event || counted == event + 0x3000; };
+    const auto found = std::find_if(events.begin(), events.end(), is_it);
+    if (found == events.end()) return std::nullopt;
+    return found - events.begin();
+}
 
 const std::vector<GroupColumn>* find_group(wire::Family family, std::string_view name) {
     for (const Group& group : groups()) {

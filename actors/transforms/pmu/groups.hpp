@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -34,6 +36,9 @@ struct GroupColumn {
     std::vector<Term> terms;
     bool is_blank_on_310b = false;  ///< the vendor prints the header there, and N/A below it
 };
+
+/// Which counter counts an event, if any.
+std::optional<std::size_t> counter_of(std::span<const std::uint16_t> events, std::uint16_t event);
 
 /// Null if the chip has no such group.
 const std::vector<GroupColumn>* find_group(wire::Family family, std::string_view name);

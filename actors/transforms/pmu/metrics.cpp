@@ -24,14 +24,6 @@ double quotient(double dividend, double divisor) { return divisor == 0 ? 0 : div
 
 double duration_us(const npupipe_task& task) { return static_cast<double>(task.end_ns - task.start_ns) / 1000; }
 
-std::optional<std::size_t> counter_of(const PmuSide& setup, std::uint16_t event) {
-    // PyPTO asks for some of 950's events by their number plus 0x3000.
-    const auto is_it = [&](std::uint16_t counted) { return counted == event || counted == event + 0x3000; };
-    const auto found = std::find_if(setup.events.begin(), setup.events.end(), is_it);
-    if (found == setup.events.end()) return std::nullopt;
-    return found - setup.events.begin();
-}
-
 }  // namespace
 
 PmuMetrics::PmuMetrics(Family family, const PmuSetup& setup) : family_{family} {
@@ -96,11 +88,12 @@ void PmuMetrics::add_column(const GroupColumn& column, std::string_view prefix, 
     Column& compiled = sides_.back().columns.emplace_back(Column{column.form});
     std::span<const Term> terms = column.terms;
     if (column.form == Form::quotient) {
-        compiled.divisor = counter_of(setup, terms.back().event);
+        compiled.divisor = counter_of(setup.events, terms.back().event);
         terms = terms.first(1);
     }
     for (const Term& term : terms) {
-        if (const auto counter = counter_of(setup, term.event)) compiled.weights.emplace_back(*counter, term.weight);
+        if (const auto counter = counter_of(setup.events, term.event))
+            compiled.weights.emplace_back(*counter, term.weight);
     }
 }
 

@@ -93,7 +93,8 @@ public:
 
 private:
     core::BatchRef add_columns(core::BatchRef batch) {
-        metrics_.emplace(capture_->chip->family, setup_of(*capture_, choice_));
+        const PmuSetup setup = setup_of(*capture_, choice_);
+        metrics_.emplace(capture_->chip->family, setup);
         for (const std::string& unknown : metrics_->unknown_groups()) {
             outlet_.account().note(core::reason::group_unknown, 1, {.detail = unknown});
         }
@@ -102,6 +103,7 @@ private:
             columns.push_back({outlet_.names().intern(header.name), header.style});
         }
         npupipe_capture& capture = batch->records<CaptureRecord>().front().capture;
+        set_events(setup, capture);
         capture.metrics = batch->arena().copy<npupipe_metric>(columns);
         capture.metric_count = static_cast<std::uint32_t>(columns.size());
         return batch;

@@ -1,10 +1,10 @@
-#include "output/characters.hpp"
+#include "text/characters.hpp"
 
 #include <array>
 #include <bit>
 #include <cstddef>
 
-namespace npupipe::output {
+namespace npupipe::text {
 namespace {
 
 Character decode(std::string_view text) {
@@ -55,4 +55,4 @@ std::string make_printable(std::string_view text, std::string_view also) {
     return result;
 }
 
-}  // namespace npupipe::output
+}  // namespace npupipe::text

@@ -1,28 +1,28 @@
-#include "console/layout.hpp"
+#include "text/layout.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>
 
-#include "output/characters.hpp"
+#include "text/characters.hpp"
 
-namespace npupipe::console {
+namespace npupipe::text {
 namespace {
 
 /// Never too few: no character below the Hangul letters is wide, and most in use above them are.
-std::size_t columns_of(const output::Character& character) { return character.code < 0x1100 ? 1 : 2; }
+std::size_t columns_of(const Character& character) { return character.code < 0x1100 ? 1 : 2; }
 
 std::size_t columns_of(std::string_view text) {
     std::size_t columns = 0;
-    while (!text.empty()) columns += columns_of(output::take_character(text));
+    while (!text.empty()) columns += columns_of(take_character(text));
     return columns;
 }
 
 /// Removes whole characters that fill at least so many columns, and returns how many they fill.
 std::size_t skip_columns(std::string_view& text, std::size_t columns) {
     std::size_t skipped = 0;
-    while (skipped < columns) skipped += columns_of(output::take_character(text));
+    while (skipped < columns) skipped += columns_of(take_character(text));
     return skipped;
 }
 
@@ -30,9 +30,15 @@ std::size_t skip_columns(std::string_view& text, std::size_t columns) {
 
 std::string spell_count(std::uint64_t count) { return fmt::format("{}", fmt::group_digits(count)); }
 
-std::string spell_duration(Duration duration) {
-    auto value = static_cast<double>(duration.count());
-    if (std::abs(value) < 1000) return fmt::format("{} ns", duration.count());
+std::string spell_count(std::uint64_t count, std::string_view noun) {
+    return fmt::format("{} {}{}", spell_count(count), noun, count == 1 ? "" : "s");
+}
+
+std::string spell_percent(double percent) { return std::isfinite(percent) ? fmt::format("{:.1f}%", percent) : "-"; }
+
+std::string spell_duration(std::int64_t ns) {
+    auto value = static_cast<double>(ns);
+    if (std::abs(value) < 1000) return fmt::format("{} ns", ns);
     for (const char* unit : {"us", "ms"}) {
         value /= 1000;
         if (std::abs(value) < 999.995) return fmt::format("{:.2f} {}", value, unit);
@@ -45,7 +51,7 @@ std::string spell_name(std::string_view name) {
     constexpr std::size_t head_columns = 34;
     constexpr std::string_view gap = "...";
 
-    std::string whole = output::make_printable(name);
+    std::string whole = make_printable(name);
     const std::size_t columns = columns_of(whole);
     if (columns <= max_columns) return whole;
 
@@ -55,6 +61,24 @@ std::string spell_name(std::string_view name) {
     const std::string head = whole.substr(0, whole.size() - tail.size());
     skip_columns(tail, columns + gap.size() - max_columns);
     return fmt::format("{}{}{}", head, gap, tail);
+}
+
+std::string wrap(std::string_view paragraph, std::string_view lead) {
+    constexpr std::size_t max_columns = 100;
+    std::string text{lead};
+    std::size_t columns = lead.size();
+    while (!paragraph.empty()) {
+        const std::string_view word = paragraph.substr(0, paragraph.find(' '));
+        paragraph.remove_prefix(std::min(word.size() + 1, paragraph.size()));
+        if (columns > lead.size()) {
+            const bool fits = columns + 1 + columns_of(word) <= max_columns;
+            text += fits ? " " : '\n' + std::string(lead.size(), ' ');
+            columns = fits ? columns + 1 : lead.size();
+        }
+        text += word;
+        columns += columns_of(word);
+    }
+    return text + '\n';
 }
 
 std::string line_up(const std::vector<Line>& lines) {
@@ -72,4 +96,4 @@ std::string line_up(const std::vector<Line>& lines) {
     return text;
 }
 
-}  // namespace npupipe::console
+}  // namespace npupipe::text

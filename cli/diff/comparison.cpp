@@ -1,0 +1,99 @@
+#include "diff/comparison.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "status.hpp"
+
+namespace npupipe::cli {
+namespace {
+
+using Unpaired = std::map<std::string_view, const OperatorFigures*>;
+
+/// Where the median of another run of the same program may lie. A few calls say little of that.
+std::pair<double, double> spread_of(const OperatorFigures& figures) {
+    const double least = figures.median * (figures.count < 5 ? 0.1 : 0.005);
+    return {std::min(figures.median_low, figures.median - least),
+            std::max(figures.median_high, figures.median + least)};
+}
+
+Change change_between(const OperatorFigures& before, const OperatorFigures& after) {
+    Change change{&before, &after, Outcome::within_spread, {}, (after.median - before.median) * after.count};
+    if (before.median > 0) change.percent = 100 * (after.median / before.median - 1);
+    if (spread_of(after).first > spread_of(before).second) change.outcome = Outcome::slower;
+    if (spread_of(after).second < spread_of(before).first) change.outcome = Outcome::faster;
+    return change;
+}
+
+Unpaired operators_of(const RunSummary& run) {
+    Unpaired operators;
+    for (const auto& [name, figures] : run.operators) operators[name] = &figures;
+    return operators;
+}
+
+/// A name may itself hold an equals sign.
+Change take_pair(std::string_view pair, Unpaired& before, Unpaired& after) {
+    for (std::size_t at = pair.find('='); at != std::string_view::npos; at = pair.find('=', at + 1)) {
+        const std::string_view x = pair.substr(0, at);
+        const std::string_view y = pair.substr(at + 1);
+        if (!before.contains(x) || !after.contains(y)) continue;
+        return change_between(*before.extract(x).mapped(), *after.extract(y).mapped());
+    }
+    const std::string_view x = pair.substr(0, pair.find('='));
+    const bool has_first = before.contains(x);
+    throw UsageError{
+        fmt::format("--pair {}: {} has no operator '{}', or it is paired already; --json lists the whole names", pair,
+                    has_first ? "B" : "A", has_first ? pair.substr(x.size() + 1) : x)};
+}
+
+std::vector<std::string> warnings_on(const RunSummary& before, const RunSummary& after) {
+    std::vector<std::string> warnings;
+    for (const auto& [setting, value] : before.settings) {
+        const auto other = after.settings.find(setting);
+        if (other == after.settings.end() || other->second == value) continue;
+        warnings.push_back(fmt::format("the profiler's settings differ, which changes times too: {} {} in A, {} in B",
+                                       setting, value, other->second));
+    }
+    for (const RunSummary* run : {&before, &after}) {
+        if (!run->is_complete) warnings.push_back(run->path + " lost records, so its counts and totals are too low");
+        if (run->operators.empty()) warnings.push_back(run->path + " ran no operator");
+    }
+    return warnings;
+}
+
+}  // namespace
+
+std::size_t Comparison::regressions() const {
+    return std::count_if(changes.begin(), changes.end(), [](const Change& change) { return change.is_regression; });
+}
+
+Comparison compare(const RunSummary& before, const RunSummary& after, const std::vector<std::string>& pairs,
+                   std::optional<double> fail_over) {
+    Unpaired earlier = operators_of(before);
+    Unpaired later = operators_of(after);
+    std::vector<Change> changes;
+    changes.reserve(earlier.size() + later.size());
+    for (const std::string& pair : pairs) changes.push_back(take_pair(pair, earlier, later));
+    for (const auto& [name, figures] : earlier) {
+        const bool is_only_kernel = before.operators.size() == 1 && after.operators.size() == 1;
+        const auto partner = later.extract(is_only_kernel ? later.begin()->first : name);
+        changes.push_back(partner ? change_between(*figures, *partner.mapped())
+                                  : Change{figures, nullptr, Outcome::vanished, {}, -figures->total});
+    }
+    for (const auto& [name, figures] : later) changes.push_back({nullptr, figures, Outcome::added, {}, figures->total});
+
+    for (Change& change : changes) {
+        change.is_regression =
+            fail_over && change.outcome == Outcome::slower && change.percent.value_or(INFINITY) > *fail_over;
+    }
+    const auto rank = [](const Change& change) {
+        return std::pair{change.outcome == Outcome::within_spread, -std::abs(change.impact)};
+    };
+    std::stable_sort(changes.begin(), changes.end(),
+                     [&](const Change& a, const Change& b) { return rank(a) < rank(b); });
+    return {before, after, fail_over, std::move(changes), warnings_on(before, after)};
+}
+
+}  // namespace npupipe::cli
