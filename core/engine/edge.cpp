@@ -24,9 +24,16 @@ void Edge::send(Message message) {
             return;
         }
         ++batches_;
+        // So that what a reader knows at each batch does not depend on how fast it reads.
+        if (std::exchange(owes_watermark_, false)) enqueue({Message::Type::watermark, message.time});
     } else if (message.type == Message::Type::watermark && !needs_every_watermark_ && messages_.load() > max_backlog) {
-        return;  // a later one makes up for it
+        owes_watermark_ = true;
+        return;
     }
+    enqueue(std::move(message));
+}
+
+void Edge::enqueue(Message message) {
     message.dropped_before = std::exchange(dropped_, 0);
     if (!queue_.enqueue(token_, std::move(message))) throw std::bad_alloc{};
     ++messages_;

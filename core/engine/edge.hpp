@@ -43,6 +43,7 @@ public:
 
 private:
     bool should_drop(const Batch& batch) const;
+    void enqueue(Message message);
 
     Buffer buffer_;
     bool needs_every_watermark_;
@@ -52,6 +53,7 @@ private:
     std::atomic<std::size_t> batches_{0};
     std::atomic<std::size_t> messages_{0};
     std::uint64_t dropped_ = 0;
+    bool owes_watermark_ = false;
     std::optional<Message> head_;
 };
 

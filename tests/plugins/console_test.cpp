@@ -22,7 +22,7 @@ protected:
 
     void send_operator(std::int64_t device, const std::string& name, std::int64_t count, std::int64_t total_ns,
                        double ratio) {
-        sink.send_table("operators", {"Name", "Device_id", "Count", "Total Time(us)", "Avg Time(us)", "Ratio(%)"},
+        sink.send_table("operators", {"Name", "Device_id", "Count", "Total Time(us)", "Median(us)", "Ratio(%)"},
                         {cell(sink.text(name)), integer(device), integer(count), duration(total_ns),
                          duration(total_ns / count), real(ratio)});
     }
@@ -52,16 +52,25 @@ TEST_F(Console, ShowsBusyTimeAndTheTopOperatorsOfEachDevice) {
        1      1  900 ns  900 ns       0 ns      100.0%
 
 Top operators on device 0 (2 of 3)
-  Share      Total  Count  Average  Name
-  66.7%     1.00 s  1,000  1.00 ms  MatMul
-  26.7%  400.00 ms    200  2.00 ms  矩阵加法
+  Share      Total  Count   Median  P99  Verdict  Name
+  66.7%     1.00 s  1,000  1.00 ms    -        -  MatMul
+  26.7%  400.00 ms    200  2.00 ms    -        -  矩阵加法
 
 Top operators on device 1 (1 of 1)
-   Share   Total  Count  Average  Name
-  100.0%  900 ns      1   900 ns  Add
+   Share   Total  Count  Median  P99  Verdict  Name
+  100.0%  900 ns      1  900 ns    -        -  Add
 
 Nothing was lost.
 )");
+}
+
+TEST_F(Console, WrapsTheFindingsAndListsIdleTimeByCause) {
+    const std::string word(90, 'a');
+    sink.send_table("findings", {"Finding", "Advice"}, {cell(sink.text(word + " is\x1b.")), cell(sink.text("Try."))});
+    sink.send_table("idle_causes", {"Cause", "Count", "Time(us)"},
+                    {cell(sink.text("stall")), integer(2), duration(1500)});
+    EXPECT_EQ(sink.print(),
+              "Findings\n  - " + word + "\n    is\\x1b. Try.\n\n     Idle  Gaps  Cause\n  1.50 us     2  stall\n");
 }
 
 TEST_F(Console, TotalsLossesByReason) {
@@ -97,7 +106,8 @@ TEST_F(Console, ClaimsNothingAboutLossWhenItGetsOnlyTables) {
 
 TEST_F(Console, ShowsAMissingColumnAsADashAndNoControlCharacter) {
     sink.send_table("operators", {"Name"}, {cell(sink.text("\x1b]0;title\a\n\xc2\x9b\xff"))});
-    EXPECT_THAT(sink.print(), HasSubstr(R"(      -      -      -        -  \x1b]0;title\x07\x0a\xc2\x9b\xff)"));
+    EXPECT_THAT(sink.print(),
+                HasSubstr(R"(      -      -      -       -    -        -  \x1b]0;title\x07\x0a\xc2\x9b\xff)"));
 }
 
 TEST_F(Console, ShortensLongAndWideNamesInTheMiddle) {

@@ -17,10 +17,10 @@ Waits what_it_waits_for(std::string_view call) {
     return Waits::for_nothing;
 }
 
-/// Batches leave in the order in which they came, each once its tasks have their offsets.
+/// A batch of tasks leaves once they all have their offsets. Other records go ahead.
 class Clock final : public core::Actor {
 public:
-    static constexpr std::size_t max_held_batches = 64;
+    static constexpr std::size_t max_held_batches = 256;
 
     Clock(const Options& /*options*/, core::Outlet& outlet) : outlet_{outlet} {}
 
@@ -36,9 +36,10 @@ public:
             batch = outlet_.own(std::move(batch));
             convert(batch->records<TickTask>());
             batch->relabel<npupipe_task>();
+            held_.push_back({std::move(batch), received_});
+            return release(max_held_batches);
         }
-        held_.push_back({std::move(batch), received_});
-        release(max_held_batches);
+        outlet_.emit(std::move(batch));
     }
 
     core::Watermark on_watermark(core::Watermark time) override {

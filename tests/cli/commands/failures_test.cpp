@@ -46,7 +46,7 @@ TEST_F(Program, EachFailureGivesOneMessageItsStatusAndNoOutput) {
         {{"export", "in"}, 2, "--output is required"},
         {{"export", "in", "-o", ""}, 2, "is empty"},
         {{"export", "gone", "-o", "out"}, 1, "gone: No such file"},
-        {{"export", "a\x1b[2J\n\xc2\x9b", "-o", "out"}, 1, R"(a\x1b[2J\x0a\x9b: No such file)"},
+        {{"export", "a\x1b[2J\n\xc2\x9b", "-o", "out"}, 1, R"(a\x1b[2J\x0a\xc2\x9b: No such file)"},
         {{"export", "empty", "-o", "out"}, 1, "empty: no capture"},
         {{"export", "file", "-o", "out"}, 1, "file: not a GE dump"},
         {{"export", "link", "-o", "file/out"}, 1, "file/out"},
