@@ -7,6 +7,7 @@
 #include <fstream>
 
 #include "capture/find.hpp"
+#include "capture/frequencies.hpp"
 #include "capture/text.hpp"
 #include "wire/device_records.hpp"
 
@@ -76,6 +77,12 @@ CaptureFolder::CaptureFolder(const fs::path& path) : root_{only_capture(path)} {
         throw std::runtime_error(fmt::format(
             "{}: nothing was recorded: the api_event, task_track and stars_soc files are all missing or empty",
             root_.string()));
+    }
+    for (const DeviceInfo& device : info.devices) {
+        const wire::Channel log{Feed::frequency, false, device.id};
+        const auto files = channels_.find(log);
+        add_frequencies(info, device, root_ / wire::path_of(log),
+                        files == channels_.end() ? std::set<std::uint32_t>{} : files->second.slices);
     }
     info.torch_folder = torch_folder_around(root_);
     pmu_is_empty_ = info.pmu && bytes_of(Feed::pmu) < sizeof(wire::Pmu);

@@ -63,6 +63,15 @@ struct Start {
     std::int64_t monotonic_ns;
 };
 
+/// 0 without a usable end_info, as in a capture that was killed or is still going on. No record depends on it.
+std::int64_t end_ns_of(const Folder& folder) {
+    try {
+        return folder.open("end_info").integer("/collectionTimeEnd", 0, max_unix_us) * 1000;
+    } catch (const std::runtime_error&) {
+        return 0;
+    }
+}
+
 Ticks counter_of(const MetadataFile& log) { return static_cast<Ticks>(log.integer("/cntvct", 0, INT64_MAX)); }
 
 std::uint32_t count_of(const MetadataFile& file, std::string_view key) {
@@ -101,9 +110,12 @@ void read_host(CaptureInfo& capture, const Folder& folder) {
     // Releases write "NA" or -1 where there is no process or rank.
     capture.process = number<std::uint32_t>(info.text("/pid")).value_or(0);
     capture.rank = number<std::uint32_t>(info.text("/rank_id"));
+    capture.host_name = info.text("/hostname");
+    capture.host_uid = info.text("/hostUid");
 
     const Start start{folder.open("start_info")};
     capture.start_ns = start.unix_ns;
+    capture.end_ns = end_ns_of(folder);
     capture.has_long_sample_times = info.text("/version") == "2.0";
     capture.monotonic_clock = {gigahertz, static_cast<Ticks>(start.monotonic_ns), start.unix_ns};
     if (const std::uint64_t hz = info.frequency("/CPU/0/Frequency"); hz != 0) {
@@ -155,6 +167,7 @@ void read_device(CaptureInfo& capture, const Folder& folder, std::uint32_t id) {
         .rated_mhz = static_cast<std::uint32_t>(info.frequency("/DeviceInfo/0/aic_frequency") / 1'000'000),
         .cube_cores = count_of(info, "/DeviceInfo/0/ai_core_num"),
         .vector_cores = count_of(info, "/DeviceInfo/0/aiv_num"),
+        .end_ns = end_ns_of(folder),
     });
 }
 

@@ -1,6 +1,8 @@
 // What a capture's metadata files say: the chip, the clocks and the PMU set-up.
 #pragma once
 
+#include <npupipe/plugin.h>
+
 #include <cstdint>
 #include <functional>
 #include <optional>
@@ -23,6 +25,7 @@ struct DeviceInfo {
     std::uint32_t rated_mhz = 0;
     std::uint32_t cube_cores = 0;
     std::uint32_t vector_cores = 0;
+    std::int64_t end_ns = 0;  ///< when its collection ended; 0 if unknown
 
     friend bool operator==(const DeviceInfo&, const DeviceInfo&) = default;
 };
@@ -36,6 +39,9 @@ struct CaptureInfo {
     TickClock host_clock;
     TickClock monotonic_clock;  ///< for host times in ns
     std::int64_t start_ns = 0;
+    std::int64_t end_ns = 0;  ///< 0 if unknown
+    std::string host_name;
+    std::string host_uid;
     std::uint32_t process = 0;
     std::optional<std::uint32_t> rank;
     bool has_details = false;     ///< profiled at level 1 or above
@@ -44,6 +50,7 @@ struct CaptureInfo {
     bool has_long_sample_times = false;
     std::string torch_folder;  ///< the one that it lies in, if that is torch_npu's
     std::vector<DeviceInfo> devices;
+    std::vector<npupipe_frequency> frequencies;
     std::vector<std::string> unreadable_devices;   ///< why each of the others was left out
     std::vector<std::string> unreadable_settings;  ///< why each such sample.json was passed over
 

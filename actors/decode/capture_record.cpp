@@ -11,6 +11,9 @@ void emit_capture(const std::shared_ptr<const CaptureInfo>& info, core::Outlet& 
     core::BatchRef batch = outlet.pool().make<CaptureRecord>();
     const std::span<std::uint32_t> devices = batch->arena().allocate<std::uint32_t>(info->devices.size());
     std::transform(info->devices.begin(), info->devices.end(), devices.begin(), [](const auto& d) { return d.id; });
+    const auto unless_empty = [&](const std::string& text) {
+        return text.empty() ? nullptr : batch->arena().text(text);
+    };
     npupipe_capture capture{
         .chip = outlet.names().intern(info->chip->name),
         .start_ns = info->start_ns,
@@ -20,6 +23,11 @@ void emit_capture(const std::shared_ptr<const CaptureInfo>& info, core::Outlet& 
         .device_count = static_cast<std::uint32_t>(devices.size()),
         .devices = devices.data(),
         .flags = info->torch_folder.empty() ? 0U : std::uint32_t{NPUPIPE_CAPTURE_TORCH},
+        .end_ns = info->end_ns,
+        .host_name = unless_empty(info->host_name),
+        .host_uid = unless_empty(info->host_uid),
+        .frequencies = info->frequencies.data(),
+        .frequency_count = static_cast<std::uint32_t>(info->frequencies.size()),
     };
     if (info->pmu) {
         std::copy(info->pmu->cube.events.begin(), info->pmu->cube.events.end(), capture.cube_events);

@@ -65,6 +65,13 @@ enum npupipe_capture_flag {
     NPUPIPE_CAPTURE_STEPS = 1 << 1  /* the framework has marked steps */
 };
 
+/* The frequency of a device's AI cores from some time on. Fixed. */
+typedef struct npupipe_frequency {
+    int64_t time_ns;
+    uint32_t device;
+    uint32_t mhz;
+} npupipe_frequency;
+
 /* What was profiled. It comes before the tasks and spans of its capture. Host scopes and dumps have none. */
 typedef struct npupipe_capture {
     const npupipe_text* chip; /* "910B" (910_93 too), "310B" or "950" */
@@ -79,6 +86,13 @@ typedef struct npupipe_capture {
     uint16_t cube_events[NPUPIPE_MAX_COUNTERS]; /* the event that each counter counts; 0 for none */
     uint16_t vector_events[NPUPIPE_MAX_COUNTERS];
     uint32_t flags;
+    int64_t end_ns; /* when collection ended on the host; 0 if it was killed, or is still going on */
+    const npupipe_text* host_name;
+    const npupipe_text* host_uid;
+    /* Device by device: at the start of its collection, at each change, and at the end. Only a 910B's or 310B's capture
+     * on disk has them. */
+    const npupipe_frequency* frequencies;
+    uint32_t frequency_count;
 } npupipe_capture;
 
 #define NPUPIPE_MAX_RANK 8

@@ -1,0 +1,18 @@
+// Lists a device's core frequencies over the whole capture, for the record that opens a run.
+#pragma once
+
+#include <cstddef>
+#include <set>
+#include <string>
+
+#include "capture/metadata.hpp"
+
+namespace npupipe::actors {
+
+/// Of all devices together. A device whose changes would pass it gets no list, rather than a wrong one.
+inline constexpr std::size_t max_frequencies = 1 << 18;
+
+/// `stem` and `slices` name the files of the device's log of changes, if it has one.
+void add_frequencies(CaptureInfo& capture, const DeviceInfo& device, std::string stem, std::set<std::uint32_t> slices);
+
+}  // namespace npupipe::actors
