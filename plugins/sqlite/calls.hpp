@@ -1,0 +1,35 @@
+// CANN_API: the spans of the host.
+#pragma once
+
+#include <npupipe/records.hpp>
+
+#include <cstdint>
+#include <map>
+#include <string>
+
+#include "sqlite/rows.hpp"
+#include "sqlite/session.hpp"
+#include "sqlite/strings.hpp"
+
+namespace npupipe::sqlite {
+
+class Calls {
+public:
+    Calls(Database& database, Strings& strings, const Session& session);
+
+    void add(Span span);
+    void flush() { rows_.flush(); }
+    void finish();
+
+private:
+    std::int64_t type_of(std::string_view level);
+
+    Database& database_;
+    Strings& strings_;
+    const Session& session_;
+    Rows rows_;
+    std::map<std::string, std::int64_t, std::less<>> added_types_;
+    std::uint64_t last_early_id_ = 0;  ///< of the capture's spans that ended before collection began
+};
+
+}  // namespace npupipe::sqlite

@@ -1,0 +1,70 @@
+#include "sqlite/communication.hpp"
+
+#include "sqlite/enumerations.hpp"
+
+namespace npupipe::sqlite {
+namespace {
+
+constexpr const char* operators_table =
+    "operators (id INTEGER PRIMARY KEY, device, call, replay, name, start, stop, team, data_type, algorithm, elements, "
+    "type)";
+constexpr const char* tasks_table =
+    "transfers (id INTEGER PRIMARY KEY, device, call, replay, name, plane, team, source, target, ranks, transport, "
+    "bytes, data_type, link, is_master, bandwidth)";
+
+// A run of an operator shares its device, its call and its replay with its tasks. Should one have gone out in pieces,
+// its tasks belong to the first. -1 and 65534 are what the vendor writes for a number that it does not know.
+constexpr const char* fill = R"(
+    CREATE INDEX temp.operators_by_run ON operators (device, call, replay);
+    CREATE TEMP TABLE rank_counts (device, call, replay, ranks, PRIMARY KEY (device, call, replay)) WITHOUT ROWID;
+    INSERT OR IGNORE INTO rank_counts SELECT device, call, replay, ranks FROM transfers WHERE ranks != 4294967295;
+
+    INSERT INTO COMMUNICATION_OP
+    SELECT name, start, stop, call, team, id, -1, -1, data_type, algorithm, elements, type, device, ifnull(ranks, 0)
+    FROM operators LEFT JOIN rank_counts USING (device, call, replay);
+
+    INSERT INTO COMMUNICATION_TASK_INFO
+    SELECT ifnull(o.name, string_id('N/A')), t.id, t.name, t.plane,
+        iif(t.team = string_id('N/A'), ifnull(o.team, t.team), t.team), -1, 65534, t.source, t.target, t.transport,
+        t.bytes, t.data_type, t.link, ifnull(o.id, -1), t.is_master, t.bandwidth
+    FROM transfers t LEFT JOIN operators o
+        ON o.id = (SELECT min(id) FROM operators WHERE device = t.device AND call = t.call AND replay = t.replay))";
+
+}  // namespace
+
+Communication::Communication(Database& database, Strings& strings)
+    : database_{database},
+      strings_{strings},
+      operators_{database.with_temporary(operators_table), "operators", "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+      tasks_{database.with_temporary(tasks_table), "transfers", "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"} {}
+
+void Communication::add_operator(Task run) {
+    const npupipe_task& raw = run.raw();
+    const npupipe_communication facts = raw.communication != nullptr ? *raw.communication : npupipe_communication{};
+    const std::uint64_t elements = facts.data_type != nullptr ? facts.elements : UINT64_MAX;
+    operators_.add({next_id_++, raw.device, raw.correlation_id, raw.replay, strings_.id_of(raw.op_name), raw.start_ns,
+                    raw.end_ns, strings_.id_of(facts.group), hccl_data_types.id_of(facts.data_type),
+                    strings_.id_of(facts.algorithm), elements, strings_.id_of(raw.op_type)});
+}
+
+void Communication::add_task(Task task, std::int64_t global_id) {
+    const npupipe_task& raw = task.raw();
+    const bool only_holds_subtasks = !task.context() && !task.has(NPUPIPE_TASK_PRIMARY);
+    if (raw.communication == nullptr || only_holds_subtasks) return;
+    const npupipe_communication& facts = *raw.communication;
+    const auto ns = static_cast<double>(task.duration().count());
+    const double bytes_per_second = ns > 0 ? static_cast<double>(facts.bytes) / ns * 1e9 : 0;
+    tasks_.add({global_id, raw.device, raw.correlation_id, raw.replay, strings_.id_of(facts.name),
+                static_cast<std::int32_t>(facts.plane), strings_.id_of(facts.group), facts.local_rank,
+                facts.remote_rank, facts.rank_count, transport_types.id_of(facts.transport), facts.bytes,
+                hccl_data_types.id_of(facts.data_type), link_types.id_of(facts.link), facts.is_master,
+                bytes_per_second});
+}
+
+void Communication::finish() {
+    operators_.flush();
+    tasks_.flush();
+    database_.execute(fill);
+}
+
+}  // namespace npupipe::sqlite

@@ -1,0 +1,139 @@
+#include "sqlite/listings.hpp"
+
+#include <array>
+#include <initializer_list>
+#include <stdexcept>
+#include <string>
+
+#include "sqlite/enumerations.hpp"
+
+namespace npupipe::sqlite {
+namespace {
+
+/// Its rows wait in raw_<name>, with times in ns whatever their header says.
+struct Listing {
+    std::string_view name;
+    std::initializer_list<std::string_view> headers;
+    const char* columns;  ///< of the temporary table, one for each header
+    const char* fill;
+};
+
+// A mark of the old interface has no domain, and connects to nothing. Any other shares an id with its task, if it has
+// one. The listing has neither the mark's own id nor its stream.
+const Listing marks{
+    "msprof_tx",
+    {"Device_id", "tid", "category", "event_type", "Start_time(us)", "End_time(us)", "message", "domain",
+     "Device Start_time(us)", "Device End_time(us)"},
+    "device, thread, category, event, start, stop, message, domain, device_start, device_stop",
+    R"(
+    INSERT INTO MSTX_EVENTS
+    SELECT start, stop, event_id(event), 4294967295, ifnull(category, 4294967295), string_id(message),
+        process << 32 | thread, process << 32 | thread, string_id(domain),
+        4000000000 + iif(domain IS NULL AND device_start IS NULL, 0, raw_msprof_tx.rowid)
+    FROM raw_msprof_tx, facts;
+
+    INSERT INTO TASK
+    SELECT device_start, device_stop, device, 4000000000 + raw_msprof_tx.rowid, tasks + row_number() OVER () - 1,
+        process, string_id('MsTx'), 4294967295, -1, 4294967295, 4294967295
+    FROM raw_msprof_tx, facts WHERE device_start IS NOT NULL)",
+};
+
+const Listing device_memory{
+    "npu_mem",
+    {"Device_id", "event", "ddr(KB)", "hbm(KB)", "timestamp(us)"},
+    "device, event, ddr, hbm, time",
+    "INSERT INTO NPU_MEM SELECT string_id(lower(event)), ddr * 1024, hbm * 1024, time, device FROM raw_npu_mem",
+};
+
+// The vendor has two names for module 74.
+const Listing module_memory{
+    "npu_module_mem",
+    {"Device_id", "Component", "Timestamp(us)", "Total Reserved(KB)"},
+    "device, module, time, reserved",
+    R"(
+    INSERT INTO NPU_MODULE_MEM
+    SELECT ifnull(ENUM_MODULE.id, -1), time, reserved * 1024, device
+    FROM raw_npu_module_mem LEFT JOIN ENUM_MODULE ON name = iif(module = 'AML', 'AMP', module))",
+};
+
+// The listing has an allocation and its release in one row, whose number stands in for the address that pairs them.
+// One that was never released lasts 0, and has no totals after that.
+const Listing operator_memory{
+    "operator_memory",
+    {"Device_id", "Name", "Size(KB)", "Allocation Time(us)", "Duration(us)", "Allocation Total Allocated(KB)",
+     "Allocation Total Reserved(KB)", "Release Total Allocated(KB)", "Release Total Reserved(KB)"},
+    "device, name, size, time, life, allocated, reserved, allocated_after, reserved_after",
+    R"(
+    INSERT INTO NPU_OP_MEM
+    SELECT string_id(name), address, string_id(type), size * 1024, time, NULL, allocated * 1024, reserved * 1024,
+        string_id('GE'), device
+    FROM (
+        SELECT name, rowid AS address, 'allocate' AS type, size, time, allocated, reserved, device
+        FROM raw_operator_memory
+        UNION ALL
+        SELECT name, rowid, 'release', size, time + life, allocated_after, reserved_after, device
+        FROM raw_operator_memory WHERE life != 0 OR reserved_after != 0)
+    ORDER BY time)",
+};
+
+constexpr std::array listings{&marks, &device_memory, &module_memory, &operator_memory};
+
+void bind(Statement& statement, int parameter, const npupipe_cell& cell) {
+    switch (cell.type) {
+        case NPUPIPE_CELL_TEXT:
+            if (cell.value.text == nullptr) break;
+            return statement.bind(parameter, to_string_view(cell.value.text));
+        case NPUPIPE_CELL_REAL:
+            return statement.bind(parameter, cell.value.real);
+        case NPUPIPE_CELL_INTEGER:
+        case NPUPIPE_CELL_DURATION:
+        case NPUPIPE_CELL_INSTANT:
+            return statement.bind(parameter, cell.value.integer);
+        default:
+            break;
+    }
+    statement.bind_null(parameter);
+}
+
+void keep_rows(Table table, const Listing& listing, Statement& insert) {
+    std::vector<std::size_t> columns;
+    for (const std::string_view header : listing.headers) {
+        const std::optional<std::size_t> column = table.find_column(header);
+        if (!column) {
+            throw std::runtime_error("the table " + std::string{listing.name} + " has no column " +
+                                     std::string{header});
+        }
+        columns.push_back(*column);
+    }
+    for (std::size_t row = 0; row < table.row_count(); ++row) {
+        int parameter = 0;
+        for (const std::size_t column : columns) bind(insert, ++parameter, table.row(row)[column]);
+        insert.run();
+    }
+}
+
+}  // namespace
+
+Listings::Listings(Database& database) : database_{database} {
+    database.define("event_id", [](std::string_view name) { return event_types.find(name).value_or(UINT16_MAX); });
+    for (const Listing* listing : listings) {
+        const std::string table = "raw_" + std::string{listing->name};
+        std::string insert = "INSERT INTO " + table + " VALUES (?";
+        for (std::size_t i = 1; i < listing->headers.size(); ++i) insert += ", ?";
+        inserts_.emplace_back(database.with_temporary(table + " (" + listing->columns + ')'), insert + ')');
+    }
+}
+
+void Listings::add(Table table) {
+    for (std::size_t i = 0; i < listings.size(); ++i) {
+        if (table.name() == listings[i]->name) keep_rows(table, *listings[i], inserts_[i]);
+    }
+}
+
+void Listings::finish(std::uint32_t process) {
+    database_.with_temporary("facts (process, tasks)");
+    Statement{database_, "INSERT INTO facts SELECT ?, ifnull(max(rowid), 0) FROM TASK"}.run(process);
+    for (const Listing* listing : listings) database_.execute(listing->fill);
+}
+
+}  // namespace npupipe::sqlite

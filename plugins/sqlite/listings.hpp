@@ -1,0 +1,30 @@
+// MSTX_EVENTS and the memory tables, from the tables of `summarize`.
+//
+// Those come by another input than the tasks, and how two inputs interleave differs from run to run. So their rows wait
+// in temporary tables until the end, and neither ids nor pages of the database depend on it.
+#pragma once
+
+#include <npupipe/records.hpp>
+
+#include <cstdint>
+#include <vector>
+
+#include "sqlite/database.hpp"
+
+namespace npupipe::sqlite {
+
+class Listings {
+public:
+    explicit Listings(Database& database);
+
+    /// Does nothing for a table that the vendor's database lacks.
+    void add(Table table);
+    /// Call it when TASK has all its other rows.
+    void finish(std::uint32_t process);
+
+private:
+    Database& database_;
+    std::vector<Statement> inserts_;  ///< for each listing
+};
+
+}  // namespace npupipe::sqlite

@@ -1,0 +1,60 @@
+// OVERLAP_ANALYSIS: each device's time, cut into stretches of computing, of communicating and of neither.
+#pragma once
+
+#include <npupipe/records.hpp>
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <map>
+
+#include "sqlite/rows.hpp"
+
+namespace npupipe::sqlite {
+
+class Overlap {
+public:
+    /// Stretches that stay open to a task that comes late, on each device. A still later task is cut to what is open.
+    static constexpr std::size_t max_open = 1 << 14;
+
+    explicit Overlap(Database& database) : rows_{database, "OVERLAP_ANALYSIS", "(NULL, ?, ?, ?, ?)"} {}
+
+    void add(Task task);
+    void flush() { rows_.flush(); }
+    void finish();
+
+private:
+    /// As in ENUM_OVERLAP_ANALYSIS_TYPE.
+    enum class Type : std::uint8_t { computing, communicating, exposed, free };
+
+    struct Stretch {
+        std::int64_t start_ns;
+        std::int64_t end_ns;
+    };
+
+    /// The union of one kind of work.
+    struct Work {
+        void add(Stretch stretch);
+
+        std::deque<Stretch> open;  ///< apart from each other, and in order
+        std::int64_t written_until_ns = INT64_MIN;
+    };
+
+    struct Device {
+        std::uint32_t id = 0;
+        Work computing;
+        Work communicating;
+        Stretch window{INT64_MAX, INT64_MIN};
+        std::int64_t first_work_ns = INT64_MAX;
+        std::int64_t swept_ns = INT64_MIN;         ///< the start of the last stretch that was written
+        std::int64_t exposed_from_ns = INT64_MAX;  ///< communication from here on has not met computing yet
+    };
+
+    void write_oldest(Device& device);
+    void write(const Device& device, Type type, std::int64_t start_ns, std::int64_t end_ns);
+
+    Rows rows_;
+    std::map<std::uint32_t, Device> devices_;
+};
+
+}  // namespace npupipe::sqlite

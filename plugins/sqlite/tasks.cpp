@@ -1,0 +1,62 @@
+#include "sqlite/tasks.hpp"
+
+namespace npupipe::sqlite {
+namespace {
+
+/// The runtime's type, unless that says nothing of the task.
+const npupipe_text* type_of(const npupipe_task& task) {
+    if (task.host_type != nullptr && to_string_view(task.host_type) != "FFTS_PLUS") return task.host_type;
+    return task.device_type != nullptr ? task.device_type : task.type;
+}
+
+}  // namespace
+
+Tasks::Tasks(Database& database, Strings& strings, const Session& session)
+    : database_{database},
+      strings_{strings},
+      session_{session},
+      rows_{database, "TASK", "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+      add_step_{database.with_temporary("steps (id INTEGER PRIMARY KEY, start, stop)"),
+                "INSERT OR IGNORE INTO steps VALUES (?, ?, ?)"},
+      operators_{database, strings},
+      metrics_{database, strings},
+      communication_{database, strings},
+      overlap_{database} {}
+
+void Tasks::add(Task task) {
+    if (task.has(NPUPIPE_TASK_XPU)) return;  // their devices are numbered apart, and would pass for NPUs
+    const npupipe_task& raw = task.raw();
+    if (raw.framework != nullptr) add_step(*raw.framework);
+    overlap_.add(task);
+    if (task.has(NPUPIPE_TASK_COLLECTIVE)) return communication_.add_operator(task);
+
+    const std::int64_t id = next_id_++;
+    const std::uint64_t call = raw.correlation_id != 0 ? raw.correlation_id : UINT64_MAX;
+    rows_.add({raw.start_ns, raw.end_ns, raw.device, call, id, session_.process(), strings_.id_of(type_of(raw)),
+               raw.context, raw.stream, raw.task_id, raw.model});
+    operators_.add(task, id);
+    metrics_.add(task, id);
+    communication_.add_task(task, id);
+}
+
+void Tasks::add_step(const npupipe_framework& framework) {
+    if (framework.step == NPUPIPE_NONE || framework.step == last_step_) return;
+    last_step_ = framework.step;
+    add_step_.run(framework.step, framework.step_start_ns, framework.step_end_ns);
+}
+
+void Tasks::flush() {
+    rows_.flush();
+    operators_.flush();
+    metrics_.flush();
+    overlap_.flush();
+}
+
+void Tasks::finish() {
+    flush();
+    overlap_.finish();
+    communication_.finish();
+    database_.execute("INSERT INTO STEP_TIME SELECT * FROM steps");
+}
+
+}  // namespace npupipe::sqlite

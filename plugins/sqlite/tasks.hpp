@@ -1,0 +1,41 @@
+// TASK and STEP_TIME, and through its members every other table that is made of tasks.
+#pragma once
+
+#include <npupipe/records.hpp>
+
+#include <cstdint>
+
+#include "sqlite/communication.hpp"
+#include "sqlite/metrics.hpp"
+#include "sqlite/operators.hpp"
+#include "sqlite/overlap.hpp"
+#include "sqlite/session.hpp"
+
+namespace npupipe::sqlite {
+
+class Tasks {
+public:
+    Tasks(Database& database, Strings& strings, const Session& session);
+
+    void set_capture(Capture capture) { metrics_.set_columns(capture); }
+    void add(Task task);
+    void flush();
+    void finish();
+
+private:
+    void add_step(const npupipe_framework& framework);
+
+    Database& database_;
+    Strings& strings_;
+    const Session& session_;
+    Rows rows_;
+    Statement add_step_;
+    Operators operators_;
+    Metrics metrics_;
+    Communication communication_;
+    Overlap overlap_;
+    std::int64_t next_id_ = 0;
+    std::uint32_t last_step_ = NPUPIPE_NONE;
+};
+
+}  // namespace npupipe::sqlite
