@@ -7,7 +7,6 @@
 #include <fstream>
 
 #include "capture/find.hpp"
-#include "capture/frequencies.hpp"
 #include "capture/text.hpp"
 #include "wire/device_records.hpp"
 
@@ -78,12 +77,7 @@ CaptureFolder::CaptureFolder(const fs::path& path) : root_{only_capture(path)} {
             "{}: nothing was recorded: the api_event, task_track and stars_soc files are all missing or empty",
             root_.string()));
     }
-    for (const DeviceInfo& device : info.devices) {
-        const wire::Channel log{Feed::frequency, false, device.id};
-        const auto files = channels_.find(log);
-        add_frequencies(info, device, root_ / wire::path_of(log),
-                        files == channels_.end() ? std::set<std::uint32_t>{} : files->second.slices);
-    }
+    for (const DeviceInfo& device : info.devices) add_frequencies(info, device, frequency_files(device.id));
     info.torch_folder = torch_folder_around(root_);
     pmu_is_empty_ = info.pmu && bytes_of(Feed::pmu) < sizeof(wire::Pmu);
     if (pmu_is_empty_) info.pmu.reset();
@@ -116,9 +110,18 @@ void CaptureFolder::list_data(const std::string& side) {
             channels_[*channel].slices.insert(*slice);
             channels_[*channel].bytes += bytes;
         } else {
-            other_files_.insert(stem);
+            std::set<std::uint32_t>& slices = other_files_[stem];
+            if (slice && !not_a_file) slices.insert(*slice);
         }
     }
+}
+
+FrequencyFiles CaptureFolder::frequency_files(std::uint32_t device) const {
+    const wire::Channel older{Feed::frequency, false, device};
+    if (channels_.contains(older)) return {root_ / wire::path_of(older), channels_.at(older).slices};
+    const auto newer = other_files_.find(fmt::format("device_{0}/data/lpmInfoConv.data.{0}", device));
+    if (newer == other_files_.end()) return {};
+    return {root_ / newer->first, newer->second, true};
 }
 
 std::uint64_t CaptureFolder::bytes_of(Feed feed) const {
@@ -132,7 +135,8 @@ void CaptureFolder::report_side(core::Account& account, const std::string& side,
     if (!fs::exists(root_ / side / end_info, unreadable)) {
         account.note(core::reason::capture_unfinished, 1, {.detail = info_->locate(side + end_info) + " is missing"});
     }
-    for (const std::string& file : other_files_) {
+    for (const auto& entry : other_files_) {
+        const std::string& file = entry.first;
         if (!file.starts_with(side)) continue;
         const auto is_it = [&](std::string_view needless) { return file.find(needless) != std::string::npos; };
         const bool is_needless = std::any_of(needless_files.begin(), needless_files.end(), is_it);

@@ -8,6 +8,7 @@
 #include <set>
 #include <string>
 
+#include "capture/frequencies.hpp"
 #include "capture/metadata.hpp"
 #include "ledger/account.hpp"
 #include "wire/channel.hpp"
@@ -36,13 +37,14 @@ public:
 
 private:
     void list_data(const std::string& side);
+    FrequencyFiles frequency_files(std::uint32_t device) const;
     std::uint64_t bytes_of(wire::Feed feed) const;
     void report_side(core::Account& account, const std::string& side, const std::string& end_info) const;
 
     std::filesystem::path root_;
     std::shared_ptr<const CaptureInfo> info_;
     std::map<wire::Channel, Files> channels_;
-    std::set<std::string> other_files_;  ///< less their ".slice_<k>"
+    std::map<std::string, std::set<std::uint32_t>> other_files_;  ///< less their ".slice_<k>", and each k
     bool pmu_is_empty_ = false;          ///< counters were asked for, but there is not one record
 };
 

@@ -1,7 +1,6 @@
 #include "capture/frequencies.hpp"
 
 #include <algorithm>
-#include <utility>
 #include <vector>
 
 #include "capture/slices.hpp"
@@ -32,16 +31,17 @@ private:
 
 }  // namespace
 
-void add_frequencies(CaptureInfo& capture, const DeviceInfo& device, std::string stem, std::set<std::uint32_t> slices) {
+void add_frequencies(CaptureInfo& capture, const DeviceInfo& device, const FrequencyFiles& files) {
     if (capture.chip->family == wire::Family::ascend_950) return;
     core::Account unreported;  // the device's decoder reports damage, where a task depends on this log
     std::uint64_t bytes = 0;
-    Slices log{std::move(stem), std::move(slices), unreported, bytes};
+    Slices log{files.stem, files.slices, unreported, bytes};
     Records records{log};
 
     // With a log, the vendor's list opens when the device's counter was read, with the last value from before then.
     std::vector<npupipe_frequency> changes;
     for (wire::Frequencies record{}; records.read(record);) {
+        if (files.has_voltages && record.unused != 0) continue;
         if (changes.empty()) changes.push_back({device.anchor_ns, device.id, device.rated_mhz});
         if (record.count > record.changes.size()) continue;
         for (const wire::Frequencies::Change& change : std::span{record.changes}.first(record.count)) {

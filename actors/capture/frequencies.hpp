@@ -12,7 +12,13 @@ namespace npupipe::actors {
 /// Of all devices together. A device whose changes would pass it gets no list, rather than a wrong one.
 inline constexpr std::size_t max_frequencies = 1 << 18;
 
-/// `stem` and `slices` name the files of the device's log of changes, if it has one.
-void add_frequencies(CaptureInfo& capture, const DeviceInfo& device, std::string stem, std::set<std::uint32_t> slices);
+/// A device's log of changes. Without one it has no slices.
+struct FrequencyFiles {
+    std::string stem;
+    std::set<std::uint32_t> slices;
+    bool has_voltages = false;  ///< in records whose second word is not 0, as lpmInfoConv has
+};
+
+void add_frequencies(CaptureInfo& capture, const DeviceInfo& device, const FrequencyFiles& files);
 
 }  // namespace npupipe::actors

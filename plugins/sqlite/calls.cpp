@@ -17,7 +17,8 @@ void Calls::add(Span span) {
     const npupipe_span& raw = span.raw();
     const bool is_named_by_item = raw.item != nullptr && span.level() == "communication";
     const std::uint64_t global_thread = std::uint64_t{session_.process()} << 32U | raw.thread;
-    rows_.add({raw.start_ns, raw.end_ns, type_of(span.level()), global_thread, raw.correlation_id,
+    rows_.add({raw.start_ns, raw.end_ns, type_of(span.level()), global_thread,
+               rows_.key(static_cast<std::int64_t>(raw.correlation_id)),
                strings_.id_of(is_named_by_item ? raw.item : raw.name)});
     if (raw.end_ns < session_.start_ns()) last_early_id_ = std::max(last_early_id_, raw.correlation_id);
 }

@@ -1,6 +1,7 @@
 #include "sqlite/communication.hpp"
 
 #include "sqlite/enumerations.hpp"
+#include "sqlite/subtasks.hpp"
 
 namespace npupipe::sqlite {
 namespace {
@@ -49,8 +50,7 @@ void Communication::add_operator(Task run) {
 
 void Communication::add_task(Task task, std::int64_t global_id) {
     const npupipe_task& raw = task.raw();
-    const bool only_holds_subtasks = !task.context() && !task.has(NPUPIPE_TASK_PRIMARY);
-    if (raw.communication == nullptr || only_holds_subtasks) return;
+    if (raw.communication == nullptr || is_outer(task)) return;
     const npupipe_communication& facts = *raw.communication;
     const auto ns = static_cast<double>(task.duration().count());
     const double bytes_per_second = ns > 0 ? static_cast<double>(facts.bytes) / ns * 1e9 : 0;

@@ -4,6 +4,8 @@
 #include <array>
 #include <string_view>
 
+#include "sqlite/subtasks.hpp"
+
 namespace npupipe::sqlite {
 namespace {
 
@@ -17,7 +19,8 @@ bool is_outside_window(Task task) {
     constexpr std::array<std::string_view, 7> types{"KERNEL_AICORE",    "KERNEL_AIVEC", "KERNEL_MIX_AIC",
                                                     "KERNEL_MIX_AIV",   "FFTS_PLUS",    "PROFILING_ENABLE",
                                                     "PROFILING_DISABLE"};
-    return std::find(types.begin(), types.end(), to_string_view(task.raw().host_type)) != types.end();
+    return !is_outer(task) &&
+           std::find(types.begin(), types.end(), to_string_view(task.raw().host_type)) != types.end();
 }
 
 }  // namespace

@@ -17,8 +17,14 @@ std::string insert_of(const std::string& table, const std::string& row, std::siz
 
 void bind(Statement& statement, std::size_t index, Number number) {
     const int parameter = static_cast<int>(index) + 1;
-    number.is_real ? statement.bind(parameter, std::bit_cast<double>(number.bits))
-                   : statement.bind(parameter, number.bits);
+    switch (number.type) {
+        case Number::Type::null:
+            return statement.bind_null(parameter);
+        case Number::Type::integer:
+            return statement.bind(parameter, number.bits);
+        case Number::Type::real:
+            return statement.bind(parameter, std::bit_cast<double>(number.bits));
+    }
 }
 
 }  // namespace
@@ -27,15 +33,16 @@ Rows::Rows(Database& database, const std::string& table, const std::string& row)
     : width_{static_cast<std::size_t>(std::count(row.begin(), row.end(), '?'))},
       one_{database, insert_of(table, row, 1)},
       many_{database, insert_of(table, row, rows_at_once)},
-      waiting_(width_ * rows_at_once, 0) {}
+      waiting_(width_ * rows_at_once),
+      bound_(waiting_.size()) {}
 
 void Rows::insert_all() {
     // Most columns seldom change, and a comparison costs far less than a binding.
     for (std::size_t i = 0; i < waiting_.size(); ++i) {
-        if (bound_.empty() || waiting_[i] != bound_[i]) bind(many_, i, waiting_[i]);
+        if (waiting_[i] != bound_[i]) bind(many_, i, waiting_[i]);
     }
     many_.run();
-    bound_ = waiting_;
+    bound_.swap(waiting_);
     used_ = 0;
 }
 

@@ -1,11 +1,13 @@
 // Inserts rows of numbers into one table, many with each statement.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -13,15 +15,18 @@
 
 namespace npupipe::sqlite {
 
-/// An integer or a real. As in the vendor's database, an unsigned one of 2^63 or more comes out negative.
+/// An integer, a real or NULL. As in the vendor's database, an unsigned one of 2^63 or more comes out negative.
 struct Number {
-    Number(std::integral auto integer) : bits{static_cast<std::int64_t>(integer)} {}
-    Number(double real) : bits{std::bit_cast<std::int64_t>(real)}, is_real{true} {}
+    enum class Type : std::uint8_t { null, integer, real };
+
+    Number() = default;
+    Number(std::integral auto integer) : bits{static_cast<std::int64_t>(integer)}, type{Type::integer} {}
+    Number(double real) : bits{std::bit_cast<std::int64_t>(real)}, type{Type::real} {}
 
     friend bool operator==(const Number&, const Number&) = default;
 
-    std::int64_t bits;
-    bool is_real = false;
+    std::int64_t bits = 0;
+    Type type = Type::null;
 };
 
 class Rows {
@@ -35,6 +40,14 @@ public:
         if (used_ == waiting_.size()) insert_all();
     }
 
+    /// What to give for the INTEGER PRIMARY KEY of the next row, if all rows come by this object. NULL stands for one
+    /// more than the largest, and spares SQLite a search for the row's place.
+    Number key(std::int64_t id) {
+        const bool follows = largest_key_ && id > *largest_key_ && id - 1 == *largest_key_;
+        largest_key_ = std::max(id, largest_key_.value_or(id));
+        return follows ? Number{} : Number{id};
+    }
+
     /// Inserts the rows that still wait.
     void flush();
 
@@ -45,7 +58,8 @@ private:
     Statement one_;
     Statement many_;
     std::vector<Number> waiting_;
-    std::vector<Number> bound_;  ///< to `many_`, once it has run
+    std::vector<Number> bound_;  ///< to `many_`
+    std::optional<std::int64_t> largest_key_;
     std::size_t used_ = 0;
 };
 

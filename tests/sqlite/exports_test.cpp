@@ -1,4 +1,5 @@
 // The database of real captures against the vendor's own, and of real and simulated ones against the CSV files.
+#include <array>
 #include <map>
 
 #include "sqlite/exported.hpp"
@@ -48,8 +49,25 @@ const std::map<std::string, std::string> resolved{
         FROM COMPUTE_TASK_INFO c LEFT JOIN TASK USING (globalTaskId))"},
     {"TASK_PMU_INFO", R"(
         SELECT startNs, text(name), printf('%.12g', value) FROM TASK_PMU_INFO LEFT JOIN TASK USING (globalTaskId))"},
+    {"AICORE_FREQ", "SELECT DISTINCT * FROM AICORE_FREQ"},  // both of the vendor's engines write each change
     {"OVERLAP_ANALYSIS", "SELECT deviceId, startNs, endNs, type FROM OVERLAP_ANALYSIS"},
 };
+
+/// The vendor passes device times through a double, which rounds them by a nanosecond on a host that has been up for
+/// months. This takes its time for each of ours that is so near.
+Lines rounded_like(Lines ours, const Lines& vendors) {
+    constexpr std::size_t digits = 19;
+    for (std::size_t row = 0; row < std::min(ours.size(), vendors.size()); ++row) {
+        std::string& line = ours[row];
+        for (std::size_t at = 0; at + digits <= std::min(line.size(), vendors[row].size()); ++at) {
+            const std::int64_t time = std::strtoll(&line[at], nullptr, 10);
+            const std::int64_t theirs = std::strtoll(&vendors[row][at], nullptr, 10);
+            const bool are_times = std::min(time, theirs) > 1'000'000'000'000'000'000;
+            if (are_times && std::abs(time - theirs) == 1) line.replace(at, digits, vendors[row], at, digits);
+        }
+    }
+    return ours;
+}
 
 TEST_F(RealDatabase, AgreesWithTheVendorsInEveryTableByResolvedText) {
     for (const fs::path& capture : captures_with("expected/msprof.db")) {
@@ -57,12 +75,13 @@ TEST_F(RealDatabase, AgreesWithTheVendorsInEveryTableByResolvedText) {
         const Reader vendors{capture / "expected/msprof.db"};
         const Reader& ours = run(capture / "raw");
         ASSERT_EQ(ours.sorted("SELECT sql FROM sqlite_master"), vendors.sorted("SELECT sql FROM sqlite_master"));
+        const auto compare = [&](const std::string& sql) {
+            EXPECT_EQ(rounded_like(ours.sorted(sql), vendors.sorted(sql)), vendors.sorted(sql)) << sql;
+        };
         for (const std::string& table : vendors.rows("SELECT name FROM sqlite_master WHERE type = 'table'")) {
-            const std::string sql = resolved.contains(table) ? resolved.at(table) : "SELECT * FROM " + table;
-            EXPECT_EQ(ours.sorted(sql), vendors.sorted(sql)) << table;
+            compare(resolved.contains(table) ? resolved.at(table) : "SELECT * FROM " + table);
         }
-        const std::string launches = "SELECT t.startNs, a.startNs FROM TASK t JOIN CANN_API a USING (connectionId)";
-        EXPECT_EQ(ours.sorted(launches), vendors.sorted(launches));
+        compare("SELECT t.startNs, a.startNs FROM TASK t JOIN CANN_API a USING (connectionId)");
     }
 }
 
@@ -151,11 +170,31 @@ TEST_F(JobDatabase, HasTheMemoryTablesInBytes) {
                    FROM csv_operator_memory)");
 }
 
-TEST_F(JobDatabase, HasPyTorchsSteps) {
-    simulate(job, {"operator_details"});
-    expect_same(
-        "SELECT 'ProfilerStep#' || id, endNs - startNs FROM STEP_TIME",
-        "SELECT Name, ns([Host Total Duration(us)]) FROM csv_operator_details WHERE Name LIKE 'ProfilerStep#%'");
+TEST_F(JobDatabase, HasPyTorchsStepsAroundTheLaunchesOfTheirKernels) {
+    simulate("tasks: 1000\nlayers: 3\nextras: [torch]", {"kernel_details"});
+    expect_same(R"(
+        SELECT s.id, t.startNs FROM TASK t JOIN COMPUTE_TASK_INFO USING (globalTaskId)
+        JOIN CANN_API a USING (connectionId) JOIN STEP_TIME s ON a.startNs BETWEEN s.startNs AND s.endNs)",
+                "SELECT [Step Id], ns([Start Time(us)]) FROM csv_kernel_details");
+}
+
+TEST_F(JobDatabase, HasTheChangesOfFrequencyInEitherKindOfLog) {
+    const Lines rated = simulate("tasks: 100").rows("SELECT freq FROM AICORE_FREQ");
+    ASSERT_EQ(rated.size(), 2U);  // at the start and at the end
+    const fs::path device = dir / "in/PROF_000001_20260101000000000_SIMULATEDCAPTURE/device_0";
+    const std::string start_log = read_file(device / "dev_start.log.0");
+    const std::uint64_t start = std::stoull(start_log.substr(start_log.find("cntvct:") + 7));
+    // Of 888 bytes: a count and a type, then ticks and a value for each change.
+    const auto record = [&](std::uint64_t type, std::uint64_t before, std::uint64_t after) {
+        const std::array<std::uint64_t, 111> words{2 | type << 32U, start - 5, before, start + 500, after};
+        return std::string{reinterpret_cast<const char*>(words.data()), sizeof words};
+    };
+    const auto changes = [&] { return run("in").rows("SELECT freq FROM AICORE_FREQ ORDER BY timestampNs, rowid"); };
+
+    write_file(device / "data/lpmInfoConv.data.0.slice_0", record(1, 900, 950) + record(0, 800, 1200));
+    EXPECT_THAT(changes(), ElementsAre(rated.front(), "800", "1200", "1200"));
+    write_file(device / "data/lpmFreqConv.data.0.slice_0", record(0, 700, 1100) + "cut");
+    EXPECT_THAT(changes(), ElementsAre(rated.front(), "700", "1100", "1100"));
 }
 
 TEST_F(JobDatabase, HasTheSameBytesAtAnyThreadCount) {
