@@ -45,7 +45,7 @@ private:
     std::shared_ptr<const CaptureInfo> info_;
     std::map<wire::Channel, Files> channels_;
     std::map<std::string, std::set<std::uint32_t>> other_files_;  ///< less their ".slice_<k>", and each k
-    bool pmu_is_empty_ = false;          ///< counters were asked for, but there is not one record
+    bool pmu_is_empty_ = false;  ///< counters were asked for, but there is not one record
 };
 
 }  // namespace npupipe::actors

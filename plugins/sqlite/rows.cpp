@@ -5,7 +5,7 @@
 namespace npupipe::sqlite {
 namespace {
 
-/// More gain nothing, as the statement's program outgrows the processor's cache.
+/// Fewer are slower, and more gain next to nothing.
 constexpr std::size_t rows_at_once = 64;
 
 std::string insert_of(const std::string& table, const std::string& row, std::size_t count) {

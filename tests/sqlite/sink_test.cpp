@@ -151,8 +151,9 @@ TEST_F(SqliteSink, HasEachTextOnceEvenPastThoseThatItKeepsInMemory) {
 
 TEST_F(SqliteSink, KeepsOnlyAModelsLoadOfTheCallsBeforeCollectionBegan) {
     sink->send(capture(100));
-    sink->send_all(std::vector{span(1, 2, "early", "acl"), span(11, 12, "inside", "node"), span(10, 20, "ModelLoad", "model"),
-               span(30, 100, "reaching", "acl"), span(110, 150, "mine", "scope"), span(120, 130, "odd", "30000")});
+    sink->send_all(std::vector{span(1, 2, "early", "acl"), span(11, 12, "inside", "node"),
+                               span(10, 20, "ModelLoad", "model"), span(30, 100, "reaching", "acl"),
+                               span(110, 150, "mine", "scope"), span(120, 130, "odd", "30000")});
     const Reader database = finish();
     EXPECT_THAT(database.rows("SELECT text(a.name), ifnull(e.name, type), globalTid FROM CANN_API a "
                               "LEFT JOIN ENUM_API_TYPE e ON e.id = type ORDER BY connectionId"),
