@@ -106,12 +106,13 @@ void CaptureFolder::list_data(const std::string& side) {
         // Opening anything but a file, such as a named pipe, could block for ever.
         std::error_code not_a_file;
         const std::uintmax_t bytes = entry.file_size(not_a_file);
-        if (channel && !not_a_file) {
+        if (!slice || not_a_file) {
+            other_files_.try_emplace(stem);
+        } else if (channel) {
             channels_[*channel].slices.insert(*slice);
             channels_[*channel].bytes += bytes;
         } else {
-            std::set<std::uint32_t>& slices = other_files_[stem];
-            if (slice && !not_a_file) slices.insert(*slice);
+            other_files_[stem].insert(*slice);
         }
     }
 }

@@ -54,11 +54,10 @@ void Communication::add_task(Task task, std::int64_t global_id) {
     const npupipe_communication& facts = *raw.communication;
     const auto ns = static_cast<double>(task.duration().count());
     const double bytes_per_second = ns > 0 ? static_cast<double>(facts.bytes) / ns * 1e9 : 0;
-    tasks_.add({global_id, raw.device, raw.correlation_id, raw.replay, strings_.id_of(facts.name),
-                static_cast<std::int32_t>(facts.plane), strings_.id_of(facts.group), facts.local_rank,
-                facts.remote_rank, facts.rank_count, transport_types.id_of(facts.transport), facts.bytes,
-                hccl_data_types.id_of(facts.data_type), link_types.id_of(facts.link), facts.is_master,
-                bytes_per_second});
+    tasks_.add({global_id, raw.device, raw.correlation_id, raw.replay, strings_.id_of(facts.name), facts.plane,
+                strings_.id_of(facts.group), facts.local_rank, facts.remote_rank, facts.rank_count,
+                transport_types.id_of(facts.transport), facts.bytes, hccl_data_types.id_of(facts.data_type),
+                link_types.id_of(facts.link), facts.is_master, bytes_per_second});
 }
 
 void Communication::finish() {

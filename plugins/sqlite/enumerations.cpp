@@ -62,9 +62,8 @@ std::optional<std::int64_t> Enumeration::find(std::string_view name) const {
         if (entry.name == name) return entry.id;
     }
     std::uint16_t number = 0;
-    const char* const last = name.data() + name.size();
-    const auto [end, error] = std::from_chars(name.data(), last, number);
-    if (error != std::errc{} || end != last) return std::nullopt;
+    const auto [end, error] = std::from_chars(name.data(), name.data() + name.size(), number);
+    if (error != std::errc{} || end != name.data() + name.size()) return std::nullopt;
     return number;
 }
 

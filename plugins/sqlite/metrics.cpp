@@ -19,8 +19,8 @@ std::optional<std::size_t> index_of(Capture capture, std::string_view header) {
     return std::nullopt;
 }
 
-std::string_view name_of(std::string_view header) {
-    if (header == "aicore_time(us)") return "aic_total_time";
+std::string_view name_of(std::string_view header, std::string_view chip) {
+    if (header == "aicore_time(us)") return chip == "310B" ? "total_time" : "aic_total_time";
     if (header == "aiv_time(us)") return "aiv_total_time";
     return header.substr(0, header.find('('));
 }
@@ -33,7 +33,7 @@ void Metrics::set_columns(Capture capture) {
     omitted_.clear();
     for (std::size_t i = 0; i < capture.metrics().size(); ++i) {
         const std::string_view header = capture.metrics()[i].name();
-        const std::string_view name = name_of(header);
+        const std::string_view name = name_of(header, capture.chip());
         if (name == "cube_utilization" || name == "memory_bound") continue;
         columns_.push_back({i, strings_.id_of(name), header.ends_with("(us)") ? ns_per_us : 1});
     }

@@ -19,8 +19,7 @@ bool is_outside_window(Task task) {
     constexpr std::array<std::string_view, 7> types{"KERNEL_AICORE",    "KERNEL_AIVEC", "KERNEL_MIX_AIC",
                                                     "KERNEL_MIX_AIV",   "FFTS_PLUS",    "PROFILING_ENABLE",
                                                     "PROFILING_DISABLE"};
-    return !is_outer(task) &&
-           std::find(types.begin(), types.end(), to_string_view(task.raw().host_type)) != types.end();
+    return std::find(types.begin(), types.end(), to_string_view(host_type_of(task))) != types.end();
 }
 
 }  // namespace

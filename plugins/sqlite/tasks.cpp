@@ -8,8 +8,8 @@ namespace {
 /// The runtime's type, unless that says nothing of the task.
 const npupipe_text* type_of(Task task) {
     const npupipe_task& raw = task.raw();
-    const bool tells = raw.host_type != nullptr && to_string_view(raw.host_type) != "FFTS_PLUS" && !is_outer(task);
-    if (tells) return raw.host_type;
+    const npupipe_text* host_type = host_type_of(task);
+    if (host_type != nullptr && to_string_view(host_type) != "FFTS_PLUS") return host_type;
     return raw.device_type != nullptr ? raw.device_type : raw.type;
 }
 
@@ -35,7 +35,7 @@ void Tasks::add(Task task) {
     if (task.has(NPUPIPE_TASK_COLLECTIVE)) return communication_.add_operator(task);
 
     const std::int64_t id = next_id_++;
-    const std::uint64_t call = raw.correlation_id != 0 && !is_outer(task) ? raw.correlation_id : UINT64_MAX;
+    const std::uint64_t call = raw.correlation_id != 0 ? raw.correlation_id : UINT64_MAX;
     rows_.add({raw.start_ns, raw.end_ns, raw.device, call, id, session_.process(), strings_.id_of(type_of(task)),
                raw.context, raw.stream, raw.task_id, raw.model});
     operators_.add(task, id);

@@ -85,6 +85,17 @@ TEST_F(RealDatabase, AgreesWithTheVendorsInEveryTableByResolvedText) {
     }
 }
 
+// What the vendor's exporter gives for these two captures, which come without its database.
+TEST_F(RealDatabase, KeepsAMixedKernelsLaunchOnBothRowsAndNames310BsTimeAsTheVendorDoes) {
+    EXPECT_THAT(run(*real_captures() / "910b-pypto-mul/raw").rows(R"(
+        SELECT contextId, text(name), count(*) FROM TASK JOIN CANN_API USING (connectionId)
+        WHERE text(taskType) = 'KERNEL_MIX_AIC' GROUP BY 1, 2)"),
+                ElementsAre("0|launch|100", "4294967295|launch|100"));
+    EXPECT_THAT(run(*real_captures() / "310b-addcmul/raw")
+                    .sorted("SELECT text(name), value FROM TASK_PMU_INFO WHERE text(name) LIKE '%total%'"),
+                ElementsAre("total_cycles|9556", "total_time|7640"));
+}
+
 class JobDatabase : public Exported {
 protected:
     const std::string job = R"(

@@ -189,8 +189,8 @@ TEST_F(SqliteSink, LinksCommunicationTasksToAnOperatorThatComesAfterThem) {
     const Reader database = finish();
     EXPECT_THAT(database.rows(R"(SELECT text(name), text(taskType), planeId, text(groupName), srcRank, dstRank,
         transportType, size, dataType, linkType, opId, isMaster, bandwidth FROM COMMUNICATION_TASK_INFO)"),
-                ElementsAre("hcom_allReduce__123_0_1|Memcpy|-1|world|1|2|77|500|3|1|0|1|5000000000",
-                            "N/A|Memcpy|-1|N/A|1|2|77|500|3|1|-1|1|5000000000"));
+                ElementsAre("hcom_allReduce__123_0_1|Memcpy|4294967295|world|1|2|77|500|3|1|0|1|5000000000",
+                            "N/A|Memcpy|4294967295|N/A|1|2|77|500|3|1|-1|1|5000000000"));
     EXPECT_EQ(database.one("SELECT opId, dataType, text(algType), count, rankSize FROM COMMUNICATION_OP"),
               "0|4|RING|9|8");
     EXPECT_EQ(database.one("SELECT text(name) FROM COMMUNICATION_SCHEDULE_TASK_INFO"), "allreduceAicpuKernel");
