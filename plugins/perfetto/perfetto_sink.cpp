@@ -1,0 +1,213 @@
+// The `perfetto` sink: the timeline as a native Perfetto trace.
+#include <npupipe/sink.hpp>
+
+#include <cmath>
+#include <memory>
+#include <string>
+#include <utility>
+
+#include "output/folder.hpp"
+#include "perfetto/bundles.hpp"
+#include "perfetto/interner.hpp"
+#include "perfetto/schema.hpp"
+#include "timeline/timeline_sink.hpp"
+
+namespace npupipe::perfetto {
+namespace {
+
+using timeline::Argument;
+using timeline::Slice;
+
+constexpr std::uint32_t sequence = 1;
+/// Past this, interning starts afresh.
+constexpr std::size_t max_interned_bytes = 4 << 20;
+
+/// Lanes are named in every event, so they get the small numbers.
+constexpr std::uint64_t uuid_of_group(std::uint32_t group) { return (std::uint64_t{1} << 48) + group; }
+
+/// As the tables print it. It compresses better too.
+double to_three_decimals(double value) { return std::abs(value) < 1e12 ? std::rint(value * 1000) / 1000 : value; }
+
+/// Groups are plain tracks, not processes: only those can order their children, and lanes merge only among them.
+class TraceWriter final : public timeline::Writer {
+public:
+    explicit TraceWriter(std::string_view dir) : folder_{dir}, bundles_{folder_.create("trace.pftrace")} {
+        add_packet([](Message<TracePacket>& packet) {
+            packet.add_uint32(TracePacket::sequence_flags, incremental_state_cleared | needs_incremental_state);
+            packet.add_bool(TracePacket::first_packet_on_sequence, true);
+        });
+    }
+
+    void describe(Capture capture) override {
+        // It tells a viewer that times are Unix times, and has to come before any of them.
+        if (!std::exchange(has_begun_, true)) add_clock(capture);
+        add_packet([&](Message<TracePacket>& packet) {
+            Message<TraceAttributes> attributes{packet, TracePacket::trace_attributes};
+            const auto add_number = [&](const char* key, std::uint32_t value) {
+                if (value == NPUPIPE_NONE) return;
+                Message<Attribute> attribute{attributes, TraceAttributes::attribute};
+                attribute.add_string(Attribute::key, key);
+                attribute.add_int64(Attribute::long_value, value);
+            };
+            add_number("process", capture.process());
+            add_number("rank", capture.raw().rank);
+            Message<Attribute> chip{attributes, TraceAttributes::attribute};
+            chip.add_string(Attribute::key, "chip");
+            chip.add_string(Attribute::string_value, timeline::spell(capture.chip()));
+        });
+    }
+
+    void declare(const timeline::Group& group) override {
+        has_begun_ = true;
+        std::string name{group.name};
+        if (!group.place.empty()) name.append(" (").append(group.place).append(")");
+        add_packet([&](Message<TracePacket>& packet) {
+            Message<TrackDescriptor> track{packet, TracePacket::track_descriptor};
+            track.add_uint64(TrackDescriptor::uuid, uuid_of_group(group.id));
+            track.add_string(TrackDescriptor::name, name);
+            track.add_enum(TrackDescriptor::child_ordering, explicit_ordering);
+            track.add_int32(TrackDescriptor::sibling_order_rank, group.order);
+        });
+    }
+
+    void declare(const timeline::Lane& lane, const timeline::Heading& heading) override {
+        add_packet([&](Message<TracePacket>& packet) {
+            Message<TrackDescriptor> track{packet, TracePacket::track_descriptor};
+            track.add_uint64(TrackDescriptor::uuid, lane.id);
+            track.add_uint64(TrackDescriptor::parent_uuid, uuid_of_group(lane.group));
+            track.add_string(TrackDescriptor::name, heading.name.data(), heading.name.size());
+            track.add_int32(TrackDescriptor::sibling_order_rank, heading.order);
+            if (heading.unit.empty()) return;
+            Message<CounterDescriptor> counter{track, TrackDescriptor::counter};
+            counter.add_string(CounterDescriptor::unit_name, heading.unit.data(), heading.unit.size());
+        });
+    }
+
+    // Flattened, so that each field's tag is a constant.
+    [[gnu::flatten]] void write(const Slice& slice) override {
+        const EventType type = slice.is_instant ? EventType::instant : EventType::slice_begin;
+        add_packet([&](Message<TracePacket>& packet) {
+            add_event(packet, slice.lane, slice.start_ns, type,
+                      [&](Message<TrackEvent>& event) { fill(event, slice); });
+            if (definitions_.size() != 0) {
+                packet.add_message(TracePacket::interned_data, definitions_.data(), definitions_.size());
+            }
+            packet.add_uint32(TracePacket::sequence_flags, needs_incremental_state);
+        });
+        if (!slice.is_instant) {
+            add_packet([&](Message<TracePacket>& packet) {
+                add_event(packet, slice.lane, slice.end_ns, EventType::slice_end, [](Message<TrackEvent>&) {});
+            });
+        }
+        if (definitions_.size() != 0) after_definitions();
+    }
+
+    void sample(const timeline::Lane& lane, const timeline::Heading& /*heading*/, std::int64_t time_ns,
+                double value) override {
+        add_packet([&](Message<TracePacket>& packet) {
+            add_event(packet, lane, time_ns, EventType::counter,
+                      [&](Message<TrackEvent>& event) { event.add_double(TrackEvent::double_counter_value, value); });
+        });
+    }
+
+    void flush() override {
+        bundles_.write();
+        folder_.flush();
+    }
+
+    void finish(Ending ending) override {
+        bundles_.write();
+        folder_.finish(ending);
+    }
+
+private:
+    template <class Fill>
+    void add_packet(const Fill& fill_packet) {
+        {
+            Message<Trace> trace{bundles_.packets()};
+            Message<TracePacket> packet{trace, Trace::packet};
+            fill_packet(packet);
+            packet.add_uint32(TracePacket::trusted_packet_sequence_id, sequence);
+        }
+        bundles_.write_if_full();
+    }
+
+    template <class Fill>
+    static void add_event(Message<TracePacket>& packet, const timeline::Lane& lane, std::int64_t time_ns,
+                          EventType type, const Fill& fill_event) {
+        packet.add_uint64(TracePacket::timestamp, time_ns);
+        Message<TrackEvent> event{packet, TracePacket::track_event};
+        event.add_enum(TrackEvent::type, static_cast<std::int32_t>(type));
+        event.add_uint64(TrackEvent::track_uuid, lane.id);
+        fill_event(event);
+    }
+
+    void fill(Message<TrackEvent>& event, const Slice& slice) {
+        event.add_uint64(TrackEvent::category_iids, categories_.iid_of(slice.category));
+        event.add_uint64(TrackEvent::name_iid, names_.iid_of(slice.name));
+        for (const Argument& argument : slice.arguments) {
+            Message<DebugAnnotation> annotation{event, TrackEvent::debug_annotations};
+            annotation.add_uint64(DebugAnnotation::name_iid, argument_names_.iid_of(argument.name));
+            switch (argument.type) {
+                case Argument::Type::text:
+                    annotation.add_uint64(DebugAnnotation::string_value_iid, argument_texts_.iid_of(argument.text));
+                    break;
+                case Argument::Type::integer:
+                    annotation.add_int64(DebugAnnotation::int_value, argument.integer);
+                    break;
+                case Argument::Type::real:
+                    annotation.add_double(DebugAnnotation::double_value, to_three_decimals(argument.real));
+                    break;
+            }
+        }
+        for (std::uint32_t i = 0; i < slice.leaving.count; ++i) {
+            event.add_fixed64(TrackEvent::flow_ids, slice.leaving.first + i);
+        }
+        if (slice.arriving != 0) event.add_fixed64(TrackEvent::terminating_flow_ids, slice.arriving);
+    }
+
+    [[gnu::noinline]] void after_definitions() {
+        definitions_.clear();
+        const auto interners = {&categories_, &names_, &argument_names_, &argument_texts_};
+        std::size_t memory = 0;
+        for (const Interner* interner : interners) memory += interner->memory();
+        if (memory <= max_interned_bytes) return;
+
+        for (Interner* interner : interners) interner->clear();
+        add_packet([](Message<TracePacket>& packet) {
+            packet.add_uint32(TracePacket::sequence_flags, incremental_state_cleared | needs_incremental_state);
+        });
+    }
+
+    void add_clock(Capture capture) {
+        add_packet([&](Message<TracePacket>& packet) {
+            Message<ClockSnapshot> snapshot{packet, TracePacket::clock_snapshot};
+            snapshot.add_enum(ClockSnapshot::primary_trace_clock, realtime_clock);
+            Message<Clock> clock{snapshot, ClockSnapshot::clocks};
+            clock.add_uint32(Clock::clock_id, realtime_clock);
+            clock.add_uint64(Clock::timestamp, std::max<std::int64_t>(capture.raw().start_ns, 0));
+        });
+    }
+
+    output::Folder folder_;
+    Bundles bundles_;
+    bool has_begun_ = false;
+    Bytes definitions_;  ///< of the texts that the packet at hand is the first to use
+    Interner categories_{InternedData::event_categories, definitions_};
+    Interner names_{InternedData::event_names, definitions_};
+    Interner argument_names_{InternedData::debug_annotation_names, definitions_};
+    Interner argument_texts_{InternedData::debug_annotation_string_values, definitions_};
+};
+
+class PerfettoSink final : public timeline::TimelineSink {
+public:
+    static constexpr const char* help = "Writes the timeline to trace.pftrace, Perfetto's own compact format";
+
+    explicit PerfettoSink(const Options& options)
+        : TimelineSink{std::make_unique<TraceWriter>(options[dir]), options} {}
+};
+
+}  // namespace
+}  // namespace npupipe::perfetto
+
+NPUPIPE_SINK(npupipe::perfetto::PerfettoSink, "perfetto", npupipe::perfetto::PerfettoSink::dir)

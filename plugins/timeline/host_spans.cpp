@@ -1,0 +1,164 @@
+#include "timeline/host_spans.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "timeline/arguments.hpp"
+
+namespace npupipe::timeline {
+namespace {
+
+struct Level {
+    std::string_view name;
+    const TrackKind* kind;
+    std::string_view prefix;  ///< the vendor's
+    bool is_instant = false;
+};
+
+constexpr std::array levels{
+    Level{"acl", &kinds::api_thread, "AscendCL@"},
+    Level{"node", &kinds::api_thread, "Node@"},
+    Level{"runtime", &kinds::api_thread, "Runtime@"},
+    Level{"model", &kinds::api_thread, "Model@"},
+    Level{"communication", &kinds::api_thread, "Communication@"},
+    Level{"scope", &kinds::scope_thread},
+    Level{"launch", &kinds::scope_thread},
+    Level{"instant", &kinds::scope_thread, "", true},
+    Level{"step", &kinds::scope_thread, "", true},
+    Level{"device", &kinds::dumped_device},
+};
+
+Level level_of(Span span) {
+    const auto is_it = [&](const Level& level) { return level.name == span.level(); };
+    const auto* found = std::find_if(levels.begin(), levels.end(), is_it);
+    return found != levels.end() ? *found : Level{span.level(), &kinds::api_thread};
+}
+
+/// Each span has a block of arrow ids. The first of every block is for an arrow that leaves no span.
+constexpr std::uint64_t first_arrow_of(std::uint64_t serial) { return serial * HostSpans::max_arrows_of_span + 2; }
+constexpr std::uint64_t lone_arrow(std::uint64_t count) { return first_arrow_of(count) - 1; }
+
+std::string_view shortened(std::string_view text) { return text.substr(0, max_text + 1); }
+
+}  // namespace
+
+void HostSpans::describe(Span span, Copies& copies, bool is_lasting) {
+    const Level level = level_of(span);
+    copies.category = shortened(span.level());
+    copies.name.append(level.prefix).append(shortened(span.name()));
+    const auto text = is_lasting ? Text::lasting : Text::passing;
+    copies.style = {level.kind, text(copies.category), text(copies.name), level.is_instant};
+}
+
+const HostSpans::Style* HostSpans::lasting_style(Span span) {
+    const std::pair key{span.raw().level->id, span.raw().name->id};
+    if (const auto known = styles_.find(key); known != styles_.end()) return known->second;
+    if (key.first == 0 || key.second == 0 || style_bytes_ > max_copied_bytes) return nullptr;
+
+    Copies& copies = style_texts_.emplace_back();
+    describe(span, copies, true);
+    style_bytes_ += copies.size();
+    return styles_[key] = &copies.style;
+}
+
+void HostSpans::add(Span span) {
+    while (next_ - first_ == max_held || copied_bytes_ > max_copied_bytes) write_first();
+    if (held_.empty()) held_.reserve(max_held);
+    if (held_.size() < max_held) held_.emplace_back();
+
+    const npupipe_span& raw = span.raw();
+    const std::uint64_t serial = next_++;
+    Held& held = at(serial);
+    held = {.time = Interval::valid(raw.start_ns, raw.end_ns),
+            .correlation_id = raw.correlation_id,
+            .style = lasting_style(span),
+            .item = raw.item,
+            .model = raw.model};
+    if (held.style == nullptr || !Text{raw.item}.is_lasting()) {
+        held.copies = std::make_unique<Copies>();
+        if (held.style == nullptr) {
+            describe(span, *held.copies, false);
+            held.style = &held.copies->style;
+        }
+        held.copies->item = shortened(span.item());
+        held.item = nullptr;
+        copied_bytes_ += held.copies->size();
+    }
+    places_[raw.correlation_id % max_held] = static_cast<std::uint16_t>(serial % max_held);
+
+    const TrackKey track{.kind = held.style->kind, .number = raw.thread};
+    if (held.time.start_ns == held.time.end_ns) {
+        held.lane = tracks_.first_lane(track);
+        return;
+    }
+    const Tracks::Placed placed = tracks_.place_by_end(track, held.time, serial, all_unwritten_from_);
+    held.lane = placed.lane;
+    if (placed.twin) at(*placed.twin).to_parent = static_cast<std::uint32_t>(serial - *placed.twin);
+}
+
+std::uint64_t HostSpans::start_arrow(Task task, std::int64_t task_start_ns) {
+    const std::size_t place = places_[task.correlation_id() % max_held];
+    if (task.correlation_id() != 0 && place < held_.size()) {
+        Held& held = held_[place];
+        const bool is_its_span = held.correlation_id == task.correlation_id() && !held.is_written;
+        // The span is written after the task, so it has to start strictly earlier.
+        if (is_its_span && held.time.start_ns < task_start_ns && held.arrows + 1 < max_arrows_of_span) {
+            const std::uint64_t serial = first_ + (place - first_) % max_held;
+            return first_arrow_of(serial) + held.arrows++;
+        }
+    }
+
+    const std::int64_t launch_ns = std::max<std::int64_t>(task.raw().launch_ns, 0);
+    if (launch_ns > task_start_ns) return 0;
+    const std::uint64_t arrow = lone_arrow(lone_arrows_++);
+    const std::array arguments{text_argument("item_id", task.raw_name())};
+    writer_.write({.lane = tracks_.first_lane({.kind = &kinds::api_thread, .number = task.raw().thread}),
+                   .start_ns = launch_ns,
+                   .end_ns = launch_ns,
+                   .category = "task_launch",
+                   .name = "launch",
+                   .arguments = arguments,
+                   .is_instant = true,
+                   .leaving = {arrow, 1}});
+    return arrow;
+}
+
+void HostSpans::write_all() {
+    while (first_ < next_) write_first();
+}
+
+void HostSpans::write_first() {
+    Held& held = at(first_);
+    if (!held.is_written) {
+        for (std::uint64_t serial = first_; at(serial).to_parent != 0;) {
+            serial += at(serial).to_parent;
+            ancestors_.push_back(serial);
+        }
+        for (; !ancestors_.empty(); ancestors_.pop_back()) write(ancestors_.back());
+        write(first_);
+    }
+    if (held.copies) copied_bytes_ -= held.copies->size();
+    held.copies.reset();
+    ++first_;
+}
+
+void HostSpans::write(std::uint64_t serial) {
+    Held& held = at(serial);
+    std::array<Argument, 2> arguments;
+    std::size_t count = 0;
+    const Text item = held.copies ? Text::passing(held.copies->item) : Text{held.item};
+    if (!item.empty()) arguments[count++] = text_argument("item_id", item);
+    if (held.model != NPUPIPE_NONE) arguments[count++] = integer_argument("Model Id", held.model);
+    writer_.write({.lane = held.lane,
+                   .start_ns = held.time.start_ns,
+                   .end_ns = held.time.end_ns,
+                   .category = held.style->category,
+                   .name = held.style->name,
+                   .arguments = {arguments.data(), count},
+                   .is_instant = held.style->is_instant && held.time.start_ns == held.time.end_ns,
+                   .leaving = {first_arrow_of(serial), held.arrows}});
+    held.is_written = true;
+    all_unwritten_from_ = std::max(all_unwritten_from_, serial + 1);
+}
+
+}  // namespace npupipe::timeline

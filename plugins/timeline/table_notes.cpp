@@ -1,0 +1,211 @@
+#include "timeline/table_notes.hpp"
+
+#include <array>
+#include <cmath>
+#include <optional>
+
+#include "timeline/arguments.hpp"
+
+namespace npupipe::timeline {
+namespace {
+
+/// One way to draw each row of a table. Most fields are headers, and empty if there is no such column.
+struct Drawing {
+    std::string_view table;
+    const TrackKind* kind;
+    Text category;
+    std::string_view device = "Device_id";
+    std::string_view track;   ///< its number or label
+    std::string_view prefix;  ///< of the name; not a header
+    std::string_view name;
+    // A slice needs two of these three, and a counter the first.
+    std::string_view start;
+    std::string_view end;
+    std::string_view duration;
+    bool is_on_device_clock = false;
+    std::string_view value;
+    std::array<Text, 5> details;
+};
+
+constexpr Drawing counter(std::string_view table, const TrackKind& kind, std::string_view track, std::string_view time,
+                          std::string_view value, std::string_view device = "Device_id") {
+    return {.table = table, .kind = &kind, .device = device, .track = track, .start = time, .value = value};
+}
+
+constexpr std::array drawings{
+    Drawing{.table = "steps",
+            .kind = &kinds::steps,
+            .category = "training_step",
+            .prefix = "Step",
+            .name = "Step",
+            .start = "Start(us)",
+            .duration = "Time(us)",
+            .details = {"Source", "Kernels", "Busy(us)", "Idle(us)", "Late Launches(us)"}},
+    Drawing{.table = "idle_gaps",
+            .kind = &kinds::idle_gaps,
+            .category = "idle",
+            .prefix = "Idle:",
+            .name = "Cause",
+            .start = "Start(us)",
+            .duration = "Time(us)",
+            .details = {"Previous", "Next", "Stream", "Call"}},
+    Drawing{.table = "step_trace",
+            .kind = &kinds::iterations,
+            .category = "iteration",
+            .track = "Model ID",
+            .prefix = "Iteration",
+            .name = "Iteration ID",
+            .end = "Iteration End(us)",
+            .duration = "Iteration Time(us)",
+            .is_on_device_clock = true,
+            .details = {"Iteration Refresh(us)", "Data Aug Bound(us)"}},
+    Drawing{.table = "step_trace",
+            .kind = &kinds::iterations,
+            .category = "iteration",
+            .track = "Model ID",
+            .prefix = "FP_BP Time",
+            .name = "Iteration ID",
+            .start = "FP Start(us)",
+            .end = "BP End(us)",
+            .is_on_device_clock = true},
+    Drawing{.table = "msprof_tx",
+            .kind = &kinds::host_marks,
+            .category = "mark",
+            .device = "",
+            .track = "tid",
+            .name = "message",
+            .start = "Start_time(us)",
+            .end = "End_time(us)",
+            .details = {"event_type", "domain", "category", "payload_type", "payload_value"}},
+    Drawing{.table = "msprof_tx",
+            .kind = &kinds::device_marks,
+            .category = "mark",
+            .name = "message",
+            .start = "Device Start_time(us)",
+            .end = "Device End_time(us)",
+            .is_on_device_clock = true,
+            .details = {"event_type", "domain", "tid"}},
+    counter("npu_mem", kinds::ddr, "event", "timestamp(us)", "ddr(KB)"),
+    counter("npu_mem", kinds::hbm, "event", "timestamp(us)", "hbm(KB)"),
+    counter("npu_mem", kinds::memory, "event", "timestamp(us)", "memory(KB)"),
+    counter("npu_module_mem", kinds::module_reserved, "Component", "Timestamp(us)", "Total Reserved(KB)"),
+    counter("memory_record", kinds::allocated, "Component", "Timestamp(us)", "Total Allocated(KB)"),
+    counter("memory_record", kinds::reserved, "Component", "Timestamp(us)", "Total Reserved(KB)"),
+    counter("scope_task_memory", kinds::scope_allocated, "", "time(us)", "total_allocated_bytes", "device"),
+    counter("scope_task_memory", kinds::scope_reserved, "", "time(us)", "total_reserved_bytes", "device"),
+};
+
+/// A column that the table lacks reads as empty.
+class Column {
+public:
+    Column(Table table, std::string_view header) : table_{table}, index_{table.find_column(header)} {}
+
+    npupipe_cell operator[](std::size_t row) const { return index_ ? table_.row(row)[*index_] : npupipe_cell{}; }
+
+    std::optional<std::int64_t> whole(std::size_t row, npupipe_cell_type type) const {
+        const npupipe_cell cell = (*this)[row];
+        return cell.type == type ? std::optional{cell.value.integer} : std::nullopt;
+    }
+    std::uint32_t id(std::size_t row) const {
+        return static_cast<std::uint32_t>(whole(row, NPUPIPE_CELL_INTEGER).value_or(NPUPIPE_NONE));
+    }
+    std::string text(std::size_t row) const {
+        const npupipe_cell cell = (*this)[row];
+        if (cell.type == NPUPIPE_CELL_INTEGER) return std::to_string(cell.value.integer);
+        if (cell.type != NPUPIPE_CELL_TEXT) return "";
+        return std::string{to_string_view(cell.value.text).substr(0, max_text + 1)};
+    }
+    /// A duration is in microseconds.
+    std::optional<double> real(std::size_t row) const {
+        const npupipe_cell cell = (*this)[row];
+        if (cell.type == NPUPIPE_CELL_INTEGER) return static_cast<double>(cell.value.integer);
+        if (cell.type == NPUPIPE_CELL_DURATION) return static_cast<double>(cell.value.integer) / 1000;
+        if (cell.type == NPUPIPE_CELL_REAL && std::isfinite(cell.value.real)) return cell.value.real;
+        return std::nullopt;
+    }
+
+private:
+    Table table_;
+    std::optional<std::size_t> index_;
+};
+
+/// Reads the rows of one table by one drawing.
+class Reader {
+public:
+    Reader(Table table, const Drawing& drawing)
+        : drawing_{drawing},
+          device_{table, drawing.device},
+          track_{table, drawing.track},
+          name_{table, drawing.name},
+          start_{table, drawing.start},
+          end_{table, drawing.end},
+          duration_{table, drawing.duration},
+          value_{table, drawing.value} {
+        for (const Text& header : drawing.details) {
+            if (!header.empty()) details_.emplace_back(header, Column{table, header.bytes()});
+        }
+    }
+
+    /// A row without the times, such as a mark that never reached a device, has nothing to draw.
+    std::optional<Note> read(std::size_t row) const {
+        const std::optional<Interval> time = time_of(row);
+        const std::optional<double> value = value_.real(row);
+        if (!time || (is_counter() && !value)) return std::nullopt;
+
+        Note note{{drawing_.kind, device_.id(row), track_.id(row), *time, drawing_.is_on_device_clock,
+                   drawing_.category, value.value_or(0)}};
+        if (note.fixed.number == NPUPIPE_NONE) note.label = track_.text(row);
+        note.name = name_.text(row);
+        if (!drawing_.prefix.empty())
+            note.name.insert(0, std::string{drawing_.prefix} + (note.name.empty() ? "" : " "));
+        for (const auto& [header, column] : details_) {
+            if (const auto whole = column.whole(row, NPUPIPE_CELL_INTEGER)) {
+                note.details.push_back({integer_argument(header, *whole)});
+            } else if (const auto real = column.real(row)) {
+                note.details.push_back({real_argument(header, *real)});
+            } else if (std::string text = column.text(row); !text.empty()) {
+                note.details.push_back({text_argument(header, {}), std::move(text)});
+            }
+        }
+        return note;
+    }
+
+private:
+    bool is_counter() const { return !drawing_.kind->unit.empty(); }
+
+    std::optional<Interval> time_of(std::size_t row) const {
+        const auto start_ns = start_.whole(row, NPUPIPE_CELL_INSTANT);
+        const auto end_ns = is_counter() ? start_ns : end_.whole(row, NPUPIPE_CELL_INSTANT);
+        const auto duration_ns = duration_.whole(row, NPUPIPE_CELL_DURATION);
+        if (start_ns && end_ns) return Interval::valid(*start_ns, *end_ns);
+        if (start_ns && duration_ns) return Interval::valid(*start_ns, *start_ns + *duration_ns);
+        if (end_ns && duration_ns) return Interval::valid(*end_ns - *duration_ns, *end_ns);
+        return std::nullopt;
+    }
+
+    const Drawing& drawing_;
+    Column device_;
+    Column track_;
+    Column name_;
+    Column start_;
+    Column end_;
+    Column duration_;
+    Column value_;
+    std::vector<std::pair<Text, Column>> details_;
+};
+
+}  // namespace
+
+void note_table(Table table, Spool& spool) {
+    std::vector<Reader> readers;
+    for (const Drawing& drawing : drawings) {
+        if (drawing.table == table.name()) readers.emplace_back(table, drawing);
+    }
+    for (std::size_t row = 0; row < table.row_count() && !readers.empty(); ++row) {
+        for (const Reader& reader : readers) {
+            if (const std::optional<Note> note = reader.read(row)) spool.put(*note);
+        }
+    }
+}
+
+}  // namespace npupipe::timeline

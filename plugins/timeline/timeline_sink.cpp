@@ -1,0 +1,201 @@
+#include "timeline/timeline_sink.hpp"
+
+#include <algorithm>
+#include <string>
+#include <tuple>
+#include <utility>
+
+#include "timeline/table_notes.hpp"
+
+namespace npupipe::timeline {
+namespace {
+
+/// Where a task is drawn, and as what.
+struct Role {
+    TrackKey track;
+    Text category;
+    Text name;
+    bool has_arrow = true;
+};
+
+/// A stream's track has exactly the rows of task_time.csv, so that no sum over it counts a task twice.
+Role role_of(Task task) {
+    const npupipe_task& raw = task.raw();
+    const auto on = [&](const TrackKind& kind) { return TrackKey{&kind, raw.device, raw.stream}; };
+    if (task.has(NPUPIPE_TASK_COLLECTIVE)) {
+        const std::string_view group = raw.communication != nullptr ? to_string_view(raw.communication->group) : "";
+        return {{&kinds::collectives, raw.device, NPUPIPE_NONE, group.empty() ? "N/A" : group},
+                "collective",
+                task.raw_name()};
+    }
+    if (task.has(NPUPIPE_TASK_XPU)) return {on(kinds::xpu_stream), "xpu_task", task.raw_name()};
+    if (task.has(NPUPIPE_TASK_PRIMARY)) return {on(kinds::stream), "task", task.raw_name()};
+    if (task.context()) return {on(kinds::subtasks), "subtask", task.raw_name(), task.has(NPUPIPE_TASK_OPERATOR)};
+    return {on(kinds::outer_tasks), "outer_task", raw.device_type != nullptr ? raw.device_type : raw.type, false};
+}
+
+Note note_of(Loss loss) {
+    Note note{{.kind = loss.is_lost() ? &kinds::lost : &kinds::doubted,
+               .device = loss.raw().device,
+               .time = Interval::valid(loss.raw().start_ns, loss.raw().end_ns),
+               .category = "loss"}};
+    note.name = std::to_string(loss.count()) + ' ' + std::string{loss.summary()};
+    const auto add = [&](Text name, std::string_view text) {
+        if (!text.empty()) note.details.push_back({text_argument(name, {}), spell(text, 1 << 10)});
+    };
+    add("reason", loss.reason());
+    add("advice", loss.advice());
+    add("detail", loss.detail());
+    if (loss.raw().start_ns == 0) add("time", "unknown");
+    return note;
+}
+
+std::size_t text_size(const Note& note) {
+    std::size_t size = note.label.size() + note.name.size();
+    for (const Note::Detail& detail : note.details) size += detail.text.size();
+    return size;
+}
+
+}  // namespace
+
+TimelineSink::TimelineSink(std::unique_ptr<Writer> writer, const Options& options)
+    : writer_{std::move(writer)}, tables_{options[dir]} {}
+
+void TimelineSink::on_capture(Capture capture) {
+    if (capture.raw().start_ns > 0) earliest_ns_ = std::min(earliest_ns_, capture.raw().start_ns);
+    arguments_.adopt(capture);
+    writer_->describe(capture);
+}
+
+void TimelineSink::on_tasks(Batch<Task> tasks) {
+    for (const Task task : tasks) draw(task);
+}
+
+void TimelineSink::on_spans(Batch<Span> spans) {
+    for (const Span span : spans) {
+        earliest_ns_ = std::min(earliest_ns_, span.raw().start_ns);
+        spans_.add(span);
+    }
+}
+
+void TimelineSink::on_losses(Batch<Loss> losses) {
+    for (const Loss loss : losses) {
+        losses_.push_back(note_of(loss));
+        if (losses_.size() == max_sorted_notes) draw_losses();
+    }
+}
+
+void TimelineSink::on_table(Table table) { note_table(table, tables_); }
+
+void TimelineSink::flush() {
+    draw_held();
+    writer_->flush();
+}
+
+void TimelineSink::finish(Ending ending) {
+    draw_held();
+    writer_->finish(ending);
+}
+
+void TimelineSink::draw(Task task) {
+    const Interval time =
+        Interval::valid(task.host_start().time_since_epoch().count(), task.host_end().time_since_epoch().count());
+    earliest_ns_ = std::min(earliest_ns_, time.start_ns);
+    const Role role = role_of(task);
+    const std::uint64_t arrow = role.has_arrow && task.launch() ? start_arrow(task, time) : 0;
+    writer_->write({.lane = tracks_.place_by_start(role.track, time),
+                    .start_ns = time.start_ns,
+                    .end_ns = time.end_ns,
+                    .category = role.category,
+                    .name = role.name,
+                    .arguments = arguments_.of(task, role.name),
+                    .arriving = arrow});
+    if (task.has(NPUPIPE_TASK_XPU)) return;
+    clocks_.observe(task);
+    if (task.raw().pmu != nullptr) sample_frequency(task, time.end_ns);
+}
+
+std::uint64_t TimelineSink::start_arrow(Task task, Interval time) {
+    const std::uint64_t arrow = spans_.start_arrow(task, time.start_ns);
+    if (arrow != 0) return arrow;
+    if (backward_arrows_++ == 0) backward_time_ = time;
+    backward_time_ = {std::min(backward_time_.start_ns, time.start_ns), std::max(backward_time_.end_ns, time.end_ns)};
+    return 0;
+}
+
+void TimelineSink::sample_frequency(Task task, std::int64_t time_ns) {
+    const std::uint32_t mhz = task.raw().pmu->frequency_mhz;
+    if (mhz == 0 || std::exchange(frequencies_mhz_[task.device()], mhz) == mhz) return;
+    tracks_.sample({&kinds::frequency, task.device()}, time_ns, mhz);
+}
+
+void TimelineSink::draw_held() {
+    spans_.write_all();
+    draw_tables();
+    if (backward_arrows_ != 0) {
+        losses_.push_back({{.kind = &kinds::doubted, .time = backward_time_, .category = "loss"}});
+        losses_.back().name =
+            std::to_string(std::exchange(backward_arrows_, 0)) + " tasks start before their launch, and have no arrow";
+    }
+    draw_losses();
+}
+
+/// Keeps the later half of what it has sorted for the next round, so that rows which are nearly in order end up so.
+void TimelineSink::draw_tables() {
+    std::vector<Note> notes;
+    std::size_t bytes = 0;
+    while (!tables_.empty()) {
+        Note::Fixed& fixed = notes.emplace_back(tables_.take()).fixed;
+        if (fixed.is_on_device_clock) {
+            const std::int64_t offset_ns = clocks_.offset_at(fixed.device, fixed.time.start_ns);
+            fixed.time = Interval::valid(fixed.time.start_ns - offset_ns, fixed.time.end_ns - offset_ns);
+        }
+        bytes += text_size(notes.back());
+        if (!tables_.empty() && notes.size() < max_sorted_notes && bytes < max_sorted_bytes) continue;
+
+        std::stable_sort(notes.begin(), notes.end(), [](const Note& a, const Note& b) {
+            return std::tie(a.fixed.time.start_ns, b.fixed.time.end_ns) <
+                   std::tie(b.fixed.time.start_ns, a.fixed.time.end_ns);
+        });
+        const auto kept = notes.end() - static_cast<std::ptrdiff_t>(tables_.empty() ? 0 : notes.size() / 2);
+        for (auto note = notes.begin(); note != kept; ++note) {
+            bytes -= text_size(*note);
+            draw(*note);
+        }
+        notes.erase(notes.begin(), kept);
+    }
+}
+
+void TimelineSink::draw_losses() {
+    std::sort(losses_.begin(), losses_.end(), [](const Note& a, const Note& b) {
+        return std::tie(a.fixed.time.start_ns, a.fixed.time.end_ns, a.fixed.device, a.name) <
+               std::tie(b.fixed.time.start_ns, b.fixed.time.end_ns, b.fixed.device, b.name);
+    });
+    for (Note& loss : losses_) {
+        // One of unknown time goes at the start, where it does not stretch the timeline back to 1970.
+        Interval& time = loss.fixed.time;
+        if (time.start_ns == 0 && earliest_ns_ != INT64_MAX) time = Interval::valid(earliest_ns_, time.end_ns);
+        draw(loss);
+    }
+    losses_.clear();
+}
+
+void TimelineSink::draw(const Note& note) {
+    const Note::Fixed& fixed = note.fixed;
+    const TrackKey track{fixed.kind, fixed.device, fixed.number, note.label};
+    if (!fixed.kind->unit.empty()) return tracks_.sample(track, fixed.time.start_ns, fixed.value);
+
+    std::vector<Argument> arguments;
+    arguments.reserve(note.details.size());
+    for (const Note::Detail& detail : note.details)
+        arguments.emplace_back(detail.argument).text = Text::passing(detail.text);
+    writer_->write({.lane = tracks_.place_by_start(track, fixed.time),
+                    .start_ns = fixed.time.start_ns,
+                    .end_ns = fixed.time.end_ns,
+                    .category = fixed.category,
+                    .name = Text::passing(note.name),
+                    .arguments = arguments,
+                    .is_instant = fixed.time.start_ns == fixed.time.end_ns});
+}
+
+}  // namespace npupipe::timeline

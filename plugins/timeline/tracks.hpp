@@ -1,0 +1,83 @@
+// Makes groups, tracks and lanes as they are needed, and finds each slice a lane.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <map>
+#include <string>
+#include <tuple>
+#include <utility>
+#include <vector>
+
+#include "timeline/layout.hpp"
+#include "timeline/nesting.hpp"
+#include "timeline/writer.hpp"
+
+namespace npupipe::timeline {
+
+struct TrackKey {
+    const TrackKind* kind;
+    std::uint32_t device = NPUPIPE_NONE;
+    std::uint32_t number = NPUPIPE_NONE;
+    std::string_view label;
+};
+
+class Tracks {
+public:
+    /// Further tracks are drawn as one for each kind, in a group that says so.
+    static constexpr std::size_t max_tracks = 1 << 14;
+    /// A track that would pass either gives up its last lane, which stays in the trace, for a new one.
+    static constexpr std::size_t max_lanes_of_track = 1 << 10;
+    static constexpr std::size_t max_lanes = 1 << 16;
+    static constexpr std::size_t max_label = 256;
+
+    struct Placed {
+        Lane lane;
+        std::optional<std::uint64_t> twin;  ///< see NestingByEnd::Fit
+    };
+
+    explicit Tracks(Writer& writer) : writer_{writer} {}
+
+    /// For a slice without length, which fits anywhere.
+    Lane first_lane(const TrackKey& key) { return find(key).lanes.front().lane; }
+    Lane place_by_start(const TrackKey& key, Interval slice);
+    /// Slices tagged below `least_twin` are written, so that it is too late for a parent that starts with one.
+    Placed place_by_end(const TrackKey& key, Interval slice, std::uint64_t tag, std::uint64_t least_twin);
+    void sample(const TrackKey& key, std::int64_t time_ns, double value);
+
+private:
+    struct Occupancy {
+        Lane lane;
+        NestingByStart by_start;
+        NestingByEnd by_end;
+        bool is_by_end = false;
+    };
+    struct Track {
+        std::string name;
+        std::string_view unit;
+        std::int32_t order = 0;
+        std::uint32_t group = 0;
+        std::vector<Occupancy> lanes;
+
+        Heading heading() const { return {name, unit, order}; }
+    };
+    using Known = std::map<std::tuple<const TrackKind*, std::uint32_t, std::uint32_t, std::string>, Track>;
+
+    Track& find(const TrackKey& key);
+    Track make_track(const TrackKey& key, const GroupKind& group);
+    std::uint32_t find_group(const GroupKind& kind, std::uint32_t device);
+    Occupancy& add_lane(Track& track, std::uint32_t number = NPUPIPE_NONE);
+    void occupy(Occupancy& lane, Interval slice, const NestingByEnd::Fit& fit, std::uint64_t tag);
+
+    Writer& writer_;
+    std::map<std::pair<const GroupKind*, std::uint32_t>, std::uint32_t> groups_;
+    Known tracks_;
+    std::map<const TrackKind*, Track> overflow_;
+    Known::value_type* last_ = nullptr;
+    std::uint64_t last_id_ = 0;
+    std::size_t lanes_ = 0;
+    std::size_t lanes_by_end_ = 0;
+    std::size_t memory_ = 0;  ///< of each of those
+};
+
+}  // namespace npupipe::timeline
