@@ -3,49 +3,70 @@
 
 #include <protozero/basic_pbf_builder.hpp>
 
+#include <array>
 #include <cstddef>
 #include <cstring>
 #include <string_view>
+#include <utility>
 #include <vector>
 
 namespace npupipe::perfetto {
 
-/// Has what protozero asks of a buffer. Unlike std::string's, all of it is inlined.
+/// Has what protozero asks of a buffer, which is mostly to add one byte. Unlike std::string, it does so in registers:
+/// a store to a char8_t cannot change a pointer, as one to a char might.
 class Bytes {
 public:
-    std::string_view view() const { return {begin_, size()}; }
-    std::size_t size() const { return end_ - begin_; }
-    char* data() { return begin_; }
-    void clear() { end_ = begin_; }
+    Bytes() = default;
+    Bytes(const Bytes&) = delete;
+    Bytes& operator=(const Bytes&) = delete;
 
+    std::size_t size() const { return end_ - storage_.data(); }
+    char* data() { return reinterpret_cast<char*>(storage_.data()); }
+    std::string_view view() { return {data(), size()}; }
+
+    void clear() { truncate(0); }
+    void truncate(std::size_t size) { end_ = storage_.data() + size; }
+    void push_back(char byte) { *extend(1) = static_cast<char8_t>(byte); }
     /// Returns where the new bytes start.
-    char* extend(std::size_t count) {
+    char8_t* extend(std::size_t count) {
         if (count > static_cast<std::size_t>(limit_ - end_)) [[unlikely]] {
             grow(count);
         }
         end_ += count;
         return end_ - count;
     }
-    void truncate(std::size_t size) { end_ = begin_ + size; }
-    void push_back(char byte) { *extend(1) = byte; }
-
-    Bytes() = default;
-    Bytes(const Bytes&) = delete;
-    Bytes& operator=(const Bytes&) = delete;
-
-private:
-    [[gnu::noinline]] void grow(std::size_t count) {
-        const std::size_t used = size();
-        storage_.resize(2 * (used + count));
-        begin_ = storage_.data();
-        end_ = begin_ + used;
-        limit_ = begin_ + storage_.size();
+    /// Each nested message ends with this, to close the room that its length did not need.
+    void erase(std::size_t from, std::size_t to) {
+        const std::size_t rest = size() - to;
+        if (rest <= slack) {
+            std::array<char8_t, slack> moved;
+            std::memcpy(moved.data(), &storage_[to], slack);
+            std::memcpy(&storage_[from], moved.data(), slack);
+        } else {
+            std::memmove(&storage_[from], &storage_[to], rest);
+        }
+        end_ -= to - from;
     }
 
-    std::vector<char> storage_ = std::vector<char>(256);
-    char* begin_ = storage_.data();
-    char* end_ = begin_;
-    char* limit_ = begin_ + storage_.size();
+    void swap(Bytes& other) noexcept {
+        storage_.swap(other.storage_);
+        std::swap(end_, other.end_);
+        std::swap(limit_, other.limit_);
+    }
+
+private:
+    static constexpr std::size_t slack = 32;  ///< past the limit
+
+    [[gnu::noinline, gnu::cold]] void grow(std::size_t count) {
+        const std::size_t used = size();
+        storage_.resize(2 * (used + count) + slack);
+        end_ = storage_.data() + used;
+        limit_ = storage_.data() + storage_.size() - slack;
+    }
+
+    std::vector<char8_t> storage_ = std::vector<char8_t>(slack);
+    char8_t* end_ = storage_.data();
+    char8_t* limit_ = end_;
 };
 
 /// `Fields` is an enum of schema.hpp.
@@ -67,8 +88,5 @@ struct protozero::buffer_customization<npupipe::perfetto::Bytes> {
     static void append_zeros(Bytes* bytes, std::size_t count) { std::memset(bytes->extend(count), 0, count); }
     static void resize(Bytes* bytes, std::size_t size) { bytes->truncate(size); }  // it only ever shrinks
     static void reserve_additional(Bytes* /*bytes*/, std::size_t /*count*/) {}
-    static void erase_range(Bytes* bytes, std::size_t from, std::size_t to) {
-        std::memmove(bytes->data() + from, bytes->data() + to, bytes->size() - to);
-        bytes->truncate(bytes->size() - (to - from));
-    }
+    static void erase_range(Bytes* bytes, std::size_t from, std::size_t to) { bytes->erase(from, to); }
 };

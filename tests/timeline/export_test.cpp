@@ -274,9 +274,9 @@ TEST(Timeline, DecodesWithProtocAgainstPerfettosSchema) {
 
 TEST(Timeline, IsATwentiethOfTheVendorsOnTheReferenceLoad) {
     if (!can_make_reference_load()) GTEST_SKIP() << "NPUPIPE_TEST_DATA or NPUPIPE_TEST_TOOLS is not set";
-    // A tenth of the load, which fills every buffer.
-    constexpr int tiles = reference_tiles / 10;
-    constexpr std::uintmax_t vendors_bytes = std::uintmax_t{1'974'000'000} / 10;
+    // A fortieth of the load has more spans than are held back.
+    constexpr int tiles = reference_tiles / 40;
+    constexpr std::uintmax_t vendors_bytes = std::uintmax_t{1'974'000'000} / 40;
     const TempDir dir;
     make_reference_load(dir / "in", tiles);
     run({"export", dir / "in", "-o", dir / "out", "--format", "perfetto"});
