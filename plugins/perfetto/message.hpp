@@ -12,8 +12,8 @@
 
 namespace npupipe::perfetto {
 
-/// Has what protozero asks of a buffer, which is mostly to add one byte. Unlike std::string, it does so in registers:
-/// a store to a char8_t cannot change a pointer, as one to a char might.
+/// Has what protozero asks of a buffer, inlined: that is mostly to add one byte. The bytes are char8_t because a store
+/// to a char might change any pointer, as far as the compiler knows.
 class Bytes {
 public:
     Bytes() = default;
