@@ -25,7 +25,7 @@ std::int64_t take_ns(std::string_view& text) {
     const char* end = text.data() + text.size();
     std::int64_t whole = 0;
     double fraction = 0;
-    const char* next = std::from_chars(text.data(), end, whole).ptr;
+    const char* next = std::from_chars(text.data(), text.data() + text.size(), whole).ptr;
     if (next != end && *next == '.') next = std::from_chars(next, end, fraction).ptr;
     text.remove_prefix(next - text.data());
     const std::int64_t ns = whole * 1000 + std::llround(fraction * 1000);

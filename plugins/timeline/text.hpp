@@ -27,7 +27,7 @@ public:
 private:
     Text(std::string_view bytes, bool is_lasting) : bytes_{bytes}, is_lasting_{is_lasting} {}
 
-    std::string_view bytes_ = "";
+    std::string_view bytes_;
     bool is_lasting_ = false;
 };
 

@@ -81,6 +81,7 @@ TEST_P(Drawing, EverySliceKeepsItsTimesInAnyOrderAndOverlap) {
 
 TEST_P(Drawing, AParentThatComesAfterItsChildWasWrittenKeepsItsTimes) {
     std::vector<npupipe_span> spans;
+    spans.reserve(held_spans + 12);
     for (std::int64_t i = 0; i < held_spans + 10; ++i) spans.push_back(span("child", 10 * i, 10 * i + 5));
     spans.push_back(span("starts among the forgotten", 27, 900'000));
     spans.push_back(span("starts with the first", 0, 900'001));
@@ -102,6 +103,7 @@ TEST_P(Drawing, NestingDeeperThanAViewerTakesGoesOnInAnotherLane) {
 
 TEST_P(Drawing, NoSliceIsLostPastTheLimitsOfLanesAndTracks) {
     std::vector<npupipe_task> tasks;
+    tasks.reserve(1100 + 16'386);
     for (std::int64_t i = 0; i < 1100; ++i) tasks.push_back(task("together", i, 5000 + i));
     for (std::uint32_t i = 1; i < 16'384 + 3; ++i) tasks.emplace_back(task("apart", 6000 + i, 6001 + i)).stream = i;
     sink.send_all(tasks);
@@ -137,6 +139,7 @@ TEST_P(Drawing, EveryReplayHasAnArrowHoweverManyAndLate) {
     for (std::int64_t i = 0; i < 1500; ++i)
         sink.send(launched(task("Add", 100 + i, 101 + i), 15, launch.correlation_id));
     std::vector<npupipe_span> others;
+    others.reserve(held_spans);
     for (std::int64_t i = 0; i < held_spans; ++i) others.push_back(span("other", 2000 + i, 2001 + i));
     sink.send_all(others);
     sink.send(launched(task("Add", 90'000, 90'001), 15, launch.correlation_id));

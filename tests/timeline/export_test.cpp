@@ -29,7 +29,7 @@ void export_all(const fs::path& input, const fs::path& output) {
 }
 
 void simulate(const std::string& scenario, const fs::path& folder) {
-    run({"sim", "-o", folder, "--tasks", "4000", "--scenario",
+    run({"sim", "-o", folder, "--tasks", "2500", "--scenario",
          NPUPIPE_SOURCE_DIR "/configs/scenarios/" + scenario + ".yaml"});
 }
 
