@@ -5,11 +5,13 @@ LINT_JOBS ?= 2
 
 INSTALL := cmake/install-packages.sh cmake/packages.txt
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
-CODE = $(shell find core actors embed plugins cli tests -regex '.*\.\(c\|cc\|cpp\|h\|hpp\)' | sort)
+CODE = $(shell find core actors embed plugins cli tests -name node_modules -prune -o \
+	-regex '.*\.\(c\|cc\|cpp\|h\|hpp\)' -print | sort)
 UNITS = $(filter-out %.h %.hpp,$(CODE))
 TIDY := xargs -r -n 1 -P $(LINT_JOBS) clang-tidy-22 --quiet -p
+NODE_MODULES := tests/html/node_modules
 
-.PHONY: all run test test-asan test-tsan test-install test-aarch64 dist bench lint fuzz clean
+.PHONY: all run test test-asan test-tsan test-browser test-install test-aarch64 dist bench lint lint-page fuzz clean
 .PHONY: packages test-packages dist-packages clang-packages
 .NOTPARALLEL:
 
@@ -37,6 +39,10 @@ test-tsan: test-packages
 	build/tsan/tests/engine_tests --gtest_brief=1
 	build/tsan/tests/embed/embed_tests --gtest_brief=1
 
+test-browser: packages all $(NODE_MODULES)/.package-lock.json
+	@$(INSTALL) tests/html/packages.txt
+	node --test tests/html/browser/*.test.js
+
 test-install: dist-packages all
 	tests/install/check.sh build
 
@@ -58,10 +64,13 @@ bench: test-packages
 	build/tests/bench/scopes/scope_bench
 	build/tests/bench/export_bench
 
-lint: clang-packages
+lint: clang-packages lint-page
 	@clang-format --dry-run --Werror $(CODE) docs/examples/*/*.cpp
 	cmake --preset release -DNPUPIPE_TESTS=ON
 	@echo $(UNITS) | $(TIDY) build
+
+lint-page: $(NODE_MODULES)/.package-lock.json
+	$(NODE_MODULES)/.bin/eslint --config tests/html/eslint.config.js --max-warnings 0 plugins/html/page tests/html
 
 fuzz: clang-packages
 	cmake --preset asan -DFUZZ_SECONDS=$(FUZZ_SECONDS)
@@ -69,7 +78,7 @@ fuzz: clang-packages
 	$(CTEST) --test-dir build/asan -L fuzz
 
 clean:
-	rm -rf build
+	rm -rf build $(NODE_MODULES)
 
 packages:
 	@$(INSTALL)
@@ -82,3 +91,7 @@ dist-packages:
 
 clang-packages:
 	@$(INSTALL) cmake/packages-test.txt cmake/packages-clang.txt
+
+$(NODE_MODULES)/.package-lock.json: tests/html/package-lock.json
+	@command -v npm >/dev/null || cmake/install-packages.sh tests/html/packages-node.txt
+	cd tests/html && npm ci --ignore-scripts --no-audit --no-fund

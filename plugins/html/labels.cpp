@@ -1,0 +1,59 @@
+#include "html/labels.hpp"
+
+#include <fmt/core.h>
+#include <npupipe/records.hpp>
+
+#include <algorithm>
+#include <tuple>
+#include <vector>
+
+#include "html/json.hpp"
+
+namespace npupipe::html {
+
+const npupipe_text* LastingTexts::copy(const npupipe_text& text) {
+    const std::string_view view = to_string_view(&text);
+    if (const auto found = copies_.find(view); found != copies_.end()) return &found->second;
+    constexpr std::size_t node_bytes = 100;
+    if (bytes_ + view.size() + node_bytes > max_bytes) return nullptr;
+    bytes_ += view.size() + node_bytes;
+    auto& [bytes, kept] = *copies_.emplace(view, npupipe_text{}).first;
+    kept = {bytes.c_str(), text.size, 0};
+    return &kept;
+}
+
+void Labels::add(const Slice& slice) {
+    for (const Key& key : {Key{nullptr, slice.type}, Key{slice.name, slice.type}}) {
+        labels_.try_emplace(key, Label{.first_use = labels_.size()}).first->second.busy_ns += slice.busy_ns;
+    }
+}
+
+std::string Labels::list() {
+    using Entry = decltype(labels_)::value_type;
+    std::vector<Entry*> ranked;
+    ranked.reserve(labels_.size());
+    for (Entry& entry : labels_) ranked.push_back(&entry);
+    const auto place = [](const Entry* entry) {
+        return std::tuple{entry->first.first != nullptr, ~entry->second.busy_ns, entry->second.first_use};
+    };
+    std::sort(ranked.begin(), ranked.end(), [&](const Entry* a, const Entry* b) { return place(a) < place(b); });
+
+    const auto spell = [](const npupipe_text* text) { return text == nullptr ? "null" : quote(to_string_view(text)); };
+    std::string json = "[[null,null]";
+    std::size_t listed = 0;
+    for (Entry* entry : ranked) {
+        const std::string label = fmt::format(",[{},{}]", spell(entry->first.first), spell(entry->first.second));
+        if (json.size() + label.size() >= max_bytes) break;
+        json += label;
+        entry->second.number = ++listed;
+    }
+    names_left_out_ = ranked.size() - listed;
+    return json + ']';
+}
+
+std::size_t Labels::number(const Slice& slice) const {
+    const std::size_t named = labels_.at({slice.name, slice.type}).number;
+    return named != 0 ? named : labels_.at({nullptr, slice.type}).number;
+}
+
+}  // namespace npupipe::html

@@ -1,0 +1,100 @@
+#include "html/overview.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <iterator>
+#include <string_view>
+
+#include "html/json.hpp"
+
+namespace npupipe::html {
+namespace {
+
+/// The type of every task of a communication operator, whose own would be that of a copy or a wait.
+constexpr npupipe_text communication{"COMMUNICATION", 13, 0};
+
+}  // namespace
+
+void Overview::add(Task task) {
+    const npupipe_task& raw = task.raw();
+    Key key{false, raw.device, raw.stream, Kind::stream};
+    if (task.has(NPUPIPE_TASK_COLLECTIVE)) {
+        key = {false, raw.device, NPUPIPE_NONE, Kind::collectives};
+    } else if (!task.has(NPUPIPE_TASK_PRIMARY)) {
+        // An outer task only wraps its sub-tasks.
+        if (!task.context()) return;
+        key.kind = Kind::subtasks;
+    } else if (task.has(NPUPIPE_TASK_XPU)) {
+        key = {true, raw.device, raw.stream, Kind::xpu};
+    }
+
+    // With both ends in order and from 0, no difference of two times overflows.
+    const std::int64_t start_ns = std::max<std::int64_t>(task.host_start().time_since_epoch().count(), 0);
+    const std::int64_t end_ns = std::max<std::int64_t>(task.host_end().time_since_epoch().count(), start_ns);
+    const auto ns = static_cast<std::uint64_t>(end_ns - start_ns);
+    const npupipe_text* type = raw.communication == nullptr ? texts_.keep(raw.type) : &communication;
+    if (lane_of(key).add({start_ns, end_ns, ns, 1, ns, texts_.keep(task.raw_name()), type}, grain_)) ++slices_;
+    while (slices_ > max_slices) coarsen(grain_ + 1);
+}
+
+Lane& Overview::lane_of(const Key& key) {
+    if (const auto found = lanes_.find(key); found != lanes_.end()) return found->second;
+    return lanes_[lanes_.size() < max_lanes ? key : Key{true, NPUPIPE_NONE, NPUPIPE_NONE, Kind::others}];
+}
+
+void Overview::coarsen(int grain) {
+    grain_ = std::min(grain, Lane::coarsest);
+    slices_ = 0;
+    for (auto& [key, lane] : lanes_) {
+        lane.coarsen(grain_);
+        slices_ += lane.slices().size();
+    }
+}
+
+std::string Overview::finish() {
+    coarsen(grain_);
+    std::int64_t origin_ns = INT64_MAX;
+    for (const auto& [key, lane] : lanes_) origin_ns = std::min(origin_ns, lane.slices().front().start_ns);
+
+    // This ends: at the coarsest grain a lane is one slice.
+    while (true) {
+        Labels labels;
+        for (const auto& [key, lane] : lanes_) {
+            for (const Slice& slice : lane.slices()) labels.add(slice);
+        }
+        const std::string listed = labels.list();
+        const std::string lanes = spell_lanes(labels, origin_ns);
+        if (lanes.size() <= max_lane_bytes) {
+            return fmt::format(R"({{"origin":{},"grain":{},"labels":{},"names_left_out":{},"lanes":{}}})",
+                               lanes_.empty() ? "null" : spell_instant(origin_ns),
+                               grain_ == Lane::exact ? 0 : std::uint64_t{1} << grain_, listed, labels.names_left_out(),
+                               lanes);
+        }
+        // A grain that merges next to nothing is not worth spelling.
+        const std::size_t too_many = slices_ - slices_ / 16;
+        while (slices_ >= too_many && grain_ < Lane::coarsest) coarsen(grain_ + 1);
+    }
+}
+
+std::string Overview::spell_lanes(const Labels& labels, std::int64_t origin_ns) const {
+    constexpr std::array kinds{"stream", "subtasks", "collectives", "xpu", "others"};
+    std::string json = "[";
+    for (const auto& [key, lane] : lanes_) {
+        next_in(json) +=
+            fmt::format(R"({{"kind":"{}","device":{},"stream":{},"slices":[)",
+                        kinds[static_cast<std::size_t>(key.kind)], spell_id(key.device), spell_id(key.stream));
+        std::int64_t previous_ns = origin_ns;
+        for (const Slice& slice : lane.slices()) {
+            fmt::format_to(std::back_inserter(next_in(json)), "{},{},{},{}", slice.start_ns - previous_ns,
+                           slice.end_ns - slice.start_ns, labels.number(slice), slice.count);
+            if (slice.count > 1) fmt::format_to(std::back_inserter(json), ",{}", slice.busy_ns);
+            previous_ns = slice.end_ns;
+        }
+        json += "]}";
+    }
+    return json + ']';
+}
+
+}  // namespace npupipe::html

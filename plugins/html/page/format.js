@@ -1,0 +1,38 @@
+// Spells numbers for people. Times are ns.
+
+export const ABSENT = '–';
+
+const UNITS = [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs'], [1, 'ns']];
+
+const orAbsent = (spell) => (value, ...rest) => (value === null ? ABSENT : spell(value, ...rest));
+const fixed = (value, decimals) =>
+  value.toLocaleString('en-US', { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+const unitOf = (ns) => UNITS.find(([size]) => Math.abs(ns) >= size) ?? UNITS.at(-1);
+
+export const count = orAbsent((value) => fixed(value, 0));
+export const real = orAbsent((value) => fixed(value, Math.abs(value) >= 100 ? 0 : 2));
+export const percent = orAbsent((value) => (value > 0 && value < 0.05 ? '<0.1%' : `${fixed(value, 1)}%`));
+export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? '' : 's'}`;
+
+/** With three or four digits. */
+export const duration = orAbsent((ns) => {
+  if (ns === 0) return '0';
+  const [size, unit] = unitOf(ns);
+  const value = ns / size;
+  return `${fixed(value, size === 1 ? 0 : Math.abs(value) < 100 ? 2 : 1)}\u00a0${unit}`;
+});
+
+/** To the ns, in the unit of the CSV files. */
+export const microseconds = (ns) => `${fixed(ns / 1e3, 3)} µs`;
+
+/** A time since the report's origin, with enough decimals to tell apart times that differ by `step`. */
+export const offset = orAbsent((ns, step = 1e3, largest = ns) => {
+  const [size, unit] = unitOf(largest);
+  const decimals = Math.max(0, Math.ceil(Math.log10(size / step) - 1e-9));
+  return `${fixed(ns / size, decimals)}\u00a0${unit}`;
+});
+
+export const date = (instant) =>
+  `${new Date(Number(BigInt(instant) / 1_000_000n)).toISOString().slice(0, 19).replace('T', ' ')} UTC`;
+
+export const capitalised = orAbsent((text) => text.charAt(0).toUpperCase() + text.slice(1));

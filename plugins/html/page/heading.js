@@ -1,0 +1,58 @@
+// The top of the page: what was profiled, and its headline figures.
+import { data, table } from 'report/data.js';
+import { element } from 'report/dom.js';
+import * as format from 'report/format.js';
+
+const { capture, tasks, xpu_tasks: xpuTasks, losses } = data;
+
+export const title = !capture ? 'Profile' : [
+  capture.chip ? `Ascend ${capture.chip}` : 'Unknown chip',
+  capture.rank !== null && `rank ${capture.rank}`,
+].filter(Boolean).join(', ');
+
+function subtitle() {
+  return [
+    capture.start !== null && format.date(capture.start),
+    capture.devices > 0 && format.plural(capture.devices, 'device'),
+    capture.process !== null && `process ${capture.process}`,
+    `profiling level ${capture.level}`,
+    capture.metrics > 0 ? 'with PMU counters' : 'no PMU counters',
+  ].filter(Boolean).join(' · ');
+}
+
+const tile = (name, value, detail, attributes = {}) =>
+  element('div.tile', element('dt', name), element('dd.figure', attributes, value), element('dd.detail', detail));
+
+function deviceTiles() {
+  const devices = table('device_time').rows.filter((row) => row['Window(us)'] > 0);
+  if (devices.length === 0) return null;
+  const share = (row) => (100 * row['Busy(us)']) / row['Window(us)'];
+  const idlest = devices.reduce((least, row) => (share(row) < share(least) ? row : least));
+  const which = devices.length > 1 ? `on device ${idlest.Device_id}, the least busy` : null;
+  return [
+    tile('Window', format.duration(idlest['Window(us)']), which ?? 'first operator, copy or wait to last'),
+    tile('Device busy', format.percent(share(idlest)), which ?? `idle for ${format.duration(idlest['Idle(us)'])}`),
+  ];
+}
+
+function lossTile() {
+  const link = (words) => element('a', { href: '#lost' }, words);
+  const doubts = losses.doubted > 0 && link(`${format.count(losses.doubted)} in doubt`);
+  const harm = losses.lost > 0 ? `${format.count(losses.lost)} lost` : data.cut_short && 'Cut short';
+  if (harm) return tile('Records', harm, link('see why'), { 'data-mood': 'bad' });
+  return data.has_records && tile('Records', 'Complete', doubts || 'nothing was lost', { 'data-mood': 'good' });
+}
+
+export function heading() {
+  const besides = xpuTasks.count > 0 && `and ${format.plural(xpuTasks.count, 'XPU task')}`;
+  return element('div.heading',
+    element('h1', title),
+    capture && element('p.subtitle', subtitle()),
+    data.cut_short && element('p.banner', 'The run was cut short: this report covers only a part of the input.'),
+    element('dl.tiles',
+      tile('Tasks', format.count(tasks.count), besides || 'kernels, copies and control tasks', { id: 'task-count' }),
+      tile('Task time', format.duration(tasks.time), 'the sum of their durations',
+        { id: 'task-time', title: format.microseconds(tasks.time) }),
+      deviceTiles(),
+      lossTile()));
+}

@@ -1,0 +1,16 @@
+// Lets any section point the overview at a stretch of time or at a name.
+import { button } from 'report/widgets.js';
+import * as format from 'report/format.js';
+import { column } from 'report/table.js';
+
+const ask = (type, detail) => document.dispatchEvent(new CustomEvent(type, { detail }));
+
+export const showTime = (start, end, device) => ask('showtime', { start, end, device });
+export const showName = (name) => ask('showname', { name });
+
+/** A table's "Start(us)", as a link to the row's stretch of the overview. */
+export const startColumn = column('Start(us)', 'Start', (start, row) => {
+  if (start === null) return format.ABSENT;
+  const show = () => showTime(start, row['End(us)'] ?? start + row['Time(us)'], row.Device_id);
+  return button(format.offset(start), show, { class: 'link', title: 'Show in the overview' });
+}, { help: 'Since the first task' });

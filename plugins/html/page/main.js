@@ -1,0 +1,26 @@
+// Lays out the page. A section is a module that exports {id, title, tab, render}; `render` returns its children.
+import { element } from 'report/dom.js';
+import { heading, title } from 'report/heading.js';
+import { themeButton } from 'report/theme.js';
+
+import calls from 'report/sections/calls.js';
+import findings from 'report/sections/findings.js';
+import gaps from 'report/sections/gaps.js';
+import lost from 'report/sections/lost.js';
+import operators from 'report/sections/operators.js';
+import overview from 'report/sections/overview.js';
+import steps from 'report/sections/steps.js';
+import time from 'report/sections/time.js';
+
+const SECTIONS = [findings, time, steps, overview, operators, gaps, calls, lost];
+
+const tab = (section) => element('a', { href: `#${section.id}` }, section.tab ?? section.title);
+
+const card = ({ id, title: name, render }) =>
+  element('section', { id, 'aria-labelledby': `${id}-title` }, element('h2', { id: `${id}-title` }, name), render());
+
+document.title = `${title} · npupipe report`;
+document.body.append(
+  element('header', element('div',
+    element('span.brand', 'npupipe'), element('nav', { 'aria-label': 'Sections' }, SECTIONS.map(tab)), themeButton())),
+  element('main', heading(), SECTIONS.map(card)));

@@ -1,0 +1,122 @@
+// The overview's lanes. A slice is {start, end, busy, count, label}: one task or step, or a bin of several tasks.
+import { data, losses, table } from 'report/data.js';
+
+/** What a task can be. Each is also the name of a colour. */
+export const KINDS = {
+  cube: 'AI Core',
+  vector: 'Vector core',
+  mixed: 'Mixed',
+  cpu: 'AI CPU',
+  communication: 'Communication',
+  copy: 'Copy',
+  wait: 'Wait or control',
+};
+
+const KIND_PATTERNS = [
+  ['communication', /^COMMUNICATION$/],
+  ['mixed', /MIX|FFTS/],
+  ['vector', /AIV|VECTOR/],
+  ['cube', /AI_?CORE|^AIC$/],
+  ['cpu', /CPU/],
+  ['copy', /MEMCPY|MEMSET|DMA/],
+];
+
+export const labels = data.overview.labels.map(([name, type]) => ({
+  name: name ?? `${type ?? 'Task'} (name left out)`,
+  type,
+  kind: KIND_PATTERNS.find(([, pattern]) => pattern.test(type))?.[0] ?? 'wait',
+}));
+
+class Lane {
+  constructor(title, device, slices) {
+    Object.assign(this, { title, device, slices });
+    // Slices may overlap, so only the greatest end so far is in order.
+    let reach = -Infinity;
+    this.reach = slices.map(({ end }) => (reach = Math.max(reach, end)));
+  }
+
+  /** The index of the first slice that reaches `time`. */
+  firstAt(time) {
+    let [low, high] = [0, this.slices.length];
+    while (low < high) {
+      const middle = (low + high) >> 1;
+      if (this.reach[middle] < time) low = middle + 1;
+      else high = middle;
+    }
+    return low;
+  }
+
+  between(start, end) {
+    const found = [];
+    for (let i = this.firstAt(start); i < this.slices.length && this.slices[i].start <= end; i++) {
+      if (this.slices[i].end >= start) found.push(this.slices[i]);
+    }
+    return found;
+  }
+
+  /** The slice closest to `time`, if it is within `margin`. Of several there, the last to start. */
+  near(time, margin) {
+    const distance = ({ start, end }) => Math.max(start - time, time - end, 0);
+    return this.between(time - margin, time + margin)
+      .reduce((best, slice) => (best && distance(best) < distance(slice) ? best : slice), null);
+  }
+}
+
+function decode(numbers) {
+  const slices = [];
+  for (let i = 0, end = 0; i < numbers.length;) {
+    const start = end + numbers[i++];
+    end = start + numbers[i++];
+    const label = labels[numbers[i++]];
+    const count = numbers[i++];
+    slices.push({ start, end, label, count, busy: count > 1 ? numbers[i++] : end - start });
+  }
+  return slices;
+}
+
+function stepLane(device) {
+  const slice = (row) => ({
+    start: row['Start(us)'],
+    end: row['Start(us)'] + row['Time(us)'],
+    busy: row['Time(us)'],
+    count: 1,
+    label: { name: `Step ${row.Step}`, type: null, kind: 'step' },
+  });
+  const slices = table('steps').rows.filter((row) => row.Device_id === device && row['Start(us)'] !== null).map(slice);
+  return slices.length > 0 ? [new Lane('Steps', device, slices.sort((a, b) => a.start - b.start))] : [];
+}
+
+function taskLane({ kind, device, stream, slices }) {
+  const title = {
+    stream: `Stream ${stream}`,
+    subtasks: `Sub-tasks of ${stream}`,
+    collectives: 'Collectives',
+    xpu: `XPU ${device}, stream ${stream}`,
+    others: 'Other streams',
+  }[kind];
+  return new Lane(title, kind === 'xpu' ? null : device, decode(slices));
+}
+
+const taskLanes = data.overview.lanes.map(taskLane);
+
+/** Each device's steps come before its streams. */
+export const lanes = taskLanes.flatMap(
+  (lane, i) => (lane.device === taskLanes[i - 1]?.device ? [lane] : [...stepLane(lane.device), lane]));
+
+const tasks = taskLanes.flatMap((lane) => lane.slices);
+const kinds = new Set(tasks.map(({ label }) => label.kind));
+export const usedKinds = Object.keys(KINDS).filter((kind) => kinds.has(kind));
+
+const extentOf = (slices) => slices.reduce(
+  (extent, { start, end }) => ({ start: Math.min(extent.start, start), end: Math.max(extent.end, end) }),
+  { start: Infinity, end: -Infinity });
+
+export const everything = extentOf(lanes.flatMap((lane) => lane.slices));
+
+/** Profiling often starts seconds before the first kernel. This leaves out the control tasks at both ends. */
+const working = tasks.filter(({ label }) => label.kind !== 'wait');
+export const work = extentOf(working.length > 0 ? working : tasks);
+
+export const lostStretches = losses.rows
+  .filter((row) => row.Lost && row['Start(us)'] !== null)
+  .map((row) => ({ start: row['Start(us)'], end: row['End(us)'], device: row.Device_id }));

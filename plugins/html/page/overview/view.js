@@ -1,0 +1,51 @@
+// The stretch of time that is in sight.
+
+const LEAST_SPAN = 100;
+
+/** A little wider than the given stretch. */
+export function around({ start, end }, share) {
+  const margin = Math.max((end - start) * share, LEAST_SPAN / 2);
+  return { start: start - margin, end: end + margin };
+}
+
+export class View {
+  constructor(bounds) {
+    this.bounds = bounds;
+    this.show(bounds);
+  }
+
+  get span() {
+    return this.end - this.start;
+  }
+
+  /** Keeps within the bounds. */
+  show({ start, end }) {
+    const span = this.#allowed(end - start);
+    this.start = Math.max(this.bounds.start, Math.min(start, this.bounds.end - span));
+    this.end = this.start + span;
+  }
+
+  /** Multiplies the span, and keeps the time `fixed` where it is. */
+  zoom(factor, fixed) {
+    const span = this.#allowed(this.span * factor);
+    const start = fixed - ((fixed - this.start) * span) / this.span;
+    this.show({ start, end: start + span });
+  }
+
+  pan(time) {
+    this.show({ start: this.start + time, end: this.end + time });
+  }
+
+  /** Round times, at most `most` of them, and the step between them. */
+  ticks(most) {
+    const power = 10 ** Math.floor(Math.log10(this.span / most));
+    const step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => this.span / each <= most);
+    const times = [];
+    for (let i = Math.max(0, Math.ceil(this.start / step)); i * step <= this.end; i++) times.push(i * step);
+    return { step, times };
+  }
+
+  #allowed(span) {
+    return Math.min(Math.max(span, LEAST_SPAN), this.bounds.end - this.bounds.start);
+  }
+}

@@ -1,0 +1,36 @@
+// The findings, largest first, each with its advice.
+import { hasSeveralDevices, table } from 'report/data.js';
+import { element } from 'report/dom.js';
+import * as format from 'report/format.js';
+import { missing, missingKernels } from 'report/missing.js';
+import { bar, leftOut } from 'report/widgets.js';
+
+const SHOWN_AT_FIRST = 5;
+
+function finding(row) {
+  const share = row['Share(%)'];
+  const namesDevice = hasSeveralDevices && row.Device_id !== null;
+  return element('li.finding',
+    element('div.cost',
+      element('strong', format.duration(row['Time(us)'])),
+      share !== null && [element('span', format.percent(share)), bar([['accent', share]], 100)]),
+    element('div',
+      element('p.claim', namesDevice && element('span.tag', `Device ${row.Device_id}`), row.Finding),
+      row.Advice && element('p.advice', row.Advice)));
+}
+
+function render() {
+  const findings = table('findings');
+  if (findings.count === 0) {
+    return table('operators').count === 0 ? missingKernels('findings') : missing('Nothing stands out in this capture.');
+  }
+  const rest = findings.rows.slice(SHOWN_AT_FIRST);
+  return [
+    element('ol.findings', findings.rows.slice(0, SHOWN_AT_FIRST).map(finding)),
+    rest.length > 0 && element('details',
+      element('summary', format.plural(rest.length, 'smaller finding')), element('ol.findings', rest.map(finding))),
+    leftOut(findings, 'the largest findings', 'findings'),
+  ];
+}
+
+export default { id: 'findings', title: 'Findings', render };

@@ -1,0 +1,141 @@
+// Operators by name, type or shape, with percentiles, pipe ratios and verdict.
+import { table } from 'report/data.js';
+import { element, fill } from 'report/dom.js';
+import * as format from 'report/format.js';
+import { showName } from 'report/links.js';
+import { missing, missingKernels, OPTIONS } from 'report/missing.js';
+import { column, dataTable, deviceColumn, nameColumn, textColumn } from 'report/table.js';
+import { bar, button, choice, facts, leftOut, searchBox, swatch } from 'report/widgets.js';
+
+const NAME = nameColumn('Name', 'Name');
+const TYPE = nameColumn('OP Type', 'Type', { style: 'text.short' });
+
+const GROUPINGS = [
+  { label: 'Name', table: 'operators', keys: [NAME, TYPE] },
+  { label: 'Type', table: 'operator_types', keys: [nameColumn('OP Type', 'Type')] },
+  { label: 'Shape', table: 'operator_shapes', keys: [NAME, nameColumn('Input Shapes', 'Input shapes')] },
+];
+
+const PIPES = {
+  mac: 'matrix arithmetic',
+  vec: 'vector arithmetic',
+  scalar: 'scalar instructions',
+  mte1: 'moves from L1 to L0',
+  mte2: 'loads from global memory',
+  mte3: 'stores to global memory',
+  fixpipe: 'moves out of L0C',
+};
+
+const CORES = [
+  ['aic', 'AI Core pipes, %', ['mac', 'vec', 'scalar', 'mte1', 'mte2', 'mte3', 'fixpipe']],
+  ['aiv', 'Vector core pipes, %', ['vec', 'scalar', 'mte2', 'mte3']],
+];
+
+const VERDICT_COLOURS = {
+  'cube-bound': 'cube', 'vector-bound': 'vector', 'memory-bound': 'copy', 'scalar-bound': 'cpu',
+};
+
+function heat(ratio) {
+  if (ratio === null) return format.ABSENT;
+  const style = { backgroundColor: `rgb(var(--heat) / ${0.05 + 0.55 * Math.min(ratio, 1)})` };
+  return element('span.heat', { style }, format.count(100 * ratio));
+}
+
+const pipeColumns = CORES.flatMap(([core, group, pipes]) => pipes.map((pipe) => {
+  const key = `${core}_${pipe}_ratio`;
+  return column(key, pipe === 'fixpipe' ? 'fix' : pipe, heat, {
+    group,
+    style: 'pipe',
+    help: `${key}: the share of cycles with ${PIPES[pipe]}`,
+    isUseful: (rows) => rows.some((row) => row[key] > 0),
+  });
+}));
+
+const FIGURES = [
+  deviceColumn,
+  column('Count', 'Count', format.count),
+  column('Total Time(us)', 'Total', format.duration),
+  column('Ratio(%)', 'Share', (share) => element('span.share', format.percent(share), bar([['accent', share]], 100)),
+    { help: 'Of the time of all operators on its device' }),
+  column('Non-overlapped(us)', 'Alone', format.duration, {
+    help: 'The time in which nothing else ran beside it',
+    isUseful: (rows) => rows.some((row) => row['Non-overlapped(us)'] !== row['Total Time(us)']),
+  }),
+  column('Median(us)', 'Median', format.duration),
+  column('P99(us)', 'P99', format.duration, { help: 'The 99th percentile' }),
+  textColumn('Verdict', 'Verdict', {
+    show: (verdict) => (verdict ? [swatch(VERDICT_COLOURS[verdict] ?? 'wait'), verdict] : format.ABSENT),
+  }),
+  ...pipeColumns,
+];
+
+function details(row) {
+  const cell = (key) => row[key] ?? null;
+  const interval = [cell('Median Low(us)'), cell('Median High(us)')];
+  return [
+    element('p.full-name', [row.Name, row['OP Type'], row['Input Shapes']].filter(Boolean).join(' · ')),
+    facts([
+      ['Total', format.microseconds(row['Total Time(us)'])],
+      ['Not overlapped', format.duration(cell('Non-overlapped(us)'))],
+      ['Average', format.duration(cell('Avg Time(us)'))],
+      ['Interval of the median', interval.includes(null) ? null : interval.map(format.duration).join(' to ')],
+      ['Cycles', format.count(cell('Cycles'))],
+      ['Block imbalance', format.percent(cell('Block Imbalance(%)'))],
+      ['GB/s', format.real(cell('GB/s'))],
+      ['TFLOP/s', format.real(cell('TFLOP/s'))],
+    ]),
+    row.Name && button('Highlight in the overview', () => showName(row.Name)),
+  ];
+}
+
+function fusionCandidates() {
+  const all = table('fusion_candidates');
+  const columns = [
+    textColumn('Kernels', 'Kernels', { style: 'prose' }),
+    deviceColumn,
+    column('Length', 'Length', format.count),
+    column('Count', 'Count', format.count),
+    column('Time(us)', 'Time', format.duration),
+    column('Launches Saved', 'Launches saved', format.count),
+  ];
+  return all.count > 0 && element('details',
+    element('summary', `${format.plural(all.count, 'sequence')} of kernels that could be fused`),
+    dataTable({ label: 'Fusion candidates', rows: all.rows, columns, pageSize: 8 }).node,
+    leftOut(all, 'the sequences with the most time', 'fusion_candidates'));
+}
+
+function render() {
+  const { rows } = table('operators');
+  if (rows.length === 0) return missingKernels('operators');
+  const body = element('div');
+  let shown = null;
+  let query = '';
+
+  function group(by) {
+    const all = table(by.table);
+    const columns = [...by.keys, ...FIGURES];
+    const options = { label: 'Operators', rows: all.rows, columns, sortBy: 'Total Time(us)', details };
+    shown = all.count > 0 ? dataTable(options) : null;
+    shown?.search(query);
+    const why = `The capture does not give its operators' ${by.label.toLowerCase()}s.`;
+    fill(body, shown?.node ?? missing(why, OPTIONS.details), leftOut(all, 'those with the most time', by.table));
+  }
+
+  function search(text) {
+    query = text;
+    shown?.search(query);
+  }
+
+  group(GROUPINGS[0]);
+  return [
+    element('div.toolbar',
+      element('span.lead', 'Group by', choice('Group operators by', GROUPINGS, group)),
+      searchBox('Search operators', search)),
+    body,
+    rows.every((row) => !row.Verdict) &&
+      missing('Pipe ratios and verdicts need pipe counters.', OPTIONS.pipes, 'To get them, profile with:'),
+    fusionCandidates(),
+  ];
+}
+
+export default { id: 'operators', title: 'Operators', render };

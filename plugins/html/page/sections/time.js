@@ -1,0 +1,74 @@
+// Where the time went: each device's window, the operators that filled it, and the causes of its idle time.
+import { devicesOf, hasSeveralDevices, table } from 'report/data.js';
+import { element, fill } from 'report/dom.js';
+import * as format from 'report/format.js';
+import { missingKernels } from 'report/missing.js';
+import { bar, devicePicker, leftOut, legend } from 'report/widgets.js';
+
+const TOP_OPERATORS = 6;
+
+function deviceSplit(row) {
+  const whole = row['Window(us)'];
+  const both = row['Overlapped(us)'];
+  const parts = [
+    ['accent', row['Computing(us)'] - both, 'Computing'],
+    ['mixed', both, 'Both at once'],
+    ['communication', row['Communication(us)'] - both, 'Communicating'],
+    ['idle', row['Idle(us)'], 'Idle'],
+  ].filter(([, time]) => time > 0);
+  const words = ([colour, time, name]) =>
+    [colour, [`${name} `, element('b', format.duration(time)), ` ${format.percent((100 * time) / whole)}`]];
+  return element('div.split',
+    element('p', element('strong', `Device ${row.Device_id}`), element('span', format.duration(whole))),
+    element('div', bar(parts, whole), legend(parts.map(words))));
+}
+
+/** Takes {name, time, detail} objects, the greatest first. */
+function ranking(entries, colour) {
+  const line = ({ name, time, detail }) =>
+    element('li',
+      element('span.name', { title: name }, name), element('b', format.duration(time)), element('span.aside', detail),
+      bar([[colour, time]], entries[0].time));
+  return element('ol.ranking', entries.map(line));
+}
+
+function busiest() {
+  const byType = table('operator_types').count > 0;
+  const { rows } = table(byType ? 'operator_types' : 'operators');
+  if (rows.length === 0) return null;
+  const entry = (row) =>
+    ({ name: row[byType ? 'OP Type' : 'Name'], time: row['Total Time(us)'], detail: format.percent(row['Ratio(%)']) });
+  const list = element('div');
+  const show = (device) =>
+    fill(list, ranking(rows.filter((row) => row.Device_id === device).slice(0, TOP_OPERATORS).map(entry), 'accent'));
+  const devices = devicesOf(rows);
+  show(devices[0]);
+  return element('div',
+    element('div.toolbar', element('h3', byType ? 'Top operator types' : 'Top operators'),
+      devicePicker('Device of the top operators', devices, show)),
+    list);
+}
+
+function idleCauses() {
+  const entry = (row) =>
+    ({ name: format.capitalised(row.Cause), time: row['Time(us)'], detail: format.plural(row.Count, 'gap') });
+  const entries = table('idle_causes').rows
+    .filter((row) => row['Time(us)'] > 0)
+    .map(entry)
+    .sort((a, b) => b.time - a.time);
+  const title = hasSeveralDevices ? 'Idle time by cause, on all devices' : 'Idle time by cause';
+  return entries.length > 0 && element('div', element('div.toolbar', element('h3', title)), ranking(entries, 'idle'));
+}
+
+function render() {
+  const devices = table('device_time');
+  const used = devices.rows.filter((row) => row['Window(us)'] > 0);
+  if (used.length === 0) return missingKernels('device_time');
+  return [
+    used.map(deviceSplit),
+    leftOut(devices, 'the first devices', 'device_time'),
+    element('div.columns', busiest(), idleCauses()),
+  ];
+}
+
+export default { id: 'time', title: 'Where the time went', tab: 'Time', render };

@@ -1,0 +1,66 @@
+// Keeps the tables that the page shows, each cut down to its share of the file.
+#pragma once
+
+#include <npupipe/records.hpp>
+
+#include <array>
+#include <cstddef>
+#include <map>
+#include <string>
+#include <string_view>
+
+#include "html/top_rows.hpp"
+
+namespace npupipe::html {
+
+struct ShownTable {
+    std::string_view name;
+    std::string_view ranked_by;  ///< a column of durations, whose greatest are kept. Without it, the first rows are
+    std::size_t max_bytes;
+    std::int64_t first_rows = 0;  ///< that are kept whatever their duration
+};
+
+/// A section of the page can read a table once it has a line here.
+inline constexpr auto shown_tables = std::to_array<ShownTable>({
+    {"findings", "", 80'000},
+    {"device_time", "", 20'000},
+    {"clock_offsets", "", 20'000},
+    {"idle_causes", "", 5'000},
+    {"idle_gaps", "Time(us)", 200'000},
+    {"idle_followers", "Time(us)", 40'000},
+    {"steps", "Time(us)", 300'000, 2'000},
+    {"ranges", "Time(us)", 60'000},
+    {"operators", "Total Time(us)", 600'000},
+    {"operator_types", "Total Time(us)", 150'000},
+    {"operator_shapes", "Total Time(us)", 400'000},
+    {"fusion_candidates", "Time(us)", 40'000},
+    {"api_statistic", "Time(us)", 80'000},
+    {"scope_summary", "self(us)", 30'000},
+});
+
+class Tables {
+public:
+    static constexpr std::size_t max_header_bytes = 2'000;
+    static constexpr std::size_t max_bytes = [] {
+        constexpr std::size_t keys = 100;
+        std::size_t sum = 0;
+        for (const ShownTable& table : shown_tables) sum += table.max_bytes + max_header_bytes + keys;
+        return sum;
+    }();
+
+    /// Ignores a table that the page does not show. Throws if a table's columns change.
+    void add(Table table);
+
+    /// An object with {columns, count, rows} for each table that came. `count` includes the rows that were left out.
+    std::string json() const;
+
+private:
+    struct Kept {
+        std::string columns;
+        TopRows rows;
+    };
+
+    std::map<std::string_view, Kept> tables_;
+};
+
+}  // namespace npupipe::html

@@ -1,0 +1,27 @@
+#include "html/top_rows.hpp"
+
+#include <utility>
+
+#include "html/json.hpp"
+
+namespace npupipe::html {
+
+void TopRows::keep(Place place, std::string row) {
+    bytes_ += row.size() + 1;
+    rows_.emplace(place, std::move(row));
+    while (bytes_ > max_bytes_) {
+        const auto least = rows_.extract(rows_.begin());
+        bytes_ -= least.mapped().size() + 1;
+        best_left_out_ = least.key();
+    }
+}
+
+std::string TopRows::json() const {
+    std::map<std::int64_t, const std::string*> by_number;
+    for (const auto& [place, row] : rows_) by_number.emplace(-place.second, &row);
+    std::string json = "[";
+    for (const auto& [number, row] : by_number) next_in(json) += *row;
+    return json + ']';
+}
+
+}  // namespace npupipe::html

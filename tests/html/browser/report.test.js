@@ -1,0 +1,255 @@
+// The report's page, as a reader uses it. Expected values come from the CSV files of the same run.
+import assert from 'node:assert/strict';
+import fs from 'node:fs';
+import path from 'node:path';
+import { after, before, describe, it } from 'node:test';
+
+import { cells, drawn, launch, visit } from './browser.js';
+import { csv, durationOf, exported, newFolder, npupipe, nsOf, scenario, simulate } from './reports.js';
+
+const small = exported(simulate('{tasks: 2000, streams: 1}'));
+const training = exported(simulate(scenario('training')));
+
+const textOf = (page, selector) => page.locator(selector).textContent();
+const inSight = async (page) => durationOf(await page.getByLabel('Time in sight').textContent());
+const header = (page, name) => page.locator('#operators th').getByRole('button', { name: new RegExp(`^${name}`) });
+const assertNear = (actual, expected) =>
+  assert.ok(Math.abs(actual - expected) <= 0.02 * expected, `${actual} is not near ${expected}`);
+
+async function picture(page) {
+  await drawn(page);
+  return page.locator('canvas').evaluate((canvas) => canvas.toDataURL());
+}
+
+async function assertTotalsAreThoseOfTheCsv(page, folder) {
+  const tasks = csv(folder, 'task_time');
+  assert.equal(await textOf(page, '#task-count'), tasks.length.toLocaleString('en-US'));
+  assert.equal(nsOf(await page.locator('#task-time').getAttribute('title')),
+    tasks.reduce((sum, task) => sum + nsOf(task['task_time(us)']), 0n));
+  assert.doesNotMatch(await textOf(page, 'main'), /undefined|NaN|null|Infinity|\[object/);
+}
+
+describe('report.html', () => {
+  let browser;
+  before(async () => (browser = await launch()));
+  after(() => browser.close());
+  const check = (name, folder, use, options) => it(name, () => visit(browser, folder, use, options));
+
+  check('has its sections in order, all filled by a training job', training, async (page) => {
+    assert.deepEqual(await page.locator('h2').allTextContents(), ['Findings', 'Where the time went', 'Steps',
+      'Overview of the streams', 'Operators', 'Longest idle gaps', 'API calls', 'What was lost']);
+    assert.equal(await page.locator('.missing').count(), 0);
+    await assertTotalsAreThoseOfTheCsv(page, training);
+    const [finding] = csv(training, 'findings');
+    assert.ok((await textOf(page, '#findings')).includes(finding.Finding));
+    await page.getByLabel('Device of the steps').selectOption('Device 1');
+    const step = csv(training, 'steps').find((row) => row.Device_id === '1');
+    assertNear(durationOf((await cells(page, 'Steps', 'Busy'))[0]), 1000 * step['Busy(us)']);
+  });
+
+  check('sorts operators by number and by name, both ways', small, async (page) => {
+    const operators = csv(small, 'operators');
+    const names = operators.map((row) => row.Name);
+    assert.deepEqual(await cells(page, 'Operators', 'Name'), names.slice(0, 15));
+
+    const counts = operators.map((row) => row.Count).sort((a, b) => b - a);
+    await header(page, 'Count').click();
+    assert.deepEqual(await cells(page, 'Operators', 'Count'), counts.slice(0, 15));
+    await header(page, 'Count').click();
+    assert.deepEqual(await cells(page, 'Operators', 'Count'), counts.reverse().slice(0, 15));
+    assert.equal(await textOf(page, '#operators [aria-sort=ascending]'), 'Count');
+
+    await header(page, 'Name').click();
+    assert.deepEqual(await cells(page, 'Operators', 'Name'), names.sort((a, b) => a.localeCompare(b)).slice(0, 15));
+  });
+
+  check('searches operators, in each grouping', small, async (page) => {
+    const matching = (table, column) =>
+      csv(small, table).filter((row) => row['OP Type'] === 'MatMulV2').map((row) => row[column]);
+    await page.getByLabel('Search operators').fill('v2 MATMUL');
+    assert.deepEqual(await cells(page, 'Operators', 'Name'), matching('operators', 'Name'));
+    await page.getByRole('radio', { name: 'Type' }).check();
+    assert.deepEqual(await cells(page, 'Operators', 'Type'), ['MatMulV2']);
+    assert.deepEqual(await cells(page, 'Operators', 'Verdict'), matching('operator_types', 'Verdict'));
+    assertNear(durationOf((await cells(page, 'Operators', 'P99'))[0]), 1000 * matching('operator_types', 'P99(us)')[0]);
+    assertNear(Number((await cells(page, 'Operators', 'mac'))[0]), 100 * matching('operator_types', 'aic_mac_ratio')[0]);
+    await page.getByRole('radio', { name: 'Shape' }).check();
+    assert.deepEqual(await cells(page, 'Operators', 'Input shapes'), matching('operator_shapes', 'Input Shapes'));
+    await page.getByLabel('Search operators').fill('no such thing');
+    assert.match(await textOf(page, '#operators'), /No row matches “no such thing”/);
+  });
+
+  check('zooms and pans by button, wheel and drag', small, async (page) => {
+    const whole = await inSight(page);
+    const first = await picture(page);
+    await page.getByLabel('Zoom in').click();
+    assertNear(await inSight(page), whole / 2);
+    assert.notEqual(await picture(page), first);
+    await page.getByRole('button', { name: 'Reset' }).click();
+    assert.equal(await picture(page), first);
+
+    await page.locator('canvas').scrollIntoViewIfNeeded();
+    const { x, y } = await page.locator('canvas').boundingBox();
+    async function drag(from, to) {
+      await page.mouse.move(x + from, y + 50);
+      await page.mouse.down();
+      await page.mouse.move(x + to, y + 50);
+      await page.mouse.up();
+    }
+    await page.keyboard.down('Shift');
+    await drag(500, 600);
+    await page.keyboard.up('Shift');
+    const part = await inSight(page);
+    assert.ok(part < whole / 10 && part > whole / 12);
+
+    const from = async () => durationOf((await page.getByLabel('Time in sight').textContent()).split('from')[1]);
+    const earlier = await from();
+    await drag(900, 300);
+    assert.equal(await inSight(page), part);
+    assert.ok(await from() > earlier + part / 3);
+
+    await page.keyboard.down('Control');
+    await page.mouse.wheel(0, -100);
+    await drawn(page);
+    assert.ok(await inSight(page) < part);
+  });
+
+  check('shows a gap in the overview', small, async (page) => {
+    await page.locator('#gaps').getByTitle('Show in the overview').first().click();
+    assertNear(await inSight(page), 1.5 * 1000 * csv(small, 'idle_gaps')[0]['Time(us)']);
+    assert.equal(await page.evaluate(() => document.activeElement.tagName), 'CANVAS');
+  });
+
+  check('works by keyboard alone', small, async (page) => {
+    async function tabTo(locator) {
+      const target = await locator.elementHandle();
+      for (let presses = 0; !await target.evaluate((node) => node === document.activeElement); presses++) {
+        assert.ok(presses < 60, `Tab does not reach ${locator}`);
+        await page.keyboard.press('Tab');
+      }
+    }
+    await tabTo(page.getByRole('link', { name: 'Overview' }));
+    await page.keyboard.press('Enter');
+    await tabTo(page.getByLabel('Highlight tasks'));
+    await page.keyboard.type('aclnnAdd_');
+    await tabTo(page.locator('canvas'));
+    const whole = await inSight(page);
+    await page.keyboard.press('+');
+    assert.ok(await inSight(page) < whole);
+    await page.keyboard.press('0');
+    assert.equal(await inSight(page), whole);
+
+    const adds = csv(small, 'op_summary').filter((row) => row['Op Name'].startsWith('aclnnAdd_'));
+    for (const [key, index] of [['n', 0], ['n', 1], ['n', 2], ['p', 1]]) {
+      await page.keyboard.press(key);
+      assert.equal(await textOf(page, '.selection strong'), adds[index]['Op Name']);
+      assertNear(durationOf(await textOf(page, '.selection > span')), 1000 * adds[index]['Task Duration(us)']);
+    }
+    await page.keyboard.press('Enter');
+    assertNear(await inSight(page), 3000 * adds[1]['Task Duration(us)']);
+    await page.keyboard.press('ArrowUp');
+    assert.match(await textOf(page, '.selection strong'), /^Stream \d+$/);
+
+    await tabTo(page.getByRole('radio', { name: 'Name' }));
+    await page.keyboard.press('ArrowRight');
+    assert.equal((await cells(page, 'Operators', 'Type'))[0], csv(small, 'operator_types')[0]['OP Type']);
+    await tabTo(header(page, 'Count'));
+    await page.keyboard.press('Space');
+    assert.equal(await textOf(page, '#operators table[aria-label=Operators] [aria-sort=descending]'), 'Count');
+    await tabTo(page.locator('#operators .opener').first());
+    await page.keyboard.press('Enter');
+    assert.match(await textOf(page, '#operators tr.details'), /Average/);
+    await tabTo(page.locator('#gaps').getByRole('button', { name: 'Next' }).first());
+    await page.keyboard.press('Enter');
+    assert.match(await page.locator('#gaps .pager').first().textContent(), /^11–20 of/);
+  });
+
+  check('follows a dark system, until the reader chooses light', small, async (page) => {
+    const red = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
+    assert.ok(await red() < 50);
+    const dark = await picture(page);
+    await page.getByLabel('Light theme').click();
+    assert.ok(await red() > 200);
+    assert.notEqual(await picture(page), dark);
+  }, { colorScheme: 'dark' });
+
+  check('fits a narrow window', training, async (page) => {
+    assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 380);
+  }, { viewport: { width: 380, height: 800 } });
+
+  it('shows a kernel named with a script tag as text', async () => {
+    const attack = '</script><script>window.ran=1</script><img src=x onerror=window.ran=1><!--';
+    const capture = simulate('tasks: 500');
+    const dictionary = path.join(capture, 'host/data/unaging.additional.hash_dic.slice_0');
+    fs.writeFileSync(dictionary, fs.readFileSync(dictionary, 'utf8').replaceAll('\n', `${attack}\n`));
+    await visit(browser, exported(capture), async (page) => {
+      await page.getByLabel('Search operators').fill('aclnnAdd_');
+      assert.deepEqual(await cells(page, 'Operators', 'Name'), [`aclnnAdd_AddAiCore_Add${attack}`]);
+      await page.locator('#operators .opener').click();
+      await page.getByRole('button', { name: 'Highlight in the overview' }).click();
+      await page.keyboard.press('n');
+      assert.equal(await textOf(page, '.selection strong'), `aclnnAdd_AddAiCore_Add${attack}`);
+      assert.equal(await page.locator('img, main script').count(), 0);
+      assert.equal(await page.evaluate(() => window.ran), undefined);
+    });
+  });
+
+  it('names the options that would fill what is empty', async () => {
+    await visit(browser, exported(simulate('{tasks: 3, level: 0, pmu: none}')), async (page) => {
+      assert.match(await textOf(page, '#steps .missing'), /prof\.step\(\)/);
+      assert.match(await textOf(page, '#operators .missing'), /--aic-metrics=PipeUtilization/);
+      await page.getByRole('radio', { name: 'Shape' }).check();
+      assert.match(await page.locator('#operators .missing').first().textContent(), /--task-time=l1/);
+    });
+  });
+
+  it('asks for summarize if it gets no tables', async () => {
+    const folder = newFolder();
+    fs.writeFileSync(path.join(folder, 'pipeline.yaml'), JSON.stringify({
+      sources: { npu: { type: 'device_sim', tasks: 100 } },
+      transforms: { tasks: { type: 'correlate', inputs: ['npu'] }, timed: { type: 'clock', inputs: ['tasks'] } },
+      sinks: { report: { type: 'html', inputs: ['timed'], dir: folder } },
+    }));
+    npupipe('run', path.join(folder, 'pipeline.yaml'));
+    await visit(browser, folder, async (page) => {
+      assert.equal(await textOf(page, '#task-count'), '100');
+      assert.equal(await page.getByText('Add a summarize transform').count(), 6);
+    });
+  });
+
+  it('lists each reason of a loss', async () => {
+    const folder = exported(simulate(scenario('faulty')));
+    const reasons = Object.keys(JSON.parse(fs.readFileSync(path.join(folder, 'stats.json'))).lost);
+    await visit(browser, folder, async (page) => {
+      const listed = await page.locator('#lost li:has(.bad) code').allTextContents();
+      assert.deepEqual(new Set(listed), new Set(reasons));
+      assert.ok(reasons.includes('end_missing'));
+    });
+  });
+
+  it('bins the tasks of a large capture, and says so', async () => {
+    const folder = newFolder();
+    npupipe('export', simulate('tasks: 300000'), '-o', folder, '--format', 'html');
+    await visit(browser, folder, async (page) => {
+      assert.equal(await textOf(page, '#task-count'), '300,000');
+      assert.match(await textOf(page, '#overview .left-out'), /merged into bins/);
+      const seen = [];
+      for (let i = 0; i < 20; i++) {
+        await page.locator('canvas').press('n');
+        seen.push(await textOf(page, '.selection'));
+      }
+      assert.match(seen.join('\n'), /^\d+ tasks busy for .* the longest is \w+/m);
+    });
+  });
+
+  const captures = process.env.NPUPIPE_TEST_DATA;
+  if (!captures) it.skip('agrees with the CSV on the real captures: NPUPIPE_TEST_DATA is not set');
+  for (const name of captures ? fs.readdirSync(captures) : []) {
+    const raw = path.join(captures, name, 'raw');
+    if (!fs.existsSync(raw)) continue;
+    it(`has the task count and the total duration of the CSV: ${name}`, async () => {
+      const folder = exported(raw);
+      await visit(browser, folder, (page) => assertTotalsAreThoseOfTheCsv(page, folder));
+    });
+  }
+});
