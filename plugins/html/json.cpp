@@ -59,4 +59,8 @@ std::string spell_cell(const npupipe_cell& cell) {
     }
 }
 
+std::string spell_table(std::string_view columns, std::uint64_t count, std::string_view rows) {
+    return fmt::format(R"({{"columns":{},"count":{},"rows":{}}})", columns, count, rows);
+}
+
 }  // namespace npupipe::html

@@ -25,6 +25,9 @@ std::string spell_id(std::uint32_t id);
 /// Durations are in ns. Null if it is empty, not finite, or of an unknown type.
 std::string spell_cell(const npupipe_cell& cell);
 
+/// {columns, count, rows}, from the JSON of both arrays. `count` includes the rows that were left out.
+std::string spell_table(std::string_view columns, std::uint64_t count, std::string_view rows);
+
 /// Starts the next element of the array or object that `json` ends in.
 inline std::string& next_in(std::string& json) {
     if (json.back() != '[' && json.back() != '{') json += ',';

@@ -53,8 +53,7 @@ void Tables::add(Table table) {
 std::string Tables::json() const {
     std::string json = "{";
     for (const auto& [name, kept] : tables_) {
-        next_in(json) += fmt::format(R"("{}":{{"columns":{},"count":{},"rows":{}}})", name, kept.columns,
-                                     kept.rows.count(), kept.rows.json());
+        next_in(json) += quote(name) + ':' + spell_table(kept.columns, kept.rows.count(), kept.rows.json());
     }
     return json + '}';
 }

@@ -51,7 +51,7 @@ public:
     /// Ignores a table that the page does not show. Throws if a table's columns change.
     void add(Table table);
 
-    /// An object with {columns, count, rows} for each table that came. `count` includes the rows that were left out.
+    /// An object with each table that came, by name.
     std::string json() const;
 
 private:

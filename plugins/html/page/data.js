@@ -2,9 +2,9 @@
 
 export const data = JSON.parse(document.getElementById('data').textContent);
 
-const origin = BigInt(data.overview.origin ?? data.capture?.start ?? 0);
+const origin = BigInt(data.capture?.start ?? data.overview.origin ?? 0);
 
-/** Instants are strings of digits. Their distance from the first task fits a double, to the ns. */
+/** Instants are strings of digits. Their distance from the start of the capture fits a double, to the ns. */
 export const sinceOrigin = (instant) => (instant === null ? null : Number(BigInt(instant) - origin));
 
 /**
@@ -22,7 +22,7 @@ const tables = new Map(Object.entries(data.tables).map(([name, sent]) => [name, 
 /** A table that never came reads as one without rows. */
 export const table = (name) => tables.get(name) ?? { count: 0, rows: [] };
 export const wasSent = (name) => tables.has(name);
-export const losses = read(data.losses);
+export const losses = { reasons: read(data.losses.reasons), places: read(data.losses.places) };
 
 export const devicesOf = (rows) =>
   [...new Set(rows.map((row) => row.Device_id))].filter(Number.isInteger).sort((a, b) => a - b);

@@ -5,8 +5,9 @@ export const ABSENT = '–';
 const UNITS = [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs'], [1, 'ns']];
 
 const orAbsent = (spell) => (value, ...rest) => (value === null ? ABSENT : spell(value, ...rest));
+// Zero has no sign.
 const fixed = (value, decimals) =>
-  value.toLocaleString('en-US', { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+  (value || 0).toLocaleString('en-US', { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
 const unitOf = (ns) => UNITS.find(([size]) => Math.abs(ns) >= size) ?? UNITS.at(-1);
 
 export const count = orAbsent((value) => fixed(value, 0));

@@ -13,4 +13,4 @@ export const startColumn = column('Start(us)', 'Start', (start, row) => {
   if (start === null) return format.ABSENT;
   const show = () => showTime(start, row['End(us)'] ?? start + row['Time(us)'], row.Device_id);
   return button(format.offset(start), show, { class: 'link', title: 'Show in the overview' });
-}, { help: 'Since the first task' });
+}, { help: 'Since the capture began' });

@@ -22,6 +22,7 @@ export const OPTIONS = {
   },
   steps: {
     torch_npu: 'schedule=schedule(wait=0, warmup=1, active=3), and prof.step() after each step',
+    AscendCL: 'aclprofGetStepTimestamp() with ACL_STEP_START and ACL_STEP_END around each step',
   },
 };
 
@@ -39,9 +40,13 @@ export function missingTable(name, why, options, lead) {
   return missing(`This report got no table "${name}". Add a summarize transform to the inputs of its sink.`);
 }
 
+export const noTasks = () => (data.losses.lost > 0
+  ? 'There is no device task, and records were lost: see the last section.'
+  : 'There is no device task.');
+
 /** For a table that has rows only if kernels ran. */
 export function missingKernels(name) {
-  if (data.tasks.count === 0) return missingTable(name, 'The capture holds no device task.', OPTIONS.tasks);
+  if (data.tasks.count === 0) return missingTable(name, noTasks(), OPTIONS.tasks);
   return missingTable(name, 'None of the tasks belongs to an operator.', OPTIONS.tasks,
     'Check that the program runs a kernel to its end while it is profiled, with:');
 }

@@ -49,10 +49,10 @@ export function choice(label, options, onChoose) {
   return element('div.choice', { role: 'radiogroup', 'aria-label': label }, options.map(option));
 }
 
-/** Nothing, if there is no choice to make. */
+/** Nothing, if there is no choice to make. A null among the devices stands for all of them. */
 export function devicePicker(label, devices, onChoose) {
   const onchange = (event) => onChoose(devices[event.target.selectedIndex]);
-  const options = devices.map((device) => element('option', `Device ${device}`));
+  const options = devices.map((device) => element('option', device === null ? 'All devices' : `Device ${device}`));
   return devices.length > 1 && element('select', { 'aria-label': label, onchange }, options);
 }
 

@@ -72,7 +72,8 @@ describe('report.html', () => {
     assert.deepEqual(await cells(page, 'Operators', 'Type'), ['MatMulV2']);
     assert.deepEqual(await cells(page, 'Operators', 'Verdict'), matching('operator_types', 'Verdict'));
     assertNear(durationOf((await cells(page, 'Operators', 'P99'))[0]), 1000 * matching('operator_types', 'P99(us)')[0]);
-    assertNear(Number((await cells(page, 'Operators', 'mac'))[0]), 100 * matching('operator_types', 'aic_mac_ratio')[0]);
+    const [mac] = await cells(page, 'Operators', 'mac');
+    assertNear(Number(mac), 100 * matching('operator_types', 'aic_mac_ratio')[0]);
     await page.getByRole('radio', { name: 'Shape' }).check();
     assert.deepEqual(await cells(page, 'Operators', 'Input shapes'), matching('operator_shapes', 'Input Shapes'));
     await page.getByLabel('Search operators').fill('no such thing');

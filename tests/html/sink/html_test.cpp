@@ -143,7 +143,7 @@ TEST_F(Html, BinsAMillionTasksButKeepsTheirSumsAndWhatIsLong) {
 TEST_F(Html, StaysUnderFiveMegabytesWhenEverythingIsTooLarge) {
     // Each of its bytes takes six in the file.
     const std::string hostile(300, '<');
-    for (std::int64_t i = 0; i < 130'000; ++i) {
+    for (int i = 0; i < 130'000; ++i) {
         run(fmt::format("kernel {}", i), i * 9'999'999'999'999, 9'999'999'999, i % 3000);
     }
     const std::vector<npupipe_cell> row{cell(sink.text(hostile)), duration(1)};
@@ -222,7 +222,7 @@ TEST_F(Html, CopiesANameThatEndsWithItsBatch) {
     run("", 0, 1).kernel_name = &text;
     sink.send_all(std::exchange(tasks, {}));
     name.assign(9, 'x');
-    EXPECT_EQ(finish().at("overview").at("labels").back().at(0), "generated");
+    EXPECT_EQ(finish().at("overview").at("labels").at(2).at(0), "generated");
 }
 
 TEST_F(Html, SumsLossesByReasonAndPutsThemBeforeDoubts) {
@@ -234,8 +234,11 @@ TEST_F(Html, SumsLossesByReasonAndPutsThemBeforeDoubts) {
     const value losses = finish().at("losses");
     EXPECT_EQ(losses.at("lost"), 6);
     EXPECT_EQ(losses.at("doubted"), 1);
-    EXPECT_EQ(losses.at("rows"), parse(R"([[true, "b", 6, "went", "Retry.", "", 3, "20", "51"],
-                                           [false, "a", 1, "went", "Retry.", "", 3, null, null]])"));
+    EXPECT_EQ(losses.at("reasons").at("rows"),
+              parse(R"([[true, "b", 6, "went", "Retry."], [false, "a", 1, "went", "Retry."]])"));
+    EXPECT_EQ(losses.at("places").at("rows"),
+              parse(R"([[true, "b", 4, 3, "20", "21", ""], [true, "b", 2, 3, "50", "51", ""],
+                        [false, "a", 1, 3, null, null, ""]])"));
 }
 
 TEST_F(Html, LeavesAnInterruptedRunsReportUnpublishedAndSaysSo) {

@@ -1,5 +1,5 @@
 // The overview's lanes. A slice is {start, end, busy, count, label}: one task or step, or a bin of several tasks.
-import { data, losses, table } from 'report/data.js';
+import { data, losses, sinceOrigin, table } from 'report/data.js';
 
 /** What a task can be. Each is also the name of a colour. */
 export const KINDS = {
@@ -64,7 +64,7 @@ class Lane {
 
 function decode(numbers) {
   const slices = [];
-  for (let i = 0, end = 0; i < numbers.length;) {
+  for (let i = 0, end = sinceOrigin(data.overview.origin); i < numbers.length;) {
     const start = end + numbers[i++];
     end = start + numbers[i++];
     const label = labels[numbers[i++]];
@@ -117,6 +117,6 @@ export const everything = extentOf(lanes.flatMap((lane) => lane.slices));
 const working = tasks.filter(({ label }) => label.kind !== 'wait');
 export const work = extentOf(working.length > 0 ? working : tasks);
 
-export const lostStretches = losses.rows
+export const lostStretches = losses.places.rows
   .filter((row) => row.Lost && row['Start(us)'] !== null)
   .map((row) => ({ start: row['Start(us)'], end: row['End(us)'], device: row.Device_id }));

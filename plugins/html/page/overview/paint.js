@@ -1,10 +1,10 @@
 // Draws the overview on its canvas.
 import * as format from 'report/format.js';
-import { KINDS, lostStretches } from 'report/overview/lanes.js';
+import { KINDS, lanes, lostStretches } from 'report/overview/lanes.js';
 import { colour } from 'report/theme.js';
 
 export const AXIS_HEIGHT = 30;
-export const LANE_HEIGHT = 32;
+export const LANE_HEIGHT = lanes.length <= 6 ? 44 : 30;
 
 const PADDING = 4;
 const SLICE_HEIGHT = LANE_HEIGHT - 2 * PADDING;

@@ -152,7 +152,7 @@ export class Timeline {
 
   redraw() {
     const { start, end, span } = this.view;
-    const spell = (time) => format.offset(Math.max(0, time), span / 100, end);
+    const spell = (time) => format.offset(time, span / 100, end);
     this.range.textContent = `${format.duration(span)} in sight, from ${spell(start)} to ${spell(end)}`;
     this.pages.show(this.#page, lanes.length);
     this.height = AXIS_HEIGHT + Math.min(lanes.length, LANES_PER_PAGE) * LANE_HEIGHT;

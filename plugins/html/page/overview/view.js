@@ -41,11 +41,13 @@ export class View {
     const power = 10 ** Math.floor(Math.log10(this.span / most));
     const step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => this.span / each <= most);
     const times = [];
-    for (let i = Math.max(0, Math.ceil(this.start / step)); i * step <= this.end; i++) times.push(i * step);
+    for (let i = Math.ceil(this.start / step); i * step <= this.end; i++) times.push(i * step);
     return { step, times };
   }
 
   #allowed(span) {
-    return Math.min(Math.max(span, LEAST_SPAN), this.bounds.end - this.bounds.start);
+    const { start, end } = this.bounds;
+    // Far from the origin, as with a damaged time, doubles cannot tell the ends of a short span apart.
+    return Math.max(Math.min(span, end - start), LEAST_SPAN, Math.max(-start, end) * 2 ** -44);
   }
 }

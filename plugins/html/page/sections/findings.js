@@ -2,7 +2,7 @@
 import { hasSeveralDevices, table } from 'report/data.js';
 import { element } from 'report/dom.js';
 import * as format from 'report/format.js';
-import { missing, missingKernels } from 'report/missing.js';
+import { missingKernels, missingTable } from 'report/missing.js';
 import { bar, leftOut } from 'report/widgets.js';
 
 const SHOWN_AT_FIRST = 5;
@@ -22,7 +22,8 @@ function finding(row) {
 function render() {
   const findings = table('findings');
   if (findings.count === 0) {
-    return table('operators').count === 0 ? missingKernels('findings') : missing('Nothing stands out in this capture.');
+    if (table('operators').count === 0) return missingKernels('findings');
+    return missingTable('findings', 'Nothing stands out in this capture.');
   }
   const rest = findings.rows.slice(SHOWN_AT_FIRST);
   return [

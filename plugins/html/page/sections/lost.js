@@ -3,20 +3,27 @@ import { data, losses } from 'report/data.js';
 import { element } from 'report/dom.js';
 import * as format from 'report/format.js';
 import { startColumn } from 'report/links.js';
-import { note } from 'report/widgets.js';
+import { column, dataTable, textColumn } from 'report/table.js';
 
-function entry(row) {
-  const isPlaced = row['Start(us)'] !== null && data.overview.origin !== null;
-  return element('li.finding',
-    element('div', element(`span.tag.${row.Lost ? 'bad' : 'doubt'}`, row.Lost ? 'Lost' : 'In doubt')),
+const PLACE_COLUMNS = [
+  column('Count', 'Count', format.count),
+  column('Device_id', 'Device', format.count),
+  { ...startColumn, label: 'From' },
+  column('End(us)', 'To', (end) => format.offset(end)),
+  textColumn('Detail', 'Detail', { style: 'prose', isUseful: (rows) => rows.some((row) => row.Detail) }),
+];
+
+function entry({ Lost: isLost, Reason: reason, Count: count, Summary: summary, Advice: advice }) {
+  const rows = losses.places.rows.filter((place) => place.Reason === reason);
+  const tellsMore = rows.some((row) => row.Detail || row.Device_id !== null || row['Start(us)'] !== null);
+  return element('li.finding.loss',
+    element('div', element(`span.tag.${isLost ? 'bad' : 'doubt'}`, isLost ? 'Lost' : 'In doubt')),
     element('div',
-      element('p.claim', `${format.count(row.Count)} ${row.Summary}`),
-      row.Advice && element('p.advice', row.Advice),
-      note(
-        element('code', row.Reason),
-        row.Device_id !== null && ` · device ${row.Device_id}`,
-        isPlaced && [' · from ', startColumn.show(row['Start(us)'], row)],
-        row.Detail && ` · ${row.Detail}`)));
+      element('p.claim', `${format.count(count)} ${summary}`, element('code', reason)),
+      advice && element('p.advice', advice),
+      tellsMore && element('details',
+        element('summary', 'Where'),
+        dataTable({ label: `Places of ${reason}`, rows, columns: PLACE_COLUMNS, pageSize: 5 }).node)));
 }
 
 function verdict() {
@@ -26,12 +33,16 @@ function verdict() {
   return element('p.lead', 'Unknown: losses travel with tasks and calls. Add their source to the inputs of this sink.');
 }
 
+const leftOut = ({ count, rows }, noun) => count > rows.length && element('p.note.left-out',
+  `This report lists ${format.count(rows.length)} of ${format.plural(count, noun)}; its totals cover them all.`);
+
 function render() {
-  const hidden = losses.count - losses.rows.length;
+  const { reasons, places } = losses;
   return [
     verdict(),
-    losses.count > 0 && element('ul.findings', losses.rows.map(entry)),
-    hidden > 0 && element('p.note.left-out', `${format.count(hidden)} more are left out; stats.json counts them all.`),
+    reasons.count > 0 && element('ul', reasons.rows.map(entry)),
+    leftOut(reasons, 'reason'),
+    leftOut(places, 'place'),
   ];
 }
 

@@ -1,11 +1,11 @@
 // Operators by name, type or shape, with percentiles, pipe ratios and verdict.
-import { table } from 'report/data.js';
+import { devicesOf, table } from 'report/data.js';
 import { element, fill } from 'report/dom.js';
 import * as format from 'report/format.js';
 import { showName } from 'report/links.js';
 import { missing, missingKernels, OPTIONS } from 'report/missing.js';
 import { column, dataTable, deviceColumn, nameColumn, textColumn } from 'report/table.js';
-import { bar, button, choice, facts, leftOut, searchBox, swatch } from 'report/widgets.js';
+import { bar, button, choice, devicePicker, facts, leftOut, searchBox, swatch } from 'report/widgets.js';
 
 const NAME = nameColumn('Name', 'Name');
 const TYPE = nameColumn('OP Type', 'Type', { style: 'text.short' });
@@ -107,29 +107,37 @@ function fusionCandidates() {
 function render() {
   const { rows } = table('operators');
   if (rows.length === 0) return missingKernels('operators');
+  const devices = devicesOf(rows);
   const body = element('div');
+  const chosen = { grouping: GROUPINGS[0], device: devices[0], query: '' };
   let shown = null;
-  let query = '';
 
-  function group(by) {
-    const all = table(by.table);
-    const columns = [...by.keys, ...FIGURES];
-    const options = { label: 'Operators', rows: all.rows, columns, sortBy: 'Total Time(us)', details };
-    shown = all.count > 0 ? dataTable(options) : null;
+  function choose(change) {
+    const { grouping, device, query } = Object.assign(chosen, change);
+    const all = table(grouping.table);
+    shown = all.count === 0 ? null : dataTable({
+      label: 'Operators',
+      rows: all.rows.filter((row) => device === null || row.Device_id === device),
+      columns: [...grouping.keys, ...FIGURES],
+      sortBy: 'Total Time(us)',
+      details,
+    });
     shown?.search(query);
-    const why = `The capture does not give its operators' ${by.label.toLowerCase()}s.`;
-    fill(body, shown?.node ?? missing(why, OPTIONS.details), leftOut(all, 'those with the most time', by.table));
+    fill(body,
+      shown?.node ?? missing(`The capture gives no operator's ${grouping.label.toLowerCase()}.`, OPTIONS.details),
+      leftOut(all, 'those with the most time', grouping.table));
   }
 
-  function search(text) {
-    query = text;
+  function search(query) {
+    chosen.query = query;
     shown?.search(query);
   }
 
-  group(GROUPINGS[0]);
+  choose({});
   return [
     element('div.toolbar',
-      element('span.lead', 'Group by', choice('Group operators by', GROUPINGS, group)),
+      element('span.lead', 'Group by', choice('Group operators by', GROUPINGS, (grouping) => choose({ grouping }))),
+      devices.length > 1 && devicePicker('Device of the operators', [...devices, null], (device) => choose({ device })),
       searchBox('Search operators', search)),
     body,
     rows.every((row) => !row.Verdict) &&
