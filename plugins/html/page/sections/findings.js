@@ -1,21 +1,25 @@
 // The findings, largest first, each with its advice.
-import { hasSeveralDevices, table } from 'report/data.js';
+import { table } from 'report/data.js';
 import { element } from 'report/dom.js';
 import * as format from 'report/format.js';
 import { missingKernels, missingTable } from 'report/missing.js';
 import { bar, leftOut } from 'report/widgets.js';
 
-const SHOWN_AT_FIRST = 5;
+const SHOWN_AT_FIRST = 8;
+
+/** A finding without a time is a remark. */
+function cost({ 'Time(us)': time, 'Share(%)': share }) {
+  if (!time) return element('div', element('span.tag', 'Note'));
+  return element('div.cost',
+    element('strong', format.duration(time)),
+    share !== null && [element('span', format.percent(share)), bar([['accent', share]], 100)]);
+}
 
 function finding(row) {
-  const share = row['Share(%)'];
-  const namesDevice = hasSeveralDevices && row.Device_id !== null;
   return element('li.finding',
-    element('div.cost',
-      element('strong', format.duration(row['Time(us)'])),
-      share !== null && [element('span', format.percent(share)), bar([['accent', share]], 100)]),
+    cost(row),
     element('div',
-      element('p.claim', namesDevice && element('span.tag', `Device ${row.Device_id}`), row.Finding),
+      element('p.claim', row.Finding),
       row.Advice && element('p.advice', row.Advice)));
 }
 
@@ -29,7 +33,7 @@ function render() {
   return [
     element('ol.findings', findings.rows.slice(0, SHOWN_AT_FIRST).map(finding)),
     rest.length > 0 && element('details',
-      element('summary', format.plural(rest.length, 'smaller finding')), element('ol.findings', rest.map(finding))),
+      element('summary', format.plural(rest.length, 'more finding')), element('ol.findings', rest.map(finding))),
     leftOut(findings, 'the largest findings', 'findings'),
   ];
 }
