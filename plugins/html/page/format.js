@@ -5,9 +5,10 @@ export const ABSENT = '–';
 const UNITS = [[1e9, 's'], [1e6, 'ms'], [1e3, 'µs'], [1, 'ns']];
 
 const orAbsent = (spell) => (value, ...rest) => (value === null ? ABSENT : spell(value, ...rest));
+const BY_DECIMALS = Array.from({ length: 10 },
+  (_, n) => new Intl.NumberFormat('en-US', { minimumFractionDigits: n, maximumFractionDigits: n }));
 // Zero has no sign.
-const fixed = (value, decimals) =>
-  (value || 0).toLocaleString('en-US', { minimumFractionDigits: decimals, maximumFractionDigits: decimals });
+const fixed = (value, decimals) => BY_DECIMALS[Math.min(decimals, 9)].format(value || 0);
 const unitOf = (ns) => UNITS.find(([size]) => Math.abs(ns) >= size) ?? UNITS.at(-1);
 
 export const count = orAbsent((value) => fixed(value, 0));

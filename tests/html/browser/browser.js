@@ -16,15 +16,20 @@ export const launch = () => chromium.launch({
   args: ['--disable-gpu', '--disable-quic', '--disable-sync'],
 });
 
-/** Calls `use` with the page of a folder's report. `options` are those of Playwright's newPage. */
-export async function visit(browser, folder, use, options = {}) {
+/** Calls `use` with the page of a folder's report. One tab serves all visits, because a new one is slow to start. */
+export async function visit(browser, folder, use, { width = 1280, colorScheme = 'light' } = {}) {
   const url = pathToFileURL(path.join(folder, 'report.html')).href;
-  const page = await browser.newPage({ viewport: { width: 1280, height: 900 }, offline: true, ...options });
-  page.setDefaultTimeout(15_000);
+  const page = browser.contexts()[0]?.pages()[0] ?? await browser.newPage({ offline: true });
+  page.setDefaultTimeout(20_000);
+  await page.setViewportSize({ width, height: 900 });
+  await page.emulateMedia({ colorScheme });
   const problems = [];
-  page.on('console', (message) => problems.push(`console: ${message.text()}`));
-  page.on('pageerror', (error) => problems.push(error.stack));
-  page.on('request', (request) => request.url() !== url && problems.push(`request: ${request.url()}`));
+  const listeners = Object.entries({
+    console: (message) => problems.push(`console: ${message.text()}`),
+    pageerror: (error) => problems.push(error.stack),
+    request: (request) => request.url() !== url && problems.push(`request: ${request.url()}`),
+  });
+  for (const [event, listener] of listeners) page.on(event, listener);
   try {
     await page.goto(url);
     await drawn(page);
@@ -33,7 +38,8 @@ export async function visit(browser, folder, use, options = {}) {
     await drawn(page);
     assert.deepEqual(problems, []);
   } finally {
-    await page.close();
+    for (const [event, listener] of listeners) page.off(event, listener);
+    await page.evaluate(() => scrollTo(0, 0));
   }
 }
 

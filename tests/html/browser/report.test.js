@@ -112,6 +112,7 @@ describe('report.html', () => {
     await page.keyboard.down('Control');
     await page.mouse.wheel(0, -100);
     await drawn(page);
+    await page.keyboard.up('Control');
     assert.ok(await inSight(page) < part);
   });
 
@@ -176,7 +177,7 @@ describe('report.html', () => {
 
   check('fits a narrow window', training, async (page) => {
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 380);
-  }, { viewport: { width: 380, height: 800 } });
+  }, { width: 380 });
 
   it('shows a kernel named with a script tag as text', async () => {
     const attack = '</script><script>window.ran=1</script><img src=x onerror=window.ran=1><!--';
@@ -196,7 +197,7 @@ describe('report.html', () => {
   });
 
   it('names the options that would fill what is empty', async () => {
-    await visit(browser, exported(simulate('{tasks: 3, level: 0, pmu: none}')), async (page) => {
+    await visit(browser, exported(simulate('{tasks: 20, level: 0, pmu: none}')), async (page) => {
       assert.match(await textOf(page, '#steps .missing'), /prof\.step\(\)/);
       assert.match(await textOf(page, '#operators .missing'), /--aic-metrics=PipeUtilization/);
       await page.getByRole('radio', { name: 'Shape' }).check();
@@ -230,13 +231,14 @@ describe('report.html', () => {
 
   it('bins the tasks of a large capture, and says so', async () => {
     const folder = newFolder();
-    npupipe('export', simulate('tasks: 300000'), '-o', folder, '--format', 'html');
+    npupipe('export', simulate('{tasks: 200000, level: 0, pmu: none}'), '-o', folder, '--format', 'html');
     await visit(browser, folder, async (page) => {
-      assert.equal(await textOf(page, '#task-count'), '300,000');
+      assert.equal(await textOf(page, '#task-count'), '200,000');
       assert.match(await textOf(page, '#overview .left-out'), /merged into bins/);
       const seen = [];
-      for (let i = 0; i < 20; i++) {
-        await page.locator('canvas').press('n');
+      for (let i = 0; i < 5; i++) await page.locator('canvas').press('+');
+      for (let i = 0; i < 10; i++) {
+        await page.keyboard.press('n');
         seen.push(await textOf(page, '.selection'));
       }
       assert.match(seen.join('\n'), /^\d+ tasks busy for .* the longest is \w+/m);

@@ -81,7 +81,7 @@ export class Painter {
   #axis() {
     const { view, gutter, width, height } = this.scene;
     const plot = width - gutter;
-    const { step, times } = view.ticks(Math.max(2, plot / PIXELS_PER_TICK));
+    const { step, times } = view.ticks(Math.max(3, plot / PIXELS_PER_TICK));
     for (const time of times) {
       const x = Math.round(this.scene.xOf(time));
       this.#box('line', x, 10, 1, height);

@@ -57,7 +57,7 @@ function stepTable(rows) {
 function steps() {
   const all = table('steps');
   if (all.count === 0) {
-    return missingTable('steps', 'No step was marked, and no sequence of kernels repeats.', OPTIONS.steps);
+    return missingTable('steps', 'No step was marked, and none could be inferred.', OPTIONS.steps);
   }
   const source = element('p.lead');
   const body = element('div');
