@@ -30,7 +30,7 @@ function deviceTiles() {
   const idlest = devices.reduce((least, row) => (share(row) < share(least) ? row : least));
   const which = devices.length > 1 ? `on device ${idlest.Device_id}, the least busy` : null;
   return [
-    tile('Window', format.duration(idlest['Window(us)']), which ?? 'first operator, copy or wait to last'),
+    tile('Window', format.duration(idlest['Window(us)']), which ?? 'from its first work to its last'),
     tile('Device busy', format.percent(share(idlest)), which ?? `idle for ${format.duration(idlest['Idle(us)'])}`),
   ];
 }

@@ -64,7 +64,8 @@ function steps() {
   function show(device) {
     const rows = all.rows.filter((row) => row.Device_id === device);
     const sources = new Set(rows.map((row) => SOURCES[row.Source] ?? row.Source));
-    fill(source, `${format.plural(rows.length, 'step')}, ${[...sources].join(' or ')}.`);
+    const kept = all.count > all.rows.length ? ' kept' : '';
+    fill(source, `${format.plural(rows.length, 'step')}${kept}, ${[...sources].join(' or ')}.`);
     fill(body, rows.length > PAGE_SIZE && chart(rows), stepTable(rows));
   }
   const devices = devicesOf(all.rows);
