@@ -1,0 +1,49 @@
+// What was lost or is in doubt, with the ledger's advice.
+import { data, losses } from 'report/data.js';
+import { element } from 'report/dom.js';
+import * as format from 'report/format.js';
+import { startColumn } from 'report/links.js';
+import { column, dataTable, textColumn } from 'report/table.js';
+
+const PLACE_COLUMNS = [
+  column('Count', 'Count', format.count),
+  column('Device_id', 'Device', format.count),
+  { ...startColumn, label: 'From' },
+  column('End(us)', 'To', (end) => format.offset(end)),
+  textColumn('Detail', 'Detail', { style: 'prose', isUseful: (rows) => rows.some((row) => row.Detail) }),
+];
+
+function entry({ Lost: isLost, Reason: reason, Count: count, Summary: summary, Advice: advice }) {
+  const rows = losses.places.rows.filter((place) => place.Reason === reason);
+  const tellsMore = rows.some((row) => row.Detail || row.Device_id !== null || row['Start(us)'] !== null);
+  return element('li.finding.loss',
+    element('div', element(`span.tag.${isLost ? 'bad' : 'doubt'}`, isLost ? 'Lost' : 'In doubt')),
+    element('div',
+      element('p.claim', `${format.count(count)} ${summary}`, element('code', reason)),
+      advice && element('p.advice', advice),
+      tellsMore && element('details',
+        element('summary', 'Where'),
+        dataTable({ label: `Places of ${reason}`, rows, columns: PLACE_COLUMNS, pageSize: 5 }).node)));
+}
+
+function verdict() {
+  if (data.cut_short) return element('p.banner', 'The run was interrupted or failed: the rest of its input is unread.');
+  if (data.losses.lost > 0) return element('p.lead', 'The figures above lack these. One fault can count twice.');
+  if (data.has_records) return element('p.all-clear', 'Nothing was lost.');
+  return element('p.lead', 'Unknown: losses travel with tasks and calls. Add their source to the inputs of this sink.');
+}
+
+const leftOut = ({ count, rows }, noun) => count > rows.length && element('p.note.left-out',
+  `This report lists ${format.count(rows.length)} of ${format.plural(count, noun)}; its totals cover them all.`);
+
+function render() {
+  const { reasons, places } = losses;
+  return [
+    verdict(),
+    reasons.count > 0 && element('ul', reasons.rows.map(entry)),
+    leftOut(reasons, 'reason'),
+    leftOut(places, 'place'),
+  ];
+}
+
+export default { id: 'lost', title: 'What was lost', tab: 'Losses', render };
