@@ -5,7 +5,7 @@ LINT_JOBS ?= 2
 
 INSTALL := cmake/install-packages.sh cmake/packages.txt
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
-CODE = $(shell find core actors embed plugins cli tests -name node_modules -prune -o \
+CODE = $(shell find text core actors embed plugins cli tests -name node_modules -prune -o \
 	-regex '.*\.\(c\|cc\|cpp\|h\|hpp\)' -print | sort)
 UNITS = $(filter-out %.h %.hpp,$(CODE))
 TIDY := xargs -r -n 1 -P $(LINT_JOBS) clang-tidy-22 --quiet -p
@@ -22,6 +22,9 @@ all:
 
 run: packages all
 	build/npupipe run configs/demo.yaml
+	@echo
+	@echo "Report:   open $${OUT:-out/demo}/report.html in a browser"
+	@echo "Timeline: open $${OUT:-out/demo}/trace.pftrace at https://ui.perfetto.dev"
 
 test: test-packages
 	cmake --preset release -DNPUPIPE_TESTS=ON

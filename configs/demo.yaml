@@ -1,4 +1,4 @@
-# Profiles a simulated 910B: prints a summary, and writes the vendor's tables into out/demo. It needs no NPU.
+# Profiles a simulated 910B: prints a summary, and writes tables, a report and a timeline into out/demo.
 #   npupipe run configs/demo.yaml
 sources:
   npu:     {type: device_sim, tasks: 20000, seed: 1}   # the same bytes as a real capture holds
@@ -9,4 +9,6 @@ transforms:
   totals:  {type: summarize, inputs: [ops]}            # statistics, as tables
 sinks:
   tables:  {type: csv, inputs: [ops, totals], dir: "${OUT:-out/demo}"}
+  report:  {type: html, inputs: [ops, totals], dir: "${OUT:-out/demo}"}
+  trace:   {type: perfetto, inputs: [ops, totals], dir: "${OUT:-out/demo}"}
   summary: {type: console, inputs: [ops, totals]}

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "output/characters.hpp"
+#include "text/characters.hpp"
 
 namespace npupipe::html {
 namespace {
@@ -18,10 +18,10 @@ std::size_t character_start(std::string_view text, std::size_t position) {
 }
 
 std::string printable_ends(std::string_view text) {
-    if (text.size() <= max_text_bytes) return output::make_printable(text);
+    if (text.size() <= max_text_bytes) return text::make_printable(text);
     constexpr std::size_t half = max_text_bytes / 2;
-    return output::make_printable(text.substr(0, character_start(text, half))) + "…" +
-           output::make_printable(text.substr(character_start(text, text.size() - half)));
+    return text::make_printable(text.substr(0, character_start(text, half))) + "…" +
+           text::make_printable(text.substr(character_start(text, text.size() - half)));
 }
 
 }  // namespace

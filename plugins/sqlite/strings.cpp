@@ -1,6 +1,6 @@
 #include "sqlite/strings.hpp"
 
-#include "output/characters.hpp"
+#include "text/characters.hpp"
 
 namespace npupipe::sqlite {
 
@@ -8,11 +8,11 @@ std::string storable(std::string_view text) {
     std::string result;
     result.reserve(text.size());
     while (!text.empty()) {
-        const output::Character character = output::take_character(text);
+        const text::Character character = text::take_character(text);
         if (character.valid && character.code != 0) {
             result += character.bytes;
         } else {
-            result += output::make_printable(character.bytes);
+            result += text::make_printable(character.bytes);
         }
     }
     return result;

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "output/characters.hpp"
+#include "text/characters.hpp"
 
 namespace npupipe::timeline {
 
@@ -10,7 +10,7 @@ std::string spell(std::string_view bytes, std::size_t most) {
     constexpr std::string_view ellipsis = "…";
     bytes = bytes.substr(0, most + 1);
     const bool is_plain = std::all_of(bytes.begin(), bytes.end(), [](char byte) { return byte >= ' ' && byte <= '~'; });
-    std::string text = is_plain ? std::string{bytes} : output::make_printable(bytes);
+    std::string text = is_plain ? std::string{bytes} : text::make_printable(bytes);
     if (text.size() <= most) return text;
 
     std::size_t cut = most - ellipsis.size();

@@ -51,6 +51,7 @@ struct Figures {
     double floor = 1e9;
     double seconds = 1e9;
     double peak_mib = 0;
+    double megabytes = 0;
 };
 
 /// The floor and the program take turns, so that both meet the same disturbances.
@@ -64,6 +65,7 @@ Figures measure(const fs::path& capture, const std::vector<std::string>& flags, 
         best.seconds = std::min(best.seconds, seconds_of([&] { outcome = succeed(command); }));
         best.peak_mib = std::max(best.peak_mib, static_cast<double>(outcome.peak_kib) / 1024);
         const std::uintmax_t bytes = bytes_in(scratch / "out");
+        best.megabytes = static_cast<double>(bytes) / 1e6;
         fs::remove_all(scratch / "out");
         best.floor = std::min(best.floor, seconds_of([&] { copy_as_much(capture, scratch / "floor", bytes); }));
     }
@@ -71,8 +73,8 @@ Figures measure(const fs::path& capture, const std::vector<std::string>& flags, 
 }
 
 void print_row(const std::string& work, const Figures& figures) {
-    fmt::print("| {:<46} | {:>7.3f} s | {:>7.3f} s | {:>8.1f} | {:>7.1f} MiB |\n", work, figures.seconds, figures.floor,
-               figures.seconds / figures.floor, figures.peak_mib);
+    fmt::print("| {:<50} | {:>7.3f} s | {:>7.3f} s | {:>8.1f} | {:>7.1f} MiB | {:>7.1f} MB |\n", work, figures.seconds,
+               figures.floor, figures.seconds / figures.floor, figures.peak_mib, figures.megabytes);
     std::fflush(stdout);
 }
 
@@ -88,33 +90,50 @@ Maker simulating(const std::vector<std::string>& flags) {
     };
 }
 
-void measure_load(const std::string& name, const Maker& make, int larger) {
-    for (const int millions : {1, larger}) {
+struct Load {
+    std::string name;
+    Maker make;
+    int larger;  ///< millions of tasks
+    std::vector<std::string> other_formats;
+};
+
+void measure_load(const Load& load) {
+    for (const int millions : {1, load.larger}) {
         const TempDir dir;
-        make(dir / "PROF_1", millions);
+        load.make(dir / "PROF_1", millions);
         ::sync();  // or the kernel would be writing the input out meanwhile
-        const std::string work = fmt::format("{}, {} million tasks", name, millions);
+        const std::string work = fmt::format("{}, {} million tasks", load.name, millions);
         print_row(work, measure(dir.path(), {}, millions == 1 ? repetitions : 2));
-        if (millions == 1) print_row(work + ", one thread", measure(dir.path(), {"--threads", "1"}, repetitions));
+        if (millions > 1) continue;
+        print_row(work + ", one thread", measure(dir.path(), {"--threads", "1"}, repetitions));
+        for (const std::string& format : load.other_formats) {
+            print_row(fmt::format("{}, to {}", work, format), measure(dir.path(), {"--format", format}, 2));
+        }
     }
 }
 
-void run() {
-    fmt::print("| {:<46} | {:>9} | {:>9} | {:>8} | {:>11} |\n|---|--:|--:|--:|--:|\n", "Export to CSV", "Time", "Floor",
-               "x floor", "Peak memory");
+/// Of the loads whose names start so.
+void run(std::string_view wanted) {
+    fmt::print("| {:<50} | {:>9} | {:>9} | {:>8} | {:>11} | {:>10} |\n|---|--:|--:|--:|--:|--:|\n",
+               "Export, to CSV unless it says", "Time", "Floor", "x floor", "Peak memory", "Output");
+    std::vector<Load> loads{
+        {"Simulator", simulating({}), 4},
+        {"Training scenario", simulating({"--scenario", NPUPIPE_SOURCE_DIR "/configs/scenarios/training.yaml"}), 10}};
     if (can_make_reference_load()) {
         const auto tile = [](const fs::path& to, int millions) { make_reference_load(to, millions * reference_tiles); };
-        measure_load("Reference load", tile, 10);
+        loads.insert(loads.begin(), {"Reference load", tile, 10, {"html", "perfetto", "chrome", "csv,sqlite"}});
     }
-    measure_load("Simulator", simulating({}), 4);
-    measure_load("Training scenario", simulating({"--scenario", NPUPIPE_SOURCE_DIR "/configs/scenarios/training.yaml"}),
-                 10);
+    for (const Load& load : loads) {
+        if (load.name.starts_with(wanted)) measure_load(load);
+    }
 }
 
 }  // namespace
 }  // namespace npupipe::test
 
-int main() try { npupipe::test::run(); } catch (const std::exception& error) {
+int main(int argc, char** argv) try {
+    npupipe::test::run(argc > 1 ? argv[1] : "");
+} catch (const std::exception& error) {
     fmt::print(stderr, "error: {}\n", error.what());
     return 1;
 }

@@ -79,7 +79,8 @@ private:
         std::optional<ClockOffset> clock;
         std::int64_t busy_ns = 0;
         std::int64_t busy_until_ns = 0;
-        Stretch waited{};  ///< since the last kernel
+        std::optional<std::int64_t> host_until_ns;  ///< the same on the host's clock
+        Stretch waited{};                           ///< since the last kernel
     };
 
     void sweep(std::size_t most_held) {
@@ -88,7 +89,7 @@ private:
             device.sequences.add(*task);
             if (const std::optional<Gap> gap = device.causes.add(*task)) {
                 device.idle.add(*gap);
-                if (gap->previous != nullptr) device.waited += {0, 0, gap->ns, gap->causes.late()};
+                if (gap->previous != nullptr) device.waited += {0, 0, 0, gap->ns, gap->causes.late()};
             }
             if (task->is_kernel()) add_kernel(*task, device);
         }
@@ -96,7 +97,8 @@ private:
 
     void add_kernel(const TaskFacts& kernel, Device& device) {
         Stretch stretch = std::exchange(device.waited, {});
-        stretch.start_ns = kernel.start_ns - kernel.offset_ns - stretch.idle_ns;
+        stretch.start_ns = device.host_until_ns.value_or(kernel.start_ns - kernel.offset_ns);
+        device.host_until_ns = stretch.end_ns = std::max(stretch.start_ns, kernel.end_ns - kernel.offset_ns);
         stretch.busy_ns = std::max<std::int64_t>(kernel.end_ns - std::max(kernel.start_ns, device.busy_until_ns), 0);
         device.busy_until_ns = std::max(device.busy_until_ns, kernel.end_ns);
         device.busy_ns += stretch.busy_ns;

@@ -34,9 +34,11 @@ core::Name IdleTotals::worst_call() const {
 
 void IdleTotals::add_gap_rows(std::uint32_t device, core::Names& names, core::TableBuilder& table) const {
     for (const Gap& gap : listed_) {
+        const bool is_in_call = gap.causes.largest() == cause_names[static_cast<std::size_t>(Cause::late_in_call)];
         table.add_row({cell::integer(device), cell::instant(gap.start_ns), cell::duration(gap.ns),
                        cell::text(names.intern(gap.causes.largest())), cell::text(gap.previous), cell::text(gap.next),
-                       gap.stream == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(gap.stream), cell::text(gap.call)});
+                       gap.stream == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(gap.stream),
+                       cell::text(is_in_call ? gap.call : nullptr)});
     }
 }
 

@@ -100,7 +100,7 @@ void Steps::finish() {
 void Steps::add_row(const Step& step, std::string_view source) {
     namespace cell = core::cell;
     const Stretch& stretch = step.stretch;
-    const std::int64_t ns = stretch.busy_ns + stretch.idle_ns;
+    const std::int64_t ns = stretch.end_ns - stretch.start_ns;
     table_.add_row({cell::integer(device_), cell::integer(static_cast<std::int64_t>(step.number)),
                     cell::text(names_.intern(source)), cell::instant(stretch.start_ns), cell::duration(ns),
                     cell::integer(step.kernels), cell::duration(stretch.busy_ns), cell::duration(stretch.idle_ns),

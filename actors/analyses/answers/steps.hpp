@@ -14,12 +14,14 @@ namespace npupipe::actors {
 
 /// What a kernel, or a step, adds to its device's time. The gap before a kernel counts with it.
 struct Stretch {
-    std::int64_t start_ns;  ///< on the host's clock
+    std::int64_t start_ns;  ///< on the host's clock, like the next
+    std::int64_t end_ns;
     std::int64_t busy_ns;
     std::int64_t idle_ns;
     std::int64_t late_ns;  ///< of that
 
     void operator+=(const Stretch& later) {
+        end_ns = std::max(end_ns, later.end_ns);
         busy_ns += later.busy_ns;
         idle_ns += later.idle_ns;
         late_ns += later.late_ns;

@@ -211,7 +211,10 @@ TEST_F(RealAnswers, CallTheLanguageModelHostBound) {
     EXPECT_TRUE(is_host_bound());
     EXPECT_EQ(sum(table("idle_causes"), "Time(us)") / 100, 300'686);
     EXPECT_GE(idle(in_call) + idle(outside_calls), 30'068'600 * 0.85);
-    EXPECT_EQ(table("steps").size(), 3);
+    ASSERT_EQ(table("steps").size(), 3);
+    const Line& second = table("steps")[1];
+    EXPECT_EQ(second.at("Start(us)").integer + second.at("Time(us)").integer,
+              table("steps")[2].at("Start(us)").integer);
     EXPECT_THAT(where(table("findings"), "Kind", "steps").at(0).at("Finding").text,
                 HasSubstr("3 steps of 1,319 kernels"));
     const std::int64_t offset_ns = table("clock_offsets").at(0).at("Offset(us)").integer;
