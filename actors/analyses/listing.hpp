@@ -27,6 +27,7 @@ public:
     virtual void on_tasks(std::span<const npupipe_task> /*tasks*/) {}
     virtual void on_spans(std::span<const npupipe_span> /*spans*/) {}
 
+    virtual void on_losses(std::span<const npupipe_loss> /*losses*/) {}
     /// The embedding program wants what can be said so far.
     virtual void flush() {}
 

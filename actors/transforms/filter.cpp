@@ -50,6 +50,7 @@ public:
     }
 
     bool empty() const { return ranges_.empty(); }
+    bool has_several_ranges() const { return ranges_.size() > 1; }
 
     /// Without any numbers, it allows all.
     bool allow(std::optional<std::uint64_t> value) const {
@@ -93,7 +94,9 @@ public:
 
     void on_batch(core::BatchRef batch) override {
         if (batch->holds<CaptureRecord>()) {
-            const npupipe_capture& capture = batch->records<CaptureRecord>().front().capture;
+            batch = outlet_.own(std::move(batch));
+            npupipe_capture& capture = batch->records<CaptureRecord>().front().capture;
+            if (thins_out()) capture.flags |= NPUPIPE_CAPTURE_THINNED;
             start_ns_ = capture.start_ns;
             has_framework_steps_ = (capture.flags & NPUPIPE_CAPTURE_STEPS) != 0;
         } else if (batch->holds<npupipe_task>()) {
@@ -125,6 +128,11 @@ public:
     }
 
 private:
+    bool thins_out() const {
+        if (!wanted_.stream.empty() || !wanted_.patterns.empty()) return true;
+        return keeps_ ? wanted_.step.has_several_ranges() : !wanted_.step.empty() || wanted_.has_window();
+    }
+
     template <class Record, class Predicate>
     core::BatchRef sift(core::BatchRef batch, Predicate stays) {
         batch = outlet_.own(std::move(batch));

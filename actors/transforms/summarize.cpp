@@ -55,7 +55,9 @@ public:
         } else if (batch->kind() >= first_table_record_kind) {
             for (const auto& listing : listings_) listing->on_records(*batch);
             outlet_.account().consumed += batch->size();
-        } else if (!batch->holds<npupipe_loss>()) {
+        } else if (batch->holds<npupipe_loss>()) {
+            for (const auto& listing : listings_) listing->on_losses(batch->records<npupipe_loss>());
+        } else {
             outlet_.account().drop(core::reason::not_wanted, batch->size());
         }
         write(outlet_.pool().make<npupipe_table>(), false);

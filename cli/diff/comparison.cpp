@@ -19,11 +19,32 @@ std::pair<double, double> spread_of(const OperatorFigures& figures) {
             std::max(figures.median_high, figures.median + least)};
 }
 
+/// The median of an operator with several shapes can lie anywhere between two of them, but its quartiles seldom do.
+std::optional<double> shift_of_quartiles(const OperatorFigures& before, const OperatorFigures& after) {
+    constexpr double least_calls = 100;
+    constexpr double least_percent = 5;
+    if (std::min(before.count, after.count) < least_calls) return std::nullopt;
+    if (std::min({before.lower_quartile, before.upper_quartile, after.lower_quartile, after.upper_quartile}) == 0)
+        return std::nullopt;
+    const double lower = 100 * (after.lower_quartile / before.lower_quartile - 1);
+    const double upper = 100 * (after.upper_quartile / before.upper_quartile - 1);
+    if (std::min(lower, upper) > least_percent) return std::min(lower, upper);
+    if (std::max(lower, upper) < -least_percent) return std::max(lower, upper);
+    return std::nullopt;
+}
+
 Change change_between(const OperatorFigures& before, const OperatorFigures& after) {
     Change change{&before, &after, Outcome::within_spread, {}, (after.median - before.median) * after.count};
     if (before.median > 0) change.percent = 100 * (after.median / before.median - 1);
     if (spread_of(after).first > spread_of(before).second) change.outcome = Outcome::slower;
     if (spread_of(after).second < spread_of(before).first) change.outcome = Outcome::faster;
+    if (change.outcome != Outcome::within_spread) return change;
+
+    change.impact = after.total - before.total;
+    if (const std::optional<double> percent = shift_of_quartiles(before, after)) {
+        return {&before, &after, *percent > 0 ? Outcome::slower : Outcome::faster, percent,
+                after.total * *percent / (100 + *percent)};
+    }
     return change;
 }
 
@@ -53,7 +74,7 @@ std::vector<std::string> warnings_on(const RunSummary& before, const RunSummary&
     for (const auto& [setting, value] : before.settings) {
         const auto other = after.settings.find(setting);
         if (other == after.settings.end() || other->second == value) continue;
-        warnings.push_back(fmt::format("the profiler's settings differ, which changes times too: {} {} in A, {} in B",
+        warnings.push_back(fmt::format("the runs' settings differ, which changes times too: {} {} in A, {} in B",
                                        setting, value, other->second));
     }
     for (const RunSummary* run : {&before, &after}) {
@@ -84,7 +105,13 @@ Comparison compare(const RunSummary& before, const RunSummary& after, const std:
     }
     for (const auto& [name, figures] : later) changes.push_back({nullptr, figures, Outcome::added, {}, figures->total});
 
+    std::vector<std::string> warnings = warnings_on(before, after);
     for (Change& change : changes) {
+        if (fail_over && change.outcome == Outcome::within_spread && change.percent > std::max(*fail_over, 10.0)) {
+            warnings.push_back(
+                fmt::format("the median of {} rose by {:.1f}%, but its calls are too few or too varied to tell",
+                            change.after->name, *change.percent));
+        }
         change.is_regression =
             fail_over && change.outcome == Outcome::slower && change.percent.value_or(INFINITY) > *fail_over;
     }
@@ -93,7 +120,7 @@ Comparison compare(const RunSummary& before, const RunSummary& after, const std:
     };
     std::stable_sort(changes.begin(), changes.end(),
                      [&](const Change& a, const Change& b) { return rank(a) < rank(b); });
-    return {before, after, fail_over, std::move(changes), warnings_on(before, after)};
+    return {before, after, fail_over, std::move(changes), std::move(warnings)};
 }
 
 }  // namespace npupipe::cli

@@ -15,8 +15,8 @@ struct Change {
     const OperatorFigures* before;  ///< null for a new operator
     const OperatorFigures* after;   ///< null for one that has vanished
     Outcome outcome;
-    std::optional<double> percent;  ///< of the median
-    /// In ns: the change of the median times the later run's calls. For an operator of one run only, its total.
+    std::optional<double> percent;  ///< of the median, or else of the quartiles if they decided
+    /// In ns: the change of the median times the later run's calls. Without a clear one, the change of the total.
     double impact;
     bool is_regression = false;
 };

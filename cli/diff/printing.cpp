@@ -45,6 +45,9 @@ text::Line line_of(const Change& change) {
     add(&OperatorFigures::median, duration);
     add(&OperatorFigures::count, count);
     add(&OperatorFigures::total, duration);
+    const bool has_both = change.before != nullptr && change.after != nullptr && change.before->total > 0;
+    line.figures.push_back(has_both ? fmt::format("{:+.1f}%", 100 * (change.after->total / change.before->total - 1))
+                                    : "-");
     return line;
 }
 
@@ -110,7 +113,7 @@ json::object json_of(const RunSummary& run) {
 
 std::string as_text(const Comparison& comparison, std::size_t top) {
     std::vector<text::Line> lines{
-        {{"Outcome", "Change", "Median A", "Median B", "Calls A", "Calls B", "Total A", "Total B"}, "Name"}};
+        {{"Outcome", "Change", "Median A", "Median B", "Calls A", "Calls B", "Total A", "Total B", "Change"}, "Name"}};
     std::string counters;
     for (const Change& change : comparison.changes) {
         if (lines.size() > top && !change.is_regression) continue;

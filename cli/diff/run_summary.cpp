@@ -59,11 +59,23 @@ void add_operator(const Members& row, OperatorFigures& sum) {
     blend(sum.median, "median_ns");
     blend(sum.median_low, "median_low_ns");
     blend(sum.median_high, "median_high_ns");
+    blend(sum.lower_quartile, "p25_ns");
+    blend(sum.upper_quartile, "p75_ns");
     if (row.has("cycles")) blend(sum.cycles, "cycles");
     if (is_first && row.has("verdict")) sum.verdict = row.text("verdict");
     for (const auto& member : row.all()) {
         if (member.key().ends_with("_ratio")) blend(sum.pipes[member.key()], member.key());
     }
+}
+
+std::string spell_events(const Members& capture) {
+    std::string text;
+    for (const char* side : {"cube_events", "vector_events"}) {
+        for (const json::value& event : capture.array(side)) {
+            text += fmt::format("{}{:#x}", text.empty() ? "" : ",", event.is_int64() ? event.get_int64() : 0);
+        }
+    }
+    return text.empty() ? "none" : text;
 }
 
 RunSummary summary_of(const Members& top) {
@@ -74,11 +86,14 @@ RunSummary summary_of(const Members& top) {
     RunSummary run{.is_complete = Members{top["lost"]}.all().empty(), .is_host_bound = top["host_bound"] == true};
     if (top.has("capture")) {
         const Members capture{top["capture"]};
-        run.settings = {
-            {"chip", capture.text("chip")},
-            {"profiling level", json::serialize(capture["level"])},
-            {"number of devices", std::to_string(capture.array("devices").size())},
-            {"PMU events", json::serialize(capture["cube_events"]) + json::serialize(capture["vector_events"])}};
+        run.settings = {{"chip", capture.text("chip")},
+                        {"profiling level", json::serialize(capture["level"])},
+                        {"number of devices", std::to_string(capture.array("devices").size())},
+                        {"PMU events", spell_events(capture)}};
+    }
+    run.settings["filter"] = "none";
+    for (const json::value& finding : top.array("findings")) {
+        if (Members{finding}["kind"] == "filtered") run.settings["filter"] = "on";
     }
     for (const json::value& device : top.array("device_time")) {
         run.busy += Members{device}.number("busy_ns");
@@ -132,6 +147,11 @@ private:
 std::vector<fs::path> captures_in(const fs::path& folder) try {
     return find_captures(folder);
 } catch (const StartError&) {
+    for (const fs::path& inner : fs::directory_iterator{folder}) {
+        if (!fs::exists(inner / "summary.json")) continue;
+        throw UsageError{
+            fmt::format("{} has its exports in subfolders; give one, such as {}", folder.string(), inner.string())};
+    }
     if (!fs::exists(folder / "stats.json") && !fs::exists(folder / "op_summary.csv")) throw;
     throw std::runtime_error(
         fmt::format("{} holds tables but no summary.json; give the capture, or export it again", folder.string()));

@@ -16,6 +16,8 @@ struct OperatorFigures {
     double median = 0;
     double median_low = 0;
     double median_high = 0;
+    double lower_quartile = 0;
+    double upper_quartile = 0;
     double cycles = 0;  ///< of one call; 0 if unknown
     std::string verdict;
     std::map<std::string, double> pipes;  ///< ratios, by the vendor's header

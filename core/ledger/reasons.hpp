@@ -129,8 +129,9 @@ inline constexpr Reason mark_unpaired{"mark_unpaired", NPUPIPE_DOUBTED,
 inline constexpr Reason range_early{
     "range_early", NPUPIPE_DOUBTED, "kernel(s) came after the ranges around their launch had been reported",
     "Those ranges may lack them. Wait for the device before a flush, or record fewer scopes."};
-inline constexpr Reason range_inexact{"range_inexact", NPUPIPE_DOUBTED, "range(s) have an estimated count of kernels",
-                                      "They hold very many, and the first of those are known only in bulk."};
+inline constexpr Reason range_inexact{
+    "range_inexact", NPUPIPE_DOUBTED, "range(s) have an estimated count of kernels",
+    "They reach back over very many kernels, of which the older ones are known only in bulk."};
 inline constexpr Reason reduce_limit{"reduce_limit", NPUPIPE_LOST, "all-reduce(s) have no column in step_trace.csv",
                                      "Its width is that of the longest of its first rows."};
 inline constexpr Reason release_unmatched{"release_unmatched", NPUPIPE_DOUBTED,

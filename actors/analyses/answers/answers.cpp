@@ -19,6 +19,7 @@ public:
     Answers(const Context& context, const npupipe_capture& capture, Ranges& ranges)
         : names_{context.names},
           ranges_{ranges},
+          is_thinned_{(capture.flags & NPUPIPE_CAPTURE_THINNED) != 0},
           pipe_counters_{context.capture.chip->family, capture},
           operators_{context.capture},
           order_{names_},
@@ -27,6 +28,7 @@ public:
         for (const DeviceInfo& info : context.capture.devices) {
             const bool has_steps = (capture.flags & NPUPIPE_CAPTURE_STEPS) != 0;
             devices_.try_emplace(info.id, Device{IdleCauses{calls_}, Steps{info.id, has_steps, names_, steps_}});
+            if (is_thinned_) devices_.at(info.id).causes.doubt(0, INT64_MAX);
         }
     }
 
@@ -37,6 +39,14 @@ public:
     }
 
     void on_spans(std::span<const npupipe_span> spans) override { calls_.add(spans); }
+
+    void on_losses(std::span<const npupipe_loss> losses) override {
+        for (const npupipe_loss& loss : losses) {
+            const auto device = devices_.find(loss.device);
+            if (loss.severity != NPUPIPE_LOST || loss.start_ns == 0 || device == devices_.end()) continue;
+            device->second.causes.doubt(loss.start_ns, loss.end_ns);
+        }
+    }
 
     void on_tasks(std::span<const npupipe_task> tasks) override {
         for (const npupipe_task& task : tasks) {
@@ -86,7 +96,7 @@ private:
     void sweep(std::size_t most_held) {
         while (const std::optional<TaskFacts> task = order_.take(most_held)) {
             Device& device = devices_.at(task->device);
-            device.sequences.add(*task);
+            if (!is_thinned_) device.sequences.add(*task);
             if (const std::optional<Gap> gap = device.causes.add(*task)) {
                 device.idle.add(*gap);
                 if (gap->previous != nullptr) device.waited += {0, 0, 0, gap->ns, gap->causes.late()};
@@ -145,7 +155,7 @@ private:
                 std::count_if(operators.begin(), operators.end(), [&](const auto& row) { return row.device == id; });
             const std::vector<Finding> more =
                 findings_of({id, device.busy_ns, device.idle, operators.first(own), pipe_counters_, sequences,
-                             device.steps.summary(), device.clock});
+                             device.steps.summary(), device.clock, is_thinned_});
             findings.insert(findings.end(), more.begin(), more.end());
             operators = operators.subspan(own);
         }
@@ -171,6 +181,7 @@ private:
 
     core::Names& names_;
     Ranges& ranges_;
+    bool is_thinned_;
     PipeCounters pipe_counters_;
     Operators operators_;
     TaskOrder order_;

@@ -58,8 +58,14 @@ public:
     std::vector<Finding> find() && {
         find_lateness();
         find_stalls();
-        find_waits();
-        find_edges();
+        if (seen_.is_thinned) {
+            found_.push_back({"filtered", 0, 0,
+                              "A filter left out tasks between these, so the idle time has no known cause.",
+                              "For that, keep whole devices and one stretch of steps or time."});
+        } else {
+            find_waits();
+            find_edges();
+        }
         find_operators();
         find_fusion();
         remark_on_steps();
@@ -143,8 +149,7 @@ private:
             {Cause::copy, "copy", "Copying with no kernel running", "Copy ahead of time, on a stream of its own."},
             {Cause::other_task, "other_task", "Running tasks that are no operator's",
              "See task_time.csv for what they are, and stats.json for lost records."},
-            {Cause::unknown, "unknown", "Waiting for kernels without a launch record",
-             "See stats.json for what was lost."},
+            {Cause::unknown, "unknown", "Gaps around lost records", "See stats.json for what was lost."},
         }};
         for (const Wording& wording : wordings) {
             const std::int64_t ns = idle_[wording.cause];

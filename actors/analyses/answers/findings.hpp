@@ -23,6 +23,7 @@ struct Evidence {
     std::span<const Sequences::Candidate> sequences;
     const Steps::Summary& steps;
     std::optional<ClockOffset> clock;
+    bool is_thinned;  ///< by a filter
 };
 
 struct Finding {

@@ -21,6 +21,12 @@ std::string_view ByCause::largest() const {
     return cause_names[std::max_element(values.begin(), values.end()) - values.begin()];
 }
 
+void IdleCauses::doubt(std::int64_t start_ns, std::int64_t end_ns) {
+    constexpr std::size_t max_doubts = 256;
+    if (doubts_.size() < max_doubts) doubts_.emplace_back(start_ns, end_ns);
+    doubts_.back() = {std::min(doubts_.back().first, start_ns), std::max(doubts_.back().second, end_ns)};
+}
+
 std::optional<Gap> IdleCauses::add(const TaskFacts& task) {
     if (task.is_in_window) {
         if (!done_until_ns_) done_until_ns_ = task.start_ns;
@@ -34,6 +40,7 @@ std::optional<Gap> IdleCauses::add(const TaskFacts& task) {
     if (task.is_kernel() || (is_crowded && task.is_in_window)) {
         if (task.start_ns > *done_until_ns_) gap = explain(task);
         done_until_ns_ = std::max(*done_until_ns_, task.is_kernel() ? task.end_ns : task.start_ns);
+        std::erase_if(doubts_, [&](const auto& doubt) { return doubt.second < *done_until_ns_; });
         std::erase_if(pending_, [&](const TaskFacts& other) { return other.end_ns <= *done_until_ns_; });
     }
     if (task.is_kernel()) {
@@ -48,7 +55,8 @@ std::optional<Gap> IdleCauses::add(const TaskFacts& task) {
 Gap IdleCauses::explain(const TaskFacts& next) const {
     const std::int64_t start_ns = *done_until_ns_;
     Gap gap{start_ns - next.offset_ns, next.start_ns - start_ns, {}, last_kernel_, next.name, next.stream};
-    if (last_kernel_ == nullptr || next.launch_ns == 0) {
+    const auto overlaps = [&](const auto& doubt) { return doubt.first <= next.start_ns && doubt.second >= start_ns; };
+    if (last_kernel_ == nullptr || next.launch_ns == 0 || std::any_of(doubts_.begin(), doubts_.end(), overlaps)) {
         gap.causes[last_kernel_ == nullptr ? Cause::before_first : Cause::unknown] = gap.ns;
         return gap;
     }

@@ -75,6 +75,9 @@ public:
 
     explicit IdleCauses(const HostCalls& calls) : calls_{calls} {}
 
+    /// Tasks may be missing in this stretch, so its gaps have no known cause.
+    void doubt(std::int64_t start_ns, std::int64_t end_ns);
+
     /// Takes tasks in order of start. Returns the gap that this one ends.
     std::optional<Gap> add(const TaskFacts& task);
     /// Returns what is left of the window.
@@ -92,6 +95,7 @@ private:
     std::int64_t window_end_ns_ = 0;
     std::int64_t offset_ns_ = 0;
     core::Name last_kernel_ = nullptr;
+    std::vector<std::pair<std::int64_t, std::int64_t>> doubts_;
     std::vector<TaskFacts> pending_;  ///< the other tasks that end after that, in order of start
 };
 

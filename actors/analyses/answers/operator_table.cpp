@@ -18,8 +18,9 @@ std::vector<std::string_view> columns_of(By by) {
     if (by != By::type) columns.emplace_back("Name");
     columns.emplace_back("OP Type");
     if (by == By::shape) columns.emplace_back("Input Shapes");
-    columns.insert(columns.end(), {"Count", "Total Time(us)", "Avg Time(us)", "Ratio(%)", "Non-overlapped(us)",
-                                   "Median(us)", "P99(us)", "Median Low(us)", "Median High(us)", "Verdict", "Cycles"});
+    columns.insert(columns.end(),
+                   {"Count", "Total Time(us)", "Avg Time(us)", "Ratio(%)", "Non-overlapped(us)", "Median(us)",
+                    "P99(us)", "Median Low(us)", "Median High(us)", "P25(us)", "P75(us)", "Verdict", "Cycles"});
     for (const Pipe& pipe : pipes) columns.push_back(pipe.header);
     columns.insert(columns.end(), {"Block Imbalance(%)", "GB/s", "TFLOP/s"});
     return columns;
@@ -64,6 +65,7 @@ core::TableBuilder operator_table(core::Names& names, By by, std::span<const Ope
                       cell::real(durations.percent_of(devices[row.device])), cell::duration(row.alone_ns),
                       cell::duration(row.quantile(0.5)), cell::duration(row.quantile(0.99)),
                       cell::duration(row.quantile(0.5 - margin)), cell::duration(row.quantile(0.5 + margin)),
+                      cell::duration(row.quantile(0.25)), cell::duration(row.quantile(0.75)),
                       cell::text(verdict ? names.intern(name_of(*verdict)) : nullptr), cycles_of(row.counters)});
         for (const std::optional<double> ratio : counters.ratios(row.counters)) cells.push_back(real(ratio));
         cells.insert(cells.end(),

@@ -61,8 +61,9 @@ typedef struct npupipe_metric {
 #define NPUPIPE_MAX_COUNTERS 10
 
 enum npupipe_capture_flag {
-    NPUPIPE_CAPTURE_TORCH = 1 << 0, /* it lies in a folder of torch_npu's */
-    NPUPIPE_CAPTURE_STEPS = 1 << 1  /* the framework has marked steps */
+    NPUPIPE_CAPTURE_TORCH = 1 << 0,  /* it lies in a folder of torch_npu's */
+    NPUPIPE_CAPTURE_STEPS = 1 << 1,  /* the framework has marked steps */
+    NPUPIPE_CAPTURE_THINNED = 1 << 2 /* a filter leaves out tasks between those that it keeps */
 };
 
 /* The frequency of a device's AI cores from some time on. Fixed. */

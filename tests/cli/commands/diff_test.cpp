@@ -20,13 +20,13 @@ protected:
         std::string rows;
         for (const auto& [name, count, median] : operators) {
             rows += fmt::format(
-                R"({}{{"name":"{}","count":{},"total_time_ns":{},"median_ns":{},"median_low_ns":{},"median_high_ns":{}}})",
+                R"({}{{"name":"{}","count":{},"total_time_ns":{},"median_ns":{},"median_low_ns":{},"median_high_ns":{},"p25_ns":1,"p75_ns":1}})",
                 rows.empty() ? "" : ",\r\n", name, count, count * median, median, median * 99 / 100,
                 median * 101 / 100);
         }
         write_file(dir / file,
                    "\xEF\xBB\xBF"
-                   R"({"format":1,"host_bound":false,"lost":{},"device_time":[],"operators":[)" +
+                   R"({"format":1,"host_bound":false,"lost":{},"findings":[],"device_time":[],"operators":[)" +
                        rows + "]}");
     }
 
@@ -60,17 +60,31 @@ TEST_F(Diff, RanksPairsAndListsNewAndVanishedOperators) {
     summary("a.json", {{"same", 10, 1000}, {"x=1", 10, 1000}, {"gone", 10, 50}, {"once", 1, 1000}});
     summary("b.json", {{"same", 999, 1010}, {"y\\u001b", 20, 500}, {"fresh", 10, 2000}, {"once", 1, 1150}});
     EXPECT_THAT(succeed({"diff", "a.json", "b.json", "--pair", "x=1=y\x1b"}), HasSubstr(R"(
-        Outcome  Change  Median A  Median B  Calls A  Calls B   Total A   Total B  Name
-            new       -         -   2.00 us        -       10         -  20.00 us  fresh
-         faster  -50.0%   1.00 us    500 ns       10       20  10.00 us  10.00 us  x=1 -> y\x1b
-       vanished       -     50 ns         -       10        -    500 ns         -  gone
-  within spread   +1.0%   1.00 us   1.01 us       10      999  10.00 us   1.01 ms  same
-  within spread  +15.0%   1.00 us   1.15 us        1        1   1.00 us   1.15 us  once
+        Outcome  Change  Median A  Median B  Calls A  Calls B   Total A   Total B    Change  Name
+            new       -         -   2.00 us        -       10         -  20.00 us         -  fresh
+         faster  -50.0%   1.00 us    500 ns       10       20  10.00 us  10.00 us     +0.0%  x=1 -> y\x1b
+       vanished       -     50 ns         -       10        -    500 ns         -         -  gone
+  within spread   +1.0%   1.00 us   1.01 us       10      999  10.00 us   1.01 ms  +9989.9%  same
+  within spread  +15.0%   1.00 us   1.15 us        1        1   1.00 us   1.15 us    +15.0%  once
 )"));
     EXPECT_THAT(
         succeed({"diff", "a.json", "b.json", "--json"}),
         HasSubstr(
             R"({"outcome":"new","regression":false,"change_percent":null,"impact_ns":20000,"a":null,"b":{"name":"fresh","count":10,)"));
+}
+
+TEST_F(Diff, GoesByTheQuartilesOfAnOperatorWithTwoShapesAndWarnsIfItCannotTell) {
+    for (const int tenths : {10, 11, 12}) {
+        write_file(
+            dir / std::to_string(tenths),
+            fmt::format(
+                R"({{"format":1,"host_bound":false,"lost":{{}},"findings":[],"device_time":[],"operators":[{{"name":"Neg","count":{2},)"
+                R"("total_time_ns":9,"median_ns":{3},"median_low_ns":{0},"median_high_ns":{1},"p25_ns":{0},"p75_ns":{1}}}]}})",
+                200 * tenths, 800 * tenths, tenths == 12 ? 20 : 200, 500 * tenths));
+    }
+    EXPECT_THAT(npupipe({"diff", "10", "11", "--fail-over", "5"}).out, HasSubstr("REGRESSION  +10.0%"));
+    expect_refusal({"diff", "10", "12", "--fail-over", "5"}, 0,
+                   "the median of Neg rose by 20.0%, but its calls are too few");
 }
 
 TEST_F(Diff, WarnsWhenTheProfilersSettingsDiffer) {
