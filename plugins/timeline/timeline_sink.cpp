@@ -34,10 +34,15 @@ Role role_of(Task task) {
     return {on(kinds::outer_tasks), "outer_task", raw.device_type != nullptr ? raw.device_type : raw.type, false};
 }
 
-Note note_of(Loss loss) {
+/// The time of a corrupt record can be years off, and would stretch the timeline that far.
+Note note_of(Loss loss, Interval plausible) {
+    const auto known = [&](std::int64_t ns) { return ns >= plausible.start_ns && ns <= plausible.end_ns ? ns : 0; };
+    const std::int64_t first_ns = known(loss.raw().start_ns);
+    const std::int64_t last_ns = known(loss.raw().end_ns);
+    const std::int64_t start_ns = first_ns != 0 ? first_ns : last_ns;
     Note note{{.kind = loss.is_lost() ? &kinds::lost : &kinds::doubted,
                .device = loss.raw().device,
-               .time = Interval::valid(loss.raw().start_ns, loss.raw().end_ns),
+               .time = Interval::valid(start_ns, std::max(start_ns, last_ns)),
                .category = "loss"}};
     note.name = std::to_string(loss.count()) + ' ' + std::string{loss.summary()};
     const auto add = [&](Text name, std::string_view text) {
@@ -46,7 +51,7 @@ Note note_of(Loss loss) {
     add("reason", loss.reason());
     add("advice", loss.advice());
     add("detail", loss.detail());
-    if (loss.raw().start_ns == 0) add("time", "unknown");
+    if (start_ns == 0) add("time", "unknown");
     return note;
 }
 
@@ -65,6 +70,15 @@ void TimelineSink::on_capture(Capture capture) {
     if (capture.raw().start_ns > 0) earliest_ns_ = std::min(earliest_ns_, capture.raw().start_ns);
     arguments_.adopt(capture);
     writer_->describe(capture);
+
+    constexpr std::int64_t margin_ns = 1'000'000'000;
+    const npupipe_capture& raw = capture.raw();
+    plausible_ = {raw.start_ns - margin_ns, raw.end_ns > raw.start_ns ? raw.end_ns + margin_ns : INT64_MAX};
+    has_frequencies_ = raw.frequency_count > 0;
+    for (const npupipe_frequency& change : std::span{raw.frequencies, raw.frequency_count}) {
+        if (change.time_ns > plausible_.end_ns) continue;
+        sample_frequency(change.device, std::max(change.time_ns, raw.start_ns), change.mhz);
+    }
 }
 
 void TimelineSink::on_tasks(Batch<Task> tasks) {
@@ -80,7 +94,7 @@ void TimelineSink::on_spans(Batch<Span> spans) {
 
 void TimelineSink::on_losses(Batch<Loss> losses) {
     for (const Loss loss : losses) {
-        losses_.push_back(note_of(loss));
+        losses_.push_back(note_of(loss, plausible_));
         if (losses_.size() == max_sorted_notes) draw_losses();
     }
 }
@@ -112,7 +126,8 @@ void TimelineSink::draw(Task task) {
                     .arriving = arrow});
     if (task.has(NPUPIPE_TASK_XPU)) return;
     clocks_.observe(task);
-    if (task.raw().pmu != nullptr) sample_frequency(task, time.end_ns);
+    const npupipe_pmu* pmu = task.raw().pmu;
+    if (pmu != nullptr && !has_frequencies_) sample_frequency(task.device(), time.end_ns, pmu->frequency_mhz);
 }
 
 std::uint64_t TimelineSink::start_arrow(Task task, Interval time) {
@@ -123,10 +138,9 @@ std::uint64_t TimelineSink::start_arrow(Task task, Interval time) {
     return 0;
 }
 
-void TimelineSink::sample_frequency(Task task, std::int64_t time_ns) {
-    const std::uint32_t mhz = task.raw().pmu->frequency_mhz;
-    if (mhz == 0 || std::exchange(frequencies_mhz_[task.device()], mhz) == mhz) return;
-    tracks_.sample({&kinds::frequency, task.device()}, time_ns, mhz);
+void TimelineSink::sample_frequency(std::uint32_t device, std::int64_t time_ns, std::uint32_t mhz) {
+    if (mhz == 0 || std::exchange(frequencies_mhz_[device], mhz) == mhz) return;
+    tracks_.sample({&kinds::frequency, device}, time_ns, mhz);
 }
 
 void TimelineSink::draw_held() {

@@ -41,7 +41,7 @@ private:
 
     void draw(Task task);
     std::uint64_t start_arrow(Task task, Interval time);
-    void sample_frequency(Task task, std::int64_t time_ns);
+    void sample_frequency(std::uint32_t device, std::int64_t time_ns, std::uint32_t mhz);
     void draw_held();
     void draw_tables();
     void draw_losses();
@@ -55,6 +55,8 @@ private:
     Spool tables_;
     std::vector<Note> losses_;
     std::map<std::uint32_t, std::uint32_t> frequencies_mhz_;  ///< the last of each device
+    bool has_frequencies_ = false;                            ///< the capture lists them, so the counters need not tell
+    Interval plausible_{0, INT64_MAX};
     std::int64_t earliest_ns_ = INT64_MAX;
     std::uint64_t backward_arrows_ = 0;
     Interval backward_time_{};

@@ -303,6 +303,17 @@ TEST_P(Drawing, LossesAreMarkedWhereTheyHappenedOrElseAtTheStart) {
     EXPECT_EQ(trace.slices.at(1).arguments, (Arguments{{"reason", "end_missing"}}));
 }
 
+TEST_P(Drawing, NeitherACorruptTimeNorAnEarlyFrequencyStretchesTheTimeline) {
+    constexpr std::int64_t year = 31'536'000'000'000'000;
+    const std::array<npupipe_frequency, 2> changes{{{t0 - year, 0, 800}, {t0 + 40, 0, 1800}}};
+    sink.send(npupipe_capture{.start_ns = t0, .end_ns = t0 + 100, .frequencies = changes.data(), .frequency_count = 2});
+    sink.send(npupipe_loss{t0 + 50, t0 + year, 2, nullptr, sink.text("late"), nullptr, nullptr, NPUPIPE_LOST, 0},
+              npupipe_loss{t0 - year, t0 - year, 1, nullptr, sink.text("early"), nullptr, nullptr, NPUPIPE_LOST, 0});
+    const Trace trace = finish();
+    EXPECT_EQ(placed(trace), (Lines{"Losses (NPU 0): Lost: 1 early 0-0", "Losses (NPU 0): Lost: 2 late 50-50"}));
+    EXPECT_EQ(trace.counters.at("AI Core Freq (NPU 0): AI Core Freq [MHz]"), (Samples{{t0, 800}, {t0 + 40, 1800}}));
+}
+
 INSTANTIATE_TEST_SUITE_P(, Drawing, testing::Values("perfetto", "chrome"), [](const auto& test) { return test.param; });
 
 }  // namespace

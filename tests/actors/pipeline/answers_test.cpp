@@ -256,8 +256,7 @@ TEST_F(RealAnswers, AddUpOnEveryCaptureAndCallNoBusyDeviceHostBound) {
         if (!is_directory(capture)) continue;
         SCOPED_TRACE(capture);
         read(capture.filename());
-        if (sum(table("device_time"), "Busy(us)") >
-            0.6 * static_cast<double>(sum(table("device_time"), "Window(us)"))) {
+        if (10 * sum(table("device_time"), "Busy(us)") > 6 * sum(table("device_time"), "Window(us)")) {
             EXPECT_FALSE(is_host_bound());
         }
     }
