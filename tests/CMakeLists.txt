@@ -15,6 +15,10 @@ function(npupipe_tests name folders)
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
     target_compile_definitions(${name} PRIVATE NPUPIPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main fmt::fmt ${ARGN})
+    # Optimising instrumented code is slow, and pays only for the tests that read large outputs.
+    if(NPUPIPE_SANITIZE MATCHES address AND NOT name MATCHES "^(pipeline|timeline)_")
+        target_compile_options(${name} PRIVATE -O0)
+    endif()
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()
 

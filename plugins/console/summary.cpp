@@ -90,14 +90,7 @@ void Summary::add(Loss loss) {
 
 void Summary::add(Table table) {
     if (table.name() == "device_time") {
-        if (!devices_) devices_.emplace();
-        for (std::size_t i = 0; i < table.row_count(); ++i) {
-            const Row row{table, i};
-            devices_->push_back(device_line(row));
-            if (row["Communication(us)"].value.integer == 0) continue;
-            overlaps_.push_back({{row.spell("Device_id"), row.spell("Computing(us)"), row.spell("Communication(us)"),
-                                  row.spell("Overlapped(us)")}});
-        }
+        add_devices(table);
     } else if (table.name() == "operators") {
         if (!operators_) operators_.emplace();
         for (std::size_t i = 0; i < table.row_count(); ++i) {
@@ -118,6 +111,17 @@ void Summary::add(Table table) {
         }
     } else if (table.name() == "scope_summary") {
         add_scopes(table);
+    }
+}
+
+void Summary::add_devices(Table table) {
+    if (!devices_) devices_.emplace();
+    for (std::size_t i = 0; i < table.row_count(); ++i) {
+        const Row row{table, i};
+        devices_->push_back(device_line(row));
+        if (row["Communication(us)"].value.integer == 0) continue;
+        overlaps_.push_back({{row.spell("Device_id"), row.spell("Computing(us)"), row.spell("Communication(us)"),
+                              row.spell("Overlapped(us)")}});
     }
 }
 

@@ -55,7 +55,8 @@ std::string json_of(const npupipe_cell& cell) {
 
 json::array events_of(std::span<const std::uint16_t> events) {
     while (!events.empty() && events.back() == 0) events = events.first(events.size() - 1);
-    return json::array(events.begin(), events.end());
+    json::array listed(events.begin(), events.end());
+    return listed;
 }
 
 class SummarySink final : public Sink {
@@ -84,6 +85,7 @@ public:
     void on_table(Table table) override {
         if (std::find(kept_tables.begin(), kept_tables.end(), table.name()) == kept_tables.end()) return;
         std::vector<std::string> keys;
+        keys.reserve(table.column_count());
         for (std::size_t i = 0; i < table.column_count(); ++i) keys.push_back(key_of(table.column(i)));
         std::string& rows = rows_[std::string{table.name()}];
         for (std::size_t row = 0; row < table.row_count(); ++row) {

@@ -20,6 +20,14 @@ void add_to(CounterSums::Side& sums, const Counters& more) {
     for (std::size_t i = 0; i < sums.values.size(); ++i) sums.values[i] += static_cast<double>(more.values[i]);
 }
 
+std::vector<std::size_t> counters_of(const GroupColumn& column, std::span<const std::uint16_t> events) {
+    std::vector<std::size_t> counters;
+    for (const Term& term : column.terms) {
+        if (const auto counter = counter_of(events, term.event)) counters.push_back(*counter);
+    }
+    return counters;
+}
+
 /// Those of the first formula for this pipe whose events were all counted.
 std::vector<std::size_t> counters_of(const Pipe& pipe, wire::Family family, std::span<const std::uint16_t> events) {
     const bool has_one_kind = family == wire::Family::ascend_310b;
@@ -30,10 +38,7 @@ std::vector<std::size_t> counters_of(const Pipe& pipe, wire::Family family, std:
             const Cores other = pipe.on_vector_cores ? Cores::cube : Cores::vector;
             if (has_one_kind ? column.is_blank_on_310b : column.cores == other) continue;
             if (column.name != pipe.name && column.name != std::string{pipe.name} + "_exe") continue;
-            std::vector<std::size_t> counters;
-            for (const Term& term : column.terms) {
-                if (const auto counter = counter_of(events, term.event)) counters.push_back(*counter);
-            }
+            std::vector<std::size_t> counters = counters_of(column, events);
             if (counters.size() == column.terms.size()) return counters;
         }
     }

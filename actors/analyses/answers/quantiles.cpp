@@ -62,7 +62,8 @@ void Quantiles::merge(const Quantiles& other) {
 
 std::int64_t Quantiles::at_rank(std::int64_t rank) const {
     for (const Bucket& bucket : buckets_) {
-        if ((rank -= bucket.count) < 0) return bucket.value;
+        rank -= bucket.count;
+        if (rank < 0) return bucket.value;
     }
     return buckets_.back().value;
 }
