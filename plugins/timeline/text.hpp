@@ -13,7 +13,8 @@ namespace npupipe::timeline {
 class Text {
 public:
     constexpr Text() = default;
-    consteval Text(const char* literal) : bytes_{literal}, is_lasting_{true} {}
+    /// Only for literals. It is not consteval, which crashes Clang 14.
+    constexpr Text(const char* literal) : bytes_{literal}, is_lasting_{true} {}
     Text(const npupipe_text* text) : bytes_{to_string_view(text)}, is_lasting_{text == nullptr || text->id != 0} {}
 
     static Text lasting(std::string_view bytes) { return {bytes, true}; }
