@@ -89,7 +89,7 @@ std::string Overview::spell_lanes(const Labels& labels, std::int64_t origin_ns) 
         for (const Slice& slice : lane.slices()) {
             fmt::format_to(std::back_inserter(next_in(json)), "{},{},{},{}", slice.start_ns - previous_ns,
                            slice.end_ns - slice.start_ns, labels.number(slice), slice.count);
-            if (slice.count > 1) fmt::format_to(std::back_inserter(json), ",{}", slice.busy_ns);
+            if (slice.count > 1) json += fmt::format(",{}", slice.busy_ns);
             previous_ns = slice.end_ns;
         }
         json += "]}";
