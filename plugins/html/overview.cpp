@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <array>
-#include <iterator>
 #include <string_view>
 
 #include "html/json.hpp"
@@ -87,8 +86,8 @@ std::string Overview::spell_lanes(const Labels& labels, std::int64_t origin_ns) 
                         kinds[static_cast<std::size_t>(key.kind)], spell_id(key.device), spell_id(key.stream));
         std::int64_t previous_ns = origin_ns;
         for (const Slice& slice : lane.slices()) {
-            fmt::format_to(std::back_inserter(next_in(json)), "{},{},{},{}", slice.start_ns - previous_ns,
-                           slice.end_ns - slice.start_ns, labels.number(slice), slice.count);
+            next_in(json) += fmt::format("{},{},{},{}", slice.start_ns - previous_ns, slice.end_ns - slice.start_ns,
+                                         labels.number(slice), slice.count);
             if (slice.count > 1) json += fmt::format(",{}", slice.busy_ns);
             previous_ns = slice.end_ns;
         }
