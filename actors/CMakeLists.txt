@@ -2,14 +2,14 @@
 file(GLOB wire CONFIGURE_DEPENDS wire/*.cpp)
 add_library(npupipe_wire STATIC ${wire})
 target_include_directories(npupipe_wire PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(npupipe_wire PUBLIC fmt::fmt)
+target_link_libraries(npupipe_wire PUBLIC fmt::fmt ${CMAKE_DL_LIBS})
 
 file(GLOB_RECURSE sim CONFIGURE_DEPENDS sim/*.cpp)
 add_library(npupipe_sim STATIC ${sim})
-target_link_libraries(npupipe_sim PUBLIC npupipe_wire npupipe_headers Boost::headers)
+target_link_libraries(npupipe_sim PUBLIC npupipe_wire npupipe_headers Boost::headers Threads::Threads)
 
 # The sources, transforms and analyses.
-file(GLOB_RECURSE actors CONFIGURE_DEPENDS builtin.cpp capture/*.cpp decode/*.cpp scopes/*.cpp sources/*.cpp
+file(GLOB_RECURSE actors CONFIGURE_DEPENDS builtin.cpp capture/*.cpp cores/*.cpp decode/*.cpp scopes/*.cpp sources/*.cpp
     torch/*.cpp transforms/*.cpp analyses/*.cpp)
 add_library(npupipe_actors STATIC ${actors})
 target_link_libraries(npupipe_actors PUBLIC npupipe_core npupipe_wire npupipe_sim PRIVATE npupipe_text Boost::json)

@@ -11,24 +11,20 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// Goes by content, since people rename these folders.
-bool is_capture(const fs::path& folder) {
-    std::error_code unreadable;
-    return fs::exists(folder / "host/info.json", unreadable) || fs::is_directory(folder / "host/data", unreadable);
-}
-
 class Search {
 public:
+    explicit Search(bool (*is_wanted)(const fs::path&)) : is_wanted_{is_wanted} {}
+
     std::vector<fs::path> found;
 
     // NOLINTNEXTLINE(misc-no-recursion): no deeper than max_depth
     void visit(const fs::path& folder, int depth) {
         if (!visited_.insert(fs::canonical(folder)).second) return;  // a second link to it, or a loop
-        if (is_capture(folder)) {
+        if (is_wanted_(folder)) {
             found.push_back(folder);
             return;
         }
-        if (depth == max_depth) return;
+        if (depth == max_depth || is_capture(folder)) return;
         std::vector<fs::path> children;
         const auto options = depth == 0 ? fs::directory_options::none : fs::directory_options::skip_permission_denied;
         for (const fs::directory_entry& entry : fs::directory_iterator{folder, options}) {
@@ -42,13 +38,19 @@ public:
     static constexpr int max_depth = 8;
 
 private:
+    bool (*is_wanted_)(const fs::path&);
     std::set<fs::path> visited_;
 };
 
 }  // namespace
 
-std::vector<fs::path> find_captures(const fs::path& path) {
-    Search search;
+bool is_capture(const fs::path& folder) {
+    std::error_code unreadable;
+    return fs::exists(folder / "host/info.json", unreadable) || fs::is_directory(folder / "host/data", unreadable);
+}
+
+std::vector<fs::path> find_folders(const fs::path& path, bool (*is_wanted)(const fs::path& folder)) {
+    Search search{is_wanted};
     try {
         if (!fs::is_directory(fs::canonical(path))) {
             throw std::runtime_error(
@@ -59,13 +61,18 @@ std::vector<fs::path> find_captures(const fs::path& path) {
         const fs::path& culprit = error.path1().empty() ? path : error.path1();
         throw std::runtime_error(fmt::format("{}: {}", culprit.string(), error.code().message()));
     }
-    if (search.found.empty()) {
+    return search.found;
+}
+
+std::vector<fs::path> find_captures(const fs::path& path) {
+    std::vector<fs::path> found = find_folders(path, is_capture);
+    if (found.empty()) {
         throw std::runtime_error(
             fmt::format("{}: no capture here or up to {} folders below. A capture is a PROF_* folder that holds host/ "
                         "and device_<N>/",
                         path.string(), Search::max_depth));
     }
-    return search.found;
+    return found;
 }
 
 }  // namespace npupipe::actors

@@ -3,6 +3,7 @@
 #include <tuple>
 #include <utility>
 
+#include "wire/core_records.hpp"
 #include "wire/extra_records.hpp"
 
 namespace npupipe::actors {
@@ -41,6 +42,7 @@ void DeviceExtras::add(Feed feed, std::unique_ptr<ByteSource> source) {
     if (feed == Feed::ai_cpu) {
         format = {sizeof(wire::AiCpuInfo), 0, 0xFFFF, wire::host_magic};
         format.time_of = time_of_ai_cpu;
+        format.is_foreign = [](const std::byte* record) { return wire::read<wire::CoreReport>(record).is_pypto(); };
         clock = &device_.clock;
     } else if (feed == Feed::module_memory) {
         format = {sizeof(wire::ModuleMemory), offsetof(wire::ModuleMemory, host_time)};

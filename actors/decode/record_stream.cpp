@@ -93,7 +93,7 @@ inline bool RecordStream::is_valid(std::size_t offset) const {
     if (offset + format_.size > filled_) return false;
     const std::byte* record = &buffer_[offset];
     return (wire::read<std::uint32_t>(record) & format_.magic_mask) == format_.magic &&
-           clock_.is_plausible(time_of(record));
+           (clock_.is_plausible(time_of(record)) || is_foreign(record));
 }
 
 /// One valid record may be chance. It takes a second, or the end of the data, to trust a new alignment.
@@ -147,8 +147,13 @@ void RecordStream::end_garbage() {
 
 inline void RecordStream::accept(std::size_t offset) {
     const std::byte* record = &buffer_[offset];
-    const Ticks time = time_of(record);
     after_gap_ = false;
+    if (is_foreign(record)) {
+        account_.in += 1;
+        account_.drop(core::reason::record_unused, 1);
+        return;
+    }
+    const Ticks time = time_of(record);
     if (time <= last_time_) {
         if (time == last_time_ && is_repeat(record)) {
             account_.in += 1;

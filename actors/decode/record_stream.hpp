@@ -27,6 +27,8 @@ struct RecordFormat {
     bool (*may_repeat)(const std::byte* record) = nullptr;
     /// Optional: for a record whose time is not a field at `time_offset`.
     Ticks (*time_of)(const std::byte* record) = nullptr;
+    /// Optional: whether a record is for another source. It is skipped, and need not have a time.
+    bool (*is_foreign)(const std::byte* record) = nullptr;
 };
 
 /// The first four bytes of a record whose 16-bit magic number is at an offset.
@@ -75,6 +77,9 @@ public:
 private:
     std::size_t count() const { return (framed_ - taken_) / format_.size; }
     core::Watermark time_at(std::size_t index) const;
+    bool is_foreign(const std::byte* record) const {
+        return format_.is_foreign != nullptr && format_.is_foreign(record);
+    }
     bool is_valid(std::size_t offset) const;
     bool starts_run(std::size_t offset) const;
     bool is_cut_by_next(std::size_t offset) const;

@@ -31,6 +31,7 @@ enum PrivateKind : core::Kind {
     counters_kind,
     tick_span_kind,
     tick_task_kind,
+    core_round_kind,
 };
 
 /// A capture record. Sinks see the public part, and step over the rest.

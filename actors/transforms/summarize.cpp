@@ -4,6 +4,7 @@
 #include "analyses/answers/ranges.hpp"
 #include "analyses/api_statistic.hpp"
 #include "analyses/communication_statistic.hpp"
+#include "analyses/cores/core_tables.hpp"
 #include "analyses/device_time.hpp"
 #include "analyses/listings.hpp"
 #include "analyses/op_statistic.hpp"
@@ -52,6 +53,12 @@ public:
         } else if (batch->holds<npupipe_span>()) {
             on_spans(batch->records<npupipe_span>());
             outlet_.account().consumed += batch->size();
+        } else if (batch->holds<CoreRound>()) {
+            cores_.on_round(batch->records<CoreRound>().front());
+            outlet_.account().consumed += batch->size();
+        } else if (batch->holds<npupipe_core_task>()) {
+            cores_.on_tasks(batch->records<npupipe_core_task>());
+            outlet_.account().consumed += batch->size();
         } else if (batch->kind() >= first_table_record_kind) {
             for (const auto& listing : listings_) listing->on_records(*batch);
             outlet_.account().consumed += batch->size();
@@ -78,6 +85,7 @@ public:
 private:
     void write(core::BatchRef tables, bool is_last) {
         for (const auto& listing : listings_) listing->write(*tables, is_last);
+        cores_.write(*tables, is_last);
         outlet_.account().created += tables->size();
         outlet_.emit(std::move(tables));
     }
@@ -97,6 +105,7 @@ private:
     Ranges ranges_{outlet_.names(), outlet_.account()};
     std::vector<std::unique_ptr<Analysis>> analyses_;
     std::vector<std::unique_ptr<Listing>> listings_;
+    CoreTables cores_{outlet_.names()};
     ScopeSummary scopes_{outlet_.names(), outlet_.account()};
 };
 
@@ -106,8 +115,8 @@ core::ComponentType summarize_type() {
     return {
         .name = "summarize",
         .help =
-            "Makes the findings, and the tables of totals, idle time, steps, ranges and memory. It passes on nothing "
-            "else.",
+            "Makes the findings, and the tables of totals, idle time, steps, ranges, memory and cores. It passes on "
+            "nothing else.",
         .accepts = core::timed_records | core::tables,
         .consumes = core::timed_records | core::tables,
         .produces = core::tables,

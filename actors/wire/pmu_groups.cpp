@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cstdlib>
+#include <map>
 #include <stdexcept>
 
 namespace npupipe::wire {
@@ -58,9 +59,61 @@ std::vector<std::uint16_t> read_events(std::string_view list) {
     return {};
 }
 
-std::size_t counters_of(Family family) { return family == Family::ascend_950 ? 10 : 8; }
+/// By the group's number. PyPTO's own table calls the L0A writes reads, and on 950 shifts the names of group 4.
+std::map<std::string_view, std::string_view> counter_names_of(Family family) {
+    if (family == Family::ascend_950) {
+        return {
+            {"1", "cube_fp_instr_busy cube_int_instr_busy"},
+            {"2",
+             "pmu_idc_aic_vec_busy_o cube_instr_busy scalar_instr_busy mte1_instr_busy mte2_instr_busy mte3_instr_busy "
+             "icache_req icache_miss pmu_fix_instr_busy"},
+            {"4",
+             "bif_sc_pmu_read_main_instr_core bif_sc_pmu_write_main_instr_core pmu_aiv_ext_rd_ub_instr "
+             "ub_pmu_vec_rd_ub_acc pmu_aiv_ext_wr_ub_instr ub_pmu_vec_wr_ub_acc pmu_rd_l1_instr pmu_wr_l1_instr"},
+            {"5",
+             "cube_sc_pmu_read_l0a_instr pmu_wr_l0a_instr cube_sc_pmu_read_l0b_instr pmu_wr_l0b_instr "
+             "fixp_rd_l0c_instr cube_sc_pmu_read_l0c_instr cube_sc_pmu_write_l0c_instr"},
+            {"6", "stu_pmu_wctl_ub_cflt ldu_pmu_ib_ub_cflt pmu_idc_aic_vec_instr_vf_busy_o idu_pmu_ins_iss_cnt"},
+            {"7",
+             "pmu_rd_acc_ub_instr_p pmu_wr_acc_ub_instr_p pmu_fix_wr_ub_instr mte_sc_pmu_write_acc_ub_instr_0 "
+             "mte_sc_pmu_read_acc_ub_instr_0 ub_pmu_vec_rd_ub_acc ub_pmu_vec_wr_ub_acc"},
+            {"8",
+             "bif_sc_pmu_ar_close_l2_hit_core bif_sc_pmu_ar_close_l2_miss_core bif_sc_pmu_ar_close_l2_victim_core "
+             "bif_sc_pmu_aw_close_l2_hit_core bif_sc_pmu_aw_close_l2_miss_core bif_sc_pmu_aw_close_l2_victim_core"},
+        };
+    }
+    return {
+        {"1",
+         "cube_fp16_exec cube_int8_exec vec_fp32_exec vec_fp16_128lane_exec vec_fp16_64lane_exec vec_int32_exec "
+         "vec_misc_exec"},
+        {"2",
+         "vec_busy_cycles cube_busy_cycles scalar_busy_cycles mte1_busy_cycles mte2_busy_cycles mte3_busy_cycles "
+         "icache_miss icache_req"},
+        {"4",
+         "ub_read_req ub_write_req l1_read_req l1_write_req l2_read_req l2_write_req main_read_req main_write_req"},
+        {"5", "l0a_read_req l0a_write_req l0b_read_req l0b_write_req l0c_read_req l0c_write_req"},
+        {"6", "bankgroup_stall_cycles bank_stall_cycles vec_resc_conflict_cycles"},
+        {"7",
+         "ub_read_bw_mte l2_write_bw main_mem_write_bw ub_write_bw_mte ub_read_bw_vector ub_write_bw_vector "
+         "ub_read_bw_scalar ub_write_bw_scalar"},
+        {"8",
+         "write_cache_hit write_cache_miss_allocate r0_read_cache_hit r0_read_cache_miss_allocate r1_read_cache_hit "
+         "r1_read_cache_miss_allocate"},
+    };
+}
+
+/// The variable that is set, and its value.
+std::pair<const char*, const char*> pmu_variable() {
+    for (const char* name : {"PYPTO_PROF_PMU_EVENT_TYPE", "PROF_PMU_EVENT_TYPE"}) {
+        const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): the library never sets one
+        if (value != nullptr && *value != '\0') return {name, value};
+    }
+    return {"", ""};
+}
 
 }  // namespace
+
+std::size_t counters_of(Family family) { return family == Family::ascend_950 ? 10 : 8; }
 
 std::optional<PmuSetup> find_pmu(Family family, std::string_view choice) {
     if (constexpr std::string_view custom = "Custom:"; choice.starts_with(custom)) {
@@ -95,17 +148,29 @@ PmuSetup choose_pmu(Family family, std::string_view choice) {
                     fmt::join(valid, ", "), counters_of(family)));
 }
 
-std::optional<PmuSetup> pmu_of_environment(Family family) {
-    for (const char* name : {"PYPTO_PROF_PMU_EVENT_TYPE", "PROF_PMU_EVENT_TYPE"}) {
-        const char* value = std::getenv(name);  // NOLINT(concurrency-mt-unsafe): the library never sets one
-        if (value == nullptr || *value == '\0') continue;
-        try {
-            return choose_pmu(family, value);
-        } catch (const std::invalid_argument& error) {
-            throw std::invalid_argument(fmt::format("in the environment's {}, {}", name, error.what()));
+CoreGroup choose_core_group(Family family, std::string_view choice) {
+    std::vector<std::string> valid;
+    for (const Group& group : groups_of(family)) {
+        if (group.number.empty()) continue;
+        if (choice == group.number || choice == group.name) {
+            return {find_pmu(family, group.number)->cube, counter_names_of(family).at(group.number)};
         }
+        valid.push_back(fmt::format("{} ({})", group.name, group.number));
     }
-    return std::nullopt;
+    throw std::invalid_argument(fmt::format("'{}' is no PMU group of PyPTO's; give the name or the number of {}",
+                                            choice, fmt::join(valid, ", ")));
+}
+
+std::string pmu_choice_of_environment() { return pmu_variable().second; }
+
+std::optional<PmuSetup> pmu_of_environment(Family family) {
+    const auto [name, value] = pmu_variable();
+    if (*value == '\0') return std::nullopt;
+    try {
+        return choose_pmu(family, value);
+    } catch (const std::invalid_argument& error) {
+        throw std::invalid_argument(fmt::format("in the environment's {}, {}", name, error.what()));
+    }
 }
 
 }  // namespace npupipe::wire

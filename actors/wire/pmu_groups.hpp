@@ -28,8 +28,22 @@ std::optional<PmuSetup> find_pmu(Family family, std::string_view choice);
 /// The same for a user's choice. Throws std::invalid_argument, listing the valid ones.
 PmuSetup choose_pmu(Family family, std::string_view choice);
 
+/// What PyPTO counts on both kinds of core.
+struct CoreGroup {
+    PmuSide side;
+    std::string_view counter_names;  ///< of the counters in use, with spaces in between
+};
+
+/// Takes a name or a number. Throws std::invalid_argument, listing the valid ones.
+CoreGroup choose_core_group(Family family, std::string_view choice);
+
+std::size_t counters_of(Family family);
+
 /// The choice in PYPTO_PROF_PMU_EVENT_TYPE or, failing that, in its older name PROF_PMU_EVENT_TYPE.
-/// Throws std::invalid_argument, naming the variable.
+/// Empty if neither is set.
+std::string pmu_choice_of_environment();
+
+/// The group of that choice. Throws std::invalid_argument, naming the variable.
 std::optional<PmuSetup> pmu_of_environment(Family family);
 
 }  // namespace npupipe::wire

@@ -157,6 +157,58 @@ inline constexpr Reason group_unknown{"group_unknown", NPUPIPE_DOUBTED,
                                       "PMU metric group(s) are unknown to this release",
                                       "Only time and cycles are decoded. The raw counters are in jsonl."};
 
+// Inside a kernel.
+inline constexpr Reason core_buffer_full{
+    "core_buffer_full", NPUPIPE_LOST, "core(s) filled their buffer of 10,000 tasks",
+    "Their later tasks were not recorded. Profile fewer launches, or empty the buffers in between."};
+inline constexpr Reason core_buffer_cleared{"core_buffer_cleared", NPUPIPE_LOST,
+                                            "core buffer(s) were emptied by someone else",
+                                            "Their latest tasks may be missing. Turn off PyPTO's own dump."};
+inline constexpr Reason core_buffer_unread{"core_buffer_unread", NPUPIPE_LOST,
+                                           "core buffer(s) could not be read at the end",
+                                           "Their latest tasks may be missing."};
+inline constexpr Reason core_buffer_kept{
+    "core_buffer_kept", NPUPIPE_DOUBTED, "core buffer(s) were not freed",
+    "A launch may still be writing to them, or the runtime refused. Each holds 10.8 MB of device memory."};
+inline constexpr Reason copy_failed{"copy_failed", NPUPIPE_DOUBTED, "copy(s) to or from the device failed",
+                                    "Each was tried again. What stayed unread is counted apart."};
+inline constexpr Reason entry_torn{"entry_torn", NPUPIPE_LOST, "leaf task(s) could not be read whole",
+                                   "They are left out. A core was writing them at the stop, or the copies failed."};
+inline constexpr Reason entry_reread{"entry_reread", NPUPIPE_SKIPPED,
+                                     "read(s) of a leaf task were torn, and were repeated", ""};
+inline constexpr Reason entry_repeated{"entry_repeated", NPUPIPE_SKIPPED, "leaf task(s) were reported twice", ""};
+inline constexpr Reason sync_corrupt{"sync_corrupt", NPUPIPE_LOST, "sync time(s) of leaf tasks are corrupt",
+                                     "They are left out."};
+inline constexpr Reason stages_missing{
+    "stages_missing", NPUPIPE_LOST, "round(s) or block(s) of stage times are missing",
+    "Cores stamp only their first 200 rounds, and 1,600 stages in each. Leaf tasks are not affected."};
+inline constexpr Reason no_core_tasks{
+    "no_core_tasks", NPUPIPE_DOUBTED, "source(s) found no leaf task",
+    "Check that the operator ran, with runtime_debug_mode 1 or under msprof --task-time=l3."};
+inline constexpr Reason arch_assumed{
+    "arch_assumed", NPUPIPE_DOUBTED, "folder(s) do not say their architecture, so DAV_2201 is assumed",
+    "On an Ascend 950 the times are then 20 times too long: give the architecture (--arch DAV_3510)."};
+inline constexpr Reason core_group_missing{"core_group_missing", NPUPIPE_DOUBTED,
+                                           "source(s) have counters of leaf tasks, but no PMU group was given",
+                                           "The counters are only numbered. Give the group that "
+                                           "PYPTO_PROF_PMU_EVENT_TYPE chose for the run (--pmu 2 if it was unset)."};
+inline constexpr Reason topology_missing{"topology_missing", NPUPIPE_DOUBTED,
+                                         "source(s) of leaf tasks have no dyn_topo.txt",
+                                         "Without it there is no critical path, no arrow and no split of the waits. "
+                                         "Give the one of the same run (--topology)."};
+inline constexpr Reason successor_unknown{"successor_unknown", NPUPIPE_LOST,
+                                          "edge(s) lead to a task that the topology lacks",
+                                          "They are left out. The file may be cut short."};
+inline constexpr Reason core_task_unknown{"core_task_unknown", NPUPIPE_LOST, "leaf task(s) are not in the topology",
+                                          "They go out without dependencies, and the critical path may be too short. "
+                                          "The topology is cut short, or another launch's."};
+inline constexpr Reason core_task_untimed{"core_task_untimed", NPUPIPE_LOST,
+                                          "leaf task(s) of the topology have no times",
+                                          "They count as taking none, so waits and the critical path are inexact."};
+inline constexpr Reason core_task_early{
+    "core_task_early", NPUPIPE_DOUBTED, "leaf task(s) start before a predecessor has ended",
+    "They have no schedule wait. If they are many, the topology is another launch's."};
+
 // The scope profiler.
 inline constexpr Reason scope_dropped{"scope_dropped", NPUPIPE_LOST, "scope(s) were dropped at a thread's full buffer",
                                       "Raise thread_kib, shorten poll, or use a faster sink."};

@@ -37,6 +37,8 @@ template <>
 inline constexpr Kind kind_of<npupipe_loss> = NPUPIPE_KIND_LOSS;
 template <>
 inline constexpr Kind kind_of<npupipe_table> = NPUPIPE_KIND_TABLE;
+template <>
+inline constexpr Kind kind_of<npupipe_core_task> = NPUPIPE_KIND_CORE_TASK;
 
 class Batch;
 class BatchPool;

@@ -26,6 +26,48 @@ double duration_us(const npupipe_task& task) { return static_cast<double>(task.e
 
 }  // namespace
 
+CountedColumn::CountedColumn(const GroupColumn& column, std::span<const std::uint16_t> events) : form{column.form} {
+    std::span<const Term> terms = column.terms;
+    if (form == Form::quotient) {
+        divisor = counter_of(events, terms.back().event);
+        terms = terms.first(1);
+    }
+    for (const Term& term : terms) {
+        if (const auto counter = counter_of(events, term.event)) weights.emplace_back(*counter, term.weight);
+    }
+    is_complete = weights.size() + (divisor ? 1 : 0) == column.terms.size();
+}
+
+double* CountedColumn::compute(const npupipe_counters& counters, double time_us, double rated_mhz, double* out) const {
+    const auto cycles = static_cast<double>(counters.cycles);
+    double sum = 0;
+    for (const auto& [counter, weight] : weights) sum += static_cast<double>(counters.values[counter]) * weight;
+    switch (form) {
+        case Form::pipe:
+            *out++ = time_us * quotient(sum, cycles);
+            [[fallthrough]];
+        case Form::ratio:
+            *out++ = quotient(sum, cycles);
+            break;
+        case Form::bandwidth:
+            *out++ = quotient(sum, quotient(cycles, rated_mhz * 1e6)) / (1U << 30U);
+            break;
+        case Form::count:
+            *out++ = sum;
+            break;
+        case Form::quotient:
+            *out++ = divisor ? quotient(sum, static_cast<double>(counters.values[*divisor])) : 0;
+            break;
+    }
+    return out;
+}
+
+std::vector<std::string> headers_of(const GroupColumn& column, std::string_view prefix) {
+    const std::string name = std::string{prefix} + column.name;
+    if (column.form == Form::pipe) return {name + "_time(us)", name + "_ratio"};
+    return {column.form == Form::bandwidth ? name + "(GB/s)" : name};
+}
+
 PmuMetrics::PmuMetrics(Family family, const PmuSetup& setup) : family_{family} {
     add_side(false, setup.cube, setup.cube);
     if (family != Family::ascend_310b) add_side(true, setup.vector, setup.cube);
@@ -60,7 +102,7 @@ void PmuMetrics::add_side(bool is_vector, const PmuSide& setup, const PmuSide& n
     if (setup.group.starts_with("Custom")) {
         for (std::size_t i = 0; i < named_by.events.size(); ++i) {
             headers_.push_back({fmt::format("{}r{:x}", prefix, named_by.events[i])});
-            sides_.back().columns.push_back({Form::count, {{i, 1}}});
+            sides_.back().columns.emplace_back(i);
         }
     } else if (const std::vector<GroupColumn>* group = find_group(family_, setup.group)) {
         const Cores other = is_vector ? Cores::cube : Cores::vector;
@@ -74,27 +116,11 @@ void PmuMetrics::add_side(bool is_vector, const PmuSide& setup, const PmuSide& n
 
 void PmuMetrics::add_column(const GroupColumn& column, std::string_view prefix, const PmuSide& setup) {
     const std::size_t first_header = headers_.size();
-    if (column.form == Form::pipe) {
-        headers_.push_back({fmt::format("{}{}_time(us)", prefix, column.name)});
-        headers_.push_back({fmt::format("{}{}_ratio", prefix, column.name)});
-    } else {
-        headers_.push_back(
-            {fmt::format("{}{}{}", prefix, column.name, column.form == Form::bandwidth ? "(GB/s)" : "")});
-    }
+    for (std::string& name : headers_of(column, prefix)) headers_.push_back({std::move(name)});
     if (column.is_blank_on_310b && family_ == Family::ascend_310b) {
         for (std::size_t i = first_header; i < headers_.size(); ++i) blanks_.push_back(i);
     }
-
-    Column& compiled = sides_.back().columns.emplace_back(Column{column.form});
-    std::span<const Term> terms = column.terms;
-    if (column.form == Form::quotient) {
-        compiled.divisor = counter_of(setup.events, terms.back().event);
-        terms = terms.first(1);
-    }
-    for (const Term& term : terms) {
-        if (const auto counter = counter_of(setup.events, term.event))
-            compiled.weights.emplace_back(*counter, term.weight);
-    }
+    sides_.back().columns.emplace_back(column, setup.events);
 }
 
 /// How long the task kept one kind of core busy.
@@ -113,32 +139,10 @@ double* PmuMetrics::compute_side(const Side& side, const npupipe_task& task, con
     npupipe_counters counters = side.is_vector ? task.pmu->vector : task.pmu->cube;
     // Without a count of the helping blocks, as at level 0, the vendor prints zeros although it has their records.
     if (family_ == Family::ascend_910b && counters.is_main == 0 && task.mix_block_count == 0) counters = {};
-    const auto cycles = static_cast<double>(counters.cycles);
     const double time = time_us(task, counters, side.is_vector ? device.vector_cores : device.cube_cores);
     *out++ = time;
-    *out++ = cycles;
-    for (const Column& column : side.columns) {
-        double sum = 0;
-        for (const auto& [counter, weight] : column.weights)
-            sum += static_cast<double>(counters.values[counter]) * weight;
-        switch (column.form) {
-            case Form::pipe:
-                *out++ = time * quotient(sum, cycles);
-                [[fallthrough]];
-            case Form::ratio:
-                *out++ = quotient(sum, cycles);
-                break;
-            case Form::bandwidth:
-                *out++ = quotient(sum, quotient(cycles, device.rated_mhz * 1e6)) / (1U << 30U);
-                break;
-            case Form::count:
-                *out++ = sum;
-                break;
-            case Form::quotient:
-                *out++ = column.divisor ? quotient(sum, static_cast<double>(counters.values[*column.divisor])) : 0;
-                break;
-        }
-    }
+    *out++ = static_cast<double>(counters.cycles);
+    for (const CountedColumn& column : side.columns) out = column.compute(counters, time, device.rated_mhz, out);
     return out;
 }
 

@@ -14,6 +14,23 @@
 
 namespace npupipe::actors {
 
+/// A group's column, with its events found among the counters.
+struct CountedColumn {
+    CountedColumn(const GroupColumn& column, std::span<const std::uint16_t> events);
+    /// One counter as it is.
+    explicit CountedColumn(std::size_t counter) : weights{{counter, 1}} {}
+
+    /// Writes a value for each of its headers, and returns their end.
+    double* compute(const npupipe_counters& counters, double time_us, double rated_mhz, double* out) const;
+
+    Form form = Form::count;
+    std::vector<std::pair<std::size_t, double>> weights;  ///< by counter; events that were not counted are left out
+    std::optional<std::size_t> divisor;                   ///< the counter under a quotient
+    bool is_complete = true;                              ///< all its events were counted
+};
+
+std::vector<std::string> headers_of(const GroupColumn& column, std::string_view prefix);
+
 class PmuMetrics {
 public:
     struct Header {
@@ -33,14 +50,9 @@ public:
     static bool is_impossible(const npupipe_task& task, const DeviceInfo& device);
 
 private:
-    struct Column {
-        Form form;
-        std::vector<std::pair<std::size_t, double>> weights;  ///< by counter; events that were not counted are left out
-        std::optional<std::size_t> divisor;                   ///< the counter under a quotient
-    };
     struct Side {
         bool is_vector;
-        std::vector<Column> columns;
+        std::vector<CountedColumn> columns;
     };
 
     void add_side(bool is_vector, const PmuSide& setup, const PmuSide& named_by);

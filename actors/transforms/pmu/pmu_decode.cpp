@@ -3,10 +3,11 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <map>
 #include <stdexcept>
 
 #include "decode/capture_record.hpp"
-#include "transforms/pmu/metrics.hpp"
+#include "transforms/pmu/core_metrics.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -87,21 +88,31 @@ public:
             for (npupipe_task& task : batch->records<npupipe_task>()) {
                 if (task.pmu != nullptr) decode(task, batch->arena());
             }
+        } else if (batch->holds<CoreRound>()) {
+            adopt_core_device(batch->records<CoreRound>().front().device);
+        } else if (!core_metrics_.empty() && batch->holds<npupipe_core_task>()) {
+            batch = outlet_.own(std::move(batch));
+            decode_core_tasks(*batch);
         }
         outlet_.emit(std::move(batch));
     }
 
 private:
+    std::vector<npupipe_metric> columns_of(const std::vector<PmuMetrics::Header>& headers) {
+        std::vector<npupipe_metric> columns;
+        columns.reserve(headers.size());
+        for (const PmuMetrics::Header& header : headers)
+            columns.push_back({outlet_.names().intern(header.name), header.style});
+        return columns;
+    }
+
     core::BatchRef add_columns(core::BatchRef batch) {
         const PmuSetup setup = setup_of(*capture_, choice_);
         metrics_.emplace(capture_->chip->family, setup);
         for (const std::string& unknown : metrics_->unknown_groups()) {
             outlet_.account().note(core::reason::group_unknown, 1, {.detail = unknown});
         }
-        std::vector<npupipe_metric> columns;
-        for (const PmuMetrics::Header& header : metrics_->headers()) {
-            columns.push_back({outlet_.names().intern(header.name), header.style});
-        }
+        const std::vector<npupipe_metric> columns = columns_of(metrics_->headers());
         npupipe_capture& capture = batch->records<CaptureRecord>().front().capture;
         set_events(setup, capture);
         capture.metrics = batch->arena().copy<npupipe_metric>(columns);
@@ -123,10 +134,35 @@ private:
         task.metrics = values.data();
     }
 
+    /// PyPTO's records never name their group.
+    void adopt_core_device(const CoreDevice& device) {
+        if (!device.has_counters || core_metrics_.contains(device.id)) return;
+        const std::string choice = choice_.empty() ? wire::pmu_choice_of_environment() : choice_;
+        if (choice.empty() && core_metrics_.empty()) outlet_.account().note(core::reason::core_group_missing);
+        core_metrics_.try_emplace(device.id, device, choice);
+    }
+
+    /// A batch is of one device.
+    void decode_core_tasks(core::Batch& batch) {
+        const auto metrics = core_metrics_.find(batch.records<npupipe_core_task>().front().device);
+        if (metrics == core_metrics_.end()) return;
+        const std::vector<npupipe_metric> columns = columns_of(metrics->second.headers());
+        const npupipe_metric* kept = batch.arena().copy<npupipe_metric>(columns);
+        for (npupipe_core_task& task : batch.records<npupipe_core_task>()) {
+            task.metric_columns = kept;
+            task.metric_count = static_cast<std::uint32_t>(columns.size());
+            if (task.counters == nullptr) continue;
+            const std::span<double> values = batch.arena().allocate<double>(columns.size());
+            metrics->second.compute(task, values);
+            task.metrics = values.data();
+        }
+    }
+
     core::Outlet& outlet_;
     std::string choice_;
     std::shared_ptr<const CaptureInfo> capture_;
     std::optional<PmuMetrics> metrics_;
+    std::map<std::uint32_t, CoreMetrics> core_metrics_;  ///< by device
 };
 
 }  // namespace
@@ -134,7 +170,9 @@ private:
 core::ComponentType pmu_decode_type() {
     return {
         .name = "pmu_decode",
-        .help = "Works out each task's PMU columns, such as pipe ratios and bandwidths, from its raw counters.",
+        .help =
+            "Works out the PMU columns of tasks and leaf tasks, such as pipe ratios and bandwidths, from their raw "
+            "counters.",
         .options = {group.raw()},
         .accepts = core::timed_records | core::tables,
         .check = check_group,

@@ -34,7 +34,8 @@ enum npupipe_kind {
     NPUPIPE_KIND_TASK = 1,
     NPUPIPE_KIND_SPAN = 2,
     NPUPIPE_KIND_LOSS = 3,
-    NPUPIPE_KIND_TABLE = 4
+    NPUPIPE_KIND_TABLE = 4,
+    NPUPIPE_KIND_CORE_TASK = 5
 };
 
 /* Bytes from the capture, as they were: any byte may occur, and they need not be UTF-8. Fixed. */
@@ -73,7 +74,7 @@ typedef struct npupipe_frequency {
     uint32_t mhz;
 } npupipe_frequency;
 
-/* What was profiled. It comes before the tasks and spans of its capture. Host scopes and dumps have none. */
+/* What was profiled. It comes before the tasks and spans of its capture. Other sources than captures have none. */
 typedef struct npupipe_capture {
     const npupipe_text* chip; /* "910B" (910_93 too), "310B" or "950" */
     int64_t start_ns;         /* when collection began on the host */
@@ -222,6 +223,61 @@ typedef struct npupipe_span {
     uint32_t thread;
     uint32_t model; /* at level "model"; else NPUPIPE_NONE */
 } npupipe_span;
+
+enum npupipe_core_type {
+    NPUPIPE_CORE_AIV = 0,
+    NPUPIPE_CORE_AIC = 1,
+    NPUPIPE_CORE_AI_CPU = 2,
+    NPUPIPE_CORE_HUB = 3, /* no core: the task only passes dependencies on */
+    NPUPIPE_CORE_OTHER = 4
+};
+
+enum npupipe_core_task_flag {
+    /* It has a run on a core. Any other is a hub, or its entry was lost: it takes no time, at the moment when it was
+     * ready. */
+    NPUPIPE_CORE_TASK_TIMED = 1 << 0,
+    /* Its dependencies are known, so `ready_ns`, `schedule_wait_ns`, `leaf_hash` and `successors` mean something. */
+    NPUPIPE_CORE_TASK_LINKED = 1 << 1,
+    NPUPIPE_CORE_TASK_CRITICAL = 1 << 2, /* it is on its round's critical path */
+    /* It is from a capture. The times of any other count from the start of the device's counter, not the Unix epoch. */
+    NPUPIPE_CORE_TASK_ANCHORED = 1 << 3
+};
+
+/* A core task is about to set an event between cube and vector cores, or to wait for one. Fixed. */
+typedef struct npupipe_sync {
+    int64_t time_ns;
+    uint32_t index; /* among its task's sets, or among its waits */
+    uint32_t is_wait;
+} npupipe_sync;
+
+/* A leaf task inside a PyPTO operator. A device's come round by round, and each round's in order of start. */
+typedef struct npupipe_core_task {
+    int64_t start_ns;
+    int64_t end_ns;
+    int64_t ready_ns;         /* when its last predecessor ended, or else its round's first task started */
+    int64_t wait_ns;          /* for which its core was idle before it, since the round's first task started */
+    int64_t schedule_wait_ns; /* the part of that in which it was ready. For the rest it waited for predecessors */
+    int64_t sync_wait_ns;     /* at most this much of its own time went to waiting for events */
+    uint64_t id;              /* unique among those of its source, from 1 */
+    uint64_t leaf_hash;
+    const uint64_t* successors;           /* the ids of the tasks that wait for it. They all come later */
+    const npupipe_sync* syncs;            /* in order of time */
+    const npupipe_counters* counters;     /* or null */
+    const npupipe_metric* metric_columns; /* none before `pmu_decode`. Their names have ids */
+    const double* metrics;                /* null, or a value for each column; NaN where there is none */
+    uint32_t flags;
+    uint32_t device;
+    uint32_t core; /* the index of its core's buffer, or NPUPIPE_NONE */
+    uint32_t core_type;
+    uint32_t round;       /* which launch of the operator, from 0 */
+    uint32_t device_task; /* PyPTO's seqNo */
+    uint32_t task_id;     /* unique within the device task */
+    uint32_t leaf;        /* the index of its leaf function, or NPUPIPE_NONE */
+    uint32_t wrap;        /* PyPTO's wrapId, or NPUPIPE_NONE */
+    uint32_t successor_count;
+    uint32_t sync_count;
+    uint32_t metric_count;
+} npupipe_core_task;
 
 enum npupipe_severity {
     NPUPIPE_SKIPPED = 0, /* left out by design. Only the ledger counts these */

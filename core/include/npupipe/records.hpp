@@ -4,6 +4,7 @@
 
 #include <npupipe/plugin.h>
 
+#include <array>
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
@@ -183,6 +184,31 @@ public:
     std::uint32_t thread() const { return raw().thread; }
     std::optional<std::uint32_t> model() const { return detail::unless_none(raw().model); }
     std::uint64_t correlation_id() const { return raw().correlation_id; }
+};
+
+/// Of an npupipe_core_type: "AIV", "AIC", "AI-CPU", "HUB" or "OTHER".
+inline std::string_view core_type_name(std::uint32_t type) {
+    constexpr std::array names{"AIV", "AIC", "AI-CPU", "HUB"};
+    return type < names.size() ? names[type] : "OTHER";
+}
+
+/// A leaf task inside a PyPTO operator.
+class CoreTask : public detail::TimedView<npupipe_core_task> {
+public:
+    using TimedView::TimedView;
+
+    bool has(npupipe_core_task_flag flag) const { return (raw().flags & flag) != 0; }
+    std::uint32_t device() const { return raw().device; }
+    std::optional<std::uint32_t> core() const { return detail::unless_none(raw().core); }
+    std::string_view core_type() const { return core_type_name(raw().core_type); }
+    std::uint32_t round() const { return raw().round; }
+    std::uint32_t device_task() const { return raw().device_task; }
+    std::uint32_t task_id() const { return raw().task_id; }
+    std::optional<std::uint32_t> leaf() const { return detail::unless_none(raw().leaf); }
+    std::uint64_t id() const { return raw().id; }
+    std::span<const std::uint64_t> successors() const { return {raw().successors, raw().successor_count}; }
+    std::span<const npupipe_sync> syncs() const { return {raw().syncs, raw().sync_count}; }
+    Batch<Metric> metric_columns() const { return {raw().metric_columns, raw().metric_count}; }
 };
 
 /// Records that were lost or are in doubt.

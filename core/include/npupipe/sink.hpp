@@ -29,10 +29,11 @@ public:
     Sink& operator=(const Sink&) = delete;
     virtual ~Sink() = default;
 
-    /// Comes before the tasks and spans of its capture. Host scopes and dumps have none.
+    /// Comes before the tasks and spans of its capture. Other sources than captures have none.
     virtual void on_capture(Capture /*capture*/) {}
     virtual void on_tasks(Batch<Task> /*tasks*/) {}
     virtual void on_spans(Batch<Span> /*spans*/) {}
+    virtual void on_core_tasks(Batch<CoreTask> /*tasks*/) {}
     virtual void on_losses(Batch<Loss> /*losses*/) {}
     virtual void on_table(Table /*table*/) {}
 
@@ -52,10 +53,13 @@ constexpr std::uint32_t wanted_kinds() {
     constexpr bool no_spans = requires { requires std::same_as<decltype(&T::on_spans), void (Sink::*)(Batch<Span>)>; };
     constexpr bool no_loss = requires { requires std::same_as<decltype(&T::on_losses), void (Sink::*)(Batch<Loss>)>; };
     constexpr bool no_tables = requires { requires std::same_as<decltype(&T::on_table), void (Sink::*)(Table)>; };
+    constexpr bool no_cores = requires {
+        requires std::same_as<decltype(&T::on_core_tasks), void (Sink::*)(Batch<CoreTask>)>;
+    };
     const auto unless = [](bool unwanted, npupipe_kind kind) { return unwanted ? 0U : 1U << kind; };
     return unless(no_capture, NPUPIPE_KIND_CAPTURE) | unless(no_tasks, NPUPIPE_KIND_TASK) |
            unless(no_spans, NPUPIPE_KIND_SPAN) | unless(no_loss, NPUPIPE_KIND_LOSS) |
-           unless(no_tables, NPUPIPE_KIND_TABLE);
+           unless(no_tables, NPUPIPE_KIND_TABLE) | unless(no_cores, NPUPIPE_KIND_CORE_TASK);
 }
 
 /// Keeps a message until the thread's next failure. The loader cannot unload a plugin that has a thread-local with a
@@ -88,6 +92,9 @@ inline void deliver(Sink& sink, const npupipe_batch& batch) {
             break;
         case NPUPIPE_KIND_SPAN:
             sink.on_spans(Batch<Span>{batch});
+            break;
+        case NPUPIPE_KIND_CORE_TASK:
+            sink.on_core_tasks(Batch<CoreTask>{batch});
             break;
         case NPUPIPE_KIND_LOSS:
             sink.on_losses(Batch<Loss>{batch});

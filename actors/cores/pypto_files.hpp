@@ -1,0 +1,33 @@
+// Finds PyPTO's files in its output folder, or its records in a capture.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "capture/metadata.hpp"
+
+namespace npupipe::actors {
+
+/// Of one device. A path is empty if there is no such file.
+struct PyptoFiles {
+    std::uint32_t device = 0;
+    std::optional<DeviceInfo> anchor;  ///< if the device is a capture's
+    const wire::Chip* chip = nullptr;  ///< likewise
+    std::filesystem::path tasks;
+    std::filesystem::path topology;
+    std::vector<std::filesystem::path> stages;
+    std::string reports;  ///< aicpu.data, less its ".slice_<k>"
+    std::set<std::uint32_t> report_slices;
+};
+
+/// Whether the folder itself has times or counters of PyPTO's, or is a capture that has.
+bool has_core_records(const std::filesystem::path& folder);
+
+/// `path` is such a folder, or a folder above exactly one. Throws std::runtime_error with the path and the cause.
+std::vector<PyptoFiles> list_pypto_files(const std::filesystem::path& path);
+
+}  // namespace npupipe::actors
