@@ -4,6 +4,7 @@
 #include <npupipe/npupipe.hpp>
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <set>
 #include <system_error>
@@ -17,8 +18,10 @@ namespace {
 namespace fs = std::filesystem;
 
 struct Job {
-    fs::path capture;
+    fs::path capture;  ///< or PyPTO's output folder
     fs::path output;
+    bool has_tasks = true;
+    bool has_core_tasks = false;
 };
 
 bool is_format(const TypeInfo& type) {
@@ -39,42 +42,80 @@ void check_formats(const std::vector<std::string>& formats, const Config& plugin
     }
 }
 
-/// Ends a pipeline whose records come from the component `last`.
-Config& add_outputs(Config& config, std::string last, const fs::path& output, const ExportArguments& arguments) {
+/// Ends a pipeline whose records come from `inputs`. The filter is for the first.
+Config& add_outputs(Config& config, Inputs inputs, const fs::path& output, const ExportArguments& arguments) {
     if (!arguments.filter.values.empty()) {
-        config.add_transform("filter", "filter", {last}, arguments.filter.settings());
-        last = "filter";
+        config.add_transform("filter", "filter", {inputs.front()}, arguments.filter.settings());
+        inputs.front() = "filter";
     }
-    config.add_transform("totals", "summarize", {last});
+    config.add_transform("totals", "summarize", inputs);
+    inputs.emplace_back("totals");
     for (const std::string& format : std::set(arguments.formats.begin(), arguments.formats.end())) {
         Settings settings{{"dir", output}};
         if (format == "csv" && arguments.torch) settings.emplace_back("torch", true);
-        config.add_sink(format, format, {last, "totals"}, settings);
+        config.add_sink(format, format, inputs, settings);
     }
-    return config.add_sink("console", "console", {last, "totals"});
+    return config.add_sink("console", "console", inputs);
 }
 
-Config standard_pipeline(const Config& plugins, const Job& job, ExportArguments arguments) {
-    Config config = decoding(plugins, job.capture);
-    arguments.formats.emplace_back("summary");
-    return add_outputs(config, "ops", job.output, arguments);
+/// A capture names the group of its own counters, so where there are leaf tasks `--pmu` is for those.
+Config standard_pipeline(Config config, const Job& job, ExportArguments arguments) {
+    const Settings pmu = arguments.pmu.empty() ? Settings{} : Settings{{"group", arguments.pmu}};
+    Inputs inputs;
+    if (job.has_tasks) {
+        config = decoding(config, job.capture, job.has_core_tasks ? Settings{} : pmu);
+        inputs.emplace_back("ops");
+        arguments.formats.emplace_back("summary");
+    } else if (!arguments.filter.values.empty()) {
+        throw UsageError{
+            fmt::format("{} has only leaf tasks, which the flags that filter do not apply to", job.capture.string())};
+    }
+    if (job.has_core_tasks) {
+        Settings settings = arguments.cores.settings();
+        settings.emplace_back("path", job.capture);
+        config.add_source("cores", "pypto", settings).add_transform("leaves", "pmu_decode", {"cores"}, pmu);
+        inputs.emplace_back("leaves");
+    }
+    return add_outputs(config, inputs, job.output, arguments);
+}
+
+/// The captures or, where there is none, PyPTO's folders.
+std::vector<Job> find_jobs(const ExportArguments& arguments) {
+    std::vector<fs::path> with_cores = find_pypto_folders(arguments.input);
+    std::vector<Job> jobs;
+    try {
+        for (const fs::path& capture : find_captures(arguments.input)) {
+            jobs.push_back({capture, arguments.output, true, std::erase(with_cores, capture) > 0});
+        }
+        if (with_cores.empty()) return jobs;
+        print_diagnostic(text::make_printable(fmt::format(
+            "note: {} is PyPTO's output, and no capture; export it by itself", with_cores.front().string())));
+    } catch (const StartError&) {
+        if (with_cores.empty()) throw;
+        for (const fs::path& folder : with_cores) jobs.push_back({folder, arguments.output, false, true});
+    }
+    return jobs;
 }
 
 /// A capture's folder is named after it. Where names repeat, the path from the input tells them apart.
 std::vector<Job> plan_jobs(const ExportArguments& arguments) {
-    const std::vector<fs::path> captures = find_captures(arguments.input);
-    if (captures.size() == 1) return {{captures.front(), arguments.output}};
+    std::vector<Job> jobs = find_jobs(arguments);
+    if (!arguments.cores.values.empty() && std::none_of(jobs.begin(), jobs.end(), std::mem_fn(&Job::has_core_tasks))) {
+        throw UsageError{fmt::format("{} is for PyPTO's leaf tasks, but {} has none",
+                                     flag_of(arguments.cores.values.begin()->first), arguments.input.string())};
+    }
+    if (jobs.size() == 1) return jobs;
 
     std::map<fs::path, int> uses;
-    for (const fs::path& capture : captures) ++uses[capture.filename()];
+    for (const Job& job : jobs) ++uses[job.capture.filename()];
     std::set<std::string> taken;
-    std::vector<Job> jobs;
-    for (const fs::path& capture : captures) {
+    for (Job& job : jobs) {
+        const fs::path& capture = job.capture;
         std::string name =
             uses[capture.filename()] == 1 ? capture.filename() : capture.lexically_relative(arguments.input);
         std::replace(name.begin(), name.end(), '/', '_');
         while (!taken.insert(name).second) name += '_';
-        jobs.push_back({capture, arguments.output / name});
+        job.output /= name;
     }
     return jobs;
 }
@@ -84,6 +125,7 @@ void check_outside_captures(const fs::path& output, const std::vector<Job>& jobs
     std::error_code unreachable;  // creating the output will say so
     const fs::path real = fs::weakly_canonical(fs::absolute(output), unreachable);
     for (const Job& job : jobs) {
+        if (!job.has_tasks) continue;  // PyPTO's own scripts write into its folder too
         const fs::path capture = fs::canonical(job.capture);
         if (std::mismatch(capture.begin(), capture.end(), real.begin(), real.end()).first != capture.end()) continue;
         throw UsageError{fmt::format("{} is inside the capture {}, which is only ever read; write somewhere else",
@@ -137,7 +179,7 @@ Status export_dump(const ExportArguments& arguments, Config config, RunFlags fla
     flags.stats.push_back(arguments.output / "stats.json");
     check_dump_survives(arguments, flags);
     config.add_source("dump", "ge_dump", {{"path", arguments.input}});
-    require_valid(add_outputs(config, "dump", arguments.output, arguments), arguments.filter);
+    require_valid(add_outputs(config, {"dump"}, arguments.output, arguments), {arguments.filter});
     if (!arguments.print_config) return run(config, flags);
     print_result(config.to_yaml());
     return Status::done;
@@ -155,7 +197,8 @@ Status export_captures(const ExportArguments& arguments, const Config& plugins, 
     std::vector<Config> configs;
     for (const Job& job : jobs) {
         check_outside_captures(job.output, jobs);
-        require_valid(configs.emplace_back(standard_pipeline(plugins, job, arguments)), arguments.filter);
+        require_valid(configs.emplace_back(standard_pipeline(plugins, job, arguments)),
+                      {arguments.filter, arguments.cores});
     }
 
     if (arguments.print_config) {
@@ -167,12 +210,12 @@ Status export_captures(const ExportArguments& arguments, const Config& plugins, 
 
 }  // namespace
 
-Config decoding(Config plugins, const fs::path& capture) {
+Config decoding(Config plugins, const fs::path& capture, const Settings& pmu) {
     return plugins.add_source("host", "task_track", {{"path", capture}})
         .add_source("device", "soc_log", {{"path", capture}})
         .add_transform("tasks", "correlate", {"host", "device"})
         .add_transform("timed", "clock", {"tasks"})
-        .add_transform("ops", "pmu_decode", {"timed"});
+        .add_transform("ops", "pmu_decode", {"timed"}, pmu);
 }
 
 Status export_input(const ExportArguments& arguments, const Config& plugins, const RunFlags& flags) {

@@ -134,9 +134,11 @@ private:
     }
 
     void add_export() {
-        CLI::App& command = add_command("export", "Run the standard pipeline on one or more captures, or on a GE dump",
-                                        [this] { return export_input(export_, with_plugins({}), flags_); });
-        add_folder(command, "INPUT", export_.input, "A PROF_* folder, any folder above one or many, or a GE dump")
+        CLI::App& command =
+            add_command("export", "Run the standard pipeline on captures, on PyPTO's output, or on a GE dump",
+                        [this] { return export_input(export_, with_plugins({}), flags_); });
+        add_folder(command, "INPUT", export_.input,
+                   "A PROF_* folder or PyPTO's output folder, any folder above one or many, or a GE dump")
             ->type_name("PATH");
         add_folder(command, "-o,--output", export_.output, "Where to write. Several captures get a subfolder each");
         command.add_option("--format", export_.formats, "Sink types to write with, such as csv,jsonl (default: csv)")
@@ -144,6 +146,12 @@ private:
             ->delimiter(',')
             ->allow_extra_args(false);
         command.add_flag("--torch", export_.torch, "Write torch_npu's tables even if INPUT is not its folder");
+        path(command.add_option("--pmu", export_.pmu, "The PMU group's name or number, where INPUT does not say it"),
+             "GROUP");
+        const auto add = std::bind_front(add_option_flag, std::ref(command), std::ref(export_.cores));
+        add("arch", "ARCH", "For leaf tasks: DAV_2201 or DAV_3510, where INPUT does not say it");
+        add("topology", "FILE", "Likewise their dyn_topo.txt, or none");
+        add("cube_cores", "N", "Likewise how many cube cores were in use, so that idle ones count");
         add_filter_flags(command);
         command.add_flag("--print-config", export_.print_config, "Print the pipeline as YAML instead of running it");
         add_plugin_flag(command);
@@ -153,7 +161,7 @@ private:
     static void add_option_flag(CLI::App& command, OptionFlags& flags, const std::string& name,
                                 const std::string& value, const std::string& help) {
         const auto set = [&flags, name](const std::string& text) { flags.values[name] = text; };
-        path(command.add_option_function<std::string>("--" + name, set, help), value);
+        path(command.add_option_function<std::string>(flag_of(name), set, help), value);
     }
 
     void add_filter_flags(CLI::App& command) {
@@ -177,6 +185,8 @@ private:
         add("tasks", "N", "How many tasks to run");
         add("seed", "S", "The same seed gives the same capture");
         add("chip", "CHIP", "910B, 310B or 950");
+        add("pmu", "GROUP", "The PMU group's name or number, or none");
+        command.add_flag("--pypto", sim_.pypto, "Write the output folder of a PyPTO operator instead");
         add("scenario", "FILE", "Options as YAML: see `npupipe list device_sim`. The flags override it");
         add_run_flags(command);
     }

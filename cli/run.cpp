@@ -2,6 +2,7 @@
 
 #include <npupipe/pipeline.hpp>
 
+#include <algorithm>
 #include <chrono>
 #include <list>
 #include <set>
@@ -38,12 +39,19 @@ Settings OptionFlags::settings() const {
     return settings;
 }
 
-void require_valid(const Config& config, const OptionFlags& flags) {
+std::string flag_of(std::string option) {
+    std::replace(option.begin(), option.end(), '_', '-');
+    return "--" + option.substr(option.rfind('.') + 1);
+}
+
+void require_valid(const Config& config, const std::vector<OptionFlags>& flags) {
     std::vector<Problem> problems = config.validate();
     for (Problem& problem : problems) {
-        if (flags.component.empty() || !problem.file.empty() || !problem.path.starts_with(flags.component)) continue;
-        const std::string option = problem.path.substr(problem.path.rfind('.') + 1);
-        problem.path = flags.values.contains(option) ? "--" + option : "";
+        for (const auto& [component, values] : flags) {
+            if (!problem.file.empty() || !problem.path.starts_with(component)) continue;
+            const std::string option = problem.path.substr(std::min(component.size() + 1, problem.path.size()));
+            problem.path = values.contains(option) ? flag_of(option) : "";
+        }
     }
     if (!problems.empty()) throw ConfigError{std::move(problems)};
 }

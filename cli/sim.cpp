@@ -6,15 +6,39 @@
 
 namespace npupipe::cli {
 
+namespace {
+
+/// The same flags, as options of `core_perf`.
+OptionFlags for_cores(const OptionFlags& given) {
+    OptionFlags flags{given.component};
+    for (const auto& [name, value] : given.values) {
+        if (name == "scenario")
+            throw UsageError{"--pypto takes no --scenario; for more options, see `npupipe list core_perf`"};
+        if (name != "chip") {
+            flags.values["sim." + name] = value;
+        } else if (value == "910B" || value == "950") {
+            flags.values["arch"] = value == "950" ? "DAV_3510" : "DAV_2201";
+        } else {
+            throw UsageError{"--chip: PyPTO runs on 910B and 950"};
+        }
+    }
+    return flags;
+}
+
+}  // namespace
+
 Status simulate(const SimArguments& arguments, const RunFlags& flags) {
-    Settings settings = arguments.options.settings();
-    settings.emplace_back("save", arguments.output);
+    const OptionFlags options = arguments.pypto ? for_cores(arguments.options) : arguments.options;
+    Settings settings = options.settings();
+    settings.emplace_back(arguments.pypto ? "sim.save" : "save", arguments.output);
+    if (arguments.pypto) settings.emplace_back("memory", "simulator");
     Config config;
-    require_valid(config.add_source("sim", "device_sim", settings), arguments.options);
+    require_valid(config.add_source("sim", arguments.pypto ? "core_perf" : "device_sim", settings), {options});
 
     const Status status = run(config, flags);
     if (status != Status::failed) {
-        print_result(fmt::format("Wrote a simulated PROF_* capture and its truth.csv into {}\n",
+        print_result(fmt::format("Wrote a simulated {} and its truth.csv into {}\n",
+                                 arguments.pypto ? "operator's files" : "PROF_* capture",
                                  text::make_printable(arguments.output.string())));
     }
     return status;

@@ -10,6 +10,7 @@ namespace npupipe::cli {
 struct SimArguments {
     std::filesystem::path output;
     OptionFlags options{"sources.sim"};
+    bool pypto = false;
 };
 
 Status simulate(const SimArguments& arguments, const RunFlags& flags);

@@ -72,7 +72,7 @@ public:
         for (std::uint32_t i = 0; i < slice.leaving.count; ++i) {
             put_flow(R"(,"ph":"s")", slice.lane, start_ns, slice.leaving.first + i);
         }
-        if (slice.arriving != 0) put_flow(R"(,"ph":"f","bp":"e")", slice.lane, start_ns, slice.arriving);
+        for (const std::uint64_t arrow : slice.arriving) put_flow(R"(,"ph":"f","bp":"e")", slice.lane, start_ns, arrow);
     }
 
     void sample(const Lane& lane, const timeline::Heading& heading, std::int64_t time_ns, double value) override {
@@ -172,7 +172,8 @@ private:
         file_->commit(write_time(file_->room(max_times), time_ns));
         put(phase);
         put_lane(lane);
-        put(R"(,"cat":"HostToDevice","name":"HostToDevice","id":)");
+        put(id < timeline::first_dependency_arrow ? R"(,"cat":"HostToDevice","name":"HostToDevice","id":)"
+                                                  : R"(,"cat":"Dependency","name":"Dependency","id":)");
         put_unsigned(id);
         put("}");
     }

@@ -16,7 +16,8 @@ public:
     static constexpr const char* help =
         "Prints the findings, busy and idle time, the top operators and scopes, and whether anything was lost";
     static constexpr auto top =
-        Option{"top", 10, "How many operators to list for each device, and types of scope"}.between(0, 100'000);
+        Option{"top", 10, "How many operators to list for each device, and how many types of scope, rounds and bubbles"}
+            .between(0, 100'000);
 
     explicit ConsoleSink(const Options& options) : summary_{static_cast<std::size_t>(options[top])} {}
 
@@ -25,6 +26,7 @@ public:
         for (const Task task : tasks) summary_.add(task);
     }
     void on_spans(Batch<Span> /*spans*/) override { summary_.add_spans(); }
+    void on_core_tasks(Batch<CoreTask> tasks) override { summary_.add(tasks); }
     void on_losses(Batch<Loss> losses) override {
         for (const Loss loss : losses) summary_.add(loss);
     }

@@ -2,50 +2,12 @@
 
 #include <fmt/core.h>
 
-#include "text/characters.hpp"
+#include "console/row.hpp"
 
 namespace npupipe::console {
 namespace {
 
 using namespace text;
-
-constexpr const char* unknown = "-";
-
-/// A table's row, read by column name. A column that is missing reads as an empty cell.
-class Row {
-public:
-    Row(Table table, std::size_t index) : table_{table}, index_{index} {}
-
-    npupipe_cell operator[](std::string_view column) const {
-        const auto position = table_.find_column(column);
-        return position ? table_.row(index_)[*position] : npupipe_cell{};
-    }
-
-    std::string whole(std::string_view column) const {
-        const npupipe_cell cell = (*this)[column];
-        return cell.type == NPUPIPE_CELL_TEXT ? make_printable(to_string_view(cell.value.text)) : "";
-    }
-
-    std::string spell(std::string_view column) const {
-        const npupipe_cell cell = (*this)[column];
-        switch (cell.type) {
-            case NPUPIPE_CELL_TEXT:
-                return spell_name(to_string_view(cell.value.text));
-            case NPUPIPE_CELL_INTEGER:
-                return spell_count(cell.value.integer);
-            case NPUPIPE_CELL_REAL:
-                return spell_percent(cell.value.real);
-            case NPUPIPE_CELL_DURATION:
-                return spell_duration(cell.value.integer);
-            default:
-                return unknown;
-        }
-    }
-
-private:
-    Table table_;
-    std::size_t index_;
-};
 
 Line device_line(const Row& row) {
     const npupipe_cell busy = row["Busy(us)"];
@@ -65,11 +27,6 @@ Line operator_line(const Row& row) {
             row.spell("Name")};
 }
 
-std::string with_header(const Line& header, std::vector<Line> lines) {
-    lines.insert(lines.begin(), header);
-    return line_up(lines);
-}
-
 }  // namespace
 
 void Summary::add(Capture capture) {
@@ -82,6 +39,11 @@ void Summary::add(Task task) {
     if (task.has(NPUPIPE_TASK_PRIMARY)) ++(task.has(NPUPIPE_TASK_XPU) ? xpu_tasks_ : tasks_);
 }
 
+void Summary::add(Batch<CoreTask> tasks) {
+    has_records_ = true;
+    cores_.add(tasks);
+}
+
 void Summary::add(Loss loss) {
     LossTotal& total = (loss.is_lost() ? lost_ : doubted_)[make_printable(loss.reason())];
     total.count += loss.count();
@@ -89,6 +51,7 @@ void Summary::add(Loss loss) {
 }
 
 void Summary::add(Table table) {
+    cores_.add(table);
     if (table.name() == "device_time") {
         add_devices(table);
     } else if (table.name() == "operators") {
@@ -142,7 +105,7 @@ std::string Summary::text(Ending ending) const {
     const std::string findings = findings_.empty() ? "" : "Findings\n" + findings_;
     const std::string idle = idle_causes_.empty() ? "" : with_header({{"Idle", "Gaps"}, "Cause"}, idle_causes_);
     for (const std::string& paragraph :
-         {headline(), findings, device_time(), idle, operators(), scopes(), verdict(ending)}) {
+         {headline(), findings, device_time(), idle, operators(), cores_.text(), scopes(), verdict(ending)}) {
         if (!text.empty() && !paragraph.empty()) text += '\n';
         text += paragraph;
     }

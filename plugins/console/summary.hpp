@@ -10,6 +10,7 @@
 #include <string>
 #include <vector>
 
+#include "console/cores.hpp"
 #include "text/layout.hpp"
 
 namespace npupipe::console {
@@ -22,8 +23,9 @@ public:
     void add(Capture capture);
     void add(Task task);
     void add_spans() { has_records_ = true; }
+    void add(Batch<CoreTask> tasks);
     void add(Loss loss);
-    /// Uses `findings`, `device_time`, `idle_causes`, `operators` and `scope_summary`, and ignores other tables.
+    /// Uses `findings`, `device_time`, `idle_causes`, `operators` and `scope_summary`, and the tables of cores.
     void add(Table table);
 
     std::string text(Ending ending) const;
@@ -62,6 +64,7 @@ private:
     std::optional<std::map<std::int64_t, Operators>> operators_;    ///< by device
     std::multimap<std::int64_t, Line, std::greater<>> top_scopes_;  ///< by self time
     std::uint64_t scope_types_ = 0;
+    Cores cores_{top_};
     LossTotals lost_;
     LossTotals doubted_;
 };

@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <string>
 
+#include "csv/core_rows.hpp"
 #include "csv/kernel_details.hpp"
 #include "csv/table_files.hpp"
 #include "csv/task_rows.hpp"
@@ -48,6 +49,17 @@ public:
         }
     }
 
+    void on_core_tasks(Batch<CoreTask> tasks) override {
+        if (tasks.empty()) return;
+        const std::string header = core_tasks_header(tasks[0]);
+        if (core_tasks_.file == nullptr) start(core_tasks_, core_header_ = header);
+        if (header != core_header_)
+            throw std::runtime_error("leaf tasks with different PMU columns would both be written to core_tasks.csv");
+        for (const CoreTask task : tasks) {
+            if (task.has(NPUPIPE_CORE_TASK_TIMED)) write_core_task(*core_tasks_.file, task);
+        }
+    }
+
     void on_table(Table table) override {
         const std::string name = std::string{table.name()} + ".csv";
         for (const TaskFile* taken : task_files()) {
@@ -67,8 +79,8 @@ private:
         output::File* file = nullptr;  ///< until its first row
     };
 
-    std::array<const TaskFile*, 4> task_files() const {
-        return {&task_time_, &xpu_task_time_, &op_summary_, &kernel_details_};
+    std::array<const TaskFile*, 5> task_files() const {
+        return {&task_time_, &xpu_task_time_, &op_summary_, &kernel_details_, &core_tasks_};
     }
 
     void start(TaskFile& table, std::string_view header) {
@@ -85,6 +97,8 @@ private:
     TaskFile xpu_task_time_{"xpu_task_time.csv"};
     TaskFile op_summary_{"op_summary.csv"};
     TaskFile kernel_details_{"kernel_details.csv"};
+    TaskFile core_tasks_{"core_tasks.csv"};
+    std::string core_header_;
 };
 
 }  // namespace

@@ -19,11 +19,15 @@ constexpr std::size_t max_heading_bytes = 6 * max_text_bytes + 2'000;
 static_assert(max_page_bytes + max_heading_bytes + Overview::max_bytes + Tables::max_bytes + Losses::max_bytes <
               5'000'000);
 
-/// The rows of task_time.csv, or of xpu_task_time.csv.
+/// The rows of task_time.csv, xpu_task_time.csv or core_tasks.csv.
 struct TaskTotal {
     std::uint64_t count = 0;
     std::uint64_t ns = 0;
 
+    void add(Duration duration) {
+        ++count;
+        ns += duration.count();
+    }
     std::string json() const { return fmt::format(R"({{"count":{},"time":{}}})", count, ns); }
 };
 
@@ -47,14 +51,17 @@ public:
         has_records_ = true;
         for (const Task task : tasks) {
             overview_.add(task);
-            if (!task.has(NPUPIPE_TASK_PRIMARY)) continue;
-            TaskTotal& total = task.has(NPUPIPE_TASK_XPU) ? xpu_tasks_ : tasks_;
-            ++total.count;
-            total.ns += task.duration().count();
+            if (task.has(NPUPIPE_TASK_PRIMARY)) (task.has(NPUPIPE_TASK_XPU) ? xpu_tasks_ : tasks_).add(task.duration());
         }
     }
 
     void on_spans(Batch<Span> /*spans*/) override { has_records_ = true; }
+    void on_core_tasks(Batch<CoreTask> tasks) override {
+        has_records_ = true;
+        for (const CoreTask task : tasks) {
+            if (task.has(NPUPIPE_CORE_TASK_TIMED)) core_tasks_.add(task.duration());
+        }
+    }
     void on_losses(Batch<Loss> losses) override {
         for (const Loss loss : losses) losses_.add(loss);
     }
@@ -65,6 +72,7 @@ public:
         file_.append(fmt::format(R"({{"capture":{},"has_records":{},"cut_short":{},"tasks":{},"xpu_tasks":{})",
                                  capture_, has_records_, ending == Ending::cut_short, tasks_.json(),
                                  xpu_tasks_.json()));
+        append_member("core_tasks", core_tasks_.json());
         append_member("losses", losses_.json());
         append_member("tables", tables_.json());
         append_member("overview", overview_.finish());
@@ -88,6 +96,7 @@ private:
     bool has_records_ = false;
     TaskTotal tasks_;
     TaskTotal xpu_tasks_;
+    TaskTotal core_tasks_;
     Losses losses_;
     Tables tables_;
     Overview overview_;

@@ -75,6 +75,16 @@ public:
         }
     }
 
+    void on_core_tasks(Batch<CoreTask> tasks) override {
+        for (const CoreTask task : tasks) {
+            begin_line(R"("core_task")");
+            write_core_task(task);
+            if (task.has(NPUPIPE_CORE_TASK_LINKED)) write_links(task);
+            if (task.has(NPUPIPE_CORE_TASK_TIMED)) write_core_run(task);
+            json_.end_line();
+        }
+    }
+
     void on_losses(Batch<Loss> losses) override {
         for (const Loss loss : losses) {
             const npupipe_loss& raw = loss.raw();
@@ -271,6 +281,53 @@ private:
         json_.integer(R"("elapsed_ns":)", counters.elapsed_ns);
         json_.number(R"("records":)", counters.records);
         json_.flag(R"("main":)", counters.is_main != 0);
+        json_.close('}');
+    }
+
+    void write_core_task(CoreTask task) {
+        const npupipe_core_task& raw = task.raw();
+        json_.number(R"("id":)", raw.id);
+        json_.literal(R"("type":)", quote(task.core_type()));
+        write_times(raw.start_ns, raw.end_ns);
+        json_.flag(R"("anchored":)", task.has(NPUPIPE_CORE_TASK_ANCHORED));
+        json_.number(R"("device":)", raw.device);
+        json_.id(R"("core":)", raw.core);
+        json_.number(R"("round":)", raw.round);
+        json_.number(R"("device_task":)", raw.device_task);
+        json_.number(R"("task_id":)", raw.task_id);
+        json_.id(R"("leaf":)", raw.leaf);
+        json_.flag(R"("critical":)", task.has(NPUPIPE_CORE_TASK_CRITICAL));
+    }
+
+    void write_links(CoreTask task) {
+        json_.number(R"("leaf_hash":)", task.raw().leaf_hash);
+        json_.id(R"("wrap":)", task.raw().wrap);
+        json_.integer(R"("ready_ns":)", task.raw().ready_ns);
+        json_.integer(R"("schedule_wait_ns":)", task.raw().schedule_wait_ns);
+        json_.numbers(R"("successors":)", task.successors());
+    }
+
+    void write_core_run(CoreTask task) {
+        const npupipe_core_task& raw = task.raw();
+        json_.integer(R"("wait_ns":)", raw.wait_ns);
+        if (!task.syncs().empty()) {
+            json_.integer(R"("sync_wait_ns":)", raw.sync_wait_ns);
+            json_.open(R"("syncs":)", '[');
+            for (const npupipe_sync& sync : task.syncs()) {
+                json_.open("", '{');
+                json_.literal(R"("type":)", sync.is_wait != 0 ? R"("wait")" : R"("set")");
+                json_.number(R"("index":)", sync.index);
+                json_.instant(R"("time_ns":)", sync.time_ns);
+                json_.close('}');
+            }
+            json_.close(']');
+        }
+        if (raw.counters != nullptr) write_counters(R"("counters":)", *raw.counters);
+        if (raw.metrics == nullptr) return;
+        json_.open(R"("metrics":)", '{');
+        const double* value = raw.metrics;
+        for (const Metric column : task.metric_columns())
+            json_.metric(key_of(column.name()), *value++, column.raw().style);
         json_.close('}');
     }
 

@@ -163,7 +163,7 @@ private:
         for (std::uint32_t i = 0; i < slice.leaving.count; ++i) {
             event.add_fixed64(TrackEvent::flow_ids, slice.leaving.first + i);
         }
-        if (slice.arriving != 0) event.add_fixed64(TrackEvent::terminating_flow_ids, slice.arriving);
+        for (const std::uint64_t arrow : slice.arriving) event.add_fixed64(TrackEvent::terminating_flow_ids, arrow);
     }
 
     [[gnu::noinline]] void after_definitions() {

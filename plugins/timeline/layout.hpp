@@ -34,11 +34,14 @@ inline constexpr GroupKind overview{"Overview", "NPU", 4};
 inline constexpr GroupKind hardware{"Ascend Hardware", "NPU", 5};
 inline constexpr GroupKind parts{"Mixed and FFTS+", "NPU", 6};
 inline constexpr GroupKind communication{"Communication", "NPU", 7};
-inline constexpr GroupKind frequency{"AI Core Freq", "NPU", 8};
-inline constexpr GroupKind memory{"NPU MEM", "NPU", 9};
-inline constexpr GroupKind xpu{"XPU Tasks", "XPU", 10};
-inline constexpr GroupKind dumped_device{"Device Events", "", 11};
-inline constexpr GroupKind overflow{"Too Many Tracks", "", 12};
+inline constexpr GroupKind cores{"Machine View", "NPU", 8};
+inline constexpr GroupKind dependencies{"Dependencies", "NPU", 9};
+inline constexpr GroupKind stages{"AICPU View", "NPU", 10};
+inline constexpr GroupKind frequency{"AI Core Freq", "NPU", 11};
+inline constexpr GroupKind memory{"NPU MEM", "NPU", 12};
+inline constexpr GroupKind xpu{"XPU Tasks", "XPU", 13};
+inline constexpr GroupKind dumped_device{"Device Events", "", 14};
+inline constexpr GroupKind overflow{"Too Many Tracks", "", 15};
 
 }  // namespace groups
 
@@ -61,6 +64,17 @@ inline constexpr TrackKind idle_gaps{.group = &groups::overview, .prefix = "Long
 inline constexpr TrackKind device_marks{.group = &groups::overview, .prefix = "Marks", .depth = max_depth};
 inline constexpr TrackKind iterations{
     .group = &groups::overview, .prefix = "Step Trace(Model ID:", .suffix = ")", .depth = max_depth};
+
+inline constexpr TrackKind cube_core{.group = &groups::cores, .prefix = "AIC "};
+inline constexpr TrackKind vector_core{.group = &groups::cores, .prefix = "AIV "};
+inline constexpr TrackKind ai_cpu_core{.group = &groups::cores, .prefix = "AI-CPU "};
+inline constexpr TrackKind critical_path{.group = &groups::dependencies, .prefix = "Critical path"};
+inline constexpr TrackKind hubs{.group = &groups::dependencies, .prefix = "Hubs"};
+inline constexpr TrackKind untimed{.group = &groups::dependencies, .prefix = "Tasks without times"};
+inline constexpr TrackKind ready_cube{.group = &groups::dependencies, .prefix = "ReadyCount_AIC", .unit = "tasks"};
+inline constexpr TrackKind ready_vector{.group = &groups::dependencies, .prefix = "ReadyCount_AIV", .unit = "tasks"};
+inline constexpr TrackKind ready_total{.group = &groups::dependencies, .prefix = "ReadyCount_Total", .unit = "tasks"};
+inline constexpr TrackKind stages{.group = &groups::stages, .depth = max_depth};
 
 inline constexpr TrackKind frequency{.group = &groups::frequency, .prefix = "AI Core Freq", .unit = "MHz"};
 inline constexpr TrackKind ddr{.group = &groups::memory, .suffix = "/DDR", .unit = "KB"};

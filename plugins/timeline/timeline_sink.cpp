@@ -92,6 +92,13 @@ void TimelineSink::on_spans(Batch<Span> spans) {
     }
 }
 
+void TimelineSink::on_core_tasks(Batch<CoreTask> tasks) {
+    for (const CoreTask task : tasks) {
+        earliest_ns_ = std::min(earliest_ns_, task.raw().start_ns);
+        swimlanes_.add(task);
+    }
+}
+
 void TimelineSink::on_losses(Batch<Loss> losses) {
     for (const Loss loss : losses) {
         losses_.push_back(note_of(loss, plausible_));
@@ -123,7 +130,7 @@ void TimelineSink::draw(Task task) {
                     .category = role.category,
                     .name = role.name,
                     .arguments = arguments_.of(task, role.name),
-                    .arriving = arrow});
+                    .arriving = {&arrow, arrow == 0 ? 0U : 1U}});
     if (task.has(NPUPIPE_TASK_XPU)) return;
     clocks_.observe(task);
     const npupipe_pmu* pmu = task.raw().pmu;
@@ -145,6 +152,7 @@ void TimelineSink::sample_frequency(std::uint32_t device, std::int64_t time_ns, 
 
 void TimelineSink::draw_held() {
     spans_.write_all();
+    swimlanes_.write_all();
     draw_tables();
     if (backward_arrows_ != 0) {
         losses_.push_back({{.kind = &kinds::doubted, .time = backward_time_, .category = "loss"}});

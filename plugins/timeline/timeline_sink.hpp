@@ -13,6 +13,7 @@
 #include "timeline/device_clocks.hpp"
 #include "timeline/host_spans.hpp"
 #include "timeline/spool.hpp"
+#include "timeline/swimlanes.hpp"
 #include "timeline/tracks.hpp"
 #include "timeline/writer.hpp"
 
@@ -29,6 +30,7 @@ public:
     void on_capture(Capture capture) override;
     void on_tasks(Batch<Task> tasks) override;
     void on_spans(Batch<Span> spans) override;
+    void on_core_tasks(Batch<CoreTask> tasks) override;
     void on_losses(Batch<Loss> losses) override;
     void on_table(Table table) override;
     void flush() override;
@@ -52,6 +54,7 @@ private:
     HostSpans spans_{tracks_, *writer_};
     TaskArguments arguments_;
     DeviceClocks clocks_;
+    Swimlanes swimlanes_{tracks_, *writer_, clocks_};
     Spool tables_;
     std::vector<Note> losses_;
     std::map<std::uint32_t, std::uint32_t> frequencies_mhz_;  ///< the last of each device

@@ -49,6 +49,9 @@ struct Arrows {
     std::uint32_t count = 0;
 };
 
+/// Arrows from this one on lead from a core task to one that waits for it. Those below lead from a launch to its task.
+inline constexpr std::uint64_t first_dependency_arrow = std::uint64_t{1} << 52U;
+
 struct Slice {
     Lane lane;
     std::int64_t start_ns;  ///< never negative
@@ -58,7 +61,7 @@ struct Slice {
     std::span<const Argument> arguments;
     bool is_instant = false;
     Arrows leaving;
-    std::uint64_t arriving = 0;  ///< an arrow, or 0
+    std::span<const std::uint64_t> arriving;
 };
 
 /// Gets each group and lane once, before its first use. Slices come in no order of time, but where two on a lane meet

@@ -27,3 +27,5 @@ export const losses = { reasons: read(data.losses.reasons), places: read(data.lo
 export const devicesOf = (rows) =>
   [...new Set(rows.map((row) => row.Device_id))].filter(Number.isInteger).sort((a, b) => a - b);
 export const hasSeveralDevices = devicesOf(table('device_time').rows).length > 1;
+export const hasCores = table('core_rounds').count > 0;
+export const hasOnlyCores = hasCores && data.capture === null;

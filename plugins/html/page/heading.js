@@ -1,11 +1,12 @@
 // The top of the page: what was profiled, and its headline figures.
-import { data, table } from 'report/data.js';
+import { data, hasOnlyCores, table } from 'report/data.js';
 import { element } from 'report/dom.js';
 import * as format from 'report/format.js';
 
-const { capture, tasks, xpu_tasks: xpuTasks, losses } = data;
+const { capture, tasks, xpu_tasks: xpuTasks, core_tasks: coreTasks, losses } = data;
 
-export const title = !capture ? 'Profile' : [
+const nameless = hasOnlyCores ? 'PyPTO operator' : 'Profile';
+export const title = !capture ? nameless : [
   capture.chip ? `Ascend ${capture.chip}` : 'Unknown chip',
   capture.rank !== null && `rank ${capture.rank}`,
 ].filter(Boolean).join(', ');
@@ -43,16 +44,27 @@ function lossTile() {
   return data.has_records && tile('Records', 'Complete', doubts || 'nothing was lost', { 'data-mood': 'good' });
 }
 
-export function heading() {
+function taskTiles() {
   const besides = xpuTasks.count > 0 && `and ${format.plural(xpuTasks.count, 'XPU task')}`;
+  return [
+    tile('Tasks', format.count(tasks.count), besides || 'kernels, copies and control tasks', { id: 'task-count' }),
+    tile('Task time', format.duration(tasks.time), 'the sum of their durations',
+      { id: 'task-time', title: format.microseconds(tasks.time) }),
+  ];
+}
+
+const coreTiles = () => [
+  tile('Leaf tasks', format.count(coreTasks.count), `in ${format.plural(table('core_rounds').count, 'round')}`),
+  tile('Leaf time', format.duration(coreTasks.time), 'the sum of their durations'),
+];
+
+export function heading() {
   return element('div.heading',
     element('h1', title),
     capture && element('p.subtitle', subtitle()),
     data.cut_short && element('p.banner', 'The run was cut short: this report covers only a part of the input.'),
     element('dl.tiles',
-      tile('Tasks', format.count(tasks.count), besides || 'kernels, copies and control tasks', { id: 'task-count' }),
-      tile('Task time', format.duration(tasks.time), 'the sum of their durations',
-        { id: 'task-time', title: format.microseconds(tasks.time) }),
+      hasOnlyCores ? coreTiles() : taskTiles(),
       deviceTiles(),
       lossTile()));
 }

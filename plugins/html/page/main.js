@@ -1,9 +1,11 @@
 // Lays out the page. A section is a module that exports {id, title, tab, render}; `render` returns its children.
+import { hasCores, hasOnlyCores } from 'report/data.js';
 import { element } from 'report/dom.js';
 import { heading, title } from 'report/heading.js';
 import { themeButton } from 'report/theme.js';
 
 import calls from 'report/sections/calls.js';
+import cores from 'report/sections/cores.js';
 import findings from 'report/sections/findings.js';
 import gaps from 'report/sections/gaps.js';
 import lost from 'report/sections/lost.js';
@@ -12,7 +14,9 @@ import overview from 'report/sections/overview.js';
 import steps from 'report/sections/steps.js';
 import time from 'report/sections/time.js';
 
-const SECTIONS = [findings, time, steps, overview, operators, gaps, calls, lost];
+const SECTIONS = hasOnlyCores
+  ? [findings, cores, lost]
+  : [findings, time, steps, overview, operators, hasCores && cores, gaps, calls, lost].filter(Boolean);
 
 const tab = (section) => element('a', { href: `#${section.id}` }, section.tab ?? section.title);
 
