@@ -38,8 +38,9 @@ test-asan: clang-packages
 
 test-tsan: test-packages
 	cmake --preset tsan
-	cmake --build build/tsan --target engine_tests embed_tests npupipe_plugins
+	cmake --build build/tsan --target engine_tests cores_tests embed_tests npupipe_plugins
 	build/tsan/tests/engine_tests --gtest_brief=1
+	build/tsan/tests/cores_tests --gtest_brief=1
 	build/tsan/tests/embed/embed_tests --gtest_brief=1
 
 test-browser: packages all $(NODE_MODULES)/.package-lock.json
@@ -63,8 +64,9 @@ dist: dist-packages all
 
 bench: test-packages
 	cmake --preset release -DNPUPIPE_TESTS=ON
-	cmake --build build --target export_bench scope_bench
+	cmake --build build --target export_bench scope_bench cores_bench
 	build/tests/bench/scopes/scope_bench
+	build/tests/bench/cores_bench
 	build/tests/bench/export_bench
 
 lint: clang-packages lint-page

@@ -5,4 +5,8 @@ target_compile_definitions(export_bench PRIVATE
     NPUPIPE_PROGRAM="$<TARGET_FILE:npupipe_cli>" NPUPIPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
 target_link_libraries(export_bench PRIVATE fmt::fmt)
 
+add_executable(cores_bench EXCLUDE_FROM_ALL cores_bench.cpp)
+target_include_directories(cores_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+target_link_libraries(cores_bench PRIVATE npupipe_actors npupipe::npupipe)
+
 add_subdirectory(scopes)

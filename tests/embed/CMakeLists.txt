@@ -1,6 +1,11 @@
 # These link the shared library, and see only its public headers. embed_tests holds all that is concurrent.
 npupipe_tests(api_tests api npupipe::npupipe)
-npupipe_tests(embed_tests threads npupipe::npupipe Boost::headers Threads::Threads)
+npupipe_tests(embed_tests threads npupipe::npupipe Boost::headers Threads::Threads ascendcl)
+
+add_library(ascendcl SHARED fixtures/ascendcl.cpp)
+target_link_libraries(ascendcl PRIVATE npupipe_sim)
+set_target_properties(ascendcl PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
+target_compile_definitions(embed_tests PRIVATE NPUPIPE_ASCENDCL="$<TARGET_FILE:ascendcl>")
 
 add_dependencies(api_tests fixture_frozen fixture_slow_tasks)
 target_compile_definitions(api_tests PRIVATE

@@ -6,6 +6,7 @@
 #include <cmath>
 #include <set>
 
+#include "support/csv.hpp"
 #include "support/reference_load.hpp"
 #include "timeline/trace.hpp"
 
@@ -13,7 +14,7 @@ namespace npupipe::test {
 namespace {
 
 namespace fs = std::filesystem;
-using Row = std::map<std::string, std::string>;
+using Row = CsvRow;
 using Lines = std::multiset<std::string>;
 
 const std::vector<std::string> formats{"perfetto", "chrome"};
@@ -31,37 +32,6 @@ void export_all(const fs::path& input, const fs::path& output) {
 void simulate(const std::string& scenario, const fs::path& folder) {
     run({"sim", "-o", folder, "--tasks", "2500", "--scenario",
          NPUPIPE_SOURCE_DIR "/configs/scenarios/" + scenario + ".yaml"});
-}
-
-/// None if there is no such file. Quotes and tabs are dropped.
-std::vector<Row> read_csv(const fs::path& path) {
-    std::ifstream file{path};
-    std::vector<std::string> header;
-    std::vector<Row> rows;
-    for (std::string line; std::getline(file, line);) {
-        std::vector<std::string> cells(1);
-        bool is_quoted = false;
-        for (const char c : line) {
-            is_quoted ^= c == '"';
-            if (c == ',' && !is_quoted) {
-                cells.emplace_back();
-            } else if (c != '"' && c != '\t' && c != '\r') {
-                cells.back() += c;
-            }
-        }
-        if (header.empty()) {
-            header = cells;
-            continue;
-        }
-        Row& row = rows.emplace_back();
-        for (std::size_t i = 0; i < header.size(); ++i) row[header[i]] = cells.at(i);
-    }
-    return rows;
-}
-
-std::int64_t ns_of(const std::string& us) {
-    const std::size_t point = std::min(us.find('.'), us.size());
-    return std::stoll(us.substr(0, point)) * 1000 + std::llround(std::stod("0" + us.substr(point)) * 1000);
 }
 
 std::string length_of(const Drawn& slice) { return std::to_string(slice.end_ns - slice.start_ns); }
@@ -269,6 +239,34 @@ TEST(Timeline, DecodesWithProtocAgainstPerfettosSchema) {
         for (std::string line; std::getline(lines, line);) {
             ASSERT_FALSE(std::isdigit(line.at(line.find_first_not_of(' ')))) << line;
         }
+    }
+}
+
+TEST(Timeline, HasASwimlaneForEachCoreAndAnArrowForEachDependency) {
+    const TempDir dir;
+    run({"sim", "--pypto", "-o", dir / "in", "--tasks", "400", "--chip", "950"});
+    export_all(dir / "in", dir / "out");
+    std::ifstream topology{dir / "in/dyn_topo.txt"};
+    std::size_t edges = 0;
+    std::string line;
+    for (std::getline(topology, line); std::getline(topology, line);) {
+        edges += std::count(line.begin(), line.end(), ',') - (line.ends_with(',') ? 11 : 10);
+    }
+    Lines expected;
+    for (const Row& row : read_csv(dir / "in/truth.csv")) {
+        expected.insert(row.at("Type") + ' ' + row.at("Core") + ' ' + std::to_string(ns_of(row.at("Duration(us)"))));
+    }
+    for (const std::string& format : formats) {
+        const Trace trace = read_trace(format, dir / "out" / file_of(format));
+        Lines drawn;
+        for (const Drawn& slice : trace.of("core_task")) drawn.insert(slice.track + ' ' + length_of(slice));
+        EXPECT_EQ(drawn, expected) << format;
+        EXPECT_EQ(trace.arrows.size(), read_csv(dir / "out/core_rounds.csv").size() * edges) << format;
+        for (const Arrow& arrow : trace.arrows)
+            EXPECT_LE(trace.slices[arrow.from].end_ns, trace.slices[arrow.to].start_ns);
+        EXPECT_EQ(trace.of("critical_path").size(), read_csv(dir / "out/critical_path.csv").size());
+        ASSERT_EQ(trace.counters.size(), 3);
+        for (const auto& [name, samples] : trace.counters) EXPECT_EQ(samples.back().second, 0) << name;
     }
 }
 

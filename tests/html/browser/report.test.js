@@ -47,6 +47,19 @@ describe('report.html', () => {
     assertNear(durationOf((await cells(page, 'Steps', 'Busy'))[0]), 1000 * step['Busy(us)']);
   });
 
+  const operator = newFolder();
+  npupipe('sim', '--pypto', '-o', operator, '--tasks', '500');
+  const leaves = exported(operator);
+  check('shows the cores of an operator', leaves, async (page) => {
+    assert.deepEqual(await page.locator('h2').allTextContents(), ['Findings', 'Inside the kernel', 'What was lost']);
+    assert.doesNotMatch(await textOf(page, 'main'), /undefined|NaN|null|Infinity|\[object/);
+    const [round] = csv(leaves, 'core_rounds');
+    assertNear(durationOf((await cells(page, 'Rounds', 'Critical path'))[0]), 1000 * round['Critical Path(us)']);
+    await page.getByText('Each core').click();
+    assert.deepEqual(await cells(page, 'Each core', 'Tasks'),
+      csv(leaves, 'core_summary').slice(0, 12).map((core) => core.Tasks));
+  });
+
   check('sorts operators by number and by name, both ways', small, async (page) => {
     const operators = csv(small, 'operators');
     const names = operators.map((row) => row.Name);
