@@ -16,7 +16,8 @@ constexpr std::size_t sparsest = 100;
 constexpr std::size_t small_topology = 1000;
 
 /// Cube cores come first, and then the vector cores. So each index below one in use was in use too.
-void add_cores_below(std::set<Core>& cores) {
+/// Returns whether that has made the list certain.
+bool add_unseen_cores(std::set<Core>& cores) {
     std::uint32_t first_vector = NPUPIPE_NONE;
     std::uint32_t end = 0;
     std::uint32_t cubes = 0;
@@ -26,13 +27,17 @@ void add_cores_below(std::set<Core>& cores) {
         if (core.type == NPUPIPE_CORE_AIC) cubes = end;
         if (core.type == NPUPIPE_CORE_AIV) first_vector = std::min(first_vector, core.index);
     }
-    if (cubes > first_vector) return;  // not that layout
+    if (cubes > first_vector) return false;  // not that layout
+    // Where the two kinds meet, the block count shows. One core of each is taken as it is: that is no real chip.
+    if (cubes == first_vector && cubes > 1) end = std::max(end, cubes * (1 + wire::vector_cores_per_cube));
+    const bool is_certain = cubes == first_vector && end == cubes * (1 + wire::vector_cores_per_cube);
     // Between the last cube core that ran and the first vector core, the ratio of the two kinds decides.
     const std::uint32_t by_ratio = (end + wire::vector_cores_per_cube) / (wire::vector_cores_per_cube + 1);
     cubes = std::min(std::max(cubes, by_ratio), first_vector);
     for (std::uint32_t index = 0; index < end; ++index) {
         cores.insert({index, index < cubes ? NPUPIPE_CORE_AIC : NPUPIPE_CORE_AIV});
     }
+    return is_certain;
 }
 
 }  // namespace
@@ -52,7 +57,7 @@ LinkedRound::LinkedRound(Round round, const Topology* topology, std::span<const 
         find_critical_path();
     }
     put_in_order();
-    list_cores(idle_cores);
+    list_cores(idle_cores, account);
     measure_waits();
 }
 
@@ -74,6 +79,7 @@ void LinkedRound::place_runs(core::Account& account) {
             const bool is_mislabelled =
                 node.task->core_type == wire::core_type::ai_cpu && run.core.type == NPUPIPE_CORE_AIV;
             if (is_mislabelled) run.core.type = NPUPIPE_CORE_AI_CPU;
+            if (round_.has_stale_types) run.core.type = core_type_of(node.task->core_type).value_or(run.core.type);
         } else if (topology_ != nullptr && unknown++ == 0) {
             first_unknown =
                 fmt::format("{} lacks task {} of device task {}", topology_->name(), run.task_id, run.device_task);
@@ -146,7 +152,7 @@ void LinkedRound::put_in_order() {
     }
 }
 
-void LinkedRound::list_cores(std::span<const Core> idle_cores) {
+void LinkedRound::list_cores(std::span<const Core> idle_cores, core::Account& account) {
     std::set<Core> cores;
     for (const StageStamp& stamp : round_.stamps) {
         if (!stamp.is_of_core()) continue;
@@ -155,13 +161,13 @@ void LinkedRound::list_cores(std::span<const Core> idle_cores) {
     const bool is_stamped = !cores.empty();
     std::set<Core> busy;
     for (const CoreRun& run : round_.runs) busy.insert(run.core);
-    if (!is_stamped) cores.insert(idle_cores.begin(), idle_cores.end());
+    if (!is_stamped && !round_.has_stale_types) cores.insert(idle_cores.begin(), idle_cores.end());
     for (const Core& core : busy) {
         // What it ran is better evidence of its type.
         for (const npupipe_core_type type : {NPUPIPE_CORE_AIC, NPUPIPE_CORE_AIV}) cores.erase({core.index, type});
     }
     cores.merge(busy);
-    if (!is_stamped) add_cores_below(cores);
+    if (!is_stamped && !round_.runs.empty() && !add_unseen_cores(cores)) account.note(core::reason::cores_guessed);
     cores_.assign(cores.begin(), cores.end());
 }
 

@@ -47,7 +47,7 @@ private:
     void follow_edges(core::Account& account);
     void find_critical_path();
     void put_in_order();
-    void list_cores(std::span<const Core> idle_cores);
+    void list_cores(std::span<const Core> idle_cores, core::Account& account);
     void measure_waits();
 
     Round round_;

@@ -43,7 +43,15 @@ std::vector<Round> LiveRounds::take(std::int64_t finished) {
         trace_.stamps.insert(trace_.stamps.end(), round->stamps.begin(), round->stamps.end());
     }
     rounds.erase(open, rounds.end());
-    for (Round& round : rounds) retype_cores(round);
+    for (Round& round : rounds) {
+        retype_cores(round);
+        for (const CoreRun& run : round.runs) {
+            if (run.core.type > NPUPIPE_CORE_AIC || !seen_cores_.insert(run.core).second) continue;
+            const npupipe_core_type other = run.core.type == NPUPIPE_CORE_AIC ? NPUPIPE_CORE_AIV : NPUPIPE_CORE_AIC;
+            have_types_varied_ |= seen_cores_.contains({run.core.index, other});
+        }
+        round.has_stale_types = have_types_varied_ && round.stamps.empty();
+    }
     if (!rounds.empty()) next_number_ = rounds.back().number + 1;
     return rounds;
 }

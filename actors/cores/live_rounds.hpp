@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <vector>
 
 #include "cores/rounds.hpp"
@@ -22,6 +23,8 @@ public:
 private:
     core::Account& account_;
     CoreTrace trace_;
+    std::set<Core> seen_cores_;
+    bool have_types_varied_ = false;
     std::uint32_t next_number_ = 0;
     std::int64_t finished_ = 0;  ///< at the last call
 };

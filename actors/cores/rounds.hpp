@@ -14,6 +14,7 @@ struct Round {
     std::uint32_t number = 0;
     std::vector<CoreRun> runs;  ///< by start
     std::vector<StageStamp> stamps;
+    bool has_stale_types = false;  ///< its cores' types may be those of a later round, with another block count
 };
 
 /// Sorts the runs by start, and leaves out those that repeat another exactly.

@@ -44,6 +44,8 @@ Topology::Topology(std::istream& text, std::string name, core::Account& account)
     for (std::string line; std::getline(text, line);) {
         split(++line_number == 1 ? without_bom(line) : line, fields);
         if (fields.empty()) continue;
+        if (text.eof())
+            account.note(core::reason::topology_unended, 1, {.detail = fmt::format("{}:{}", name_, line_number)});
         if (is_header(fields.front())) {
             const auto at =
                 static_cast<std::size_t>(std::find(fields.begin(), fields.end(), "successors") - fields.begin());

@@ -55,7 +55,7 @@ bool read_stage_name(std::string_view name, StageStamp& stamp) {
 std::optional<CoreRun> run_of(const wire::CoreTimes& times, Core core, const CoreClock& clock) {
     const Field start_ns = clock.ns(times.start);
     const Field end_ns = clock.ns(times.end);
-    if (!start_ns || !end_ns || times.end < times.start) return std::nullopt;
+    if (!start_ns || !end_ns || times.end < times.start || times.end == 0) return std::nullopt;
     const auto leaf = times.leaf < 0 ? NPUPIPE_NONE : static_cast<std::uint32_t>(times.leaf);
     return CoreRun{*start_ns, *end_ns, core, times.device_task, times.task_id, leaf};
 }

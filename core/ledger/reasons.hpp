@@ -63,7 +63,8 @@ inline constexpr Reason all_before_start{
     "They are left out, as by the vendor's exporter. The device's start_info or dev_start.log may be another run's."};
 inline constexpr Reason name_missing{
     "name_missing", NPUPIPE_LOST, "name(s) are not in the dictionary",
-    "Numbers stand in for them. The profiler writes its dictionaries when it stops, so let the process exit normally."};
+    "Numbers stand in for them. The profiler writes its dictionaries when it stops, so let the process exit normally. "
+    "Live, preload the collector: it cannot ask for names from before its load."};
 inline constexpr Reason name_limit{"name_limit", NPUPIPE_LOST, "name(s) are past the limits on the size of names",
                                    "Numbers stand in for them."};
 inline constexpr Reason type_unknown{"type_unknown", NPUPIPE_DOUBTED, "type(s) of call or task were never given a name",
@@ -157,6 +158,28 @@ inline constexpr Reason group_unknown{"group_unknown", NPUPIPE_DOUBTED,
                                       "PMU metric group(s) are unknown to this release",
                                       "Only time and cycles are decoded. The raw counters are in jsonl."};
 
+// Live collection.
+inline constexpr Reason queue_full{"queue_full", NPUPIPE_LOST,
+                                   "host record(s) were dropped at the collector's full queue",
+                                   "Its thread was kept from running. Leave it a core, or lower the level."};
+inline constexpr Reason link_full{"link_full", NPUPIPE_LOST, "record(s) were dropped because npupipe did not take them",
+                                  "It had stalled or gone. Use faster sinks, `when_full: drop`, or a lower level."};
+inline constexpr Reason channel_failed{"channel_failed", NPUPIPE_LOST, "channel(s) of a device did not start",
+                                       "Each is tried again every second."};
+inline constexpr Reason read_failed{"read_failed", NPUPIPE_DOUBTED, "read(s) of a device's channel failed",
+                                    "Each was tried again. A gap in the log is counted apart."};
+inline constexpr Reason clock_failed{"clock_failed", NPUPIPE_LOST, "device(s) would not show their counter",
+                                     "Tasks cannot be timed without it, so they are not collected. Update the driver."};
+inline constexpr Reason process_refused{"process_refused", NPUPIPE_LOST, "process(es) could not be collected from",
+                                        "The others are not affected."};
+inline constexpr Reason process_vanished{"process_vanished", NPUPIPE_LOST,
+                                         "process(es) ended or hung without a goodbye",
+                                         "They were killed, or called _exit. Their last 20 ms or so are missing."};
+inline constexpr Reason keep_full{"keep_full", NPUPIPE_DOUBTED, "kept capture(s) end early, at the limit on their size",
+                                  "Raise keep.mib. The other outputs are whole."};
+inline constexpr Reason keep_failed{"keep_failed", NPUPIPE_LOST, "kept capture(s) could not be written",
+                                    "The other outputs are whole."};
+
 // Inside a kernel.
 inline constexpr Reason core_buffer_full{
     "core_buffer_full", NPUPIPE_LOST, "core(s) filled their buffer of 10,000 tasks",
@@ -196,6 +219,12 @@ inline constexpr Reason topology_missing{"topology_missing", NPUPIPE_DOUBTED,
                                          "source(s) of leaf tasks have no dyn_topo.txt",
                                          "Without it there is no critical path, no arrow and no split of the waits. "
                                          "Give the one of the same run (--topology)."};
+inline constexpr Reason topology_unended{
+    "topology_unended", NPUPIPE_DOUBTED, "topology file(s) end inside a line",
+    "PyPTO ends each line, so the last row may be cut short. It is used as it is."};
+inline constexpr Reason cores_guessed{
+    "cores_guessed", NPUPIPE_DOUBTED, "round(s) do not show how many cores were in use",
+    "Idle cores may be left out or miscounted, and the utilisation with them. Give the right --cube-cores."};
 inline constexpr Reason successor_unknown{"successor_unknown", NPUPIPE_LOST,
                                           "edge(s) lead to a task that the topology lacks",
                                           "They are left out. The file may be cut short."};

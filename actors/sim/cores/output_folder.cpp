@@ -7,8 +7,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "sim/capture_files.hpp"
 #include "sim/cores/launches.hpp"
+#include "wire/capture_files.hpp"
 
 namespace npupipe::sim {
 namespace {
@@ -22,7 +22,7 @@ std::string_view type_name(std::int32_t type) {
 std::string& next_in(std::string& list) { return list.empty() ? list : list += ','; }
 
 void write_whole(const fs::path& path, std::string_view text) {
-    OutputFile file{path};
+    wire::OutputFile file{path};
     file.write(text);
     file.close();
 }
@@ -39,7 +39,7 @@ public:
     Lane& operator[](std::size_t place) { return lanes_[place]; }
 
     void write(const fs::path& path) const {
-        OutputFile file{path};
+        wire::OutputFile file{path};
         std::string_view lead = "[";
         for (const auto& [place, lane] : lanes_) {
             file.write(fmt::format("{}\n{{{},\"tasks\":[{}]}}", std::exchange(lead, ","), lane.heading, lane.tasks));

@@ -73,7 +73,7 @@ TEST(LinkedRound, ItsCriticalPathIsTheLongestOfAllPaths) {
         });
         EXPECT_EQ(linked.summary({}).paths.value().longest_ns, longest) << graph.topology;
         EXPECT_EQ(of_marked, longest) << graph.topology;
-        EXPECT_TRUE(account.settle().empty()) << graph.topology;
+        for (const auto& entry : account.settle()) EXPECT_EQ(entry.reason, &core::reason::cores_guessed);
     }
 }
 

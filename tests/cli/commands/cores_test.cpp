@@ -75,8 +75,46 @@ TEST_F(Cores, IdleCoresLowerTheUtilisation) {
     EXPECT_EQ(std::stod(table("core_utilisation").at(1).at("Utilisation(%)")), 20);
 }
 
+TEST_F(Cores, TheCoresInUseAreWorkedOutOrSaidToBeGuessed) {
+    const auto at = [](int cube, int vector) {
+        std::string tasks{two_tasks};
+        tasks.replace(tasks.find(":1,\"coreType") + 1, 1, std::to_string(vector));
+        return tasks.replace(tasks.find(":0,\"coreType") + 1, 1, std::to_string(cube));
+    };
+    EXPECT_THAT(export_files(at(23, 24), header + row_a + row_b).err, Not(HasSubstr("--cube-cores")));
+    EXPECT_EQ(table("core_summary").size(), 72);
+    EXPECT_THAT(export_files(at(3, 20), header + row_a + row_b).err, HasSubstr("--cube-cores"));
+    EXPECT_THAT(export_files(at(3, 4), header + row_a + row_b, {"--cube-cores", "24"}).err, HasSubstr("--cube-cores"));
+}
+
+TEST_F(Cores, ATopologyThatEndsInsideALineIsDoubted) {
+    EXPECT_THAT(export_files(two_tasks, header + row_b + row_a.substr(0, row_a.size() - 2)).err,
+                HasSubstr("dyn_topo.txt:3"));
+}
+
+TEST_F(Cores, AnEntryWithoutAnEndIsNoRun) {
+    export_files(R"([{"blockIdx":0,"coreType":"AIC","tasks":[{"taskId":1,"execStart":0,"execEnd":0},
+                  {"taskId":2,"execStart":0,"execEnd":50}]}])",
+                 std::nullopt);
+    EXPECT_EQ(table("core_tasks").size(), 1);
+    EXPECT_THAT(read("out/stats.json"), HasSubstr("record_corrupt"));
+}
+
+TEST_F(Cores, TasksKeepTheirTypePastTheLastStampedRound) {
+    write_file(dir / "live.yaml", R"(
+sources: {cores: {type: core_perf, memory: simulator, cube_cores: 4, sim: {tasks: 20, rounds: 260, vary_blocks: true}}}
+sinks: {tables: {type: csv, inputs: [cores], dir: out}})");
+    EXPECT_EQ(npupipe({"run", "live.yaml"}).status, 0);
+    std::map<std::string, std::string> types;
+    for (const CsvRow& row : table("core_tasks")) {
+        const auto first = types.emplace(row.at("Device Task") + ' ' + row.at("Task ID"), row.at("Type")).first;
+        EXPECT_EQ(row.at("Type"), first->second) << "round " << row.at("Round");
+    }
+    EXPECT_EQ(types.size(), 20);
+}
+
 TEST_F(Cores, TheArchitectureSetsTheLengthOfATick) {
-    EXPECT_EQ(export_files(two_tasks, header + row_a + row_b, {"--arch", "DAV_3510"}).err, "");
+    EXPECT_EQ(export_files(two_tasks, header + row_a + row_b, {"--arch", "DAV_3510", "--cube-cores", "1"}).err, "");
     EXPECT_EQ(ns_of(table("core_tasks").at(0).at("Duration(us)")), 500);
 }
 
@@ -231,7 +269,7 @@ TEST_F(Cores, ACaptureGivesItsLeafTasksBesideItsTasks) {
     put(times, 64 + 8, ticks + 1000);
     put(times, 64 + 16, ticks + 1500);
     write_file(dir / "PROF_1/device_0/data/aicpu.data.0.slice_0", times);
-    succeed({"export", "PROF_1", "-o", "out", "--topology", "none", "--strict"});
+    succeed({"export", "PROF_1", "-o", "out", "--topology", "none", "--cube-cores", "24", "--strict"});
     ASSERT_EQ(table("core_tasks").size(), 1);
     const std::int64_t apart_ns =
         ns_of(table("core_tasks")[0].at("Start(us)")) - ns_of(table("task_time").at(0).at("task_start(us)"));
