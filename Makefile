@@ -5,7 +5,7 @@ LINT_JOBS ?= 2
 
 INSTALL := cmake/install-packages.sh cmake/packages.txt
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
-CODE = $(shell find text core actors embed plugins cli tests -name node_modules -prune -o \
+CODE = $(shell find text intervals core actors collector embed plugins cli tests -name node_modules -prune -o \
 	-regex '.*\.\(c\|cc\|cpp\|h\|hpp\)' -print | sort)
 UNITS = $(filter-out %.h %.hpp,$(CODE))
 TIDY := xargs -r -n 1 -P $(LINT_JOBS) clang-tidy-22 --quiet -p
@@ -18,7 +18,7 @@ NODE_MODULES := tests/html/node_modules
 # The tests stay off until a target needs them, so that the program builds without their libraries.
 all:
 	test -f build/build.ninja || cmake --preset release -DNPUPIPE_TESTS=OFF
-	cmake --build build --target npupipe_cli npupipe_plugins
+	cmake --build build --target npupipe_cli npupipe_plugins sim_app
 
 run: packages all
 	build/npupipe run configs/demo.yaml
@@ -38,9 +38,10 @@ test-asan: clang-packages
 
 test-tsan: test-packages
 	cmake --preset tsan
-	cmake --build build/tsan --target engine_tests cores_tests embed_tests npupipe_plugins
+	cmake --build build/tsan --target engine_tests cores_tests embed_tests live_thread_tests npupipe_plugins
 	build/tsan/tests/engine_tests --gtest_brief=1
 	build/tsan/tests/cores_tests --gtest_brief=1
+	build/tsan/tests/live/live_thread_tests --gtest_brief=1
 	build/tsan/tests/embed/embed_tests --gtest_brief=1
 
 test-browser: packages all $(NODE_MODULES)/.package-lock.json
@@ -64,9 +65,10 @@ dist: dist-packages all
 
 bench: test-packages
 	cmake --preset release -DNPUPIPE_TESTS=ON
-	cmake --build build --target export_bench scope_bench cores_bench
+	cmake --build build --target export_bench scope_bench cores_bench live_bench
 	build/tests/bench/scopes/scope_bench
 	build/tests/bench/cores_bench
+	build/tests/bench/live_bench
 	build/tests/bench/export_bench
 
 lint: clang-packages lint-page

@@ -9,7 +9,8 @@ add_library(npupipe_sim STATIC ${sim})
 target_link_libraries(npupipe_sim PUBLIC npupipe_wire npupipe_headers Boost::headers Threads::Threads)
 
 # The sources, transforms and analyses.
-file(GLOB_RECURSE actors CONFIGURE_DEPENDS builtin.cpp capture/*.cpp cores/*.cpp decode/*.cpp scopes/*.cpp sources/*.cpp
-    torch/*.cpp transforms/*.cpp analyses/*.cpp)
+file(GLOB_RECURSE actors CONFIGURE_DEPENDS builtin.cpp capture/*.cpp cores/*.cpp decode/*.cpp live/*.cpp
+    scopes/*.cpp sources/*.cpp torch/*.cpp transforms/*.cpp analyses/*.cpp)
 add_library(npupipe_actors STATIC ${actors})
-target_link_libraries(npupipe_actors PUBLIC npupipe_core npupipe_wire npupipe_sim PRIVATE npupipe_text Boost::json)
+target_link_libraries(npupipe_actors PUBLIC npupipe_core npupipe_intervals npupipe_wire npupipe_sim
+    PRIVATE npupipe_text Boost::json)

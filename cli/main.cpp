@@ -3,12 +3,14 @@
 #include <CLI/CLI.hpp>
 #include <npupipe/npupipe.hpp>
 
+#include <algorithm>
 #include <functional>
 #include <sstream>
 
 #include "diff/diff.hpp"
 #include "export.hpp"
 #include "list.hpp"
+#include "record.hpp"
 #include "run.hpp"
 #include "signals.hpp"
 #include "sim.hpp"
@@ -33,6 +35,12 @@ public:
     }
 
     Status execute(int argc, char** argv) {
+        // CLI11 would take brackets and commas in the words of a command for lists.
+        char** const dashes = std::find(argv, argv + argc, std::string_view{"--"});
+        if (argc > 1 && argv[1] == std::string_view{"record"} && dashes != argv + argc) {
+            command_.assign(dashes + 1, argv + argc);
+            argc = static_cast<int>(dashes - argv);
+        }
         try {
             app_.parse(argc, argv);
         } catch (const CLI::Success& request) {  // for help or the version
@@ -99,6 +107,11 @@ private:
             require_valid(config);  // before an earlier run's account is removed
             return run(config, flags_);
         }));
+        CLI::App& record_command = add_pipeline_command(
+            "record", "Run a command, and a pipeline with a live source that profiles it and its children",
+            [this](const Config& config) { return record(config, command_, flags_); });
+        record_command.footer("The command comes last, after two dashes: npupipe record live.yaml -- python train.py");
+        add_run_flags(record_command);
         add_pipeline_command("validate", "Check a pipeline without running it", [this](const Config& config) {
             require_valid(config);
             print_result(text::make_printable(file_) + " is valid\n");
@@ -213,6 +226,7 @@ private:
                   "npupipe"};
     std::function<Status()> chosen_;
     std::string file_;
+    std::vector<std::string> command_;
     std::vector<std::string> plugins_;
     RunFlags flags_;
     std::string type_;

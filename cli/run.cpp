@@ -17,21 +17,38 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto tick = 100ms;
+/// A short run has all its warnings at its end.
+constexpr int quiet_ticks = 30;
 constexpr auto drain_deadline = 30s;
 
-Report supervise(Pipeline& pipeline) {
-    ProgressLine progress;
+Report until_stopped(Pipeline& pipeline) {
     pipeline.start();
-    while (!stop_requested()) {
-        if (pipeline.wait_for(tick)) return pipeline.report();
-        if (ProgressLine::is_visible()) progress.show(pipeline.report().progress);
+    for (Watch watch; !stop_requested();) {
+        if (watch.has_ended(pipeline)) return pipeline.report();
     }
-    pipeline.stop(drain_deadline);
     print_diagnostic("Stopping: finishing what has been read. Interrupt again to quit at once.");
-    return pipeline.wait();
+    return drain(pipeline);
 }
 
 }  // namespace
+
+bool Watch::has_ended(Pipeline& pipeline) {
+    if (pipeline.wait_for(tick)) return true;
+    const Report report = pipeline.report();
+    if (ProgressLine::is_visible() && report.progress >= 0) progress_.show(report.progress);
+    if (report.progress >= 0 || ++ticks_ < quiet_ticks) return false;
+    for (const std::string& warning : report.warnings) {
+        std::string kind = warning.substr(0, warning.find_first_of(":."));
+        std::erase_if(kind, [](char letter) { return letter >= '0' && letter <= '9'; });
+        if (told_.insert(kind.substr(0, kind.find(" ("))).second) print_diagnostic("warning: so far, " + warning);
+    }
+    return false;
+}
+
+Report drain(Pipeline& pipeline) {
+    pipeline.stop(drain_deadline);
+    return pipeline.wait();
+}
 
 Settings OptionFlags::settings() const {
     Settings settings;
@@ -57,11 +74,15 @@ void require_valid(const Config& config, const std::vector<OptionFlags>& flags) 
 }
 
 Status run(const Config& config, const RunFlags& flags) {
+    catch_stop_signals();
+    return run(config, flags, until_stopped);
+}
+
+Status run(const Config& config, const RunFlags& flags, const Supervisor& supervise) {
     std::set<std::filesystem::path> stats_paths;
     for (const std::filesystem::path& path : flags.stats) stats_paths.insert(absolute(path).lexically_normal());
     for (const std::filesystem::path& path : stats_paths) remove_stale_stats(path);
 
-    catch_stop_signals();
     Pipeline pipeline{config, flags.threads};
     std::list<StatsFile> stats_files{stats_paths.begin(), stats_paths.end()};
     const Report report = supervise(pipeline);

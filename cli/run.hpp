@@ -1,14 +1,17 @@
 // Runs a pipeline to its end, for every command that runs one.
 #pragma once
 
-#include <npupipe/config.hpp>
+#include <npupipe/pipeline.hpp>
 
 #include <filesystem>
+#include <functional>
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "status.hpp"
+#include "terminal.hpp"
 
 namespace npupipe::cli {
 
@@ -32,8 +35,28 @@ std::string flag_of(std::string option);
 /// Throws ConfigError, unless it is valid. A problem with one of `flags` names the flag, and not the component.
 void require_valid(const Config& config, const std::vector<OptionFlags>& flags = {});
 
+/// Starts a pipeline, waits for it, and returns its report.
+using Supervisor = std::function<Report(Pipeline&)>;
+
+/// Waits for a tenth of a second, or the end. Meanwhile it prints the first warning of each kind, if the run has no
+/// known end and so may go on for days.
+class Watch {
+public:
+    bool has_ended(Pipeline& pipeline);
+
+private:
+    ProgressLine progress_;
+    std::set<std::string> told_;  ///< the warnings, less their digits
+    int ticks_ = 0;
+};
+
+/// Stops the sources, and waits for the rest.
+Report drain(Pipeline& pipeline);
+
 /// Shows progress, drains on a signal, writes the account, and prints the warnings and errors.
 /// Throws if the pipeline cannot start.
 Status run(const Config& config, const RunFlags& flags);
+/// Likewise, but it leaves signals and waiting to the caller.
+Status run(const Config& config, const RunFlags& flags, const Supervisor& supervise);
 
 }  // namespace npupipe::cli

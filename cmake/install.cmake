@@ -24,7 +24,7 @@ set_property(TARGET ${binaries} APPEND PROPERTY LINK_OPTIONS LINKER:--disable-ne
 set_target_properties(${binaries} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH_USE_LINK_PATH ON)
 
 set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME npupipe)
-install(TARGETS npupipe npupipe_headers EXPORT npupipe INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(TARGETS npupipe npupipe_collector npupipe_headers EXPORT npupipe INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
 install(TARGETS ${plugins} LIBRARY DESTINATION ${plugin_dir})
 if(NPUPIPE_CLI)
     install(TARGETS npupipe_cli EXPORT npupipe)

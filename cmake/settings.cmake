@@ -30,11 +30,14 @@ if(NPUPIPE_SANITIZE)
     add_link_options(-fsanitize=${NPUPIPE_SANITIZE})
 endif()
 
-# Adds each folder below the calling one that has a CMakeLists.txt.
+# Adds each folder below the calling one that has a CMakeLists.txt, unless the top level has.
 function(npupipe_add_subfolders)
     file(GLOB lists CONFIGURE_DEPENDS */CMakeLists.txt)
+    get_directory_property(added DIRECTORY ${PROJECT_SOURCE_DIR} SUBDIRECTORIES)
     foreach(list IN LISTS lists)
         cmake_path(GET list PARENT_PATH folder)
-        add_subdirectory(${folder})
+        if(NOT folder IN_LIST added)
+            add_subdirectory(${folder})
+        endif()
     endforeach()
 endfunction()

@@ -1,31 +1,15 @@
 #include "catalog.hpp"
 
-#include <dlfcn.h>
-
 #include <array>
 
 #include "builtin.hpp"
 #include "config/spec.hpp"
 #include "config/values.hpp"
+#include "live/own_collector.hpp"
 #include "plugin/loader.hpp"
 
 namespace npupipe::embed {
 namespace {
-
-std::filesystem::path find_library_folder() noexcept {
-    Dl_info library{};
-    ::dladdr(reinterpret_cast<void*>(&find_library_folder), &library);
-    std::error_code gone;
-    return std::filesystem::canonical(library.dli_fname, gone).parent_path();
-}
-
-const std::filesystem::path& library_folder() {
-    static const std::filesystem::path folder = find_library_folder();
-    return folder;
-}
-
-/// The loader may know the library by a relative path, which is right only until the program changes its folder.
-[[gnu::constructor]] void remember_library_folder() { library_folder(); }
 
 OptionInfo describe_option(const npupipe_option& option) {
     // In the order of npupipe_option_type.
@@ -47,7 +31,7 @@ OptionInfo describe_option(const npupipe_option& option) {
 const core::Catalog& standard_catalog() {
     static const core::Catalog catalog = [] {
         core::Catalog bundled{actors::builtin_types(), core::load_plugin};
-        bundled.add_bundled(library_folder() / "npupipe");
+        bundled.add_bundled(actors::library_folder() / "npupipe");
         return bundled;
     }();
     return catalog;

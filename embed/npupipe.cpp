@@ -2,6 +2,8 @@
 
 #include "capture/find.hpp"
 #include "cores/pypto_files.hpp"
+#include "live/own_collector.hpp"
+#include "wire/live_protocol.hpp"
 
 namespace npupipe {
 namespace {
@@ -18,6 +20,8 @@ std::vector<std::filesystem::path> or_start_error(const Search& search) {
 }  // namespace
 
 std::string_view version() { return NPUPIPE_VERSION; }
+
+std::filesystem::path collector_path() { return actors::library_folder() / wire::live::collector_file; }
 
 std::vector<std::filesystem::path> find_captures(const std::filesystem::path& path) {
     return or_start_error([&] { return actors::find_captures(path); });

@@ -5,7 +5,7 @@
 
 #include "analyses/activity.hpp"
 #include "analyses/analysis.hpp"
-#include "analyses/interval_union.hpp"
+#include "intervals/union.hpp"
 
 namespace npupipe::actors {
 

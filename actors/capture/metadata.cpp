@@ -178,6 +178,13 @@ const DeviceInfo* CaptureInfo::device(std::uint32_t id) const {
     return found == devices.end() ? nullptr : &*found;
 }
 
+void CaptureInfo::set_clock(std::uint32_t id, const TickClock& clock) {
+    if (id == NPUPIPE_NONE) host_clock = clock;
+    for (DeviceInfo& each : devices) {
+        if (each.id == id) each.clock = clock;
+    }
+}
+
 std::string CaptureInfo::locate(std::string_view path) const {
     return folder.empty() ? std::string{path} : fmt::format("{}/{}", folder, path);
 }

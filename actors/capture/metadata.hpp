@@ -56,6 +56,8 @@ struct CaptureInfo {
 
     /// Null if the capture has no such device.
     const DeviceInfo* device(std::uint32_t id) const;
+    /// Of a device or, with NPUPIPE_NONE, of the host. A live capture's clocks follow their counters' drift.
+    void set_clock(std::uint32_t id, const TickClock& clock);
     /// A path within the capture, as a message should show it.
     std::string locate(std::string_view path) const;
 };

@@ -59,8 +59,11 @@ Ticks time_of(const TickSpan& span) { return span.is_event() ? span.start() : sp
 
 }  // namespace
 
-HostDecoder::HostDecoder(std::shared_ptr<const CaptureInfo> capture, core::Outlet& outlet)
-    : capture_{std::move(capture)}, outlet_{outlet}, names_{*capture_, outlet.names(), outlet.account()} {}
+HostDecoder::HostDecoder(std::shared_ptr<const CaptureInfo> capture, core::Outlet& outlet, std::uint64_t* spans)
+    : capture_{std::move(capture)},
+      outlet_{outlet},
+      names_{*capture_, outlet.names(), outlet.account()},
+      spans_{spans != nullptr ? *spans : own_spans_} {}
 
 bool HostDecoder::wants(const wire::Channel& channel) const {
     return !wire::is_device_feed(channel.feed) && !wire::is_torch_feed(channel.feed) &&
@@ -164,6 +167,7 @@ inline void HostDecoder::decode_track(const Input& input) {
         if (is_xpu) return outlet_.account().drop(core::reason::record_unused);
         what = Track::What::stream_end;
     }
+    if (is_kernel(type.task_class)) ++kernels_;
     input.batch.append(Track{
         .time = Ticks{raw.header.time},
         .kernel_name = length >= wire::TaskTrack::payload_with_name ? names_.text(raw.kernel_name) : nullptr,

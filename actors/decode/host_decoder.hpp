@@ -15,12 +15,16 @@ namespace npupipe::actors {
 /// Within a stretch of time the spans go out after all that they can enclose.
 class HostDecoder final : public Decoder {
 public:
-    HostDecoder(std::shared_ptr<const CaptureInfo> capture, core::Outlet& outlet);
+    /// Decoders whose spans go to the same sinks share the count that numbers them.
+    HostDecoder(std::shared_ptr<const CaptureInfo> capture, core::Outlet& outlet, std::uint64_t* spans = nullptr);
 
     bool wants(const wire::Channel& channel) const override;
     void add(const wire::Channel& channel, std::unique_ptr<ByteSource> source) override;
     core::Watermark safe_until(core::Watermark horizon) override;
     void decode(core::Watermark until) override;
+
+    /// How many it has seen launched.
+    std::uint64_t kernels() const { return kernels_; }
 
 private:
     /// One record to decode, and the batch that takes the result.
@@ -58,7 +62,9 @@ private:
     HostNames names_;
     std::map<wire::Channel, RecordStream> streams_;
     std::vector<TransferDetail> context_ranges_;  ///< they share a file with the contexts of kernels
-    std::uint64_t spans_ = 0;
+    std::uint64_t kernels_ = 0;
+    std::uint64_t own_spans_ = 0;
+    std::uint64_t& spans_;
 };
 
 }  // namespace npupipe::actors

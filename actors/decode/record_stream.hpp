@@ -93,7 +93,7 @@ private:
 
     std::unique_ptr<ByteSource> source_;
     RecordFormat format_;
-    TickClock clock_;
+    const TickClock& clock_;  ///< a live capture's changes
     std::uint32_t device_;
     core::Account& account_;
 

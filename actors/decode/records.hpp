@@ -58,6 +58,8 @@ enum class TaskClass : std::uint8_t {
     other_kernel,
 };
 
+constexpr bool is_kernel(TaskClass task_class) { return task_class >= TaskClass::ai_core; }
+
 /// An entry of the host's task track.
 struct Track {
     static constexpr core::Kind kind = track_kind;

@@ -29,7 +29,7 @@ bool is_simulated(const fs::directory_entry& capture) {
     if (capture.path().filename() != capture_name || capture.is_symlink() || !capture.is_directory()) return false;
     std::string info(4096, '\0');
     std::ifstream{capture.path() / "host/info.json"}.read(info.data(), static_cast<std::streamsize>(info.size()));
-    return info.find(simulator_mark) != std::string::npos || holds_no_data(capture);
+    return info.find(fmt::format(R"("pid_name":"{}")", program_name)) != std::string::npos || holds_no_data(capture);
 }
 
 fs::path torch_file(const fs::path& capture, wire::Feed feed) {
@@ -112,14 +112,13 @@ void CaptureWriter::finish(bool killed) {
 std::uint64_t CaptureWriter::slice_size(const wire::Channel& channel) {
     // Shorter than usual, so that a short run has some cuts too.
     if (split_slices_ && wire::is_device_feed(channel.feed)) return 1 + random_.below(512 << 10);
-    // A host slice ends between two records. Where those of variable size end is not known here.
+    // Where records of variable size end is not known here.
     if (channel.feed == wire::Feed::variable_capture_op_info) return std::numeric_limits<std::uint64_t>::max();
-    constexpr std::uint64_t whole_records = 11520;  // a multiple of every other record's size
-    return (2 << 20) / whole_records * whole_records;
+    return wire::SlicedFile::usual_size;
 }
 
 void CaptureWriter::write_whole(std::string_view path, std::string_view text) const {
-    OutputFile file{capture_ / path};
+    wire::OutputFile file{capture_ / path};
     file.write(text);
     file.close_and_mark();
 }

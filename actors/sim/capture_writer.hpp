@@ -6,10 +6,9 @@
 #include <optional>
 #include <string>
 
-#include "sim/capture_files.hpp"
 #include "sim/random.hpp"
 #include "sim/scenario.hpp"
-#include "sim/truth.hpp"
+#include "sim/truth_table.hpp"
 #include "wire/collector.hpp"
 
 namespace npupipe::sim {
@@ -37,8 +36,8 @@ private:
     std::filesystem::path capture_;
     bool split_slices_;
     Random random_;
-    std::map<wire::Channel, SlicedFile> channels_;
-    std::map<wire::Feed, OutputFile> torch_files_;
+    std::map<wire::Channel, wire::SlicedFile> channels_;
+    std::map<wire::Feed, wire::OutputFile> torch_files_;
     std::map<std::string, std::string> dictionaries_;  ///< by path; like the next, written only at the finish
     std::map<std::string, std::string> end_infos_;
     TruthTable truth_;

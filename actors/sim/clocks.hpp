@@ -22,7 +22,7 @@ struct Clock {
 
     std::uint64_t ticks(Time time) const {
         const std::int64_t steady = steady_ticks(time);
-        return anchor + steady + steady * drift_ppm / 1'000'000;
+        return anchor + steady + steady / 1'000'000 * drift_ppm + steady % 1'000'000 * drift_ppm / 1'000'000;
     }
 
     /// What a reader makes of `ticks(time)`, if there is no drift.
@@ -37,6 +37,11 @@ private:
         return ns / ns_per_second * hz + ns % ns_per_second * hz / ns_per_second;
     }
 };
+
+/// What a counter shows that has run since the monotonic clock's 0.
+inline std::int64_t counter_at(std::int64_t monotonic_ns, std::int64_t hz, std::int64_t drift_ppm) {
+    return static_cast<std::int64_t>(Clock{0, hz, {}, drift_ppm}.ticks(Time{monotonic_ns} - anchor_lead));
+}
 
 /// Moments this far apart get different stamps from every clock.
 inline constexpr Time moment = 25ns;

@@ -10,7 +10,7 @@
 namespace npupipe::sim {
 
 /// In info.json. It tells a simulated capture from a real one.
-inline constexpr std::string_view simulator_mark = R"("pid_name":"npupipe_sim")";
+inline constexpr std::string_view program_name = "npupipe_sim";
 inline constexpr std::uint32_t process_id = 40'000;
 
 Clock host_clock(const Scenario& scenario);

@@ -6,23 +6,16 @@
 #include <string_view>
 
 #include "wire/host_records.hpp"
+#include "wire/profapi.hpp"
 
 namespace npupipe::sim {
 
 /// A string, and the vendor's hash of it. The strings are ASCII literals.
 struct Name {
     std::string_view text;
-    std::uint64_t hash = 0;
+    std::uint64_t hash;
 
-    constexpr Name(const char* literal = "") : text{literal} {
-        std::uint32_t high = 0;
-        std::uint32_t low = 0;
-        for (const char letter : text) {
-            high = 29 * high + static_cast<unsigned char>(letter);
-            low = 131 * low + static_cast<unsigned char>(letter);
-        }
-        hash = std::uint64_t{high} << 32U | low;
-    }
+    constexpr Name(const char* literal = "") : text{literal}, hash{wire::profapi::hash_of(text)} {}
 };
 
 /// An entry of the type dictionary: a kind of span, record or task.

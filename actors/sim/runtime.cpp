@@ -64,10 +64,10 @@ Runtime::Runtime(Scenario scenario_to_run, TruthSink* sink)
       truth{scenario, sink},
       // Each device runs one task to start profiling and one to stop it.
       unclaimed_tasks{scenario.tasks == 0 ? std::numeric_limits<std::uint64_t>::max()
-                                          : static_cast<std::uint64_t>(scenario.tasks - 2 * scenario.devices)},
+                                          : static_cast<std::uint64_t>(
+                                                scenario.tasks - (scenario.only_kernels ? 0 : 2 * scenario.devices))},
       process_task_ids{static_cast<std::uint32_t>(scenario.first_task_id)} {
-    for (std::uint16_t number = 0; std::int64_t{number} < scenario.devices; ++number)
-        devices.emplace_back(*this, number);
+    for (const std::uint32_t id : scenario.device_ids()) devices.emplace_back(*this, static_cast<std::uint16_t>(id));
 }
 
 }  // namespace npupipe::sim

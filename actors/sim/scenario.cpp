@@ -140,7 +140,8 @@ std::string check_scenario(const Scenario& scenario) {
     });
     if (!problem.empty()) return problem;
 
-    if (const std::int64_t least = 2 * scenario.devices; scenario.tasks != 0 && scenario.tasks < least) {
+    if (const std::int64_t least = 2 * scenario.devices;
+        !scenario.only_kernels && scenario.tasks != 0 && scenario.tasks < least) {
         return fmt::format(
             "tasks is {}, but each device runs a task to start profiling and one to stop it; "
             "give at least {}, or 0 to run until stopped",

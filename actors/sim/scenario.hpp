@@ -4,6 +4,7 @@
 #include <npupipe/options.hpp>
 
 #include <cstdint>
+#include <numeric>
 #include <string>
 #include <vector>
 
@@ -21,6 +22,7 @@ struct Scenario {
         bool host_ticks = true;
         std::int64_t offset_us = 0;
         std::int64_t drift_ppm = 0;
+        std::int64_t origin_ns = 0;  ///< no option: if set, the run starts at this time of the real monotonic clock
     };
 
     struct Gaps {
@@ -75,6 +77,16 @@ struct Scenario {
     Slowdown slowdown;
     Clock clock;
     Faults faults;
+
+    // No options, but for the application behind the simulated driver.
+    std::uint32_t first_device = 0;
+    bool only_kernels = false;  ///< a layer has no copy, and no task starts or stops profiling
+
+    std::vector<std::uint32_t> device_ids() const {
+        std::vector<std::uint32_t> ids(devices);
+        std::iota(ids.begin(), ids.end(), first_device);
+        return ids;
+    }
 
     bool has(std::string_view extra) const { return Choices{extras.c_str()}.contains(extra); }
 };

@@ -17,7 +17,9 @@ Workload::Workload(Runtime& shared, Device& own_device, std::uint32_t index)
     if (kinds.contains("engine")) graph_origins_.push_back(Graph::Origin::engine);
 
     if (index == 0) {
-        plan(Launch{*this, control_stream_, {&runtime.catalog[Kind::profiling_enable]}});
+        if (!runtime.scenario.only_kernels) {
+            plan(Launch{*this, control_stream_, {&runtime.catalog[Kind::profiling_enable]}});
+        }
         plan(synchronize(control_stream_));
         if (runtime.scenario.has("communication")) collectives_.emplace(*this);
         if (!runtime.scenario.extras.empty()) annotations_.emplace(*this);
@@ -41,7 +43,7 @@ void Workload::plan_more() {
             break;
         case Stage::leaving:
             stage_ = Stage::ended;
-            if (device.thread_finished())
+            if (device.thread_finished() && !runtime.scenario.only_kernels)
                 plan(Launch{*this, control_stream_, {&runtime.catalog[Kind::profiling_disable]}});
             break;
         case Stage::ended:
@@ -56,7 +58,7 @@ void Workload::plan_layer() {
     Stream* const& side = streams.size() == 1 ? main : streams[1 + layers_ % (streams.size() - 1)];
 
     if (annotations_) annotations_->plan_layer_start();
-    plan_task({&catalog[Kind::copy]}, side);
+    if (!runtime.scenario.only_kernels) plan_task({&catalog[Kind::copy]}, side);
     plan_event(side, main);
     for (const Operation& kernel : catalog.layer()) {
         const bool beside = &kernel == &catalog.side_kernel();

@@ -32,7 +32,7 @@ public:
 
     core::Work work() override {
         if (!is_decoded_) {
-            is_decoded_ = decoded_->decode(horizon());
+            is_decoded_ = decoded_->decode_and_advance(horizon());
             return core::Work::more;
         }
         if (has_ended_) return core::Work::done;
@@ -83,7 +83,7 @@ private:
         while (!has_ended_ && simulator_->elapsed() < until) has_ended_ = !simulator_->advance();
         outlet_.set_progress(simulator_->tasks_done(), scenario_.tasks);
         if (!decoded_) return;
-        if (has_ended_) decoded_->close();
+        if (has_ended_) decoded_->close_expecting_end();
         is_decoded_ = false;
     }
 

@@ -5,7 +5,6 @@
 
 #include "decode/capture_record.hpp"
 #include "decode/device_decoder.hpp"
-#include "decode/host_decoder.hpp"
 
 namespace npupipe::actors {
 
@@ -19,7 +18,7 @@ const CaptureInfo& FedCapture::info() {
     for (const auto& [path, text] : metadata_) {
         if (const auto device = device_of_folder(path.substr(0, path.find('/')))) devices.insert(*device);
     }
-    info_ = std::make_shared<const CaptureInfo>(read_metadata("", devices, [this](const std::string& path) {
+    info_ = std::make_shared<CaptureInfo>(read_metadata("", devices, [this](const std::string& path) {
         const auto file = metadata_.find(path);
         if (file == metadata_.end()) throw std::runtime_error("must come before any data");
         return file->second;
@@ -30,8 +29,10 @@ const CaptureInfo& FedCapture::info() {
     for (const std::string& why : info_->unreadable_settings) {
         outlet_.account().note(core::reason::file_damaged, 1, {.detail = why});
     }
-    decoders_ = {std::make_unique<HostDecoder>(info_, outlet_), std::make_unique<DeviceDecoder>(info_, outlet_)};
-    emit_capture(info_, outlet_);
+    auto host = std::make_unique<HostDecoder>(info_, outlet_, spans_);
+    host_ = host.get();
+    decoders_ = {std::move(host), std::make_unique<DeviceDecoder>(info_, outlet_)};
+    emit_capture(std::make_shared<const CaptureInfo>(*info_), outlet_);
     return *info_;
 }
 
@@ -51,11 +52,20 @@ void FedCapture::on_data(const wire::Channel& channel, wire::Bytes bytes) {
     }
 }
 
-bool FedCapture::decode(core::Watermark horizon) {
+void FedCapture::on_gap(const wire::Channel& channel) {
+    if (ByteQueue* queue = queues_.at(channel)) queue->add_gap();
+}
+
+core::Watermark FedCapture::decode(core::Watermark horizon) {
     info();
     core::Watermark until = horizon;
     for (const auto& decoder : decoders_) until = std::min(until, decoder->safe_until(horizon));
     for (const auto& decoder : decoders_) decoder->decode(until);
+    return until;
+}
+
+bool FedCapture::decode_and_advance(core::Watermark horizon) {
+    const core::Watermark until = decode(horizon);
     if (until != core::end_of_time) outlet_.advance(until);
     return until == horizon;
 }
@@ -70,6 +80,10 @@ void FedCapture::close() {
     for (const auto& [channel, queue] : queues_) {
         if (queue != nullptr) queue->close();
     }
+}
+
+void FedCapture::close_expecting_end() {
+    close();
     if (info_ && !metadata_.contains("host/end_info")) {
         outlet_.account().note(core::reason::capture_unfinished, 1, {.detail = "host/end_info never came"});
     }

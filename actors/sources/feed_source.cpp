@@ -42,7 +42,7 @@ private:
         }
         has_data_ |= !delivery.data.empty();
         horizon_ = delivery.horizon;
-        if (horizon_ == core::end_of_time) capture_.close();
+        if (horizon_ == core::end_of_time) capture_.close_expecting_end();
     }
 
     /// Returns whether it has reached the horizon.
@@ -51,7 +51,7 @@ private:
             if (horizon_ != core::end_of_time) outlet_.advance(horizon_);
             return true;
         }
-        const bool is_done = capture_.decode(horizon_);
+        const bool is_done = capture_.decode_and_advance(horizon_);
         mailbox_->set_held(capture_.queued_bytes());
         return is_done;
     }

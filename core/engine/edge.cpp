@@ -13,6 +13,7 @@ constexpr std::size_t max_backlog = 1024;
 
 bool Edge::should_drop(const Batch& batch) const {
     if (!buffer_.drops_when_full || batch.holds<npupipe_capture>() || batch.holds<npupipe_table>()) return false;
+    if (batch.kind() >= first_control_kind) return false;
     const std::size_t grace = batch.holds<npupipe_loss>() ? max_backlog : 0;
     return batches_.load() >= buffer_.batches + grace;
 }

@@ -22,7 +22,9 @@ struct Message {
 };
 
 /// Whether the ledger counts a batch's records. Those that only describe the run it does not.
-inline bool is_counted(const Batch& batch) { return !batch.holds<npupipe_capture>() && !batch.holds<npupipe_loss>(); }
+inline bool is_counted(const Batch& batch) {
+    return !batch.holds<npupipe_capture>() && !batch.holds<npupipe_loss>() && batch.kind() < first_control_kind;
+}
 
 /// One thread at a time sends, and one at a time receives. Each batch takes a credit; other messages take none.
 class Edge {

@@ -9,4 +9,10 @@ add_executable(cores_bench EXCLUDE_FROM_ALL cores_bench.cpp)
 target_include_directories(cores_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_link_libraries(cores_bench PRIVATE npupipe_actors npupipe::npupipe)
 
+add_executable(live_bench EXCLUDE_FROM_ALL live_bench.cpp)
+target_link_libraries(live_bench PRIVATE npupipe::npupipe sim_runtime npupipe::collector)
+add_dependencies(live_bench npupipe_cli sim_app)
+target_compile_definitions(live_bench PRIVATE
+    NPUPIPE_PROGRAM="$<TARGET_FILE:npupipe_cli>" NPUPIPE_SIM_APP="$<TARGET_FILE:sim_app>")
+
 add_subdirectory(scopes)

@@ -4,6 +4,7 @@
 
 #include "decode/capture_record.hpp"
 #include "transforms/clock/device_offset.hpp"
+#include "transforms/clock/fitted_clocks.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -25,13 +26,20 @@ public:
     Clock(const Options& /*options*/, core::Outlet& outlet) : outlet_{outlet} {}
 
     void on_batch(core::BatchRef batch) override {
+        if (batch->holds<SessionMark>()) return fitted_.follow(batch->records<SessionMark>().front());
+        if (batch->holds<ClockReading>()) return fitted_.add(batch->records<ClockReading>().front());
         if (batch->holds<CaptureRecord>()) {
             adopt_capture(*batch, capture_);
             if (devices_.empty()) add_devices();
         } else if (batch->holds<TickSpan>()) {
             batch = outlet_.own(std::move(batch));
-            convert(batch->records<TickSpan>());
+            const std::span spans = batch->records<TickSpan>();
+            fitted_.is_in_session() ? fitted_.convert(spans) : convert(spans);
             batch->relabel<npupipe_span>();
+        } else if (batch->holds<TickTask>() && fitted_.is_in_session()) {  // its times need no offset
+            batch = outlet_.own(std::move(batch));
+            fitted_.convert(batch->records<TickTask>());
+            batch->relabel<npupipe_task>();
         } else if (batch->holds<TickTask>()) {
             batch = outlet_.own(std::move(batch));
             convert(batch->records<TickTask>());
@@ -127,6 +135,7 @@ private:
     std::shared_ptr<const CaptureInfo> capture_;
     std::vector<std::optional<DeviceOffset>> devices_;  ///< by id
     std::vector<Waits> by_name_id_;
+    FittedClocks fitted_{outlet_};
     Fifo<Held> held_;
     std::uint64_t released_ = 0;  ///< how many batches
     core::Watermark received_ = core::start_of_time;
@@ -137,7 +146,9 @@ private:
 core::ComponentType clock_type() {
     return {
         .name = "clock",
-        .help = "Converts ticks to nanoseconds since the Unix epoch, and estimates each device's offset from the host.",
+        .help =
+            "Converts ticks to nanoseconds since the Unix epoch. It estimates a capture's offsets, and fits a live "
+            "source's clocks.",
         .accepts = core::tick_records | core::timed_records | core::tables,
         .consumes = core::tick_records,
         .produces = core::timed_records,

@@ -17,12 +17,13 @@ bool is_older(std::int64_t time_ns, std::int64_t delay_ns, core::Watermark water
 
 }  // namespace
 
-DeviceJoin::DeviceJoin(const CaptureInfo& capture, const DeviceInfo& device, std::int64_t patience_ns, bool by_end,
+DeviceJoin::DeviceJoin(const CaptureInfo& capture, const DeviceInfo& device, const Settings& settings,
                        core::Account& account)
     : device_{device},
-      patience_ns_{patience_ns},
-      by_end_{by_end},
-      evidence_{account, device.id, capture.chip->has_process_wide_ids, ClockSkew{patience_ns}},
+      patience_ns_{settings.patience.count()},
+      span_patience_ns_{settings.span_patience.count()},
+      by_end_{settings.by_end},
+      evidence_{account, device.id, capture.chip->has_process_wide_ids, ClockSkew{patience_ns_}},
       pairs_{device, account} {}
 
 DeviceJoin::Stream& DeviceJoin::state_of(std::uint16_t id) {
@@ -135,7 +136,7 @@ bool DeviceJoin::is_ready(const DeviceTask& task, const Now& now) const {
                              (launch->communication && !launch->communication->collective) ||
                              (launch->awaits_model && launch->model == NPUPIPE_NONE);
     if (!awaits_span && launch->correlation_id != 0) return true;
-    const std::int64_t wait_ns = awaits_span ? patience_ns_ : std::min(patience_ns_, call_patience_ns);
+    const std::int64_t wait_ns = awaits_span ? span_patience_ns_ : std::min(span_patience_ns_, call_patience_ns);
     return is_older(std::max(task.end_ns, launch->time_ns), wait_ns, now.watermark);
 }
 

@@ -1,6 +1,7 @@
 // Takes one device's tasks from their records to the moment when they can go out.
 #pragma once
 
+#include <chrono>
 #include <cstdint>
 #include <map>
 #include <vector>
@@ -24,8 +25,13 @@ public:
         bool is_flushing;  ///< do not wait for more than what has come
     };
 
-    DeviceJoin(const CaptureInfo& capture, const DeviceInfo& device, std::int64_t patience_ns, bool by_end,
-               core::Account& account);
+    struct Settings {
+        bool by_end = false;
+        std::chrono::nanoseconds patience;
+        std::chrono::nanoseconds span_patience;  ///< for a span around a launch that has come
+    };
+
+    DeviceJoin(const CaptureInfo& capture, const DeviceInfo& device, const Settings& settings, core::Account& account);
 
     const DeviceInfo& device() const { return device_; }
 
@@ -69,6 +75,7 @@ private:
 
     const DeviceInfo& device_;
     std::int64_t patience_ns_;
+    std::int64_t span_patience_ns_;
     bool by_end_;
     LaunchEvidence evidence_;
     TaskPairs pairs_;

@@ -22,7 +22,7 @@ Join::Join(std::shared_ptr<const CaptureInfo> capture, const Settings& settings,
       writer_{*capture_, words_, account} {
     for (const DeviceInfo& info : capture_->devices) {
         by_id_.resize(std::max<std::size_t>(by_id_.size(), info.id + 1));
-        by_id_[info.id] = &devices_.emplace_back(*capture_, info, settings.patience.count(), settings.by_end, account);
+        by_id_[info.id] = &devices_.emplace_back(*capture_, info, settings, account);
     }
     latest_start_ns_.resize(by_id_.size(), long_ago);
 }

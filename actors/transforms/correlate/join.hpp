@@ -21,10 +21,7 @@ public:
     static constexpr std::size_t max_held_tasks = 1 << 16;
     static constexpr std::size_t max_launches = 1 << 21;
 
-    struct Settings {
-        bool by_end = false;
-        std::chrono::nanoseconds patience;
-    };
+    using Settings = DeviceJoin::Settings;
 
     Join(std::shared_ptr<const CaptureInfo> capture, const Settings& settings, core::Names& names,
          core::Account& account);

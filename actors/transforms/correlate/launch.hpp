@@ -11,8 +11,6 @@
 
 namespace npupipe::actors {
 
-constexpr bool is_kernel(TaskClass task_class) { return task_class >= TaskClass::ai_core; }
-
 /// Whether the vendor's tables leave this type's track out.
 constexpr bool is_housekeeping(TaskClass task_class) {
     return task_class == TaskClass::maintenance || task_class == TaskClass::flip;

@@ -19,6 +19,9 @@ namespace npupipe {
 /// Of the library that is loaded, such as "1.2.3".
 NPUPIPE_EXPORT std::string_view version();
 
+/// The library to preload into a process, for a `live` source to collect from it.
+NPUPIPE_EXPORT std::filesystem::path collector_path();
+
 /// Returns `path` if it is a capture, or else the captures below it, sorted. Throws StartError if there is none.
 NPUPIPE_EXPORT std::vector<std::filesystem::path> find_captures(const std::filesystem::path& path);
 

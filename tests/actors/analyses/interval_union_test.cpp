@@ -1,5 +1,5 @@
 // The union of intervals, from which busy time comes.
-#include "analyses/interval_union.hpp"
+#include "intervals/union.hpp"
 
 #include <gtest/gtest.h>
 

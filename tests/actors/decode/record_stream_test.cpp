@@ -30,7 +30,8 @@ Reading read(const std::string& bytes, std::size_t piece = 1 << 20) {
     core::Account account;
     auto source = std::make_unique<ByteQueue>("file");
     ByteQueue& queue = *source;
-    RecordStream stream{std::move(source), format, TickClock{}, 0, account};
+    const TickClock clock;
+    RecordStream stream{std::move(source), format, clock, 0, account};
     for (std::size_t at = 0; at < bytes.size(); at += piece) {
         queue.append(std::as_bytes(std::span{bytes}).subspan(at, std::min(piece, bytes.size() - at)));
         stream.safe_until(0);

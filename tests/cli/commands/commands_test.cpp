@@ -21,7 +21,7 @@ std::vector<fs::path> yaml_files(const fs::path& folder) {
 TEST_F(Program, EveryCommandHasHelpAndTheVersion) {
     EXPECT_EQ(succeed({"--version"}), "npupipe " NPUPIPE_VERSION "\n");
     const std::string overview = succeed({"--help"});
-    for (const std::string command : {"run", "validate", "graph", "list", "export", "sim"}) {
+    for (const std::string command : {"run", "record", "validate", "graph", "list", "export", "sim"}) {
         EXPECT_THAT(overview, HasSubstr("  " + command + " "));
         EXPECT_THAT(succeed({command, "--help"}), HasSubstr("npupipe " + command));
         EXPECT_EQ(succeed({command, "--version"}), "npupipe " NPUPIPE_VERSION "\n");
@@ -37,6 +37,7 @@ TEST_F(Program, EveryExamplePipelineRunsWithoutLoss) {
     variables = {"CAPTURE=in"};
     for (const fs::path& file : yaml_files("configs")) {
         EXPECT_THAT(succeed({"validate", file}), HasSubstr("is valid"));
+        if (file.filename() == "live.yaml") continue;  // it is for `record`, whose tests run it
         succeed({"run", file, "--strict", "--stats", "new/stats.json"});
         EXPECT_THAT(read("new/stats.json"), HasSubstr(R"("complete":true)")) << file;
     }

@@ -1,8 +1,8 @@
-#include "analyses/interval_union.hpp"
+#include "intervals/union.hpp"
 
 #include <algorithm>
 
-namespace npupipe::actors {
+namespace npupipe {
 
 void IntervalUnion::add(std::int64_t start, std::int64_t end) {
     Piece merged{std::max(start, forgotten_until_), end};
@@ -30,4 +30,4 @@ void IntervalUnion::add(std::int64_t start, std::int64_t end) {
     }
 }
 
-}  // namespace npupipe::actors
+}  // namespace npupipe

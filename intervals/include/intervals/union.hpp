@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-namespace npupipe::actors {
+namespace npupipe {
 
 /// Intervals may come in any order, but one that reaches back past the last `max_pieces` separate pieces of the union
 /// counts only from there.
@@ -27,4 +27,4 @@ private:
     std::int64_t length_ = 0;
 };
 
-}  // namespace npupipe::actors
+}  // namespace npupipe

@@ -1,4 +1,4 @@
-// The kinds of file that a simulated capture is written to. A failure throws std::system_error, naming the file.
+// The kinds of file that a capture is written to. A failure throws std::system_error, naming the file.
 #pragma once
 
 #include <cstdint>
@@ -8,9 +8,7 @@
 #include <optional>
 #include <string_view>
 
-#include "sim/truth.hpp"
-
-namespace npupipe::sim {
+namespace npupipe::wire {
 
 class OutputFile {
 public:
@@ -20,6 +18,7 @@ public:
     const std::filesystem::path& path() const { return path_; }
 
     void write(std::string_view bytes);
+    void flush();
     void close();
 
     /// Closes it, and says so in a .done file as the vendor's collector does.
@@ -36,11 +35,18 @@ private:
 /// A channel's numbered slices.
 class SlicedFile {
 public:
+    /// About 2 MiB, and a multiple of every fixed record's size: a host slice ends between two records.
+    static constexpr std::uint64_t usual_size = (2 << 20) / 11520 * std::uint64_t{11520};
+
     /// `next_size` says how long each new slice may grow.
     SlicedFile(std::filesystem::path stem, std::function<std::uint64_t()> next_size)
         : stem_{std::move(stem)}, next_size_{std::move(next_size)} {}
 
     void write(std::string_view bytes);
+
+    void flush();
+    /// Closes the open slice, and leaves the next number out.
+    void skip();
 
     /// The open slice of a killed run gets no marker.
     void close(bool killed);
@@ -53,20 +59,4 @@ private:
     unsigned slices_ = 0;
 };
 
-/// True tasks in the spelling of the vendor's task_time.csv. It gets its name when it is finished.
-class TruthTable {
-public:
-    explicit TruthTable(const std::filesystem::path& path);
-
-    /// What the file is called until then.
-    static std::filesystem::path unfinished(const std::filesystem::path& path) { return path.string() + ".partial"; }
-
-    void add(const TrueTask& task);
-    void finish();
-
-private:
-    std::filesystem::path path_;
-    OutputFile file_;
-};
-
-}  // namespace npupipe::sim
+}  // namespace npupipe::wire

@@ -1,12 +1,11 @@
-#include "sim/capture_files.hpp"
+#include "wire/capture_files.hpp"
 
-#include <fmt/compile.h>
-#include <fmt/format.h>
+#include <fmt/core.h>
 
 #include <cerrno>
 #include <system_error>
 
-namespace npupipe::sim {
+namespace npupipe::wire {
 
 OutputFile::OutputFile(std::filesystem::path path) : path_{std::move(path)} {
     std::filesystem::create_directories(path_.parent_path());
@@ -22,6 +21,11 @@ void OutputFile::write(std::string_view bytes) {
     stream_.write(bytes.data(), static_cast<std::streamsize>(bytes.size()));
     check();
     size_ += bytes.size();
+}
+
+void OutputFile::flush() {
+    stream_.flush();
+    check();
 }
 
 void OutputFile::close() {
@@ -56,23 +60,14 @@ void SlicedFile::close(bool killed) {
     slice_.reset();
 }
 
-TruthTable::TruthTable(const std::filesystem::path& path) : path_{path}, file_{unfinished(path)} {
-    file_.write("Device_id,kernel_name,kernel_type,stream_id,task_id,task_time(us),task_start(us),task_stop(us)\n");
+void SlicedFile::flush() {
+    if (slice_) slice_->flush();
 }
 
-void TruthTable::add(const TrueTask& task) {
-    const std::int64_t duration = task.end_ns - task.start_ns;
-    fmt::memory_buffer row;
-    fmt::format_to(fmt::appender{row}, FMT_COMPILE("{},{},{},{},{},{}.{:03},{}.{:03}\t,{}.{:03}\t\n"), task.device,
-                   task.kernel_name.empty() ? "N/A" : task.kernel_name, task.kernel_type, task.stream, task.task_id,
-                   duration / 1000, duration % 1000, task.start_ns / 1000, task.start_ns % 1000, task.end_ns / 1000,
-                   task.end_ns % 1000);
-    file_.write({row.data(), row.size()});
+void SlicedFile::skip() {
+    close(false);
+    room_ = 0;
+    ++slices_;
 }
 
-void TruthTable::finish() {
-    file_.close();
-    std::filesystem::rename(file_.path(), path_);
-}
-
-}  // namespace npupipe::sim
+}  // namespace npupipe::wire

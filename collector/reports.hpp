@@ -1,0 +1,62 @@
+// The callbacks through which the application's threads report. Each copies its record into the queue, and returns 0.
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+#include "queue.hpp"
+#include "wire/vendor_library.hpp"
+
+namespace npupipe::collector {
+
+/// What an entry of the queue is.
+enum class Report : std::uint8_t { api = 1, compact, additional, text, type_name };
+
+struct Reports {
+    static constexpr std::uint32_t tag(Report what, bool aging) {
+        return static_cast<std::uint32_t>(what) | (aging ? 0x100U : 0U);
+    }
+
+    /// A type's name follows.
+    struct TypeKey {
+        std::uint32_t level;
+        std::uint32_t type;
+    };
+
+    Queue<16 << 20> queue;
+    std::atomic<std::uint64_t> dropped{};
+    std::atomic<bool> has_dropped_compact{};  ///< so perhaps a task's track
+};
+
+/// The callbacks take no context, so there is one for the process.
+Reports& reports();
+
+/// libprofapi.so. It throws std::runtime_error if that is missing.
+class HostLibrary {
+public:
+    HostLibrary();
+
+    /// Names are not repeated for a latecomer, so this is for the library's load.
+    void take_names() const;
+    /// Calls the function at once for each device that has been set.
+    void watch_devices(std::int32_t (*on_change)(const void* state, std::uint32_t size)) const;
+    /// While they are diverted, no other profiler gets records.
+    void divert_records(bool is_on) const;
+
+    int command(std::uint32_t verb, std::uint64_t switches, std::uint32_t device) const;
+    /// The present, as records are stamped.
+    std::uint64_t ticks() const { return ticks_(); }
+
+private:
+    template <class Function>
+    void fill(std::int32_t slot, Function* function) const {
+        register_(slot, reinterpret_cast<void*>(function), sizeof(void*));
+    }
+
+    std::int32_t (*register_)(std::int32_t slot, void* function, std::uint32_t size) = nullptr;
+    std::int32_t (*command_)(void* command, std::uint32_t size) = nullptr;
+    std::uint64_t (*ticks_)() = nullptr;
+};
+
+}  // namespace npupipe::collector

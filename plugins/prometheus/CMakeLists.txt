@@ -1,0 +1,5 @@
+# Debian's CMake package would also ask for the development files of curl and civetweb, which this does not need.
+find_library(NPUPIPE_PROMETHEUS_CORE prometheus-cpp-core REQUIRED)
+find_library(NPUPIPE_PROMETHEUS_PULL prometheus-cpp-pull REQUIRED)
+
+npupipe_bundled_sink(npupipe_intervals ${NPUPIPE_PROMETHEUS_PULL} ${NPUPIPE_PROMETHEUS_CORE})
