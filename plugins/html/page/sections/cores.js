@@ -64,7 +64,8 @@ const TABLES = [
       time('Time'), time('Delay', 'Delay', { help: 'From when it was ready until it started' })],
   },
   {
-    name: 'core_leaves', label: 'Leaf functions', kept: 'the leaf functions with the most time', sortBy: 'Total Time(us)',
+    name: 'core_leaves', label: 'Leaf functions', kept: 'the leaf functions with the most time',
+    sortBy: 'Total Time(us)',
     columns: [id('Leaf'), TYPE, column('Count', 'Count', format.count), time('Total Time', 'Total'), time('Mean'),
       time('Min'), time('Max'), time('On Critical Path', 'On the critical path')],
   },
