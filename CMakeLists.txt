@@ -10,6 +10,7 @@ set(NPUPIPE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,und
 
 include(cmake/settings.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/precompiled.cmake)
 
 add_subdirectory(text)
 add_subdirectory(intervals)

@@ -73,8 +73,9 @@ bench: test-packages
 
 lint: clang-packages lint-page
 	@clang-format --dry-run --Werror $(CODE) docs/examples/*/*.cpp
-	cmake --preset release -DNPUPIPE_TESTS=ON
-	@echo $(UNITS) | $(TIDY) build
+	cmake --preset lint
+	cmake --build build/lint --target npupipe_precompiled
+	@echo $(UNITS) | $(TIDY) build/lint
 
 lint-page: $(NODE_MODULES)/.package-lock.json
 	$(NODE_MODULES)/.bin/eslint --config tests/html/eslint.config.js --max-warnings 0 plugins/html/page tests/html

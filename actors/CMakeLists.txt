@@ -14,3 +14,7 @@ file(GLOB_RECURSE actors CONFIGURE_DEPENDS builtin.cpp capture/*.cpp cores/*.cpp
 add_library(npupipe_actors STATIC ${actors})
 target_link_libraries(npupipe_actors PUBLIC npupipe_core npupipe_intervals npupipe_wire npupipe_sim
     PRIVATE npupipe_text Boost::json)
+
+foreach(library npupipe_wire npupipe_sim npupipe_actors)
+    target_precompile_headers(${library} REUSE_FROM npupipe_pch_engine)
+endforeach()

@@ -11,3 +11,4 @@ set_target_properties(npupipe_cli PROPERTIES
     BUILD_RPATH_USE_ORIGIN ON)
 target_include_directories(npupipe_cli PRIVATE .)
 target_link_libraries(npupipe_cli PRIVATE npupipe::npupipe npupipe_text Boost::json CLI11::CLI11 fmt::fmt)
+target_precompile_headers(npupipe_cli REUSE_FROM npupipe_pch_engine)

@@ -7,6 +7,10 @@ if(CMAKE_CROSSCOMPILING_EMULATOR)
     add_compile_definitions("NPUPIPE_EMULATOR=\"${emulator}\"")
 endif()
 
+foreach(level O0 O1)
+    npupipe_add_precompiled(tests_${level} HEADERS <fmt/format.h> <gmock/gmock.h> LIBRARIES GTest::gmock fmt::fmt OPTIONS -${level})
+endforeach()
+
 # One test program for each part of the tree, made of every source in the folders that mirror it.
 function(npupipe_tests name folders)
     list(TRANSFORM folders APPEND /*.cpp)
@@ -15,10 +19,13 @@ function(npupipe_tests name folders)
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
     target_compile_definitions(${name} PRIVATE NPUPIPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main fmt::fmt ${ARGN})
-    # Optimising instrumented code is slow, and pays only for the tests that read large outputs.
-    if(NPUPIPE_SANITIZE MATCHES address AND NOT name MATCHES "^(pipeline|timeline)_")
-        target_compile_options(${name} PRIVATE -O0)
+    # Optimising a test is slow, and pays only if it reads large outputs.
+    set(level O0)
+    if(name MATCHES "^(pipeline|timeline)_")
+        set(level O1)
     endif()
+    target_compile_options(${name} PRIVATE -${level})
+    target_precompile_headers(${name} REUSE_FROM npupipe_pch_tests_${level})
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()
 

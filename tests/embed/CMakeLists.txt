@@ -1,5 +1,6 @@
 # These link the shared library, and see only its public headers. embed_tests holds all that is concurrent.
 npupipe_tests(api_tests api npupipe::npupipe)
+set_property(SOURCE api/api_test.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON) # it checks what the main header includes
 npupipe_tests(embed_tests threads npupipe::npupipe Boost::headers Threads::Threads ascendcl)
 
 add_library(ascendcl SHARED fixtures/ascendcl.cpp)

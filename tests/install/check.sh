@@ -109,7 +109,8 @@ fetch_content() {
     # checkout, so that ccache has every object already.
     quietly cmake -S examples/fetch -B cloning "${options[@]}"
     quietly cmake -S examples/fetch -B "$clone/build" "${options[@]}"
-    CCACHE_BASEDIR=$clone CCACHE_NOHASHDIR=1 quietly cmake --build "$clone/build"
+    CCACHE_BASEDIR=$clone CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime \
+        quietly cmake --build "$clone/build"
     check_busy_time "$clone/build/embed/busy_time"
 }
 
