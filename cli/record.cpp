@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cstdlib>
-#include <system_error>
 
 #include "child.hpp"
+#include "scratch_folder.hpp"
 
 // NOLINTBEGIN(concurrency-mt-unsafe): the environment is changed only while there is one thread
 namespace npupipe::cli {
@@ -14,32 +14,13 @@ namespace {
 
 namespace fs = std::filesystem;
 
-/// For the socket. Only its user can enter it.
-class PrivateFolder {
-public:
-    PrivateFolder() : path_{fs::temp_directory_path() / "npupipe-XXXXXX"} {
-        if (::mkdtemp(path_.data()) == nullptr) throw std::system_error(errno, std::generic_category(), path_);
-    }
-    PrivateFolder(const PrivateFolder&) = delete;
-    PrivateFolder& operator=(const PrivateFolder&) = delete;
-    ~PrivateFolder() {
-        std::error_code ignored;
-        fs::remove_all(path_, ignored);
-    }
-
-    fs::path operator/(const fs::path& name) const { return fs::absolute(path_) / name; }
-
-private:
-    std::string path_;
-};
-
 /// The loader splits LD_PRELOAD at spaces and colons, and has no escape for them.
-fs::path preloadable_collector(const PrivateFolder& folder) {
+fs::path preloadable_collector(const ScratchFolder& folder) {
     fs::path collector = collector_path();
     if (!fs::exists(collector)) throw std::runtime_error(collector.string() + " is missing; install npupipe again");
     if (collector.string().find_first_of(" :") == std::string::npos) return collector;
-    fs::create_symlink(collector, folder / collector.filename());
-    return folder / collector.filename();
+    fs::create_symlink(collector, folder.path() / collector.filename());
+    return folder.path() / collector.filename();
 }
 
 void require_live_source(const Report& report) {
@@ -54,12 +35,12 @@ Status record(const Config& config, const std::vector<std::string>& command, con
     if (command.empty())
         throw UsageError{"no command was given; write it after two dashes: `npupipe record FILE -- COMMAND`"};
     require_valid(config);
-    const PrivateFolder folder;
+    const ScratchFolder folder;
     const char* preloaded = std::getenv("LD_PRELOAD");
     const std::string preload =
         (preloaded == nullptr ? "" : std::string{preloaded} + ':') + preloadable_collector(folder).string();
     ::setenv("LD_PRELOAD", preload.c_str(), 1);
-    ::setenv("NPUPIPE_SOCKET", (folder / "socket").c_str(), 1);
+    ::setenv("NPUPIPE_SOCKET", (folder.path() / "socket").c_str(), 1);
 
     int failure = 0;
     const auto beside_command = [&](Pipeline& pipeline) {

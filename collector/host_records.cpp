@@ -44,7 +44,7 @@ bool HostRecords::drain(Link* link) {
 }
 
 void HostRecords::route(std::uint32_t tag, std::string_view record, Link& link) {
-    const bool aging = (tag & Reports::tag({}, true)) != 0;
+    const bool aging = (tag & Reports::aging_bit) != 0;
     if (tag == Reports::tag(Report::api, aging)) return link.add({Feed::api, aging}, record);
 
     const auto header = record.size() < sizeof(wire::Header) ? wire::Header{} : read<wire::Header>(record);

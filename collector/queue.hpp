@@ -64,8 +64,8 @@ private:
     /// An entry never wraps: one that starts near the end runs on into the spare words behind the ring.
     std::uint64_t* at(std::uint64_t position) { return &words_[position % Capacity / word]; }
 
-    alignas(128) std::atomic<std::uint64_t> begun_{};
-    alignas(128) std::atomic<std::uint64_t> freed_{};
+    alignas(128) std::atomic<std::uint64_t> begun_ = 0;
+    alignas(128) std::atomic<std::uint64_t> freed_ = 0;
     alignas(128) std::uint64_t read_{};
     alignas(128) std::array<std::uint64_t, (Capacity + max_entry_bytes) / word + 1> words_{};
 };

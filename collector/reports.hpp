@@ -14,8 +14,9 @@ namespace npupipe::collector {
 enum class Report : std::uint8_t { api = 1, compact, additional, text, type_name };
 
 struct Reports {
+    static constexpr std::uint32_t aging_bit = 0x100;
     static constexpr std::uint32_t tag(Report what, bool aging) {
-        return static_cast<std::uint32_t>(what) | (aging ? 0x100U : 0U);
+        return static_cast<std::uint32_t>(what) | (aging ? aging_bit : 0U);
     }
 
     /// A type's name follows.
@@ -25,8 +26,8 @@ struct Reports {
     };
 
     Queue<16 << 20> queue;
-    std::atomic<std::uint64_t> dropped{};
-    std::atomic<bool> has_dropped_compact{};  ///< so perhaps a task's track
+    std::atomic<std::uint64_t> dropped = 0;
+    std::atomic<bool> has_dropped_compact = false;  ///< so perhaps a task's track
 };
 
 /// The callbacks take no context, so there is one for the process.

@@ -32,17 +32,14 @@ void tell(const std::string& message) {
 
 }  // namespace
 
-void decline(const wire::LocalSocket& socket, const std::string& why) {
+void decline(const wire::LocalSocket& socket, const std::string& why, bool has_device) {
     std::string message;
-    live::append(message, live::Hello{.process = process_id()}, why);
+    live::append(message, live::Hello{.process = process_id(), .has_device = has_device ? 1U : 0U}, why);
     socket.send(message);
 }
 
 Worker::Worker(const HostLibrary& host, HostRecords& records, std::string socket_path)
-    : host_{host},
-      records_{records},
-      socket_path_{std::move(socket_path)},
-      alarm_{::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK)} {}
+    : host_{host}, records_{records}, socket_path_{std::move(socket_path)} {}
 
 // ---- The application's side ----
 
@@ -72,12 +69,12 @@ void Worker::finish() {
 }
 
 void Worker::abandon() const {
-    ::close(alarm_);
+    if (alarm_ >= 0) ::close(alarm_);
     if (linked_ >= 0) ::close(linked_);
 }
 
 void Worker::wake() {
-    ::eventfd_write(alarm_, 1);
+    if (alarm_ >= 0) ::eventfd_write(alarm_, 1);
     if (has_thread_.exchange(true)) return;
     // The application's signals are for its own threads.
     sigset_t all{};
@@ -104,6 +101,7 @@ void Worker::wait_for_pass(std::chrono::milliseconds patience) {
 
 void Worker::run() {
     ::pthread_setname_np(::pthread_self(), "npupipe");
+    alarm_ = ::eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK);
     for (bool is_last = false; !is_last;) {
         const std::uint64_t ticket = asked_;
         is_last = is_exiting_;
@@ -163,7 +161,7 @@ void Worker::connect() {
         if (!driver_) driver_.emplace();
     } catch (const std::runtime_error& error) {
         next_try_ns_ = INT64_MAX;
-        return decline(socket, error.what());
+        return decline(socket, error.what(), set_devices_ != 0);
     }
     linked_ = socket.descriptor();
     link_.emplace(std::move(socket)).send(live::Hello{.process = process_id(), .platform = driver_->platform()});
@@ -179,7 +177,8 @@ void Worker::hang_up() {
         ::poll(&wanted, 1, 10);
         if (link_->exchange()) moved_ns = live::now_ns();
     }
-    if (!link_->is_broken() && link_->undelivered() > 0) {
+    const bool was_told = link_->is_broken() && link_->settings() && link_->settings()->is_last == 0 && !is_exiting_;
+    if (!was_told && link_->undelivered() > 0) {
         tell("npupipe has stalled. Up to " + std::to_string(link_->undelivered()) + " records were not delivered");
     }
     linked_ = -1;

@@ -43,8 +43,9 @@ private:
     const HostLibrary& host_;
     HostRecords& records_;
     const std::string socket_path_;
-    const int alarm_;  ///< an eventfd
 
+    /// An eventfd. The thread opens it, since a shell that only passes the collector on owns all its descriptors.
+    std::atomic<int> alarm_ = -1;
     std::atomic<bool> has_thread_ = false;
     std::atomic<std::uint64_t> set_devices_ = 0;
     std::atomic<std::uint64_t> reset_devices_ = 0;
@@ -63,6 +64,6 @@ private:
 };
 
 /// Tells a source why this process cannot be profiled, and hangs up.
-void decline(const wire::LocalSocket& socket, const std::string& why);
+void decline(const wire::LocalSocket& socket, const std::string& why, bool has_device = false);
 
 }  // namespace npupipe::collector

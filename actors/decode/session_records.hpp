@@ -13,6 +13,9 @@ struct SessionMark {
     std::uint32_t session;
     /// The session's own watermark, so that a process which stalls holds no other up. At end_of_time it is over.
     core::Watermark reached = core::start_of_time;
+    /// Collection was switched on, or off, while the process ran. So tasks at that edge lack records.
+    bool began_midway = false;
+    bool ends_midway = false;
 };
 
 struct ClockReading {

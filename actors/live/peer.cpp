@@ -116,6 +116,7 @@ void Peer::take(live::Type type, std::string_view body) {
         }
         case live::Type::begin:
             session_.emplace(run_, hello_.value(), pmu_, cut_message<live::Begin>(body));
+            if (was_off_) session_->begin_midway();
             return;
         case live::Type::bracket:
             return session().add(cut_message<live::Bracket>(body));
@@ -135,6 +136,8 @@ void Peer::take(live::Type type, std::string_view body) {
             if (session_) session_->reach(cut_message<live::Reached>(body).time_ns);
             break;
         case live::Type::end:
+            has_ended_midway_ = told_ != Wish::on;
+            if (has_ended_midway_) session().end_midway();
             session().end(cut_message<live::End>(body).time_ns);
             break;
         case live::Type::settings:
@@ -153,6 +156,7 @@ void Peer::greet(const live::Hello& hello, std::string_view refusal) {
         pmu_ = live_pmu(wire::chip_of(hello.platform).family, run_.pmu);
         return;
     }
+    if (hello.has_device != 0) throw std::runtime_error(std::string{refusal});
     // No loss as such: a shell that starts the application has no use for the vendor's libraries.
     refusal_ = refusal;
     close();
@@ -183,6 +187,7 @@ void Peer::tell(Wish wish) {
             switches, {events_of(pmu_.cube), events_of(pmu_.vector)}, wish == Wish::on, wish == Wish::hang_up});
     // So short a message goes whole, or not at all.
     if (socket_.send(message) != 0U) told_ = wish;
+    was_off_ |= wish == Wish::off;
 }
 
 }  // namespace npupipe::actors

@@ -25,6 +25,8 @@ public:
 
     bool is_over() const { return is_closed_ && !session_; }
     bool is_greeted() const { return hello_.has_value(); }
+    /// Whether its last session ended because it was told to.
+    bool has_ended_midway() const { return has_ended_midway_; }
     /// Whether the rest of a pass is on its way.
     bool is_in_pass() const { return is_in_pass_; }
     /// Why it cannot collect, or was turned away.
@@ -52,6 +54,8 @@ private:
     std::optional<Wish> told_;
     std::optional<LiveSession> session_;
     std::string refusal_;
+    bool has_ended_midway_ = false;
+    bool was_off_ = false;
     bool is_decoding_ = false;
     bool is_in_pass_ = false;
     bool is_cut_off_ = false;

@@ -48,6 +48,10 @@ public:
     bool decode();
     core::Watermark horizon() const { return horizon_; }
 
+    /// Collection was switched on, or off, while the process ran.
+    void begin_midway() { began_midway_ = true; }
+    void end_midway() { ends_midway_ = true; }
+
 private:
     wire::DeviceFacts facts_of(std::uint32_t device) const;
     wire::Anchor anchor_at(std::int64_t time_ns) const;
@@ -65,6 +69,8 @@ private:
     std::int64_t kept_until_ns_;
     std::map<std::uint32_t, ClockFit> fits_;  ///< by device
     core::Watermark horizon_ = core::start_of_time;
+    bool began_midway_ = false;
+    bool ends_midway_ = false;
 };
 
 }  // namespace npupipe::actors

@@ -75,6 +75,7 @@ public:
         }
         const char* given = std::getenv(wire::live::socket_variable);  // NOLINT(concurrency-mt-unsafe): none is set
         if (given != nullptr && *given != '\0' && given != options[socket]) listeners_.emplace_back(given);
+        is_recording_ = given != nullptr;
         if (!listeners_.empty()) return;
         throw std::runtime_error(
             "has nothing to collect from. Run the pipeline with `npupipe record PIPELINE -- COMMAND`, or set `socket` "
@@ -86,19 +87,26 @@ public:
         accept();
         bool has_worked = false;
         for (Peer& peer : peers_) {
-            if (now == Peer::Wish::hang_up && Clock::now() - last_work_ > stop_patience) peer.cut_off();
+            if (waited_ > stop_patience) peer.cut_off();
             has_worked |= peer.step(now);
             if (!peer.refusal().empty()) refusal_ = peer.refusal();
             has_greeted_ |= peer.is_greeted() && peer.refusal().empty();
         }
+        const auto has_outlived = [&](const Peer& peer) { return peer.is_over() && peer.has_ended_midway(); };
+        if (const auto count = std::count_if(peers_.begin(), peers_.end(), has_outlived);
+            count > 0 && is_stopping_ && is_recording_) {
+            run_.outlet.account().note(core::reason::process_outlived, count);
+        }
         peers_.remove_if([](const Peer& peer) { return peer.is_over(); });
         advance();
-        if (has_worked || now != Peer::Wish::hang_up) last_work_ = Clock::now();
+        if (has_worked || now != Peer::Wish::hang_up) waited_ = 0s;
         if (has_worked) return core::Work::more;
         if (now == Peer::Wish::hang_up && peers_.empty()) return core::Work::done;
         // A socket holds only part of a pass.
         const bool is_in_pass = std::any_of(peers_.begin(), peers_.end(), std::mem_fn(&Peer::is_in_pass));
-        run_.outlet.wake_after(is_in_pass ? 200us : 5ms);
+        const std::chrono::microseconds pause = is_in_pass ? 200us : 5ms;
+        waited_ += pause;
+        run_.outlet.wake_after(pause);
         return core::Work::idle;
     }
 
@@ -168,9 +176,12 @@ private:
     std::list<Listener> listeners_;
     std::list<Peer> peers_;
     Clock::time_point started_ = Clock::now();
-    Clock::time_point last_work_ = started_;
+    /// In vain, for collectors to hang up. It is no difference of times, so that a stall of this process does not
+    /// count.
+    std::chrono::microseconds waited_{};
     std::string refusal_;
     bool has_greeted_ = false;
+    bool is_recording_ = false;
     bool was_on_ = false;
     bool is_stopping_ = false;
 };

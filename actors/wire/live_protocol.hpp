@@ -41,6 +41,7 @@ struct Hello {
     std::uint32_t protocol = version;
     std::uint32_t process = 0;
     std::uint32_t platform = 0;
+    std::uint32_t has_device = 0;  ///< with a text: the process uses an NPU all the same
 };
 
 /// The source's only message. It answers the hello, and comes again with each change.

@@ -56,6 +56,9 @@ public:
     /// Records that never came, or that go out with something missing.
     void note(const Reason& reason, std::uint64_t count = 1, const Place& place = {});
 
+    /// Gives another reason to those of `reasons` that are not yet published, and are all from before a time.
+    void excuse(std::initializer_list<const Reason*> reasons, const Reason& instead, std::int64_t before_ns);
+
     /// Publishes what was dropped and noted since the last call, and returns it: an entry for each reason and device.
     std::vector<Entry> settle();
 

@@ -174,7 +174,14 @@ inline constexpr Reason process_refused{"process_refused", NPUPIPE_LOST, "proces
                                         "The others are not affected."};
 inline constexpr Reason process_vanished{"process_vanished", NPUPIPE_LOST,
                                          "process(es) ended or hung without a goodbye",
-                                         "They were killed, or called _exit. Their last 20 ms or so are missing."};
+                                         "If they were killed, or called _exit, their last 20 ms or so are missing. If "
+                                         "npupipe had stalled, each printed how many records it could not deliver."};
+inline constexpr Reason process_outlived{
+    "process_outlived", NPUPIPE_DOUBTED, "process(es) were still at work when the run was stopped",
+    "The rest of their work is not recorded. A command that starts them in the background must `wait` for them."};
+inline constexpr Reason switched_midway{"switched_midway", NPUPIPE_DOUBTED,
+                                        "task(s) were under way when collection was switched on or off",
+                                        "They are left out, or have no name."};
 inline constexpr Reason keep_full{"keep_full", NPUPIPE_DOUBTED, "kept capture(s) end early, at the limit on their size",
                                   "Raise keep.mib. The other outputs are whole."};
 inline constexpr Reason keep_failed{"keep_failed", NPUPIPE_LOST, "kept capture(s) could not be written",
@@ -277,6 +284,22 @@ inline constexpr Reason dump_unpaired{"dump_unpaired", NPUPIPE_LOST,
                                       "Start or End record(s) have no partner on their thread", "They are left out."};
 inline constexpr Reason dump_backwards{"dump_backwards", NPUPIPE_LOST, "scope(s) end before they start",
                                        "They are left out. The wall clock stepped back while they were open."};
+
+// Many ranks.
+inline constexpr Reason group_limit{"group_limit", NPUPIPE_DOUBTED,
+                                    "collective(s) are in none of a device's first 256 groups",
+                                    "Ranks are not aligned on them. The other tables are whole."};
+inline constexpr Reason link_limit{"link_limit", NPUPIPE_DOUBTED, "transfer(s) found no room in the table of transfers",
+                                   "Their links are not judged. The other tables are whole."};
+inline constexpr Reason summary_unreadable{"summary_unreadable", NPUPIPE_LOST, "summary file(s) could not be read",
+                                           "Their ranks are left out. Export them again."};
+inline constexpr Reason rank_missing{"rank_missing", NPUPIPE_DOUBTED, "rank(s) of the job have no summary",
+                                     "They were not profiled, or their export failed."};
+inline constexpr Reason rank_repeated{"rank_repeated", NPUPIPE_DOUBTED,
+                                      "capture(s) are of a rank that has an earlier one",
+                                      "They are left out. Merge each run, and each stretch of profiling, by itself."};
+inline constexpr Reason rank_incomplete{"rank_incomplete", NPUPIPE_LOST, "rank(s) lost records",
+                                        "The stats.json beside each summary says which."};
 
 }  // namespace reason
 }  // namespace npupipe::core

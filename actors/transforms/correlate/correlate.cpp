@@ -110,8 +110,23 @@ private:
         session_ = mark.session;
         const auto known = sessions_.find(session_);
         join_ = known == sessions_.end() ? nullptr : &known->second.join;
-        if (mark.reached != core::start_of_time) reach(mark.reached);
+        if (mark.reached != core::start_of_time) {
+            // What was queued when collection began has run by then.
+            const std::int64_t settled_ns = sessions_.at(session_).capture->start_ns + patience_.count();
+            reach(mark.reached);
+            excuse_edges(mark, settled_ns);
+        }
         outlet_.emit(std::move(batch));
+    }
+
+    /// A real loss at an edge still shows, by its cause or as a gap in the log.
+    void excuse_edges(const SessionMark& mark, std::int64_t settled_ns) {
+        namespace reason = core::reason;
+        const bool is_at_end = mark.ends_midway && mark.reached == core::end_of_time;
+        if (!is_at_end && !mark.began_midway) return;
+        outlet_.account().excuse({&reason::begin_missing, &reason::end_missing, &reason::launch_missing,
+                                  &reason::task_missing, &reason::operator_missing},
+                                 reason::switched_midway, is_at_end ? core::end_of_time : settled_ns);
     }
 
     void reach(core::Watermark time) {
