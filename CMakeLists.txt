@@ -14,6 +14,7 @@ include(cmake/precompiled.cmake)
 
 add_subdirectory(text)
 add_subdirectory(intervals)
+add_subdirectory(summary)
 add_subdirectory(core)
 add_subdirectory(actors)
 add_subdirectory(collector)

@@ -10,10 +10,10 @@ target_link_libraries(npupipe_sim PUBLIC npupipe_wire npupipe_headers Boost::hea
 
 # The sources, transforms and analyses.
 file(GLOB_RECURSE actors CONFIGURE_DEPENDS builtin.cpp capture/*.cpp cores/*.cpp decode/*.cpp live/*.cpp
-    scopes/*.cpp sources/*.cpp torch/*.cpp transforms/*.cpp analyses/*.cpp)
+    ranks/*.cpp scopes/*.cpp sources/*.cpp torch/*.cpp transforms/*.cpp analyses/*.cpp)
 add_library(npupipe_actors STATIC ${actors})
-target_link_libraries(npupipe_actors PUBLIC npupipe_core npupipe_intervals npupipe_wire npupipe_sim
-    PRIVATE npupipe_text Boost::json)
+target_link_libraries(npupipe_actors PUBLIC npupipe_core npupipe_intervals npupipe_text npupipe_wire npupipe_sim
+    PRIVATE npupipe_summary Boost::json)
 
 foreach(library npupipe_wire npupipe_sim npupipe_actors)
     target_precompile_headers(${library} REUSE_FROM npupipe_pch_engine)

@@ -7,6 +7,7 @@
 #include "sources/host_scopes.hpp"
 #include "sources/live.hpp"
 #include "sources/pypto.hpp"
+#include "sources/summaries.hpp"
 #include "transforms/clock/clock.hpp"
 #include "transforms/correlate/correlate.hpp"
 #include "transforms/filter.hpp"
@@ -16,9 +17,9 @@
 namespace npupipe::actors {
 
 std::vector<core::ComponentType> builtin_types() {
-    return {task_track_type(), soc_log_type(), live_type(),      device_sim_type(), host_scopes_type(),
-            ge_dump_type(),    pypto_type(),   core_perf_type(), correlate_type(),  clock_type(),
-            pmu_decode_type(), filter_type(),  summarize_type()};
+    return {task_track_type(), soc_log_type(),    live_type(),      device_sim_type(), host_scopes_type(),
+            ge_dump_type(),    pypto_type(),      core_perf_type(), summaries_type(),  correlate_type(),
+            clock_type(),      pmu_decode_type(), filter_type(),    summarize_type()};
 }
 
 }  // namespace npupipe::actors

@@ -4,25 +4,16 @@
 #include <npupipe/npupipe.hpp>
 
 #include <algorithm>
-#include <functional>
-#include <map>
 #include <set>
 #include <system_error>
 
-#include "signals.hpp"
+#include "export_many.hpp"
 #include "terminal.hpp"
 
 namespace npupipe::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-struct Job {
-    fs::path capture;  ///< or PyPTO's output folder
-    fs::path output;
-    bool has_tasks = true;
-    bool has_core_tasks = false;
-};
 
 bool is_format(const TypeInfo& type) {
     const auto is_dir = [](const OptionInfo& option) { return option.name == "dir"; };
@@ -55,7 +46,8 @@ Config& add_outputs(Config& config, Inputs inputs, const fs::path& output, const
         if (format == "csv" && arguments.torch) settings.emplace_back("torch", true);
         config.add_sink(format, format, inputs, settings);
     }
-    return config.add_sink("console", "console", inputs);
+    // One of many writes into a subfolder, and gets one line.
+    return output == arguments.output ? config.add_sink("console", "console", inputs) : config;
 }
 
 /// A capture names the group of its own counters, so where there are leaf tasks `--pmu` is for those.
@@ -77,87 +69,6 @@ Config standard_pipeline(Config config, const Job& job, ExportArguments argument
         inputs.emplace_back("leaves");
     }
     return add_outputs(config, inputs, job.output, arguments);
-}
-
-/// The captures or, where there is none, PyPTO's folders.
-std::vector<Job> find_jobs(const ExportArguments& arguments) {
-    std::vector<fs::path> with_cores = find_pypto_folders(arguments.input);
-    std::vector<Job> jobs;
-    try {
-        for (const fs::path& capture : find_captures(arguments.input)) {
-            jobs.push_back({capture, arguments.output, true, std::erase(with_cores, capture) > 0});
-        }
-        if (with_cores.empty()) return jobs;
-        print_diagnostic(text::make_printable(fmt::format(
-            "note: {} is PyPTO's output, and no capture; export it by itself", with_cores.front().string())));
-    } catch (const StartError&) {
-        if (with_cores.empty()) throw;
-        for (const fs::path& folder : with_cores) jobs.push_back({folder, arguments.output, false, true});
-    }
-    return jobs;
-}
-
-/// A capture's folder is named after it. Where names repeat, the path from the input tells them apart.
-std::vector<Job> plan_jobs(const ExportArguments& arguments) {
-    std::vector<Job> jobs = find_jobs(arguments);
-    if (!arguments.cores.values.empty() && std::none_of(jobs.begin(), jobs.end(), std::mem_fn(&Job::has_core_tasks))) {
-        throw UsageError{fmt::format("{} is for PyPTO's leaf tasks, but {} has none",
-                                     flag_of(arguments.cores.values.begin()->first), arguments.input.string())};
-    }
-    if (jobs.size() == 1) return jobs;
-
-    std::map<fs::path, int> uses;
-    for (const Job& job : jobs) ++uses[job.capture.filename()];
-    std::set<std::string> taken;
-    for (Job& job : jobs) {
-        const fs::path& capture = job.capture;
-        std::string name =
-            uses[capture.filename()] == 1 ? capture.filename() : capture.lexically_relative(arguments.input);
-        std::replace(name.begin(), name.end(), '/', '_');
-        while (!taken.insert(name).second) name += '_';
-        job.output /= name;
-    }
-    return jobs;
-}
-
-/// Goes by where links lead.
-void check_outside_captures(const fs::path& output, const std::vector<Job>& jobs) {
-    std::error_code unreachable;  // creating the output will say so
-    const fs::path real = fs::weakly_canonical(fs::absolute(output), unreachable);
-    for (const Job& job : jobs) {
-        if (!job.has_tasks) continue;  // PyPTO's own scripts write into its folder too
-        const fs::path capture = fs::canonical(job.capture);
-        if (std::mismatch(capture.begin(), capture.end(), real.begin(), real.end()).first != capture.end()) continue;
-        throw UsageError{fmt::format("{} is inside the capture {}, which is only ever read; write somewhere else",
-                                     output.string(), job.capture.string())};
-    }
-}
-
-Status export_one(const Config& config, const Job& job, RunFlags flags) {
-    flags.stats.push_back(job.output / "stats.json");
-    return run(config, flags);
-}
-
-Status export_several(const std::vector<Job>& jobs, const std::vector<Config>& configs, const RunFlags& flags) {
-    // Made here, so that a bad output is one message and not one for each capture.
-    const fs::path output = jobs.front().output.parent_path();
-    std::error_code error;
-    fs::create_directories(output, error);
-    if (error) throw std::system_error(error, "cannot create " + output.string());
-
-    std::set<Status> outcomes;
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
-        if (stop_requested()) {
-            print_error(fmt::format("interrupted; {} of {} captures were not exported", jobs.size() - i, jobs.size()));
-            return Status::failed;
-        }
-        print_result(fmt::format("{}[{}/{}] {} -> {}\n", i == 0 ? "" : "\n", i + 1, jobs.size(),
-                                 text::make_printable(jobs[i].capture.string()),
-                                 text::make_printable(jobs[i].output.string())));
-        outcomes.insert(attempt([&] { return export_one(configs[i], jobs[i], flags); }));
-    }
-    outcomes.erase(Status::done);
-    return outcomes.empty() ? Status::done : *outcomes.begin();  // a failure counts for more than lost data
 }
 
 /// A dump may lie in the output folder, but not where a file is about to be written.
@@ -185,27 +96,26 @@ Status export_dump(const ExportArguments& arguments, Config config, RunFlags fla
     return Status::done;
 }
 
-Status export_captures(const ExportArguments& arguments, const Config& plugins, const RunFlags& flags) {
-    const std::vector<Job> jobs = plan_jobs(arguments);
+Status export_captures(const ExportArguments& arguments, const Config& plugins, RunFlags flags) {
+    std::vector<Job> jobs = plan_jobs(arguments, flags.stats);
     if (jobs.size() > 1 && !flags.stats.empty()) {
         throw UsageError{
             fmt::format("--stats takes the account of one run, but {} holds {} captures; each one's "
                         "output folder gets a stats.json without it",
                         arguments.input.string(), jobs.size())};
     }
-    for (const fs::path& stats : flags.stats) check_outside_captures(stats, jobs);
-    std::vector<Config> configs;
-    for (const Job& job : jobs) {
-        check_outside_captures(job.output, jobs);
-        require_valid(configs.emplace_back(standard_pipeline(plugins, job, arguments)),
-                      {arguments.filter, arguments.cores});
+    for (Job& job : jobs) {
+        job.config = standard_pipeline(plugins, job, arguments);
+        require_valid(job.config, {arguments.filter, arguments.cores});
     }
 
     if (arguments.print_config) {
-        for (const Config& config : configs) print_result((jobs.size() > 1 ? "---\n" : "") + config.to_yaml());
+        for (const Job& job : jobs) print_result((jobs.size() > 1 ? "---\n" : "") + job.config.to_yaml());
         return Status::done;
     }
-    return jobs.size() == 1 ? export_one(configs.front(), jobs.front(), flags) : export_several(jobs, configs, flags);
+    if (jobs.size() > 1) return export_many(jobs, arguments, flags);
+    flags.stats.push_back(arguments.output / "stats.json");
+    return run(jobs.front().config, flags);
 }
 
 }  // namespace

@@ -16,6 +16,8 @@ struct ExportArguments {
     OptionFlags filter{"transforms.filter"};  ///< none for no filter
     OptionFlags cores{"sources.cores"};
     std::string pmu;
+    std::vector<std::string> plugins;
+    unsigned memory_mib = 2048;
     bool torch = false;
     bool print_config = false;
 };

@@ -8,8 +8,9 @@
 #include <sstream>
 
 #include "diff/diff.hpp"
-#include "export.hpp"
+#include "export_many.hpp"
 #include "list.hpp"
+#include "merge.hpp"
 #include "record.hpp"
 #include "run.hpp"
 #include "signals.hpp"
@@ -32,6 +33,7 @@ public:
         add_export();
         add_sim();
         add_diff();
+        add_merge();
     }
 
     Status execute(int argc, char** argv) {
@@ -148,8 +150,10 @@ private:
 
     void add_export() {
         CLI::App& command =
-            add_command("export", "Run the standard pipeline on captures, on PyPTO's output, or on a GE dump",
-                        [this] { return export_input(export_, with_plugins({}), flags_); });
+            add_command("export", "Run the standard pipeline on captures, on PyPTO's output, or on a GE dump", [this] {
+                export_.plugins = plugins_;
+                return export_input(export_, with_plugins({}), flags_);
+            });
         add_folder(command, "INPUT", export_.input,
                    "A PROF_* folder or PyPTO's output folder, any folder above one or many, or a GE dump")
             ->type_name("PATH");
@@ -166,6 +170,11 @@ private:
         add("topology", "FILE", "Likewise their dyn_topo.txt, or none");
         add("cube_cores", "N", "Likewise how many cube cores were in use, so that idle ones count");
         add_filter_flags(command);
+        command
+            .add_option("--memory", export_.memory_mib,
+                        "What captures that are exported side by side may take in all (default: 2048)")
+            ->type_name("MIB")
+            ->check(CLI::Range(mib_of_export, 1U << 24U).description(""));
         command.add_flag("--print-config", export_.print_config, "Print the pipeline as YAML instead of running it");
         add_plugin_flag(command);
         add_run_flags(command);
@@ -199,6 +208,8 @@ private:
         add("seed", "S", "The same seed gives the same capture");
         add("chip", "CHIP", "910B, 310B or 950");
         add("pmu", "GROUP", "The PMU group's name or number, or none");
+        add("ranks", "N", "Write a job of so many ranks, which wait for each other, into a subfolder each");
+        add("slow_rank", "K", "Make that rank 5% slower. A scenario chooses the cause");
         command.add_flag("--pypto", sim_.pypto, "Write the output folder of a PyPTO operator instead");
         add("scenario", "FILE", "Options as YAML: see `npupipe list device_sim`. The flags override it");
         add_run_flags(command);
@@ -222,6 +233,25 @@ private:
         command.add_flag("--json", diff_.json, "Print every operator as JSON instead");
     }
 
+    void add_merge() {
+        CLI::App& command = add_command("merge", "Merge ranks' summaries into the cluster's tables and report",
+                                        [this] { return merge(merge_, flags_); });
+        const auto set = [this](const std::vector<std::string>& paths) {
+            merge_.inputs.assign(paths.begin(), paths.end());
+        };
+        path(command.add_option_function<std::vector<std::string>>(
+                 "SUMMARY", set, "A summary.json, an export's folder, or the folder of many exports"),
+             "PATH")
+            ->required();
+        add_folder(command, "-o,--output", merge_.output, "Where to write");
+        CLI::Option* trace = path(
+            command.add_option("--trace", merge_.trace, "Also draw these ranks, such as 0,4-6, in one trace.pftrace"),
+            "LIST");
+        path(command.add_option("--steps", merge_.steps, "Draw only from the first of these steps to the last"), "LIST")
+            ->needs(trace);
+        add_run_flags(command);
+    }
+
     CLI::App app_{"Turns raw Ascend NPU profiler records into named, timed tasks, and streams them to sinks.",
                   "npupipe"};
     std::function<Status()> chosen_;
@@ -234,6 +264,7 @@ private:
     ExportArguments export_;
     SimArguments sim_;
     DiffArguments diff_;
+    MergeArguments merge_;
 };
 
 }  // namespace

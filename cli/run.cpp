@@ -21,6 +21,8 @@ constexpr auto tick = 100ms;
 constexpr int quiet_ticks = 30;
 constexpr auto drain_deadline = 30s;
 
+}  // namespace
+
 Report until_stopped(Pipeline& pipeline) {
     pipeline.start();
     for (Watch watch; !stop_requested();) {
@@ -29,8 +31,6 @@ Report until_stopped(Pipeline& pipeline) {
     print_diagnostic("Stopping: finishing what has been read. Interrupt again to quit at once.");
     return drain(pipeline);
 }
-
-}  // namespace
 
 bool Watch::has_ended(Pipeline& pipeline) {
     if (pipeline.wait_for(tick)) return true;

@@ -50,6 +50,9 @@ private:
     int ticks_ = 0;
 };
 
+/// The usual supervisor. It drains on a signal, once `catch_stop_signals` was called.
+Report until_stopped(Pipeline& pipeline);
+
 /// Stops the sources, and waits for the rest.
 Report drain(Pipeline& pipeline);
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "open_files.hpp"
 #include "terminal.hpp"
 
 namespace npupipe::cli {
@@ -14,6 +15,7 @@ OptionFlags for_cores(const OptionFlags& given) {
     for (const auto& [name, value] : given.values) {
         if (name == "scenario")
             throw UsageError{"--pypto takes no --scenario; for more options, see `npupipe list core_perf`"};
+        if (name.find("rank") != std::string::npos) throw UsageError{"--pypto takes no " + flag_of(name)};
         if (name != "chip") {
             flags.values["sim." + name] = value;
         } else if (value == "910B" || value == "950") {
@@ -35,10 +37,14 @@ Status simulate(const SimArguments& arguments, const RunFlags& flags) {
     Config config;
     require_valid(config.add_source("sim", arguments.pypto ? "core_perf" : "device_sim", settings), {options});
 
+    allow_many_files();
     const Status status = run(config, flags);
     if (status != Status::failed) {
-        print_result(fmt::format("Wrote a simulated {} and its truth.csv into {}\n",
-                                 arguments.pypto ? "operator's files" : "PROF_* capture",
+        const bool is_job = std::filesystem::exists(arguments.output / "ranks_truth.csv");
+        print_result(fmt::format("Wrote a simulated {} into {}\n",
+                                 arguments.pypto ? "operator's files and its truth.csv"
+                                 : is_job        ? "job, a PROF_* capture for each rank, and its ranks_truth.csv"
+                                                 : "PROF_* capture and its truth.csv",
                                  text::make_printable(arguments.output.string())));
     }
     return status;

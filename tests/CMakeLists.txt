@@ -11,11 +11,13 @@ foreach(level O0 O1)
     npupipe_add_precompiled(tests_${level} HEADERS <fmt/format.h> <gmock/gmock.h> LIBRARIES GTest::gmock fmt::fmt OPTIONS -${level})
 endforeach()
 
+add_library(tsan_suppressions OBJECT support/tsan_suppressions.cpp)
+
 # One test program for each part of the tree, made of every source in the folders that mirror it.
 function(npupipe_tests name folders)
     list(TRANSFORM folders APPEND /*.cpp)
     file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
-    add_executable(${name} ${sources} ${PROJECT_SOURCE_DIR}/tests/support/tsan_suppressions.cpp)
+    add_executable(${name} ${sources} $<TARGET_OBJECTS:tsan_suppressions>)
     target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
     target_compile_definitions(${name} PRIVATE NPUPIPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
     target_link_libraries(${name} PRIVATE GTest::gmock GTest::gtest_main fmt::fmt ${ARGN})

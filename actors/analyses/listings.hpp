@@ -15,5 +15,8 @@ std::unique_ptr<Listing> make_fusion_op(const Listing::Context& context);
 std::unique_ptr<Listing> make_memory_tables(const Listing::Context& context);
 /// aicpu and l2_cache.
 std::unique_ptr<Listing> make_task_counters(const Listing::Context& context);
+/// communication_groups and collective_samples.
+std::unique_ptr<Listing> make_collective_samples(const Listing::Context& context);
+std::unique_ptr<Listing> make_transfers(const Listing::Context& context);
 
 }  // namespace npupipe::actors

@@ -7,7 +7,7 @@
 #include <fstream>
 
 #include "capture/find.hpp"
-#include "capture/text.hpp"
+#include "text/parsing.hpp"
 #include "wire/device_records.hpp"
 
 namespace npupipe::actors {
@@ -45,6 +45,20 @@ fs::path torch_folder_around(const fs::path& root) {
     return parent.native().ends_with("_ascend_pt") || fs::is_directory(parent / "FRAMEWORK", unreadable) ? parent : "";
 }
 
+/// torch_npu writes a profiler_info_<rank>.json beside the capture. Several such files do not say whose it is.
+std::optional<std::uint32_t> rank_in_folder(const fs::path& parent) {
+    constexpr std::string_view prefix = "profiler_info_";
+    std::vector<std::uint32_t> ranks;
+    std::error_code absent;
+    for (const fs::path& file : fs::directory_iterator{parent, absent}) {
+        const std::string stem = file.stem();
+        if (!stem.starts_with(prefix) || file.extension() != ".json") continue;
+        if (const auto rank = text::number<std::uint32_t>(std::string_view{stem}.substr(prefix.size())))
+            ranks.push_back(*rank);
+    }
+    return ranks.size() == 1 ? std::optional{ranks.front()} : std::nullopt;
+}
+
 std::set<std::uint32_t> list_devices(const fs::path& root) {
     std::set<std::uint32_t> devices;
     for (const fs::directory_entry& entry : entries_of(root)) {
@@ -79,6 +93,7 @@ CaptureFolder::CaptureFolder(const fs::path& path) : root_{only_capture(path)} {
     }
     for (const DeviceInfo& device : info.devices) add_frequencies(info, device, frequency_files(device.id));
     info.torch_folder = torch_folder_around(root_);
+    if (const auto rank = rank_in_folder(fs::canonical(root_).parent_path())) info.rank = rank;
     pmu_is_empty_ = info.pmu && bytes_of(Feed::pmu) < sizeof(wire::Pmu);
     if (pmu_is_empty_) info.pmu.reset();
     info_ = std::make_shared<const CaptureInfo>(std::move(info));
@@ -94,7 +109,7 @@ void CaptureFolder::list_data(const std::string& side) {
         if (name.ends_with(".complete") || name.starts_with('.')) continue;
         const std::size_t mark = name.rfind(slice_mark);
         const auto slice =
-            number<std::uint32_t>(mark == std::string::npos ? "" : name.substr(mark + slice_mark.size()));
+            text::number<std::uint32_t>(mark == std::string::npos ? "" : name.substr(mark + slice_mark.size()));
         const std::string stem = fmt::format("{}/data/{}", side, slice ? name.substr(0, mark) : name);
         const std::optional<wire::Channel> channel = slice ? wire::channel_at(stem) : std::nullopt;
         if (is_marker) {  // it shows that there was such a slice, should that be gone

@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "capture/metadata.hpp"
-#include "capture/text.hpp"
+#include "text/parsing.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -20,7 +20,7 @@ constexpr std::size_t max_names = 1024;
 
 /// Removes the leading "host/" or "device_<N>/". Returns whether there was one.
 bool cut_side(std::string_view& path) {
-    const std::string_view side = cut(path, '/');
+    const std::string_view side = text::cut(path, '/');
     return side == "host" || device_of_folder(side);
 }
 
@@ -49,7 +49,7 @@ void Mailbox::push_metadata(std::string_view path, std::string_view text) {
 
 Pushed Mailbox::push(std::string_view name, wire::Bytes bytes, std::chrono::nanoseconds timeout) {
     std::string_view file = name;
-    if (!cut_side(file) || cut(file, '/') != "data" || !is_file_name(file) || file.find(".slice_") != file.npos) {
+    if (!cut_side(file) || text::cut(file, '/') != "data" || !is_file_name(file) || file.find(".slice_") != file.npos) {
         refuse(name, "a channel is named like 'device_0/data/stars_soc.data.0', without '.slice_<k>'");
     }
     if (bytes.size() > capacity_) {

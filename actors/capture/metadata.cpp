@@ -7,7 +7,7 @@
 #include <utility>
 
 #include "capture/metadata_file.hpp"
-#include "capture/text.hpp"
+#include "text/parsing.hpp"
 #include "wire/host_records.hpp"
 
 namespace npupipe::actors {
@@ -82,9 +82,9 @@ std::vector<std::uint16_t> read_events(const MetadataFile& sample, std::string_v
     std::vector<std::uint16_t> events;
     const std::string list = sample.text(events_key);
     for (std::string_view rest = list; !rest.empty() && events.size() < NPUPIPE_MAX_COUNTERS;) {
-        std::string_view digits = trimmed(cut(rest, ','));
+        std::string_view digits = text::trimmed(text::cut(rest, ','));
         if (digits.starts_with("0x") || digits.starts_with("0X")) digits.remove_prefix(2);
-        const std::optional<std::uint16_t> event = number<std::uint16_t>(digits, 16);
+        const std::optional<std::uint16_t> event = text::number<std::uint16_t>(digits, 16);
         if (!event) sample.refuse(events_key, "is not a list of hexadecimal event ids");
         events.push_back(*event);
     }
@@ -108,8 +108,8 @@ void read_host(CaptureInfo& capture, const Folder& folder) {
         throw std::runtime_error(fmt::format("{}: {}", capture.locate("host/info.json"), error.what()));
     }
     // Releases write "NA" or -1 where there is no process or rank.
-    capture.process = number<std::uint32_t>(info.text("/pid")).value_or(0);
-    capture.rank = number<std::uint32_t>(info.text("/rank_id"));
+    capture.process = text::number<std::uint32_t>(info.text("/pid")).value_or(0);
+    capture.rank = text::number<std::uint32_t>(info.text("/rank_id"));
     capture.host_name = info.text("/hostname");
     capture.host_uid = info.text("/hostUid");
 
@@ -190,7 +190,8 @@ std::string CaptureInfo::locate(std::string_view path) const {
 }
 
 std::optional<std::uint32_t> device_of_folder(std::string_view name) {
-    const std::optional<std::uint32_t> id = cut(name, '_') == "device" ? number<std::uint32_t>(name) : std::nullopt;
+    const std::optional<std::uint32_t> id =
+        text::cut(name, '_') == "device" ? text::number<std::uint32_t>(name) : std::nullopt;
     return id <= wire::device_number_mask ? id : std::nullopt;
 }
 

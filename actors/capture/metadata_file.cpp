@@ -7,8 +7,8 @@
 #include <cmath>
 #include <stdexcept>
 
-#include "capture/text.hpp"
 #include "capture/ticks.hpp"
+#include "text/parsing.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -18,9 +18,9 @@ namespace json = boost::json;
 json::object parse_log(std::string_view text) {
     json::object entries;
     while (!text.empty()) {
-        std::string_view value = cut(text, '\n');
-        const std::string_view key = cut(value, ':');
-        entries[trimmed(key)] = trimmed(value);
+        std::string_view value = text::cut(text, '\n');
+        const std::string_view key = text::cut(value, ':');
+        entries[text::trimmed(key)] = text::trimmed(value);
     }
     return entries;
 }
@@ -28,7 +28,7 @@ json::object parse_log(std::string_view text) {
 }  // namespace
 
 MetadataFile::MetadataFile(std::string name, std::string_view text) : name_{std::move(name)} {
-    text = without_bom(text);
+    text = text::without_bom(text);
     if (name_.find(".log", name_.rfind('/') + 1) != std::string::npos) {
         root_ = parse_log(text);
         return;
@@ -46,14 +46,14 @@ std::string MetadataFile::text(std::string_view key) const {
     json::error_code absent;
     const json::value* value = root_.find_pointer(key, absent);
     if (value == nullptr || value->is_null()) return {};
-    return value->is_string() ? std::string{trimmed(value->get_string())} : json::serialize(*value);
+    return value->is_string() ? std::string{text::trimmed(value->get_string())} : json::serialize(*value);
 }
 
 std::optional<std::int64_t> MetadataFile::find_integer(std::string_view key, std::int64_t least,
                                                        std::int64_t most) const {
     const std::string written = text(key);
     if (written.empty()) return std::nullopt;
-    const std::optional<std::int64_t> value = number<std::int64_t>(written);
+    const std::optional<std::int64_t> value = text::number<std::int64_t>(written);
     if (!value || *value < least || *value > most) {
         refuse(key, fmt::format("is '{:.40}', not a whole number from {} to {}", written, least, most));
     }
@@ -68,7 +68,7 @@ std::int64_t MetadataFile::integer(std::string_view key, std::int64_t least, std
 
 std::uint64_t MetadataFile::frequency(std::string_view key) const {
     const std::string written = text(key);
-    const std::optional<double> mhz = written.empty() ? 0 : number<double>(written);
+    const std::optional<double> mhz = written.empty() ? 0 : text::number<double>(written);
     const double hz = std::round(mhz.value_or(-1) * 1e6);
     if (hz != 0 && !(hz >= TickClock::min_hz && hz <= TickClock::max_hz)) {
         refuse(key, fmt::format("is '{:.40}', not a frequency in MHz", written));

@@ -6,7 +6,7 @@
 #include <cerrno>
 #include <system_error>
 
-#include "capture/text.hpp"
+#include "text/parsing.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -16,7 +16,7 @@ std::uint64_t closing_size(const std::string& file) {
     std::array<char, 64> line{};
     std::ifstream{file + ".done"}.getline(line.data(), line.size());
     std::string_view size = line.data();
-    return cut(size, ':') == "filesize" ? number<std::uint64_t>(trimmed(size)).value_or(0) : 0;
+    return text::cut(size, ':') == "filesize" ? text::number<std::uint64_t>(text::trimmed(size)).value_or(0) : 0;
 }
 
 }  // namespace

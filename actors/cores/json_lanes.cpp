@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "capture/text.hpp"
 #include "cores/trace.hpp"
+#include "text/parsing.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -147,7 +147,7 @@ std::string read_json_lanes(std::istream& text, const Deliver& deliver) {
     for (bool has_more = true; has_more && !error;) {
         has_more = text.read(chunk.data(), static_cast<std::streamsize>(chunk.size())).good();
         std::string_view piece{chunk.data(), static_cast<std::size_t>(text.gcount())};
-        if (offset == 0) piece = without_bom(piece);
+        if (offset == 0) piece = text::without_bom(piece);
         const std::size_t used = parser.done() ? std::min(piece.find_first_not_of(" \t\r\n"), piece.size())
                                                : parser.write_some(has_more, piece.data(), piece.size(), error);
         offset += used;

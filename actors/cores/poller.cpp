@@ -217,7 +217,9 @@ bool CorePoller::read_thread_stages(CoreTrace& trace) {
 void CorePoller::list_cores(CoreTrace& trace) {
     Lane& first = lanes_.front();
     if (first.listed_rounds == first.earlier_rounds) return;
-    const auto unstamped = [](std::int64_t rounds) { return std::max<std::int64_t>(rounds - layout::max_rounds, 0); };
+    const auto unstamped = [](std::int64_t rounds) {
+        return std::max<std::int64_t>(rounds - std::int64_t{layout::max_rounds}, 0);
+    };
     const std::int64_t newly_unstamped = unstamped(first.earlier_rounds) - unstamped(first.listed_rounds);
     if (newly_unstamped > 0) account_.note(core::reason::stages_missing, newly_unstamped);
     trace.idle_cores.clear();

@@ -8,7 +8,7 @@
 
 #include "capture/find.hpp"
 #include "capture/folder.hpp"
-#include "capture/text.hpp"
+#include "text/parsing.hpp"
 #include "wire/core_records.hpp"
 
 namespace npupipe::actors {
@@ -28,7 +28,7 @@ void list_reports(const fs::path& folder, PyptoFiles& files) {
     for (const std::string& name : names) {
         const std::size_t mark = name.rfind(slice_mark);
         if (!name.starts_with("aicpu.data.") || mark == std::string::npos) continue;
-        const auto slice = number<std::uint32_t>(std::string_view{name}.substr(mark + slice_mark.size()));
+        const auto slice = text::number<std::uint32_t>(std::string_view{name}.substr(mark + slice_mark.size()));
         const std::string stem = folder / name.substr(0, mark);
         if (!slice || (!files.reports.empty() && stem != files.reports)) continue;
         files.reports = stem;

@@ -6,8 +6,8 @@
 #include <stdexcept>
 #include <utility>
 
-#include "capture/text.hpp"
 #include "cores/trace.hpp"
+#include "text/parsing.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -20,7 +20,7 @@ enum : std::uint8_t { seq, task_id, leaf = 5, leaf_hash, core_type, wrap = 9, st
 void split(std::string_view line, std::vector<std::string_view>& fields) {
     fields.clear();
     while (!line.empty()) {
-        if (const std::string_view field = trimmed(cut(line, ',')); !field.empty()) fields.push_back(field);
+        if (const std::string_view field = text::trimmed(text::cut(line, ',')); !field.empty()) fields.push_back(field);
     }
 }
 
@@ -42,7 +42,7 @@ Topology::Topology(std::istream& text, std::string name, core::Account& account)
     std::vector<std::string_view> fields;
     std::uint64_t line_number = 0;
     for (std::string line; std::getline(text, line);) {
-        split(++line_number == 1 ? without_bom(line) : line, fields);
+        split(++line_number == 1 ? text::without_bom(line) : line, fields);
         if (fields.empty()) continue;
         if (text.eof())
             account.note(core::reason::topology_unended, 1, {.detail = fmt::format("{}:{}", name_, line_number)});
@@ -65,14 +65,14 @@ Topology::Topology(std::istream& text, std::string name, core::Account& account)
 
 bool Topology::add_row(std::span<const std::string_view> fields, std::size_t fixed_columns, core::Account& account) {
     if (fields.size() < fixed_columns) return false;
-    const auto device_task = number<std::uint32_t>(fields[column::seq]);
-    const auto task_id = number<std::uint32_t>(fields[column::task_id]);
-    const auto leaf = number<std::int32_t>(fields[column::leaf]);
-    const auto leaf_hash = number<std::uint64_t>(fields[column::leaf_hash]);
-    const auto core_type = number<std::int32_t>(fields[column::core_type]);
-    const auto wrap = fixed_columns > column::wrap ? number<std::int32_t>(fields[column::wrap]) : -1;
+    const auto device_task = text::number<std::uint32_t>(fields[column::seq]);
+    const auto task_id = text::number<std::uint32_t>(fields[column::task_id]);
+    const auto leaf = text::number<std::int32_t>(fields[column::leaf]);
+    const auto leaf_hash = text::number<std::uint64_t>(fields[column::leaf_hash]);
+    const auto core_type = text::number<std::int32_t>(fields[column::core_type]);
+    const auto wrap = fixed_columns > column::wrap ? text::number<std::int32_t>(fields[column::wrap]) : -1;
     const std::span successors = fields.subspan(fixed_columns);
-    const auto is_id = [](std::string_view field) { return number<std::uint32_t>(field).has_value(); };
+    const auto is_id = [](std::string_view field) { return text::number<std::uint32_t>(field).has_value(); };
     if (!device_task || !task_id || !leaf || !leaf_hash || !core_type || !wrap) return false;
     if (!std::all_of(successors.begin(), successors.end(), is_id)) return false;
 
@@ -88,7 +88,7 @@ bool Topology::add_row(std::span<const std::string_view> fields, std::size_t fix
     by_key_.emplace(key, tasks_.size());
     tasks_.push_back({*leaf_hash, *device_task, *task_id, unless_negative(*leaf), unless_negative(*wrap), *core_type,
                       static_cast<std::uint32_t>(edges_.size()), static_cast<std::uint32_t>(successors.size())});
-    for (const std::string_view field : successors) edges_.push_back(*number<std::uint32_t>(field));
+    for (const std::string_view field : successors) edges_.push_back(*text::number<std::uint32_t>(field));
     return true;
 }
 

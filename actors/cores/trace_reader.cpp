@@ -8,7 +8,7 @@
 #include <stdexcept>
 #include <utility>
 
-#include "capture/text.hpp"
+#include "text/parsing.hpp"
 #include "wire/bytes.hpp"
 
 namespace npupipe::actors {
@@ -36,11 +36,11 @@ std::optional<LaneKind> kind_of_stage_lane(std::string_view name) {
 bool read_stage_name(std::string_view name, StageStamp& stamp) {
     if (name.ends_with(')')) {
         std::string_view inside = name.substr(0, name.size() - 1);
-        name = cut(inside, '(');
-        stamp.device_task = number<std::uint32_t>(inside).value_or(NPUPIPE_NONE);
+        name = text::cut(inside, '(');
+        stamp.device_task = text::number<std::uint32_t>(inside).value_or(NPUPIPE_NONE);
     }
     const std::size_t last_word = name.rfind('_') + 1;
-    if (const auto round = number<std::uint32_t>(name.substr(last_word)); round && last_word > 0) {
+    if (const auto round = text::number<std::uint32_t>(name.substr(last_word)); round && last_word > 0) {
         stamp.round = *round;
         name = name.substr(0, last_word - 1);
     }

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "capture/text.hpp"
+#include "text/parsing.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -11,9 +11,9 @@ namespace {
 constexpr std::size_t max_entries = 1 << 22;
 
 std::optional<std::uint64_t> parse_key(std::string_view text) {
-    if (text.find('_') == std::string_view::npos) return number<std::uint64_t>(text);
-    const std::optional<std::uint32_t> level = number<std::uint32_t>(cut(text, '_'));
-    const std::optional<std::uint32_t> type = number<std::uint32_t>(text);
+    if (text.find('_') == std::string_view::npos) return text::number<std::uint64_t>(text);
+    const std::optional<std::uint32_t> level = text::number<std::uint32_t>(text::cut(text, '_'));
+    const std::optional<std::uint32_t> type = text::number<std::uint32_t>(text);
     if (!level || !type) return std::nullopt;
     return Dictionary::type_key(*level, *type);
 }
@@ -35,7 +35,7 @@ bool Dictionary::read(File& file) {
         next = read.next;
         for (std::string_view text{chunk.data(), read.bytes}; !text.empty();) {
             const bool ends_line = text.find('\n') != std::string_view::npos;
-            const std::string_view part = cut(text, '\n');
+            const std::string_view part = text::cut(text, '\n');
             if (file.line.size() <= max_line_bytes) file.line += part;
             if (ends_line) add_line(file);
             grew |= ends_line;
@@ -51,10 +51,10 @@ bool Dictionary::read(File& file) {
 }
 
 void Dictionary::add_line(File& file) {
-    std::string_view text = without_bom(file.line);
+    std::string_view text = text::without_bom(file.line);
     if (text.ends_with('\r')) text.remove_suffix(1);
     const bool has_key = text.find(':') != std::string_view::npos;
-    if (const std::optional<std::uint64_t> key = has_key ? parse_key(cut(text, ':')) : std::nullopt) {
+    if (const std::optional<std::uint64_t> key = has_key ? parse_key(text::cut(text, ':')) : std::nullopt) {
         const bool fits = file.line.size() <= max_line_bytes && entries_.size() < max_entries;
         if (const core::Name name = fits ? names_.try_intern(text) : nullptr) {
             entries_[*key] = name;

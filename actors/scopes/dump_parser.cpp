@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <charconv>
 
-#include "capture/text.hpp"
+#include "text/parsing.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -15,7 +15,7 @@ constexpr std::size_t open_overhead = 128;
 bool is_unknown(std::string_view word) {
     constexpr std::string_view prefix = "UNKNOWN(";
     return word.starts_with(prefix) && word.ends_with(')') &&
-           number<std::int64_t>(word.substr(prefix.size(), word.size() - prefix.size() - 1));
+           text::number<std::int64_t>(word.substr(prefix.size(), word.size() - prefix.size() - 1));
 }
 
 std::string_view last_word(std::string_view text) { return text.substr(text.rfind(' ') + 1); }
@@ -47,7 +47,7 @@ std::optional<std::uint64_t> number_after(std::string_view line, std::string_vie
     const std::size_t at = line.find(words);
     if (at == nowhere) return std::nullopt;
     line.remove_prefix(at + words.size());
-    return number<std::uint64_t>(line.substr(0, line.find_first_not_of("0123456789")));
+    return text::number<std::uint64_t>(line.substr(0, line.find_first_not_of("0123456789")));
 }
 
 }  // namespace
@@ -75,21 +75,21 @@ void DumpParser::end_line(std::string_view last_part, bool is_whole) {
         line = partial_;
     }
     const bool fits = line.size() <= max_line_bytes;
-    line = trimmed(without_bom(line));
+    line = text::trimmed(text::without_bom(line));
     const bool was_read = fits && (line.empty() || read_record(line, is_whole) || read_frame(line));
     if (!was_read) listener_.on_problem(core::reason::line_foreign, 1, line_);
     partial_.clear();
 }
 
 bool DumpParser::read_record(std::string_view line, bool is_whole) {
-    const auto time = number<std::int64_t>(cut(line, ' '));
+    const auto time = text::number<std::int64_t>(text::cut(line, ' '));
     const std::string_view from_thread = line;
-    const auto thread = number<std::uint32_t>(cut(line, ' '));
+    const auto thread = text::number<std::uint32_t>(text::cut(line, ' '));
     if (!time || *time < 0 || !thread) return false;
 
     DumpSpan span{*time, *time, *thread};
     const std::string_view event = last_word(line);
-    const std::string_view before_event = trimmed(line.substr(0, line.size() - event.size()));
+    const std::string_view before_event = text::trimmed(line.substr(0, line.size() - event.size()));
     const bool is_edge = event == "Start" || event == "End";
     if (!((is_edge || is_unknown(event)) && read_name_and_type(before_event, span))) {
         // Version 1.0 prints an instant without an event, but so does a file that is cut off there.

@@ -19,6 +19,7 @@ struct Clock {
     std::int64_t hz;
     Time offset{};  ///< the error of the moment that the capture gives for `anchor`
     std::int64_t drift_ppm = 0;
+    std::int64_t unix_at_anchor_ns = anchor_unix_ns;
 
     std::uint64_t ticks(Time time) const {
         const std::int64_t steady = steady_ticks(time);
@@ -28,7 +29,7 @@ struct Clock {
     /// What a reader makes of `ticks(time)`, if there is no drift.
     std::int64_t unix_ns(Time time) const {
         const std::int64_t steady = steady_ticks(time);
-        return anchor_unix_ns + offset.count() + steady / hz * ns_per_second + steady % hz * ns_per_second / hz;
+        return unix_at_anchor_ns + offset.count() + steady / hz * ns_per_second + steady % hz * ns_per_second / hz;
     }
 
 private:

@@ -24,14 +24,16 @@ Collectives::Collectives(HostThread& thread)
       master_{&thread.device.create_stream(static_cast<std::uint32_t>(thread.runtime.scenario.first_task_id))},
       slave_{&thread.device.create_stream()} {}
 
-std::vector<Task> Collectives::tasks_of_next(const std::shared_ptr<Gate>& meeting) const {
+std::vector<Task> Collectives::tasks_of_next(const Meeting& meeting) const {
     const Runtime& runtime = thread_.runtime;
     const auto task = [&](Kind kind, const Transfer& transfer, const std::shared_ptr<Gate>& gate = nullptr) {
         Task made{.operation = &runtime.catalog[kind], .transfer = &transfer, .index = planned_ + 1};
+        if (transfer.bytes > 0)
+            made.prolonged = made.operation->duration * runtime.scenario.slowed_percent("link") / 100;
         (kind == Kind::notify_record ? made.opens : made.awaits) = gate;
         return made;
     };
-    std::vector tasks{task(Kind::notify_record, record, meeting), task(Kind::notify_wait, wait, meeting)};
+    std::vector tasks{task(Kind::notify_record, record, meeting.begin), task(Kind::notify_wait, wait, meeting.begin)};
     const Name& type = turns[planned_ % turns.size()];
     if (type.hash == name::all_gather.hash && runtime.chip.split_cores) {
         tasks.push_back(task(Kind::vector, kernel));
@@ -47,21 +49,33 @@ std::vector<Task> Collectives::tasks_of_next(const std::shared_ptr<Gate>& meetin
                       task(Kind::copy, slave_reduce), task(Kind::notify_record, slave_record, done),
                       task(Kind::copy, reduce), task(Kind::notify_wait, wait, done)});
     }
+    // No rank has its result before the slowest transfer has ended.
+    if (runtime.scenario.ranks > 0) {
+        tasks.insert(tasks.end(),
+                     {task(Kind::notify_record, record, meeting.end), task(Kind::notify_wait, wait, meeting.end)});
+    }
     return tasks;
 }
 
-// The first device to come claims the tasks of all, so that none waits for an operator that another leaves out.
+// The first device to come claims the tasks of all in its process, so that none waits for an operator that another
+// leaves out. Ranks run the same program, so each has room where the first had.
 void Collectives::plan_next() {
     Runtime& runtime = thread_.runtime;
-    const std::size_t devices = runtime.devices.size();
-    auto meeting = runtime.meetings.find(planned_);
-    if (meeting == runtime.meetings.end()) {
-        if (!runtime.claim(devices * tasks_of_next(nullptr).size())) return;
-        meeting = runtime.meetings.emplace(planned_, Meeting{std::make_shared<Gate>(Gate{devices}), devices}).first;
+    std::map<std::uint64_t, Meeting>& meetings = runtime.world.meetings;
+    const auto ranks = static_cast<std::size_t>(runtime.scenario.ranks);
+    const std::size_t tasks = runtime.devices.size() * tasks_of_next({}).size();
+    auto meeting = meetings.find(planned_);
+    if (meeting == meetings.end()) {
+        if (runtime.world.is_ending || !runtime.claim(tasks)) return;
+        const std::size_t parties = std::max(runtime.devices.size(), ranks);
+        const auto gate = [&] { return std::make_shared<Gate>(Gate{parties}); };
+        meeting = meetings.emplace(planned_, Meeting{gate(), ranks > 0 ? gate() : nullptr, parties}).first;
+    } else if (ranks > 0) {
+        runtime.claim(tasks);
     }
     thread_.plan_event(thread_.streams.front(), master_);
-    plan_operator(tasks_of_next(meeting->second.gate));
-    if (--meeting->second.absent == 0) runtime.meetings.erase(meeting);
+    plan_operator(tasks_of_next(meeting->second));
+    if (--meeting->second.absent == 0) meetings.erase(meeting);
     ++planned_;
 }
 
@@ -88,7 +102,10 @@ void Collectives::plan_operator(std::vector<Task> tasks) {
 }
 
 void Collectives::plan_join() {
-    while (thread_.runtime.unclaimed_tasks == 0 && thread_.runtime.meetings.contains(planned_)) plan_next();
+    if (thread_.runtime.unclaimed_tasks == 0) {
+        thread_.runtime.world.is_ending = true;
+        while (thread_.runtime.world.meetings.contains(planned_)) plan_next();
+    }
     thread_.plan(thread_.synchronize(master_));
 }
 

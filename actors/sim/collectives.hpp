@@ -18,7 +18,7 @@ public:
     void plan_join();
 
 private:
-    std::vector<Task> tasks_of_next(const std::shared_ptr<Gate>& meeting) const;
+    std::vector<Task> tasks_of_next(const Meeting& meeting) const;
     void plan_operator(std::vector<Task> tasks);
 
     HostThread& thread_;

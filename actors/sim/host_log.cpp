@@ -17,7 +17,7 @@ HostLog::HostLog(const Scenario& scenario, Outboxes& outboxes, std::uint32_t thr
     : chip_{chip_named(scenario.chip)},
       clock_{host_clock(scenario)},
       detailed_{scenario.level > 0},
-      ranks_{static_cast<std::uint32_t>(scenario.devices)},
+      ranks_{static_cast<std::uint32_t>(std::max(scenario.devices, scenario.ranks))},
       thread_{thread},
       outboxes_{outboxes} {}
 

@@ -30,6 +30,10 @@ class HostThread : public Process {
 public:
     HostThread(Runtime& shared, Device& own_device, std::uint32_t id);
 
+    /// In the communication group.
+    std::uint32_t rank() const {
+        return runtime.scenario.rank < 0 ? device.number() : static_cast<std::uint32_t>(runtime.scenario.rank);
+    }
     Time now() const { return runtime.agenda.now(); }
 
     /// Adds a call to the end of the plan.

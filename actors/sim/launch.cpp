@@ -59,7 +59,7 @@ Progress Launch::describe() {
         task_.call->touched |= thread_.log.node_details(*task_.operation, described_ + moment, Life::aging);
     }
     if (task_.transfer != nullptr)
-        task_.call->touched |= thread_.log.transfers(task_, thread_.device.number(), described_ + moment);
+        task_.call->touched |= thread_.log.transfers(task_, thread_.rank(), described_ + moment);
     if (step_ != 0) {
         task_.call->touched |=
             thread_.log.model_event(type::model_execute, described_, task_.model, step_, Life::aging);

@@ -10,8 +10,9 @@ constexpr std::int64_t host_counter_at_anchor = 8'640'000'000'000;
 /// Host ticks between reading the host's counter and a device's.
 constexpr std::int64_t device_read_ticks = 986;
 
-wire::Moment moment_at(Time since_anchor) {
-    return {anchor_unix_ns + since_anchor.count(), anchor_monotonic_ns + since_anchor.count()};
+wire::Moment moment_at(const Scenario& scenario, Time since_anchor) {
+    return {anchor_unix_ns + scenario.clock.host_offset_ns + since_anchor.count(),
+            anchor_monotonic_ns + since_anchor.count()};
 }
 
 wire::ProcessFacts facts_of(const Scenario& scenario) {
@@ -20,16 +21,18 @@ wire::ProcessFacts facts_of(const Scenario& scenario) {
             .driver = static_cast<std::uint32_t>(chip.driver),
             .process = process_id,
             .program = std::string{program_name},
-            .host_name = "simulator",
+            .host_name = scenario.rank < 0 ? "simulator" : "simulator-" + std::to_string(scenario.rank),
+            .rank = scenario.rank,
             .host_hz = scenario.clock.host_ticks ? chip.host_hz : 0,
             .level = scenario.level,
             .pmu = pmu_setup(scenario).value_or(wire::PmuSetup{}),
             .l2_events = std::string{scenario.has("l2_cache") ? chip.l2_events : ""},
-            .start = moment_at(0ns)};
+            .start = moment_at(scenario, 0ns)};
 }
 
 /// In a paced run behind the simulated driver, a counter is the one that the driver shows.
 Clock from_origin(const Scenario& scenario, Clock clock) {
+    clock.unix_at_anchor_ns += scenario.clock.host_offset_ns;
     if (scenario.clock.origin_ns == 0) return clock;
     clock.anchor = counter_at(scenario.clock.origin_ns - anchor_lead.count(), clock.hz, clock.drift_ppm);
     return clock;
@@ -67,7 +70,7 @@ void send_start_metadata(const Scenario& scenario, wire::Collector& collector) {
 
 void send_end_metadata(const Scenario& scenario, Time end, wire::Collector& collector) {
     // As far after the run as the anchors are before it, for the same reason.
-    const wire::Moment last = moment_at(end + 2 * anchor_lead);
+    const wire::Moment last = moment_at(scenario, end + 2 * anchor_lead);
     send_end_file(last, std::nullopt, collector);
     for (const std::uint32_t id : scenario.device_ids()) send_end_file(last, id, collector);
 }

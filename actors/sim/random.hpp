@@ -9,7 +9,7 @@ namespace npupipe::sim {
 class Random {
 public:
     /// Generators of one seed and different purposes are independent.
-    enum class Purpose : std::uint64_t { workload, faults, slices, overflows };
+    enum class Purpose : std::uint64_t { workload, faults, slices, overflows, ranks };
 
     Random(std::int64_t seed, Purpose purpose) : state_{static_cast<std::uint64_t>(seed)} {
         state_ = next() + static_cast<std::uint64_t>(purpose);

@@ -55,10 +55,12 @@ Stream& Device::create_xpu_stream() {
     return xpu_streams_.emplace_back(xpu_setup_, static_cast<std::uint16_t>(xpu_streams_.size()));
 }
 
-Runtime::Runtime(Scenario scenario_to_run, TruthSink* sink)
+Runtime::Runtime(Scenario scenario_to_run, World& shared, TruthSink* sink)
     : scenario{std::move(scenario_to_run)},
       chip{chip_named(scenario.chip)},
       catalog{scenario},
+      world{shared},
+      agenda{shared.agenda},
       random{scenario.seed, Random::Purpose::workload},
       outboxes{scenario},
       truth{scenario, sink},

@@ -72,8 +72,17 @@ private:
 
 /// Where the devices wait for each other.
 struct Meeting {
-    std::shared_ptr<Gate> gate;
-    std::size_t absent;  ///< devices that have yet to plan for it
+    std::shared_ptr<Gate> begin;
+    std::shared_ptr<Gate> end;  ///< null unless they are ranks
+    std::size_t absent;         ///< devices that have yet to plan for it
+};
+
+/// What all processes of a job share.
+struct World {
+    Agenda agenda;
+    /// The communication operators that some device has planned, and another has not, by their number from 0.
+    std::map<std::uint64_t, Meeting> meetings;
+    bool is_ending = false;  ///< some device will come to no further meeting
 };
 
 /// One that some device's thread has ended, and another has not.
@@ -83,7 +92,7 @@ struct TorchStep {
 };
 
 struct Runtime {
-    Runtime(Scenario scenario_to_run, TruthSink* sink);
+    Runtime(Scenario scenario_to_run, World& shared, TruthSink* sink);
 
     /// Claims the right to launch that many more rows of the truth: all of them, or none.
     bool claim(std::uint64_t tasks) {
@@ -95,7 +104,8 @@ struct Runtime {
     const Scenario scenario;
     const Chip& chip;
     const Catalog catalog;
-    Agenda agenda;
+    World& world;
+    Agenda& agenda;
     Random random;
     Outboxes outboxes;
     TruthQueue truth;
@@ -104,8 +114,6 @@ struct Runtime {
     IdPool model_ids;
     std::uint64_t messages = 0;
     std::uint64_t torch_launches = 0;
-    /// The communication operators that some device has planned, and another has not, by their number from 0.
-    std::map<std::uint64_t, Meeting> meetings;
     std::map<std::uint64_t, TorchStep> torch_steps;  ///< by number
     std::deque<Device> devices;
 };

@@ -55,6 +55,11 @@ void for_each_option(AnyScenario& s, Visitor visit) {
     chance(s.aborts, "aborts", 1, "Chance that the context aborts when a launch finds its queue full");
     chance(s.stream_reuse, "stream_reuse", 1, "Chance that a thread destroys and recreates its streams after a step");
 
+    number(s.ranks, "ranks", 0, 1024, "Save a job of so many ranks, each with `tasks` tasks; 0 for one process");
+    number(s.slow_rank, "slow_rank", -1, 1023, "The rank that is slow; -1 for none");
+    visit(s.slow_cause, Option{"slow_cause", s.slow_cause.c_str(), "Why it is slow"}.among("compute|host|link"));
+    number(s.slow_percent, "slow_percent", 1, 1000, "How much longer its kernels, its steps or its transfers take");
+
     list(s.graphs.kinds, "graphs.kinds", "captured|engine",
          "Kinds of graph; each step builds, replays and destroys one");
     number(s.graphs.kernels, "graphs.kernels", 4, 4096, "Kernels in a graph");
@@ -71,6 +76,7 @@ void for_each_option(AnyScenario& s, Visitor visit) {
     flag(s.clock.host_ticks, "clock.host_ticks", "Stamp host records with counter ticks, not nanoseconds");
     number(s.clock.offset_us, "clock.offset_us", -1000, 1000, "Error of the devices' clock anchors, in microseconds");
     number(s.clock.drift_ppm, "clock.drift_ppm", -50, 50, "Error of the devices' clock rate, in parts per million");
+    number(s.clock.skew_ms, "clock.skew_ms", 0, 3'600'000, "How far apart the clocks of the ranks' hosts can be");
 
     list(s.faults.channels, "faults.channels", Scenario::Faults::all_channels, "The channels that faults hit");
     chance(s.faults.drop, "faults.drop", 1, "Chance that a record is lost");
@@ -146,6 +152,13 @@ std::string check_scenario(const Scenario& scenario) {
             "tasks is {}, but each device runs a task to start profiling and one to stop it; "
             "give at least {}, or 0 to run until stopped",
             scenario.tasks, least);
+    }
+    if (scenario.slow_rank >= scenario.ranks) {
+        return fmt::format("slow_rank is {}, but there are {} ranks, which count from 0", scenario.slow_rank,
+                           scenario.ranks);
+    }
+    if (scenario.ranks > 0 && (scenario.devices > 1 || scenario.threads > 1 || scenario.paced)) {
+        return "a rank has one device and one thread, and is not paced; leave out devices, threads and paced";
     }
     try {
         pmu_setup(scenario);

@@ -22,6 +22,8 @@ struct Scenario {
         bool host_ticks = true;
         std::int64_t offset_us = 0;
         std::int64_t drift_ppm = 0;
+        std::int64_t skew_ms = 10'000;
+        std::int64_t host_offset_ns = 0;  ///< no option: how far this rank's host is ahead of true Unix time
         std::int64_t origin_ns = 0;  ///< no option: if set, the run starts at this time of the real monotonic clock
     };
 
@@ -72,11 +74,17 @@ struct Scenario {
     double failed_launches = 0;
     double aborts = 0;
     double stream_reuse = 0;
+    std::int64_t ranks = 0;  ///< 0 for one process that is no rank
+    std::int64_t slow_rank = -1;
+    std::string slow_cause = "compute";
+    std::int64_t slow_percent = 5;
     Graphs graphs;
     Gaps gaps;
     Slowdown slowdown;
     Clock clock;
     Faults faults;
+
+    std::int64_t rank = -1;  ///< no option: which of the job's this is
 
     // No options, but for the application behind the simulated driver.
     std::uint32_t first_device = 0;
@@ -86,6 +94,11 @@ struct Scenario {
         std::vector<std::uint32_t> ids(devices);
         std::iota(ids.begin(), ids.end(), first_device);
         return ids;
+    }
+
+    /// 0 unless this rank is slow for that cause.
+    std::int64_t slowed_percent(std::string_view cause) const {
+        return rank >= 0 && rank == slow_rank && cause == slow_cause ? slow_percent : 0;
     }
 
     bool has(std::string_view extra) const { return Choices{extras.c_str()}.contains(extra); }

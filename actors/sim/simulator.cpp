@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "sim/metadata.hpp"
+#include "sim/ranks.hpp"
 #include "sim/workload.hpp"
 
 namespace npupipe::sim {
@@ -26,63 +27,86 @@ void send_preamble(Runtime& runtime, wire::Collector& collector) {
     }
 }
 
-}  // namespace
-
-struct Simulator::State {
-    State(const Scenario& scenario, wire::Collector& destination, TruthSink* truth)
-        : runtime{scenario, truth}, collector{destination} {}
+struct SimulatedProcess {
+    SimulatedProcess(const Scenario& scenario, World& world, const Simulator::Output& output)
+        : runtime{scenario, world, output.truth}, collector{*output.collector} {
+        for (Device& device : runtime.devices) {
+            for (std::uint32_t index = 0; index < scenario.threads; ++index)
+                threads.emplace_back(runtime, device, index);
+        }
+        send_start_metadata(scenario, collector);
+    }
 
     Runtime runtime;
     wire::Collector& collector;
     std::deque<Workload> threads;
-    bool ended = false;
 };
 
-Simulator::Simulator(const Scenario& scenario, wire::Collector& collector, TruthSink* truth) {
-    if (const std::string problem = check_scenario(scenario); !problem.empty()) throw std::invalid_argument(problem);
-    state_ = std::make_unique<State>(scenario, collector, truth);
-    for (Device& device : state_->runtime.devices) {
-        for (std::uint32_t index = 0; index < scenario.threads; ++index) {
-            state_->threads.emplace_back(state_->runtime, device, index);
-        }
+}  // namespace
+
+struct Simulator::State {
+    World world;
+    std::deque<SimulatedProcess> processes;
+    bool ended = false;
+
+    const Runtime& first() const { return processes.front().runtime; }
+};
+
+Simulator::Simulator(const Scenario& scenario, wire::Collector& collector, TruthSink* truth)
+    : Simulator{scenario, std::vector{Output{&collector, truth}}} {}
+
+Simulator::Simulator(const Scenario& job, const std::vector<Output>& outputs) : state_{std::make_unique<State>()} {
+    if (const std::string problem = check_scenario(job); !problem.empty()) throw std::invalid_argument(problem);
+    for (std::int64_t rank = 0; rank < std::max<std::int64_t>(job.ranks, 1); ++rank) {
+        state_->processes.emplace_back(job.ranks == 0 ? job : scenario_of_rank(job, rank), state_->world,
+                                       outputs.at(rank));
     }
-    send_start_metadata(scenario, collector);
 }
 
 Simulator::~Simulator() = default;
 
 bool Simulator::advance() {
     if (state_->ended) return false;
-    Runtime& runtime = state_->runtime;
-    if (elapsed() == 0ns) send_preamble(runtime, state_->collector);
-
-    const Time limit = elapsed() + slice_time;
-    while (!killed() && runtime.agenda.step(limit)) {
+    if (elapsed() == 0ns) {
+        for (SimulatedProcess& process : state_->processes) send_preamble(process.runtime, process.collector);
     }
-    const bool finished = !killed() && runtime.agenda.empty();
+    Agenda& agenda = state_->world.agenda;
+    const Time limit = elapsed() + slice_time;
+    while (!killed() && agenda.step(limit)) {
+    }
+    const bool finished = !killed() && agenda.empty();
     state_->ended = finished || killed();
 
-    runtime.outboxes.deliver(state_->collector, finished);
-    killed() ? runtime.truth.release_ended() : runtime.truth.release();
-    if (finished) send_end_metadata(runtime.scenario, elapsed(), state_->collector);
+    for (SimulatedProcess& process : state_->processes) {
+        Runtime& runtime = process.runtime;
+        runtime.outboxes.deliver(process.collector, finished);
+        killed() ? runtime.truth.release_ended() : runtime.truth.release();
+        if (finished) send_end_metadata(runtime.scenario, elapsed(), process.collector);
+    }
     return !state_->ended;
 }
 
-void Simulator::wind_down() { state_->runtime.unclaimed_tasks = 0; }
-
-std::chrono::nanoseconds Simulator::elapsed() const { return state_->runtime.agenda.now(); }
-
-std::uint64_t Simulator::host_ticks() const { return host_clock(state_->runtime.scenario).ticks(elapsed()); }
-
-std::uint64_t Simulator::device_ticks(std::uint32_t device) const {
-    return state_->runtime.devices.at(device).clock().ticks(elapsed());
+void Simulator::wind_down() {
+    for (SimulatedProcess& process : state_->processes) process.runtime.unclaimed_tasks = 0;
 }
 
-std::uint64_t Simulator::tasks_done() const { return state_->runtime.truth.tasks_done(); }
+std::chrono::nanoseconds Simulator::elapsed() const { return state_->world.agenda.now(); }
+
+std::uint64_t Simulator::host_ticks() const { return host_clock(state_->first().scenario).ticks(elapsed()); }
+
+std::uint64_t Simulator::device_ticks(std::uint32_t device) const {
+    return state_->first().devices.at(device).clock().ticks(elapsed());
+}
+
+std::uint64_t Simulator::tasks_done() const {
+    std::uint64_t done = 0;
+    for (const SimulatedProcess& process : state_->processes) done += process.runtime.truth.tasks_done();
+    return done;
+}
 
 bool Simulator::killed() const {
-    const auto limit = static_cast<std::uint64_t>(state_->runtime.scenario.faults.kill_after);
-    return limit != 0 && tasks_done() >= limit;
+    const auto limit = static_cast<std::uint64_t>(state_->first().scenario.faults.kill_after);
+    return limit != 0 && state_->first().truth.tasks_done() >= limit;
 }
 
 }  // namespace npupipe::sim

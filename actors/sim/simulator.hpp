@@ -4,6 +4,7 @@
 #include <chrono>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "sim/scenario.hpp"
 #include "sim/truth.hpp"
@@ -15,6 +16,12 @@ class Simulator {
 public:
     /// Delivers the start metadata. `truth` may be null. Throws std::invalid_argument if `check_scenario` objects.
     Simulator(const Scenario& scenario, wire::Collector& collector, TruthSink* truth);
+    struct Output {
+        wire::Collector* collector;
+        TruthSink* truth;
+    };
+    /// Likewise for a job, with an output for each of its ranks. The clocks below are the first rank's.
+    Simulator(const Scenario& job, const std::vector<Output>& outputs);
     ~Simulator();
 
     /// Simulates one millisecond and delivers its bytes. False once the run has ended or was killed: the call that

@@ -82,7 +82,8 @@ void Stream::wake() {
     setup_.log.log(step_, *run_, setup_.agenda.now());
     if (step_ == Step::subtask_begin) {
         run_->began = setup_.agenda.now();
-        continue_with(Step::subtask_end, setup_.random.around(operation.duration / operation.contexts));
+        continue_with(Step::subtask_end, setup_.random.around(operation.duration / operation.contexts) +
+                                             run_->task.prolonged / operation.contexts);
     } else {
         const bool more = ++run_->context < operation.contexts;
         continue_with(more ? Step::subtask_begin : Step::end, setup_.random.around(subtask_margin));

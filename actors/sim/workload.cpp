@@ -110,7 +110,12 @@ void Workload::plan_end_of_step() {
         for (const Call& call : recreate_streams()) plan(call);
     }
     // The application's own work between two steps.
-    plan([this] { return returned(runtime.random.around(Time{150us})); });
+    plan([this] {
+        const Time slowness = (now() - step_began_) * runtime.scenario.slowed_percent("host") / 100;
+        const Time pause = runtime.random.around(Time{150us});
+        step_began_ = now() + slowness;
+        return returned(pause + slowness);
+    });
     stage_ = Stage::layers;
 }
 

@@ -35,6 +35,7 @@ private:
     std::optional<Annotations> annotations_;
     Stage stage_ = Stage::layers;
     std::int64_t layers_ = 0;
+    Time step_began_{};
     std::size_t graph_turn_;  ///< threads start with different kinds of graph
 };
 

@@ -6,6 +6,7 @@
 #include "sim/capture_writer.hpp"
 #include "sim/simulator.hpp"
 #include "sources/fed_capture.hpp"
+#include "sources/ranks_sim.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -124,7 +125,12 @@ core::ComponentType device_sim_type() {
         .produces = core::host_records | core::device_records,
         .check = [](const Options& given) { return sim::check_scenario(sim::read_scenario(given)); },
         .useful_unread = [](const Options& given) { return !given[save].empty(); },
-        .make = core::make_actor<DeviceSim>,
+        .make =
+            [](const Options& given, core::Outlet& outlet) {
+                const sim::Scenario scenario = sim::read_scenario(given);
+                return scenario.ranks == 0 ? core::make_actor<DeviceSim>(given, outlet)
+                                           : make_ranks_sim(scenario, given[save], outlet);
+            },
     };
 }
 

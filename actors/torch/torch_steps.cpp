@@ -2,13 +2,13 @@
 
 #include <algorithm>
 
-#include "capture/text.hpp"
+#include "text/parsing.hpp"
 
 namespace npupipe::actors {
 
 std::optional<std::uint32_t> step_number(std::string_view name) {
     constexpr std::string_view prefix = "ProfilerStep#";
-    return name.starts_with(prefix) ? number<std::uint32_t>(name.substr(prefix.size())) : std::nullopt;
+    return name.starts_with(prefix) ? text::number<std::uint32_t>(name.substr(prefix.size())) : std::nullopt;
 }
 
 bool TorchSteps::read_step() {

@@ -9,8 +9,9 @@
 #include <stdexcept>
 
 #include "analyses/marked_steps.hpp"
-#include "capture/text.hpp"
 #include "engine/outlet.hpp"
+#include "text/numbers.hpp"
+#include "text/parsing.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -32,44 +33,17 @@ constexpr Option names{
 constexpr auto matches =
     Option{"matches", "keep", "What becomes of a task that meets every condition given"}.among("keep|drop");
 
-/// Such as "1,4-6".
-class Numbers {
-public:
-    Numbers(const Options& options, const Option<std::string_view>& option) {
-        for (std::string_view rest = options[option]; !rest.empty();) {
-            std::string_view range = cut(rest, ',');
-            const bool is_range = range.find('-') != std::string_view::npos;
-            const auto first = number<std::uint64_t>(trimmed(cut(range, '-')));
-            const auto last = is_range ? number<std::uint64_t>(trimmed(range)) : first;
-            if (!first || !last || *last < *first) {
-                throw std::invalid_argument(fmt::format("{} is '{}'; give numbers and rising ranges, such as 1,4-6",
-                                                        option.raw()->name, options[option]));
-            }
-            ranges_.emplace_back(*first, *last);
-        }
-    }
-
-    bool empty() const { return ranges_.empty(); }
-    bool has_several_ranges() const { return ranges_.size() > 1; }
-
-    /// Without any numbers, it allows all.
-    bool allow(std::optional<std::uint64_t> value) const {
-        const auto holds = [&](const auto& range) { return value >= range.first && value <= range.second; };
-        return empty() || std::any_of(ranges_.begin(), ranges_.end(), holds);
-    }
-
-private:
-    std::vector<std::pair<std::uint64_t, std::uint64_t>> ranges_;
-};
+using text::Numbers;
 
 struct Conditions {
     explicit Conditions(const Options& options)
-        : step{options, steps},
-          device{options, devices},
-          stream{options, streams},
+        : step{"steps", options[steps]},
+          device{"devices", options[devices]},
+          stream{"streams", options[streams]},
           from_ns{options[from].count()},
           until_ns{options[until] == 0s ? INT64_MAX : options[until].count()} {
-        for (std::string_view rest = options[names]; !rest.empty();) patterns.emplace_back(trimmed(cut(rest, ',')));
+        for (std::string_view rest = options[names]; !rest.empty();)
+            patterns.emplace_back(text::trimmed(text::cut(rest, ',')));
         if (until_ns <= from_ns) throw std::invalid_argument("until must be later than from");
         if (!has_window() && device.empty() && !concerns_only_tasks()) {
             throw std::invalid_argument("it has no condition; give steps, from, until, devices, streams or names");
@@ -130,7 +104,7 @@ public:
 private:
     bool thins_out() const {
         if (!wanted_.stream.empty() || !wanted_.patterns.empty()) return true;
-        return keeps_ ? wanted_.step.has_several_ranges() : !wanted_.step.empty() || wanted_.has_window();
+        return keeps_ ? wanted_.step.ranges().size() > 1 : !wanted_.step.empty() || wanted_.has_window();
     }
 
     template <class Record, class Predicate>

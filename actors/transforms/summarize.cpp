@@ -28,7 +28,7 @@ std::vector<std::unique_ptr<Analysis>> make_analyses(const CaptureInfo& capture,
 std::vector<std::unique_ptr<Listing>> make_listings(const Listing::Context& context) {
     std::vector<std::unique_ptr<Listing>> listings;
     for (const auto make : {make_step_trace, make_step_trace_time, make_msprof_tx, make_fusion_op, make_memory_tables,
-                            make_task_counters}) {
+                            make_task_counters, make_collective_samples, make_transfers}) {
         listings.push_back(make(context));
     }
     return listings;

@@ -4,13 +4,11 @@
 #include <npupipe/npupipe.hpp>
 
 #include <boost/json.hpp>
-#include <cerrno>
 #include <cmath>
-#include <cstdlib>
-#include <fstream>
-#include <system_error>
 
 #include "export.hpp"
+#include "scratch_folder.hpp"
+#include "summary/file.hpp"
 
 namespace npupipe::cli {
 namespace {
@@ -18,37 +16,7 @@ namespace {
 namespace fs = std::filesystem;
 namespace json = boost::json;
 
-constexpr std::int64_t newest_format = 1;
-constexpr std::uintmax_t max_bytes = 1 << 30;
-
-/// Gives an object's members, and names the one that is missing or wrong.
-class Members {
-public:
-    explicit Members(const json::value& value) : object_{value.if_object()} {
-        if (object_ == nullptr) throw std::runtime_error("an object is missing");
-    }
-
-    const json::object& all() const { return *object_; }
-    bool has(std::string_view key) const { return object_->contains(key); }
-    const json::value& operator[](std::string_view key) const { return *check(key, object_->if_contains(key)); }
-    const json::array& array(std::string_view key) const { return *check(key, (*this)[key].if_array()); }
-    std::string text(std::string_view key) const { return std::string{*check(key, (*this)[key].if_string())}; }
-    double number(std::string_view key, double least = 0) const {
-        const json::value& value = (*this)[key];
-        const bool is_valid =
-            value.is_number() && value.to_number<double>() >= least && value.to_number<double>() <= 0x1p63;
-        return check(key, is_valid ? &value : nullptr)->to_number<double>();
-    }
-
-private:
-    template <class T>
-    static const T* check(std::string_view key, const T* found) {
-        if (found == nullptr) throw std::runtime_error(fmt::format("'{}' is missing or not valid", key));
-        return found;
-    }
-
-    const json::object* object_;
-};
+using summary::Members;
 
 void add_operator(const Members& row, OperatorFigures& sum) {
     const double count = row.number("count", 1);
@@ -79,14 +47,10 @@ std::string spell_events(const Members& capture) {
 }
 
 RunSummary summary_of(const Members& top) {
-    if (top.number("format", 1) > newest_format) {
-        throw std::runtime_error(fmt::format("its format is {}, and this release reads up to {}; upgrade npupipe",
-                                             top.number("format"), newest_format));
-    }
     RunSummary run{.is_complete = Members{top["lost"]}.all().empty(), .is_host_bound = top["host_bound"] == true};
     if (top.has("capture")) {
         const Members capture{top["capture"]};
-        run.settings = {{"chip", capture.text("chip")},
+        run.settings = {{"chip", std::string{capture.text("chip")}},
                         {"profiling level", json::serialize(capture["level"])},
                         {"number of devices", std::to_string(capture.array("devices").size())},
                         {"PMU events", spell_events(capture)}};
@@ -100,48 +64,17 @@ RunSummary summary_of(const Members& top) {
         run.idle += Members{device}.number("idle_ns");
     }
     for (const json::value& row : top.array("operators")) {
-        const std::string name = Members{row}.text("name");
+        const std::string name{Members{row}.text("name")};
         add_operator(Members{row}, run.operators.try_emplace(name, OperatorFigures{name}).first->second);
     }
     return run;
 }
 
 RunSummary read_summary(const fs::path& file) {
-    std::ifstream stream{file, std::ios::binary};
-    if (!stream) throw std::system_error(errno, std::generic_category(), "cannot read " + file.string());
-    try {
-        if (fs::file_size(file) > max_bytes) throw std::runtime_error("it is larger than 1 GiB");
-        const std::string text{std::istreambuf_iterator<char>{stream}, {}};
-        constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-        json::error_code error;
-        const json::value top =
-            json::parse(std::string_view{text}.substr(text.starts_with(byte_order_mark) ? 3 : 0), error);
-        if (error) throw std::runtime_error("it is not JSON in UTF-8: " + error.message());
-        return summary_of(Members{top});
-    } catch (const std::runtime_error& error) {
-        throw std::runtime_error(
-            fmt::format("{} is no summary that npupipe can read: {}", file.string(), error.what()));
-    }
+    RunSummary run;
+    summary::read(file, [&](const Members& top) { run = summary_of(top); });
+    return run;
 }
-
-class ScratchFolder {
-public:
-    ScratchFolder() {
-        if (::mkdtemp(path_.data()) == nullptr)
-            throw std::system_error(errno, std::generic_category(), "cannot create " + path_);
-    }
-    ScratchFolder(const ScratchFolder&) = delete;
-    ScratchFolder& operator=(const ScratchFolder&) = delete;
-    ~ScratchFolder() {
-        std::error_code ignored;
-        fs::remove_all(path_, ignored);
-    }
-
-    fs::path path() const { return path_; }
-
-private:
-    std::string path_ = fs::temp_directory_path() / "npupipe-diff-XXXXXX";
-};
 
 /// Says so if the folder has only the tables of a run that failed, or the vendor's.
 std::vector<fs::path> captures_in(const fs::path& folder) try {

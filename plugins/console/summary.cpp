@@ -52,6 +52,7 @@ void Summary::add(Loss loss) {
 
 void Summary::add(Table table) {
     cores_.add(table);
+    ranks_.add(table);
     if (table.name() == "device_time") {
         add_devices(table);
     } else if (table.name() == "operators") {
@@ -104,8 +105,8 @@ std::string Summary::text(Ending ending) const {
     std::string text;
     const std::string findings = findings_.empty() ? "" : "Findings\n" + findings_;
     const std::string idle = idle_causes_.empty() ? "" : with_header({{"Idle", "Gaps"}, "Cause"}, idle_causes_);
-    for (const std::string& paragraph :
-         {headline(), findings, device_time(), idle, operators(), cores_.text(), scopes(), verdict(ending)}) {
+    for (const std::string& paragraph : {headline(), findings, device_time(), idle, operators(), cores_.text(),
+                                         ranks_.text(), scopes(), verdict(ending)}) {
         if (!text.empty() && !paragraph.empty()) text += '\n';
         text += paragraph;
     }
@@ -162,7 +163,7 @@ std::string Summary::verdict(Ending ending) const {
     std::string text;
     if (ending == Ending::cut_short) {
         text = "The run was cut short: these figures cover only a part of the input.\n";
-    } else if (lost_.empty() && has_records_) {
+    } else if (lost_.empty() && (has_records_ || !ranks_.empty())) {
         // Losses travel with the other records. A sink that gets only tables cannot tell that there were none.
         text = "Nothing was lost.\n";
     }

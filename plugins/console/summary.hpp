@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "console/cores.hpp"
+#include "console/ranks.hpp"
 #include "text/layout.hpp"
 
 namespace npupipe::console {
@@ -25,7 +26,8 @@ public:
     void add_spans() { has_records_ = true; }
     void add(Batch<CoreTask> tasks);
     void add(Loss loss);
-    /// Uses `findings`, `device_time`, `idle_causes`, `operators` and `scope_summary`, and the tables of cores.
+    /// Uses `findings`, `device_time`, `idle_causes`, `operators` and `scope_summary`, and the tables of cores and
+    /// ranks.
     void add(Table table);
 
     std::string text(Ending ending) const;
@@ -65,6 +67,7 @@ private:
     std::multimap<std::int64_t, Line, std::greater<>> top_scopes_;  ///< by self time
     std::uint64_t scope_types_ = 0;
     Cores cores_{top_};
+    Ranks ranks_{top_};
     LossTotals lost_;
     LossTotals doubted_;
 };

@@ -16,7 +16,8 @@ namespace npupipe::html {
 namespace {
 
 constexpr std::size_t max_heading_bytes = 6 * max_text_bytes + 2'000;
-static_assert(max_page_bytes + max_heading_bytes + Overview::max_bytes + Tables::max_bytes + Losses::max_bytes <
+static_assert(max_page_bytes + max_heading_bytes + std::max(Overview::max_bytes, Tables::max_bytes(true)) +
+                  Tables::max_bytes(false) + Losses::max_bytes <
               5'000'000);
 
 /// The rows of task_time.csv, xpu_task_time.csv or core_tasks.csv.
@@ -70,12 +71,12 @@ public:
     void finish(Ending ending) override {
         file_.append(page_before_data);
         file_.append(fmt::format(R"({{"capture":{},"has_records":{},"cut_short":{},"tasks":{},"xpu_tasks":{})",
-                                 capture_, has_records_, ending == Ending::cut_short, tasks_.json(),
-                                 xpu_tasks_.json()));
+                                 capture_, has_records_ || tables_.has_cluster(), ending == Ending::cut_short,
+                                 tasks_.json(), xpu_tasks_.json()));
         append_member("core_tasks", core_tasks_.json());
         append_member("losses", losses_.json());
         append_member("tables", tables_.json());
-        append_member("overview", overview_.finish());
+        append_member("overview", tables_.has_cluster() ? "{}" : overview_.finish());
         file_.append("}");
         file_.append(page_after_data);
         folder_.finish(ending);

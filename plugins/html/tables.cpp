@@ -31,6 +31,8 @@ void Tables::add(Table table) {
                                            [&](const ShownTable& each) { return each.name == table.name(); });
     if (shown == shown_tables.end()) return;
 
+    has_cluster_ |= shown->is_of_cluster;
+
     const std::string columns = spell_columns(table);
     if (columns.size() > max_header_bytes) {
         throw std::runtime_error(fmt::format("the table '{}' has too many columns for the report", shown->name));
@@ -41,11 +43,14 @@ void Tables::add(Table table) {
     }
 
     const auto ranked_by = table.find_column(shown->ranked_by);
+    const std::size_t verdict = shown->is_of_cluster ? table.find_column("Verdict").value_or(SIZE_MAX) : SIZE_MAX;
     for (std::size_t i = 0; i < table.row_count(); ++i) {
         const std::span<const npupipe_cell> row = table.row(i);
         std::int64_t rank = 0;
         if (ranked_by && row[*ranked_by].type == NPUPIPE_CELL_DURATION) rank = row[*ranked_by].value.integer;
-        if (kept.rows.count() < shown->first_rows) rank = INT64_MAX;
+        const bool is_slow =
+            verdict < row.size() && row[verdict].type == NPUPIPE_CELL_TEXT && row[verdict].value.text->size > 0;
+        if (is_slow || kept.rows.count() < shown->first_rows) rank = INT64_MAX;
         kept.rows.add(rank, [&] { return spell_row(row); });
     }
 }

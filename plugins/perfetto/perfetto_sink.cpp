@@ -18,7 +18,40 @@ namespace {
 using timeline::Argument;
 using timeline::Slice;
 
-constexpr std::uint32_t sequence = 1;
+constexpr auto align_rank =
+    Option{"align.rank", -1,
+           "The rank to name the tracks after; -1 for none. Traces of different ranks can be concatenated"}
+        .between(-1, 1 << 20);
+constexpr Option align_offset{"align.offset_ns", 0, "Taken off every time: its offset in rank_clocks.csv"};
+constexpr Option align_at{"align.at_ns", 0, "When that offset held"};
+constexpr auto align_drift = Option{"align.drift_ppm", 0.0, "How fast it grows"}.between(-1000, 1000);
+
+/// Makes a trace one rank's part of a larger one.
+struct Alignment {
+    explicit Alignment(const Options& options)
+        : rank{options[align_rank]},
+          offset_ns{options[align_offset]},
+          at_ns{options[align_at]},
+          drift{options[align_drift] / 1e6} {}
+
+    std::uint64_t time(std::int64_t ns) const {
+        if (rank < 0) return ns;
+        const auto drifted_ns =
+            static_cast<std::int64_t>(drift * (static_cast<double>(ns) - static_cast<double>(at_ns)));
+        return static_cast<std::uint64_t>(std::max<__int128_t>(__int128_t{ns} - offset_ns - drifted_ns, 0));
+    }
+    /// Tracks and arrows have ids that hold for a whole trace. The golden ratio keeps the ranks' ranges far apart.
+    std::uint64_t id(std::uint64_t own) const {
+        return own + static_cast<std::uint64_t>(rank + 1) * 0x9E3779B97F4A7C15;
+    }
+    std::uint32_t sequence() const { return static_cast<std::uint32_t>(rank + 2); }
+
+    std::int64_t rank;
+    std::int64_t offset_ns;
+    std::int64_t at_ns;
+    double drift;
+};
+
 /// Past this, interning starts afresh.
 constexpr std::size_t max_interned_bytes = 4 << 20;
 
@@ -31,7 +64,10 @@ double to_three_decimals(double value) { return std::abs(value) < 1e12 ? std::ri
 /// Groups are plain tracks, not processes: only those can order their children, and lanes merge only among them.
 class TraceWriter final : public timeline::Writer {
 public:
-    explicit TraceWriter(std::string_view dir) : folder_{dir}, bundles_{folder_.create("trace.pftrace")} {
+    explicit TraceWriter(const Options& options)
+        : alignment_{options},
+          folder_{options[timeline::TimelineSink::dir]},
+          bundles_{folder_.create("trace.pftrace")} {
         add_packet([](Message<TracePacket>& packet) {
             packet.add_uint32(TracePacket::sequence_flags, incremental_state_cleared | needs_incremental_state);
             packet.add_bool(TracePacket::first_packet_on_sequence, true);
@@ -39,6 +75,7 @@ public:
     }
 
     void describe(Capture capture) override {
+        if (alignment_.rank >= 0) return;  // what follows would be said of the whole trace
         // It tells a viewer that times are Unix times, and has to come before any of them.
         if (!std::exchange(has_begun_, true)) add_clock(capture);
         add_packet([&](Message<TracePacket>& packet) {
@@ -59,11 +96,12 @@ public:
 
     void declare(const timeline::Group& group) override {
         has_begun_ = true;
-        std::string name{group.name};
+        std::string name = alignment_.rank < 0 ? "" : "Rank " + std::to_string(alignment_.rank) + ": ";
+        name += group.name;
         if (!group.place.empty()) name.append(" (").append(group.place).append(")");
         add_packet([&](Message<TracePacket>& packet) {
             Message<TrackDescriptor> track{packet, TracePacket::track_descriptor};
-            track.add_uint64(TrackDescriptor::uuid, uuid_of_group(group.id));
+            track.add_uint64(TrackDescriptor::uuid, alignment_.id(uuid_of_group(group.id)));
             track.add_string(TrackDescriptor::name, name);
             track.add_enum(TrackDescriptor::child_ordering, explicit_ordering);
             track.add_int32(TrackDescriptor::sibling_order_rank, group.order);
@@ -73,8 +111,8 @@ public:
     void declare(const timeline::Lane& lane, const timeline::Heading& heading) override {
         add_packet([&](Message<TracePacket>& packet) {
             Message<TrackDescriptor> track{packet, TracePacket::track_descriptor};
-            track.add_uint64(TrackDescriptor::uuid, lane.id);
-            track.add_uint64(TrackDescriptor::parent_uuid, uuid_of_group(lane.group));
+            track.add_uint64(TrackDescriptor::uuid, alignment_.id(lane.id));
+            track.add_uint64(TrackDescriptor::parent_uuid, alignment_.id(uuid_of_group(lane.group)));
             track.add_string(TrackDescriptor::name, heading.name.data(), heading.name.size());
             track.add_int32(TrackDescriptor::sibling_order_rank, heading.order);
             if (heading.unit.empty()) return;
@@ -127,18 +165,18 @@ private:
             Message<Trace> trace{bundles_.packets()};
             Message<TracePacket> packet{trace, Trace::packet};
             fill_packet(packet);
-            packet.add_uint32(TracePacket::trusted_packet_sequence_id, sequence);
+            packet.add_uint32(TracePacket::trusted_packet_sequence_id, alignment_.sequence());
         }
         bundles_.write_if_full();
     }
 
     template <class Fill>
-    static void add_event(Message<TracePacket>& packet, const timeline::Lane& lane, std::int64_t time_ns,
-                          EventType type, const Fill& fill_event) {
-        packet.add_uint64(TracePacket::timestamp, time_ns);
+    void add_event(Message<TracePacket>& packet, const timeline::Lane& lane, std::int64_t time_ns, EventType type,
+                   const Fill& fill_event) const {
+        packet.add_uint64(TracePacket::timestamp, alignment_.time(time_ns));
         Message<TrackEvent> event{packet, TracePacket::track_event};
         event.add_enum(TrackEvent::type, static_cast<std::int32_t>(type));
-        event.add_uint64(TrackEvent::track_uuid, lane.id);
+        event.add_uint64(TrackEvent::track_uuid, alignment_.id(lane.id));
         fill_event(event);
     }
 
@@ -161,9 +199,10 @@ private:
             }
         }
         for (std::uint32_t i = 0; i < slice.leaving.count; ++i) {
-            event.add_fixed64(TrackEvent::flow_ids, slice.leaving.first + i);
+            event.add_fixed64(TrackEvent::flow_ids, alignment_.id(slice.leaving.first + i));
         }
-        for (const std::uint64_t arrow : slice.arriving) event.add_fixed64(TrackEvent::terminating_flow_ids, arrow);
+        for (const std::uint64_t arrow : slice.arriving)
+            event.add_fixed64(TrackEvent::terminating_flow_ids, alignment_.id(arrow));
     }
 
     [[gnu::noinline]] void after_definitions() {
@@ -189,6 +228,7 @@ private:
         });
     }
 
+    Alignment alignment_;
     output::Folder folder_;
     Bundles bundles_;
     bool has_begun_ = false;
@@ -203,11 +243,12 @@ class PerfettoSink final : public timeline::TimelineSink {
 public:
     static constexpr const char* help = "Writes the timeline to trace.pftrace, Perfetto's own compact format";
 
-    explicit PerfettoSink(const Options& options)
-        : TimelineSink{std::make_unique<TraceWriter>(options[dir]), options} {}
+    explicit PerfettoSink(const Options& options) : TimelineSink{std::make_unique<TraceWriter>(options), options} {}
 };
 
 }  // namespace
 }  // namespace npupipe::perfetto
 
-NPUPIPE_SINK(npupipe::perfetto::PerfettoSink, "perfetto", npupipe::perfetto::PerfettoSink::dir)
+NPUPIPE_SINK(npupipe::perfetto::PerfettoSink, "perfetto", npupipe::perfetto::PerfettoSink::dir,
+             npupipe::perfetto::align_rank, npupipe::perfetto::align_offset, npupipe::perfetto::align_at,
+             npupipe::perfetto::align_drift)

@@ -1,4 +1,4 @@
-// The `summary` sink: a run's findings and totals as one small JSON file, which `npupipe diff` and scripts read.
+// The `summary` sink: a run's findings and totals as one small JSON file, which `diff`, `merge` and scripts read.
 #include <fmt/format.h>
 #include <npupipe/sink.hpp>
 
@@ -19,8 +19,11 @@ namespace {
 namespace json = boost::json;
 
 constexpr int format_version = 1;
-constexpr std::array<std::string_view, 5> kept_tables{"findings", "device_time", "idle_causes", "clock_offsets",
-                                                      "operators"};
+constexpr auto kept_tables = std::to_array<std::string_view>(
+    {"findings", "device_time", "idle_causes", "idle_followers", "clock_offsets", "operators", "steps",
+     "collective_window", "communication_groups", "collective_samples", "transfers"});
+/// Of each device. The other tables do not grow with the run.
+constexpr std::int64_t max_steps = 1024;
 
 /// "Total Time(us)" gives "total_time_ns", and "GB/s" gives "gb_per_s".
 std::string key_of(std::string_view column) {
@@ -62,7 +65,7 @@ json::array events_of(std::span<const std::uint16_t> events) {
 class SummarySink final : public Sink {
 public:
     static constexpr const char* help =
-        "Writes the findings and totals to summary.json, for scripts and `npupipe diff`";
+        "Writes the findings and totals to summary.json, for scripts, `diff` and `merge`";
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
 
     explicit SummarySink(const Options& options) : folder_{options[dir]}, file_{folder_.create("summary.json")} {}
@@ -71,6 +74,7 @@ public:
         const npupipe_capture& raw = capture.raw();
         capture_ = {{"chip", capture.chip()}, {"level", capture.level()}, {"start_ns", raw.start_ns}};
         if (capture.rank()) capture_["rank"] = *capture.rank();
+        if (raw.host_name != nullptr) capture_["host"] = text::make_printable(to_string_view(raw.host_name));
         capture_["devices"] = json::array(capture.devices().begin(), capture.devices().end());
         capture_["cube_events"] = events_of(raw.cube_events);
         capture_["vector_events"] = events_of(raw.vector_events);
@@ -89,6 +93,7 @@ public:
         for (std::size_t i = 0; i < table.column_count(); ++i) keys.push_back(key_of(table.column(i)));
         std::string& rows = rows_[std::string{table.name()}];
         for (std::size_t row = 0; row < table.row_count(); ++row) {
+            if (table.name() == "steps" && ++steps_[table.row(row)[0].value.integer] > max_steps) continue;
             std::vector<std::string> members;
             for (std::size_t i = 0; i < keys.size(); ++i) {
                 const std::string value = json_of(table.row(row)[i]);
@@ -123,6 +128,7 @@ private:
     output::File& file_;
     json::object capture_;
     bool is_host_bound_ = false;
+    std::map<std::int64_t, std::int64_t> steps_;  ///< by device
     std::map<std::string, std::uint64_t> lost_;
     std::map<std::string, std::string> rows_;  ///< as JSON, by table
 };

@@ -36,9 +36,12 @@ inline npupipe_cell instant(std::int64_t ns) { return {NPUPIPE_CELL_INSTANT, {.i
 
 class Driver final : public core::Outlet {
 public:
-    /// Options past the given values are zero, or empty.
+    /// Options past the given values have their defaults.
     Driver(Type type, std::vector<core::OptionValue> values) {
-        values.resize(type->options.size());
+        while (values.size() < type->options.size()) {
+            const npupipe_value& preset = type->options[values.size()]->preset;
+            values.push_back({preset.integer, preset.real, preset.text == nullptr ? "" : preset.text});
+        }
         const core::PlannedComponent planned{"sink", std::move(type), std::move(values)};
         actor_ = planned.with_options([&](const Options& options) { return planned.type->make(options, *this); });
     }

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "analyses/answers/alone_time.hpp"
+#include "analyses/answers/collective_window.hpp"
 #include "analyses/answers/findings.hpp"
 #include "analyses/answers/operator_table.hpp"
 #include "analyses/answers/ranges.hpp"
@@ -87,6 +88,8 @@ private:
         AloneTime alone;
         Sequences sequences;
         std::optional<ClockOffset> clock;
+        CollectiveWindow window;
+        std::int64_t computing_until_ns = 0;
         std::int64_t busy_ns = 0;
         std::int64_t busy_until_ns = 0;
         std::optional<std::int64_t> host_until_ns;  ///< the same on the host's clock
@@ -112,6 +115,12 @@ private:
         stretch.busy_ns = std::max<std::int64_t>(kernel.end_ns - std::max(kernel.start_ns, device.busy_until_ns), 0);
         device.busy_until_ns = std::max(device.busy_until_ns, kernel.end_ns);
         device.busy_ns += stretch.busy_ns;
+        if (kernel.role == Role::computing) {
+            stretch.computing_ns =
+                std::max<std::int64_t>(kernel.end_ns - std::max(kernel.start_ns, device.computing_until_ns), 0);
+            device.computing_until_ns = std::max(device.computing_until_ns, kernel.end_ns);
+        }
+        device.window.add(kernel, stretch);
         device.steps.add(kernel, stretch);
         device.alone.add(kernel);
         ranges_.add(kernel);
@@ -120,7 +129,9 @@ private:
     void finish(core::Batch& tables) {
         flush();
         std::map<std::uint32_t, const IdleTotals*> idle;
+        core::TableBuilder windows = CollectiveWindow::make_table(names_);
         for (auto& [id, device] : devices_) {
+            device.window.add_row(id, windows);
             if (const std::optional<Gap> gap = device.causes.finish()) device.idle.add(*gap);
             device.alone.finish();
             device.steps.finish();
@@ -128,6 +139,7 @@ private:
         }
         write_idle_tables(idle, names_, tables);
         clock_table().write_to(tables);
+        windows.write_to(tables);
 
         using By = Operators::By;
         const std::vector<OperatorTotals> operators = operators_.ranked(By::name);

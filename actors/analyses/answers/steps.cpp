@@ -11,7 +11,7 @@ core::TableBuilder Steps::make_table(core::Names& names) {
     return {names,
             "steps",
             {"Device_id", "Step", "Source", "Start(us)", "Time(us)", "Kernels", "Busy(us)", "Idle(us)",
-             "Late Launches(us)"}};
+             "Late Launches(us)", "Computing(us)"}};
 }
 
 void Steps::add(const TaskFacts& kernel, const Stretch& stretch) {
@@ -104,7 +104,7 @@ void Steps::add_row(const Step& step, std::string_view source) {
     table_.add_row({cell::integer(device_), cell::integer(static_cast<std::int64_t>(step.number)),
                     cell::text(names_.intern(source)), cell::instant(stretch.start_ns), cell::duration(ns),
                     cell::integer(step.kernels), cell::duration(stretch.busy_ns), cell::duration(stretch.idle_ns),
-                    cell::duration(stretch.late_ns)});
+                    cell::duration(stretch.late_ns), cell::duration(stretch.computing_ns)});
     if (summary_.source != source) summary_ = {0, source};
     ++summary_.count;
     if (summary_.kernels.add(step.kernels)) summary_.kernels.shrink_to(Quantiles::max_buckets);

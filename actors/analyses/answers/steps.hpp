@@ -19,12 +19,14 @@ struct Stretch {
     std::int64_t busy_ns;
     std::int64_t idle_ns;
     std::int64_t late_ns;  ///< of that
+    std::int64_t computing_ns = 0;
 
     void operator+=(const Stretch& later) {
         end_ns = std::max(end_ns, later.end_ns);
         busy_ns += later.busy_ns;
         idle_ns += later.idle_ns;
         late_ns += later.late_ns;
+        computing_ns += later.computing_ns;
     }
 };
 

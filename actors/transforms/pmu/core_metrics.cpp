@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <limits>
 
-#include "capture/text.hpp"
+#include "text/parsing.hpp"
 
 namespace npupipe::actors {
 
@@ -25,7 +25,7 @@ CoreMetrics::CoreMetrics(const CoreDevice& device, std::string_view group) : rat
     for (std::size_t counter = 0; counter < chosen.side.events.size(); ++counter) {
         if (chosen.side.events[counter] == 0) continue;
         raw_.push_back(counter);
-        headers_.push_back({std::string{cut(names, ' ')}, NPUPIPE_METRIC_COUNT});
+        headers_.push_back({std::string{text::cut(names, ' ')}, NPUPIPE_METRIC_COUNT});
     }
     for (const GroupColumn& column : *find_group(family, chosen.side.group)) {
         const CountedColumn counted{column, chosen.side.events};

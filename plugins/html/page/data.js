@@ -29,3 +29,4 @@ export const devicesOf = (rows) =>
 export const hasSeveralDevices = devicesOf(table('device_time').rows).length > 1;
 export const hasCores = table('core_rounds').count > 0;
 export const hasOnlyCores = hasCores && data.capture === null;
+export const isCluster = wasSent('ranks');

@@ -1,11 +1,11 @@
 // The top of the page: what was profiled, and its headline figures.
-import { data, hasOnlyCores, table } from 'report/data.js';
+import { data, hasOnlyCores, isCluster, table } from 'report/data.js';
 import { element } from 'report/dom.js';
 import * as format from 'report/format.js';
 
 const { capture, tasks, xpu_tasks: xpuTasks, core_tasks: coreTasks, losses } = data;
 
-const nameless = hasOnlyCores ? 'PyPTO operator' : 'Profile';
+const nameless = isCluster ? 'Cluster' : hasOnlyCores ? 'PyPTO operator' : 'Profile';
 export const title = !capture ? nameless : [
   capture.chip ? `Ascend ${capture.chip}` : 'Unknown chip',
   capture.rank !== null && `rank ${capture.rank}`,
@@ -58,13 +58,27 @@ const coreTiles = () => [
   tile('Leaf time', format.duration(coreTasks.time), 'the sum of their durations'),
 ];
 
+function clusterTiles() {
+  const { count, rows } = table('ranks');
+  const missing = rows.filter((row) => row.Status === 'missing').length;
+  const slow = rows.filter((row) => row.Verdict);
+  const isJudged = slow.length > 0 || rows.some((row) => row['Excess(%)'] !== null);
+  const named = slow.length === 1 ? `Rank ${slow[0].Rank}` : format.plural(slow.length, 'rank');
+  return [
+    tile('Ranks', format.count(count), missing > 0 ? `${format.count(missing)} have no summary` : 'in the job'),
+    isJudged && (slow.length === 0
+      ? tile('Slow', 'None', 'no rank holds the others up', { 'data-mood': 'good' })
+      : tile('Slow', named, `cause: ${[...new Set(slow.map((row) => row.Cause))].join(', ')}`, { 'data-mood': 'bad' })),
+  ];
+}
+
 export function heading() {
   return element('div.heading',
     element('h1', title),
     capture && element('p.subtitle', subtitle()),
     data.cut_short && element('p.banner', 'The run was cut short: this report covers only a part of the input.'),
     element('dl.tiles',
-      hasOnlyCores ? coreTiles() : taskTiles(),
+      isCluster ? clusterTiles() : hasOnlyCores ? coreTiles() : taskTiles(),
       deviceTiles(),
       lossTile()));
 }

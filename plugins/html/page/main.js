@@ -1,5 +1,5 @@
 // Lays out the page. A section is a module that exports {id, title, tab, render}; `render` returns its children.
-import { hasCores, hasOnlyCores } from 'report/data.js';
+import { hasCores, hasOnlyCores, isCluster, table } from 'report/data.js';
 import { element } from 'report/dom.js';
 import { heading, title } from 'report/heading.js';
 import { themeButton } from 'report/theme.js';
@@ -8,15 +8,20 @@ import calls from 'report/sections/calls.js';
 import cores from 'report/sections/cores.js';
 import findings from 'report/sections/findings.js';
 import gaps from 'report/sections/gaps.js';
+import heat from 'report/sections/heat.js';
 import lost from 'report/sections/lost.js';
 import operators from 'report/sections/operators.js';
 import overview from 'report/sections/overview.js';
+import { arrivals, causes, links, ranks } from 'report/sections/ranks.js';
 import steps from 'report/sections/steps.js';
 import time from 'report/sections/time.js';
 
-const SECTIONS = hasOnlyCores
-  ? [findings, cores, lost]
-  : [findings, time, steps, overview, operators, hasCores && cores, gaps, calls, lost].filter(Boolean);
+function chosenSections() {
+  if (isCluster) return [findings, heat, ranks, table('rank_causes').count > 0 && causes, arrivals, links, lost];
+  if (hasOnlyCores) return [findings, cores, lost];
+  return [findings, time, steps, overview, operators, hasCores && cores, gaps, calls, lost];
+}
+const SECTIONS = chosenSections().filter(Boolean);
 
 const tab = (section) => element('a', { href: `#${section.id}` }, section.tab ?? section.title);
 

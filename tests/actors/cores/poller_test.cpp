@@ -77,7 +77,7 @@ TEST(CorePoller, DeliversEachEntryOnceWheneverItIsStopped) {
         scenario.failed_copies = seed % 4 == 0 ? 0.005 : 0;
         Rig rig{scenario};
         rig.device.start();
-        while (rig.trace.runs.size() < 40U * seed) rig.poller.poll(rig.trace);
+        while (rig.trace.runs.size() < std::size_t{40} * seed) rig.poller.poll(rig.trace);
         rig.buffers.withdraw();
         rig.poller.dump(rig.trace);
 

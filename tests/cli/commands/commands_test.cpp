@@ -94,8 +94,10 @@ TEST_F(Program, SeveralCapturesGetAFolderEachEvenPastABadOne) {
     const Outcome outcome = npupipe({"export", "in", "-o", "out"});
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, HasSubstr("PROF_bad"));
-    EXPECT_EQ(lines_in(outcome.err), 1);
-    EXPECT_THAT(names_in("out"), ElementsAre("rank0_PROF_1", "rank0_PROF_1_", "rank1_PROF_1"));
+    EXPECT_THAT(outcome.err, testing::EndsWith("error: 1 of 4 captures were not exported\n"));
+    EXPECT_EQ(lines_in(outcome.err), 2);
+    EXPECT_THAT(names_in("out"), testing::Not(testing::Contains("PROF_bad")));
+    EXPECT_EQ(lines_in(read("out/ranks.csv")), 4);
     EXPECT_EQ(read("out/rank0_PROF_1/task_time.csv"), first);
     EXPECT_EQ(read("out/rank1_PROF_1/task_time.csv"), second);
     EXPECT_EQ(read("out/rank0_PROF_1_/task_time.csv"), third);

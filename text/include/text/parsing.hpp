@@ -1,4 +1,4 @@
-// Takes apart the small texts of a capture: file names, logs and dictionary lines.
+// Takes apart small texts: file names, logs, dictionary lines and lists.
 #pragma once
 
 #include <algorithm>
@@ -6,7 +6,7 @@
 #include <optional>
 #include <string_view>
 
-namespace npupipe::actors {
+namespace npupipe::text {
 
 /// Removes and returns all before the first separator, and removes the separator. Without one it takes everything.
 inline std::string_view cut(std::string_view& text, char separator) {
@@ -35,4 +35,4 @@ std::optional<Number> number(std::string_view text, Base... base) {
     return value;
 }
 
-}  // namespace npupipe::actors
+}  // namespace npupipe::text

@@ -1,0 +1,29 @@
+// Compares each link's bandwidth with that of its kind. A slow link holds all ranks up alike, so waiting does not show
+// it.
+#pragma once
+
+#include <string_view>
+#include <vector>
+
+#include "ranks/cluster.hpp"
+
+namespace npupipe::actors::ranks {
+
+struct Link {
+    Rank* rank;    ///< that ran the transfers
+    Rank* remote;  ///< null if it has no summary
+    std::string_view kind;
+    std::int64_t count = 0;
+    double bytes = 0;
+    double ns = 0;
+    double typical_ns = 0;         ///< for the same transfers, on the other links of its kind
+    double variance = 0;           ///< of the difference
+    const Rank* blamed = nullptr;  ///< if it is slow
+
+    double excess() const { return ns / typical_ns - 1; }
+};
+
+/// By rank. The end that is to blame for a slow link gets Cause::link, unless it has a cause already.
+std::vector<Link> judge_links(Cluster& cluster);
+
+}  // namespace npupipe::actors::ranks

@@ -1,0 +1,132 @@
+#include "ranks/reading.hpp"
+
+#include <algorithm>
+#include <map>
+
+#include "summary/file.hpp"
+
+namespace npupipe::actors::ranks {
+namespace {
+
+using summary::Members;
+
+/// The longest operators and gaps are enough to explain a rank.
+constexpr std::size_t max_named = 256;
+/// A year. Sums of many such durations cannot overflow.
+constexpr std::int64_t max_ns = std::int64_t{1} << 55U;
+
+class Reader {
+public:
+    Reader(const Members& top, core::Names& names) : top_{top}, names_{names} {}
+
+    std::vector<Rank> read(const std::filesystem::path& file) {
+        const Members capture{top_["capture"]};
+        Rank common{.summary = file.string(),
+                    .host = std::string{capture.has("host") ? capture.text("host") : ""},
+                    .capture_start_ns = capture.integer("start_ns"),
+                    .is_complete = Members{top_["lost"]}.all().empty()};
+        for (const boost::json::value& id : capture.array("devices")) {
+            if (!id.is_int64()) throw std::runtime_error("'devices' is not valid");
+            common.device = id.get_int64();
+            ranks_.emplace(common.device, common);
+        }
+        read_times();
+        read_communication();
+
+        // A process may open devices that it never uses.
+        const auto is_unused = [](const auto& entry) { return entry.second.whole.window_ns == 0; };
+        if (!std::all_of(ranks_.begin(), ranks_.end(), is_unused)) std::erase_if(ranks_, is_unused);
+        if (ranks_.empty()) ranks_.emplace(0, common);
+        std::vector<Rank> ranks;
+        for (auto& entry : ranks_) ranks.push_back(std::move(entry.second));
+        if (ranks.size() == 1 && capture.has("rank")) ranks.front().stated_number = capture.integer("rank", max_ranks);
+        return ranks;
+    }
+
+private:
+    template <class Add>
+    void for_rows(std::string_view table, const Add& add) {
+        for (const boost::json::value& value : top_.array(table)) {
+            const Members row{value};
+            const auto rank = ranks_.find(row.integer("device_id"));
+            if (rank == ranks_.end()) throw std::runtime_error("a 'device_id' is not among 'devices'");
+            add(row, rank->second);
+        }
+    }
+
+    core::Name name(const Members& row, std::string_view key) {
+        const core::Name interned = names_.try_intern(row.has(key) ? row.text(key) : "N/A");
+        if (interned == nullptr) throw std::runtime_error("it has too many names");
+        return interned;
+    }
+
+    static std::int64_t duration(const Members& row, std::string_view key) { return row.integer(key, max_ns); }
+
+    void read_times() {
+        for_rows("device_time", [](const Members& row, Rank& rank) {
+            rank.whole = {duration(row, "window_ns"), duration(row, "computing_ns"), duration(row, "communication_ns"),
+                          duration(row, "idle_ns")};
+            rank.overlapped_ns = duration(row, "overlapped_ns");
+        });
+        for_rows("collective_window", [](const Members& row, Rank& rank) {
+            rank.shared = {duration(row, "time_ns"), duration(row, "computing_ns"), duration(row, "communication_ns"),
+                           duration(row, "free_ns")};
+            rank.shared_collectives = row.integer("collectives");
+            rank.shared_late_ns = duration(row, "late_launches_ns");
+        });
+        for_rows("steps", [](const Members& row, Rank& rank) {
+            rank.steps.push_back({row.integer("step", INT64_MAX), row.integer("start_ns"), duration(row, "time_ns"),
+                                  duration(row, "computing_ns"), duration(row, "idle_ns")});
+        });
+        // Both are sorted by falling time.
+        for_rows("operators", [this](const Members& row, Rank& rank) {
+            if (rank.operators.size() < max_named)
+                rank.operators.push_back({name(row, "name"), row.number("total_time_ns")});
+        });
+        for_rows("idle_followers", [this](const Members& row, Rank& rank) {
+            if (rank.gaps.size() < max_named) rank.gaps.push_back({name(row, "name"), row.number("time_ns")});
+        });
+    }
+
+    void read_communication() {
+        for_rows("communication_groups", [this](const Members& row, Rank& rank) {
+            Membership& member = rank.groups.emplace_back(Membership{name(row, "group")});
+            if (row.has("ranks")) member.size = row.integer("ranks", max_ranks);
+            if (row.has("rank")) member.rank = row.integer("rank", max_ranks);
+        });
+        for_rows("collective_samples", [this](const Members& row, Rank& rank) {
+            const core::Name group = name(row, "group");
+            const auto member = std::find_if(rank.groups.begin(), rank.groups.end(),
+                                             [&](const Membership& each) { return each.group == group; });
+            if (member == rank.groups.end()) throw std::runtime_error("a 'group' is not among 'communication_groups'");
+            member->samples.push_back({row.has("step") ? row.integer("step") : no_step, row.integer("index"),
+                                       name(row, "name"), row.integer("start_ns"), duration(row, "time_ns")});
+        });
+        for_rows("transfers", [this](const Members& row, Rank& rank) {
+            rank.transfers.push_back({name(row, "group"), row.integer("remote_rank"), name(row, "link"),
+                                      row.integer("size_class"), row.integer("count", max_ns), row.number("bytes", 1),
+                                      row.number("time_ns", 1), row.number("deviation_ns")});
+        });
+        for (auto& entry : ranks_) {
+            for (Membership& member : entry.second.groups) {
+                member.samples.shrink_to_fit();
+                std::sort(member.samples.begin(), member.samples.end(),
+                          [](const Collective& a, const Collective& b) { return a.key() < b.key(); });
+            }
+        }
+    }
+
+    const Members& top_;
+    core::Names& names_;
+    std::map<std::int64_t, Rank> ranks_;  ///< by device
+};
+
+}  // namespace
+
+std::vector<Rank> read_ranks(const std::filesystem::path& file, core::Names& names) {
+    std::vector<Rank> ranks;
+    summary::read(file, [&](const Members& top) { ranks = Reader{top, names}.read(file); });
+    return ranks;
+}
+
+}  // namespace npupipe::actors::ranks

@@ -1,0 +1,34 @@
+#include "sim/ranks.hpp"
+
+#include <fmt/core.h>
+
+#include "sim/random.hpp"
+
+namespace npupipe::sim {
+
+Scenario scenario_of_rank(const Scenario& job, std::int64_t rank) {
+    Random random{job.seed, Random::Purpose::ranks};
+    for (std::int64_t skipped = 0; skipped < 2 * rank; ++skipped) random.next();
+    Scenario own = job;
+    own.rank = rank;
+    own.seed = static_cast<std::int64_t>(random.next() >> 1U);
+    // A capture gives its start in microseconds.
+    own.clock.host_offset_ns = 1000 * static_cast<std::int64_t>(random.below(1000 * job.clock.skew_ms + 1));
+    own.extras = job.extras.empty() ? "communication|steps" : job.extras + "|communication";
+    if (own.slowed_percent("compute") != 0) {
+        own.slowdown.percent = (100 + job.slowdown.percent) * (100 + job.slow_percent) / 100 - 100;
+    }
+    return own;
+}
+
+std::string ranks_truth(const Scenario& job) {
+    std::string text = "Rank,Clock Offset(us),Cause\n";
+    const std::int64_t first_ns = scenario_of_rank(job, 0).clock.host_offset_ns;
+    for (std::int64_t rank = 0; rank < job.ranks; ++rank) {
+        text += fmt::format("{},{},{}\n", rank, (scenario_of_rank(job, rank).clock.host_offset_ns - first_ns) / 1000,
+                            rank == job.slow_rank ? job.slow_cause : "");
+    }
+    return text;
+}
+
+}  // namespace npupipe::sim

@@ -1,0 +1,50 @@
+// The console's table of a cluster's ranks.
+#pragma once
+
+#include <algorithm>
+#include <string>
+#include <vector>
+
+#include "console/row.hpp"
+
+namespace npupipe::console {
+
+class Ranks {
+public:
+    explicit Ranks(std::size_t top) : top_{top} {}
+
+    /// Passes over any table but `ranks`.
+    void add(Table table) {
+        for (std::size_t i = 0; table.name() == "ranks" && i < table.row_count(); ++i) {
+            const Row row{table, i};
+            if (row.whole("Status") == "missing") continue;
+            const npupipe_cell excess = row["Excess(%)"];
+            const std::string cause = row.whole("Cause");
+            text::Line line{row.spell({"Rank", "Computing(us)", "Communication(us)", "Free(us)", "Arrives Last(%)"}),
+                            cause.empty() ? "" : "slow: " + cause};
+            line.figures.front() = std::to_string(row["Rank"].value.integer);
+            lines_.push_back({{!cause.empty(), excess.type == NPUPIPE_CELL_REAL ? excess.value.real : -100}, line});
+        }
+    }
+
+    bool empty() const { return lines_.empty(); }
+
+    std::string text() const {
+        if (empty() || top_ == 0) return "";
+        std::vector<Ranked> sorted = lines_;
+        std::stable_sort(sorted.begin(), sorted.end(),
+                         [](const Ranked& a, const Ranked& b) { return a.first > b.first; });
+        std::vector<text::Line> lines;
+        for (std::size_t i = 0; i < std::min(top_, sorted.size()); ++i) lines.push_back(sorted[i].second);
+        return "Slowest ranks (" + text::spell_count(lines.size()) + " of " + text::spell_count(sorted.size()) + ")\n" +
+               with_header({{"Rank", "Computing", "Communication", "Free", "Comes last"}, "Verdict"}, lines);
+    }
+
+private:
+    using Ranked = std::pair<std::pair<bool, double>, text::Line>;
+
+    std::size_t top_;
+    std::vector<Ranked> lines_;
+};
+
+}  // namespace npupipe::console
