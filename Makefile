@@ -5,13 +5,14 @@ LINT_JOBS ?= 2
 
 INSTALL := cmake/install-packages.sh cmake/packages.txt
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
-CODE = $(shell find text intervals core actors collector embed plugins cli tests -name node_modules -prune -o \
+CODE = $(shell find text intervals summary core actors collector embed plugins cli tests -name node_modules -prune -o \
 	-regex '.*\.\(c\|cc\|cpp\|h\|hpp\)' -print | sort)
 UNITS = $(filter-out %.h %.hpp,$(CODE))
 TIDY := xargs -r -n 1 -P $(LINT_JOBS) clang-tidy-22 --quiet -p
+PYTHON := build/python/bin
 NODE_MODULES := tests/html/node_modules
 
-.PHONY: all run test test-asan test-tsan test-browser test-install test-aarch64 dist bench lint lint-page fuzz clean
+.PHONY: all run test test-asan test-tsan test-browser test-cluster test-install test-aarch64 dist bench lint lint-page lint-python fuzz clean
 .PHONY: packages test-packages dist-packages clang-packages
 .NOTPARALLEL:
 
@@ -48,6 +49,11 @@ test-browser: packages all $(NODE_MODULES)/.package-lock.json
 	@$(INSTALL) tests/html/packages.txt
 	node --test tests/html/browser/*.test.js
 
+# In a network of its own, which has only loopback.
+test-cluster: packages all $(PYTHON)/ray
+	@$(INSTALL) tests/cluster/packages.txt
+	NPUPIPE_BUILD=build unshare --map-root-user --net sh -c 'ip link set lo up && $(PYTHON)/python -B tests/cluster/test_ray.py -v'
+
 test-install: dist-packages all
 	tests/install/check.sh build
 
@@ -71,7 +77,7 @@ bench: test-packages
 	build/tests/bench/live_bench
 	build/tests/bench/export_bench
 
-lint: clang-packages lint-page
+lint: clang-packages lint-page lint-python
 	@clang-format --dry-run --Werror $(CODE) docs/examples/*/*.cpp
 	cmake --preset lint
 	cmake --build build/lint --target npupipe_precompiled
@@ -79,6 +85,11 @@ lint: clang-packages lint-page
 
 lint-page: $(NODE_MODULES)/.package-lock.json
 	$(NODE_MODULES)/.bin/eslint --config tests/html/eslint.config.js --max-warnings 0 plugins/html/page tests/html
+
+lint-python: $(PYTHON)/ray
+	$(PYTHON)/ruff check --no-cache .
+	$(PYTHON)/ruff format --no-cache --check cluster tests/cluster
+	$(PYTHON)/mypy
 
 fuzz: clang-packages
 	cmake --preset asan -DFUZZ_SECONDS=$(FUZZ_SECONDS)
@@ -103,3 +114,8 @@ clang-packages:
 $(NODE_MODULES)/.package-lock.json: tests/html/package-lock.json
 	@command -v npm >/dev/null || cmake/install-packages.sh tests/html/packages-node.txt
 	cd tests/html && npm ci --ignore-scripts --no-audit --no-fund
+
+$(PYTHON)/ray: cluster/environment.yml
+	@command -v micromamba >/dev/null || { echo "This needs micromamba, to install Ray from conda-forge" >&2; exit 1; }
+	micromamba create --yes --quiet --prefix $(CURDIR)/build/python --file $<
+	touch $@

@@ -1,0 +1,277 @@
+#!/usr/bin/env python3
+"""Exports the captures on every node of a Ray cluster where they lie, and merges their summaries here."""
+
+import argparse
+import glob
+import hashlib
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+NODE_LABEL = "ray.io/node-id"
+LEAST_RAY = (2, 49)  # the first with label selectors
+MAX_DEPTH = 8  # as `npupipe export` has it
+MOVED_FILES = ("summary.json", "stats.json")
+
+
+@dataclass(frozen=True)
+class Sighting:
+    """A capture, as one node sees it."""
+
+    path: str
+    identity: str
+    rank: str
+
+
+@dataclass
+class Capture:
+    """A capture, with its path on each node that can read it."""
+
+    rank: str
+    paths: dict[str, str] = field(default_factory=dict)
+    name: str = ""
+
+    @property
+    def path(self) -> str:
+        return min(self.paths.values())
+
+
+@dataclass(frozen=True)
+class Export:
+    status: int
+    diagnostics: str
+    files: dict[str, bytes]
+
+
+# What runs on the nodes. Ray sends these functions along, so a node needs only npupipe itself.
+
+
+def captures_below(folder: Path, depth: int = 0) -> Iterator[Path]:
+    if os.path.exists(folder / "host/info.json") or os.path.isdir(folder / "host/data"):
+        yield folder
+    elif depth < MAX_DEPTH and os.path.isdir(folder) and os.access(folder, os.R_OK | os.X_OK):
+        for child in sorted(folder.iterdir()):
+            yield from captures_below(child, depth + 1)
+
+
+def identity_of(capture: Path) -> str:
+    """Equal on all nodes for one capture on shared storage, wherever that is mounted."""
+    digest = hashlib.sha256()
+    for file in sorted(capture.glob("*/data/*")) + sorted(capture.glob("host/*info*")):
+        if os.path.isfile(file):
+            digest.update(os.fsencode(f"{file.relative_to(capture)} {file.stat().st_size}"))
+            if file.parent.name == "host" and os.access(file, os.R_OK):
+                digest.update(file.read_bytes())
+    return digest.hexdigest() + capture.name + rank_of(capture)
+
+
+def rank_of(capture: Path) -> str:
+    """Empty unless torch_npu says it."""
+    return ",".join(sorted(file.stem.rpartition("_")[2] for file in capture.parent.glob("profiler_info_*.json")))
+
+
+def find_captures(pattern: str) -> list[Sighting]:
+    matches = glob.glob(os.path.expandvars(pattern), recursive=True)
+    found = {capture.resolve() for match in matches for capture in captures_below(Path(match))}
+    return [Sighting(str(capture), identity_of(capture), rank_of(capture)) for capture in sorted(found)]
+
+
+def export_capture(capture: Capture, program: str, formats: str, output: Path) -> Export:
+    import ray
+
+    path = capture.paths[ray.get_runtime_context().get_node_id()]
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = output / capture.name if formats else Path(scratch)
+        command = [shutil.which(program) or "npupipe", "export", path, "-o", str(folder), "--threads", "1"]
+        run = subprocess.run(
+            [*command, "--format", formats or "summary"], capture_output=True, errors="replace", check=False
+        )
+        files = {name: (folder / name).read_bytes() for name in MOVED_FILES if run.returncode == 0}
+    return Export(run.returncode, run.stderr, files)
+
+
+# What runs here.
+
+
+def tell(line: str) -> None:
+    print("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line), file=sys.stderr, flush=True)
+
+
+class Cluster:
+    """Scheduling and retries are Ray's. This only gives up on a task once no node that could run it is left."""
+
+    def __init__(self, ray: Any) -> None:
+        self.ray = ray
+        self.nodes = {node["NodeID"]: node for node in ray.nodes() if node["Alive"]}
+        self.failures: list[str] = []
+
+    def spell(self, node: str) -> str:
+        return f"{self.nodes[node]['NodeManagerHostname']} ({self.nodes[node]['NodeManagerAddress']})"
+
+    def fail(self, message: str) -> None:
+        self.failures.append(message)
+        tell(f"error: {message}")
+
+    def submit(self, task: Any, nodes: list[str], cpus: int, *arguments: object) -> Any:
+        # A head node often offers no CPU.
+        has_cpus = any(self.nodes[node]["Resources"].get("CPU", 0) >= 1 for node in nodes)
+        return task.options(
+            num_cpus=cpus if has_cpus else 0,
+            label_selector={NODE_LABEL: f"in({','.join(nodes)})"},
+            scheduling_strategy="SPREAD",
+        ).remote(*arguments)
+
+    def results(self, tasks: dict[Any, list[str]]) -> Iterator[tuple[Any, Any]]:
+        """Takes the nodes that can run each task. Gives each task with its result, or with why it has none."""
+        pending = list(tasks)
+        while pending:
+            ready, pending = self.ray.wait(pending, num_returns=min(len(pending), 64), timeout=0.5)
+            for task in ready:
+                try:
+                    yield task, self.ray.get(task)
+                except self.ray.exceptions.RayError as error:
+                    yield task, RuntimeError(str(error).strip().splitlines()[-1])
+            if not ready:
+                alive = {node["NodeID"] for node in self.ray.nodes() if node["Alive"]}
+                stranded = {task for task in pending if alive.isdisjoint(tasks[task])}
+                pending = [task for task in pending if task not in stranded]
+                for task in stranded:
+                    self.ray.cancel(task)
+                    yield task, RuntimeError("its node is gone")
+
+    def find(self, pattern: str) -> list[Capture]:
+        search = self.ray.remote(find_captures)
+        tasks = {self.submit(search, [node], 0, pattern): [node] for node in self.nodes}
+        captures: dict[tuple[str, int], Capture] = {}
+        for task, sightings in self.results(tasks):
+            (node,) = tasks[task]
+            if isinstance(sightings, Exception):
+                self.fail(f"{self.spell(node)} was not searched: {sightings}")
+                continue
+            copies: Counter[str] = Counter()
+            for seen in sightings:
+                copies[seen.identity] += 1
+                key = (seen.identity, copies[seen.identity])
+                captures.setdefault(key, Capture(seen.rank)).paths[node] = seen.path
+        return named([captures[key] for key in sorted(captures)])
+
+    def export(self, captures: list[Capture], arguments: argparse.Namespace) -> list[Path]:
+        """Returns the folders that got a summary."""
+        export = self.ray.remote(export_capture)
+        tasks = {
+            self.submit(export, list(each.paths), 1, each, arguments.program, arguments.format, arguments.output): each
+            for each in captures
+        }
+        folders = []
+        results = self.results({task: list(capture.paths) for task, capture in tasks.items()})
+        for done, (task, result) in enumerate(results, 1):
+            capture = tasks[task]
+            folder = arguments.output / capture.name
+            is_exported = isinstance(result, Export) and result.status == 0
+            tell(f"[{done}/{len(captures)}] {capture.path}: {'done' if is_exported else 'failed'}")
+            for line in result.diagnostics.splitlines() if isinstance(result, Export) else []:
+                tell(f"  {line}")
+            if is_exported:
+                save(result, capture, folder)
+                folders.append(folder)
+                continue
+            (folder / "summary.json").unlink(missing_ok=True)
+            rank = f"rank {capture.rank}, " if capture.rank else ""
+            why = f"npupipe ended with status {result.status}" if isinstance(result, Export) else result
+            self.fail(f"{rank}{capture.path} on {self.spell(min(capture.paths))} was not exported: {why}")
+        return folders
+
+
+def named(captures: list[Capture]) -> list[Capture]:
+    """A capture's folder is named after it. Where names repeat, the folder around it tells them apart."""
+    uses = Counter(Path(capture.path).name for capture in captures)
+    taken: Counter[str] = Counter()
+    for capture in sorted(captures, key=lambda each: each.path):
+        path = Path(capture.path)
+        name = path.name if uses[path.name] == 1 else f"{path.parent.name}_{path.name}"
+        taken[name] += 1
+        capture.name = name if taken[name] == 1 else f"{name}.{taken[name]}"
+    return captures
+
+
+def save(export: Export, capture: Capture, folder: Path) -> None:
+    folder.mkdir(exist_ok=True)
+    for name, content in export.files.items():
+        (folder / name).write_bytes(content)
+    # As `npupipe export` writes it, but for the hashes. It tells `npupipe merge --trace` where the capture is.
+    (folder / ".source").write_bytes(b"\n\n\n" + os.fsencode(capture.path))
+
+
+def parse_arguments() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(prog="npupipe-ray", description=__doc__)
+    parser.add_argument("address", metavar="ADDRESS", help="The cluster's HOST:PORT, or auto")
+    parser.add_argument(
+        "pattern", metavar="PATTERN", help="Captures or folders above them, such as '/data/*_ascend_pt'. "
+        "Each node expands its own $VARIABLES in it"
+    )
+    parser.add_argument("-o", "--output", metavar="DIR", required=True, type=os.path.abspath, help="Where to write")
+    parser.add_argument(
+        "--format", metavar="LIST", default="", help="Also write these, such as csv,html, into DIR on each node"
+    )
+    parser.add_argument(
+        "--program", metavar="PATH", default=str(Path(__file__).resolve().with_name("npupipe")),
+        help="npupipe, by default the one beside this command. A node that lacks it uses the one on its PATH",
+    )
+    arguments = parser.parse_args()
+    arguments.output = Path(arguments.output)
+    if not arguments.pattern.startswith(("/", "$")):
+        arguments.pattern = os.path.join(glob.escape(os.getcwd()), arguments.pattern)
+    return arguments
+
+
+def run(arguments: argparse.Namespace) -> int:
+    try:
+        import ray
+    except ImportError:
+        raise RuntimeError(f"{sys.executable} has no Ray; run this with the cluster's Python") from None
+    if tuple(int(part) for part in ray.__version__.split(".")[:2]) < LEAST_RAY:
+        raise RuntimeError(f"Ray is {ray.__version__}, and this needs {LEAST_RAY[0]}.{LEAST_RAY[1]} or later")
+    program = shutil.which(arguments.program) or shutil.which("npupipe")
+    if program is None:
+        raise RuntimeError(f"{arguments.program} cannot be run; name npupipe with --program")
+    arguments.program = os.path.abspath(program)
+    arguments.output.mkdir(parents=True, exist_ok=True)
+
+    ray.init(address=arguments.address, logging_level="error", log_to_driver=False)
+    cluster = Cluster(ray)
+    captures = cluster.find(arguments.pattern)
+    if not captures:
+        raise RuntimeError(f"none of {len(cluster.nodes)} nodes has a capture at {arguments.pattern}")
+    tell(f"Found {len(captures)} captures on {len(cluster.nodes)} nodes")
+    folders = cluster.export(captures, arguments)
+    ray.shutdown()
+    if not folders:
+        raise RuntimeError("no capture was exported")
+
+    # Names, because ten thousand paths could pass the limit on a command line.
+    names = [f"./{folder.name}" for folder in folders]
+    status = subprocess.run([arguments.program, "merge", *names, "-o", "."], cwd=arguments.output, check=False).returncode
+    for failure in cluster.failures:
+        tell(f"error: {failure}")
+    return 1 if cluster.failures else status
+
+
+def main() -> int:
+    try:
+        return run(parse_arguments())
+    except (RuntimeError, OSError, ValueError) as error:
+        tell(f"error: {error}")
+    except KeyboardInterrupt:
+        tell("error: interrupted")
+    return 1
+
+
+if __name__ == "__main__":
+    sys.exit(main())

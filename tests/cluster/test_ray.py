@@ -1,0 +1,170 @@
+"""Runs npupipe-ray on a head and two workers. `make test-cluster` gives it a network that has only loopback."""
+
+import csv
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import time
+import unittest
+from pathlib import Path
+
+BUILD = Path(os.environ["NPUPIPE_BUILD"]).resolve()
+ADDRESS = "127.0.0.1:6379"
+RANKS = 8
+ENVIRONMENT = {
+    **os.environ,
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    # So that a dead node is noticed in seconds.
+    "RAY_health_check_initial_delay_ms": "0",
+    "RAY_health_check_period_ms": "1000",
+    "RAY_health_check_failure_threshold": "3",
+}
+
+# Stands in for npupipe. It logs each export, and on a doomed node it says so and never ends.
+WRAPPER = """#!/bin/sh
+if [ "$1" = export ]; then
+    if [ -e "$DISK.doomed" ]; then touch "$DISK.busy"; exec sleep 600; fi
+    echo "$DISK $2" >>"{log}"
+    sleep 0.2
+fi
+exec "{program}" "$@"
+"""
+
+
+def wait_until(condition, what):
+    deadline = time.monotonic() + 120
+    while not condition():
+        if time.monotonic() > deadline:
+            raise TimeoutError(what)
+        time.sleep(0.1)
+
+
+def rows_of(table):
+    return list(csv.DictReader(table.read_text().splitlines()))
+
+
+class Node:
+    """$DISK names a folder that only this node looks into."""
+
+    def __init__(self, disk, *flags):
+        self.disk = disk
+        self.log = disk.with_suffix(".log")
+        command = [Path(sys.executable).with_name("ray"), "start", "--block", "--node-ip-address=127.0.0.1", *flags]
+        with self.log.open("w") as log:
+            self.process = subprocess.Popen(
+                [*command, "--object-store-memory=80000000", "--disable-usage-stats"],
+                env={**ENVIRONMENT, "DISK": str(disk), "PYTHONUNBUFFERED": "1"},
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+        wait_until(lambda: "--block" in self.log.read_text() or self.process.poll() is not None, "the node's start")
+        assert self.process.poll() is None, self.log.read_text()
+
+    def kill(self):
+        """Ray's workers have groups of their own, so this goes by the variable that they all inherit."""
+        for entry in Path("/proc").glob("[0-9]*"):
+            try:
+                is_ours = os.getsid(int(entry.name)) == self.process.pid
+                if is_ours or f"DISK={self.disk}\0".encode() in (entry / "environ").read_bytes():
+                    os.kill(int(entry.name), signal.SIGKILL)
+            except OSError:
+                continue
+        self.process.wait()
+        for suffix in (".doomed", ".busy"):
+            self.disk.with_suffix(suffix).unlink(missing_ok=True)
+
+
+class RayRun(unittest.TestCase):
+    @classmethod
+    def setUpClass(cls):
+        assert [name for _, name in socket.if_nameindex()] == ["lo"], "run this with `make test-cluster`"
+        cls.root = Path(tempfile.mkdtemp(prefix="ray"))
+        cls.addClassCleanup(shutil.rmtree, cls.root)
+        cls.shared = cls.root / "shared 数据"
+        npupipe = BUILD / "npupipe"
+        simulate = [npupipe, "sim", "-o", cls.shared, "--ranks", str(RANKS), "--slow-rank", "5", "--tasks", "4000"]
+        subprocess.run(simulate, check=True, capture_output=True)
+        for rank in range(RANKS):
+            (cls.shared / f"rank_{rank}/profiler_info_{rank}.json").write_text("{}")
+            shutil.copytree(cls.shared / f"rank_{rank}", cls.root / f"disk{1 + rank // 4}/rank_{rank}")
+        subprocess.run([npupipe, "export", cls.shared, "-o", cls.root / "local"], check=True, capture_output=True)
+        cls.expected = (cls.root / "local/ranks.csv").read_text()
+
+        cls.exports = cls.root / "exports.txt"
+        cls.wrapper = cls.root / "wrapper"
+        cls.wrapper.write_text(WRAPPER.format(log=cls.exports, program=npupipe))
+        cls.wrapper.chmod(0o755)
+        head = ["--head", "--port=6379", "--num-cpus=0", "--include-dashboard=false", f"--temp-dir={cls.root}/tmp"]
+        cls.addClassCleanup(Node(cls.root / "disk0", *head).kill)
+        cls.workers = {}
+        cls.addClassCleanup(lambda: [worker.kill() for worker in cls.workers.values()])
+
+    def setUp(self):
+        for number in (1, 2):
+            if number not in self.workers:
+                self.workers[number] = Node(self.root / f"disk{number}", f"--address={ADDRESS}", "--num-cpus=1")
+        self.exports.write_text("")
+        self.output = self.root / self.id()
+
+    def start(self, pattern, *flags):
+        command = [sys.executable, BUILD / "npupipe-ray", ADDRESS, pattern, "-o", self.output, *flags]
+        return subprocess.Popen(
+            [*command, "--program", self.wrapper], env=ENVIRONMENT, stdout=-1, stderr=-1, text=True
+        )
+
+    def finish(self, process, status):
+        out, err = process.communicate(timeout=240)
+        self.assertEqual(process.returncode, status, out + err)
+        return out, err
+
+    def run_and_kill_second_worker(self, pattern, status):
+        disk = self.workers[2].disk
+        disk.with_suffix(".doomed").touch()
+        process = self.start(pattern)
+        wait_until(lambda: disk.with_suffix(".busy").exists() or process.poll() is not None, "an export on the worker")
+        self.assertIsNone(process.poll(), "the doomed worker got no capture")
+        self.workers.pop(2).kill()
+        return self.finish(process, status)
+
+    def test_captures_on_shared_storage_are_read_once_each_and_give_the_local_result(self):
+        out, err = self.finish(self.start(f"{self.shared}/rank_*"), 0)
+        self.assertEqual((self.output / "ranks.csv").read_text(), self.expected)
+        self.assertIn("Rank 5 (simulator-5, device 0) holds the others up", out)
+        self.assertIn(f"[{RANKS}/{RANKS}]", err)
+        self.assertEqual(len(self.exports.read_text().splitlines()), RANKS)
+        self.assertEqual({file.name for file in self.output.glob("*/*")}, {"summary.json", "stats.json", ".source"})
+        merge = [BUILD / "npupipe", "merge", self.output, "-o", self.output, "--trace", "0,5"]
+        self.assertIn("Wrote 2 ranks", subprocess.run(merge, check=True, capture_output=True, text=True).stdout)
+
+    def test_captures_on_the_nodes_own_disks_are_read_where_they_lie(self):
+        self.finish(self.start("$DISK", "--format", "csv"), 0)
+        self.assertEqual((self.output / "ranks.csv").read_text(), self.expected)
+        self.assertEqual(len(list(self.output.glob("*/op_summary.csv"))), RANKS)
+        for line in self.exports.read_text().splitlines():
+            disk, capture = line.split(" ", 1)
+            self.assertTrue(capture.startswith(disk), line)
+
+    def test_no_capture_is_an_error(self):
+        _, err = self.finish(self.start("/nowhere/*"), 1)
+        self.assertIn("none of 3 nodes has a capture at /nowhere/*", err)
+
+    def test_when_a_worker_is_killed_midway_the_other_reads_its_shared_captures(self):
+        self.run_and_kill_second_worker(str(self.shared), 0)
+        self.assertEqual((self.output / "ranks.csv").read_text(), self.expected)
+
+    def test_when_a_worker_is_killed_with_its_disk_its_ranks_are_named(self):
+        _, err = self.run_and_kill_second_worker("$DISK", 1)
+        missing = [int(row["Rank"]) for row in rows_of(self.output / "ranks.csv") if row["Status"] == "missing"]
+        self.assertEqual(missing, [4, 5, 6, 7])
+        for rank in missing:
+            self.assertIn(f"error: rank {rank}, ", err)
+
+
+if __name__ == "__main__":
+    unittest.main()
