@@ -71,11 +71,8 @@ dist: dist-packages all
 
 bench: test-packages
 	cmake --preset release -DNPUPIPE_TESTS=ON
-	cmake --build build --target export_bench scope_bench cores_bench live_bench
-	build/tests/bench/scopes/scope_bench
-	build/tests/bench/cores_bench
-	build/tests/bench/live_bench
-	build/tests/bench/export_bench
+	cmake --build build --target bench scope_bench live_bench
+	@build/tests/bench/bench && build/tests/bench/scope_bench && build/tests/bench/live_bench
 
 lint: clang-packages lint-page lint-python
 	@clang-format --dry-run --Werror $(CODE) docs/examples/*/*.cpp

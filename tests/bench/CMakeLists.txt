@@ -1,18 +1,19 @@
-add_executable(export_bench EXCLUDE_FROM_ALL export_bench.cpp)
-add_dependencies(export_bench npupipe_cli)
-target_include_directories(export_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_compile_definitions(export_bench PRIVATE
-    NPUPIPE_PROGRAM="$<TARGET_FILE:npupipe_cli>" NPUPIPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
-target_link_libraries(export_bench PRIVATE fmt::fmt)
+# `bench` prints the table's header. The other two need a process of their own, and add rows.
+function(npupipe_benchmark name sources)
+    add_executable(${name} EXCLUDE_FROM_ALL ${sources})
+    add_dependencies(${name} npupipe_cli npupipe_plugins)
+    target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
+    target_compile_definitions(${name} PRIVATE
+        NPUPIPE_PROGRAM="$<TARGET_FILE:npupipe_cli>"
+        NPUPIPE_SOURCE_DIR="${PROJECT_SOURCE_DIR}"
+        NPUPIPE_BUNDLED_DIR="$<TARGET_FILE_DIR:npupipe_sink_csv>"
+        NPUPIPE_SIM_APP="$<TARGET_FILE:sim_app>")
+    target_link_libraries(${name} PRIVATE fmt::fmt ${ARGN})
+endfunction()
 
-add_executable(cores_bench EXCLUDE_FROM_ALL cores_bench.cpp)
-target_include_directories(cores_bench PRIVATE ${PROJECT_SOURCE_DIR}/tests)
-target_link_libraries(cores_bench PRIVATE npupipe_actors npupipe::npupipe)
-
-add_executable(live_bench EXCLUDE_FROM_ALL live_bench.cpp)
-target_link_libraries(live_bench PRIVATE npupipe::npupipe sim_runtime npupipe::collector)
-add_dependencies(live_bench npupipe_cli sim_app)
-target_compile_definitions(live_bench PRIVATE
-    NPUPIPE_PROGRAM="$<TARGET_FILE:npupipe_cli>" NPUPIPE_SIM_APP="$<TARGET_FILE:sim_app>")
-
-add_subdirectory(scopes)
+find_package(benchmark REQUIRED)
+file(GLOB sections CONFIGURE_DEPENDS *.cpp)
+npupipe_benchmark(bench "${sections}" npupipe_actors Boost::json)
+npupipe_benchmark(live_bench live/live_bench.cpp npupipe::npupipe sim_runtime npupipe::collector)
+add_dependencies(live_bench sim_app)
+npupipe_benchmark(scope_bench scopes/scope_bench.cpp npupipe::npupipe benchmark::benchmark)

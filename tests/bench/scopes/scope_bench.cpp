@@ -12,6 +12,8 @@
 #include <string>
 #include <vector>
 
+#include "bench/table.hpp"
+
 namespace npupipe::test {
 namespace {
 
@@ -118,18 +120,15 @@ void shared_array(benchmark::State& state) {
 
 BENCHMARK(empty_loop);
 BENCHMARK(scope)->Name("scope_off");
-BENCHMARK(two_clock_reads)->ThreadRange(1, 8);
-BENCHMARK(scope)->Name("scope_on")->ThreadRange(1, 8)->Setup(start_recording)->Teardown(stop_recording);
-BENCHMARK(scope_named_by_text)->ThreadRange(1, 8)->Setup(start_recording)->Teardown(stop_recording);
-BENCHMARK(shared_array)->ThreadRange(1, 8);
+BENCHMARK(two_clock_reads)->Threads(1)->Threads(8);
+BENCHMARK(scope)->Name("scope_on")->Threads(1)->Threads(8)->Setup(start_recording)->Teardown(stop_recording);
+BENCHMARK(scope_named_by_text)->Threads(1)->Threads(8)->Setup(start_recording)->Teardown(stop_recording);
+BENCHMARK(shared_array)->Threads(1)->Threads(8);
 
 /// Keeps each case's median CPU time for one scope on one thread, and prints the ratios at the end.
 class Ratios final : public benchmark::BenchmarkReporter {
 public:
-    bool ReportContext(const Context& context) override {
-        PrintBasicContext(&GetErrorStream(), context);
-        return true;
-    }
+    bool ReportContext(const Context& /*context*/) override { return true; }
 
     void ReportRuns(const std::vector<Run>& runs) override {
         for (const Run& run : runs) {
@@ -137,26 +136,14 @@ public:
         }
     }
 
-    void print() {
-        std::map<std::string, double> worst;
-        fmt::print(
-            "| Threads | Two clock reads | Scope | Scope named by text | Shared atomic array "
-            "|\n|--:|--:|--:|--:|--:|\n");
+    void print_rows() {
+        print({"A scope that is off", {ns_[1]["scope_off"], "ns"}, "An empty loop", ns_[1]["empty_loop"]});
         for (auto& [threads, ns] : ns_) {
+            const std::string where = threads == 1 ? "" : fmt::format(", on each of {} threads", threads);
             const double floor = ns["two_clock_reads"];
-            fmt::print("| {} | {:.1f} ns |", threads, floor);
-            for (const char* key : {"scope_on", "scope_named_by_text", "shared_array"}) {
-                fmt::print(" {:.1f} ns, {:.2f}x |", ns[key], ns[key] / floor);
-                worst[key] = std::max(worst[key], ns[key] / floor);
-            }
-            fmt::print("\n");
-        }
-        fmt::print("\nA loop takes {:.2f} ns a turn when empty, and {:.2f} ns with a scope that is off.\n",
-                   ns_[1]["empty_loop"], ns_[1]["scope_off"]);
-        for (const char* key : {"scope_on", "scope_named_by_text"}) {
-            fmt::print("{} {} its target of {}x. With the most threads it takes {:.2f} times as long as with one.\n",
-                       key, worst[key] <= target_ratio ? "meets" : "misses", target_ratio,
-                       ns_.rbegin()->second[key] / ns_[1][key]);
+            print({"A scope" + where, {ns["scope_on"], "ns"}, "Two clock reads", floor, at_most(target_ratio)});
+            print({"A scope" + where, {ns["scope_on"], "ns"}, "One shared array", ns["shared_array"]});
+            print({"A scope named by text" + where, {ns["scope_named_by_text"], "ns"}, "Two clock reads", floor});
         }
     }
 
@@ -180,7 +167,7 @@ int main(int argc, char** argv) {
 
     Ratios ratios;
     benchmark::RunSpecifiedBenchmarks(&ratios);
-    ratios.print();
+    ratios.print_rows();
     if (kinds_of_loss > 0) fmt::print(stderr, "error: scopes were dropped, so the figures are too low\n");
     return kinds_of_loss > 0 ? 1 : 0;
 }

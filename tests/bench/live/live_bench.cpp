@@ -6,6 +6,7 @@
 
 #include <algorithm>
 
+#include "bench/table.hpp"
 #include "driver/profapi.hpp"
 #include "driver/runtime.hpp"
 #include "sim/names.hpp"
@@ -39,8 +40,9 @@ void measure_latency() {
     pipeline.stop();
     pipeline.wait();
     std::sort(delays.begin(), delays.end());
-    fmt::print("From a kernel's end to the sink: {} ms at the median, {} ms at most, of {}\n",
-               delays.at(delays.size() / 2) / 1'000'000, delays.back() / 1'000'000, delays.size());
+    const auto ms = [](std::int64_t ns) { return Figure{static_cast<double>(ns) / 1e6, "ms"}; };
+    print({"Live: from a kernel's end to a sink, at the median", ms(delays.at(delays.size() / 2))});
+    print({"Live: the same, at most", ms(delays.back())});
 }
 
 /// The median of bursts of launches, each a track and the span around it, at half a million a second.
@@ -88,19 +90,18 @@ void start_mspti(const std::filesystem::path& library) {
 }
 
 void measure_cost() {
-    fmt::print("A record costs the application's thread {:.1f} ns with no tool", cost_of_a_record());
+    const double bare = cost_of_a_record();
     std::optional<Pipeline> pipeline{in_process([](Batch<Task>) {})};
     pipeline->start();
     const double ours = cost_of_a_record();
     pipeline->stop();
     if (pipeline->wait().lost.contains("queue_full")) throw std::runtime_error("records were dropped");
-    fmt::print(", and {:.1f} ns with the collector", ours);
+    const std::string work = "Live: a record, on the application's thread";
+    print({work, {ours, "ns"}, "No tool", bare});
     if (const auto mspti = folder_in("NPUPIPE_BENCH_MSPTI")) {
         start_mspti(*mspti);
-        const double theirs = cost_of_a_record();
-        fmt::print(": {:.2f} of MSPTI's {:.1f} ns", ours / theirs, theirs);
+        print({work, {ours, "ns"}, "MSPTI", cost_of_a_record(), {}, true});
     }
-    fmt::print("\n");
 }
 
 Launch recording(const TempDir& dir, const std::string& sink, const std::string& script) {
@@ -126,7 +127,7 @@ void measure_kill() {
         const std::int64_t last_ns = ns_of(read_csv(dir / "task_time.csv").back().at("task_stop(us)"));
         worst_ns = std::max<std::int64_t>(worst_ns, std::stoll(read_file(dir / "killed")) - last_ns);
     }
-    fmt::print("A kill loses the last {} ms at most, of ten\n", worst_ns / 1'000'000);
+    print({"Live: lost when the application is killed, the worst of ten", {static_cast<double>(worst_ns) / 1e6, "ms"}});
 }
 
 /// Each process's resident memory is read every second. The first tenth of the run is its warm-up.
@@ -143,11 +144,14 @@ void soak(int millions) {
     std::vector<std::array<double, 2>> samples;
     std::istringstream lines{read_file(dir / "memory")};
     for (std::array<double, 2> kib{}; lines >> kib[0] >> kib[1];) samples.push_back(kib);
-    fmt::print("Soak of {} s: {}\n{}", samples.size(), outcome.out.substr(0, outcome.out.find('\n')), outcome.err);
-    for (const std::size_t tenths : {1, 5, 10}) {
-        const auto& [engine, application] = samples.at((samples.size() - 1) * tenths / 10);
-        fmt::print("  after {:>3}%: npupipe {:.1f} MiB, the application {:.1f} MiB\n", 10 * tenths, engine / 1024,
-                   application / 1024);
+    if (outcome.status != 0 || !outcome.err.empty()) throw std::runtime_error("the soak failed: " + outcome.err);
+    for (const std::size_t process : {0, 1}) {
+        print({fmt::format("Live: {} memory after {} million kernels", process == 0 ? "npupipe's" : "the application's",
+                           millions),
+               {samples.at(samples.size() - 1)[process] / 1024, "MiB"},
+               "After a tenth of them",
+               samples[samples.size() / 10][process] / 1024,
+               at_most(1.1)});
     }
 }
 

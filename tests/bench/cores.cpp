@@ -1,10 +1,9 @@
 // Measures what an idle poll of the cores' buffers copies, and how the analysis of leaf tasks grows with the graph.
 #include <fmt/core.h>
-#include <npupipe/npupipe.hpp>
 
-#include <chrono>
-#include <fstream>
-
+#include "bench/loads.hpp"
+#include "bench/sections.hpp"
+#include "bench/table.hpp"
 #include "cores/buffers.hpp"
 #include "cores/poller.hpp"
 #include "sim/cores/device.hpp"
@@ -25,8 +24,10 @@ void measure_idle_poll(const wire::CoreArch& arch) {
     const std::uint64_t before = poller.bytes_copied();
     poller.poll(trace);
     const std::uint64_t bytes = poller.bytes_copied() - before;
-    fmt::print("An idle poll of {} buffers ({}) copies {} bytes: 1/{} of the vendor's\n", buffers.addresses().size(),
-               arch.name, bytes, wire::core_buffer::size / bytes);
+    print({fmt::format("An idle poll of the cores' buffers on {}", arch.name),
+           {static_cast<double>(bytes) / 1000, "kB"},
+           "One of the vendor's buffers",
+           wire::core_buffer::size / 1000.0});
 }
 
 /// Writes one round of so many tasks, past the vendor's limit for a core. Returns the number of edges.
@@ -52,33 +53,22 @@ std::size_t write_round(const std::filesystem::path& folder, std::int64_t tasks)
     return edges;
 }
 
-void measure_analysis(std::int64_t tasks) {
+/// For each task and edge.
+double ns_of_analysis(std::int64_t tasks) {
     const TempDir dir;
     const std::size_t edges = write_round(dir.path(), tasks);
-    Config config;
-    config.add_source("cores", "pypto", {{"path", dir.path()}, {"arch", "DAV_2201"}})
-        .add_transform("totals", "summarize", {"cores"})
-        .add_sink("tables", "csv", {"cores", "totals"}, {{"dir", dir / "out"}});
-    double best = 1e9;
-    for (int repetition = 0; repetition < 3; ++repetition) {
-        const auto start = std::chrono::steady_clock::now();
-        Pipeline pipeline{config};
-        pipeline.start();
-        if (const Report report = pipeline.wait(); !report.complete()) throw std::runtime_error(report.to_json());
-        best = std::min(best, std::chrono::duration<double>(std::chrono::steady_clock::now() - start).count());
-    }
-    fmt::print("| {:>10} | {:>8} | {:>6.3f} s | {:>16.0f} ns |\n", tasks, edges, best,
-               best * 1e9 / static_cast<double>(tasks + edges));
+    return export_cost(dir.path(), {"--arch", "DAV_2201", "--strict"}, 3).seconds * 1e9 /
+           static_cast<double>(tasks + edges);
 }
 
 }  // namespace
-}  // namespace npupipe::test
 
-int main() try {
-    for (const auto* arch : npupipe::wire::core_archs) npupipe::test::measure_idle_poll(*arch);
-    fmt::print("\n| Leaf tasks |    Edges |   To CSV | For a task or an edge |\n|--:|--:|--:|--:|\n");
-    for (const std::int64_t tasks : {62'500, 250'000, 1'000'000}) npupipe::test::measure_analysis(tasks);
-} catch (const std::exception& error) {
-    fmt::print(stderr, "error: {}\n", error.what());
-    return 1;
+void measure_cores() {
+    for (const auto* arch : wire::core_archs) measure_idle_poll(*arch);
+    print({"A leaf task or an edge, in a round of a million tasks",
+           {ns_of_analysis(1'000'000), "ns"},
+           "In one of 62,500",
+           ns_of_analysis(62'500)});
 }
+
+}  // namespace npupipe::test

@@ -1,0 +1,99 @@
+// Measures `npupipe export` against the floor: the time that only reading its input and writing its output takes.
+#include <array>
+
+#include "bench/loads.hpp"
+#include "bench/sections.hpp"
+#include "bench/table.hpp"
+
+namespace npupipe::test {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr int repetitions = 5;
+
+std::uintmax_t bytes_in(const fs::path& folder) {
+    std::uintmax_t bytes = 0;
+    for (const auto& entry : fs::recursive_directory_iterator{folder}) {
+        if (entry.is_regular_file()) bytes += entry.file_size();
+    }
+    return bytes;
+}
+
+/// One thread reads every file and writes so many bytes, in blocks of 256 KiB.
+void copy_as_much(const fs::path& input, const fs::path& output, std::uintmax_t bytes) {
+    static std::array<char, 256 << 10> block;
+    for (const auto& entry : fs::recursive_directory_iterator{input}) {
+        if (!entry.is_regular_file()) continue;
+        std::ifstream file{entry.path(), std::ios::binary};
+        while (file.read(block.data(), block.size())) continue;
+    }
+    std::ofstream file{output, std::ios::binary};
+    file.exceptions(std::ios::failbit | std::ios::badbit);
+    for (std::uintmax_t done = 0; done < bytes; done += block.size()) file.write(block.data(), block.size());
+}
+
+/// The floor and the program take turns, so that both meet the same disturbances.
+void print_against_floor(const Load& load, const std::string& format, std::optional<Target> target = {}) {
+    double floor = 1e9;
+    std::uintmax_t bytes = 0;
+    const double seconds = best_of(repetitions, [&] {
+        const TempDir scratch;
+        const Cost cost = run_npupipe({"export", load.path(), "-o", scratch / "out", "--strict", "--format", format});
+        bytes = bytes_in(scratch / "out");
+        fs::remove_all(scratch / "out");
+        floor = std::min(floor, seconds_of([&] { copy_as_much(load.path(), scratch / "floor", bytes); }));
+        return cost.seconds;
+    });
+    print({fmt::format("{} to `{}`, {} MB", load.name(), format, bytes / 1'000'000),
+           {seconds, "s"},
+           "Its floor",
+           floor,
+           target});
+}
+
+void print_threads(const Load& load) {
+    const auto seconds_with = [&](const char* threads) {
+        return export_cost(load.path(), {"--threads", threads}, repetitions).seconds;
+    };
+    print({load.name() + ", two threads",
+           {seconds_with("2"), "s"},
+           "One thread",
+           seconds_with("1"),
+           at_least(1.6),
+           true});
+}
+
+}  // namespace
+
+void measure_exports() {
+    const Load plain = Load::plain(1);
+    print_against_floor(plain, "csv", at_most(4));
+    for (const char* format : {"csv,sqlite", "perfetto", "html"}) print_against_floor(plain, format);
+    print_threads(plain);
+    const Load rich = Load::rich(1);
+    print_against_floor(rich, "csv", at_most(6));
+    print_threads(rich);
+    print_against_floor(Load::training(1), "csv");
+}
+
+void measure_memory() {
+    for (const auto make : {Load::plain, Load::rich}) {
+        const Load small = make(1);
+        const Load large = make(10);
+        for (const std::string format : {"csv", "sqlite", "perfetto", "chrome", "html", "jsonl"}) {
+            if (make == Load::rich && format != "csv") continue;
+            const auto peak_of = [&](const Load& load) {
+                return export_cost(load.path(), {"--format", format}, 1).peak_mib;
+            };
+            const double small_mib = peak_of(small);
+            print({fmt::format("{} × 10 to `{}`: peak memory, {:.1f} MiB at × 1", small.name(), format, small_mib),
+                   {peak_of(large), "MiB"},
+                   "",
+                   0,
+                   at_most(64)});
+        }
+    }
+}
+
+}  // namespace npupipe::test
