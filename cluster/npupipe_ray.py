@@ -213,15 +213,18 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="npupipe-ray", description=__doc__)
     parser.add_argument("address", metavar="ADDRESS", help="The cluster's HOST:PORT, or auto")
     parser.add_argument(
-        "pattern", metavar="PATTERN", help="Captures or folders above them, such as '/data/*_ascend_pt'. "
-        "Each node expands its own $VARIABLES in it"
+        "pattern",
+        metavar="PATTERN",
+        help="Captures or folders above them, such as '/data/*_ascend_pt'. Each node expands its own $VARIABLES in it",
     )
     parser.add_argument("-o", "--output", metavar="DIR", required=True, type=os.path.abspath, help="Where to write")
     parser.add_argument(
         "--format", metavar="LIST", default="", help="Also write these, such as csv,html, into DIR on each node"
     )
     parser.add_argument(
-        "--program", metavar="PATH", default=str(Path(__file__).resolve().with_name("npupipe")),
+        "--program",
+        metavar="PATH",
+        default=str(Path(__file__).resolve().with_name("npupipe")),
         help="npupipe, by default the one beside this command. A node that lacks it uses the one on its PATH",
     )
     arguments = parser.parse_args()
@@ -257,7 +260,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     # Names, because ten thousand paths could pass the limit on a command line.
     names = [f"./{folder.name}" for folder in folders]
-    status = subprocess.run([arguments.program, "merge", *names, "-o", "."], cwd=arguments.output, check=False).returncode
+    status = subprocess.run(
+        [arguments.program, "merge", *names, "-o", "."], cwd=arguments.output, check=False
+    ).returncode
     for failure in cluster.failures:
         tell(f"error: {failure}")
     return 1 if cluster.failures else status

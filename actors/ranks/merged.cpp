@@ -31,7 +31,20 @@ public:
         auto missing = cluster_.missing.begin();
         const auto add_missing_below = [&](std::int64_t number) {
             for (; missing != cluster_.missing.end() && *missing < number; ++missing) {
-                add(table, {cell::integer(*missing), {}, {}, word("missing"), {}, {}, {}, {}, {}, {}, {}, {}, {}, {}});
+                add(table, {cell::integer(*missing),
+                            {},
+                            {},
+                            word("missing"),
+                            word(""),
+                            word(""),
+                            {},
+                            {},
+                            {},
+                            {},
+                            {},
+                            {},
+                            {},
+                            {}});
             }
         };
         for (const Rank& rank : cluster_.ranks) {

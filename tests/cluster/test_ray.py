@@ -114,9 +114,7 @@ class RayRun(unittest.TestCase):
 
     def start(self, pattern, *flags):
         command = [sys.executable, BUILD / "npupipe-ray", ADDRESS, pattern, "-o", self.output, *flags]
-        return subprocess.Popen(
-            [*command, "--program", self.wrapper], env=ENVIRONMENT, stdout=-1, stderr=-1, text=True
-        )
+        return subprocess.Popen([*command, "--program", self.wrapper], env=ENVIRONMENT, stdout=-1, stderr=-1, text=True)
 
     def finish(self, process, status):
         out, err = process.communicate(timeout=240)

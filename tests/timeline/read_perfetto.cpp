@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <memory>
 #include <set>
+#include <utility>
 
 #include "support/files.hpp"
 #include "timeline/trace.hpp"
@@ -68,7 +69,8 @@ public:
                 packet.skip();
             }
         }
-        require(sequence == 1, "every packet is on the one sequence");
+        require(sequence != 0, "every packet is on a sequence");
+        if (std::exchange(sequence_, sequence) != sequence) interned_.reset();  // each rank has its own
         if ((flags & 1) != 0) interned_.emplace();
         require(interned_.has_value(), "the first packet clears the state");
         may_use_state_ = (flags & 2) != 0;
@@ -207,6 +209,7 @@ private:
     }
 
     std::map<std::uint64_t, Track> tracks_;
+    std::uint32_t sequence_ = 0;
     std::optional<std::map<std::pair<std::uint32_t, std::uint64_t>, std::string>> interned_;
     bool may_use_state_ = false;
     std::vector<Event> events_;

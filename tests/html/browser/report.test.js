@@ -60,6 +60,20 @@ describe('report.html', () => {
       csv(leaves, 'core_summary').slice(0, 12).map((core) => core.Tasks));
   });
 
+  const job = newFolder();
+  npupipe('sim', '-o', job, '--ranks', '6', '--slow-rank', '4', '--tasks', '4000');
+  const cluster = exported(job);
+  check('shows which rank of a job is slow, in which steps, and why', cluster, async (page) => {
+    assert.deepEqual(await page.locator('h2').allTextContents(), ['Findings', 'Ranks', 'Ranks by steps',
+      'Where slow ranks spend the time', 'Who comes last', 'Links', 'What was lost']);
+    assert.doesNotMatch(await textOf(page, 'main'), /undefined|NaN|null|Infinity|\[object/);
+    assert.deepEqual(await cells(page, 'Ranks', 'Rank'), ['4', '0', '1', '2', '3', '5']);
+    assert.equal(await page.locator('.heat span:not(.absent)').count(), csv(cluster, 'rank_steps').length);
+    await page.locator('.heat .slow span').nth(1).hover();
+    assert.match(await textOf(page, '#heat .selection'), /^Rank 4, step \d+: .* more than its peers/);
+    assert.equal((await cells(page, 'Causes', 'Name'))[0], csv(cluster, 'rank_causes')[0].Name);
+  });
+
   check('sorts operators by number and by name, both ways', small, async (page) => {
     const operators = csv(small, 'operators');
     const names = operators.map((row) => row.Name);

@@ -52,6 +52,23 @@ TEST_F(Record, ChildrenAreProfiledWhetherForkedOrRunAtOnceOrInTurn) {
     expect_same_tasks(tasks(), truth);
 }
 
+TEST_F(Record, AShellMayUseTheLowDescriptors) {
+    const Outcome outcome =
+        record({"sh", "-c", R"(exec 3>three 4>four; "$0" --tasks 500; echo 3 >&3; echo 4 >&4)", NPUPIPE_SIM_APP});
+    EXPECT_EQ(outcome.status, 0) << outcome.err;
+    EXPECT_EQ(read("three") + read("four"), "3\n4\n");
+    EXPECT_EQ(tasks().size(), 500);
+}
+
+TEST_F(Record, AChildThatOutlivesTheCommandIsCounted) {
+    const std::string script = R"("$0" --tasks 0 & echo $! >child; until [ -e go ]; do sleep 0.1; done)";
+    Process recorder{recording({"sh", "-c", script, NPUPIPE_SIM_APP})};
+    EXPECT_TRUE(eventually([&] { return has_written_tasks(); }));
+    write_file(dir / "go", "");
+    EXPECT_THAT(recorder.wait().err, HasSubstr("must `wait` for them"));
+    ::kill(std::stoi(read("child")), SIGKILL);
+}
+
 TEST_F(Record, LostRecordsAndNamesAreCounted) {
     EXPECT_EQ(record(sim_app("--tasks 2000 --drop 0.01 --hide-names")).status, 3);
     for (const char* reason : {"record_missing", "begin_missing", "end_missing", "name_missing"}) {
@@ -116,6 +133,7 @@ TEST_F(Record, CollectionIsSwitchedByAFileAndLimitedInTime) {
     }
     recorder.signal(SIGINT);
     recorder.wait();
+    EXPECT_THAT(read("stats.json"), testing::ContainsRegex(R"("complete": ?true)")) << "an edge is no loss";
     // The graph was built before the second window.
     const std::vector<CsvRow> rows = tasks();
     ASSERT_GT(rows.size(), 100);
