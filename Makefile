@@ -52,7 +52,8 @@ test-browser: packages all $(NODE_MODULES)/.package-lock.json
 # In a network of its own, which has only loopback.
 test-cluster: packages all $(PYTHON)/ray
 	@$(INSTALL) tests/cluster/packages.txt
-	NPUPIPE_BUILD=build unshare --map-root-user --net sh -c 'ip link set lo up && $(PYTHON)/python -B tests/cluster/test_ray.py -v'
+	NPUPIPE_BUILD=build RAY_USAGE_STATS_ENABLED=0 RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 \
+		unshare --map-root-user --net sh -c 'ip link set lo up && $(PYTHON)/python -B tests/cluster/test_ray.py -v'
 
 test-install: dist-packages all
 	tests/install/check.sh build

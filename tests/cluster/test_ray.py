@@ -1,5 +1,6 @@
 """Runs npupipe-ray on a head and two workers. `make test-cluster` gives it a network that has only loopback."""
 
+import contextlib
 import csv
 import os
 import shutil
@@ -11,19 +12,12 @@ import tempfile
 import time
 import unittest
 from pathlib import Path
+from unittest import mock
+
+from ray.cluster_utils import Cluster
 
 BUILD = Path(os.environ["NPUPIPE_BUILD"]).resolve()
-ADDRESS = "127.0.0.1:6379"
 RANKS = 8
-ENVIRONMENT = {
-    **os.environ,
-    "RAY_USAGE_STATS_ENABLED": "0",
-    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
-    # So that a dead node is noticed in seconds.
-    "RAY_health_check_initial_delay_ms": "0",
-    "RAY_health_check_period_ms": "1000",
-    "RAY_health_check_failure_threshold": "3",
-}
 
 # Stands in for npupipe. It logs each export, and on a doomed node it says so and never ends.
 WRAPPER = """#!/bin/sh
@@ -51,31 +45,17 @@ def rows_of(table):
 class Node:
     """$DISK names a folder that only this node looks into."""
 
-    def __init__(self, disk, *flags):
+    def __init__(self, cluster, disk, **options):
         self.disk = disk
-        self.log = disk.with_suffix(".log")
-        command = [Path(sys.executable).with_name("ray"), "start", "--block", "--node-ip-address=127.0.0.1", *flags]
-        with self.log.open("w") as log:
-            self.process = subprocess.Popen(
-                [*command, "--object-store-memory=80000000", "--disable-usage-stats"],
-                env={**ENVIRONMENT, "DISK": str(disk), "PYTHONUNBUFFERED": "1"},
-                stdout=log,
-                stderr=log,
-                start_new_session=True,
-            )
-        wait_until(lambda: "--block" in self.log.read_text() or self.process.poll() is not None, "the node's start")
-        assert self.process.poll() is None, self.log.read_text()
+        with mock.patch.dict(os.environ, DISK=str(disk)):
+            self.node = cluster.add_node(object_store_memory=80_000_000, **options)
 
     def kill(self):
-        """Ray's workers have groups of their own, so this goes by the variable that they all inherit."""
+        """With all that it started, which is known by the variable that they inherit."""
         for entry in Path("/proc").glob("[0-9]*"):
-            try:
-                is_ours = os.getsid(int(entry.name)) == self.process.pid
-                if is_ours or f"DISK={self.disk}\0".encode() in (entry / "environ").read_bytes():
+            with contextlib.suppress(OSError):
+                if f"DISK={self.disk}\0".encode() in (entry / "environ").read_bytes():
                     os.kill(int(entry.name), signal.SIGKILL)
-            except OSError:
-                continue
-        self.process.wait()
         for suffix in (".doomed", ".busy"):
             self.disk.with_suffix(suffix).unlink(missing_ok=True)
 
@@ -100,21 +80,25 @@ class RayRun(unittest.TestCase):
         cls.wrapper = cls.root / "wrapper"
         cls.wrapper.write_text(WRAPPER.format(log=cls.exports, program=npupipe))
         cls.wrapper.chmod(0o755)
-        head = ["--head", "--port=6379", "--num-cpus=0", "--include-dashboard=false", f"--temp-dir={cls.root}/tmp"]
-        cls.addClassCleanup(Node(cls.root / "disk0", *head).kill)
+        os.environ["RAY_TMPDIR"] = str(cls.root)
+        # So that a dead node is noticed in seconds.
+        os.environ.update(RAY_health_check_initial_delay_ms="0", RAY_health_check_period_ms="1000")
+        cls.cluster = Cluster(shutdown_at_exit=False)
+        head = Node(cls.cluster, cls.root / "disk0", num_cpus=0, include_dashboard=False)
+        cls.addClassCleanup(head.kill)
         cls.workers = {}
         cls.addClassCleanup(lambda: [worker.kill() for worker in cls.workers.values()])
 
     def setUp(self):
         for number in (1, 2):
             if number not in self.workers:
-                self.workers[number] = Node(self.root / f"disk{number}", f"--address={ADDRESS}", "--num-cpus=1")
+                self.workers[number] = Node(self.cluster, self.root / f"disk{number}", num_cpus=1)
         self.exports.write_text("")
         self.output = self.root / self.id()
 
     def start(self, pattern, *flags):
-        command = [sys.executable, BUILD / "npupipe-ray", ADDRESS, pattern, "-o", self.output, *flags]
-        return subprocess.Popen([*command, "--program", self.wrapper], env=ENVIRONMENT, stdout=-1, stderr=-1, text=True)
+        command = [sys.executable, BUILD / "npupipe-ray", self.cluster.address, pattern, "-o", self.output, *flags]
+        return subprocess.Popen([*command, "--program", self.wrapper], stdout=-1, stderr=-1, text=True)
 
     def finish(self, process, status):
         out, err = process.communicate(timeout=240)
@@ -127,7 +111,9 @@ class RayRun(unittest.TestCase):
         process = self.start(pattern)
         wait_until(lambda: disk.with_suffix(".busy").exists() or process.poll() is not None, "an export on the worker")
         self.assertIsNone(process.poll(), "the doomed worker got no capture")
-        self.workers.pop(2).kill()
+        worker = self.workers.pop(2)
+        worker.kill()
+        self.cluster.worker_nodes.remove(worker.node)
         return self.finish(process, status)
 
     def test_captures_on_shared_storage_are_read_once_each_and_give_the_local_result(self):
@@ -165,4 +151,4 @@ class RayRun(unittest.TestCase):
 
 
 if __name__ == "__main__":
-    unittest.main()
+    unittest.main(warnings="ignore")
