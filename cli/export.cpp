@@ -8,6 +8,7 @@
 #include <system_error>
 
 #include "export_many.hpp"
+#include "export_stamp.hpp"
 #include "terminal.hpp"
 
 namespace npupipe::cli {
@@ -115,6 +116,7 @@ Status export_captures(const ExportArguments& arguments, const Config& plugins, 
     }
     if (jobs.size() > 1) return export_many(jobs, arguments, flags);
     flags.stats.push_back(arguments.output / "stats.json");
+    remove_stamp(arguments.output);
     return run(jobs.front().config, flags);
 }
 

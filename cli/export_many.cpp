@@ -73,6 +73,8 @@ Status export_many(const std::vector<Job>& jobs, const ExportArguments& argument
     std::error_code error;
     fs::create_directories(arguments.output, error);
     if (error) throw std::system_error(error, "cannot create " + arguments.output.string());
+    for (const char* name : {"ranks.csv", "report.html"})
+        fs::remove(arguments.output / name, error);  // an earlier job's
     catch_stop_signals();
     allow_many_files();
 

@@ -106,6 +106,11 @@ void ExportStamp::write(bool is_complete) const {
     if (!stream) throw std::system_error(errno, std::generic_category(), "cannot write " + path.string());
 }
 
+void remove_stamp(const fs::path& folder) {
+    std::error_code unreachable;  // the export will say so
+    fs::remove(folder / stamp_name, unreachable);
+}
+
 fs::path exported_capture(const fs::path& folder) {
     const Lines lines = read_stamp(folder);
     if (!lines.capture.empty()) return lines.capture;

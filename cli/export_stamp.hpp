@@ -25,6 +25,9 @@ private:
     std::string inputs_;
 };
 
+/// For an export that leaves none, but may write over one that did.
+void remove_stamp(const std::filesystem::path& folder);
+
 /// The capture that the export in a folder was made from. Throws if the folder does not say.
 std::filesystem::path exported_capture(const std::filesystem::path& folder);
 

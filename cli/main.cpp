@@ -244,6 +244,9 @@ private:
              "PATH")
             ->required();
         add_folder(command, "-o,--output", merge_.output, "Where to write");
+        command.add_option("--ranks", merge_.ranks, "How many ranks the job has, where no summary says it")
+            ->type_name("N")
+            ->check(CLI::Range(1, 1 << 20).description(""));
         CLI::Option* trace = path(
             command.add_option("--trace", merge_.trace, "Also draw these ranks, such as 0,4-6, in one trace.pftrace"),
             "LIST");

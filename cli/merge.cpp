@@ -50,7 +50,12 @@ fs::path write_list(const std::set<fs::path>& summaries, const fs::path& output)
     }
     fs::path list = output / "summaries.txt";
     std::ofstream stream{list};
-    for (const fs::path& summary : summaries) stream << summary.lexically_proximate(folder).string() << '\n';
+    for (const fs::path& summary : summaries) {
+        const std::string line = summary.lexically_proximate(folder);
+        if (line.find('\n') != std::string::npos)
+            throw UsageError{summary.string() + " has a line break in its path; rename it"};
+        stream << line << '\n';
+    }
     stream.close();
     if (!stream) throw std::system_error(errno, std::generic_category(), "cannot write " + list.string());
     return list;
@@ -62,7 +67,9 @@ Status merge(const MergeArguments& arguments, RunFlags flags) {
     const auto trace =
         arguments.trace.empty() ? nullptr : std::make_shared<MergedTrace>(arguments.trace, arguments.steps);
     Config config;
-    config.add_source("ranks", "summaries", {{"list", write_list(find_summaries(arguments.inputs), arguments.output)}});
+    config.add_source(
+        "ranks", "summaries",
+        {{"list", write_list(find_summaries(arguments.inputs), arguments.output)}, {"ranks", arguments.ranks}});
     for (const char* format : {"csv", "html"}) config.add_sink(format, format, {"ranks"}, {{"dir", arguments.output}});
     config.add_sink("console", "console", {"ranks"});
     if (trace) config.add_sink("trace", trace, {"ranks"});

@@ -11,13 +11,14 @@ import sys
 import tempfile
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 NODE_LABEL = "ray.io/node-id"
 LEAST_RAY = (2, 49)  # the first with label selectors
 MAX_DEPTH = 8  # as `npupipe export` has it
+MAX_CHOICES = 8  # of nodes for a capture, or tasks on shared storage would grow with the cluster
 MOVED_FILES = ("summary.json", "stats.json")
 
 
@@ -104,6 +105,11 @@ def tell(line: str) -> None:
     print("".join(c if c.isprintable() else ascii(c)[1:-1] for c in line), file=sys.stderr, flush=True)
 
 
+class NodeGoneError(RuntimeError):
+    def __init__(self) -> None:
+        super().__init__("its node is gone")
+
+
 class Cluster:
     """Scheduling and retries are Ray's. This only gives up on a task once no node that could run it is left."""
 
@@ -119,11 +125,20 @@ class Cluster:
         self.failures.append(message)
         tell(f"error: {message}")
 
+    def alive(self) -> set[str]:
+        return {node["NodeID"] for node in self.ray.nodes() if node["Alive"]}
+
+    def has_cpu(self, node: str) -> bool:
+        return bool(self.nodes[node]["Resources"].get("CPU", 0) >= 1)
+
+    def choose(self, nodes: list[str], turn: int) -> list[str]:
+        """A head node often offers no CPU, and then works only if no other can."""
+        able = [node for node in nodes if self.has_cpu(node)] or nodes
+        return [able[(turn + i) % len(able)] for i in range(min(len(able), MAX_CHOICES))]
+
     def submit(self, task: Any, nodes: list[str], cpus: int, *arguments: object) -> Any:
-        # A head node often offers no CPU.
-        has_cpus = any(self.nodes[node]["Resources"].get("CPU", 0) >= 1 for node in nodes)
         return task.options(
-            num_cpus=cpus if has_cpus else 0,
+            num_cpus=cpus if self.has_cpu(nodes[0]) else 0,
             label_selector={NODE_LABEL: f"in({','.join(nodes)})"},
             scheduling_strategy="SPREAD",
         ).remote(*arguments)
@@ -139,12 +154,12 @@ class Cluster:
                 except self.ray.exceptions.RayError as error:
                     yield task, RuntimeError(str(error).strip().splitlines()[-1])
             if not ready:
-                alive = {node["NodeID"] for node in self.ray.nodes() if node["Alive"]}
+                alive = self.alive()
                 stranded = {task for task in pending if alive.isdisjoint(tasks[task])}
                 pending = [task for task in pending if task not in stranded]
                 for task in stranded:
                     self.ray.cancel(task)
-                    yield task, RuntimeError("its node is gone")
+                    yield task, NodeGoneError()
 
     def find(self, pattern: str) -> list[Capture]:
         search = self.ray.remote(find_captures)
@@ -162,17 +177,31 @@ class Cluster:
                 captures.setdefault(key, Capture(seen.rank)).paths[node] = seen.path
         return named([captures[key] for key in sorted(captures)])
 
+    def attempts(self, captures: list[Capture], arguments: argparse.Namespace) -> Iterator[tuple[Capture, Any]]:
+        """A capture whose chosen nodes are all gone gets others, while any that sees it is left."""
+        export = self.ray.remote(export_capture)
+        while captures:
+            alive = self.alive()
+            tasks = {}
+            for turn, capture in enumerate(captures):
+                nodes = self.choose([node for node in capture.paths if node in alive], turn)
+                if not nodes:
+                    yield capture, NodeGoneError()
+                    continue
+                job = replace(capture, paths={node: capture.paths[node] for node in nodes})
+                task = self.submit(export, nodes, 1, job, arguments.program, arguments.format, arguments.output)
+                tasks[task] = (capture, nodes)
+            captures = []
+            for task, result in self.results({task: nodes for task, (_, nodes) in tasks.items()}):
+                if isinstance(result, NodeGoneError):
+                    captures.append(tasks[task][0])
+                else:
+                    yield tasks[task][0], result
+
     def export(self, captures: list[Capture], arguments: argparse.Namespace) -> list[Path]:
         """Returns the folders that got a summary."""
-        export = self.ray.remote(export_capture)
-        tasks = {
-            self.submit(export, list(each.paths), 1, each, arguments.program, arguments.format, arguments.output): each
-            for each in captures
-        }
         folders = []
-        results = self.results({task: list(capture.paths) for task, capture in tasks.items()})
-        for done, (task, result) in enumerate(results, 1):
-            capture = tasks[task]
+        for done, (capture, result) in enumerate(self.attempts(captures, arguments), 1):
             folder = arguments.output / capture.name
             is_exported = isinstance(result, Export) and result.status == 0
             tell(f"[{done}/{len(captures)}] {capture.path}: {'done' if is_exported else 'failed'}")
@@ -260,9 +289,9 @@ def run(arguments: argparse.Namespace) -> int:
 
     # Names, because ten thousand paths could pass the limit on a command line.
     names = [f"./{folder.name}" for folder in folders]
-    status = subprocess.run(
-        [arguments.program, "merge", *names, "-o", "."], cwd=arguments.output, check=False
-    ).returncode
+    size = 1 + max((int(capture.rank) for capture in captures if capture.rank.isdecimal()), default=0)
+    merge = [arguments.program, "merge", *names, "-o", ".", "--ranks", str(size)]
+    status = subprocess.run(merge, cwd=arguments.output, check=False).returncode
     for failure in cluster.failures:
         tell(f"error: {failure}")
     return 1 if cluster.failures else status

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "analyses/listings.hpp"
+#include "analyses/marked_steps.hpp"
 #include "analyses/point_to_point.hpp"
 
 namespace npupipe::actors {
@@ -42,11 +43,16 @@ struct Group {
 struct Device {
     std::map<std::string_view, Group> groups;  ///< by name, which is empty at level 0
     std::size_t samples = 0;
+    MarkedSteps marks;
 };
 
 class CollectiveSamples final : public Listing {
 public:
     explicit CollectiveSamples(const Context& context) : names_{context.names}, account_{context.account} {}
+
+    void on_records(core::Batch& batch) override {
+        for (const DeviceMark& mark : records_of<DeviceMark>(batch)) devices_[mark.at.device].marks.add(mark);
+    }
 
     void on_tasks(std::span<const npupipe_task> tasks) override {
         for (const npupipe_task& task : tasks) {
@@ -95,7 +101,8 @@ private:
         if (!is_collective || is_point_to_point(core::view(facts.name))) return;
 
         constexpr std::size_t open_steps = 16;
-        const std::uint32_t step = task.framework == nullptr ? NPUPIPE_NONE : task.framework->step;
+        auto step = static_cast<std::uint32_t>(device.marks.at(task.start_ns).value_or(NPUPIPE_NONE));
+        if (task.framework != nullptr && task.framework->step != NPUPIPE_NONE) step = task.framework->step;
         const Sample sample{step, group.next_index[step]++, facts.name, task.start_ns - task.clock_offset_ns,
                             task.end_ns - task.start_ns};
         if (group.next_index.size() > open_steps) group.next_index.erase(group.next_index.begin());

@@ -33,18 +33,23 @@ std::int64_t median(std::span<const Point> points, std::int64_t Point::*field) {
     return quantile(std::move(values), 0.5);
 }
 
-/// Empty if the two give one collective different names.
+/// Empty if the two give many collectives different names. A few are those after one that was lost, in its step.
 std::vector<Point> shared_ends(const Member& own, const Member& anchor) {
     std::vector<Point> points;
     const std::vector<Collective>& theirs = anchor.membership->samples;
+    std::size_t strangers = 0;
     auto other = theirs.begin();
     for (const Collective& mine : own.membership->samples) {
         while (other != theirs.end() && other->key() < mine.key()) ++other;
         if (other == theirs.end() || other->key() != mine.key()) continue;
-        if (other->name != mine.name) return {};
+        if (other->name != mine.name) {
+            ++strangers;
+            continue;
+        }
         points.push_back({mine.end_ns(), mine.end_ns() - anchor.rank->clock->aligned(other->end_ns()),
                           std::min(mine.time_ns, other->time_ns)});
     }
+    if (4 * strangers > points.size()) return {};
     std::sort(points.begin(), points.end(), [](const Point& a, const Point& b) { return a.own_ns < b.own_ns; });
     return points;
 }

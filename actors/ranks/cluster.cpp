@@ -43,7 +43,7 @@ bool give_numbers(std::vector<Rank>& ranks) {
 
 }  // namespace
 
-Cluster::Cluster(std::vector<Rank> all) {
+Cluster::Cluster(std::vector<Rank> all, std::int64_t size) {
     std::sort(all.begin(), all.end(), [](const Rank& a, const Rank& b) {
         return std::tie(a.host, a.device, a.capture_start_ns, a.whole.window_ns) <
                std::tie(b.host, b.device, b.capture_start_ns, b.whole.window_ns);
@@ -56,7 +56,6 @@ Cluster::Cluster(std::vector<Rank> all) {
     for (Rank& rank : all)
         (!ranks.empty() && ranks.back().number == rank.number ? repeated : ranks).push_back(std::move(rank));
 
-    std::int64_t size = 0;
     for (Rank& rank : ranks) {
         size = std::max(size, rank.number + 1);
         for (const Membership& member : rank.groups) {

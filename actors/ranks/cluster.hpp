@@ -16,7 +16,8 @@ struct Member {
 
 /// Nothing in it depends on the order or the paths of the summaries.
 struct Cluster {
-    explicit Cluster(std::vector<Rank> all);
+    /// The job has at least `size` ranks.
+    Cluster(std::vector<Rank> all, std::int64_t size);
     Cluster(const Cluster&) = delete;
     Cluster& operator=(const Cluster&) = delete;
     ~Cluster() = default;

@@ -108,8 +108,9 @@ void add_remarks(const Cluster& cluster, std::vector<Finding>& findings) {
     };
     const std::size_t judged = numbers_of(cluster, [](const Rank& rank) { return rank.excess.has_value(); }).size();
     if (findings.empty() && judged > 0) {
-        findings.push_back(
-            {"healthy", fmt::format("None of {} holds the others up.", spell_count(judged, "rank")), ""});
+        const bool knows_links = !numbers_of(cluster, [](const Rank& rank) { return !rank.transfers.empty(); }).empty();
+        findings.push_back({"healthy", fmt::format("None of {} holds the others up.", spell_count(judged, "rank")),
+                            knows_links ? "" : "Links were not judged. That needs level 1, and transfers of 64 KiB."});
     }
     remark("missing", cluster.missing, "There is no summary of", "A rank that is missing may be the slow one.");
     remark("idle", numbers_of(cluster, [](const Rank& rank) { return rank.is_idle; }),

@@ -180,7 +180,7 @@ private:
 
 }  // namespace
 
-Merged::Merged(std::vector<Rank> ranks) : cluster{std::move(ranks)} {
+Merged::Merged(std::vector<Rank> ranks, std::int64_t least_size) : cluster{std::move(ranks), least_size} {
     align_clocks(cluster);
     arrivals = find_arrivals(cluster);
     explanations = judge_ranks(cluster);

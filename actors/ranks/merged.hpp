@@ -12,7 +12,7 @@ namespace npupipe::actors::ranks {
 
 struct Merged {
     /// There must be a rank.
-    explicit Merged(std::vector<Rank> ranks);
+    Merged(std::vector<Rank> ranks, std::int64_t least_size);
 
     Cluster cluster;
     std::vector<Arrival> arrivals;

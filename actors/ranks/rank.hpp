@@ -87,6 +87,7 @@ struct Rank {
     std::int64_t capture_start_ns = 0;
     std::optional<std::int64_t> stated_number;
     bool is_complete = true;
+    std::int64_t kernels = 0;
     Times whole;
     std::int64_t overlapped_ns = 0;
     Times shared;  ///< between its first collective and its last

@@ -80,6 +80,7 @@ private:
         });
         // Both are sorted by falling time.
         for_rows("operators", [this](const Members& row, Rank& rank) {
+            rank.kernels = std::min(rank.kernels + row.integer("count", max_ns), max_ns);
             if (rank.operators.size() < max_named)
                 rank.operators.push_back({name(row, "name"), row.number("total_time_ns")});
         });

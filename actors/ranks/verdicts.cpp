@@ -126,12 +126,20 @@ private:
     std::map<core::Name, double> typical_;
 };
 
+/// Beside a rank that is very slow the others compute little too, but they run as many kernels.
 void mark_idle(std::vector<Rank>& ranks) {
-    std::vector<std::int64_t> times;
-    times.reserve(ranks.size());
-    for (const Rank& rank : ranks) times.push_back(-rank.whole.computing_ns);
-    const auto busy_ns = static_cast<double>(-quantile(std::move(times), 0.1));
-    for (Rank& rank : ranks) rank.is_idle = static_cast<double>(rank.whole.computing_ns) <= idle_share * busy_ns;
+    const auto of_busy_rank = [&](auto measure) {
+        std::vector<std::int64_t> values;
+        values.reserve(ranks.size());
+        for (const Rank& rank : ranks) values.push_back(-measure(rank));
+        return static_cast<double>(-quantile(std::move(values), 0.1));
+    };
+    const double busy_ns = of_busy_rank([](const Rank& rank) { return rank.whole.computing_ns; });
+    const double kernels = of_busy_rank([](const Rank& rank) { return rank.kernels; });
+    for (Rank& rank : ranks) {
+        rank.is_idle = static_cast<double>(rank.whole.computing_ns) <= idle_share * busy_ns &&
+                       static_cast<double>(rank.kernels) <= kernels / 2;
+    }
 }
 
 }  // namespace

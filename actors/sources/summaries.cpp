@@ -17,6 +17,9 @@ namespace fs = std::filesystem;
 
 constexpr Option list{"list", required<std::string_view>,
                       "A text file that names a summary.json on each line, absolutely or from its own folder"};
+constexpr auto job_size =
+    Option{"ranks", 0, "How many the job has at least, so that missing ones are named where no summary says it"}
+        .between(0, ranks::max_ranks);
 
 std::vector<fs::path> read_list(const fs::path& file) {
     std::ifstream stream{file};
@@ -34,7 +37,8 @@ std::vector<fs::path> read_list(const fs::path& file) {
 
 class Summaries final : public core::Actor {
 public:
-    Summaries(const Options& options, core::Outlet& outlet) : outlet_{outlet}, files_{read_list(options[list])} {}
+    Summaries(const Options& options, core::Outlet& outlet)
+        : outlet_{outlet}, files_{read_list(options[list])}, job_size_{options[job_size]} {}
 
     core::Work work() override {
         if (is_stopping_) return core::Work::done;
@@ -44,7 +48,7 @@ public:
             return core::Work::more;
         }
         if (ranks_.empty()) throw std::runtime_error("no summary could be read: " + last_error_);
-        const ranks::Merged merged{std::move(ranks_)};
+        const ranks::Merged merged{std::move(ranks_), job_size_};
         account_for(merged.cluster);
         send_tables(merged, outlet_.names(), [this](core::TableBuilder& table) {
             core::BatchRef batch = outlet_.pool().make<npupipe_table>();
@@ -83,6 +87,7 @@ private:
 
     core::Outlet& outlet_;
     std::vector<fs::path> files_;
+    std::int64_t job_size_;
     std::size_t next_ = 0;
     std::vector<ranks::Rank> ranks_;
     std::string last_error_;
@@ -96,7 +101,7 @@ core::ComponentType summaries_type() {
         .name = "summaries",
         .help = "Merges the summaries of many ranks into tables that say which holds the others up, and why.",
         .role = core::Role::source,
-        .options = {list.raw()},
+        .options = {list.raw(), job_size.raw()},
         .produces = core::tables,
         .make = core::make_actor<Summaries>,
     };

@@ -105,15 +105,18 @@ class RayRun(unittest.TestCase):
         self.assertEqual(process.returncode, status, out + err)
         return out, err
 
+    def kill(self, number):
+        worker = self.workers.pop(number)
+        self.cluster.remove_node(worker.node, allow_graceful=False)
+        worker.kill()
+
     def run_and_kill_second_worker(self, pattern, status):
         disk = self.workers[2].disk
         disk.with_suffix(".doomed").touch()
         process = self.start(pattern)
         wait_until(lambda: disk.with_suffix(".busy").exists() or process.poll() is not None, "an export on the worker")
         self.assertIsNone(process.poll(), "the doomed worker got no capture")
-        worker = self.workers.pop(2)
-        worker.kill()
-        self.cluster.worker_nodes.remove(worker.node)
+        self.kill(2)
         return self.finish(process, status)
 
     def test_captures_on_shared_storage_are_read_once_each_and_give_the_local_result(self):
@@ -140,6 +143,16 @@ class RayRun(unittest.TestCase):
 
     def test_when_a_worker_is_killed_midway_the_other_reads_its_shared_captures(self):
         self.run_and_kill_second_worker(str(self.shared), 0)
+        self.assertEqual((self.output / "ranks.csv").read_text(), self.expected)
+
+    def test_when_all_workers_are_killed_the_head_reads_the_shared_captures(self):
+        for worker in self.workers.values():
+            worker.disk.with_suffix(".doomed").touch()
+        process = self.start(str(self.shared))
+        wait_until(lambda: self.workers[1].disk.with_suffix(".busy").exists(), "an export on a worker")
+        self.kill(1)
+        self.kill(2)
+        self.finish(process, 0)
         self.assertEqual((self.output / "ranks.csv").read_text(), self.expected)
 
     def test_when_a_worker_is_killed_with_its_disk_its_ranks_are_named(self):

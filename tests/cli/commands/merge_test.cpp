@@ -106,6 +106,8 @@ TEST_F(Merge, MissingAndRepeatedRanksAreNamed) {
     EXPECT_EQ(column("Status"), "ok,missing,ok,");
     EXPECT_EQ(column("Verdict"), ",,,");
     EXPECT_THAT(read("out/stats.json"), testing::AllOf(HasSubstr("rank_missing"), HasSubstr("rank_repeated")));
+    npupipe({"merge", "in", "-o", "out", "--ranks", "4"});
+    EXPECT_EQ(column("Status"), "ok,missing,ok,missing,");
 }
 
 TEST_F(Merge, ABadSummaryIsNamedWithItsCauseAndTheRestAreMerged) {

@@ -60,6 +60,21 @@ TEST_F(Ranks, TheSlowOneWaitsLeastAndComesLast) {
     EXPECT_NEAR(std::stod(cause.at("Time(us)")) / std::stod(cause.at("Typical(us)")), 1.05, 0.02);
 }
 
+TEST_F(Ranks, OneThatIsTenTimesSlowerDoesNotMakeTheOthersIdle) {
+    simulate("{ranks: 3, tasks: 2000, slow_rank: 1, slow_percent: 1000}");
+    succeed({"export", "job", "-o", "out"});
+    EXPECT_EQ(ranks().at(0).at("Status"), "ok");
+    EXPECT_EQ(ranks().at(1).at("Cause"), "compute");
+}
+
+TEST_F(Ranks, ALostCollectiveCostsOnlyItsStep) {
+    simulate("{ranks: 8, tasks: 5000, seed: 24, faults: {drop: 0.001}}");
+    npupipe({"export", "job", "-o", "out"});
+    const std::vector<CsvRow> truth = read_csv(dir / "job/ranks_truth.csv");
+    for (std::size_t i = 0; i < truth.size(); ++i)
+        EXPECT_NEAR(std::stod(ranks().at(i).at("Clock Offset(us)")), std::stod(truth[i].at("Clock Offset(us)")), 10);
+}
+
 TEST_F(Ranks, ASecondRunExportsOnlyWhatHasChanged) {
     simulate("{ranks: 3, tasks: 500}");
     const auto exported = [&](const Arguments& flags = {}) {
