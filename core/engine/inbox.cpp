@@ -30,10 +30,11 @@ Inbox::Input* Inbox::earliest_ready() {
 }
 
 std::optional<Message> Inbox::take() {
-    Input* input = in_time_order_ ? furthest_behind() : earliest_ready();
+    Input* input = in_time_order_ || inputs_.size() == 1 ? furthest_behind() : earliest_ready();
     if (input == nullptr) return std::nullopt;
-    Message message;
-    if (input->edge->pop(message)) input->on_room();
+    Message message = input->edge->pop();
+    if (message.batch && input->edge->sender_waits()) input->on_room();
+    input->gave_room |= message.batch != nullptr;
     switch (message.type) {
         case Message::Type::batch:
             break;
@@ -48,20 +49,23 @@ std::optional<Message> Inbox::take() {
             [[fallthrough]];
         case Message::Type::end:
             input->ended = true;
+            ++ended_;
             input->watermark = end_of_time;
             break;
     }
     return message;
 }
 
+void Inbox::wake_senders() {
+    for (Input& input : inputs_) {
+        if (std::exchange(input.gave_room, false) && input.edge->sender_surely_waits()) input.on_room();
+    }
+}
+
 Watermark Inbox::watermark() const {
     Watermark earliest = end_of_time;
     for (const Input& input : inputs_) earliest = std::min(earliest, input.watermark);
     return earliest;
-}
-
-bool Inbox::has_ended() const {
-    return std::all_of(inputs_.begin(), inputs_.end(), [](const Input& input) { return input.ended; });
 }
 
 bool Inbox::take_flush() {

@@ -19,9 +19,12 @@ public:
     /// The next message to handle, if there is one yet. By then it counts towards the queries below.
     std::optional<Message> take();
 
+    /// For the end of a turn: wakes the senders that `take` has missed.
+    void wake_senders();
+
     /// The time that all inputs have passed.
     Watermark watermark() const;
-    bool has_ended() const;
+    bool has_ended() const { return ended_ == inputs_.size(); }
     bool was_cut_short() const { return cut_short_; }
 
     /// An input that has delivered a flush is not read until all have. This says so once, and opens them again.
@@ -34,6 +37,7 @@ private:
         Watermark watermark = start_of_time;
         bool at_flush = false;
         bool ended = false;
+        bool gave_room = false;  ///< in this turn
 
         bool is_open() const { return !at_flush && !ended; }
     };
@@ -43,6 +47,7 @@ private:
 
     bool in_time_order_;
     bool cut_short_ = false;
+    std::size_t ended_ = 0;  ///< how many inputs
     std::vector<Input> inputs_;
 };
 

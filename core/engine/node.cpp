@@ -52,15 +52,21 @@ void Node::wake() {
     if (run_.has_started() && wakeups_.add()) schedule();
 }
 
+// The run lasts until every node has ended, and a node that has ended is never scheduled.
 void Node::schedule() {
-    run_.executor().post([this, alive = run_.shared_from_this()] { take_turn(); });
+    run_.executor().post([this] { take_turn(); });
 }
 
-void Node::take_turn() {
+[[gnu::flatten]] void Node::take_turn() {
     const std::uint64_t seen = wakeups_.begin_turn();
     int steps = 0;
     while (steps < steps_per_turn && !ended_ && step()) ++steps;
+    for (Output& output : outputs_) {
+        if (std::exchange(output.owes_wakeup, false)) output.reader->wake();
+    }
+    inbox_.wake_senders();
     if (ended_) {
+        const std::shared_ptr<Run> alive = run_.shared_from_this();
         discard_actor();
         run_.on_ended(*this);
     } else if (steps == steps_per_turn || wakeups_.end_turn(seen)) {
@@ -79,7 +85,10 @@ bool Node::step() {
         fail("threw something that is no std::exception");
     }
     if (std::exchange(readers_to_wake_, false)) {
-        for (const Output& output : outputs_) output.reader->wake();
+        for (Output& output : outputs_) {
+            output.owes_wakeup = output.reader->wakeups_.seems_awake();
+            if (!output.owes_wakeup) output.reader->wake();
+        }
     }
     return stepped;
 }
@@ -94,10 +103,11 @@ bool Node::try_step() {
     }
     if (role_ == Role::source && actor_ && follow_requests()) return true;
 
-    const auto has_room = [](const Output& output) { return output.edge->has_room(); };
-    if (actor_ && !std::all_of(outputs_.begin(), outputs_.end(), has_room)) return false;
+    for (const Output& output : outputs_) {
+        if (actor_ && !output.edge->has_room()) return false;
+    }
 
-    if (work_ == Work::idle && actor_ && work_requested_.exchange(false)) work_ = Work::more;
+    if (work_ == Work::idle && actor_ && work_requested_.load() && work_requested_.exchange(false)) work_ = Work::more;
     if (work_ == Work::more) {
         do_work();
     } else if (flushing_) {
@@ -105,7 +115,7 @@ bool Node::try_step() {
     } else if (role_ == Role::source ? work_ == Work::done : inbox_.has_ended()) {
         finish();
     } else if (std::optional<Message> message = inbox_.take()) {
-        receive(std::move(*message));
+        receive(*message);
     } else {
         return false;
     }
@@ -113,7 +123,7 @@ bool Node::try_step() {
 }
 
 /// A source acts on a flush or a stop even without room, so that a slow reader cannot hold up the others.
-bool Node::follow_requests() {
+[[gnu::noinline]] bool Node::follow_requests() {
     if (flushes_seen_ != run_.flushes_requested()) {
         flushes_seen_ = run_.flushes_requested();
         actor_->on_flush();
@@ -136,7 +146,7 @@ void Node::do_work() {
     if (role_ == Role::source && readers_to_wake_ && sent_ == before && before != end_of_time) advance(before + 1);
 }
 
-void Node::receive(Message message) {
+void Node::receive(Message& message) {
     if (message.dropped_before > 0) {
         account_.in += message.dropped_before;
         account_.drop(reason::buffer_full, message.dropped_before, {.time_ns = std::max<Watermark>(received_, 0)});
@@ -162,14 +172,14 @@ void Node::receive(Message message) {
     work_ = Work::more;
 }
 
-void Node::pass_flush() {
+[[gnu::noinline]] void Node::pass_flush() {
     flushing_ = false;
     publish_losses();
     send(Message::Type::flush);
     run_.on_flushed(*this);
 }
 
-void Node::finish() {
+[[gnu::noinline]] void Node::finish() {
     cut_short_ |= inbox_.was_cut_short();
     if (actor_) actor_->finish(cut_short_ ? NPUPIPE_CUT_SHORT : NPUPIPE_ENDED);
     actor_.reset();
@@ -178,7 +188,7 @@ void Node::finish() {
 }
 
 /// The node goes on without its actor, emptying its inputs so that their other readers can finish.
-void Node::fail(std::string_view cause) {
+[[gnu::noinline]] void Node::fail(std::string_view cause) {
     const std::string message = fmt::format("{}: {}", name_, cause);
     actor_.reset();
     work_ = role_ == Role::source ? Work::done : Work::idle;
@@ -200,16 +210,17 @@ Names& Node::names() { return run_.names(); }
 
 BatchPool& Node::pool() { return run_.pool(); }
 
-void Node::send(Message::Type type, const BatchRef& batch) {
-    if (outputs_closed_) return;
-    for (const Output& output : outputs_) output.edge->send({type, sent_, batch});
+void Node::send(Message::Type type, BatchRef batch) {
+    if (outputs_closed_ || outputs_.empty()) return;
+    for (std::size_t i = 0; i + 1 < outputs_.size(); ++i) outputs_[i].edge->send(type, sent_, batch);
+    outputs_.back().edge->send(type, sent_, std::move(batch));
     readers_to_wake_ = true;
 }
 
-void Node::emit(BatchRef batch) {
+[[gnu::flatten]] void Node::emit(BatchRef batch) {
     if (batch->size() == 0) return;
     if (is_counted(*batch)) account_.out += batch->size();
-    send(Message::Type::batch, batch);
+    send(Message::Type::batch, std::move(batch));
 }
 
 void Node::advance(Watermark time) {
@@ -219,9 +230,8 @@ void Node::advance(Watermark time) {
 }
 
 void Node::publish_losses() {
-    const std::vector<Account::Entry> entries = account_.settle();
-    if (entries.empty()) return;
-    BatchRef losses = loss_records(entries, pool(), names());
+    if (account_.is_settled()) return;
+    BatchRef losses = loss_records(account_.settle(), pool(), names());
     if (role_ != Role::sink) {
         emit(std::move(losses));
     } else if (actor_ && losses->size() > 0) {

@@ -52,6 +52,7 @@ private:
     struct Output {
         std::unique_ptr<Edge> edge;
         Node* reader;
+        bool owes_wakeup = false;  ///< by the end of the turn
     };
 
     void schedule();
@@ -61,13 +62,13 @@ private:
     bool try_step();
     bool follow_requests();
     void do_work();
-    void receive(Message message);
+    void receive(Message& message);
     void pass_flush();
     void finish();
     void fail(std::string_view cause);
     void end();
 
-    void send(Message::Type type, const BatchRef& batch = nullptr);
+    void send(Message::Type type, BatchRef batch = nullptr);
     void publish_losses();
 
     Run& run_;

@@ -22,7 +22,7 @@ namespace npupipe::core {
 
 class Node;
 
-/// Scheduled jobs share its ownership, so it can outlive its Engine by a moment. See Engine for the requests.
+/// A node that is ending shares its ownership, so it can outlive its Engine by a moment. See Engine for the requests.
 class Run : public std::enable_shared_from_this<Run> {
 public:
     explicit Run(Executor& executor);

@@ -16,6 +16,9 @@ public:
     /// Returns whether the caller must schedule a turn.
     bool add() { return count_.fetch_add(1) == 0; }
 
+    /// A hint that `add` can be put off. It must still be called.
+    bool seems_awake() const { return count_.load(std::memory_order_relaxed) != 0; }
+
     std::uint64_t begin_turn() const { return count_.load(); }
 
     /// For a turn that found nothing more to do. Returns whether it must schedule another all the same.

@@ -59,6 +59,7 @@ public:
     /// Gives another reason to those of `reasons` that are not yet published, and are all from before a time.
     void excuse(std::initializer_list<const Reason*> reasons, const Reason& instead, std::int64_t before_ns);
 
+    bool is_settled() const { return fresh_.empty(); }
     /// Publishes what was dropped and noted since the last call, and returns it: an entry for each reason and device.
     std::vector<Entry> settle();
 
