@@ -18,3 +18,4 @@ target_link_libraries(npupipe_actors PUBLIC npupipe_core npupipe_intervals npupi
 foreach(library npupipe_wire npupipe_sim npupipe_actors)
     target_precompile_headers(${library} REUSE_FROM npupipe_pch_engine)
 endforeach()
+npupipe_compile_together(npupipe_actors analyses/answers decode transforms/clock transforms/correlate)

@@ -19,6 +19,11 @@ endif()
 # multiplications with additions and print other last digits than x86-64.
 add_compile_options(-Wall -Wextra -Wshadow -Wconversion -Wno-sign-conversion -Wno-missing-field-initializers
     -ffp-contract=off)
+if(CMAKE_CXX_COMPILER_ID STREQUAL GNU AND CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    # GCC would clear and copy each record with a string instruction, which takes longer to start than to run.
+    set(strategy vector_loop:512:noalign,libcall:-1:noalign)
+    add_compile_options(-mmemset-strategy=${strategy} -mmemcpy-strategy=${strategy})
+endif()
 if(NPUPIPE_WERROR)
     add_compile_options(-Werror)
 endif()
@@ -39,5 +44,20 @@ function(npupipe_add_subfolders)
         if(NOT folder IN_LIST added)
             add_subdirectory(${folder})
         endif()
+    endforeach()
+endfunction()
+
+# Compiles each of these folders as one unit, so that the small classes which every task passes through are inlined.
+# Their entry points are `gnu::flatten`, which inlines all that they call but what is `gnu::noinline`.
+function(npupipe_compile_together target)
+    if(NOT NPUPIPE_UNITY)
+        return()
+    endif()
+    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+    foreach(folder IN LISTS ARGN)
+        file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
+        string(MAKE_C_IDENTIFIER ${folder} group)
+        set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
     endforeach()
 endfunction()

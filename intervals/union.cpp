@@ -8,6 +8,12 @@ void IntervalUnion::add(std::int64_t start, std::int64_t end) {
     Piece merged{std::max(start, forgotten_until_), end};
     if (merged.end <= merged.start) return;
 
+    if (pieces_.size() + 1 < 2 * max_pieces && (pieces_.empty() || pieces_.back().end < merged.start)) {
+        length_ += merged.end - merged.start;
+        pieces_.emplace_back() = merged;
+        return;
+    }
+
     // Nearly always it belongs at the end, so look from there.
     auto last = pieces_.end();
     while (last != pieces_.begin() && std::prev(last)->start > merged.end) --last;

@@ -1,5 +1,6 @@
 #include "text/characters.hpp"
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstddef>
@@ -42,6 +43,10 @@ Character take_character(std::string_view& text) {
 
 std::string make_printable(std::string_view text, std::string_view also) {
     constexpr std::string_view hex = "0123456789abcdef";
+    const auto is_plain = [](char c) { return c >= ' ' && c <= '~'; };
+    if (std::all_of(text.begin(), text.end(), is_plain) &&
+        (also.empty() || text.find_first_of(also) == std::string_view::npos))
+        return std::string{text};
     std::string result;
     result.reserve(text.size());
     while (!text.empty()) {

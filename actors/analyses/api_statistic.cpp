@@ -10,7 +10,7 @@ ApiStatistic::ApiStatistic(const CaptureInfo& capture, core::Names& names)
       communication_{names.intern("communication")},
       model_load_{names.intern("ModelLoad")} {}
 
-inline void ApiStatistic::add(const npupipe_span& span) {
+[[gnu::always_inline]] inline void ApiStatistic::add(const npupipe_span& span) {
     const core::Name name = span.level == communication_ && span.item != nullptr ? span.item : span.name;
     if (name->id >= by_name_id_.size()) by_name_id_.resize(name->id + 1);
     std::vector<Group>& levels = by_name_id_[name->id];

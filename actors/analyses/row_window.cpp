@@ -14,7 +14,8 @@ void RowWindow::write(core::Batch& tables, bool is_last) {
     if (!is_last && rows_.size() < max_rows) return;
     was_full_ |= rows_.size() >= max_rows;
     const auto key = [this](const Row& row) { return std::pair{was_full_ ? 0 : row.group_, row.time_ns_}; };
-    std::stable_sort(rows_.begin(), rows_.end(), [&](const Row& a, const Row& b) { return key(a) < key(b); });
+    const auto is_before = [&](const Row& a, const Row& b) { return key(a) < key(b); };
+    if (!std::is_sorted(rows_.begin(), rows_.end(), is_before)) std::stable_sort(rows_.begin(), rows_.end(), is_before);
 
     const std::size_t count = is_last ? rows_.size() : rows_.size() - max_rows / 2;
     const std::span<npupipe_cell> cells = tables.arena().allocate<npupipe_cell>(count * columns_.size());

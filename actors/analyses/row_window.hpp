@@ -14,7 +14,9 @@ namespace npupipe::actors {
 class Row {
 public:
     /// Rows are sorted by these. Most tables' groups are devices.
-    explicit Row(std::int64_t time_ns, std::uint32_t group = 0) : time_ns_{time_ns}, group_{group} {}
+    explicit Row(std::int64_t time_ns, std::uint32_t group = 0) : time_ns_{time_ns}, group_{group} {
+        cells_.reserve(usual_cells);
+    }
 
     Row& operator<<(npupipe_cell cell) {
         cells_.push_back(cell);
@@ -22,12 +24,14 @@ public:
     }
     /// For text that is too varied to be interned.
     Row& operator<<(std::string text) {
+        texts_.reserve(2);
         texts_.emplace_back(cells_.size(), std::move(text));
         return *this << npupipe_cell{NPUPIPE_CELL_TEXT};
     }
 
 private:
     friend class RowWindow;
+    static constexpr std::size_t usual_cells = 16;
 
     std::int64_t time_ns_;
     std::uint32_t group_;

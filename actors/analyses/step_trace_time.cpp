@@ -127,7 +127,7 @@ public:
                 {"Device_id", "Step", "Computing", "Communication(Not Overlapped)", "Overlapped", "Communication",
                  "Free", "Stage", "Bubble", "Communication(Not Overlapped and Exclude Receive)", "Preparing"}} {}
 
-    void on_tasks(std::span<const npupipe_task> tasks) override {
+    [[gnu::flatten]] void on_tasks(std::span<const npupipe_task> tasks) override {
         for (const npupipe_task& task : tasks) {
             if (const Activity activity = activities_.of(task); activity != Activity::outside) {
                 devices_[task.device].add(task, activity);

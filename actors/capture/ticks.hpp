@@ -33,6 +33,7 @@ public:
     /// The anchor's time + floor((ticks - anchor) * 1e9 / hz), without a division.
     std::int64_t unix_ns(Ticks ticks) const {
         const auto since = static_cast<std::int64_t>(static_cast<std::uint64_t>(ticks) - anchor_);
+        if (rest_ == 0) return anchor_ns_ + static_cast<std::int64_t>(since * whole_);  // as at every device's rate
         const std::uint64_t distance = since < 0 ? -static_cast<std::uint64_t>(since) : since;
         // The scaled fraction is short by less than 2^-64, so the quotient is right or one too small.
         auto quotient = static_cast<std::uint64_t>(Wide{distance} * rest_scaled_ >> 64U);

@@ -223,7 +223,7 @@ void DeviceDecoder::decode_counters(Device& device, core::Watermark until) {
     outlet_.emit(std::move(batch));
 }
 
-void DeviceDecoder::decode_log(Device& device, std::span<std::byte> bytes) {
+[[gnu::flatten]] void DeviceDecoder::decode_log(Device& device, std::span<std::byte> bytes) {
     namespace function = wire::function;
     core::BatchRef batch = outlet_.pool().make<LogEntry>();
     for (std::size_t at = 0; at < bytes.size(); at += device.log.stream->record_size()) {

@@ -105,7 +105,7 @@ void HostDecoder::decode(core::Watermark until) {
 
 /// Emits the aging and the unaging records of some feeds as one batch, in order of time.
 template <class Record, void (HostDecoder::*Decode)(const HostDecoder::Input&)>
-void HostDecoder::emit(std::initializer_list<Feed> feeds, core::Watermark until) {
+[[gnu::flatten]] void HostDecoder::emit(std::initializer_list<Feed> feeds, core::Watermark until) {
     core::BatchRef batch;
     for (auto& [channel, stream] : streams_) {
         if (std::find(feeds.begin(), feeds.end(), channel.feed) == feeds.end()) continue;
@@ -151,7 +151,7 @@ void HostDecoder::emit_extras(core::Watermark until) {
     }
 }
 
-void HostDecoder::drop_corrupt(const Input& input) {
+[[gnu::noinline]] void HostDecoder::drop_corrupt(const Input& input) {
     outlet_.account().drop(core::reason::record_corrupt, 1, {.detail = input.stream.name() + " holds garbage"});
 }
 

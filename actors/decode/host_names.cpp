@@ -7,9 +7,6 @@
 namespace npupipe::actors {
 namespace {
 
-/// Real captures use a few hundred types. Garbage could fill a cache without end.
-constexpr std::size_t max_cached = 1 << 16;
-
 struct KnownTaskType {
     std::string_view name;
     std::uint32_t usual_number;  ///< for a capture that has lost its dictionary; releases differ
@@ -54,13 +51,6 @@ std::string level_name(std::uint32_t level) {
     }
 }
 
-template <class Cache>
-const typename Cache::mapped_type& remember(Cache& cache, const typename Cache::key_type& key,
-                                            const typename Cache::mapped_type& value) {
-    if (cache.size() == max_cached) cache.clear();
-    return cache[key] = value;
-}
-
 }  // namespace
 
 HostNames::HostNames(const CaptureInfo& capture, core::Names& names, core::Account& account)
@@ -83,7 +73,7 @@ void HostNames::update() {
     task_types_.clear();
 }
 
-Name HostNames::missing_text(std::uint64_t hash) {
+[[gnu::noinline]] Name HostNames::missing_text(std::uint64_t hash) {
     // Some spans carry a small number where others carry a hash.
     if (hash > UINT32_MAX) account_.note(core::reason::name_missing, 1, {.detail = texts_file_});
     return texts_.name_by_number(hash, hash);
@@ -96,21 +86,18 @@ Name HostNames::type_name(std::uint16_t level, std::uint32_t type) {
     return types_.name_by_number(key, type);
 }
 
-HostNames::SpanType HostNames::new_span_type(std::uint16_t level, std::uint32_t type) {
-    return remember(span_types_, Dictionary::type_key(level, type),
-                    {type_name(level, type), enumerator(level_name, level)});
+[[gnu::noinline]] HostNames::SpanType HostNames::new_span_type(std::uint16_t level, std::uint32_t type) {
+    return {type_name(level, type), enumerator(level_name, level)};
 }
 
-HostNames::TaskType HostNames::new_task_type(std::uint32_t type) {
+[[gnu::noinline]] HostNames::TaskType HostNames::new_task_type(std::uint32_t type) {
     const Name name = type_name(wire::level::runtime, type);
-    return remember(task_types_, type, {name, classify(core::view(name))});
+    return {name, classify(core::view(name))};
 }
 
-Name HostNames::enumerator(std::string (*name_of)(std::uint32_t), std::uint32_t value) {
-    if (const auto known = enumerators_.find({name_of, value}); known != enumerators_.end()) return known->second;
-    Name name = names_.try_intern(name_of(value));
-    if (name == nullptr) name = texts_.name_by_number(value, value);
-    return remember(enumerators_, {name_of, value}, name);
+[[gnu::noinline]] Name HostNames::new_enumerator(NameOf name_of, std::uint32_t value) {
+    const Name name = names_.try_intern(name_of(value));
+    return name != nullptr ? name : texts_.name_by_number(value, value);
 }
 
 }  // namespace npupipe::actors

@@ -1,11 +1,11 @@
 // Resolves the hashes and numbers in host records to names.
 #pragma once
 
-#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <memory>
 #include <string>
 
+#include "containers/memo.hpp"
 #include "decode/dictionary.hpp"
 #include "decode/records.hpp"
 #include "wire/channel.hpp"
@@ -41,23 +41,27 @@ public:
     Name known_text(std::uint64_t hash) const { return texts_.find(hash); }
 
     SpanType span_type(std::uint16_t level, std::uint32_t type) {
-        const auto known = span_types_.find(Dictionary::type_key(level, type));
-        return known != span_types_.end() ? known->second : new_span_type(level, type);
+        return span_types_.get(Dictionary::type_key(level, type), [&] { return new_span_type(level, type); });
     }
 
     TaskType task_type(std::uint32_t type) {
-        const auto known = task_types_.find(type);
-        return known != task_types_.end() ? known->second : new_task_type(type);
+        return task_types_.get(type, [&] { return new_task_type(type); });
     }
 
+    using NameOf = std::string (*)(std::uint32_t);
     /// The name that one of wire/enumerations.hpp's functions gives a value.
-    Name enumerator(std::string (*name_of)(std::uint32_t), std::uint32_t value);
+    Name enumerator(NameOf name_of, std::uint32_t value) {
+        // The functions of one library differ in the low half of their addresses.
+        const std::uint64_t key = std::uint64_t{reinterpret_cast<std::uintptr_t>(name_of)} << 32U | value;
+        return enumerators_.get(key, [&] { return new_enumerator(name_of, value); });
+    }
 
 private:
     Name missing_text(std::uint64_t hash);
     Name type_name(std::uint16_t level, std::uint32_t type);
     SpanType new_span_type(std::uint16_t level, std::uint32_t type);
     TaskType new_task_type(std::uint32_t type);
+    Name new_enumerator(NameOf name_of, std::uint32_t value);
 
     core::Names& names_;
     core::Account& account_;
@@ -66,9 +70,9 @@ private:
     Dictionary texts_;
     Dictionary types_;
     bool has_types_ = false;
-    boost::unordered_flat_map<std::uint64_t, SpanType> span_types_;
-    boost::unordered_flat_map<std::uint32_t, TaskType> task_types_;
-    boost::unordered_flat_map<std::pair<std::string (*)(std::uint32_t), std::uint32_t>, Name> enumerators_;
+    Memo<SpanType> span_types_;
+    Memo<TaskType> task_types_;
+    Memo<Name> enumerators_;
 };
 
 }  // namespace npupipe::actors

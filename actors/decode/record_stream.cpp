@@ -70,7 +70,7 @@ void RecordStream::refill() {
     filled_ += read.bytes;
     next_ = read.next;
     frame(next_ != Next::data);
-    if (!is_in_order_) restore_order();
+    if (first_late_ != SIZE_MAX) restore_order();
     if (next_ != Next::gap && next_ != Next::end) return;
 
     const std::size_t tail = filled_ - framed_;
@@ -116,6 +116,9 @@ void RecordStream::frame(bool is_last) {
     std::size_t at = framed_;
     bool valid = is_valid(at);
     while (at + needed <= filled_) {
+        if (valid && at == framed_ && garbage_bytes_ == 0 && format_.is_foreign == nullptr) {
+            at = accept_in_place(filled_ - needed);
+        }
         const bool next_valid = is_valid(at + size);
         const bool is_aligned = garbage_bytes_ == 0 || garbage_bytes_ % size == 0;
         if (valid && (next_valid || (is_aligned ? !is_cut_by_next(at) : starts_run(at)))) {
@@ -130,6 +133,30 @@ void RecordStream::frame(bool is_last) {
     }
     std::memmove(buffer_.data() + framed_, buffer_.data() + at, filled_ - at);
     filled_ -= at - framed_;
+}
+
+/// The usual case of `frame` and `accept`: the next record is valid too, and this one is the latest and in sequence.
+/// Returns the offset of the first record that is not so, or is the last to start by `last`.
+std::size_t RecordStream::accept_in_place(std::size_t last) {
+    const RecordFormat format = format_;
+    const bool counts = format.has_sequence && !has_skipped_;
+    if (after_gap_ || (counts && !last_sequence_)) return framed_;
+    const std::byte* const bytes = buffer_.data();
+    std::size_t at = framed_;
+    unsigned sequence = last_sequence_.value_or(0);
+    Ticks before = last_time_;
+    for (Ticks time = time_of(bytes + at); at + format.size <= last && time > before; at += format.size) {
+        const std::byte* next = bytes + at + format.size;
+        const Ticks next_time = time_of(next);
+        if ((wire::read<std::uint32_t>(next) & format.magic_mask) != format.magic || !clock_.is_plausible(next_time))
+            break;
+        if (counts && wire::read<wire::DeviceHeader>(bytes + at).sequence() != (sequence + 1) % 16) break;
+        sequence = (sequence + 1) % 16;
+        before = std::exchange(time, next_time);
+    }
+    if (counts) last_sequence_ = sequence;
+    last_time_ = before;
+    return framed_ = at;
 }
 
 void RecordStream::end_garbage() {
@@ -160,7 +187,7 @@ inline void RecordStream::accept(std::size_t offset) {
             account_.drop(core::reason::record_repeated, 1, {device_, clock_.unix_ns(time), name()});
             return;
         }
-        is_in_order_ &= time == last_time_;
+        if (time < last_time_) first_late_ = std::min(first_late_, framed_);
     }
     last_time_ = time;
     if (format_.has_sequence && !has_skipped_) {
@@ -181,11 +208,29 @@ bool RecordStream::is_repeat(const std::byte* record) const {
 }
 
 void RecordStream::restore_order() {
-    is_in_order_ = true;
+    const std::size_t size = format_.size;
+    std::byte* const first = buffer_.data() + taken_;
+    // Most stragglers are a few places late. Once moving them has cost as much as a sort would, the rest are sorted.
+    std::size_t moves = 0;
+    std::size_t late = std::exchange(first_late_, SIZE_MAX);
+    for (; late < framed_ && moves < 4 * count(); late += size) {
+        std::byte* const record = &buffer_[late];
+        const Ticks time = time_of(record);
+        std::byte* place = record;
+        for (; place != first && time_of(place - size) > time; place -= size) ++moves;
+        if (place == record) continue;
+        moved_.assign(record, record + size);
+        std::memmove(place + size, place, record - place);
+        std::copy(moved_.begin(), moved_.end(), place);
+    }
+    if (late < framed_) sort_all();
+    last_time_ = time_of(&buffer_[framed_ - size]);
+}
+
+void RecordStream::sort_all() {
     std::vector<std::pair<Ticks, std::size_t>> order;
     order.reserve(count());
     for (std::size_t at = taken_; at < framed_; at += format_.size) order.emplace_back(time_of(&buffer_[at]), at);
-    if (order.empty()) return;
     // Records arrive nearly in order, which this sort exploits. Equal times keep their order of arrival.
     boost::sort::spinsort(order.begin(), order.end(), [](const auto& a, const auto& b) { return a.first < b.first; });
 
@@ -194,7 +239,6 @@ void RecordStream::restore_order() {
         std::memcpy(&sorted[i * format_.size], &buffer_[order[i].second], format_.size);
     }
     std::copy(sorted.begin(), sorted.end(), &buffer_[taken_]);
-    last_time_ = order.back().first;
 }
 
 }  // namespace npupipe::actors

@@ -86,10 +86,12 @@ private:
 
     void refill();
     void frame(bool is_last);
+    std::size_t accept_in_place(std::size_t last);
     void end_garbage();
     void accept(std::size_t offset);
     bool is_repeat(const std::byte* record) const;
     void restore_order();
+    void sort_all();
 
     std::unique_ptr<ByteSource> source_;
     RecordFormat format_;
@@ -108,7 +110,8 @@ private:
     std::string garbage_file_;
     bool after_gap_ = false;
     Ticks last_time_{};
-    bool is_in_order_ = true;
+    std::size_t first_late_ = SIZE_MAX;  ///< the offset of the first record that is out of order
+    std::vector<std::byte> moved_;
     std::optional<unsigned> last_sequence_;
     bool has_skipped_ = false;
     std::vector<Ticks> gaps_;

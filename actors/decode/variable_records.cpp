@@ -11,7 +11,7 @@ namespace npupipe::actors {
 namespace {
 
 constexpr std::size_t max_description_bytes = 1 << 20;
-constexpr std::size_t read_bytes = 64 << 10;
+constexpr std::size_t piece_bytes = 64 << 10;
 
 std::size_t size_of(const wire::CaptureOpInfo& info) { return sizeof info.header + info.header.payload_bytes; }
 
@@ -35,7 +35,7 @@ ByteSource::Read VariableRecords::read(std::span<std::byte> into) {
 
 void VariableRecords::refill() {
     const std::size_t kept = uncut_.size();
-    uncut_.resize(kept + read_bytes);
+    uncut_.resize(kept + piece_bytes);
     const Read read = source_->read(std::span{uncut_}.subspan(kept));
     uncut_.resize(kept + read.bytes);
     next_ = read.next;

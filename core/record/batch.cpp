@@ -13,6 +13,8 @@ void Batch::recycle() {
     pool_.idle_.push_back(this);
 }
 
+void Batch::grow() { bytes_.resize(2 * count_ * stride_); }
+
 BatchRef BatchPool::make(Kind kind, std::uint32_t stride) {
     const std::scoped_lock lock{mutex_};
     // The stride stands for the kind, which `relabel` changes. The last one returned is the likeliest to be in cache.

@@ -67,12 +67,14 @@ public:
     }
 
     /// Adds a record, and returns it. The reference lasts until the next one is added.
+    /// It is inlined so that the record is built in place: copying one that was just written stalls the processor.
     template <class Record>
-    Record& append(const Record& record) {
+    [[gnu::always_inline]] Record& append(const Record& record) {
         static_assert(std::is_trivially_copyable_v<Record>);
         assert(holds<Record>() && stride_ == sizeof(Record));
         const std::size_t offset = count_++ * sizeof(Record);
-        if (offset + sizeof(Record) > bytes_.size()) bytes_.resize(2 * offset + sizeof(Record));
+        if (offset + sizeof(Record) > bytes_.size()) [[unlikely]]
+            grow();
         return *std::construct_at(reinterpret_cast<Record*>(bytes_.data() + offset), record);
     }
 
@@ -120,6 +122,7 @@ private:
         if (batch->references_.fetch_sub(1, std::memory_order_acq_rel) == 1) batch->recycle();
     }
     void recycle();
+    void grow();
 
     BatchPool& pool_;
     std::atomic<std::uint32_t> references_{0};

@@ -49,7 +49,7 @@ public:
         }
     }
 
-    void on_tasks(std::span<const npupipe_task> tasks) override {
+    [[gnu::flatten]] void on_tasks(std::span<const npupipe_task> tasks) override {
         for (const npupipe_task& task : tasks) {
             const bool has_operator = (task.flags & NPUPIPE_TASK_OPERATOR) != 0;
             // Each run of a communication operator has a name of its own.
@@ -93,23 +93,27 @@ private:
         std::int64_t busy_ns = 0;
         std::int64_t busy_until_ns = 0;
         std::optional<std::int64_t> host_until_ns;  ///< the same on the host's clock
-        Stretch waited{};                           ///< since the last kernel
+        std::int64_t idle_ns = 0;                   ///< since the last kernel
+        std::int64_t late_ns = 0;                   ///< of that
     };
 
     void sweep(std::size_t most_held) {
         while (const std::optional<TaskFacts> task = order_.take(most_held)) {
             Device& device = devices_.at(task->device);
             if (!is_thinned_) device.sequences.add(*task);
-            if (const std::optional<Gap> gap = device.causes.add(*task)) {
+            if (const Gap* gap = device.causes.add(*task)) {
                 device.idle.add(*gap);
-                if (gap->previous != nullptr) device.waited += {0, 0, 0, gap->ns, gap->causes.late()};
+                if (gap->previous != nullptr) {
+                    device.idle_ns += gap->ns;
+                    device.late_ns += gap->causes.late();
+                }
             }
             if (task->is_kernel()) add_kernel(*task, device);
         }
     }
 
     void add_kernel(const TaskFacts& kernel, Device& device) {
-        Stretch stretch = std::exchange(device.waited, {});
+        Stretch stretch{.idle_ns = std::exchange(device.idle_ns, 0), .late_ns = std::exchange(device.late_ns, 0)};
         stretch.start_ns = device.host_until_ns.value_or(kernel.start_ns - kernel.offset_ns);
         device.host_until_ns = stretch.end_ns = std::max(stretch.start_ns, kernel.end_ns - kernel.offset_ns);
         stretch.busy_ns = std::max<std::int64_t>(kernel.end_ns - std::max(kernel.start_ns, device.busy_until_ns), 0);

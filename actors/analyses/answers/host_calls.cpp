@@ -27,8 +27,13 @@ HostCalls::Share HostCalls::within(std::uint32_t thread, std::int64_t start_ns, 
     if (found == threads_.end()) return share;
     const Fifo<Call>& calls = found->second;
     std::int64_t longest_ns = 0;
-    const Call* call =
-        std::partition_point(calls.begin(), calls.end(), [&](const Call& c) { return c.end_ns <= start_ns; });
+    const auto is_before = [&](const Call& each) { return each.end_ns <= start_ns; };
+    constexpr std::size_t near = 8;
+    const Call* call = calls.begin() + std::min(hint_, calls.size());
+    const bool is_near = calls.end() - call > std::ptrdiff_t{near} && is_before(*call) && !is_before(call[near]);
+    call = is_near ? std::find_if_not(call, call + near, is_before)
+                   : std::partition_point(calls.begin(), calls.end(), is_before);
+    hint_ = std::max<std::ptrdiff_t>(call - calls.begin() - 1, 0);
     for (; call != calls.end() && call->start_ns < end_ns; ++call) {
         const std::int64_t ns = std::min(call->end_ns, end_ns) - std::max(call->start_ns, start_ns);
         share.ns += ns;

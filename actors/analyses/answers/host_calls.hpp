@@ -36,6 +36,7 @@ private:
 
     boost::unordered_flat_map<std::uint32_t, Fifo<Call>> threads_;  ///< their outermost calls
     std::size_t count_ = 0;
+    mutable std::size_t hint_ = 0;  ///< where the last search ended, which is near where the next will
 };
 
 }  // namespace npupipe::actors

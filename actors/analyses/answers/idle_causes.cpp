@@ -27,18 +27,21 @@ void IdleCauses::doubt(std::int64_t start_ns, std::int64_t end_ns) {
     doubts_.back() = {std::min(doubts_.back().first, start_ns), std::max(doubts_.back().second, end_ns)};
 }
 
-std::optional<Gap> IdleCauses::add(const TaskFacts& task) {
+const Gap* IdleCauses::add(const TaskFacts& task) {
     if (task.is_in_window) {
         if (!done_until_ns_) done_until_ns_ = task.start_ns;
         window_end_ns_ = std::max(window_end_ns_, task.end_ns);
         offset_ns_ = task.offset_ns;
     }
-    if (!done_until_ns_ || task.end_ns < *done_until_ns_) return std::nullopt;
+    if (!done_until_ns_ || task.end_ns < *done_until_ns_) return nullptr;
 
-    std::optional<Gap> gap;
+    const Gap* gap = nullptr;
     const bool is_crowded = pending_.size() >= max_pending;
     if (task.is_kernel() || (is_crowded && task.is_in_window)) {
-        if (task.start_ns > *done_until_ns_) gap = explain(task);
+        if (task.start_ns > *done_until_ns_) {
+            explain(task);
+            gap = &gap_;
+        }
         done_until_ns_ = std::max(*done_until_ns_, task.is_kernel() ? task.end_ns : task.start_ns);
         std::erase_if(doubts_, [&](const auto& doubt) { return doubt.second < *done_until_ns_; });
         std::erase_if(pending_, [&](const TaskFacts& other) { return other.end_ns <= *done_until_ns_; });
@@ -52,18 +55,18 @@ std::optional<Gap> IdleCauses::add(const TaskFacts& task) {
     return gap;
 }
 
-Gap IdleCauses::explain(const TaskFacts& next) const {
+void IdleCauses::explain(const TaskFacts& next) {
     const std::int64_t start_ns = *done_until_ns_;
-    Gap gap{start_ns - next.offset_ns, next.start_ns - start_ns, {}, last_kernel_, next.name, next.stream};
+    Gap& gap = gap_ = {start_ns - next.offset_ns, next.start_ns - start_ns, {}, last_kernel_, next.name, next.stream};
     const auto overlaps = [&](const auto& doubt) { return doubt.first <= next.start_ns && doubt.second >= start_ns; };
     if (last_kernel_ == nullptr || next.launch_ns == 0 || std::any_of(doubts_.begin(), doubts_.end(), overlaps)) {
         gap.causes[last_kernel_ == nullptr ? Cause::before_first : Cause::unknown] = gap.ns;
-        return gap;
+        return;
     }
     // Whatever else the device did meanwhile, it could not have gone on before the launch.
     const std::int64_t late_ns = std::clamp<std::int64_t>(next.launch_ns - gap.start_ns, 0, gap.ns);
     explain_queued(next, start_ns + late_ns, gap.causes);
-    if (late_ns == 0) return gap;
+    if (late_ns == 0) return;
 
     // The launch's way to the device would have been hidden too, had it been made that much sooner.
     const std::int64_t sooner_ns = late_ns + std::exchange(gap.causes[Cause::dispatch], 0);
@@ -71,7 +74,6 @@ Gap IdleCauses::explain(const TaskFacts& next) const {
     gap.causes[Cause::late_in_call] = in_calls.ns;
     gap.causes[Cause::late_outside_calls] = sooner_ns - in_calls.ns;
     gap.call = in_calls.longest;
-    return gap;
 }
 
 /// A communication operator has no stream, and a graph moves from one to the next. Any stream's tasks can hold those

@@ -78,8 +78,8 @@ public:
     /// Tasks may be missing in this stretch, so its gaps have no known cause.
     void doubt(std::int64_t start_ns, std::int64_t end_ns);
 
-    /// Takes tasks in order of start. Returns the gap that this one ends.
-    std::optional<Gap> add(const TaskFacts& task);
+    /// Takes tasks in order of start. Returns the gap that this one ends, which lasts until the next call, or null.
+    const Gap* add(const TaskFacts& task);
     /// Returns what is left of the window.
     std::optional<Gap> finish() const;
 
@@ -87,10 +87,11 @@ public:
     std::optional<std::int64_t> busy_until() const;
 
 private:
-    Gap explain(const TaskFacts& next) const;
+    void explain(const TaskFacts& next);
     void explain_queued(const TaskFacts& next, std::int64_t from_ns, ByCause& causes) const;
 
     const HostCalls& calls_;
+    Gap gap_{};
     std::optional<std::int64_t> done_until_ns_;  ///< all before it is busy or explained
     std::int64_t window_end_ns_ = 0;
     std::int64_t offset_ns_ = 0;

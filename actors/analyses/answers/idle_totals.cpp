@@ -8,21 +8,26 @@ namespace npupipe::actors {
 namespace cell = core::cell;
 
 void IdleTotals::add(const Gap& gap) {
-    times_ += gap.causes;
-    for (std::size_t i = 0; i < cause_names.size(); ++i) counts_.values[i] += gap.causes.values[i] > 0 ? 1 : 0;
+    const bool is_between = gap.previous != nullptr && gap.next != nullptr;
+    Follower* follower = is_between ? &followers_[gap.next] : nullptr;
+    for (std::size_t i = 0; i < cause_names.size(); ++i) {
+        const std::int64_t ns = gap.causes.values[i];
+        if (ns == 0) continue;
+        times_.values[i] += ns;
+        counts_.values[i] += ns > 0 ? 1 : 0;
+        if (is_between) follower->times.values[i] += ns;
+    }
     if (listed_.size() < max_listed || gap.ns > listed_.back().ns) {
         listed_.insert(
             std::partition_point(listed_.begin(), listed_.end(), [&](const Gap& g) { return g.ns >= gap.ns; }), gap);
         if (listed_.size() > max_listed) listed_.pop_back();
     }
-    if (gap.previous == nullptr || gap.next == nullptr) return;
+    if (!is_between) return;
 
     if (gap.ns > longest_.ns) longest_ = gap;
     if (gap.causes[Cause::stall] > worst_stall_.causes[Cause::stall]) worst_stall_ = gap;
     if (gap.call != nullptr) calls_[gap.call] += gap.causes[Cause::late_in_call];
-    Follower& follower = followers_[gap.next];
-    ++follower.count;
-    follower.times += gap.causes;
+    ++follower->count;
 }
 
 core::Name IdleTotals::worst_call() const {

@@ -1,6 +1,7 @@
 #include "analyses/answers/operators.hpp"
 
 #include <map>
+#include <tuple>
 
 #include "analyses/answers/shapes.hpp"
 #include "transforms/pmu/metrics.hpp"
@@ -22,7 +23,7 @@ Operators::Group& Operators::group_of(const npupipe_task& task, core::Name name)
     if (const auto known = by_key_.find(key); known != by_key_.end()) return *known->second;
 
     const bool is_one_shape = !tensors.empty() && shapes_ < max_shapes;
-    if (!is_one_shape) std::get<3>(key) = 0;
+    if (!is_one_shape) key.shapes = 0;
     Group*& group = by_key_[key];
     if (group == nullptr) group = &groups_.emplace_back(Group{{task.device, name, task.op_type}, is_one_shape});
     group->totals.communicates = task.communication != nullptr;

@@ -4,7 +4,6 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 #include <string>
-#include <tuple>
 #include <vector>
 
 #include "analyses/analysis.hpp"
@@ -64,7 +63,17 @@ public:
     std::vector<OperatorTotals> ranked(By by) const;
 
 private:
-    using Key = std::tuple<std::uint32_t, core::Name, core::Name, std::uint64_t>;
+    struct Key {
+        std::uint32_t device;
+        core::Name name;
+        core::Name type;
+        std::uint64_t shapes;  ///< their hash, or 0
+
+        bool operator==(const Key&) const = default;
+        friend std::size_t hash_value(const Key& key) {
+            return key.shapes + (std::size_t{key.name->id} << 8U) + key.device;
+        }
+    };
     struct Group {
         OperatorTotals totals;
         bool is_one_shape = false;

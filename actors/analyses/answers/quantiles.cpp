@@ -19,12 +19,20 @@ std::int64_t Quantiles::rounded(std::int64_t value) const {
 bool Quantiles::add(std::int64_t value) {
     value = rounded(std::max<std::int64_t>(value, 0));
     ++count_;
-    // Durations are random, so std::lower_bound would mispredict every other branch.
+    // The device's clock is coarse, so durations repeat.
+    if (hints_.size() < 2 * buckets_.size()) hints_.resize(std::bit_ceil(2 * buckets_.size()));
+    const std::size_t slot = (static_cast<std::uint64_t>(value) * 0x9E3779B97F4A7C15 >> 32U) & (hints_.size() - 1);
+    if (!buckets_.empty() && hints_[slot] < buckets_.size() && buckets_[hints_[slot]].value == value) {
+        ++buckets_[hints_[slot]].count;
+        return false;
+    }
+    // They are random, so std::lower_bound would mispredict every other branch.
     std::size_t first = 0;
     for (std::size_t length = buckets_.size(); length > 0; length /= 2) {
         first += buckets_[first + length / 2].value < value ? length - length / 2 : 0;
     }
     if (first < buckets_.size() && buckets_[first].value == value) {
+        hints_[slot] = static_cast<std::uint16_t>(first);
         ++buckets_[first].count;
         return false;
     }
@@ -47,7 +55,9 @@ void Quantiles::shrink_to(std::size_t most_buckets) {
         bits_ = std::min(bits_, width_of(buckets_.back().value)) - 1;
         round_all();
     }
-    if (buckets_.capacity() > 2 * most_buckets) buckets_.shrink_to_fit();
+    if (buckets_.capacity() <= 2 * most_buckets) return;
+    buckets_.shrink_to_fit();
+    hints_ = std::vector<std::uint16_t>{};
 }
 
 void Quantiles::merge(const Quantiles& other) {

@@ -31,7 +31,8 @@ private:
     void round_all();
     std::int64_t at_rank(std::int64_t rank) const;
 
-    std::vector<Bucket> buckets_;  ///< in order
+    std::vector<Bucket> buckets_;       ///< in order
+    std::vector<std::uint16_t> hints_;  ///< by a value's hash, where its bucket may be
     std::int64_t count_ = 0;
     int bits_ = 63;
 };

@@ -44,33 +44,50 @@ std::size_t Sequences::Hash::operator()(const History& history) const {
     return hash;
 }
 
+Sequences::Totals* Sequences::totals_of(const Stream& stream) {
+    History history{};
+    for (std::size_t i = 0; i < stream.length; ++i) history[i] = stream.names[(stream.newest + i) % max_length];
+    if (const auto known = by_history_.find(history); known != by_history_.end()) return known->second;
+    if (totals_.size() == max_histories) return nullptr;
+    return by_history_[history] = &totals_.emplace_back(Totals{history});
+}
+
 void Sequences::add(const TaskFacts& task) {
+    if (task.role == Role::other) return;
     Stream& stream = streams_[task.stream];
     if (task.role != Role::computing || task.duration_ns() >= short_kernel_ns) {
-        if (task.role != Role::other) stream.history = {};
+        stream.length = 0;
+        stream.latest = nullptr;
         return;
     }
-    std::shift_right(stream.history.begin(), stream.history.end(), 1);
-    std::shift_right(stream.starts_ns.begin(), stream.starts_ns.end(), 1);
-    stream.history[0] = task.name;
-    stream.starts_ns[0] = task.start_ns;
-    if (stream.history[1] == nullptr) return;
+    stream.newest = (stream.newest - 1) % max_length;
+    stream.names[stream.newest] = task.name;
+    stream.starts_ns[stream.newest] = task.start_ns;
+    stream.length = std::min(stream.length + 1, max_length);
+    if (stream.length == 1) return;
 
-    if (histories_.size() == max_histories && !histories_.contains(stream.history)) return;
-    Totals& totals = histories_[stream.history];
-    ++totals.count;
-    for (std::size_t i = 1; i < max_length; ++i) totals.ns[i] += static_cast<double>(task.end_ns - stream.starts_ns[i]);
+    Totals* const previous = stream.latest;
+    Totals* totals = previous == nullptr ? nullptr : previous->successor;
+    if (totals == nullptr || totals->history[0] != task.name) totals = totals_of(stream);
+    if (previous != nullptr) previous->successor = totals;
+    stream.latest = totals;
+    if (totals == nullptr) return;
+    ++totals->count;
+    for (std::size_t i = 1; i < max_length; ++i) {
+        totals->ns[i] += task.end_ns - stream.starts_ns[(stream.newest + i) % max_length];
+    }
 }
 
 std::vector<Sequences::Candidate> Sequences::ranked(std::size_t most) const {
     std::map<History, std::pair<std::int64_t, std::int64_t>> sequences;  // their counts and times
-    for (const auto& [history, totals] : histories_) {
+    for (const Totals& totals : totals_) {
+        const History& history = totals.history;
         History part{history[0]};
         for (std::size_t i = 1; i < max_length && history[i] != nullptr; ++i) {
             part[i] = history[i];
             auto& [count, ns] = sequences[part];
             count += totals.count;
-            ns += static_cast<std::int64_t>(std::clamp(totals.ns[i], 0.0, 0x1p49));
+            ns += std::clamp<std::int64_t>(static_cast<std::int64_t>(totals.ns[i]), 0, std::int64_t{1} << 49U);
         }
     }
     std::vector<Candidate> all;

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <deque>
 #include <string>
 #include <vector>
 
@@ -41,18 +42,27 @@ private:
     struct Hash {
         std::size_t operator()(const History& history) const;
     };
-    struct Stream {
-        History history{};
-        std::array<std::int64_t, max_length> starts_ns{};
-    };
     struct Totals {
+        History history{};
         std::int64_t count = 0;
-        std::array<double, max_length> ns{};  ///< from each kernel's start
+        std::array<std::uint64_t, max_length> ns{};  ///< from each kernel's start
+        Totals* successor = nullptr;                 ///< the latest. Programs repeat, so it is mostly the next too
     };
+    struct Stream {
+        Totals* latest = nullptr;
+        // Rings, in which `newest` falls.
+        History names{};
+        std::array<std::int64_t, max_length> starts_ns{};
+        std::size_t newest = 0;
+        std::size_t length = 0;
+    };
+
+    Totals* totals_of(const Stream& stream);
 
     boost::unordered_flat_map<std::uint32_t, Stream> streams_;
     /// Each sequence that ends in a kernel is a part of its history, so one count for each kernel serves them all.
-    boost::unordered_flat_map<History, Totals, Hash> histories_;
+    std::deque<Totals> totals_;
+    boost::unordered_flat_map<History, Totals*, Hash> by_history_;
 };
 
 }  // namespace npupipe::actors

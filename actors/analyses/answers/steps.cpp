@@ -49,16 +49,22 @@ void Steps::close_first() {
 /// Streams interleave differently each time, so repetition shows only within one.
 std::vector<std::size_t> Steps::on_busiest_stream() const {
     boost::unordered_flat_map<std::uint32_t, std::size_t> counts;
+    for (auto run = unmarked_.begin(); run != unmarked_.end();) {
+        const auto end = std::find_if(run, unmarked_.end(), [&](const Unmarked& k) { return k.stream != run->stream; });
+        counts[run->stream] += end - run;
+        run = end;
+    }
     std::pair<std::size_t, std::uint32_t> busiest{};
-    for (const Unmarked& kernel : unmarked_) busiest = std::max(busiest, {++counts[kernel.stream], kernel.stream});
+    for (const auto& [stream, count] : counts) busiest = std::max(busiest, {count, stream});
     std::vector<std::size_t> positions;
+    positions.reserve(busiest.first);
     for (std::size_t i = 0; i < unmarked_.size(); ++i) {
         if (unmarked_[i].stream == busiest.second) positions.push_back(i);
     }
     return positions;
 }
 
-void Steps::infer(bool is_last) {
+[[gnu::noinline]] void Steps::infer(bool is_last) {
     const std::vector<std::size_t> positions = on_busiest_stream();
     std::vector<std::uint32_t> names;
     names.reserve(positions.size());

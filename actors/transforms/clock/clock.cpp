@@ -118,7 +118,7 @@ private:
         return waits;
     }
 
-    void convert(std::span<TickTask> tasks) {
+    [[gnu::flatten]] void convert(std::span<TickTask> tasks) {
         const TickClock& host = capture_->host_clock;
         for (TickTask& ticks : tasks) {
             npupipe_task& task = ticks.task;

@@ -191,7 +191,7 @@ private:
     }
 
     template <class Record>
-    bool take_all(core::Batch& batch) {
+    [[gnu::flatten]] bool take_all(core::Batch& batch) {
         if (!batch.holds<Record>()) return false;
         for (const Record& record : batch.records<Record>()) join_->add(record);
         return true;

@@ -15,6 +15,13 @@ bool is_older(std::int64_t time_ns, std::int64_t delay_ns, core::Watermark water
     return watermark > time_ns + delay_ns;
 }
 
+template <class T>
+void prefetch(const T* object) {
+    constexpr std::size_t line = 64;
+    for (std::size_t at = 0; object != nullptr && at < sizeof(T); at += line)
+        __builtin_prefetch(reinterpret_cast<const char*>(object) + at);
+}
+
 }  // namespace
 
 DeviceJoin::DeviceJoin(const CaptureInfo& capture, const DeviceInfo& device, const Settings& settings,
@@ -50,7 +57,7 @@ void DeviceJoin::add(const LogEntry& entry) {
     by_start_.push_back(std::move(effect.started));
 }
 
-void DeviceJoin::identify(const Now& now) {
+[[gnu::flatten, gnu::noinline]] void DeviceJoin::identify(const Now& now) {
     const ClockSkew& skew = evidence_.skew;
     for (; identified_ < by_start_.size(); ++identified_) {
         DeviceTask& task = *by_start_[identified_];
@@ -141,6 +148,12 @@ bool DeviceJoin::is_ready(const DeviceTask& task, const Now& now) const {
 }
 
 DeviceTaskRef DeviceJoin::take_first() {
+    // Tasks have waited for so long that they have left the cache.
+    constexpr std::size_t ahead = 4;
+    if (by_start_.size() > 2 * ahead) {
+        prefetch(by_start_[2 * ahead].get());
+        prefetch(by_start_[ahead]->launch.get());
+    }
     if (identified_ > 0) {
         --identified_;
     } else {

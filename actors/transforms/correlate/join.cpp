@@ -74,7 +74,7 @@ void Join::add(const GraphDetail& detail) {
     owner->stream(detail.stream).add(detail, capture_->host_clock.unix_ns(detail.time));
 }
 
-std::size_t Join::add(std::span<TickSpan> spans) {
+[[gnu::flatten]] std::size_t Join::add(std::span<TickSpan> spans) {
     std::size_t kept = 0;
     for (TickSpan& span : spans) {
         const bool is_model = span.span.level == words_.model;
@@ -124,7 +124,7 @@ void Join::advance(core::Watermark watermark) {
     last_thread_ = {};
 }
 
-bool Join::release(core::Batch& tasks, std::size_t most, bool flush) {
+[[gnu::flatten]] bool Join::release(core::Batch& tasks, std::size_t most, bool flush) {
     const DeviceJoin::Now now{watermark_, flush};
     std::size_t held = 0;
     for (DeviceJoin& device : devices_) {
@@ -140,7 +140,7 @@ bool Join::release(core::Batch& tasks, std::size_t most, bool flush) {
         }
         if (held <= max_held_tasks && !next->is_ready(next->first(), now)) break;
         if (DeviceTaskRef task = next->take_first()) pass_on(std::move(task), next->device(), tasks);
-        release_collectives(tasks, most, flush);
+        if (!collectives_.is_empty()) release_collectives(tasks, most, flush);
     }
     for (DeviceJoin& device : devices_) {
         while (tasks.size() < most) {
@@ -162,7 +162,7 @@ void Join::pass_on(DeviceTaskRef task, const DeviceInfo& device, core::Batch& ta
     collectives_.add(std::move(task), device);
 }
 
-void Join::release_collectives(core::Batch& tasks, std::size_t most, bool flush) {
+[[gnu::noinline]] void Join::release_collectives(core::Batch& tasks, std::size_t most, bool flush) {
     while (!collectives_.is_empty() && tasks.size() < most) {
         const std::optional<CollectiveRuns::Item> item = collectives_.take(flush);
         if (!item) return;

@@ -18,6 +18,7 @@ StreamLife* StreamLaunches::life_at(std::int64_t host_ns) {
 }
 
 StreamLife* StreamLaunches::life(std::uint64_t number) {
+    if (number == first_number_) return &lives_.front();  // there is always one, and a deque is slow to index
     return number >= first_number_ && number - first_number_ < lives_.size() ? &lives_[number - first_number_]
                                                                              : nullptr;
 }

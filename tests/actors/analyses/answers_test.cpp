@@ -112,11 +112,11 @@ protected:
     std::map<Cause, std::int64_t> causes(const std::vector<TaskFacts>& tasks) {
         IdleCauses idle{calls};
         idle.add(task(Role::computing, 10, 20));
-        std::optional<Gap> gap;
+        const Gap* gap = nullptr;
         for (const TaskFacts& each : tasks) gap = idle.add(each);
         std::map<Cause, std::int64_t> found;
-        for (std::size_t i = 0; i < cause_names.size(); ++i) {
-            if (gap.value().causes.values[i] != 0) found[static_cast<Cause>(i)] = gap->causes.values[i] / 1000;
+        for (std::size_t i = 0; gap != nullptr && i < cause_names.size(); ++i) {
+            if (gap->causes.values[i] != 0) found[static_cast<Cause>(i)] = gap->causes.values[i] / 1000;
         }
         return found;
     }
@@ -151,7 +151,7 @@ TEST_F(Sweep, AccountsForAllOfAGapWithMoreCopiesThanItHolds) {
     const std::int64_t copies = 3 * IdleCauses::max_pending;
     idle.add(task(Role::computing, 5, 10));
     for (std::int64_t i = 1; i <= copies + 1; ++i) {
-        if (const auto gap = idle.add(task(i <= copies ? Role::copy : Role::computing, 10 * i, 10 * i + 9)))
+        if (const Gap* gap = idle.add(task(i <= copies ? Role::copy : Role::computing, 10 * i, 10 * i + 9)))
             total += gap->causes;
     }
     EXPECT_EQ(total[Cause::copy], 9000 * copies);
