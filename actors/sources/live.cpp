@@ -32,16 +32,8 @@ constexpr auto stop_patience = 3s;
 constexpr auto greeting_patience = 3s;
 
 std::string check(const Options& options) {
-    std::string problem;
-    for (const auto family : {wire::Family::ascend_950, wire::Family::ascend_310b, wire::Family::ascend_910b}) {
-        try {
-            live_pmu(family, std::string{options[pmu]});
-            return "";
-        } catch (const std::invalid_argument& error) {
-            problem = fmt::format("pmu: {}", error.what());
-        }
-    }
-    return problem;
+    const std::string problem = options[pmu] == "none" ? "" : wire::problem_on_every_chip(options[pmu]);
+    return problem.empty() ? "" : "pmu: " + problem;
 }
 
 std::string advice_for(const std::string& refusal) {

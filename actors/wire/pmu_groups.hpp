@@ -1,4 +1,4 @@
-// Which events the collectors count for each PMU group.
+// Turns a choice of PMU group, by name, number or environment, into the events that each kind of core counts.
 #pragma once
 
 #include <cstdint>
@@ -27,6 +27,9 @@ std::optional<PmuSetup> find_pmu(Family family, std::string_view choice);
 
 /// The same for a user's choice. Throws std::invalid_argument, listing the valid ones.
 PmuSetup choose_pmu(Family family, std::string_view choice);
+
+/// For when the chip is not known yet. Empty if some chip has the group.
+std::string problem_on_every_chip(std::string_view choice);
 
 /// What PyPTO counts on both kinds of core.
 struct CoreGroup {

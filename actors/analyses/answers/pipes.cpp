@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <string>
 
-#include "transforms/pmu/groups.hpp"
+#include "wire/pmu_table.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -20,10 +20,10 @@ void add_to(CounterSums::Side& sums, const Counters& more) {
     for (std::size_t i = 0; i < sums.values.size(); ++i) sums.values[i] += static_cast<double>(more.values[i]);
 }
 
-std::vector<std::size_t> counters_of(const GroupColumn& column, std::span<const std::uint16_t> events) {
+std::vector<std::size_t> counters_of(const wire::GroupColumn& column, std::span<const std::uint16_t> events) {
     std::vector<std::size_t> counters;
-    for (const Term& term : column.terms) {
-        if (const auto counter = counter_of(events, term.event)) counters.push_back(*counter);
+    for (const wire::Term& term : column.terms) {
+        if (const auto counter = wire::counter_of(events, term.event)) counters.push_back(*counter);
     }
     return counters;
 }
@@ -32,10 +32,10 @@ std::vector<std::size_t> counters_of(const GroupColumn& column, std::span<const 
 std::vector<std::size_t> counters_of(const Pipe& pipe, wire::Family family, std::span<const std::uint16_t> events) {
     const bool has_one_kind = family == wire::Family::ascend_310b;
     for (const char* name : {"PipeUtilization", "PipeUtilizationExct", "PipelineExecuteUtilization"}) {
-        const std::vector<GroupColumn>* group = find_group(family, name);
+        const wire::PmuGroup* group = wire::find_group(family, name);
         if (group == nullptr) continue;
-        for (const GroupColumn& column : *group) {
-            const Cores other = pipe.on_vector_cores ? Cores::cube : Cores::vector;
+        for (const wire::GroupColumn& column : group->columns) {
+            const wire::Cores other = pipe.on_vector_cores ? wire::Cores::cube : wire::Cores::vector;
             if (has_one_kind ? column.is_blank_on_310b : column.cores == other) continue;
             if (column.name != pipe.name && column.name != std::string{pipe.name} + "_exe") continue;
             std::vector<std::size_t> counters = counters_of(column, events);

@@ -27,7 +27,7 @@ CoreMetrics::CoreMetrics(const CoreDevice& device, std::string_view group) : rat
         raw_.push_back(counter);
         headers_.push_back({std::string{text::cut(names, ' ')}, NPUPIPE_METRIC_COUNT});
     }
-    for (const GroupColumn& column : *find_group(family, chosen.side.group)) {
+    for (const wire::GroupColumn& column : wire::find_group(family, chosen.side.group)->columns) {
         const CountedColumn counted{column, chosen.side.events};
         const auto is_it = [&](const PmuMetrics::Header& header) { return header.name == column.name; };
         // A raw counter may be all that there is to a column.
@@ -46,7 +46,7 @@ void CoreMetrics::compute(const npupipe_core_task& task, std::span<double> value
     // PyPTO's own folder does not say the frequency. The task's cycles over its time are as good.
     const double time_us = static_cast<double>(task.end_ns - task.start_ns) / 1000;
     const double own_mhz = time_us == 0 ? 0 : static_cast<double>(counters.cycles) / time_us;
-    const Cores other = task.core_type == NPUPIPE_CORE_AIC ? Cores::vector : Cores::cube;
+    const wire::Cores other = task.core_type == NPUPIPE_CORE_AIC ? wire::Cores::vector : wire::Cores::cube;
     for (const auto& [column, cores] : derived_) {
         double* const end = column.compute(counters, time_us, rated_mhz_ != 0 ? rated_mhz_ : own_mhz, out);
         if (cores == other) std::fill(out, end, std::numeric_limits<double>::quiet_NaN());

@@ -26,7 +26,7 @@ public:
 private:
     struct Derived {
         CountedColumn column;
-        Cores cores;
+        wire::Cores cores;
     };
 
     std::uint32_t rated_mhz_;

@@ -26,14 +26,15 @@ double duration_us(const npupipe_task& task) { return static_cast<double>(task.e
 
 }  // namespace
 
-CountedColumn::CountedColumn(const GroupColumn& column, std::span<const std::uint16_t> events) : form{column.form} {
-    std::span<const Term> terms = column.terms;
-    if (form == Form::quotient) {
-        divisor = counter_of(events, terms.back().event);
+CountedColumn::CountedColumn(const wire::GroupColumn& column, std::span<const std::uint16_t> events)
+    : form{column.form} {
+    std::span<const wire::Term> terms = column.terms;
+    if (form == wire::Form::quotient) {
+        divisor = wire::counter_of(events, terms.back().event);
         terms = terms.first(1);
     }
-    for (const Term& term : terms) {
-        if (const auto counter = counter_of(events, term.event)) weights.emplace_back(*counter, term.weight);
+    for (const wire::Term& term : terms) {
+        if (const auto counter = wire::counter_of(events, term.event)) weights.emplace_back(*counter, term.weight);
     }
     is_complete = weights.size() + (divisor ? 1 : 0) == column.terms.size();
 }
@@ -43,29 +44,29 @@ double* CountedColumn::compute(const npupipe_counters& counters, double time_us,
     double sum = 0;
     for (const auto& [counter, weight] : weights) sum += static_cast<double>(counters.values[counter]) * weight;
     switch (form) {
-        case Form::pipe:
+        case wire::Form::pipe:
             *out++ = time_us * quotient(sum, cycles);
             [[fallthrough]];
-        case Form::ratio:
+        case wire::Form::ratio:
             *out++ = quotient(sum, cycles);
             break;
-        case Form::bandwidth:
+        case wire::Form::bandwidth:
             *out++ = quotient(sum, quotient(cycles, rated_mhz * 1e6)) / (1U << 30U);
             break;
-        case Form::count:
+        case wire::Form::count:
             *out++ = sum;
             break;
-        case Form::quotient:
+        case wire::Form::quotient:
             *out++ = divisor ? quotient(sum, static_cast<double>(counters.values[*divisor])) : 0;
             break;
     }
     return out;
 }
 
-std::vector<std::string> headers_of(const GroupColumn& column, std::string_view prefix) {
+std::vector<std::string> headers_of(const wire::GroupColumn& column, std::string_view prefix) {
     const std::string name = std::string{prefix} + column.name;
-    if (column.form == Form::pipe) return {name + "_time(us)", name + "_ratio"};
-    return {column.form == Form::bandwidth ? name + "(GB/s)" : name};
+    if (column.form == wire::Form::pipe) return {name + "_time(us)", name + "_ratio"};
+    return {column.form == wire::Form::bandwidth ? name + "(GB/s)" : name};
 }
 
 PmuMetrics::PmuMetrics(Family family, const PmuSetup& setup) : family_{family} {
@@ -104,9 +105,9 @@ void PmuMetrics::add_side(bool is_vector, const PmuSide& setup, const PmuSide& n
             headers_.push_back({fmt::format("{}r{:x}", prefix, named_by.events[i])});
             sides_.back().columns.emplace_back(i);
         }
-    } else if (const std::vector<GroupColumn>* group = find_group(family_, setup.group)) {
-        const Cores other = is_vector ? Cores::cube : Cores::vector;
-        for (const GroupColumn& column : *group) {
+    } else if (const wire::PmuGroup* group = wire::find_group(family_, setup.group)) {
+        const wire::Cores other = is_vector ? wire::Cores::cube : wire::Cores::vector;
+        for (const wire::GroupColumn& column : group->columns) {
             if (is_only_side || column.cores != other) add_column(column, prefix, setup);
         }
     } else if (unknown_groups_.empty() || unknown_groups_.back() != setup.group) {
@@ -114,7 +115,7 @@ void PmuMetrics::add_side(bool is_vector, const PmuSide& setup, const PmuSide& n
     }
 }
 
-void PmuMetrics::add_column(const GroupColumn& column, std::string_view prefix, const PmuSide& setup) {
+void PmuMetrics::add_column(const wire::GroupColumn& column, std::string_view prefix, const PmuSide& setup) {
     const std::size_t first_header = headers_.size();
     for (std::string& name : headers_of(column, prefix)) headers_.push_back({std::move(name)});
     if (column.is_blank_on_310b && family_ == Family::ascend_310b) {

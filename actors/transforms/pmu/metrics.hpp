@@ -10,26 +10,26 @@
 #include <vector>
 
 #include "capture/metadata.hpp"
-#include "transforms/pmu/groups.hpp"
+#include "wire/pmu_table.hpp"
 
 namespace npupipe::actors {
 
 /// A group's column, with its events found among the counters.
 struct CountedColumn {
-    CountedColumn(const GroupColumn& column, std::span<const std::uint16_t> events);
+    CountedColumn(const wire::GroupColumn& column, std::span<const std::uint16_t> events);
     /// One counter as it is.
     explicit CountedColumn(std::size_t counter) : weights{{counter, 1}} {}
 
     /// Writes a value for each of its headers, and returns their end.
     double* compute(const npupipe_counters& counters, double time_us, double rated_mhz, double* out) const;
 
-    Form form = Form::count;
+    wire::Form form = wire::Form::count;
     std::vector<std::pair<std::size_t, double>> weights;  ///< by counter; events that were not counted are left out
     std::optional<std::size_t> divisor;                   ///< the counter under a quotient
     bool is_complete = true;                              ///< all its events were counted
 };
 
-std::vector<std::string> headers_of(const GroupColumn& column, std::string_view prefix);
+std::vector<std::string> headers_of(const wire::GroupColumn& column, std::string_view prefix);
 
 class PmuMetrics {
 public:
@@ -56,7 +56,7 @@ private:
     };
 
     void add_side(bool is_vector, const PmuSide& setup, const PmuSide& named_by);
-    void add_column(const GroupColumn& column, std::string_view prefix, const PmuSide& setup);
+    void add_column(const wire::GroupColumn& column, std::string_view prefix, const PmuSide& setup);
     std::optional<std::size_t> header_at(std::string_view name) const;
     double time_us(const npupipe_task& task, const npupipe_counters& counters, std::uint32_t cores) const;
     double* compute_side(const Side& side, const npupipe_task& task, const DeviceInfo& device, double* out) const;

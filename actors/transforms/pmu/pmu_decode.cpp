@@ -17,19 +17,8 @@ constexpr Option group{
     "A PMU group's name or number, to decode the counters as. By default the capture's own or, if it "
     "names none, that in PYPTO_PROF_PMU_EVENT_TYPE or PROF_PMU_EVENT_TYPE"};
 
-/// The chip is not known yet, so a group of any will do.
 std::string check_group(const Options& options) {
-    std::string problem;
-    if (options[group].empty()) return problem;
-    for (const auto family : {wire::Family::ascend_950, wire::Family::ascend_310b, wire::Family::ascend_910b}) {
-        try {
-            wire::choose_pmu(family, options[group]);
-            return "";
-        } catch (const std::invalid_argument& error) {
-            problem = error.what();
-        }
-    }
-    return problem;
+    return options[group].empty() ? "" : wire::problem_on_every_chip(options[group]);
 }
 
 /// 910B's cube cores count a variant of the pipes' group.

@@ -1,4 +1,4 @@
-// The PMU metric groups: which columns each has on each chip, and the formula of each column.
+// The PMU metric groups: the events that each counts on each chip, and the formulas of its columns.
 #pragma once
 
 #include <cstdint>
@@ -10,7 +10,7 @@
 
 #include "wire/chips.hpp"
 
-namespace npupipe::actors {
+namespace npupipe::wire {
 
 /// The formula of a column, where x is the weighted sum of its events and C the cores' cycles.
 enum class Form : std::uint8_t {
@@ -37,10 +37,29 @@ struct GroupColumn {
     bool is_blank_on_310b = false;  ///< the vendor prints the header there, and N/A below it
 };
 
+struct PmuGroup {
+    struct Pypto {
+        std::string_view number;            ///< empty if it lacks the group
+        std::vector<std::uint16_t> events;  ///< where they differ from msprof's
+        std::string_view counter_names;     ///< of the counters in use, with spaces in between
+    };
+
+    std::string_view name;
+    unsigned families;
+    std::vector<std::uint16_t> events;  ///< msprof's, in the order of the counters
+    std::vector<GroupColumn> columns;
+    Pypto pypto;
+};
+
+/// What 910B's cube cores count when PipeUtilization is asked for. It cannot be chosen itself.
+inline constexpr std::string_view cube_pipes_group = "PipeUtilizationExct";
+
+std::vector<const PmuGroup*> groups_of(Family family);
+
 /// Which counter counts an event, if any.
 std::optional<std::size_t> counter_of(std::span<const std::uint16_t> events, std::uint16_t event);
 
 /// Null if the chip has no such group.
-const std::vector<GroupColumn>* find_group(wire::Family family, std::string_view name);
+const PmuGroup* find_group(Family family, std::string_view name);
 
-}  // namespace npupipe::actors
+}  // namespace npupipe::wire
