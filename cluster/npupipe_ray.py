@@ -19,6 +19,7 @@ NODE_LABEL = "ray.io/node-id"
 LEAST_RAY = (2, 49)  # the first with label selectors
 MAX_DEPTH = 8  # as `npupipe export` has it
 MAX_CHOICES = 8  # of nodes for a capture, or tasks on shared storage would grow with the cluster
+MORTAL = ("setpriv", "--pdeathsig", "KILL")  # Ray leaves the children of a worker that is killed running
 MOVED_FILES = ("summary.json", "stats.json")
 
 
@@ -90,7 +91,7 @@ def export_capture(capture: Capture, program: str, formats: str, output: Path) -
     path = capture.paths[ray.get_runtime_context().get_node_id()]
     with tempfile.TemporaryDirectory() as scratch:
         folder = output / capture.name if formats else Path(scratch)
-        command = [shutil.which(program) or "npupipe", "export", path, "-o", str(folder), "--threads", "1"]
+        command = [*MORTAL, shutil.which(program) or "npupipe", "export", path, "-o", str(folder), "--threads", "1"]
         run = subprocess.run(
             [*command, "--format", formats or "summary"], capture_output=True, errors="replace", check=False
         )

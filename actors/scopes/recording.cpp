@@ -29,8 +29,7 @@ void publish_features() { scopes::detail::active.features.store(current == nullp
 
 }  // namespace
 
-Recording::Recording(std::size_t buffer_bytes, std::function<void()> on_ended)
-    : buffer_bytes_{buffer_bytes}, on_ended_{std::move(on_ended)} {
+Recording::Recording(std::size_t buffer_bytes) : buffer_bytes_{buffer_bytes} {
     static std::once_flag once;
     std::call_once(once, prepare_process);
     const std::scoped_lock lock{process_lock};
@@ -65,13 +64,18 @@ void Recording::end() {
     if (current == this) set_current(nullptr);
 }
 
+void Recording::listen(std::function<void()> on_ended) {
+    const std::scoped_lock lock{process_lock};
+    on_ended_ = std::move(on_ended);
+}
+
+// The lock keeps the source, and so its executor, from being destroyed during the call.
 void Recording::end_current() {
-    std::unique_lock lock{process_lock};
-    if (current == nullptr) return;
-    const std::function<void()> on_ended = std::move(current->on_ended_);
+    const std::scoped_lock lock{process_lock};
+    const Recording* ended = current;
+    if (ended == nullptr) return;
     set_current(nullptr);
-    lock.unlock();
-    on_ended();
+    if (ended->on_ended_) ended->on_ended_();
 }
 
 void Recording::set_enabled(scopes::Feature features, bool is_enabled) {

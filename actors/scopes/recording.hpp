@@ -18,11 +18,14 @@ public:
     /// That of a thread which has ended counts until it is released.
     static constexpr std::size_t max_buffers = 4096;
 
-    /// Throws if another one is under way. `end_current` calls `on_ended`, possibly after this object is gone.
-    Recording(std::size_t buffer_bytes, std::function<void()> on_ended);
+    /// Throws if another one is under way.
+    explicit Recording(std::size_t buffer_bytes);
     Recording(const Recording&) = delete;
     Recording& operator=(const Recording&) = delete;
     ~Recording() { end(); }
+
+    /// For `end_current` to call. Give it only once the run has started.
+    void listen(std::function<void()> on_ended);
 
     void end();
     bool has_ended() const { return has_ended_.load(); }

@@ -49,9 +49,10 @@ public:
           wait_{poll_},
           duration_{options[duration]},
           offset_ns_{offset_of(options)},
-          recording_{static_cast<std::size_t>(options[thread_kib]) << 10, outlet.waker()} {}
+          recording_{static_cast<std::size_t>(options[thread_kib]) << 10} {}
 
     core::Work work() override {
+        if (!std::exchange(is_listening_, true)) recording_.listen(outlet_.waker());
         if (!pass_.is_under_way) begin_pass();
         if (!continue_pass()) return core::Work::more;
         if (pass_.is_last) return core::Work::done;
@@ -164,6 +165,7 @@ private:
     std::chrono::nanoseconds wait_;  ///< before the next pass, if this one finds little
     std::chrono::nanoseconds duration_;
     std::optional<std::int64_t> offset_ns_;
+    bool is_listening_ = false;
     Recording recording_;
     std::int64_t started_ = 0;               ///< the reading of `scope_clock` at the pipeline's start
     std::unique_ptr<EntryDecoder> decoder_;  ///< from then on

@@ -62,6 +62,7 @@ constexpr std::uint64_t uuid_of_group(std::uint32_t group) { return (std::uint64
 double to_three_decimals(double value) { return std::abs(value) < 1e12 ? std::rint(value * 1000) / 1000 : value; }
 
 /// Groups are plain tracks, not processes: only those can order their children, and lanes merge only among them.
+/// The order of the groups themselves is the viewer's, since a track without a parent has no rank.
 class TraceWriter final : public timeline::Writer {
 public:
     explicit TraceWriter(const Options& options)
@@ -104,7 +105,6 @@ public:
             track.add_uint64(TrackDescriptor::uuid, alignment_.id(uuid_of_group(group.id)));
             track.add_string(TrackDescriptor::name, name);
             track.add_enum(TrackDescriptor::child_ordering, explicit_ordering);
-            track.add_int32(TrackDescriptor::sibling_order_rank, group.order);
         });
     }
 
@@ -241,7 +241,7 @@ private:
 
 class PerfettoSink final : public timeline::TimelineSink {
 public:
-    static constexpr const char* help = "Writes the timeline to trace.pftrace, Perfetto's own compact format";
+    static constexpr const char* help = "Writes the timeline to trace.pftrace, Perfetto's own compact format.";
 
     explicit PerfettoSink(const Options& options) : TimelineSink{std::make_unique<TraceWriter>(options), options} {}
 };

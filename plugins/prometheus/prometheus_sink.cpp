@@ -34,6 +34,9 @@ Histogram::BucketBoundaries buckets() { return {3e-6, 1e-5, 3e-5, 1e-4, 3e-4, 1e
 std::string label_of(std::string_view name) { return text::make_printable(name.substr(0, max_label_bytes)); }
 
 prometheus::Exposer listen_on(const std::string& address) try {
+    // The web server would take a bare port, also one in a list, for that port of every interface.
+    if (address.find(':') == std::string::npos || address.find(',') != std::string::npos)
+        throw std::runtime_error{address};
     return prometheus::Exposer{address};
 } catch (const std::runtime_error&) {
     throw std::runtime_error("cannot listen on '" + address +
@@ -47,7 +50,7 @@ auto& family(prometheus::Registry& registry, Builder builder, const std::string&
 
 class PrometheusSink final : public Sink {
 public:
-    static constexpr const char* help = "Serves busy time, kernel durations, launch latency and losses at /metrics";
+    static constexpr const char* help = "Serves busy time, kernel durations, launch latency and losses at /metrics.";
     static constexpr Option listen{"listen", "127.0.0.1:9464", "The address and the port. It has no authentication"};
     static constexpr auto kernels =
         Option{"kernels", 200, "How many types of kernel get a label of their own: the first that it sees"}.between(

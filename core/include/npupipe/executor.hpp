@@ -10,6 +10,7 @@
 namespace npupipe {
 
 /// Any thread may call it. It must never run a job inside the call that hands it over.
+/// One of its own threads may be the last to hold it, so its destructor must not join them.
 class NPUPIPE_EXPORT Executor {
 public:
     /// Cancels its job when destroyed, unless that is already on its way.

@@ -39,6 +39,12 @@ TEST_F(Record, TheExampleProfilesACommand) {
                 HasSubstr("500 tasks"));
 }
 
+TEST_F(Record, MetricsAreNotServedOnABarePort) {
+    variables.emplace_back("LISTEN=0");
+    EXPECT_THAT(npupipe({"record", source_dir / "configs/live.yaml", "--", NPUPIPE_SIM_APP}).err,
+                HasSubstr("no ADDRESS:PORT"));
+}
+
 TEST_F(Record, ChildrenAreProfiledWhetherForkedOrRunAtOnceOrInTurn) {
     const std::string app = "\"$0\" --tasks 1500 --truth ";
     const Outcome outcome =
