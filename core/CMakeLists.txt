@@ -13,6 +13,6 @@ target_include_directories(npupipe_core SYSTEM PRIVATE ${NPUPIPE_CONCURRENTQUEUE
 target_compile_definitions(npupipe_core PRIVATE BOOST_DLL_USE_STD_FS)
 target_link_libraries(npupipe_core
     PUBLIC npupipe_headers Boost::headers fmt::fmt
-    PRIVATE Boost::json yaml-cpp Threads::Threads ${CMAKE_DL_LIBS})
+    PRIVATE npupipe_text Boost::json yaml-cpp Threads::Threads ${CMAKE_DL_LIBS})
 target_precompile_headers(npupipe_core REUSE_FROM npupipe_pch_engine)
 npupipe_compile_together(npupipe_core engine)

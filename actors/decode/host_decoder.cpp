@@ -7,6 +7,7 @@
 #include "decode/variable_records.hpp"
 #include "wire/enumerations.hpp"
 #include "wire/extra_records.hpp"
+#include "wire/host_kinds.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -21,30 +22,15 @@ bool is_full_of_tensors(const std::byte* record) {
 
 RecordFormat format_of(const wire::Channel& channel) {
     RecordFormat format{sizeof(wire::TaskTrack), offsetof(wire::Header, time), 0xFFFF, wire::host_magic};
-    switch (channel.feed) {
-        case Feed::api:
-            format.size = sizeof(wire::Api);
-            format.time_offset = offsetof(wire::Api, end);
-            break;
-        case Feed::tx:
-            format.size = sizeof(wire::TxInfo);
-            format.time_offset = offsetof(wire::TxInfo, end);
-            break;
-        case Feed::tensor_info:
-            format.may_repeat = is_full_of_tensors;
-            [[fallthrough]];
-        case Feed::context_id_info:
-        case Feed::capture_op_info:
-        case Feed::variable_capture_op_info:
-        case Feed::hccl_info:
-        case Feed::fusion_op_info:
-        case Feed::graph_id_map:
-        case Feed::task_memory:
-            format.size = sizeof(wire::TensorInfo);
-            break;
-        default:
-            break;
+    if (channel.feed == Feed::variable_capture_op_info || wire::is_additional(channel.feed)) {
+        format.size = sizeof(wire::TensorInfo);
     }
+    if (channel.feed == Feed::api) {
+        format.size = sizeof(wire::Api);
+        format.time_offset = offsetof(wire::Api, end);
+    }
+    if (channel.feed == Feed::tx) format.time_offset = offsetof(wire::TxInfo, end);
+    if (channel.feed == Feed::tensor_info) format.may_repeat = is_full_of_tensors;
     // A graph is reported when it first runs, with the times of its capture, so whole graphs come out of order.
     if (!channel.aging && channel.feed == Feed::task_track) format.reorder_window = 1 << 15;
     return format;

@@ -1,6 +1,7 @@
 #include "decode/host_extras.hpp"
 
 #include <optional>
+#include <stdexcept>
 
 #include "decode/table_records.hpp"
 #include "wire/extra_records.hpp"
@@ -85,8 +86,10 @@ void decode_host_extras(wire::Feed feed, wire::Bytes records, const std::string&
             return emit<wire::FusionInfo, Fusion>(records, file, reader, outlet);
         case wire::Feed::graph_id_map:
             return emit<wire::GraphIdMap, ModelName>(records, file, reader, outlet);
-        default:
+        case wire::Feed::task_memory:
             return emit<wire::TaskMemoryInfo, Allocation>(records, file, reader, outlet);
+        default:
+            throw std::logic_error(file + " has no decoder");
     }
 }
 

@@ -7,7 +7,7 @@
 
 namespace npupipe::actors {
 
-constexpr bool is_host_extra(wire::Feed feed) { return feed >= wire::Feed::tx && feed <= wire::Feed::task_memory; }
+constexpr bool is_host_extra(wire::Feed feed) { return feed >= wire::Feed::tx && feed < wire::Feed::torch_ranges; }
 
 /// Emits whole records of such a feed as one batch. `file` is for messages.
 void decode_host_extras(wire::Feed feed, wire::Bytes records, const std::string& file, const TickClock& clock,

@@ -25,15 +25,6 @@ std::vector<std::unique_ptr<Analysis>> make_analyses(const CaptureInfo& capture,
     return analyses;
 }
 
-std::vector<std::unique_ptr<Listing>> make_listings(const Listing::Context& context) {
-    std::vector<std::unique_ptr<Listing>> listings;
-    for (const auto make : {make_step_trace, make_step_trace_time, make_msprof_tx, make_fusion_op, make_memory_tables,
-                            make_task_counters, make_collective_samples, make_transfers}) {
-        listings.push_back(make(context));
-    }
-    return listings;
-}
-
 class Summarize final : public core::Actor {
 public:
     Summarize(const Options& /*options*/, core::Outlet& outlet) : outlet_{outlet} {}
@@ -44,7 +35,7 @@ public:
             if (!analyses_.empty()) return;
             analyses_ = make_analyses(*capture_, outlet_.names());
             const Listing::Context context{*capture_, outlet_.names(), outlet_.account()};
-            listings_ = make_listings(context);
+            for (const auto make : listing_makers) listings_.push_back(make(context));
             listings_.push_back(make_answers(context, batch->records<CaptureRecord>().front().capture, ranges_));
         } else if (batch->holds<npupipe_task>()) {
             for (const auto& analysis : analyses_) analysis->on_tasks(batch->records<npupipe_task>());

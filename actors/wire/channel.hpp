@@ -26,6 +26,7 @@ enum class Feed : std::uint8_t {
     type_dictionary,
     hccl_op_info,
     hccl_info,
+    // The host's that need no join.
     tx,
     fusion_op_info,
     graph_id_map,

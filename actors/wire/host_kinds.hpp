@@ -1,6 +1,7 @@
 // Which feed a compact or additional record belongs to. The vendor's collector goes by the name of its type.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <string_view>
 
@@ -34,6 +35,12 @@ inline constexpr auto host_kinds = std::to_array<HostKind>({
     {"graph_id_map", level::model, 0, Feed::graph_id_map, false},
     {"msproftx", 20500, 0, Feed::tx, false},
 });
+
+/// Whether its records have the larger of the two fixed sizes.
+constexpr bool is_additional(Feed feed) {
+    return std::any_of(host_kinds.begin(), host_kinds.end(),
+                       [&](const HostKind& kind) { return kind.feed == feed && !kind.is_compact; });
+}
 
 /// Null for a kind that is not read.
 constexpr const HostKind* find_host_kind(const Header& header, std::string_view name) {

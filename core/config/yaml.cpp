@@ -13,6 +13,7 @@
 #include <sstream>
 
 #include "config/limits.hpp"
+#include "text/parsing.hpp"
 
 namespace npupipe::core {
 namespace {
@@ -148,8 +149,7 @@ std::string_view advice(std::string_view text, const YAML::Mark& mark) {
 
 Element parse_yaml(std::string_view text, const std::string& file) {
     if (text.size() > limit::file_bytes) refuse({file}, fmt::format("larger than {} bytes", limit::file_bytes));
-    constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
-    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+    text = text::without_bom(text);
 
     // YAML takes a lone CR for a line break, but yaml-cpp does not.
     const std::string lines = std::regex_replace(std::string{text}, std::regex{"\r\n?"}, "\n");

@@ -190,7 +190,7 @@ private:
 
 class ChromeSink final : public timeline::TimelineSink {
 public:
-    static constexpr const char* help = "Writes the timeline to trace.json, as Chrome's trace events";
+    static constexpr const char* help = "Writes the timeline to trace.json, as Chrome's trace events.";
 
     explicit ChromeSink(const Options& options) : TimelineSink{std::make_unique<JsonWriter>(options[dir]), options} {}
 };

@@ -16,7 +16,7 @@ namespace {
 
 class CsvSink final : public Sink {
 public:
-    static constexpr const char* help = "Writes the vendor's tables, and every other table, as CSV files";
+    static constexpr const char* help = "Writes the vendor's tables, and every other table, as CSV files.";
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
     static constexpr Option torch{"torch", false,
                                   "Write torch_npu's tables even of a capture that is not in its folder"};

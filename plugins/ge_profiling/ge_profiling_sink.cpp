@@ -22,8 +22,8 @@ std::string type_field(std::string_view type) {
 /// A dump's header gives the number of its records, so they are held until the dump is complete.
 class GeProfilingSink final : public Sink {
 public:
-    static constexpr const char* help = "Writes spans to ge_profiling.txt, as the graph engine's host profiler does";
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder for the file; it is created if need be"};
+    static constexpr const char* help = "Writes spans to ge_profiling.txt, as the graph engine's host profiler does.";
+    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
     static constexpr auto dump_kib =
         Option{"dump_kib", 65536, "How much text it holds before it writes that out as one dump"}.between(1, 4 << 20);
 

@@ -34,8 +34,8 @@ struct TaskTotal {
 
 class HtmlSink final : public Sink {
 public:
-    static constexpr const char* help = "Writes report.html, one page with the findings, a timeline and the tables";
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder for the file; it is created if need be"};
+    static constexpr const char* help = "Writes report.html, one page with the findings, a timeline and the tables.";
+    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
 
     explicit HtmlSink(const Options& options) : folder_{options[dir]}, file_{folder_.create("report.html")} {}
 

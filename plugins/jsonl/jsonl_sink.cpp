@@ -25,8 +25,8 @@ std::string time_key_of(std::string_view column) {
 
 class JsonlSink final : public Sink {
 public:
-    static constexpr const char* help = "Writes every record to records.jsonl, as one JSON object a line";
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder for the file; it is created if need be"};
+    static constexpr const char* help = "Writes every record to records.jsonl, as one JSON object a line.";
+    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
 
     explicit JsonlSink(const Options& options) : folder_{options[dir]}, json_{folder_.create("records.jsonl")} {}
 

@@ -47,8 +47,8 @@ struct Tables {
 
 class SqliteSink final : public Sink {
 public:
-    static constexpr const char* help = "Writes msprof.db, an SQLite database in the vendor's schema";
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder for the file; it is created if need be"};
+    static constexpr const char* help = "Writes msprof.db, an SQLite database in the vendor's schema.";
+    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
 
     explicit SqliteSink(const Options& options) : folder_{options[dir]} {
         const std::string name = "msprof.db";

@@ -65,7 +65,7 @@ json::array events_of(std::span<const std::uint16_t> events) {
 class SummarySink final : public Sink {
 public:
     static constexpr const char* help =
-        "Writes the findings and totals to summary.json, for scripts, `diff` and `merge`";
+        "Writes the findings and totals to summary.json, for scripts, `diff` and `merge`.";
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
 
     explicit SummarySink(const Options& options) : folder_{options[dir]}, file_{folder_.create("summary.json")} {}

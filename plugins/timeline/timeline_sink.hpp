@@ -23,7 +23,7 @@ namespace npupipe::timeline {
 /// which makes the file the same in every run.
 class TimelineSink : public Sink {
 public:
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder for the file; it is created if need be"};
+    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
 
     TimelineSink(std::unique_ptr<Writer> writer, const Options& options);
 
