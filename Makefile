@@ -55,7 +55,9 @@ test-cluster: packages all $(PYTHON)/ray
 	NPUPIPE_BUILD=build RAY_USAGE_STATS_ENABLED=0 RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 \
 		unshare --map-root-user --net sh -c 'ip link set lo up && $(PYTHON)/python -B tests/cluster/test_ray.py -v'
 
-test-install: dist-packages all
+test-install: dist-packages test-packages
+	cmake --preset release -DNPUPIPE_TESTS=ON
+	cmake --build build
 	tests/install/check.sh build
 
 # Slow, so CI leaves it out. With NPUPIPE_TEST_DATA and NPUPIPE_TEST_TOOLS set, it checks the real captures too.

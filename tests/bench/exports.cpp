@@ -75,6 +75,7 @@ void measure_exports() {
     print_against_floor(rich, "csv", at_most(6));
     print_threads(rich);
     print_against_floor(Load::training(1), "csv");
+    print_threads(Load::job());
 }
 
 void measure_memory() {

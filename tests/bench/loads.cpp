@@ -4,10 +4,12 @@
 
 namespace npupipe::test {
 
-Load Load::simulated(std::string name, int millions, const std::string& scenario) {
+constexpr int million = 1'000'000;
+
+Load Load::simulated(std::string name, int tasks, const std::string& scenario) {
     Load load;
     load.name_ = std::move(name);
-    run_npupipe({"sim", "-o", load.path(), "--tasks", fmt::format("{}000000", millions), "--scenario",
+    run_npupipe({"sim", "-o", load.path(), "--tasks", std::to_string(tasks), "--scenario",
                  write_file(*load.dir_ / "scenario.yaml", scenario)});
     std::filesystem::remove(load.path() / "truth.csv");
     ::sync();  // or the kernel would be writing it out during the measurement
@@ -15,7 +17,8 @@ Load Load::simulated(std::string name, int millions, const std::string& scenario
 }
 
 Load Load::plain(int millions) {
-    if (!can_make_reference_load()) return simulated("Simulated plain load", millions, "{level: 0, pmu: none}");
+    if (!can_make_reference_load())
+        return simulated("Simulated plain load", millions * million, "{level: 0, pmu: none}");
     Load load;
     load.name_ = "Reference load";
     make_reference_load(load.path() / "PROF_1", millions * reference_tiles);
@@ -23,11 +26,16 @@ Load Load::plain(int millions) {
     return load;
 }
 
-Load Load::rich(int millions) { return simulated("Rich load", millions, "{level: 1, extras: [communication]}"); }
+Load Load::rich(int millions) {
+    return simulated("Rich load", millions * million, "{level: 1, extras: [communication]}");
+}
 
 Load Load::training(int millions) {
-    return simulated("Training scenario", millions, read_file(NPUPIPE_SOURCE_DIR "/configs/scenarios/training.yaml"));
+    return simulated("Training scenario", millions * million,
+                     read_file(NPUPIPE_SOURCE_DIR "/configs/scenarios/training.yaml"));
 }
+
+Load Load::job() { return simulated("Eight ranks side by side", million / 8, "{ranks: 8}"); }
 
 Cost run_npupipe(std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), NPUPIPE_PROGRAM);

@@ -18,12 +18,14 @@ public:
     static Load rich(int millions);
     /// With every kind of record, on two devices.
     static Load training(int millions);
+    /// Eight ranks' captures, of an eighth of a million tasks each.
+    static Load job();
 
     const std::string& name() const { return name_; }
     std::filesystem::path path() const { return *dir_ / "load"; }
 
 private:
-    static Load simulated(std::string name, int millions, const std::string& scenario);
+    static Load simulated(std::string name, int tasks, const std::string& scenario);
 
     std::string name_;
     std::unique_ptr<TempDir> dir_ = std::make_unique<TempDir>();

@@ -92,6 +92,12 @@ tarball() {
     check_busy_time ./by_pkg_config
 }
 
+manual() {
+    quietly cmake --install "$build" --prefix "$scratch/prefix"
+    mkdir pages
+    (cd pages && "$checkout/tests/install/manual.sh" "$build" "$scratch/prefix" "$scratch/packages")
+}
+
 fetch_content() {
     # A repository of the files as they are now, committed or not.
     mkdir origin
@@ -115,7 +121,7 @@ fetch_content() {
 }
 
 OUT=expected quietly "$build/npupipe" run "$checkout/configs/demo.yaml"
-for check in moved_prefix debian_package tarball fetch_content; do
+for check in moved_prefix debian_package tarball manual fetch_content; do
     start=$SECONDS
     $check
     echo "$check: passed in $((SECONDS - start)) s"

@@ -1,8 +1,5 @@
 # Fails unless the header CURRENT declares all that FROZEN does, alike. A struct or an enum may have grown at its end,
-# unless it is marked "Fixed".
-
-# Set this with the first release, and from then on never touch the folder frozen/.
-set(released FALSE)
+# unless it is marked "Fixed". FROZEN is the first release's, and never changes.
 
 function(read_declarations file result)
     file(READ ${file} text)
@@ -30,7 +27,3 @@ foreach(declaration IN LISTS declarations)
         message(SEND_ERROR "Plugins that were built from ${FROZEN} would break. This has changed: ${declaration}")
     endif()
 endforeach()
-
-if(NOT released AND NOT frozen STREQUAL current)
-    message(SEND_ERROR "Until the first release, copy ${CURRENT} over ${FROZEN} whenever it changes")
-endif()
