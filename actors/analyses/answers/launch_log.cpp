@@ -28,14 +28,14 @@ void LaunchLog::add(const Entry& kernel) {
     single_.push_back(kernel);
 }
 
-void LaunchLog::sort() { sort_after(single_, std::exchange(sorted_, single_.size())); }
+[[gnu::noinline]] void LaunchLog::sort() { sort_after(single_, std::exchange(sorted_, single_.size())); }
 
 std::int64_t LaunchLog::fold_time() {
     sort();
     return single_[single_.size() / 2].launch_ns;
 }
 
-void LaunchLog::fold() {
+[[gnu::noinline]] void LaunchLog::fold() {
     sort();
     const std::size_t half = single_.size() / 2;
     folded_until_ns_ = std::max(folded_until_ns_, single_[half - 1].launch_ns);

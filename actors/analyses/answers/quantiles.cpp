@@ -50,7 +50,7 @@ void Quantiles::round_all() {
     buckets_.resize(kept);
 }
 
-void Quantiles::shrink_to(std::size_t most_buckets) {
+[[gnu::noinline]] void Quantiles::shrink_to(std::size_t most_buckets) {
     while (buckets_.size() > most_buckets && bits_ > 1) {
         bits_ = std::min(bits_, width_of(buckets_.back().value)) - 1;
         round_all();

@@ -44,7 +44,7 @@ std::size_t Sequences::Hash::operator()(const History& history) const {
     return hash;
 }
 
-Sequences::Totals* Sequences::totals_of(const Stream& stream) {
+[[gnu::noinline]] Sequences::Totals* Sequences::totals_of(const Stream& stream) {
     History history{};
     for (std::size_t i = 0; i < stream.length; ++i) history[i] = stream.names[(stream.newest + i) % max_length];
     if (const auto known = by_history_.find(history); known != by_history_.end()) return known->second;

@@ -63,7 +63,7 @@ std::uint64_t hash_of(Tensors tensors) {
     return hash == 0 ? 1 : hash;
 }
 
-std::string input_shapes(Tensors tensors) {
+[[gnu::noinline]] std::string input_shapes(Tensors tensors) {
     std::string text;
     for (const npupipe_tensor& tensor : tensors) {
         if (tensor.is_output == 0) text += fmt::format("{};", fmt::join(shape_of(tensor), ","));
@@ -71,7 +71,7 @@ std::string input_shapes(Tensors tensors) {
     return text.substr(0, text.size() - 1);
 }
 
-std::optional<double> bytes_of(Tensors tensors) {
+[[gnu::noinline]] std::optional<double> bytes_of(Tensors tensors) {
     if (tensors.empty() || !std::all_of(tensors.begin(), tensors.end(), is_known)) return std::nullopt;
     double bits = 0;
     for (const npupipe_tensor& tensor : tensors)
@@ -80,7 +80,7 @@ std::optional<double> bytes_of(Tensors tensors) {
 }
 
 /// The record does not say which operand is transposed, but (M K)(K N) / (M N) is the square of K either way.
-std::optional<double> flops_of(std::string_view op_type, Tensors tensors) {
+[[gnu::noinline]] std::optional<double> flops_of(std::string_view op_type, Tensors tensors) {
     const auto result = std::find_if(tensors.begin(), tensors.end(), [](const auto& t) { return t.is_output != 0; });
     if (result == tensors.end() || result - tensors.begin() < 2 || !is_matrix_product(op_type)) return std::nullopt;
     if (!std::all_of(tensors.begin(), tensors.end(), is_known) || matrix_elements(*result) == 0) return std::nullopt;

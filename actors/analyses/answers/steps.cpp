@@ -41,7 +41,7 @@ void Steps::add_marked(std::uint64_t number, const Stretch& stretch) {
     open_.push_back({number, stretch});
 }
 
-void Steps::close_first() {
+[[gnu::noinline]] void Steps::close_first() {
     add_row(open_.front(), has_framework_steps_ ? "torch" : "marks");
     open_.pop_front();
 }

@@ -16,7 +16,7 @@ bool is_master(const DeviceTask& task) {
 
 }  // namespace
 
-void CollectiveRuns::add(DeviceTaskRef task, const DeviceInfo& device) {
+[[gnu::noinline]] void CollectiveRuns::add(DeviceTaskRef task, const DeviceInfo& device) {
     for (std::size_t i = open_.size(); i-- > 0;) {
         if (open_[i]->device == &device && is_over(*open_[i], *task)) close(i);
     }

@@ -191,11 +191,18 @@ private:
     }
 
     template <class Record>
-    [[gnu::flatten]] bool take_all(core::Batch& batch) {
+    bool take_all(core::Batch& batch) {
         if (!batch.holds<Record>()) return false;
-        for (const Record& record : batch.records<Record>()) join_->add(record);
+        add_all(std::span<const Record>{batch.records<Record>()});
         return true;
     }
+
+    template <class Record>
+    void add_all(std::span<const Record> records) {
+        for (const Record& record : records) join_->add(record);
+    }
+    [[gnu::flatten]] void add_all(std::span<const Track> tracks) { add_all<Track>(tracks); }
+    [[gnu::flatten]] void add_all(std::span<const LogEntry> entries) { add_all<LogEntry>(entries); }
 
     void on_spans(core::BatchRef spans) {
         spans->truncate(join_->add(spans->records<TickSpan>()));

@@ -39,7 +39,7 @@ DeviceJoin::Stream& DeviceJoin::state_of(std::uint16_t id) {
     return *by_id_[id];
 }
 
-void DeviceJoin::add_host_gap(std::int64_t time_ns) {
+[[gnu::noinline]] void DeviceJoin::add_host_gap(std::int64_t time_ns) {
     evidence_.host_gaps.insert(time_ns);
     if (evidence_.host_gaps.size() > max_host_gaps) evidence_.host_gaps.erase(evidence_.host_gaps.begin());
     evidence_.skew.assume_close();
@@ -121,7 +121,7 @@ void DeviceJoin::end_running(Stream& stream, const DeviceTask& next) {
     stream.running.clear();
 }
 
-void DeviceJoin::give_up(DeviceTask& task) {
+[[gnu::noinline]] void DeviceJoin::give_up(DeviceTask& task) {
     if (task.is_open && task.is_set_aside) closed_aside_.push_back(&task);
     pairs_.give_up(task);
 }

@@ -4,7 +4,7 @@
 
 namespace npupipe::actors {
 
-bool EventPairs::close(TickSpan& event) {
+[[gnu::noinline]] bool EventPairs::close(TickSpan& event) {
     const npupipe_span& span = event.span;
     const auto [open, is_first] =
         open_.try_emplace({span.level, span.name, span.item, span.model, span.thread, span.end_ns}, event);

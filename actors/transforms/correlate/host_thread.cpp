@@ -115,7 +115,7 @@ void HostThread::apply_node(const npupipe_span& node, Launch& launch) const {
     }
 }
 
-std::shared_ptr<Communication> HostThread::read_communication(const TickSpan& span) {
+[[gnu::noinline]] std::shared_ptr<Communication> HostThread::read_communication(const TickSpan& span) {
     auto found = std::make_shared<Communication>();
     found->is_master = span.span.name == words_.master || span.span.name == words_.unnamed_master;
     claim<Transfer>(span, [&](const Held<Transfer>& held) {
@@ -132,7 +132,7 @@ std::shared_ptr<Communication> HostThread::read_communication(const TickSpan& sp
 }
 
 /// The innermost node around a span of communication is its operator.
-void HostThread::join_collective(const npupipe_span& node, Launch& launch) {
+[[gnu::noinline]] void HostThread::join_collective(const npupipe_span& node, Launch& launch) {
     Communication& communication = *launch.communication;
     if (communication.collective) return;
     if (!collective_) {

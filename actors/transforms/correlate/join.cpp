@@ -98,7 +98,7 @@ void Join::add(const GraphDetail& detail) {
 
 /// An event does not say whether it begins or ends. One that lost its partner would pair with an event of the next
 /// model to have its id, and put all between the two into that model.
-void Join::forget_earlier_model(const npupipe_span& load) {
+[[gnu::noinline]] void Join::forget_earlier_model(const npupipe_span& load) {
     while (const std::optional<TickSpan> event = events_.take_stale(load)) {
         thread(event->span.thread).close_model(event->start(), event->start());
     }
@@ -124,7 +124,7 @@ void Join::advance(core::Watermark watermark) {
     last_thread_ = {};
 }
 
-[[gnu::flatten]] bool Join::release(core::Batch& tasks, std::size_t most, bool flush) {
+bool Join::release(core::Batch& tasks, std::size_t most, bool flush) {
     const DeviceJoin::Now now{watermark_, flush};
     std::size_t held = 0;
     for (DeviceJoin& device : devices_) {
@@ -162,7 +162,7 @@ void Join::pass_on(DeviceTaskRef task, const DeviceInfo& device, core::Batch& ta
     collectives_.add(std::move(task), device);
 }
 
-[[gnu::noinline]] void Join::release_collectives(core::Batch& tasks, std::size_t most, bool flush) {
+void Join::release_collectives(core::Batch& tasks, std::size_t most, bool flush) {
     while (!collectives_.is_empty() && tasks.size() < most) {
         const std::optional<CollectiveRuns::Item> item = collectives_.take(flush);
         if (!item) return;
@@ -175,7 +175,7 @@ void Join::pass_on(DeviceTaskRef task, const DeviceInfo& device, core::Batch& ta
     }
 }
 
-void Join::write(DeviceTask& task, const DeviceInfo& device, core::Batch& tasks) {
+[[gnu::flatten, gnu::noinline]] void Join::write(DeviceTask& task, const DeviceInfo& device, core::Batch& tasks) {
     if (writer_.write(task, device, tasks)) check_order(device, task.start_ns);
 }
 

@@ -54,7 +54,7 @@ std::uint32_t StreamLaunches::model_of(const Launch& launch, const StreamLife& l
     return model.id;
 }
 
-void StreamLaunches::end_on_host(std::int64_t time_ns) {
+[[gnu::noinline]] void StreamLaunches::end_on_host(std::int64_t time_ns) {
     StreamLife& life = lives_.back();
     // An end that comes after the next life's launches has been inferred already.
     if (time_ns < life.opened_ns() || (life.first_launch_ns() != never && time_ns < life.first_launch_ns())) return;
@@ -104,7 +104,7 @@ std::optional<std::uint64_t> StreamLaunches::choose_life(const Task& task, std::
 }
 
 /// The one life that could hold a task, going by the clocks.
-std::optional<std::uint64_t> StreamLaunches::only_life_for(const Task& task) {
+[[gnu::noinline]] std::optional<std::uint64_t> StreamLaunches::only_life_for(const Task& task) {
     std::optional<std::uint64_t> only;
     for (std::uint64_t number = std::max(matched_.value_or(0), first_number_); life(number) != nullptr; ++number) {
         if (!could_hold(*life(number), task.start_ns)) continue;

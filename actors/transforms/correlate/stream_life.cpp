@@ -136,7 +136,7 @@ void StreamLife::describe(Launch& launch) {
     kernels_.erase(kernel);
 }
 
-void StreamLife::expire_before(std::int64_t time_ns) {
+[[gnu::noinline]] void StreamLife::expire_before(std::int64_t time_ns) {
     while (!waiting_.empty() && waiting_.front()->time_ns < time_ns) {
         evidence_->retire(*waiting_.pop_front(), &core::reason::task_missing);
     }

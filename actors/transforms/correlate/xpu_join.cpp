@@ -2,7 +2,7 @@
 
 namespace npupipe::actors {
 
-void XpuJoin::add(LaunchRef launch) {
+[[gnu::noinline]] void XpuJoin::add(LaunchRef launch) {
     const Waiting::key_type key{launch->track.device, launch->track.id};
     if (const auto twin = waiting_.find(key); twin != waiting_.end()) give_up(twin);
     waiting_.emplace(key, std::move(launch));
