@@ -66,6 +66,30 @@ void tell(const Job& job, const Outcome& outcome, std::size_t done, std::size_t 
     for (const std::string& error : outcome.report.errors) print_error(located(error));
 }
 
+/// Merges what was finished.
+Status conclude(const std::vector<Job>& jobs, const std::vector<Outcome>& outcomes, std::set<Status> statuses,
+                const ExportArguments& arguments, const RunFlags& flags) {
+    std::vector<fs::path> summaries;
+    std::size_t unfinished = 0;
+    for (std::size_t i = 0; i < jobs.size(); ++i) {
+        if (!outcomes[i].is_finished) ++unfinished;
+        if (outcomes[i].is_finished && jobs[i].has_tasks) summaries.push_back(jobs[i].output / summary::file_name);
+    }
+    if (!summaries.empty() && !stop_requested()) {
+        statuses.insert(attempt([&] {
+            print_result("\n");
+            return merge({.inputs = summaries, .output = arguments.output}, flags);
+        }));
+    }
+    if (unfinished > 0) {
+        print_error(fmt::format("{}{} of {} captures were not exported", stop_requested() ? "interrupted; " : "",
+                                unfinished, jobs.size()));
+        return Status::failed;
+    }
+    statuses.erase(Status::done);
+    return statuses.empty() ? Status::done : *statuses.begin();  // a failure counts for more than lost data
+}
+
 }  // namespace
 
 Status export_many(const std::vector<Job>& jobs, const ExportArguments& arguments, const RunFlags& flags) {
@@ -102,25 +126,7 @@ Status export_many(const std::vector<Job>& jobs, const ExportArguments& argument
     for (std::jthread& thread : pool) thread = std::jthread{work};
     pool.clear();
 
-    std::vector<fs::path> summaries;
-    std::size_t unfinished = 0;
-    for (std::size_t i = 0; i < jobs.size(); ++i) {
-        if (!outcomes[i].is_finished) ++unfinished;
-        if (outcomes[i].is_finished && jobs[i].has_tasks) summaries.push_back(jobs[i].output / summary::file_name);
-    }
-    if (!summaries.empty() && !stop_requested()) {
-        statuses.insert(attempt([&] {
-            print_result("\n");
-            return merge({.inputs = summaries, .output = arguments.output}, flags);
-        }));
-    }
-    if (unfinished > 0) {
-        print_error(fmt::format("{}{} of {} captures were not exported", stop_requested() ? "interrupted; " : "",
-                                unfinished, jobs.size()));
-        return Status::failed;
-    }
-    statuses.erase(Status::done);
-    return statuses.empty() ? Status::done : *statuses.begin();  // a failure counts for more than lost data
+    return conclude(jobs, outcomes, std::move(statuses), arguments, flags);
 }
 
 }  // namespace npupipe::cli

@@ -150,7 +150,8 @@ std::string spell_numbers(const std::vector<std::int64_t>& rising) {
     std::size_t next = 0;
     while (next < rising.size() && ranges.size() < max_ranges) {
         const std::int64_t first = rising[next];
-        while (++next < rising.size() && rising[next] == rising[next - 1] + 1) continue;
+        ++next;
+        while (next < rising.size() && rising[next] == rising[next - 1] + 1) ++next;
         ranges.push_back(first == rising[next - 1] ? std::to_string(first)
                                                    : fmt::format("{}-{}", first, rising[next - 1]));
     }

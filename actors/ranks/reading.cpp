@@ -38,6 +38,7 @@ public:
         if (!std::all_of(ranks_.begin(), ranks_.end(), is_unused)) std::erase_if(ranks_, is_unused);
         if (ranks_.empty()) ranks_.emplace(0, common);
         std::vector<Rank> ranks;
+        ranks.reserve(ranks_.size());
         for (auto& entry : ranks_) ranks.push_back(std::move(entry.second));
         if (ranks.size() == 1 && capture.has("rank")) ranks.front().stated_number = capture.integer("rank", max_ranks);
         return ranks;

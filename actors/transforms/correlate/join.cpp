@@ -140,7 +140,7 @@ bool Join::release(core::Batch& tasks, std::size_t most, bool flush) {
         }
         if (held <= max_held_tasks && !next->is_ready(next->first(), now)) break;
         if (DeviceTaskRef task = next->take_first()) pass_on(std::move(task), next->device(), tasks);
-        if (!collectives_.is_empty()) release_collectives(tasks, most, flush);
+        release_collectives(tasks, most, flush);
     }
     for (DeviceJoin& device : devices_) {
         while (tasks.size() < most) {

@@ -28,7 +28,7 @@ struct Made {
         std::vector<std::string> samples;
         for (const std::string& group : groups) {
             members.push_back(fmt::format(R"({{"device_id":0,"group":"{}"}})", group));
-            for (int i = 1; i <= collectives; ++i) {
+            for (std::int64_t i = 1; i <= collectives; ++i) {
                 const std::int64_t end_ns = epoch_ns + i * 100 * ms + offset_ns + i * 100 * drift_ppm;
                 samples.push_back(fmt::format(
                     R"({{"device_id":0,"group":"{}","index":{},"name":"allReduce","start_ns":{},"time_ns":{}}})", group,

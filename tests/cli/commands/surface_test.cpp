@@ -28,6 +28,7 @@ Lines matches(const std::string& text, const std::string& pattern) {
     return found;
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): as JSON is
 void add_keys(const boost::json::value& value, const std::string& path, Lines& keys) {
     if (value.is_array()) {
         for (const boost::json::value& item : value.get_array()) add_keys(item, path + "[]", keys);
