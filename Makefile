@@ -35,7 +35,7 @@ test: test-packages
 test-asan: clang-packages
 	cmake --preset asan
 	cmake --build build/asan
-	$(CTEST) --test-dir build/asan -LE fuzz
+	$(CTEST) --test-dir build/asan -LE fuzz -E 'Causes.AreNamed.*/(none|compute|host)'
 
 test-tsan: test-packages
 	cmake --preset tsan

@@ -153,7 +153,8 @@ class Cluster:
                 try:
                     yield task, self.ray.get(task)
                 except self.ray.exceptions.RayError as error:
-                    yield task, RuntimeError(str(error).strip().splitlines()[-1])
+                    is_gone = self.alive().isdisjoint(tasks[task])
+                    yield task, NodeGoneError() if is_gone else RuntimeError(str(error).strip().splitlines()[-1])
             if not ready:
                 alive = self.alive()
                 stranded = {task for task in pending if alive.isdisjoint(tasks[task])}

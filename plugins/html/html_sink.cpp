@@ -76,7 +76,7 @@ public:
         append_member("core_tasks", core_tasks_.json());
         append_member("losses", losses_.json());
         append_member("tables", tables_.json());
-        append_member("overview", tables_.has_cluster() ? "{}" : overview_.finish());
+        append_member("overview", tables_.has_cluster() ? Overview{}.finish() : overview_.finish());
         file_.append("}");
         file_.append(page_after_data);
         folder_.finish(ending);

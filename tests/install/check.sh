@@ -106,18 +106,10 @@ fetch_content() {
     git -C origin add --all
     git -C origin -c user.name=test -c user.email=test@localhost -c commit.gpgsign=false commit --quiet --message test
 
-    local clone=$scratch/fetched/npupipe-src
-    local options=(-DNPUPIPE_URL="file://$scratch/origin" -DFETCHCONTENT_BASE_DIR="$scratch/fetched")
-    for name in CMAKE_BUILD_TYPE CMAKE_CXX_FLAGS_RELEASE NPUPIPE_WERROR; do options+=(-D$name="$(cached $name)"); done
-    if command -v ccache >/dev/null; then options+=(-DCMAKE_CXX_COMPILER_LAUNCHER=ccache); fi
-
-    # The first run clones. Building in the clone's build/ then gives the compiler the relative paths that it had in the
-    # checkout, so that ccache has every object already.
-    quietly cmake -S examples/fetch -B cloning "${options[@]}"
-    quietly cmake -S examples/fetch -B "$clone/build" "${options[@]}"
-    CCACHE_BASEDIR=$clone CCACHE_NOHASHDIR=1 CCACHE_SLOPPINESS=pch_defines,time_macros,include_file_mtime,include_file_ctime \
-        quietly cmake --build "$clone/build"
-    check_busy_time "$clone/build/embed/busy_time"
+    # Unoptimised, which builds in half the time.
+    quietly cmake -S examples/fetch -B fetched -DNPUPIPE_URL="file://$scratch/origin" -DNPUPIPE_WERROR="$(cached NPUPIPE_WERROR)"
+    quietly cmake --build fetched
+    check_busy_time fetched/embed/busy_time
 }
 
 OUT=expected quietly "$build/npupipe" run "$checkout/configs/demo.yaml"

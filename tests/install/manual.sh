@@ -15,7 +15,8 @@ elsewhere='^(make|npupipe-ray|sudo|xdg-open) |aarch64'
 
 npupipe sim -o inputs/profile --scenario "$checkout/configs/scenarios/training.yaml" --tasks 6000 >/dev/null
 npupipe export inputs/profile -o inputs/before >/dev/null
-cp -r inputs/before inputs/after
+mkdir inputs/after
+sed s/aclnnAdd_AddAiCore_Add/add_kernel/g inputs/before/summary.json >inputs/after/summary.json
 mkdir inputs/docs
 ln -s "$checkout/configs" "$packages"/*.tar.gz inputs
 

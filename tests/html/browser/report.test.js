@@ -55,7 +55,7 @@ describe('report.html', () => {
     assert.doesNotMatch(await textOf(page, 'main'), /undefined|NaN|null|Infinity|\[object/);
     const [round] = csv(leaves, 'core_rounds');
     assertNear(durationOf((await cells(page, 'Rounds', 'Critical path'))[0]), 1000 * round['Critical Path(us)']);
-    await page.getByText('Each core').click();
+    await page.getByText('Each core', { exact: true }).click();
     assert.deepEqual(await cells(page, 'Each core', 'Tasks'),
       csv(leaves, 'core_summary').slice(0, 12).map((core) => core.Tasks));
   });
@@ -64,7 +64,7 @@ describe('report.html', () => {
   npupipe('sim', '-o', job, '--ranks', '6', '--slow-rank', '4', '--tasks', '4000');
   const cluster = exported(job);
   check('shows which rank of a job is slow, in which steps, and why', cluster, async (page) => {
-    assert.deepEqual(await page.locator('h2').allTextContents(), ['Findings', 'Ranks', 'Ranks by steps',
+    assert.deepEqual(await page.locator('h2').allTextContents(), ['Findings', 'Ranks by steps', 'Ranks',
       'Where slow ranks spend the time', 'Who comes last', 'Links', 'What was lost']);
     assert.doesNotMatch(await textOf(page, 'main'), /undefined|NaN|null|Infinity|\[object/);
     assert.deepEqual(await cells(page, 'Ranks', 'Rank'), ['4', '0', '1', '2', '3', '5']);
