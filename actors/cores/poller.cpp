@@ -11,7 +11,7 @@ namespace {
 namespace layout = wire::core_buffer;
 
 /// Polls in a dump. Two take an entry; the rest are for copies that fail.
-constexpr int dump_passes = 16;
+constexpr int dump_passes = 64;
 
 std::size_t stamped(std::int64_t rounds) { return std::clamp<std::int64_t>(rounds, 0, layout::max_rounds); }
 
@@ -73,8 +73,8 @@ Core CorePoller::core_of(const Lane& lane) const {
 void CorePoller::read_header(Lane& lane) {
     lane.earlier_rounds = lane.header.round_count;
     wire::CoreHeader header{};
-    lane.is_unread = !copy(std::span{&header, 1}, lane.address);
-    if (lane.is_unread) return;
+    if (!copy(std::span{&header, 1}, lane.address)) return;
+    lane.is_unread = false;
     const std::size_t before = lane.entry_count();
     lane.header = header;
     if (before < layout::max_entries && lane.entry_count() == layout::max_entries) {
@@ -239,7 +239,20 @@ void CorePoller::catch_up(CoreTrace& trace) {
 
 /// Entries that are given up on are stepped over, so that a later poll cannot take what was counted as lost.
 void CorePoller::dump(CoreTrace& trace) {
+    for (Lane& lane : lanes_) lane.is_unread = true;
     catch_up(trace);
+    const std::size_t rounds = stamped(lanes_.front().earlier_rounds);
+    if (thread_stages_ != 0) {
+        // The polls leave these for as long as any entry is torn.
+        for (int failures = 0; thread_rounds_ < rounds && failures < dump_passes;) {
+            if (read_thread_stages(trace)) {
+                ++thread_rounds_;
+            } else {
+                ++failures;
+            }
+        }
+        account_.note(core::reason::stages_missing, rounds - std::min(thread_rounds_, rounds));
+    }
     for (Lane& lane : lanes_) {
         const auto taken =
             std::count_if(lane.pending.begin(), lane.pending.end(), [](auto& each) { return each.is_taken; });

@@ -47,7 +47,7 @@ private:
         std::size_t done = 0;             ///< entries, all taken
         std::vector<Pending> pending;     ///< those that follow
         std::size_t stage_blocks = 0;     ///< that were taken
-        bool is_unread = false;           ///< the last copy of its header failed
+        bool is_unread = false;           ///< no copy of its header has worked since the dump began
 
         std::size_t entry_count() const;
     };

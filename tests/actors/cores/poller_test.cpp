@@ -81,8 +81,17 @@ TEST(CorePoller, DeliversEachEntryOnceWheneverItIsStopped) {
         rig.buffers.withdraw();
         rig.poller.dump(rig.trace);
 
-        EXPECT_EQ(rig.seen(), truth_of(scenario, rig.header(0).round_count)) << "seed " << seed;
-        EXPECT_THAT(rig.report().lost, IsEmpty());
+        // A launch that begins while the buffers are withdrawn finds only some, perhaps the first core's.
+        const std::multiset<Seen> seen = rig.seen();
+        std::size_t written = 0;
+        for (std::size_t core = 0; core < rig.buffers.addresses().size(); ++core)
+            written += rig.header(core).task_count;
+        EXPECT_EQ(seen.size(), written) << "seed " << seed;
+        EXPECT_TRUE(std::ranges::includes(seen, truth_of(scenario, rig.header(0).round_count - 1))) << "seed " << seed;
+        EXPECT_TRUE(std::ranges::includes(truth_of(scenario, scenario.rounds), seen)) << "seed " << seed;
+        Reasons lost = rig.report().lost;
+        lost.erase("stages_missing");  // of such a launch
+        EXPECT_THAT(lost, IsEmpty());
         rig.buffers.release();
         while (!rig.device.has_ended()) std::this_thread::yield();
         EXPECT_EQ(rig.device.allocation_count(), 0);
@@ -138,6 +147,16 @@ TEST(CorePoller, CountsBuffersThatCannotBeRead) {
     EXPECT_THAT(rig.trace.runs, IsEmpty());
     EXPECT_EQ(rig.report().lost, (Reasons{{"core_buffer_unread", 13}}));
     EXPECT_GT(rig.report().components.front().noted["copy_failed"], 0);
+}
+
+TEST(CorePoller, ABufferThatADumpHasReadOnceIsNotUnread) {
+    sim::CoreScenario scenario = small(0);
+    scenario.failed_copies = 0.3;
+    Rig rig{scenario};
+    rig.device.launch();
+    rig.poller.dump(rig.trace);
+    EXPECT_EQ(rig.seen(), truth_of(scenario, 1));
+    EXPECT_EQ(rig.report().lost, (Reasons{{"stages_missing", 1}}));  // the threads', which take many copies in a row
 }
 
 TEST(CorePoller, CountsRoundsPastTheLastStageBlock) {
