@@ -37,20 +37,23 @@ private:
     double& seconds_;
 };
 
-core::Plan standard_plan(const std::filesystem::path& capture, const std::filesystem::path& output) {
+core::Plan standard_plan(const std::filesystem::path& capture, const std::filesystem::path& output,
+                         const std::string& sink) {
     const std::map<std::string, std::string> variables{{"CAPTURE", capture}, {"OUT", output}};
     core::Environment environment = core::process_environment();
     environment.variable = [&](const std::string& name) { return variables.at(name); };
     core::Catalog catalog{actors::builtin_types(), core::load_plugin};
     catalog.add_bundled(NPUPIPE_BUNDLED_DIR);
     const std::string file = NPUPIPE_SOURCE_DIR "/configs/export.yaml";
-    return core::make_plan(core::read_spec(read_file(file), file, environment), catalog, environment);
+    std::string text = read_file(file);
+    text.replace(text.find("csv"), 3, sink);
+    return core::make_plan(core::read_spec(text, file, environment), catalog, environment);
 }
 
 /// In ns for each task, by type.
-std::map<std::string, double> costs_of(const Load& load) {
+std::map<std::string, double> costs_of(const Load& load, const std::string& sink) {
     const TempDir output;
-    core::Plan plan = standard_plan(load.path(), output.path());
+    core::Plan plan = standard_plan(load.path(), output.path(), sink);
     std::map<std::string, double> costs;
     for (core::PlannedComponent& component : plan) {
         auto timed = std::make_shared<core::ComponentType>(*component.type);
@@ -70,24 +73,32 @@ std::map<std::string, double> costs_of(const Load& load) {
     return costs;
 }
 
+/// The slowest actor's share bounds what more cores can gain. Returns what each costs, at best of five runs.
+std::map<std::string, double> print_slowest(const Load& load, const std::string& sink) {
+    std::map<std::string, double> best = costs_of(load, sink);
+    for (int again = 0; again < 4; ++again) {
+        for (const auto& [type, ns] : costs_of(load, sink)) best[type] = std::min(best[type], ns);
+    }
+    double all = 0;
+    for (const auto& [type, ns] : best) all += ns;
+    const auto slowest = std::ranges::max_element(best, {}, [](const auto& cost) { return cost.second; });
+    print({fmt::format("{} to `{}`: a task in its slowest actor, `{}`", load.name(), sink, slowest->first),
+           {slowest->second, "ns"},
+           "All actors",
+           all,
+           {},
+           true});
+    return best;
+}
+
 }  // namespace
 
 void measure_actors() {
-    for (const auto make : {Load::plain, Load::rich}) {
-        const Load load = make(1);
-        std::map<std::string, double> best = costs_of(load);
-        for (int again = 0; again < 4; ++again) {
-            for (const auto& [type, ns] : costs_of(load)) best[type] = std::min(best[type], ns);
-        }
-        double all = 0;
-        for (const auto& [type, ns] : best) all += ns;
-        for (const auto& [type, ns] : best) {
-            if (ns >= all / 50)
-                print({fmt::format("{}: a task in `{}`", load.name(), type), {ns, "ns"}, "All actors", all});
-        }
-        if (make == Load::plain)
-            print({"`correlate` alone", {1e3 / best.at("correlate"), "million tasks/s"}, "", 0, at_least(10)});
-    }
+    const Load plain = Load::plain(1);
+    const double correlate_ns = print_slowest(plain, "csv").at("correlate");
+    for (const char* sink : {"perfetto", "sqlite"}) print_slowest(plain, sink);
+    print_slowest(Load::rich(1), "csv");
+    print({"`correlate` alone", {1e3 / correlate_ns, "million tasks/s"}, "", 0, at_least(10)});
 }
 
 }  // namespace npupipe::test

@@ -82,8 +82,7 @@ void measure_memory() {
     for (const auto make : {Load::plain, Load::rich}) {
         const Load small = make(1);
         const Load large = make(10);
-        for (const std::string format : {"csv", "sqlite", "perfetto", "chrome", "html", "jsonl"}) {
-            if (make == Load::rich && format != "csv") continue;
+        for (const std::string format : {"csv", "sqlite", "perfetto", "html", "chrome", "jsonl", "ge_profiling"}) {
             const auto peak_of = [&](const Load& load) {
                 return export_cost(load.path(), {"--format", format}, 1).peak_mib;
             };

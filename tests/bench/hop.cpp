@@ -59,15 +59,19 @@ double seconds_of_chain(std::size_t transforms) {
     return seconds;
 }
 
-/// With the queue's plain calls, and an item of a message's size.
+/// With the queue's plain calls or, as an edge does, with a producer's token. The item has a message's size.
+template <bool has_token>
 double seconds_of_bare_queue() {
     using Item = std::array<std::uint64_t, sizeof(core::Message) / sizeof(std::uint64_t)>;
     moodycamel::ConcurrentQueue<Item> queue;
+    std::optional<moodycamel::ProducerToken> token;
+    if (has_token) token.emplace(queue);
     return seconds_of([&] {
         for (std::uint64_t i = 0; i < batches; ++i) {
             Item item{i};
-            if (!queue.enqueue(item) || !queue.try_dequeue(item) || item[0] != i)
-                throw std::runtime_error("the queue lost an item");
+            const bool passed = has_token ? queue.enqueue(*token, item) && queue.try_dequeue_from_producer(*token, item)
+                                          : queue.enqueue(item) && queue.try_dequeue(item);
+            if (!passed || item[0] != i) throw std::runtime_error("the queue lost an item");
         }
     });
 }
@@ -77,11 +81,10 @@ double seconds_of_bare_queue() {
 void measure_hop() {
     const double chain = best_of(5, [] { return seconds_of_chain(5); });
     const double ends = best_of(5, [] { return seconds_of_chain(0); });
-    print({"A hop in a chain of five empty transforms",
-           {(chain - ends) / 5 / batches * 1e9, "ns"},
-           "A bare enqueue and dequeue",
-           best_of(5, seconds_of_bare_queue) / batches * 1e9,
-           at_most(3)});
+    const Figure hop{(chain - ends) / 5 / batches * 1e9, "ns"};
+    print({"A hop in a chain of five empty transforms", hop, "A bare enqueue and dequeue",
+           best_of(5, seconds_of_bare_queue<false>) / batches * 1e9, at_most(3)});
+    print({"The same", hop, "Those with a producer's token", best_of(5, seconds_of_bare_queue<true>) / batches * 1e9});
 }
 
 }  // namespace npupipe::test

@@ -44,12 +44,14 @@ void compare(const std::string& work, const fs::path& capture, const std::string
 }  // namespace
 
 void measure_vendor() {
-    if (!folder_in("MSPROF_HOME")) return;
+    if (!folder_in("MSPROF_HOME"))
+        return fmt::print(stderr, "MSPROF_HOME is not set: the vendor's rows are left out\n");
     if (!can_make_reference_load())
         throw std::runtime_error("MSPROF_HOME needs NPUPIPE_TEST_DATA and NPUPIPE_TEST_TOOLS");
     const fs::path small = reference_capture() / "raw";
-    run_vendor(small, "summary");  // Python compiles its modules
-    compare("A real capture of 4,173 tasks", small, "csv", run_vendor(small, "summary"), 50);
+    Peer best = run_vendor(small, "summary");
+    best.seconds = best_of(5, [&] { return run_vendor(small, "summary").seconds; });
+    compare("A real capture of 4,173 tasks", small, "csv", best, 50);
 
     const Load load = Load::plain(1);
     const Peer tables = run_vendor(load.path(), "summary");
