@@ -34,6 +34,15 @@ void check_formats(const std::vector<std::string>& formats, const Config& plugin
     }
 }
 
+/// A flag that would do nothing is a mistake.
+void check_flags(const ExportArguments& arguments) {
+    if (arguments.torch && std::count(arguments.formats.begin(), arguments.formats.end(), "csv") == 0)
+        throw UsageError{"--torch adds CSV files; add csv to --format"};
+    if (arguments.filter.values.size() == 1 && arguments.filter.values.contains("matches"))
+        throw UsageError{
+            "--drop needs a flag that says what: --steps, --from, --until, --devices, --streams or --names"};
+}
+
 /// Ends a pipeline whose records come from `inputs`. The filter is for the first.
 Config& add_outputs(Config& config, Inputs inputs, const fs::path& output, const ExportArguments& arguments) {
     if (!arguments.filter.values.empty()) {
@@ -53,7 +62,7 @@ Config& add_outputs(Config& config, Inputs inputs, const fs::path& output, const
 
 /// A capture names the group of its own counters, so where there are leaf tasks `--pmu` is for those.
 Config standard_pipeline(Config config, const Job& job, ExportArguments arguments) {
-    const Settings pmu = arguments.pmu.empty() ? Settings{} : Settings{{"group", arguments.pmu}};
+    const Settings pmu = arguments.pmu.empty() ? Settings{} : Settings{{"pmu", arguments.pmu}};
     Inputs inputs;
     if (job.has_tasks) {
         config = decoding(config, job.capture, job.has_core_tasks ? Settings{} : pmu);
@@ -105,9 +114,11 @@ Status export_captures(const ExportArguments& arguments, const Config& plugins, 
                         "output folder gets a stats.json without it",
                         arguments.input.string(), jobs.size())};
     }
+    const std::map<std::string, std::string> pmu{{"pmu", arguments.pmu}};
     for (Job& job : jobs) {
         job.config = standard_pipeline(plugins, job, arguments);
-        require_valid(job.config, {arguments.filter, arguments.cores});
+        require_valid(job.config,
+                      {arguments.filter, arguments.cores, {"transforms.ops", pmu}, {"transforms.leaves", pmu}});
     }
 
     if (arguments.print_config) {
@@ -132,6 +143,7 @@ Config decoding(Config plugins, const fs::path& capture, const Settings& pmu) {
 
 Status export_input(const ExportArguments& arguments, const Config& plugins, const RunFlags& flags) {
     check_formats(arguments.formats, plugins);
+    check_flags(arguments);
     std::error_code unreachable;  // the search for captures will say so
     const bool is_file = fs::exists(arguments.input, unreachable) && !fs::is_directory(arguments.input, unreachable);
     return is_file ? export_dump(arguments, plugins, flags) : export_captures(arguments, plugins, flags);

@@ -171,9 +171,9 @@ private:
         add("cube_cores", "N", "Likewise how many cube cores were in use, so that idle ones count");
         add_filter_flags(command);
         command
-            .add_option("--memory", export_.memory_mib,
-                        "What captures that are exported side by side may take in all (default: 2048)")
-            ->type_name("MIB")
+            .add_option("--memory-mib", export_.memory_mib,
+                        "The memory that captures exported side by side may take in all (default: 2048)")
+            ->type_name("N")
             ->check(CLI::Range(mib_of_export, 1U << 24U).description(""));
         command.add_flag("--print-config", export_.print_config, "Print the pipeline as YAML instead of running it");
         add_plugin_flag(command);

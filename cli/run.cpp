@@ -68,6 +68,9 @@ void require_valid(const Config& config, const std::vector<OptionFlags>& flags) 
             if (!problem.file.empty() || !problem.path.starts_with(component)) continue;
             const std::string option = problem.path.substr(std::min(component.size() + 1, problem.path.size()));
             problem.path = values.contains(option) ? flag_of(option) : "";
+            // A check of the whole component begins with the option that it blames.
+            const std::string blamed = problem.message.substr(0, problem.message.find_first_of(" :"));
+            if (option.empty() && values.contains(blamed)) problem.message.replace(0, blamed.size(), flag_of(blamed));
         }
     }
     if (!problems.empty()) throw ConfigError{std::move(problems)};

@@ -8,6 +8,7 @@
 #include <limits>
 #include <span>
 
+#include "intervals/sum.hpp"
 #include "record/table_builder.hpp"
 
 namespace npupipe::actors {
@@ -25,11 +26,6 @@ public:
     /// Gives its table even without rows, so that a sink can remove an earlier run's. No order may depend on name ids.
     virtual core::TableBuilder table(core::Names& names) const = 0;
 };
-
-/// Only corrupt times can add up to three centuries.
-inline std::int64_t saturated_sum(std::int64_t a_ns, std::int64_t b_ns) {
-    return __builtin_add_overflow(a_ns, b_ns, &a_ns) ? std::numeric_limits<std::int64_t>::max() : a_ns;
-}
 
 /// The count, sum and extremes of some durations.
 struct Durations {

@@ -6,7 +6,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <set>
 
-#include "analyses/analysis.hpp"
+#include "intervals/sum.hpp"
 
 namespace npupipe::actors {
 namespace {

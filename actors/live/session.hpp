@@ -5,9 +5,9 @@
 #include <map>
 #include <optional>
 
+#include "decode/fed_capture.hpp"
 #include "decode/session_records.hpp"
 #include "live/kept_capture.hpp"
-#include "sources/fed_capture.hpp"
 #include "wire/live_protocol.hpp"
 
 namespace npupipe::actors {

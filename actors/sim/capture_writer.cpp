@@ -39,6 +39,8 @@ fs::path torch_file(const fs::path& capture, wire::Feed feed) {
 /// Returns the path of the capture, which does not exist then.
 fs::path make_room(const fs::path& dir) {
     fs::create_directories(dir);
+    if (fs::exists(dir / "rank_0"))
+        throw std::runtime_error(fmt::format("{} holds the ranks of a job; choose another folder", dir.string()));
     for (const fs::directory_entry& entry : fs::directory_iterator{dir}) {
         if (entry.path().filename().string().starts_with("PROF_") && !is_simulated(entry)) {
             throw std::runtime_error(

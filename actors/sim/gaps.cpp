@@ -29,7 +29,7 @@ void plan_gap(HostThread& thread, std::size_t turn) {
     const Scenario& scenario = thread.runtime.scenario;
     if (scenario.gaps.causes.empty()) return;
     const Catalog& catalog = thread.runtime.catalog;
-    const Time length = std::chrono::microseconds{scenario.gaps.length_us};
+    const Time length = scenario.gaps.length;
     Stream* const& main = thread.streams.front();
     Stream* const& side = thread.streams.back();
 

@@ -48,8 +48,8 @@ Clock host_clock(const Scenario& scenario) {
 Clock device_clock(const Scenario& scenario, std::uint32_t device) {
     // Devices are powered up one after another, so their counters are seconds apart.
     const std::int64_t hz = chip_named(scenario.chip).device_hz;
-    return from_origin(scenario, {(86'000 - 7 * std::int64_t{device}) * hz, hz, scenario.clock.offset_us * 1us,
-                                  scenario.clock.drift_ppm});
+    return from_origin(scenario,
+                       {(86'000 - 7 * std::int64_t{device}) * hz, hz, scenario.clock.offset, scenario.clock.drift_ppm});
 }
 
 void send_start_metadata(const Scenario& scenario, wire::Collector& collector) {

@@ -13,7 +13,7 @@ Scenario scenario_of_rank(const Scenario& job, std::int64_t rank) {
     own.rank = rank;
     own.seed = static_cast<std::int64_t>(random.next() >> 1U);
     // A capture gives its start in microseconds.
-    own.clock.host_offset_ns = 1000 * static_cast<std::int64_t>(random.below(1000 * job.clock.skew_ms + 1));
+    own.clock.host_offset_ns = 1000 * static_cast<std::int64_t>(random.below(job.clock.skew.count() / 1000 + 1));
     own.extras = job.extras.empty() ? "communication|steps" : job.extras + "|communication";
     if (own.slowed_percent("compute") != 0) {
         own.slowdown.percent = (100 + job.slowdown.percent) * (100 + job.slow_percent) / 100 - 100;

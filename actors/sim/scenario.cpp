@@ -13,12 +13,18 @@
 namespace npupipe::sim {
 namespace {
 
+using namespace std::chrono_literals;
+using std::chrono::nanoseconds;
+
 constexpr std::int64_t most_tasks = 1'000'000'000'000;
 
 /// Calls `visit(field, option)` for each field. The option's default is the field's present value.
 template <class AnyScenario, class Visitor>
 void for_each_option(AnyScenario& s, Visitor visit) {
     const auto number = [&](auto& field, const char* name, std::int64_t least, std::int64_t most, const char* help) {
+        visit(field, Option{name, field, help}.between(least, most));
+    };
+    const auto time = [&](auto& field, const char* name, nanoseconds least, nanoseconds most, const char* help) {
         visit(field, Option{name, field, help}.between(least, most));
     };
     const auto chance = [&](auto& field, const char* name, double most, const char* help) {
@@ -68,15 +74,15 @@ void for_each_option(AnyScenario& s, Visitor visit) {
 
     list(s.gaps.causes, "gaps.causes", "host_in_call|host_outside_calls|queued|copy|event|communication",
          "Leave the device idle after each layer, for each of these reasons in turn");
-    number(s.gaps.length_us, "gaps.length_us", 50, 1'000'000, "How long, in microseconds");
+    time(s.gaps.length, "gaps.length", 50us, 1s, "How long each gap is");
     visit(s.slowdown.op_type, Option{"slowdown.op_type", s.slowdown.op_type.c_str(),
                                      "The type of operator to slow down, such as RmsNorm; by default all"});
     number(s.slowdown.percent, "slowdown.percent", -90, 1000, "How much longer its kernels take");
 
     flag(s.clock.host_ticks, "clock.host_ticks", "Stamp host records with counter ticks, not nanoseconds");
-    number(s.clock.offset_us, "clock.offset_us", -1000, 1000, "Error of the devices' clock anchors, in microseconds");
+    time(s.clock.offset, "clock.offset", -1ms, 1ms, "Error of the devices' clock anchors");
     number(s.clock.drift_ppm, "clock.drift_ppm", -50, 50, "Error of the devices' clock rate, in parts per million");
-    number(s.clock.skew_ms, "clock.skew_ms", 0, 3'600'000, "How far apart the clocks of the ranks' hosts can be");
+    time(s.clock.skew, "clock.skew", 0s, 1h, "How far apart the clocks of the ranks' hosts can be");
 
     list(s.faults.channels, "faults.channels", Scenario::Faults::all_channels, "The channels that faults hit");
     chance(s.faults.drop, "faults.drop", 1, "Chance that a record is lost");
@@ -101,6 +107,7 @@ std::string check_value(const npupipe_option& option) {
     const npupipe_value& value = option.preset;
     switch (option.type) {
         case NPUPIPE_OPTION_INTEGER:
+        case NPUPIPE_OPTION_DURATION:
             return check_bounds(option.name, value.integer, option.least.integer, option.most.integer);
         case NPUPIPE_OPTION_REAL:
             return check_bounds(option.name, value.real, option.least.real, option.most.real);

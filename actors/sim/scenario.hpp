@@ -3,6 +3,7 @@
 
 #include <npupipe/options.hpp>
 
+#include <chrono>
 #include <cstdint>
 #include <numeric>
 #include <string>
@@ -20,16 +21,16 @@ struct Scenario {
 
     struct Clock {
         bool host_ticks = true;
-        std::int64_t offset_us = 0;
+        std::chrono::nanoseconds offset{};
         std::int64_t drift_ppm = 0;
-        std::int64_t skew_ms = 10'000;
+        std::chrono::nanoseconds skew = std::chrono::seconds{10};
         std::int64_t host_offset_ns = 0;  ///< no option: how far this rank's host is ahead of true Unix time
         std::int64_t origin_ns = 0;  ///< no option: if set, the run starts at this time of the real monotonic clock
     };
 
     struct Gaps {
         std::string causes;  ///< with '|' in between
-        std::int64_t length_us = 1000;
+        std::chrono::nanoseconds length = std::chrono::milliseconds{1};
     };
 
     struct Slowdown {

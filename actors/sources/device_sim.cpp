@@ -3,9 +3,9 @@
 #include <chrono>
 #include <optional>
 
+#include "decode/fed_capture.hpp"
 #include "sim/capture_writer.hpp"
 #include "sim/simulator.hpp"
-#include "sources/fed_capture.hpp"
 #include "sources/ranks_sim.hpp"
 
 namespace npupipe::actors {

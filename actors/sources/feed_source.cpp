@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "sources/fed_capture.hpp"
+#include "decode/fed_capture.hpp"
 
 namespace npupipe::actors {
 namespace {

@@ -25,6 +25,8 @@ public:
             throw std::runtime_error(
                 fmt::format("{} holds more ranks than this job has; choose another folder", dir.string()));
         }
+        if (fs::exists(dir / "truth.csv"))
+            throw std::runtime_error(fmt::format("{} holds a single capture; choose another folder", dir.string()));
         std::error_code unreachable;  // the writers will say so
         fs::remove(truth_, unreachable);
         std::vector<sim::Simulator::Output> outputs;

@@ -18,32 +18,40 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Option steps{"steps", "",
-                       "Step numbers, such as 3 or \"1,4-6\": PyTorch's, or else those that the device marked"};
+constexpr Option steps{
+    "steps", Choices{""},
+    "Step numbers and ranges, such as [1, 4-6] or \"1,4-6\": PyTorch's, or else those that the device marked"};
 constexpr auto from =
     Option{"from", 0s, "The start of a window of time, counted from the capture's start"}.between(0s, 87600h);
 constexpr auto until =
     Option{"until", 0s, "Its end; 0s for none. What overlaps the window matches"}.between(0s, 87600h);
-constexpr Option devices{"devices", "", "Device numbers, written as steps are"};
-constexpr Option streams{"streams", "", "Stream numbers, written as steps are"};
+constexpr Option devices{"devices", Choices{""}, "Device numbers, written as steps are"};
+constexpr Option streams{"streams", Choices{""}, "Stream numbers, written as steps are"};
 constexpr Option names{
-    "names", "",
-    "Shell patterns with commas between, such as \"MatMul*,hcom_*\", for an operator's name or type, a "
+    "names", Choices{""},
+    "Shell patterns, such as [MatMul*, hcom_*] or \"MatMul*,hcom_*\", for an operator's name or type, a "
     "kernel's name or a PyTorch operator's"};
 constexpr auto matches =
     Option{"matches", "keep", "What becomes of a task that meets every condition given"}.among("keep|drop");
 
 using text::Numbers;
 
+/// An item of a list may itself be several, with commas between.
+std::string with_commas(Choices list) {
+    std::string text = list.joined();
+    std::replace(text.begin(), text.end(), '|', ',');
+    return text;
+}
+
 struct Conditions {
     explicit Conditions(const Options& options)
-        : step{"steps", options[steps]},
-          device{"devices", options[devices]},
-          stream{"streams", options[streams]},
+        : step{"steps", with_commas(options[steps])},
+          device{"devices", with_commas(options[devices])},
+          stream{"streams", with_commas(options[streams])},
           from_ns{options[from].count()},
           until_ns{options[until] == 0s ? INT64_MAX : options[until].count()} {
-        for (std::string_view rest = options[names]; !rest.empty();)
-            patterns.emplace_back(text::trimmed(text::cut(rest, ',')));
+        const std::string listed = with_commas(options[names]);
+        for (std::string_view rest = listed; !rest.empty();) patterns.emplace_back(text::trimmed(text::cut(rest, ',')));
         if (until_ns <= from_ns) throw std::invalid_argument("until must be later than from");
         if (!has_window() && device.empty() && !concerns_only_tasks()) {
             throw std::invalid_argument("it has no condition; give steps, from, until, devices, streams or names");

@@ -5,4 +5,4 @@ devices: 4
 threads: 2
 streams: 3
 clock:
-  offset_us: -40  # as in some real captures, kernels seem to start before their launch
+  offset: -40us  # as in some real captures, kernels seem to start before their launch

@@ -287,7 +287,7 @@ private:
     void write_core_task(CoreTask task) {
         const npupipe_core_task& raw = task.raw();
         json_.number(R"("id":)", raw.id);
-        json_.literal(R"("type":)", quote(task.core_type()));
+        json_.literal(R"("core_type":)", quote(task.core_type()));
         write_times(raw.start_ns, raw.end_ns);
         json_.flag(R"("anchored":)", task.has(NPUPIPE_CORE_TASK_ANCHORED));
         json_.number(R"("device":)", raw.device);

@@ -8,10 +8,10 @@
 
 #include "builtin.hpp"
 #include "config/planner.hpp"
+#include "decode/fed_capture.hpp"
 #include "engine/edge.hpp"
 #include "engine/engine.hpp"
 #include "sim/simulator.hpp"
-#include "sources/fed_capture.hpp"
 #include "support/balance.hpp"
 
 namespace npupipe::test {

@@ -4,7 +4,7 @@
 #include <tuple>
 
 #include "analyses/answers/shapes.hpp"
-#include "transforms/pmu/metrics.hpp"
+#include "decode/pmu_metrics.hpp"
 
 namespace npupipe::actors {
 

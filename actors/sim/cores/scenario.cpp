@@ -1,5 +1,9 @@
 #include "sim/cores/scenario.hpp"
 
+#include <stdexcept>
+
+#include "wire/pmu_groups.hpp"
+
 namespace npupipe::sim {
 namespace {
 
@@ -7,8 +11,8 @@ constexpr auto tasks = Option{"sim.tasks", 3000, "Leaf tasks in each round"}.bet
 constexpr auto device_tasks = Option{"sim.device_tasks", 2, "The batches that they come in"}.between(1, 200);
 constexpr auto rounds = Option{"sim.rounds", 3, "Launches of the operator; 0 runs until stopped"}.between(0, 1'000'000);
 constexpr auto seed = Option{"sim.seed", 1, "The same seed gives the same tasks"}.between(0, INT64_MAX);
-constexpr auto pmu =
-    Option{"sim.pmu", "none", "The group of the counters in the saved aicpu.data"}.among("none|1|2|4|5|6|7|8");
+constexpr Option pmu{"sim.pmu", "none",
+                     "The PMU group of the counters in the saved aicpu.data, by name or number, or none"};
 constexpr Option varies_blocks{"sim.vary_blocks", false, "Use another number of cores in each round"};
 constexpr Option paced{"sim.paced", false, "Run in real time, not as fast as possible"};
 constexpr auto failed_copies =
@@ -41,6 +45,11 @@ std::string check_core_scenario(const CoreScenario& scenario, bool is_saved) {
     if (is_saved && scenario.varies_blocks) return "PyPTO's files cannot hold rounds of different block counts";
     if (!is_saved && !scenario.pmu.empty())
         return "counters go to aicpu.data, not to the buffers; set sim.save, and read that with `pypto`";
+    try {
+        if (!scenario.pmu.empty()) wire::choose_core_group(scenario.arch->family, scenario.pmu);
+    } catch (const std::invalid_argument& error) {
+        return std::string{"sim.pmu: "} + error.what();
+    }
     return "";
 }
 

@@ -38,7 +38,6 @@ public:
     std::int64_t estimate() const { return estimate_ns_; }
     std::int64_t most(std::int64_t now_ns) const { return most_.ns + most_.drift_until(now_ns); }
     std::int64_t least(std::int64_t now_ns) const { return least_.ns - least_.drift_until(now_ns); }
-    bool has_most() const { return most_.ns != unbounded; }
     bool has_least() const { return least_.ns != -unbounded; }
 
 private:

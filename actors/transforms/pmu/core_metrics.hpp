@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "cores/core_round.hpp"
-#include "transforms/pmu/metrics.hpp"
+#include "decode/pmu_metrics.hpp"
 
 namespace npupipe::actors {
 

@@ -13,12 +13,13 @@ namespace npupipe::actors {
 namespace {
 
 constexpr Option group{
-    "group", "",
+    "pmu", "",
     "A PMU group's name or number, to decode the counters as. By default the capture's own or, if it "
     "names none, that in PYPTO_PROF_PMU_EVENT_TYPE or PROF_PMU_EVENT_TYPE"};
 
 std::string check_group(const Options& options) {
-    return options[group].empty() ? "" : wire::problem_on_every_chip(options[group]);
+    const std::string problem = options[group].empty() ? "" : wire::problem_on_every_chip(options[group]);
+    return problem.empty() ? "" : "pmu: " + problem;
 }
 
 /// 910B's cube cores count a variant of the pipes' group.

@@ -69,7 +69,8 @@ private:
 TEST_F(Answers, FindTheKnownOffsetOfEachClockWithinItsBounds) {
     for (const std::int64_t offset_us : {-1000, -40, 0, 40, 1000}) {
         SCOPED_TRACE(offset_us);
-        analyse(simulating({{"tasks", 3000}, {"devices", 2}, {"streams", 1}, {"clock.offset_us", offset_us}}));
+        analyse(simulating(
+            {{"tasks", 3000}, {"devices", 2}, {"streams", 1}, {"clock.offset", std::chrono::microseconds{offset_us}}}));
         ASSERT_EQ(table("clock_offsets").size(), 2);
         for (const Line& line : table("clock_offsets")) {
             EXPECT_LE(line.at("Least(us)").integer, 1000 * offset_us);
@@ -83,10 +84,10 @@ TEST_F(Answers, FindTheKnownOffsetOfEachClockWithinItsBounds) {
 
 TEST_F(Answers, FollowAClockThatDrifts) {
     for (const int drift_ppm : {-50, 50}) {
-        tell_truth({.tasks = 2000, .gaps = {"host_outside_calls", 100'000}});
+        tell_truth({.tasks = 2000, .gaps = {"host_outside_calls", std::chrono::milliseconds{100}}});
         analyse(simulating({{"tasks", 2000},
                             {"gaps.causes", "host_outside_calls"},
-                            {"gaps.length_us", 100'000},
+                            {"gaps.length", "100ms"},
                             {"clock.drift_ppm", drift_ppm}}));
         const std::vector<Kept::Entry> tasks = kept->with(NPUPIPE_TASK_PRIMARY);
         ASSERT_EQ(tasks.size(), truth.size());
@@ -108,7 +109,10 @@ TEST_F(Answers, NameTheKnownCauseOfEachGap) {
         SCOPED_TRACE(chip);
         tell_truth(
             {.tasks = 2000, .chip = chip, .gaps = {"host_in_call|host_outside_calls|queued|copy|event|communication"}});
-        analyse(simulating({{"tasks", 2000}, {"chip", chip}, {"gaps.causes", causes}, {"clock.offset_us", offset_us}},
+        analyse(simulating({{"tasks", 2000},
+                            {"chip", chip},
+                            {"gaps.causes", causes},
+                            {"clock.offset", std::chrono::microseconds{offset_us}}},
                            {{"order", order}}));
         std::erase_if(truth, [](const sim::TrueTask& task) { return task.gap.empty(); });
         ASSERT_GT(truth.size(), 70);
@@ -144,10 +148,8 @@ TEST_F(Answers, DoNotExplainTheTimeOfTasksThatWereLostOrFilteredOut) {
 }
 
 TEST_F(Answers, DoNotCallOnePauseHostBound) {
-    analyse(simulating({{"tasks", 40},
-                        {"gaps.causes", "host_outside_calls"},
-                        {"gaps.length_us", 500'000},
-                        {"slowdown.percent", 500}}));
+    analyse(simulating(
+        {{"tasks", 40}, {"gaps.causes", "host_outside_calls"}, {"gaps.length", "500ms"}, {"slowdown.percent", 500}}));
     EXPECT_FALSE(is_host_bound());
     EXPECT_EQ(table("findings").at(0).at("Kind").text, "host_pause");
 }

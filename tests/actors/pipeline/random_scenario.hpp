@@ -1,6 +1,7 @@
 // Draws a scenario, and its faults, inside a RapidCheck property.
 #pragma once
 
+#include <fmt/chrono.h>
 #include <fmt/format.h>
 #include <rapidcheck.h>
 
@@ -52,7 +53,8 @@ public:
                  {"communication", "steps", "marks", "memory", "l2_cache", "aicpu", "fusion", "torch"});
         }
         pick(model.clock.host_ticks, "clock.host_ticks", {true, false});
-        pick(model.clock.offset_us, "clock.offset_us", {0, 40, -40, 900, -900});
+        const std::chrono::microseconds offset{one_of<int>({0, 40, -40, 900, -900})};
+        draw<std::chrono::nanoseconds>(model.clock.offset, "clock.offset", offset);
         pick(model.faults.split_reads, "faults.split_reads", {false, true});
     }
 

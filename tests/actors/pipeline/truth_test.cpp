@@ -188,7 +188,7 @@ TEST(LostStreamEnds, CostNoName) {
                                           {"streams", 4},
                                           {"layers", 1},
                                           {"stream_reuse", 1},
-                                          {"clock.offset_us", 900},
+                                          {"clock.offset", "900us"},
                                           {"faults.channels", "task_track"},
                                           {"faults.lost_flips", 0.5}}));
     EXPECT_EQ(result.rows.size(), 3000);

@@ -102,7 +102,7 @@ Scenario random_scenario(std::int64_t seed) {
             .aborts = coin() ? 0.2 : 0,
             .stream_reuse = coin() ? 0.5 : 0,
             .graphs = {coin() ? "captured|engine" : "", 3 + upto(80), upto(4)},
-            .clock = {coin(), upto(2001) - 1001}};
+            .clock = {coin(), std::chrono::microseconds{upto(2001) - 1001}}};
 }
 
 std::int64_t number_after(const std::string& text, std::string_view key) {
@@ -178,7 +178,7 @@ TEST(Simulator, RunsExactlyTheTasksAskedForAndLogsWhatTheTruthSays) {
             if (task.is_xpu) continue;
             ++rows;
             EXPECT_GE(task.start_ns, std::exchange(latest_start, task.start_ns));
-            EXPECT_GT(task.start_ns - scenario.clock.offset_us * 1000, task.launch_ns);
+            EXPECT_GT(task.start_ns - scenario.clock.offset.count(), task.launch_ns);
             expected.at(task.device).emplace(task.task_id, task.start_ns, task.end_ns);
         }
         EXPECT_EQ(rows, scenario.tasks);

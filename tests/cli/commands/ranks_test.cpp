@@ -78,7 +78,7 @@ TEST_F(Ranks, ALostCollectiveCostsOnlyItsStep) {
 TEST_F(Ranks, ASecondRunExportsOnlyWhatHasChanged) {
     simulate("{ranks: 3, tasks: 500}");
     const auto exported = [&](const Arguments& flags = {}) {
-        Arguments arguments{"export", "job", "-o", "out", "--memory", "128"};
+        Arguments arguments{"export", "job", "-o", "out", "--memory-mib", "128"};
         arguments.insert(arguments.end(), flags.begin(), flags.end());
         std::istringstream lines{succeed(arguments)};
         int count = 0;
@@ -121,6 +121,14 @@ TEST_F(Ranks, TorchsFileOutranksTheCommunicationRecords) {
     succeed({"export", "job", "-o", "out"});
     EXPECT_EQ(ranks().at(0).at("Host"), "simulator-1");
     EXPECT_EQ(read_csv(dir / "out/rank_sources.csv").at(0).at("Numbered By"), "capture");
+}
+
+TEST_F(Ranks, AreNotSimulatedIntoTheFolderOfASingleCaptureNorTheReverse) {
+    simulate("{ranks: 2, tasks: 500}");
+    EXPECT_THAT(npupipe({"sim", "-o", "job"}).err, HasSubstr("job holds the ranks of a job; choose another folder"));
+    succeed({"sim", "-o", "one", "--tasks", "100"});
+    EXPECT_THAT(npupipe({"sim", "-o", "one", "--ranks", "2"}).err, HasSubstr("one holds a single capture"));
+    EXPECT_THAT(npupipe({"sim", "-o", "two", "--slow-rank", "1"}).err, HasSubstr("error: --slow-rank is 1, but"));
 }
 
 TEST_F(Ranks, MergingAgainGivesTheSameAndRefusesWhatIsNoExport) {

@@ -34,7 +34,8 @@ void add_keys(const boost::json::value& value, const std::string& path, Lines& k
         for (const boost::json::value& item : value.get_array()) add_keys(item, path + "[]", keys);
     } else if (value.is_object()) {
         // These are keyed by names from the run.
-        const bool is_map = std::regex_search(path, std::regex{R"(\.(components|lost|dropped|noted|metrics)$)"});
+        const bool is_map = std::ranges::any_of(std::array{".components", ".lost", ".dropped", ".noted", ".metrics"},
+                                                [&](const char* end) { return path.ends_with(end); });
         for (const auto& member : value.get_object())
             add_keys(member.value(), path + '.' + (is_map ? "*" : std::string{member.key()}), keys);
     } else {
@@ -54,16 +55,20 @@ protected:
         EXPECT_TRUE(added.empty()) << "If these are meant to be public, add them to " << file << ":\n" << added;
     }
 
-    /// Into the folders "training", "cores" and "ranks".
+    /// Into a folder for each kind of run.
     void export_everything() const {
         const fs::path training = source_dir / "configs/scenarios/training.yaml";
-        write_file(dir / "faulty.yaml", read_file(training) + "faults: {drop: 0.001}\n");
+        write_file(dir / "faulty.yaml", read_file(training) + "xpu: true\nfaults: {drop: 0.001, overflow: 0.01}\n");
         succeed({"sim", "-o", "in/training", "--scenario", "faulty.yaml", "--tasks", "3000"});
-        succeed({"sim", "-o", "in/cores", "--pypto", "--pmu", "2", "--tasks", "200"});
+        succeed({"sim", "-o", "in/cores", "--pypto", "--pmu", "2", "--tasks", "600"});
         succeed({"sim", "-o", "in/ranks", "--ranks", "3", "--slow-rank", "1", "--tasks", "2000"});
         npupipe({"export", "in/training", "-o", "training", "--format", "csv,jsonl"});
         npupipe({"export", "in/cores", "-o", "cores", "--format", "csv,jsonl", "--pmu", "2"});
+        succeed({"sim", "-o", "in/syncs", "--pypto", "--chip", "950", "--tasks", "200"});
+        npupipe({"export", "in/syncs", "-o", "syncs", "--format", "jsonl"});
         succeed({"export", "in/ranks", "-o", "ranks"});
+        succeed({"export", "in/ranks/rank_0", "-o", "rank", "--format", "jsonl"});
+        npupipe({"export", "in/ranks/rank_0", "-o", "failed", "--pmu", "Memory"});
     }
 };
 
@@ -99,8 +104,9 @@ TEST_F(Surface, PipelinesKeepTheirTypesAndOptions) {
 TEST_F(Surface, JsonKeepsItsKeysAndTablesTheirColumns) {
     export_everything();
     Lines keys;
-    for (const std::string name : {"stats.json", "summary.json"})
-        add_keys(boost::json::parse(read("training/" + name)), name, keys);
+    for (const fs::path file :
+         {"training/stats.json", "failed/stats.json", "training/summary.json", "rank/summary.json"})
+        add_keys(boost::json::parse(read(file)), file.filename(), keys);
     add_keys(boost::json::parse(npupipe({"diff", "training", "training", "--json"}).out), "diff", keys);
     Lines columns;
     for (const fs::path folder : {"training", "cores", "ranks"}) {
@@ -110,19 +116,26 @@ TEST_F(Surface, JsonKeepsItsKeysAndTablesTheirColumns) {
             for (std::string column; std::getline(header, column, ',');)
                 columns.insert(fmt::format("{} {}", file.filename().string(), column));
         }
-        if (folder == "ranks") continue;
-        Lines seen;  // by the keys alone, since most records are alike
+    }
+    for (const fs::path folder : {"training", "cores", "syncs", "rank"}) {
         for (const std::string& line : lines_of(read(folder / "records.jsonl"))) {
             boost::json::value record = boost::json::parse(line);
             record.as_object().erase("row");  // its keys are the table's columns
-            std::string shape{record.at("kind").as_string()};
-            for (const auto& member : record.as_object()) shape += member.key();
-            if (seen.insert(shape).second)
-                add_keys(record, "records.jsonl " + std::string{record.at("kind").as_string()}, keys);
+            add_keys(record, "records.jsonl " + std::string{record.at("kind").as_string()}, keys);
         }
     }
     expect_pinned("json_keys", keys);
     expect_pinned("columns", columns);
+}
+
+/// No run meets them all, so they are read where they are declared.
+TEST_F(Surface, TheAccountKeepsItsReasons) {
+    const std::string declarations = read_file(source_dir / "core/ledger/reasons.hpp");
+    const std::regex reason{R"re(Reason \w+\{\s*"(\w+)",\s*NPUPIPE_(\w+))re"};
+    Lines offered;
+    for (std::sregex_iterator match{declarations.begin(), declarations.end(), reason}, end; match != end; ++match)
+        offered.insert(match->format("$1 $2"));
+    expect_pinned("reasons", offered);
 }
 
 TEST_F(Surface, StoredSummariesStillOpen) {

@@ -65,7 +65,7 @@ TEST_F(Tables, AnInvalidGroupIsRefusedWithTheValidOnes) {
         transforms:
           tasks: {type: correlate, inputs: [npu]}
           timed: {type: clock, inputs: [tasks]}
-          ops: {type: pmu_decode, inputs: [timed], group: Pipes}
+          ops: {type: pmu_decode, inputs: [timed], pmu: Pipes}
         sinks: {screen: {type: console, inputs: [ops]}})");
     expect_refusal({"validate", "p.yaml"}, valid);
     variables = {"PROF_PMU_EVENT_TYPE=9"};
@@ -81,7 +81,7 @@ TEST_F(Tables, AChosenGroupNeverMakesColumnsOfEventsThatWereNotCounted) {
             transforms:
               tasks: {{type: correlate, inputs: [host, device]}}
               timed: {{type: clock, inputs: [tasks]}}
-              ops: {{type: pmu_decode, inputs: [timed], group: "{}"}}
+              ops: {{type: pmu_decode, inputs: [timed], pmu: "{}"}}
             sinks: {{tables: {{type: csv, inputs: [ops], dir: chosen}}}})",
                                                chosen));
         return npupipe({"run", "p.yaml"});
@@ -183,10 +183,34 @@ TEST_F(Tables, FollowTheFlagsOfTheFilter) {
     succeed({"export", "in", "-o", "out", "--names", "Cumsum", "--drop"});
     EXPECT_THAT(read("out/op_statistic.csv"), testing::AllOf(HasSubstr("MatMul"), Not(HasSubstr("Cumsum"))));
 
-    expect_refusal({"export", "in", "-o", "out", "--steps", "5-2"}, "error: steps is '5-2'; give numbers and rising");
+    expect_refusal({"export", "in", "-o", "out", "--steps", "5-2"}, "error: --steps is '5-2'; give numbers and rising");
     expect_refusal({"export", "in", "-o", "out", "--from", "soon"}, "error: --from: ");
     expect_refusal({"export", "in", "-o", "out", "--from", "2s", "--until", "1s"}, "later than");
-    expect_refusal({"export", "in", "-o", "out", "--drop"}, "no condition");
+    expect_refusal({"export", "in", "-o", "out", "--drop"}, "error: --drop needs a flag that says what");
+    expect_refusal({"export", "in", "-o", "out", "--pmu", "none"}, "error: --pmu: 'none' is no PMU group");
+    expect_refusal({"export", "in", "-o", "out", "--format", "jsonl", "--torch"}, "error: --torch adds CSV files");
+}
+
+TEST_F(Tables, FollowAFilterWrittenWithLists) {
+    succeed({"sim", "-o", "in", "--scenario", source_dir / "configs/scenarios/training.yaml", "--tasks", "2000"});
+    succeed({"export", "in", "-o", "flags", "--steps", "1,3-4", "--devices", "1", "--names", "Cumsum,MatMul*"});
+    write_file(dir / "p.yaml", R"(
+        sources: {host: {type: task_track, path: in}, device: {type: soc_log, path: in}}
+        transforms:
+          tasks: {type: correlate, inputs: [host, device]}
+          timed: {type: clock, inputs: [tasks]}
+          some: {type: filter, inputs: [timed], steps: [1, 3-4], devices: [1], names: [Cumsum, MatMul*]}
+        sinks: {tables: {type: csv, inputs: [some], dir: lists}})");
+    succeed({"run", "p.yaml"});
+    EXPECT_THAT(read("lists/task_time.csv"), testing::AllOf(HasSubstr("Cumsum"), HasSubstr("MatMul")));
+    EXPECT_EQ(read("lists/task_time.csv"), read("flags/task_time.csv"));
+}
+
+TEST_F(Tables, OfLeafTasksTakeAGroupByName) {
+    succeed({"sim", "-o", "in", "--pypto", "--pmu", "PipeUtilization", "--tasks", "50"});
+    succeed({"export", "in", "-o", "out", "--pmu", "PipeUtilization"});
+    EXPECT_THAT(read("out/core_tasks.csv"), HasSubstr("mte2"));
+    expect_refusal({"sim", "-o", "in", "--pypto", "--pmu", "3"}, "error: --pmu: '3' is no PMU group of PyPTO's");
 }
 
 }  // namespace

@@ -55,8 +55,8 @@ void wait_until_above(const std::atomic<std::int64_t>& time_ns, std::int64_t lea
 
 TEST(Ranges, ReachASinkAtAFlushWithTheirKernelsOrWithNone) {
     const auto tuner = std::make_shared<Tuner>();
-    Config config = simulated(
-        0, {{"paced", true}, {"streams", 1}, {"gaps.causes", "host_outside_calls"}, {"gaps.length_us", 20'000}});
+    Config config =
+        simulated(0, {{"paced", true}, {"streams", 1}, {"gaps.causes", "host_outside_calls"}, {"gaps.length", "20ms"}});
     config.add_source("scopes", "host_scopes", {{"timeline", "device_sim"}})
         .add_transform("totals", "summarize", {"timed", "scopes"})
         .add_sink("tuner", tuner, {"timed", "scopes", "totals"});

@@ -1,7 +1,7 @@
 // PMU columns against what the vendor's native exporter prints for the same counters.
 #include <gmock/gmock.h>
 
-#include "transforms/pmu/metrics.hpp"
+#include "decode/pmu_metrics.hpp"
 
 namespace npupipe::actors {
 namespace {

@@ -1,4 +1,4 @@
-#include "sources/fed_capture.hpp"
+#include "decode/fed_capture.hpp"
 
 #include <set>
 #include <stdexcept>

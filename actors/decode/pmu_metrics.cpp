@@ -1,4 +1,4 @@
-#include "transforms/pmu/metrics.hpp"
+#include "decode/pmu_metrics.hpp"
 
 #include <fmt/core.h>
 
