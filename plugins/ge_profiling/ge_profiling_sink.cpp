@@ -25,7 +25,7 @@ public:
     static constexpr const char* help = "Writes spans to ge_profiling.txt, as the graph engine's host profiler does.";
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
     static constexpr auto dump_kib =
-        Option{"dump_kib", 65536, "How much text it holds before it writes that out as one dump"}.between(1, 4 << 20);
+        Option{"dump_kib", 8192, "How much text it holds before it writes that out as one dump"}.between(1, 4 << 20);
 
     explicit GeProfilingSink(const Options& options)
         : folder_{options[dir]},

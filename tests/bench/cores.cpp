@@ -27,7 +27,9 @@ void measure_idle_poll(const wire::CoreArch& arch) {
     print({fmt::format("An idle poll of the cores' buffers on {}", arch.name),
            {static_cast<double>(bytes) / 1000, "kB"},
            "One of the vendor's buffers",
-           wire::core_buffer::size / 1000.0});
+           wire::core_buffer::size / 1000.0,
+           at_least(1000),
+           true});
 }
 
 /// Writes one round of so many tasks, past the vendor's limit for a core. Returns the number of edges.

@@ -34,7 +34,7 @@ struct Row {
     std::string beside;  ///< empty if there is no floor or peer
     double other = 0;    ///< in the same unit
     std::optional<Target> target;
-    bool is_speedup = false;  ///< the ratio is the other's figure over npupipe's
+    bool is_gain = false;  ///< the ratio is the other's figure over npupipe's
 };
 
 inline void print_header() {
@@ -43,7 +43,7 @@ inline void print_header() {
 
 inline void print(const Row& row) {
     const bool has_peer = !row.beside.empty();
-    const double ratio = row.is_speedup ? row.other / row.own.value : row.own.value / row.other;
+    const double ratio = row.is_gain ? row.other / row.own.value : row.own.value / row.other;
     std::string verdict;
     if (const std::optional<Target> target = row.target) {
         const double judged = has_peer ? ratio : row.own.value;
@@ -52,7 +52,7 @@ inline void print(const Row& row) {
     }
     fmt::print("| {} | {} | {} | {} | {} | {} |\n", row.work, row.own.text(), row.beside,
                has_peer ? Figure{row.other, row.own.unit}.text() : "",
-               has_peer ? Figure{ratio, row.is_speedup ? "× sooner" : "×"}.text() : "", verdict);
+               has_peer ? Figure{ratio, row.is_gain ? "× less" : "×"}.text() : "", verdict);
     std::fflush(stdout);
 }
 

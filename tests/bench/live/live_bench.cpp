@@ -160,7 +160,7 @@ void soak(int millions) {
 
 int main(int argc, char** argv) try {
     using namespace npupipe::test;
-    soak(argc > 1 ? std::stoi(argv[1]) : 5);
+    soak(argc > 1 ? std::stoi(argv[1]) : 20);
     measure_kill();
     SimulatedRuntime::get().prepare({.tasks = 100'000, .direct_launches = 0.1}, {}, {});
     SimulatedRuntime::get().set_devices(true);
