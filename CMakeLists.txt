@@ -5,7 +5,7 @@ option(NPUPIPE_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
 option(NPUPIPE_CLI "Build the npupipe command" ${PROJECT_IS_TOP_LEVEL})
 option(NPUPIPE_INSTALL "Add the install rules" ${PROJECT_IS_TOP_LEVEL})
 option(NPUPIPE_WERROR "Treat warnings as errors" OFF)
-option(NPUPIPE_UNITY "Compile the busiest folders as one unit each" ON)
+option(NPUPIPE_UNITY "Compile each folder as one unit" ON)
 option(NPUPIPE_FUZZ "Build the libFuzzer programs; needs Clang" OFF)
 set(NPUPIPE_SANITIZE "" CACHE STRING "Value for -fsanitize=, such as address,undefined")
 

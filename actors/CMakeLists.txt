@@ -18,4 +18,7 @@ target_link_libraries(npupipe_actors PUBLIC npupipe_core npupipe_intervals npupi
 foreach(library npupipe_wire npupipe_sim npupipe_actors)
     target_precompile_headers(${library} REUSE_FROM npupipe_pch_engine)
 endforeach()
-npupipe_compile_together(npupipe_actors analyses/answers decode transforms/clock transforms/correlate)
+npupipe_compile_by_folder(npupipe_wire npupipe_sim npupipe_actors)
+# Each of these is a component, whose options are constants with such names as `path`.
+file(GLOB components sources/*.cpp transforms/*.cpp)
+set_source_files_properties(${components} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

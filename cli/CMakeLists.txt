@@ -12,5 +12,6 @@ set_target_properties(npupipe_cli PROPERTIES
 target_include_directories(npupipe_cli PRIVATE .)
 target_link_libraries(npupipe_cli PRIVATE npupipe::npupipe npupipe_summary npupipe_text Boost::json CLI11::CLI11 fmt::fmt Threads::Threads)
 target_precompile_headers(npupipe_cli REUSE_FROM npupipe_pch_engine)
+npupipe_compile_by_folder(npupipe_cli)
 
 configure_file(${PROJECT_SOURCE_DIR}/cluster/npupipe_ray.py ${PROJECT_BINARY_DIR}/npupipe-ray COPYONLY)

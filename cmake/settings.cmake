@@ -47,17 +47,22 @@ function(npupipe_add_subfolders)
     endforeach()
 endfunction()
 
-# Compiles each of these folders as one unit, so that the small classes which every task passes through are inlined.
-# Their entry points are `gnu::flatten`, which inlines all that they call but what is `gnu::noinline`.
-function(npupipe_compile_together target)
+# Compiles each folder of these targets as one unit. That shortens a clean build, and lets the small classes which every
+# task passes through be inlined: entry points are `gnu::flatten`, which inlines all that is not `gnu::noinline`.
+function(npupipe_compile_by_folder)
     if(NOT NPUPIPE_UNITY)
         return()
     endif()
-    set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
-    target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
-    foreach(folder IN LISTS ARGN)
-        file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
-        string(MAKE_C_IDENTIFIER ${folder} group)
-        set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${group})
+    foreach(target IN LISTS ARGN)
+        set_target_properties(${target} PROPERTIES UNITY_BUILD ON UNITY_BUILD_MODE GROUP)
+        # One file's variable would shadow another's constant. The linter, which sees each file alone, checks shadowing.
+        target_compile_options(${target} PRIVATE -Wno-shadow $<$<CXX_COMPILER_ID:GNU>:-Wno-subobject-linkage>)
+        get_target_property(sources ${target} SOURCES)
+        foreach(source IN LISTS sources)
+            cmake_path(GET source PARENT_PATH folder)
+            cmake_path(RELATIVE_PATH folder BASE_DIRECTORY ${PROJECT_SOURCE_DIR})
+            string(MAKE_C_IDENTIFIER "${folder}" group)
+            set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+        endforeach()
     endforeach()
 endfunction()

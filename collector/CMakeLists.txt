@@ -7,6 +7,7 @@ add_library(npupipe_collector SHARED ${sources} ${wire}/local_socket.cpp ${wire}
 add_library(npupipe::collector ALIAS npupipe_collector)
 set_target_properties(npupipe_collector PROPERTIES EXPORT_NAME collector LINK_DEPENDS ${exports})
 target_include_directories(npupipe_collector PRIVATE ${PROJECT_SOURCE_DIR}/actors)
+npupipe_compile_by_folder(npupipe_collector)
 target_link_libraries(npupipe_collector PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # A callback can still be running after its slot was cleared, so the library is never unloaded.
 target_link_options(npupipe_collector PRIVATE LINKER:--version-script=${exports} LINKER:-z,nodelete)

@@ -15,4 +15,4 @@ target_link_libraries(npupipe_core
     PUBLIC npupipe_headers Boost::headers fmt::fmt
     PRIVATE npupipe_text Boost::json yaml-cpp Threads::Threads ${CMAKE_DL_LIBS})
 target_precompile_headers(npupipe_core REUSE_FROM npupipe_pch_engine)
-npupipe_compile_together(npupipe_core engine)
+npupipe_compile_by_folder(npupipe_core)

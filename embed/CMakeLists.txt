@@ -9,6 +9,7 @@ set_target_properties(npupipe PROPERTIES
 target_compile_definitions(npupipe PRIVATE NPUPIPE_VERSION="${PROJECT_VERSION}")
 target_link_libraries(npupipe PUBLIC npupipe_headers PRIVATE npupipe_actors ${CMAKE_DL_LIBS})
 target_precompile_headers(npupipe REUSE_FROM npupipe_pch_engine)
+npupipe_compile_by_folder(npupipe)
 add_dependencies(npupipe npupipe_plugins npupipe_collector)
 target_link_options(npupipe PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 # The core defines public functions that nothing in the library calls.

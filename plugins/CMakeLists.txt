@@ -6,6 +6,7 @@ add_library(npupipe_output STATIC ${output})
 target_include_directories(npupipe_output PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(npupipe_output PUBLIC npupipe_headers npupipe_text)
 target_precompile_headers(npupipe_output REUSE_FROM npupipe_pch_standard)
+npupipe_compile_by_folder(npupipe_output)
 
 add_custom_target(npupipe_plugins)
 
@@ -18,6 +19,7 @@ function(npupipe_bundled_sink)
     add_library(${target} MODULE ${sources})
     target_link_libraries(${target} PRIVATE npupipe_output ${ARGN})
     target_precompile_headers(${target} REUSE_FROM npupipe_pch_standard)
+    npupipe_compile_by_folder(${target})
     target_link_options(${target} PRIVATE LINKER:--version-script=${exports})
     set_target_properties(${target} PROPERTIES
         PREFIX "" OUTPUT_NAME ${name} LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/npupipe LINK_DEPENDS ${exports})

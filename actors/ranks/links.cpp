@@ -5,7 +5,7 @@
 namespace npupipe::actors::ranks {
 namespace {
 
-constexpr double least_excess = 0.03;
+constexpr double least_link_excess = 0.03;
 constexpr double least_deviations = 4.5;
 constexpr std::int64_t least_transfers = 16;
 /// The variance of a median, over that of a mean.
@@ -89,7 +89,7 @@ std::vector<Link> judge_links(Cluster& cluster) {
     for (Link& link : links) {
         const double noise = std::max(std::sqrt(link.variance) / link.typical_ns, spreads[link.kind]);
         const bool is_slow =
-            link.count >= least_transfers && link.excess() >= std::max(least_excess, least_deviations * noise);
+            link.count >= least_transfers && link.excess() >= std::max(least_link_excess, least_deviations * noise);
         if (is_slow) link.blamed = link.rank;
     }
     blame(links);

@@ -16,22 +16,21 @@
 namespace npupipe::core {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 /// `reference` is what stands between "${" and "}".
 std::string look_up(std::string_view reference, const Environment& environment) {
     constexpr std::string_view name_characters = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_";
     const std::size_t split = reference.find(":-");
     const std::string name{reference.substr(0, split)};
-    if (name.empty() || name.find_first_not_of(name_characters) != npos) {
+    if (name.empty() || name.find_first_not_of(name_characters) != std::string_view::npos) {
         throw std::invalid_argument(
             fmt::format("'${{{}}}' is neither ${{NAME}} nor ${{NAME:-default}}; write $$ for a plain $", reference));
     }
-    if (reference.find("${") != npos) throw std::invalid_argument("a default cannot hold another variable");
+    if (reference.find("${") != std::string_view::npos)
+        throw std::invalid_argument("a default cannot hold another variable");
 
     const std::optional<std::string> value = environment.variable(name);
     // As in a shell, the default stands in for an empty value too.
-    if (split != npos && value.value_or("").empty()) return std::string{reference.substr(split + 2)};
+    if (split != std::string_view::npos && value.value_or("").empty()) return std::string{reference.substr(split + 2)};
     if (value) return *value;
     throw std::invalid_argument(
         fmt::format("the environment variable {0} is not set; set it, or write ${{{0}:-default}}", name));
@@ -43,7 +42,8 @@ std::string expand(std::string_view text, const Environment& environment) {
     while (!text.empty()) {
         if (text.starts_with("${")) {
             const std::size_t end = text.find('}');
-            if (end == npos) throw std::invalid_argument("'${' has no closing '}'; write $$ for a plain $");
+            if (end == std::string_view::npos)
+                throw std::invalid_argument("'${' has no closing '}'; write $$ for a plain $");
             result += look_up(text.substr(2, end - 2), environment);
             text.remove_prefix(end + 1);
         } else {

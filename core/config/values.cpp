@@ -13,8 +13,6 @@
 namespace npupipe::core {
 namespace {
 
-constexpr auto npos = std::string_view::npos;
-
 struct Unit {
     std::string_view name;
     std::int64_t ns;
@@ -50,10 +48,10 @@ std::optional<std::int64_t> parse_duration(std::string_view text) {
     std::string digits{text.substr(0, text.find_first_not_of("-0123456789."))};
     const auto* unit = std::find_if(units.begin(), units.end(),
                                     [&](const Unit& each) { return each.name == text.substr(digits.size()); });
-    if (unit == units.end() || digits.find('-', 1) != npos) return std::nullopt;
+    if (unit == units.end() || digits.find('-', 1) != std::string_view::npos) return std::nullopt;
 
     std::int64_t step = unit->ns;
-    if (const std::size_t point = digits.find('.'); point != npos) {
+    if (const std::size_t point = digits.find('.'); point != std::string_view::npos) {
         digits.erase(point, 1);
         for (std::size_t decimal = point; decimal < digits.size(); ++decimal) {
             if (step % 10 != 0) return std::nullopt;  // finer than a nanosecond
@@ -82,7 +80,7 @@ std::string wanted(const npupipe_option& option) {
 }
 
 void check_text(const npupipe_option& option, const std::string& text) {
-    if (text.find('\0') != npos) throw std::invalid_argument("a text cannot hold a zero byte");
+    if (text.find('\0') != std::string_view::npos) throw std::invalid_argument("a text cannot hold a zero byte");
     if (text.empty() && is_required(option)) throw std::invalid_argument("cannot be empty");
     const std::vector<std::string> choices = choices_of(option);
     if (!choices.empty() && std::find(choices.begin(), choices.end(), text) == choices.end()) {

@@ -2,3 +2,4 @@
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(npupipe_timeline STATIC ${sources})
 target_link_libraries(npupipe_timeline PUBLIC npupipe_output Boost::headers)
+npupipe_compile_by_folder(npupipe_timeline)

@@ -1,6 +1,7 @@
 # These link the shared library, and see only its public headers. embed_tests holds all that is concurrent.
 npupipe_tests(api_tests api npupipe::npupipe)
-set_property(SOURCE api/api_test.cpp PROPERTY SKIP_PRECOMPILE_HEADERS ON) # it checks what the main header includes
+# It checks what the main header includes.
+set_source_files_properties(api/api_test.cpp PROPERTIES SKIP_PRECOMPILE_HEADERS ON SKIP_UNITY_BUILD_INCLUSION ON)
 npupipe_tests(embed_tests threads npupipe::npupipe Boost::headers Threads::Threads ascendcl)
 
 add_library(ascendcl SHARED fixtures/ascendcl.cpp)

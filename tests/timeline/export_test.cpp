@@ -15,7 +15,7 @@ namespace {
 
 namespace fs = std::filesystem;
 using Row = CsvRow;
-using Lines = std::multiset<std::string>;
+using LineSet = std::multiset<std::string>;
 
 const std::vector<std::string> formats{"perfetto", "chrome"};
 
@@ -38,12 +38,12 @@ std::string length_of(const Drawn& slice) { return std::to_string(slice.end_ns -
 
 /// Each task's device, stream, id and duration, which is more than their count and total.
 void expect_tasks(const Trace& trace, const fs::path& tables) {
-    Lines expected;
+    LineSet expected;
     for (const Row& row : read_csv(tables / "task_time.csv")) {
         expected.insert("Ascend Hardware (NPU " + row.at("Device_id") + ") Stream " + row.at("stream_id") + ' ' +
                         row.at("task_id") + ' ' + std::to_string(ns_of(row.at("task_time(us)"))));
     }
-    Lines found;
+    LineSet found;
     for (const Drawn& slice : trace.slices) {
         if (!slice.group.starts_with("Ascend Hardware")) continue;
         const auto id = std::llround(std::get<double>(slice.arguments.at("Task Id")));
@@ -64,7 +64,7 @@ void expect_total(const Trace& trace, const std::vector<Row>& vendors_rows) {
 
 /// Each operator is a slice of its name and duration, which one arrow reaches from the host.
 void expect_operators(const Trace& trace, const fs::path& tables) {
-    Lines reached;
+    LineSet reached;
     for (const auto [from, to] : trace.arrows) {
         const Drawn& launch = trace.slices[from];
         const Drawn& kernel = trace.slices[to];
@@ -107,7 +107,7 @@ TEST(Timeline, HasTheVendorsTasksAndCallsOfEveryRealCapture) {
 }
 
 /// The slices of the host's and the device's own processes, with the start of those on the host.
-Lines vendors_slices(const fs::path& file) {
+LineSet vendors_slices(const fs::path& file) {
     const boost::json::array events = boost::json::parse(read_file(file)).as_array();
     std::map<std::string, std::string> names;
     const auto key = [](const boost::json::value& event, const std::string& what, bool is_of_thread) {
@@ -118,7 +118,7 @@ Lines vendors_slices(const fs::path& file) {
         if (event.at("ph") != "M" || name.ends_with("index")) continue;
         names[key(event, name, name == "thread_name")] = event.at("args").as_object().begin()->value().as_string();
     }
-    Lines slices;
+    LineSet slices;
     for (const boost::json::value& event : events) {
         const std::string process = names.at(key(event, "process_name", false));
         if (event.at("ph") != "X" || process == "Overlap Analysis") continue;
@@ -139,7 +139,7 @@ TEST(Timeline, AgreesWithTheVendorsOnNamesTracksAndDurations) {
         for (const std::string& format : formats) {
             SCOPED_TRACE(name + (' ' + format));
             const Trace trace = read_trace(format, out / file_of(format));
-            Lines found;
+            LineSet found;
             for (const Drawn& slice : trace.slices) {
                 const bool is_call = slice.group == "CANN (CPU)" && slice.category != "task_launch";
                 if (!is_call && !slice.group.starts_with("Ascend Hardware")) continue;
@@ -252,13 +252,13 @@ TEST(Timeline, HasASwimlaneForEachCoreAndAnArrowForEachDependency) {
     for (std::getline(topology, line); std::getline(topology, line);) {
         edges += std::count(line.begin(), line.end(), ',') - (line.ends_with(',') ? 11 : 10);
     }
-    Lines expected;
+    LineSet expected;
     for (const Row& row : read_csv(dir / "in/truth.csv")) {
         expected.insert(row.at("Type") + ' ' + row.at("Core") + ' ' + std::to_string(ns_of(row.at("Duration(us)"))));
     }
     for (const std::string& format : formats) {
         const Trace trace = read_trace(format, dir / "out" / file_of(format));
-        Lines drawn;
+        LineSet drawn;
         for (const Drawn& slice : trace.of("core_task")) drawn.insert(slice.track + ' ' + length_of(slice));
         EXPECT_EQ(drawn, expected) << format;
         EXPECT_EQ(trace.arrows.size(), read_csv(dir / "out/core_rounds.csv").size() * edges) << format;
