@@ -1,4 +1,5 @@
 // Measures how the merge grows with the ranks. A simulated job's summaries are renumbered into larger jobs.
+#include <algorithm>
 #include <boost/json.hpp>
 
 #include "bench/loads.hpp"
@@ -35,22 +36,23 @@ void measure_merge() {
     for (const fs::path& folder : fs::directory_iterator{dir / "job-out"}) {
         if (fs::is_directory(folder)) summaries.push_back(read_file(folder / "summary.json"));
     }
-    const auto cost_of = [&](std::int64_t ranks) {
-        const TempDir job;
+    for (const std::int64_t ranks : {1024, 4096}) {
         for (std::int64_t rank = 0; rank < ranks; ++rank) {
             const std::int64_t own = rank % simulated_ranks;
-            write_file(job / fmt::format("in/{}/summary.json", rank),
+            write_file(dir / fmt::format("{}/{}/summary.json", ranks, rank),
                        renumbered(json::parse(summaries.at(own)), rank - own, ranks));
         }
-        Cost cost;
-        cost.seconds = best_of(3, [&] {
-            cost = run_npupipe({"merge", job / "in", "-o", job / "out", "--strict"});
-            return cost.seconds;
-        });
-        return cost;
+    }
+    const auto merge = [&](const std::string& job) {
+        return run_npupipe({"merge", dir / job, "-o", dir / (job + "-out"), "--strict"});
     };
-    const Cost quarter = cost_of(1024);
-    const Cost whole = cost_of(4096);
+    // The sizes take turns, so that a busy spell of the host slows both.
+    Cost quarter = merge("1024");
+    Cost whole = merge("4096");
+    for (int turn = 1; turn < 5; ++turn) {
+        quarter = std::ranges::min(quarter, merge("1024"), {}, &Cost::seconds);
+        whole = std::ranges::min(whole, merge("4096"), {}, &Cost::seconds);
+    }
     const std::string work = fmt::format("Merge of 4,096 summaries of {} kB", summaries.front().size() / 1000);
     print({work, {whole.seconds, "s"}, "Four times that of 1,024", 4 * quarter.seconds, at_most(1.2)});
     print({"Its peak memory", {whole.peak_mib, "MiB"}, "Likewise", 4 * quarter.peak_mib, at_most(1.2)});
