@@ -37,7 +37,8 @@ class Process {
 public:
     explicit Process(Launch launch) {
 #ifdef NPUPIPE_EMULATOR
-        launch.command.insert(launch.command.begin(), {NPUPIPE_EMULATOR});
+        const bool is_the_hosts = launch.command[0].starts_with("/usr/") || launch.command[0].starts_with("/bin/");
+        if (!is_the_hosts) launch.command.insert(launch.command.begin(), {NPUPIPE_EMULATOR});
 #endif
         const std::vector<char*> arguments = pointers(launch.command);
         const std::vector<char*> variables = pointers(launch.variables);

@@ -147,9 +147,6 @@ TEST_F(Surface, StoredSummariesStillOpen) {
 }
 
 TEST_F(Surface, TheLibraryKeepsItsFunctions) {
-#ifdef NPUPIPE_EMULATOR
-    GTEST_SKIP() << "nm is a program of the build machine";
-#endif
     const Outcome symbols = Process{{{NPUPIPE_NM, "--dynamic", "--demangle", NPUPIPE_LIBRARY}}}.wait();
     expect_pinned("symbols", matches(symbols.out, " T (npupipe::[^(\\[<]*)"));
 }
