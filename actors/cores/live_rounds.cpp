@@ -28,6 +28,12 @@ void retype_cores(Round& round) {
 
 }  // namespace
 
+std::int64_t LiveRounds::latest_start_ns() const {
+    std::int64_t latest_ns = 0;
+    for (const CoreRun& run : trace_.runs) latest_ns = std::max(latest_ns, run.start_ns);
+    return latest_ns;
+}
+
 std::vector<Round> LiveRounds::take(std::int64_t finished) {
     if (finished != INT64_MAX && std::exchange(finished_, finished) == finished) return {};
     const auto is_late = [&](const StageStamp& stamp) { return stamp.round < next_number_; };

@@ -14,6 +14,8 @@ public:
     explicit LiveRounds(core::Account& account) : account_{account} {}
 
     CoreTrace& trace() { return trace_; }
+    /// Of the runs that are held, or 0.
+    std::int64_t latest_start_ns() const;
 
     /// Removes and returns the rounds with numbers below `finished`.
     std::vector<Round> take(std::int64_t finished);

@@ -1,5 +1,6 @@
 #include "sources/core_perf.hpp"
 
+#include <algorithm>
 #include <chrono>
 #include <optional>
 #include <sstream>
@@ -125,13 +126,23 @@ private:
         if (simulated_ != nullptr) simulated_->start();
     }
 
+    /// The buffers are withdrawn one by one, so a launch that begins meanwhile finds only some. One that has run a task
+    /// before then has found all.
     void end() {
         if (simulated_ != nullptr) simulated_->wind_down();
+        poller_->catch_up(held_.trace());
+        const std::int64_t latest_start_ns = held_.latest_start_ns();
         buffers_->withdraw();
         poller_->dump(held_.trace());
         poller_.reset();
         buffers_->release();
-        pass_on(held_.take_all());
+
+        std::vector<Round> rounds = held_.take_all();
+        const auto began_later = [&](const Round& round) {
+            return !round.runs.empty() && round.runs.front().start_ns > latest_start_ns;
+        };
+        outlet_.account().note(core::reason::round_at_stop, std::count_if(rounds.begin(), rounds.end(), began_later));
+        pass_on(std::move(rounds));
         if (!has_rounds_) outlet_.account().note(core::reason::no_core_tasks);
     }
 

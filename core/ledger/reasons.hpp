@@ -212,6 +212,9 @@ inline constexpr Reason sync_corrupt{"sync_corrupt", NPUPIPE_LOST, "sync time(s)
 inline constexpr Reason stages_missing{
     "stages_missing", NPUPIPE_LOST, "round(s) or block(s) of stage times are missing",
     "Cores stamp only their first 200 rounds, and 1,600 stages in each. Leaf tasks are not affected."};
+inline constexpr Reason round_at_stop{
+    "round_at_stop", NPUPIPE_DOUBTED, "round(s) began as the run was stopped",
+    "They may be recorded on only some cores, while the others seem idle. Stop between launches."};
 inline constexpr Reason no_core_tasks{
     "no_core_tasks", NPUPIPE_DOUBTED, "source(s) found no leaf task",
     "Check that the operator ran, with runtime_debug_mode 1 or under msprof --task-time=l3."};

@@ -26,10 +26,7 @@ CoreDevice::CoreDevice(const CoreScenario& scenario)
     memory_.set_zero(thread_stages_, layout::max_rounds * sizeof(wire::ThreadStages));
 }
 
-CoreDevice::~CoreDevice() {
-    wind_down();
-    if (thread_.joinable()) thread_.join();
-}
+CoreDevice::~CoreDevice() { wind_down(); }
 
 // ---- The cores' side ----
 
@@ -50,6 +47,11 @@ void CoreDevice::start() {
         while (launches_.has_more() && !is_winding_down_) launch();
         has_ended_ = true;
     }};
+}
+
+void CoreDevice::wind_down() {
+    is_winding_down_ = true;
+    if (thread_.joinable()) thread_.join();
 }
 
 void CoreDevice::launch() { play(launches_.next()); }

@@ -25,8 +25,8 @@ public:
     void launch();
     /// Runs the launches that are left, on a thread of its own.
     void start();
-    /// Begins no further launch.
-    void wind_down() { is_winding_down_ = true; }
+    /// Returns when that thread has ended the launch under way, and begins no other.
+    void wind_down();
     bool has_ended() const { return has_ended_; }
 
     /// Of the host's.

@@ -14,8 +14,11 @@ namespace npupipe::test {
 namespace {
 
 using namespace std::chrono_literals;
+using testing::AllOf;
+using testing::Gt;
 using testing::HasSubstr;
 using testing::IsEmpty;
+using testing::Lt;
 using testing::ThrowsMessage;
 
 struct Leaves final : Sink {
@@ -88,6 +91,25 @@ TEST_F(CorePerf, NoLibraryAndNoDeviceAreToldWithTheFix) {
     const Config config = on_runtime();
     ascendcl::reset_device();
     EXPECT_THAT([&] { Pipeline{config}; }, ThrowsMessage<StartError>(HasSubstr("this thread has no device")));
+}
+
+TEST_F(CorePerf, ALaunchThatBeginsWhileTheBuffersAreWithdrawnIsNamed) {
+    for (const int withdrawn : {1, 4, 7}) {  // of seven, so that the last launch finds none
+        leaves = std::make_shared<Leaves>();
+        Pipeline pipeline{on_runtime()};
+        ascendcl::launch();
+        ascendcl::launch_after_copies(withdrawn);
+        pipeline.start();
+        pipeline.stop(60s);
+        const Report report = pipeline.wait();
+        if (withdrawn == 7) {
+            EXPECT_THAT(report.warnings, IsEmpty());
+            EXPECT_EQ(leaves->count, ascendcl::tasks);
+        } else {
+            EXPECT_THAT(report.warnings, Contains(HasSubstr("1 round(s) began as the run was stopped")));
+            EXPECT_THAT(leaves->count, AllOf(Gt(ascendcl::tasks), Lt(2 * ascendcl::tasks)));
+        }
+    }
 }
 
 TEST_F(CorePerf, AStopAtAnyMomentLeavesWholeRounds) {
