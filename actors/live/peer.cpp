@@ -135,11 +135,13 @@ void Peer::take(live::Type type, std::string_view body) {
         case live::Type::reached:
             if (session_) session_->reach(cut_message<live::Reached>(body).time_ns);
             break;
-        case live::Type::end:
-            has_ended_midway_ = told_ != Wish::on;
+        case live::Type::end: {
+            const auto end = cut_message<live::End>(body);
+            has_ended_midway_ = end.was_switched_off != 0;
             if (has_ended_midway_) session().end_midway();
-            session().end(cut_message<live::End>(body).time_ns);
+            session().end(end.time_ns);
             break;
+        }
         case live::Type::settings:
             throw std::runtime_error("it is no collector");
     }

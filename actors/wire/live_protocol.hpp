@@ -141,6 +141,8 @@ struct End {
     static constexpr Type type = Type::end;
 
     std::int64_t time_ns;
+    /// By the settings, and not by the process's own end. The source cannot tell, since it may read this late.
+    std::uint64_t was_switched_off;
 };
 
 template <class Message>

@@ -97,6 +97,9 @@ inline constexpr Reason graph_not_run{"graph_not_run", NPUPIPE_SKIPPED, "task(s)
 inline constexpr Reason operator_missing{
     "operator_missing", NPUPIPE_LOST, "kernel(s) were launched as an operator that reported no details",
     "They are in task_time.csv but, as with the vendor's exporter, not in op_summary.csv."};
+inline constexpr Reason operator_late{"operator_late", NPUPIPE_LOST,
+                                      "kernel(s) went out before their operator was reported",
+                                      "They lack its name, type and shapes. Their thread was held up in the launch."};
 inline constexpr Reason context_missing{
     "context_missing", NPUPIPE_LOST, "mixed kernel(s) were launched without a record of their contexts",
     "As with the vendor's exporter, they have no name in task_time.csv, and their outer times in op_summary.csv."};

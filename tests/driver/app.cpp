@@ -75,6 +75,7 @@ std::vector<Flag> flags_of(Plan& plan) {
         flag("--hide-names", plan.quirks.hides_names, "As if names were registered before the tool was loaded"),
         flag("--hide-encoding", plan.quirks.hides_encoding, "Never report that ids are expanded"),
         flag("--tracks-late", plan.quirks.tracks_late_ms, "Report host records so many ms late"),
+        flag("--log-late", plan.quirks.log_late_ms, "Hand the devices' records over so many ms late"),
         flag("--drop", work.faults.drop, "The chance that a record of the device's log is lost"),
         flag("--drift", work.clock.drift_ppm, "Of the devices' counters, in ppm"),
         flag("--slow-counter", driver.has_slow_counter, "Reading one takes 2 to 200 us"),

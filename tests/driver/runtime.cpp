@@ -145,7 +145,7 @@ void SimulatedRuntime::run(sim::TruthSink* truth) {
     shifted.sink = truth;
     shifted.by_ns = origin_ns + unix_less_monotonic_ns() - sim::anchor_unix_ns - sim::anchor_lead.count();
     sim::Simulator simulator{scenario, *this, truth == nullptr ? nullptr : &shifted};
-    for (bool goes_on = true; goes_on || !waiting_.empty();) {
+    for (bool goes_on = true; goes_on || !waiting_.empty() || !waiting_bytes_.empty();) {
         if (is_stopping) simulator.wind_down();
         goes_on = simulator.advance();
         const std::int64_t ahead_ns = origin_ns + simulator.elapsed().count() - now_ns();
@@ -157,7 +157,7 @@ void SimulatedRuntime::run(sim::TruthSink* truth) {
 
 void SimulatedRuntime::on_data(const wire::Channel& channel, wire::Bytes bytes) {
     if (wire::is_device_feed(channel.feed)) {
-        device_bytes_.emplace_back(channel, std::vector(bytes.begin(), bytes.end()));
+        fresh_bytes_.push_back({channel, {bytes.begin(), bytes.end()}});
         return;
     }
     const bool is_own = channel.feed == Feed::hash_dictionary || channel.feed == Feed::type_dictionary ||
@@ -180,16 +180,20 @@ void SimulatedRuntime::deliver(std::int64_t now_ns) {
         waiting_.push_back(std::move(record));
     }
     fresh_.clear();
+    // A device logs a task's counters before its end.
+    for (; !fresh_bytes_.empty(); fresh_bytes_.pop_back()) {
+        fresh_bytes_.back().due_ns = now_ns + quirks_.log_late_ms * 1'000'000;
+        waiting_bytes_.push_back(std::move(fresh_bytes_.back()));
+    }
 
     const std::scoped_lock lock{mutex_};
     for (; !waiting_.empty() && waiting_.front().due_ns <= now_ns; waiting_.pop_front()) {
         remember(waiting_.front());
         if (!reporting_.empty()) report(waiting_.front());
     }
-    // A device logs a task's counters before its end.
-    for (auto each = device_bytes_.rbegin(); each != device_bytes_.rend(); ++each)
-        hal::write(each->first, each->second);
-    device_bytes_.clear();
+    for (; !waiting_bytes_.empty() && waiting_bytes_.front().due_ns <= now_ns; waiting_bytes_.pop_front()) {
+        hal::write(waiting_bytes_.front().channel, waiting_bytes_.front().bytes);
+    }
 }
 
 /// A graph's tasks are kept until their stream ends, for a tool that starts later.

@@ -25,6 +25,7 @@ public:
         bool hides_names = false;     ///< they were registered before any tool was loaded
         bool hides_encoding = false;  ///< it never reports that stream ids are expanded
         std::int64_t tracks_late_ms = 0;
+        std::int64_t log_late_ms = 0;
     };
 
     /// The libraries take one for the process.
@@ -43,6 +44,12 @@ private:
         wire::Channel channel;
         std::string bytes;
         std::uint64_t time;
+        std::int64_t due_ns;
+    };
+
+    struct DeviceBytes {
+        wire::Channel channel;
+        std::vector<std::byte> bytes;
         std::int64_t due_ns;
     };
 
@@ -65,7 +72,8 @@ private:
     // Of the running thread alone.
     std::vector<HostRecord> fresh_;
     std::deque<HostRecord> waiting_;
-    std::vector<std::pair<wire::Channel, std::vector<std::byte>>> device_bytes_;
+    std::vector<DeviceBytes> fresh_bytes_;
+    std::deque<DeviceBytes> waiting_bytes_;
 };
 
 }  // namespace npupipe::test

@@ -151,8 +151,12 @@ private:
     /// Sinks get only the first session's capture, which stands for all.
     void open_session(core::BatchRef batch) {
         const std::shared_ptr<const CaptureInfo>& info = *batch->records<CaptureRecord>().front().info;
-        const Join::Settings settings{order_ != "start", patience_,
-                                      std::min<std::chrono::nanoseconds>(patience_, live_span_patience)};
+        // A collector's watermark is only its guess of how soon the driver hands records over.
+        const Join::Settings settings{
+            .by_end = order_ != "start",
+            .patience = patience_,
+            .span_patience = std::min<std::chrono::nanoseconds>(patience_, live_span_patience),
+            .log_patience = patience_};
         const auto [session, is_new] = sessions_.try_emplace(session_, *info, settings, outlet_);
         if (!is_new || (capture_ && session_ == 1)) throw std::runtime_error("works on one live source, and no other");
         join_ = &session->second.join;

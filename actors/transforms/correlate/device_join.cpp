@@ -29,6 +29,7 @@ DeviceJoin::DeviceJoin(const CaptureInfo& capture, const DeviceInfo& device, con
     : device_{device},
       patience_ns_{settings.patience.count()},
       span_patience_ns_{settings.span_patience.count()},
+      log_patience_ns_{settings.log_patience.count()},
       by_end_{settings.by_end},
       evidence_{account, device.id, capture.chip->has_process_wide_ids, ClockSkew{patience_ns_}},
       pairs_{device, account} {}
@@ -53,6 +54,7 @@ void DeviceJoin::add(const LogEntry& entry) {
     }
     if (effect.closed && effect.closed->is_set_aside) closed_aside_.push_back(std::move(effect.closed));
     if (!effect.started) return;
+    logged_until_ns_ = effect.started->start_ns;
     effect.started->is_set_aside = by_end_ && effect.started->is_open;
     by_start_.push_back(std::move(effect.started));
 }
@@ -144,7 +146,7 @@ bool DeviceJoin::is_ready(const DeviceTask& task, const Now& now) const {
                              (launch->awaits_model && launch->model == NPUPIPE_NONE);
     if (!awaits_span && launch->correlation_id != 0) return true;
     const std::int64_t wait_ns = awaits_span ? span_patience_ns_ : std::min(span_patience_ns_, call_patience_ns);
-    return is_older(std::max(task.end_ns, launch->time_ns), wait_ns, now.watermark);
+    return is_older(std::max(task.end_ns, launch->seen_ns), wait_ns, now.watermark);
 }
 
 DeviceTaskRef DeviceJoin::take_first() {
@@ -181,8 +183,8 @@ DeviceTaskRef DeviceJoin::take_set_aside(const Now& now) {
 
 void DeviceJoin::expire(core::Watermark watermark) {
     if (watermark < 0 || watermark == core::end_of_time) return;  // it is no time yet, or no more
-    const bool has_unidentified = identified_ < by_start_.size();
-    const std::int64_t now_ns = has_unidentified ? std::min(by_start_[identified_]->start_ns, watermark) : watermark;
+    std::int64_t now_ns = std::clamp(logged_until_ns_, watermark - log_patience_ns_, watermark);
+    if (identified_ < by_start_.size()) now_ns = std::min(now_ns, by_start_[identified_]->start_ns);
     for (auto& [id, stream] : streams_) stream.launches.expire(now_ns);
 }
 

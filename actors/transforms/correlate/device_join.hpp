@@ -28,7 +28,8 @@ public:
     struct Settings {
         bool by_end = false;
         std::chrono::nanoseconds patience;
-        std::chrono::nanoseconds span_patience;  ///< for a span around a launch that has come
+        std::chrono::nanoseconds span_patience;   ///< for a span around a launch that has come
+        std::chrono::nanoseconds log_patience{};  ///< how far the device's log may lag behind the watermark
     };
 
     DeviceJoin(const CaptureInfo& capture, const DeviceInfo& device, const Settings& settings, core::Account& account);
@@ -76,6 +77,8 @@ private:
     const DeviceInfo& device_;
     std::int64_t patience_ns_;
     std::int64_t span_patience_ns_;
+    std::int64_t log_patience_ns_;
+    std::int64_t logged_until_ns_ = 0;  ///< the start of the log's latest task
     bool by_end_;
     LaunchEvidence evidence_;
     TaskPairs pairs_;

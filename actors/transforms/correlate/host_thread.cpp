@@ -43,6 +43,7 @@ void HostThread::add(const TickSpan& ticks) {
     const npupipe_span& span = ticks.span;
     const bool is_node = span.level == words_.node;
     if (is_node) read_node(ticks);
+    if (is_node && !gone_alone_.empty()) count_gone_inside(ticks);
     const auto communication = span.level == words_.communication_level ? read_communication(ticks) : nullptr;
 
     passed_ = std::min(passed_, launches_.size());
@@ -100,12 +101,24 @@ void HostThread::read_node(const TickSpan& node) {
     });
 }
 
+/// A kernel inside any other node is treated as if it had been launched directly.
+bool HostThread::is_operator(const npupipe_span& node) const {
+    return node.name != words_.step_info && !core::view(node.item).starts_with("Lccl");
+}
+
+[[gnu::noinline]] void HostThread::count_gone_inside(const TickSpan& node) {
+    const auto is_inside = [&](Ticks time) { return time > node.start() && time <= node.end(); };
+    if (gone_alone_.back() <= node.start() || !is_operator(node.span)) return;
+    account_.note(core::reason::operator_late, std::count_if(gone_alone_.begin(), gone_alone_.end(), is_inside));
+    gone_alone_.erase_if(is_inside);
+}
+
 void HostThread::apply_node(const npupipe_span& node, Launch& launch) const {
     launch.correlation_id = node.correlation_id;
-    // A kernel inside one of these is treated as if it had been launched directly.
-    if (node.name == words_.step_info || core::view(node.item).starts_with("Lccl")) return;
+    if (!is_operator(node)) return;
     launch.in_node = true;
     if (!is_kernel(launch.track.task_class)) return;
+    if (launch.has_gone_out) account_.note(core::reason::operator_late);
     launch.node_item = node.item;
     launch.info = info_;
     launch.tensors = tensors_;
@@ -152,7 +165,11 @@ void HostThread::apply_node(const npupipe_span& node, Launch& launch) const {
 bool HostThread::trim() {
     while (!launches_.empty() &&
            (launches_.front().launch->has_gone_out || launches_.front().launch->has_one_holder())) {
-        launches_.pop_front();
+        const auto [time, launch] = launches_.pop_front();
+        if (launch->has_gone_out && !launch->in_node && is_kernel(launch->track.task_class)) {
+            gone_alone_.push_back(time);
+            if (gone_alone_.size() > max_gone_alone) gone_alone_.pop_front();
+        }
         if (passed_ > 0) --passed_;
     }
     return launches_.empty() && !model_start_ &&

@@ -37,11 +37,13 @@ public:
     void close_model(Ticks start, Ticks end);
     void expect_model_spans() { open_model(Ticks{0}); }
 
-    /// Lets go of launches that have gone out. Returns whether it holds nothing at all.
+    /// Lets go of launches that have gone out. Returns whether nothing else waits.
     bool trim();
     void finish();
 
 private:
+    static constexpr std::size_t max_gone_alone = 4096;
+
     struct Pending {
         Ticks time;
         LaunchRef launch;
@@ -64,6 +66,8 @@ private:
 
     void await_model_after(Ticks time, bool awaits);
     void read_node(const TickSpan& node);
+    bool is_operator(const npupipe_span& node) const;
+    void count_gone_inside(const TickSpan& node);
     void apply_node(const npupipe_span& node, Launch& launch) const;
     std::shared_ptr<Communication> read_communication(const TickSpan& span);
     void join_collective(const npupipe_span& node, Launch& launch);
@@ -75,6 +79,7 @@ private:
     std::tuple<Waiting<OperatorInfo>, Waiting<decltype(TensorDetail::content)>,
                Waiting<decltype(ContextDetail::content)>, Waiting<CommunicationInfo>, Waiting<Transfer>>
         details_;
+    Fifo<Ticks> gone_alone_;  ///< the launches of the latest kernels that went out in no node, which may yet come
     std::optional<Ticks> model_start_;  ///< of the outermost one that is open
 
     // The details of the node span at hand.

@@ -60,6 +60,7 @@ void Join::add_launch(const Track& track, std::int64_t time_ns) {
     LaunchRef launch = launches_.make();
     launch->track = track;
     launch->time_ns = time_ns;
+    launch->seen_ns = std::clamp(watermark_, time_ns, time_ns + settings_.patience.count());
     if (is_xpu) {
         xpus_.add(launch);
     } else {

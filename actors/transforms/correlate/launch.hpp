@@ -19,7 +19,8 @@ constexpr bool is_housekeeping(TaskClass task_class) {
 struct LaunchFacts {
     Track track{};
     std::int64_t time_ns = 0;
-    std::int64_t serial = 0;  ///< its id, counted on past the wraps of its stream
+    std::int64_t seen_ns = 0;  ///< later than that, if its track came behind the watermark
+    std::int64_t serial = 0;   ///< its id, counted on past the wraps of its stream
 
     // From the spans of its thread.
     std::uint64_t correlation_id = 0;

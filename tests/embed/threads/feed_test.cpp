@@ -141,6 +141,36 @@ TEST(RealCaptures, PushedBytesGiveTheTablesThatTheirFilesGive) {
     EXPECT_GT(seen, 0);
 }
 
+TEST_F(Feeding, KernelsWhoseOperatorsComeAfterThemAreCounted) {
+    const auto details_in = [&](bool are_spans_late) {
+        std::uint64_t detailed = 0;
+        const auto count = [&](Batch<Task> batch) {
+            for (const Task task : batch) detailed += task.has(NPUPIPE_TASK_PRIMARY) && task.has(NPUPIPE_TASK_DETAILED);
+        };
+        Files early = files;
+        constexpr const char* api = "host/data/aging.api_event.data";
+        constexpr std::size_t late_bytes = 64 * 100;
+        if (are_spans_late) early.channels.at(api).resize(files.channels.at(api).size() - late_bytes);
+
+        CaptureFeed feed;
+        Pipeline pipeline{fed_by(feed).add_sink("count", count, {"timed"})};
+        pipeline.start();
+        early.push(feed);
+        feed.advance(ends.back() + 1min);
+        pipeline.flush();
+        EXPECT_EQ(feed.push(api, bytes_of(files.channels.at(api)).subspan(early.channels.at(api).size())),
+                  Pushed::taken);
+        feed.close();
+        Report report = pipeline.wait();
+        return std::pair{detailed, report.lost["operator_late"]};
+    };
+    const auto [all, none] = details_in(false);
+    const auto [fewer, late] = details_in(true);
+    EXPECT_EQ(none, 0);
+    EXPECT_GT(late, 0);
+    EXPECT_EQ(fewer + late, all);
+}
+
 TEST_F(Feeding, AFlushDeliversTheTasksThatEndedByTheLastAdvanceAndAStopTheRest) {
     CaptureFeed feed;
     Pipeline pipeline{fed_by(feed).add_sink("count", counter, {"timed"})};

@@ -1,5 +1,7 @@
 // `npupipe record` and the collector, against each behaviour of the simulated driver.
 #include <algorithm>
+#include <boost/json.hpp>
+
 #include "live/record/recording.hpp"
 #include "wire/local_socket.hpp"
 
@@ -20,8 +22,23 @@ INSTANTIATE_TEST_SUITE_P(
                     "--graphs captured|engine --streams 3 --stream-reuse 0.5 --first-task-id 65000 --ffts --xpu",
                     "--devices 4 --streams 2 --extras communication|steps", "--plain-ids --cut-reads --host-ns",
                     "--hold --stop-waits", "--hold --no-flush", "--drift 20 --slow-counter", "--fail-info 24",
-                    "--fail-info 25", "--tracks-late 60", "--hide-encoding", "--direct 0.5 --failed 0.05",
-                    "--poll-error -1", "--poll-error -5", "--resets 2 --streams 2", "--exit-on-thread"));
+                    "--fail-info 25", "--hide-encoding", "--direct 0.5 --failed 0.05", "--poll-error -1",
+                    "--poll-error -5", "--resets 2 --streams 2", "--exit-on-thread",
+                    "--log-late 60 --streams 3 --graphs captured|engine --stream-reuse 0.5",
+                    "--log-late 60 --chip 950 --graphs captured"));
+
+TEST_F(Record, LateReportsCostNoTaskAndAnOperatorOnlyIfThatIsCounted) {
+    for (const std::string flags : {"--tracks-late 60", "--tracks-late 60 --log-late 120"}) {
+        record(sim_app("--tasks 4000 --truth truth.csv " + flags));
+        expect_same_tasks(tasks(), read_csv(dir / "truth.csv"));
+        // It takes a busy machine to hold the application up inside a launch.
+        const std::vector<CsvRow> rows = read_csv(dir / "out/op_summary.csv");
+        const auto bare =
+            std::count_if(rows.begin(), rows.end(), [](const CsvRow& row) { return row.at("Input Shapes") == "N/A"; });
+        const std::string lost = bare == 0 ? "{}" : fmt::format(R"({{"operator_late": {}}})", bare);
+        EXPECT_EQ(boost::json::parse(read("stats.json")).at("lost"), boost::json::parse(lost));
+    }
+}
 
 TEST_F(Record, KernelsHaveTheirOperatorsShapesAndCounters) {
     EXPECT_EQ(record(sim_app("--tasks 16")).err, "");
@@ -73,6 +90,17 @@ TEST_F(Record, AChildThatOutlivesTheCommandIsCounted) {
     write_file(dir / "go", "");
     EXPECT_THAT(recorder.wait().err, HasSubstr("must `wait` for them"));
     ::kill(std::stoi(read("child")), SIGKILL);
+}
+
+TEST_F(Record, AProcessThatEndedByItselfIsNotCutShortByBeingReadLate) {
+    write_pipeline("pmu: none, keep: {dir: kept}");
+    // It runs for a while, with few enough records for the socket to hold them all.
+    Process recorder{recording({"sh", "-c", R"("$0" --tasks 20 --log-late 300; echo ended)", NPUPIPE_SIM_APP})};
+    ASSERT_TRUE(eventually([&] { return fs::exists(dir / "kept") && !names_in("kept").empty(); }));
+    recorder.signal(SIGSTOP);
+    ASSERT_TRUE(recorder.prints("ended"));
+    recorder.signal(SIGCONT);
+    EXPECT_EQ(recorder.wait().err, "");
 }
 
 TEST_F(Record, LostRecordsAndNamesAreCounted) {
