@@ -44,7 +44,7 @@ void Link::end_session() {
     end_pass();
     send_counts();
     gathered_.clear();
-    send(live::End{live::now_ns(), settings_.value().is_on == 0 ? 1U : 0U});
+    send(live::End{live::now_ns(), settings_.value().is_on == 0 ? 1U : 0U, settings_.value().is_last});
 }
 
 void Link::send_counts() {

@@ -58,7 +58,7 @@ std::int32_t rank_of_environment() {
 
 }  // namespace
 
-Session::Session(const HostLibrary& host, const Driver& driver, HostRecords& records, Link& link)
+Session::Session(const HostLibrary& host, const Driver& driver, HostRecords& records, Link& link, bool is_midway)
     : host_{host},
       driver_{driver},
       records_{records},
@@ -75,6 +75,7 @@ Session::Session(const HostLibrary& host, const Driver& driver, HostRecords& rec
                       counts_ticks(host),
                       driver.version(),
                       rank_of_environment()};
+    begin.is_midway = is_midway ? 1 : 0;
     for (const std::uint32_t id : driver.devices()) {
         const auto ask = [&](hal::Info info) { return static_cast<std::uint32_t>(driver.ask(id, info).value_or(0)); };
         begin.devices.at(begin.device_count++) = {id, ask(hal::core_mhz), ask(hal::cube_cores), ask(hal::vector_cores)};

@@ -15,7 +15,7 @@ namespace npupipe::collector {
 
 class Session {
 public:
-    Session(const HostLibrary& host, const Driver& driver, HostRecords& records, Link& link);
+    Session(const HostLibrary& host, const Driver& driver, HostRecords& records, Link& link, bool is_midway);
     Session(const Session&) = delete;
     Session& operator=(const Session&) = delete;
     /// Stops everything, and sends the rest.

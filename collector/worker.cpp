@@ -133,11 +133,14 @@ void Worker::pass() {
     const std::uint64_t reset = reset_devices_.exchange(0);
     const bool is_wanted = link_ && link_->settings() && link_->settings()->is_on != 0;
     if (!is_wanted) session_.reset();
-    if (is_wanted && !session_ && set_devices_ != 0) session_.emplace(host_, driver_.value(), records_, *link_);
+    const std::uint64_t set = set_devices_;
+    if (is_wanted && !session_ && set != 0) session_.emplace(host_, driver_.value(), records_, *link_, is_midway_);
+    // An application that has set its device waits only while the source has yet to answer.
+    if (!link_ || link_->settings()) is_midway_ = set != 0;
 
     if (session_) {
         link_->count(live::Problem::What::link_full, std::exchange(undelivered_, 0));
-        session_->follow(set_devices_, reset);
+        session_->follow(set, reset);
         session_->pass();
     } else {
         records_.drain(nullptr);
@@ -148,7 +151,9 @@ void Worker::pass() {
 
 void Worker::connect() {
     wire::LocalSocket socket{offered_.exchange(-1)};
-    if (!socket.is_open()) {
+    if (socket.is_open()) {
+        is_midway_ = set_devices_ != 0;
+    } else {
         if (socket_path_.empty() || live::now_ns() < next_try_ns_) return;
         next_try_ns_ = live::now_ns() + retry_ns;
         try {

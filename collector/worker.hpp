@@ -59,6 +59,7 @@ private:
     std::optional<Driver> driver_;
     std::optional<Link> link_;
     std::optional<Session> session_;
+    bool is_midway_ = false;  ///< a session that began now would find the application at work
     std::int64_t next_try_ns_ = 0;
     std::uint64_t undelivered_ = 0;  ///< to an earlier source
 };

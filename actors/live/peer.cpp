@@ -116,7 +116,6 @@ void Peer::take(live::Type type, std::string_view body) {
         }
         case live::Type::begin:
             session_.emplace(run_, hello_.value(), pmu_, cut_message<live::Begin>(body));
-            if (was_off_) session_->begin_midway();
             return;
         case live::Type::bracket:
             return session().add(cut_message<live::Bracket>(body));
@@ -137,8 +136,8 @@ void Peer::take(live::Type type, std::string_view body) {
             break;
         case live::Type::end: {
             const auto end = cut_message<live::End>(body);
-            has_ended_midway_ = end.was_switched_off != 0;
-            if (has_ended_midway_) session().end_midway();
+            was_cut_short_ = end.was_last != 0;
+            if (end.was_off != 0) session().end_midway();
             session().end(end.time_ns);
             break;
         }
@@ -189,7 +188,6 @@ void Peer::tell(Wish wish) {
             switches, {events_of(pmu_.cube), events_of(pmu_.vector)}, wish == Wish::on, wish == Wish::hang_up});
     // So short a message goes whole, or not at all.
     if (socket_.send(message) != 0U) told_ = wish;
-    was_off_ |= wish == Wish::off;
 }
 
 }  // namespace npupipe::actors

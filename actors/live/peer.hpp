@@ -25,8 +25,8 @@ public:
 
     bool is_over() const { return is_closed_ && !session_; }
     bool is_greeted() const { return hello_.has_value(); }
-    /// Whether its last session ended because it was told to.
-    bool has_ended_midway() const { return has_ended_midway_; }
+    /// Whether it was still collecting when it was told to hang up.
+    bool was_cut_short() const { return was_cut_short_; }
     /// Whether the rest of a pass is on its way.
     bool is_in_pass() const { return is_in_pass_; }
     /// Why it cannot collect, or was turned away.
@@ -54,8 +54,7 @@ private:
     std::optional<Wish> told_;
     std::optional<LiveSession> session_;
     std::string refusal_;
-    bool has_ended_midway_ = false;
-    bool was_off_ = false;
+    bool was_cut_short_ = false;
     bool is_decoding_ = false;
     bool is_in_pass_ = false;
     bool is_cut_off_ = false;

@@ -175,7 +175,7 @@ bool LiveSession::decode() {
     const std::uint64_t kernels = capture_.kernels();
     const core::Watermark reached = capture_.decode(horizon_);
     run_.kernels += capture_.kernels() - kernels;
-    emit_one(SessionMark{number_, reached, began_midway_, ends_midway_}, run_.outlet);
+    emit_one(SessionMark{number_, reached, begin_.is_midway != 0, ends_midway_}, run_.outlet);
     return reached != horizon_;
 }
 

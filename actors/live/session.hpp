@@ -48,8 +48,7 @@ public:
     bool decode();
     core::Watermark horizon() const { return horizon_; }
 
-    /// Collection was switched on, or off, while the process ran.
-    void begin_midway() { began_midway_ = true; }
+    /// Collection was switched off while the process ran.
     void end_midway() { ends_midway_ = true; }
 
 private:
@@ -69,7 +68,6 @@ private:
     std::int64_t kept_until_ns_;
     std::map<std::uint32_t, ClockFit> fits_;  ///< by device
     core::Watermark horizon_ = core::start_of_time;
-    bool began_midway_ = false;
     bool ends_midway_ = false;
 };
 

@@ -84,7 +84,7 @@ public:
             if (!peer.refusal().empty()) refusal_ = peer.refusal();
             has_greeted_ |= peer.is_greeted() && peer.refusal().empty();
         }
-        const auto has_outlived = [&](const Peer& peer) { return peer.is_over() && peer.has_ended_midway(); };
+        const auto has_outlived = [&](const Peer& peer) { return peer.is_over() && peer.was_cut_short(); };
         if (const auto count = std::count_if(peers_.begin(), peers_.end(), has_outlived);
             count > 0 && is_stopping_ && is_recording_) {
             run_.outlet.account().note(core::reason::process_outlived, count);

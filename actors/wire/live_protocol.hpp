@@ -90,6 +90,7 @@ struct Begin {
     std::uint32_t driver_version;
     std::int32_t rank;  ///< or -1
     std::uint32_t device_count;
+    std::uint64_t is_midway;  ///< the process has had a device without being collected, so tasks may be under way
     std::array<Device, hal::max_devices> devices;  ///< all that the driver lists. Each has a bracket before any data
 };
 
@@ -141,8 +142,9 @@ struct End {
     static constexpr Type type = Type::end;
 
     std::int64_t time_ns;
-    /// By the settings, and not by the process's own end. The source cannot tell, since it may read this late.
-    std::uint64_t was_switched_off;
+    /// The settings that ended it, if it was not the process's own end. The source cannot tell: it may read this late.
+    std::uint32_t was_off;
+    std::uint32_t was_last;
 };
 
 template <class Message>

@@ -97,9 +97,9 @@ inline constexpr Reason graph_not_run{"graph_not_run", NPUPIPE_SKIPPED, "task(s)
 inline constexpr Reason operator_missing{
     "operator_missing", NPUPIPE_LOST, "kernel(s) were launched as an operator that reported no details",
     "They are in task_time.csv but, as with the vendor's exporter, not in op_summary.csv."};
-inline constexpr Reason operator_late{"operator_late", NPUPIPE_LOST,
-                                      "kernel(s) went out before their operator was reported",
-                                      "They lack its name, type and shapes. Their thread was held up in the launch."};
+inline constexpr Reason operator_late{
+    "operator_late", NPUPIPE_LOST, "kernel(s) went out before their operator was reported",
+    "They lack its name, type and shapes. Their thread was held up in the launch, or a flush came first."};
 inline constexpr Reason context_missing{
     "context_missing", NPUPIPE_LOST, "mixed kernel(s) were launched without a record of their contexts",
     "As with the vendor's exporter, they have no name in task_time.csv, and their outer times in op_summary.csv."};
@@ -216,7 +216,7 @@ inline constexpr Reason stages_missing{
     "stages_missing", NPUPIPE_LOST, "round(s) or block(s) of stage times are missing",
     "Cores stamp only their first 200 rounds, and 1,600 stages in each. Leaf tasks are not affected."};
 inline constexpr Reason round_at_stop{
-    "round_at_stop", NPUPIPE_DOUBTED, "round(s) began as the run was stopped",
+    "round_at_stop", NPUPIPE_DOUBTED, "round(s) were just beginning as the run was stopped",
     "They may be recorded on only some cores, while the others seem idle. Stop between launches."};
 inline constexpr Reason no_core_tasks{
     "no_core_tasks", NPUPIPE_DOUBTED, "source(s) found no leaf task",

@@ -73,7 +73,7 @@ void CoreDevice::play(const CoreLaunch& launch) {
     }
     const auto began = std::chrono::steady_clock::now();
     const auto keep_pace = [&](std::int64_t time) {
-        if (!scenario_.paced) return;
+        if (!scenario_.paced || is_winding_down_) return;
         std::this_thread::sleep_until(began +
                                       std::chrono::microseconds{(time - launch.begin) / scenario_.arch->ticks_per_us});
     };

@@ -25,7 +25,7 @@ public:
     void launch();
     /// Runs the launches that are left, on a thread of its own.
     void start();
-    /// Returns when that thread has ended the launch under way, and begins no other.
+    /// Returns when that thread has hurried through the launch under way. It begins no other.
     void wind_down();
     bool has_ended() const { return has_ended_; }
 

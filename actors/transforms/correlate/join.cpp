@@ -60,7 +60,8 @@ void Join::add_launch(const Track& track, std::int64_t time_ns) {
     LaunchRef launch = launches_.make();
     launch->track = track;
     launch->time_ns = time_ns;
-    launch->seen_ns = std::clamp(watermark_, time_ns, time_ns + settings_.patience.count());
+    launch->seen_ns = time_ns;
+    if (time_ns < watermark_) late_launches_.push_back(launch);
     if (is_xpu) {
         xpus_.add(launch);
     } else {
@@ -114,6 +115,10 @@ void Join::add(const StreamEnd& end) {
 }
 
 void Join::advance(core::Watermark watermark) {
+    for (const LaunchRef& launch : late_launches_) {
+        launch->seen_ns = std::min(std::max(watermark_, watermark), launch->time_ns + settings_.patience.count());
+    }
+    late_launches_.clear();
     watermark_ = watermark;
     for (DeviceJoin& device : devices_) {
         if (watermark == core::end_of_time) device.close_all();

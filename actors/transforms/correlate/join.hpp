@@ -67,6 +67,7 @@ private:
     core::Account& account_;
     Vocabulary words_;
     Pool<Launch> launches_;
+    std::vector<LaunchRef> late_launches_;  ///< that have come behind the watermark, since it was given
     boost::unordered_flat_map<std::uint32_t, std::unique_ptr<HostThread>> threads_;
     std::pair<std::uint32_t, HostThread*> last_thread_{0, nullptr};
     EventPairs events_;

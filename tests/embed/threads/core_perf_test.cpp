@@ -106,7 +106,7 @@ TEST_F(CorePerf, ALaunchThatBeginsWhileTheBuffersAreWithdrawnIsNamed) {
             EXPECT_THAT(report.warnings, IsEmpty());
             EXPECT_EQ(leaves->count, ascendcl::tasks);
         } else {
-            EXPECT_THAT(report.warnings, Contains(HasSubstr("1 round(s) began as the run was stopped")));
+            EXPECT_THAT(report.warnings, Contains(HasSubstr("1 round(s) were just beginning")));
             EXPECT_THAT(leaves->count, AllOf(Gt(ascendcl::tasks), Lt(2 * ascendcl::tasks)));
         }
     }

@@ -21,6 +21,7 @@ using testing::IsEmpty;
 using testing::ThrowsMessage;
 
 constexpr const char* soc_log = "device_0/data/stars_soc.data.0";
+constexpr const char* api_calls = "host/data/aging.api_event.data";
 
 std::span<const std::byte> bytes_of(std::string_view text) { return std::as_bytes(std::span{text}); }
 
@@ -148,9 +149,8 @@ TEST_F(Feeding, KernelsWhoseOperatorsComeAfterThemAreCounted) {
             for (const Task task : batch) detailed += task.has(NPUPIPE_TASK_PRIMARY) && task.has(NPUPIPE_TASK_DETAILED);
         };
         Files early = files;
-        constexpr const char* api = "host/data/aging.api_event.data";
         constexpr std::size_t late_bytes = 64 * 100;
-        if (are_spans_late) early.channels.at(api).resize(files.channels.at(api).size() - late_bytes);
+        if (are_spans_late) early.channels.at(api_calls).resize(files.channels.at(api_calls).size() - late_bytes);
 
         CaptureFeed feed;
         Pipeline pipeline{fed_by(feed).add_sink("count", count, {"timed"})};
@@ -158,8 +158,9 @@ TEST_F(Feeding, KernelsWhoseOperatorsComeAfterThemAreCounted) {
         early.push(feed);
         feed.advance(ends.back() + 1min);
         pipeline.flush();
-        EXPECT_EQ(feed.push(api, bytes_of(files.channels.at(api)).subspan(early.channels.at(api).size())),
-                  Pushed::taken);
+        EXPECT_EQ(
+            feed.push(api_calls, bytes_of(files.channels.at(api_calls)).subspan(early.channels.at(api_calls).size())),
+            Pushed::taken);
         feed.close();
         Report report = pipeline.wait();
         return std::pair{detailed, report.lost["operator_late"]};
@@ -169,6 +170,23 @@ TEST_F(Feeding, KernelsWhoseOperatorsComeAfterThemAreCounted) {
     EXPECT_EQ(none, 0);
     EXPECT_GT(late, 0);
     EXPECT_EQ(fewer + late, all);
+}
+
+TEST_F(Feeding, AKernelWaitsForItsOperatorFromWhenItsLaunchCame) {
+    Files early = files;
+    early.channels.at(api_calls).clear();
+    CaptureFeed feed;
+    Pipeline pipeline{fed_by(feed).add_sink("count", counter, {"timed"})};
+    pipeline.start();
+    files.describe(feed);
+    feed.advance(ends.back() + 1s);
+    pipeline.flush();
+    for (const auto& [channel, bytes] : early.channels) ASSERT_EQ(feed.push(channel, bytes_of(bytes)), Pushed::taken);
+    feed.advance(ends.back() + 3s);  // past the patience of 2 s, counted from their own times
+    pipeline.wait_for(200ms);        // a flush would send them out
+    ASSERT_EQ(feed.push(api_calls, bytes_of(files.channels.at(api_calls))), Pushed::taken);
+    feed.close();
+    EXPECT_FALSE(pipeline.wait().lost.contains("operator_late"));
 }
 
 TEST_F(Feeding, AFlushDeliversTheTasksThatEndedByTheLastAdvanceAndAStopTheRest) {

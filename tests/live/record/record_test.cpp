@@ -103,6 +103,19 @@ TEST_F(Record, AProcessThatEndedByItselfIsNotCutShortByBeingReadLate) {
     EXPECT_EQ(recorder.wait().err, "");
 }
 
+TEST_F(Record, AProcessThatIsSwitchedOffLosesNothingByOutlivingTheCommand) {
+    write_pipeline("while_exists: on, keep: {dir: kept}");
+    write_file(dir / "on", "");
+    const std::string script = R"("$0" --tasks 0 & echo $! >child; until [ -e go ]; do sleep 0.1; done)";
+    Process recorder{recording({"sh", "-c", script, NPUPIPE_SIM_APP})};
+    EXPECT_TRUE(eventually([&] { return has_written_tasks(); }));
+    fs::remove(dir / "on");
+    EXPECT_TRUE(eventually([&] { return fs::exists(dir / "kept" / *names_in("kept").begin() / "host/end_info"); }));
+    write_file(dir / "go", "");
+    EXPECT_THAT(recorder.wait().err, Not(HasSubstr("must `wait` for them")));
+    ::kill(std::stoi(read("child")), SIGKILL);
+}
+
 TEST_F(Record, LostRecordsAndNamesAreCounted) {
     EXPECT_EQ(record(sim_app("--tasks 2000 --drop 0.01 --hide-names")).status, 3);
     for (const char* reason : {"record_missing", "begin_missing", "end_missing", "name_missing"}) {
@@ -250,6 +263,16 @@ TEST_F(Socket, TheApplicationOutlivesNpupipeAndFindsTheNext) {
     EXPECT_TRUE(eventually([&] { return has_written_tasks(); }));
     application.signal(SIGTERM);
     EXPECT_EQ(application.wait().status, 0);
+}
+
+TEST_F(Socket, TasksThatWereQueuedBeforeNpupipeCameAreNoLoss) {
+    Process application{preloaded("--tasks 0 --slowdown 300")};   // which keeps its stream full
+    std::this_thread::sleep_for(std::chrono::milliseconds{200});  // so that it is likely to be at work
+    Process engine{listening()};
+    ASSERT_TRUE(eventually([&] { return has_written_tasks(); }));
+    engine.signal(SIGINT);
+    engine.wait();
+    EXPECT_EQ(boost::json::parse(read("stats.json")).at("lost"), boost::json::object{});
 }
 
 TEST_F(Socket, AStalledNpupipeCostsCountedRecordsAndNeverTheApplication) {
