@@ -149,7 +149,7 @@ TEST_F(Feeding, KernelsWhoseOperatorsComeAfterThemAreCounted) {
             for (const Task task : batch) detailed += task.has(NPUPIPE_TASK_PRIMARY) && task.has(NPUPIPE_TASK_DETAILED);
         };
         Files early = files;
-        constexpr std::size_t late_bytes = 64 * 100;
+        constexpr std::size_t late_bytes = 6400;  // a hundred calls
         if (are_spans_late) early.channels.at(api_calls).resize(files.channels.at(api_calls).size() - late_bytes);
 
         CaptureFeed feed;
