@@ -179,6 +179,7 @@ TEST_F(Feeding, AKernelWaitsForItsOperatorFromWhenItsLaunchCame) {
     Pipeline pipeline{fed_by(feed).add_sink("count", counter, {"timed"})};
     pipeline.start();
     files.describe(feed);
+    ASSERT_EQ(feed.push(api_calls, {}), Pushed::taken);  // the capture begins with the first push
     feed.advance(ends.back() + 1s);
     pipeline.flush();
     for (const auto& [channel, bytes] : early.channels) ASSERT_EQ(feed.push(channel, bytes_of(bytes)), Pushed::taken);
