@@ -5,7 +5,7 @@ LINT_JOBS ?= 2
 
 INSTALL := cmake/install-packages.sh cmake/packages.txt
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
-CODE = $(shell find text intervals summary core actors collector embed plugins cli tests -name node_modules -prune -o \
+CODE = $(shell find core actors collector api plugins cli tests -name node_modules -prune -o \
 	-regex '.*\.\(c\|cc\|cpp\|h\|hpp\)' -print | sort)
 UNITS = $(filter-out %.h %.hpp,$(CODE))
 TIDY := xargs -r -n 1 -P $(LINT_JOBS) clang-tidy-22 --quiet -p
@@ -39,11 +39,11 @@ test-asan: clang-packages
 
 test-tsan: test-packages
 	cmake --preset tsan
-	cmake --build build/tsan --target engine_tests cores_tests embed_tests live_thread_tests npupipe_plugins
+	cmake --build build/tsan --target engine_tests pypto_tests embed_tests live_thread_tests npupipe_plugins
 	build/tsan/tests/engine_tests --gtest_brief=1
-	build/tsan/tests/cores_tests --gtest_brief=1
+	build/tsan/tests/pypto_tests --gtest_brief=1
 	build/tsan/tests/live/live_thread_tests --gtest_brief=1
-	build/tsan/tests/embed/embed_tests --gtest_brief=1
+	build/tsan/tests/api/embed_tests --gtest_brief=1
 
 test-browser: packages all $(NODE_MODULES)/.package-lock.json
 	@$(INSTALL) tests/html/packages.txt
@@ -51,9 +51,9 @@ test-browser: packages all $(NODE_MODULES)/.package-lock.json
 
 # In a network of its own, which has only loopback.
 test-cluster: packages all $(PYTHON)/ray
-	@$(INSTALL) tests/cluster/packages.txt
+	@$(INSTALL) tests/python/packages.txt
 	NPUPIPE_BUILD=build RAY_USAGE_STATS_ENABLED=0 RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER=0 \
-		unshare --map-root-user --net sh -c 'ip link set lo up && $(PYTHON)/python -B tests/cluster/test_ray.py -v'
+		unshare --map-root-user --net sh -c 'ip link set lo up && $(PYTHON)/python -B tests/python/test_ray.py -v'
 
 test-install: dist-packages test-packages
 	cmake --preset release -DNPUPIPE_TESTS=ON
@@ -88,7 +88,7 @@ lint-page: $(NODE_MODULES)/.package-lock.json
 
 lint-python: $(PYTHON)/ray
 	$(PYTHON)/ruff check --no-cache .
-	$(PYTHON)/ruff format --no-cache --check cluster tests/cluster
+	$(PYTHON)/ruff format --no-cache --check python tests/python
 	$(PYTHON)/mypy
 
 fuzz: clang-packages
@@ -115,7 +115,7 @@ $(NODE_MODULES)/.package-lock.json: tests/html/package-lock.json
 	@command -v npm >/dev/null || cmake/install-packages.sh tests/html/packages-node.txt
 	cd tests/html && npm ci --ignore-scripts --no-audit --no-fund
 
-$(PYTHON)/ray: cluster/environment.yml
+$(PYTHON)/ray: python/environment.yml
 	@command -v micromamba >/dev/null || { echo "This needs micromamba, to install Ray from conda-forge" >&2; exit 1; }
 	micromamba create --yes --quiet --prefix $(CURDIR)/build/python --file $<
 	touch $@

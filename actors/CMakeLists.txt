@@ -1,24 +1,33 @@
-# The vendor's byte layouts, and the simulator that writes them. Neither can reach the engine.
-file(GLOB wire CONFIGURE_DEPENDS wire/*.cpp)
-add_library(npupipe_wire STATIC ${wire})
-target_include_directories(npupipe_wire PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
+# One target for each layer. A layer has only its own folder, and those of the layers that it links, on its include
+# path, so a wrong include fails to build.
+function(npupipe_layer name)
+    cmake_parse_arguments(PARSE_ARGV 1 given "" "ROOT" "SOURCES;EXCEPT")
+    file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${given_SOURCES})
+    foreach(folder IN LISTS given_EXCEPT)
+        list(FILTER sources EXCLUDE REGEX "/${folder}/[^/]*$")
+    endforeach()
+    add_library(${name} STATIC ${sources})
+    target_include_directories(${name} PUBLIC ${CMAKE_CURRENT_SOURCE_DIR}/${given_ROOT})
+    target_precompile_headers(${name} REUSE_FROM npupipe_pch_engine)
+    npupipe_compile_by_folder(${name})
+endfunction()
+
+# The part of ascend/ that cannot reach the engine: byte layouts, and the interfaces of a profiled process.
+npupipe_layer(npupipe_wire ROOT ascend SOURCES ascend/wire/*.cpp ascend/process/*.cpp)
 target_link_libraries(npupipe_wire PUBLIC fmt::fmt ${CMAKE_DL_LIBS})
 
-file(GLOB_RECURSE sim CONFIGURE_DEPENDS sim/*.cpp)
-add_library(npupipe_sim STATIC ${sim})
-target_link_libraries(npupipe_sim PUBLIC npupipe_wire npupipe_headers Boost::headers Threads::Threads)
+npupipe_layer(npupipe_ascend ROOT ascend SOURCES ascend/*.cpp EXCEPT wire process)
+target_link_libraries(npupipe_ascend PUBLIC npupipe_core npupipe_wire PRIVATE Boost::json)
 
-# The sources, transforms and analyses.
-file(GLOB_RECURSE actors CONFIGURE_DEPENDS builtin.cpp capture/*.cpp cores/*.cpp decode/*.cpp live/*.cpp
-    ranks/*.cpp scopes/*.cpp sources/*.cpp torch/*.cpp transforms/*.cpp analyses/*.cpp)
-add_library(npupipe_actors STATIC ${actors})
-target_link_libraries(npupipe_actors PUBLIC npupipe_core npupipe_intervals npupipe_text npupipe_wire npupipe_sim
-    PRIVATE npupipe_summary Boost::json)
+npupipe_layer(npupipe_analysis ROOT analysis SOURCES analysis/*.cpp)
+target_link_libraries(npupipe_analysis PUBLIC npupipe_core npupipe_ascend Boost::json)
 
-foreach(library npupipe_wire npupipe_sim npupipe_actors)
-    target_precompile_headers(${library} REUSE_FROM npupipe_pch_engine)
-endforeach()
-npupipe_compile_by_folder(npupipe_wire npupipe_sim npupipe_actors)
-# Each of these is a component, whose options are constants with such names as `path`.
+npupipe_layer(npupipe_sim ROOT . SOURCES sim/*.cpp EXCEPT driver)
+target_link_libraries(npupipe_sim PUBLIC npupipe_wire npupipe_headers npupipe_support Boost::headers Threads::Threads)
+
+# The components of a pipeline.
+npupipe_layer(npupipe_actors ROOT . SOURCES builtin.cpp sources/*.cpp transforms/*.cpp)
+target_link_libraries(npupipe_actors PUBLIC npupipe_ascend npupipe_analysis npupipe_sim)
+# Their options are constants with such names as `path`.
 file(GLOB components sources/*.cpp transforms/*.cpp)
 set_source_files_properties(${components} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -8,10 +8,10 @@
 #include "sources/live.hpp"
 #include "sources/pypto.hpp"
 #include "sources/summaries.hpp"
-#include "transforms/clock/clock.hpp"
-#include "transforms/correlate/correlate.hpp"
+#include "transforms/clock.hpp"
+#include "transforms/correlate.hpp"
 #include "transforms/filter.hpp"
-#include "transforms/pmu/pmu_decode.hpp"
+#include "transforms/pmu_decode.hpp"
 #include "transforms/summarize.hpp"
 
 namespace npupipe::actors {

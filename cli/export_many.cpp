@@ -14,7 +14,7 @@
 #include "signals.hpp"
 #include "stats_file.hpp"
 #include "summary/file.hpp"
-#include "text/layout.hpp"
+#include "support/layout.hpp"
 
 namespace npupipe::cli {
 namespace {

@@ -6,7 +6,7 @@
 
 #include "export_stamp.hpp"
 #include "scratch_folder.hpp"
-#include "text/layout.hpp"
+#include "support/layout.hpp"
 
 namespace npupipe::cli {
 namespace {

@@ -8,7 +8,7 @@
 #include <optional>
 
 #include "run.hpp"
-#include "text/numbers.hpp"
+#include "support/number_list.hpp"
 
 namespace npupipe::cli {
 

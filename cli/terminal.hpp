@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "text/characters.hpp"
+#include "support/characters.hpp"
 
 namespace npupipe::cli {
 

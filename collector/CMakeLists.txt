@@ -1,12 +1,12 @@
 # The library that goes into the profiled process. It brings nothing but libc along, so that it cannot displace the
-# application's own C++ library. For that it compiles the two files of wire/ that it needs.
+# application's own C++ library. For that it compiles the two files of ascend/process/ that it needs.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-set(wire ${PROJECT_SOURCE_DIR}/actors/wire)
+set(ascend ${PROJECT_SOURCE_DIR}/actors/ascend)
 set(exports ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
-add_library(npupipe_collector SHARED ${sources} ${wire}/local_socket.cpp ${wire}/vendor_library.cpp)
+add_library(npupipe_collector SHARED ${sources} ${ascend}/process/local_socket.cpp ${ascend}/process/vendor_library.cpp)
 add_library(npupipe::collector ALIAS npupipe_collector)
 set_target_properties(npupipe_collector PROPERTIES EXPORT_NAME collector LINK_DEPENDS ${exports})
-target_include_directories(npupipe_collector PRIVATE ${PROJECT_SOURCE_DIR}/actors)
+target_include_directories(npupipe_collector PRIVATE ${ascend})
 npupipe_compile_by_folder(npupipe_collector)
 target_link_libraries(npupipe_collector PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
 # A callback can still be running after its slot was cleared, so the library is never unloaded.

@@ -6,7 +6,7 @@
 #include <functional>
 #include <optional>
 
-#include "wire/live_protocol.hpp"
+#include "process/live_protocol.hpp"
 
 namespace npupipe::collector {
 

@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "process/vendor_library.hpp"
 #include "wire/device_records.hpp"
-#include "wire/vendor_library.hpp"
 
 namespace npupipe::collector {
 namespace {

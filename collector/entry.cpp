@@ -3,7 +3,7 @@
 
 #include <cstdlib>
 
-#include "wire/profapi.hpp"
+#include "process/profapi.hpp"
 #include "worker.hpp"
 
 namespace npupipe::collector {

@@ -1,9 +1,9 @@
 #include "host_records.hpp"
 
 #include <utility>
+#include "process/profapi.hpp"
 #include "reports.hpp"
 #include "wire/host_kinds.hpp"
-#include "wire/profapi.hpp"
 
 namespace npupipe::collector {
 namespace {

@@ -6,8 +6,8 @@
 #include <optional>
 #include <string>
 
-#include "wire/live_protocol.hpp"
-#include "wire/local_socket.hpp"
+#include "process/live_protocol.hpp"
+#include "process/local_socket.hpp"
 
 namespace npupipe::collector {
 

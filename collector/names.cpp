@@ -1,6 +1,6 @@
 #include "names.hpp"
 
-#include "wire/profapi.hpp"
+#include "process/profapi.hpp"
 
 namespace npupipe::collector {
 namespace {

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 
+#include "process/profapi.hpp"
 #include "wire/host_records.hpp"
-#include "wire/profapi.hpp"
 
 namespace npupipe::collector {
 namespace {

@@ -5,8 +5,8 @@
 #include <atomic>
 #include <cstdint>
 
+#include "process/vendor_library.hpp"
 #include "queue.hpp"
-#include "wire/vendor_library.hpp"
 
 namespace npupipe::collector {
 

@@ -4,7 +4,7 @@
 #include <future>
 #include <utility>
 
-#include "wire/profapi.hpp"
+#include "process/profapi.hpp"
 
 namespace npupipe::collector {
 namespace {

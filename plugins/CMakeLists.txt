@@ -1,13 +1,5 @@
 # The bundled sinks. Each is a plugin like anyone else's: it sees the public headers and nothing more of npupipe.
 
-# What the sinks share: files that never look finished too early, and writers of numbers and text.
-file(GLOB output CONFIGURE_DEPENDS output/*.cpp)
-add_library(npupipe_output STATIC ${output})
-target_include_directories(npupipe_output PUBLIC ${CMAKE_CURRENT_SOURCE_DIR})
-target_link_libraries(npupipe_output PUBLIC npupipe_headers npupipe_text)
-target_precompile_headers(npupipe_output REUSE_FROM npupipe_pch_standard)
-npupipe_compile_by_folder(npupipe_output)
-
 add_custom_target(npupipe_plugins)
 
 # Builds the calling folder into lib/npupipe/<folder>.so, as the target npupipe_sink_<folder>. It takes libraries to link.

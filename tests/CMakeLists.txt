@@ -35,10 +35,9 @@ endfunction()
 npupipe_tests(engine_tests core/engine npupipe_core)
 npupipe_tests(config_tests core/config npupipe_core)
 npupipe_tests(sim_tests actors/sim npupipe_sim)
-npupipe_tests(actor_tests "actors/analyses;actors/capture;actors/decode;actors/scopes;actors/torch;actors/transforms"
-    npupipe_actors)
+npupipe_tests(actor_tests "actors/analysis;actors/ascend" npupipe_actors)
 target_include_directories(actor_tests PRIVATE ${PROJECT_SOURCE_DIR})
-npupipe_tests(cores_tests actors/cores npupipe_actors)
+npupipe_tests(pypto_tests actors/pypto npupipe_actors)
 
 find_library(NPUPIPE_RAPIDCHECK rapidcheck REQUIRED) # it has no CMake package
 npupipe_tests(pipeline_tests actors/pipeline npupipe::npupipe npupipe_sim ${NPUPIPE_RAPIDCHECK})

@@ -4,12 +4,13 @@
 #include <cstdint>
 
 #include "sim/agenda.hpp"
+#include "support/simulated_time.hpp"
 
 namespace npupipe::sim {
 
 /// Every clock is anchored this long before the run, so that no offset moves a task before the capture's start.
 inline constexpr Time anchor_lead = 5ms;
-inline constexpr std::int64_t anchor_unix_ns = 1'767'225'600'000'000'000;  // 2026-01-01 00:00:00 UTC
+inline constexpr std::int64_t anchor_unix_ns = simulated_start_ns - anchor_lead.count();
 inline constexpr std::int64_t anchor_monotonic_ns = 86'400'000'000'000;
 inline constexpr std::int64_t ns_per_second = 1'000'000'000;
 

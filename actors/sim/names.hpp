@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "process/profapi.hpp"
 #include "wire/host_records.hpp"
-#include "wire/profapi.hpp"
 
 namespace npupipe::sim {
 

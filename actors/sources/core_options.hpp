@@ -9,7 +9,7 @@
 #include <string>
 #include <system_error>
 
-#include "cores/topology.hpp"
+#include "pypto/topology.hpp"
 #include "wire/core_records.hpp"
 
 namespace npupipe::actors {

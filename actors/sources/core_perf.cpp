@@ -6,13 +6,13 @@
 #include <sstream>
 #include <utility>
 
-#include "cores/ascend_memory.hpp"
-#include "cores/buffers.hpp"
-#include "cores/live_rounds.hpp"
-#include "cores/poller.hpp"
-#include "cores/round_writer.hpp"
-#include "sim/cores/device.hpp"
-#include "sim/cores/output_folder.hpp"
+#include "pypto/ascend_memory.hpp"
+#include "pypto/buffers.hpp"
+#include "pypto/live_rounds.hpp"
+#include "pypto/poller.hpp"
+#include "pypto/round_writer.hpp"
+#include "sim/pypto/device.hpp"
+#include "sim/pypto/output_folder.hpp"
 #include "sources/core_options.hpp"
 
 namespace npupipe::actors {

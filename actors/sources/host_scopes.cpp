@@ -9,6 +9,7 @@
 
 #include "scopes/entry_decoder.hpp"
 #include "scopes/recording.hpp"
+#include "support/simulated_time.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -105,7 +106,7 @@ private:
     void begin_pass() {
         if (!decoder_) {
             started_ = scope_clock();
-            decoder_ = std::make_unique<EntryDecoder>(outlet_, offset_ns_.value_or(simulator_offset(started_)));
+            decoder_ = std::make_unique<EntryDecoder>(outlet_, offset_ns_.value_or(simulated_start_ns - started_));
         }
         if (time_left() == 0ns) recording_.end();
         pass_ = {.is_under_way = true, .is_last = recording_.has_ended(), .time_ns = decoder_->unix_ns(scope_clock())};

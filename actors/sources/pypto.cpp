@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include "capture/slices.hpp"
-#include "cores/pypto_files.hpp"
-#include "cores/round_writer.hpp"
-#include "cores/trace_reader.hpp"
+#include "pypto/pypto_files.hpp"
+#include "pypto/round_writer.hpp"
+#include "pypto/trace_reader.hpp"
 #include "sources/core_options.hpp"
 
 namespace npupipe::actors {

@@ -8,7 +8,7 @@
 #include "engine/outlet.hpp"
 #include "ranks/merged.hpp"
 #include "ranks/reading.hpp"
-#include "text/parsing.hpp"
+#include "support/parsing.hpp"
 
 namespace npupipe::actors {
 namespace {

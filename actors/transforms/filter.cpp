@@ -8,10 +8,10 @@
 #include <map>
 #include <stdexcept>
 
-#include "analyses/marked_steps.hpp"
 #include "engine/outlet.hpp"
-#include "text/numbers.hpp"
-#include "text/parsing.hpp"
+#include "support/number_list.hpp"
+#include "support/parsing.hpp"
+#include "tables/marked_steps.hpp"
 
 namespace npupipe::actors {
 namespace {

@@ -1,17 +1,17 @@
 #include "transforms/summarize.hpp"
 
-#include "analyses/answers/answers.hpp"
-#include "analyses/answers/ranges.hpp"
-#include "analyses/api_statistic.hpp"
-#include "analyses/communication_statistic.hpp"
-#include "analyses/cores/core_tables.hpp"
-#include "analyses/device_time.hpp"
-#include "analyses/listings.hpp"
-#include "analyses/op_statistic.hpp"
-#include "analyses/scope_summary.hpp"
+#include "answers/answers.hpp"
+#include "answers/ranges.hpp"
 #include "decode/capture_record.hpp"
 #include "decode/table_records.hpp"
+#include "host/listings.hpp"
+#include "leaf_tasks/core_tables.hpp"
 #include "scopes/vocabulary.hpp"
+#include "tables/api_statistic.hpp"
+#include "tables/communication_statistic.hpp"
+#include "tables/device_time.hpp"
+#include "tables/op_statistic.hpp"
+#include "tables/scope_summary.hpp"
 
 namespace npupipe::actors {
 namespace {

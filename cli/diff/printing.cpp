@@ -7,8 +7,8 @@
 #include <boost/json.hpp>
 #include <cmath>
 
-#include "text/characters.hpp"
-#include "text/layout.hpp"
+#include "support/characters.hpp"
+#include "support/layout.hpp"
 
 namespace npupipe::cli {
 namespace {

@@ -13,7 +13,7 @@
 #include <sstream>
 
 #include "config/limits.hpp"
-#include "text/parsing.hpp"
+#include "support/parsing.hpp"
 
 namespace npupipe::core {
 namespace {

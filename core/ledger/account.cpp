@@ -57,7 +57,7 @@ void Account::note(const Reason& reason, std::uint64_t count, const Place& place
     if (count > 0) fresh_entry(reason, place).noted += count;
 }
 
-void Account::excuse(std::initializer_list<const Reason*> reasons, const Reason& instead, std::int64_t before_ns) {
+void Account::forgive(std::initializer_list<const Reason*> reasons, const Reason& instead, std::int64_t before_ns) {
     for (Entry& entry : fresh_) {
         const bool is_listed = std::find(reasons.begin(), reasons.end(), entry.reason) != reasons.end();
         if (is_listed && entry.last_ns < before_ns) entry.reason = &instead;

@@ -57,7 +57,7 @@ public:
     void note(const Reason& reason, std::uint64_t count = 1, const Place& place = {});
 
     /// Gives another reason to those of `reasons` that are not yet published, and are all from before a time.
-    void excuse(std::initializer_list<const Reason*> reasons, const Reason& instead, std::int64_t before_ns);
+    void forgive(std::initializer_list<const Reason*> reasons, const Reason& instead, std::int64_t before_ns);
 
     bool is_settled() const { return fresh_.empty(); }
     /// Publishes what was dropped and noted since the last call, and returns it: an entry for each reason and device.

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "text/layout.hpp"
+#include "support/layout.hpp"
 
 namespace npupipe::console {
 

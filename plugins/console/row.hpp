@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "text/characters.hpp"
-#include "text/layout.hpp"
+#include "support/characters.hpp"
+#include "support/layout.hpp"
 
 namespace npupipe::console {
 

@@ -12,7 +12,7 @@
 
 #include "console/cores.hpp"
 #include "console/ranks.hpp"
-#include "text/layout.hpp"
+#include "support/layout.hpp"
 
 namespace npupipe::console {
 

@@ -1,6 +1,6 @@
 #include "csv/cells.hpp"
 
-#include "text/characters.hpp"
+#include "support/characters.hpp"
 
 namespace npupipe::csv {
 namespace {

@@ -6,7 +6,7 @@
 #include <stdexcept>
 
 #include "output/digits.hpp"
-#include "text/characters.hpp"
+#include "support/characters.hpp"
 
 namespace npupipe::csv {
 namespace {

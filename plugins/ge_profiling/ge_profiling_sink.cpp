@@ -7,7 +7,7 @@
 #include "output/digits.hpp"
 #include "output/folder.hpp"
 #include "output/text_writer.hpp"
-#include "text/characters.hpp"
+#include "support/characters.hpp"
 
 namespace npupipe::ge_profiling {
 namespace {

@@ -5,7 +5,7 @@
 
 #include <cmath>
 
-#include "text/characters.hpp"
+#include "support/characters.hpp"
 
 namespace npupipe::html {
 namespace {

@@ -2,7 +2,7 @@
 
 #include <charconv>
 
-#include "text/characters.hpp"
+#include "support/characters.hpp"
 
 namespace npupipe::jsonl {
 

@@ -2,4 +2,4 @@
 find_library(NPUPIPE_PROMETHEUS_CORE prometheus-cpp-core REQUIRED)
 find_library(NPUPIPE_PROMETHEUS_PULL prometheus-cpp-pull REQUIRED)
 
-npupipe_bundled_sink(npupipe_intervals ${NPUPIPE_PROMETHEUS_PULL} ${NPUPIPE_PROMETHEUS_CORE})
+npupipe_bundled_sink(${NPUPIPE_PROMETHEUS_PULL} ${NPUPIPE_PROMETHEUS_CORE})

@@ -12,8 +12,8 @@
 #include <stdexcept>
 #include <string>
 
-#include "intervals/union.hpp"
-#include "text/characters.hpp"
+#include "support/characters.hpp"
+#include "support/interval_union.hpp"
 
 namespace npupipe::metrics {
 namespace {

@@ -1,6 +1,6 @@
 #include "sqlite/strings.hpp"
 
-#include "text/characters.hpp"
+#include "support/characters.hpp"
 
 namespace npupipe::sqlite {
 

@@ -11,7 +11,7 @@
 #include <string>
 
 #include "output/folder.hpp"
-#include "text/characters.hpp"
+#include "support/characters.hpp"
 
 namespace npupipe::summary {
 namespace {

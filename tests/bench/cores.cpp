@@ -4,9 +4,9 @@
 #include "bench/loads.hpp"
 #include "bench/sections.hpp"
 #include "bench/table.hpp"
-#include "cores/buffers.hpp"
-#include "cores/poller.hpp"
-#include "sim/cores/device.hpp"
+#include "pypto/buffers.hpp"
+#include "pypto/poller.hpp"
+#include "sim/pypto/device.hpp"
 #include "support/files.hpp"
 
 namespace npupipe::test {

@@ -4,10 +4,10 @@
 
 #include <sstream>
 
-#include "analyses/cores/stage_times.hpp"
 #include "capture/byte_queue.hpp"
-#include "cores/linked_round.hpp"
-#include "cores/trace_reader.hpp"
+#include "leaf_tasks/stage_times.hpp"
+#include "pypto/linked_round.hpp"
+#include "pypto/trace_reader.hpp"
 
 namespace npupipe::test {
 namespace {

@@ -7,12 +7,12 @@
 #include <algorithm>
 
 #include "bench/table.hpp"
-#include "driver/profapi.hpp"
-#include "driver/runtime.hpp"
+#include "process/live_protocol.hpp"
+#include "sim/driver/profapi.hpp"
+#include "sim/driver/runtime.hpp"
 #include "sim/names.hpp"
 #include "support/csv.hpp"
 #include "support/process.hpp"
-#include "wire/live_protocol.hpp"
 
 namespace npupipe::test {
 namespace {

@@ -2,7 +2,7 @@
 #include <boost/json.hpp>
 
 #include "live/record/recording.hpp"
-#include "wire/local_socket.hpp"
+#include "process/local_socket.hpp"
 
 namespace npupipe::test {
 namespace {

@@ -5,8 +5,8 @@
 
 #include <thread>
 
-#include "driver/profapi.hpp"
-#include "driver/runtime.hpp"
+#include "sim/driver/profapi.hpp"
+#include "sim/driver/runtime.hpp"
 #include "support/ledger.hpp"
 
 namespace npupipe::test {

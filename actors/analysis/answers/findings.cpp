@@ -1,0 +1,284 @@
+#include "answers/findings.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+#include "answers/operator_table.hpp"
+#include "support/layout.hpp"
+
+namespace npupipe::actors {
+namespace {
+
+using text::spell_count;
+using text::spell_duration;
+using text::spell_percent;
+
+// Shares of the run, in percent. It lasts from the first kernel to the last.
+constexpr double host_bound_share = 25;
+constexpr double notable_share = 5;
+
+constexpr double operator_share = 10;     ///< of the operators' time
+constexpr double notable_imbalance = 20;  ///< percent
+constexpr std::size_t max_operators = 3;
+constexpr std::size_t max_findings = 6;  ///< besides remarks and `host_bound`
+
+double percent(std::int64_t part, std::int64_t whole) {
+    return whole <= 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
+}
+
+std::string spell(core::Name name) { return text::spell_name(core::view(name)); }
+
+std::string_view advice_for(const OperatorTotals& totals, std::optional<Verdict> verdict, bool has_counters) {
+    if (totals.communicates)
+        return "Overlap it with computing, and compare the ranks: it includes waiting for the last.";
+    if (!verdict && has_counters)
+        return "It has no usable counters. If it runs on the AI CPU, try types that the cores support.";
+    if (!verdict)
+        return "To learn what limits it, profile with --aic-metrics=PipeUtilization, or torch_npu's aic_metrics.";
+    constexpr std::array<std::string_view, 5> advice{
+        "The cube unit is the limit: try a narrower data type, or less arithmetic.",
+        "The vector unit is the limit: try a narrower data type, fewer casts, or fewer passes over the data.",
+        "Moving data is the limit: try larger tiles that reuse it, aligned transfers, or fusing it with a neighbour.",
+        "Scalar code is the limit: move address arithmetic out of loops, and look for waits that spin.",
+        "No pipe is kept busy: give each call more work, or overlap its transfers and computing with double buffers.",
+    };
+    return advice[static_cast<std::size_t>(*verdict)];
+}
+
+class Finder {
+public:
+    explicit Finder(const Evidence& evidence)
+        : seen_{evidence},
+          idle_{evidence.idle.times()},
+          edges_ns_{idle_[Cause::before_first] + idle_[Cause::after_last]},
+          span_ns_{evidence.busy_ns + idle_.sum() - edges_ns_} {}
+
+    std::vector<Finding> find() && {
+        find_lateness();
+        find_stalls();
+        if (seen_.is_thinned) {
+            found_.push_back({"filtered", 0, 0,
+                              "A filter left out tasks between these, so the idle time has no known cause.",
+                              "For that, keep whole devices and one stretch of steps or time."});
+        } else {
+            find_waits();
+            find_edges();
+        }
+        find_operators();
+        find_fusion();
+        remark_on_steps();
+        remark_on_clock();
+        return std::move(found_);
+    }
+
+private:
+    double share(std::int64_t ns) const { return percent(ns, span_ns_); }
+    std::string spell_share(std::int64_t ns) const {
+        return fmt::format("{}, {} of the run", spell_duration(ns), spell_percent(share(ns)));
+    }
+
+    void find_lateness() {
+        const std::int64_t late_ns = idle_.late();
+        if (share(late_ns) == 0) return;
+        const Gap& longest = seen_.idle.longest();
+        const bool is_in_calls = 2 * idle_[Cause::late_in_call] > late_ns;
+        const std::string where = is_in_calls
+                                      ? fmt::format("inside API calls, above all {}", spell(seen_.idle.worst_call()))
+                                      : "outside any API call";
+        const std::string advice =
+            is_in_calls
+                ? "Launch fewer and larger kernels, replay them as a graph, or take blocking calls out of the loop."
+                : "Launch fewer and larger kernels, replay them as a graph, or profile the host's code between "
+                  "launches.";
+        // One pause, such as for compiling, says nothing of the rest of the run.
+        const double of_rest = percent(late_ns - longest.causes.late(), span_ns_ - longest.ns);
+        if (of_rest >= host_bound_share) {
+            const bool differs = of_rest > share(late_ns) + notable_share;
+            const std::string rest =
+                differs ? fmt::format(", or {} without the longest gap", spell_percent(of_rest)) : "";
+            found_.push_back({"host_bound", late_ns, share(late_ns),
+                              fmt::format("The run is host-bound: the device waited for late launches for {}{}. "
+                                          "The launching thread was mostly {}.",
+                                          spell_share(late_ns), rest, where),
+                              advice});
+        } else if (const std::int64_t pause_ns = longest.causes.late();
+                   2 * pause_ns > late_ns && share(pause_ns) >= notable_share) {
+            found_.push_back(
+                {"host_pause", pause_ns, share(pause_ns),
+                 fmt::format("The host paused once, before {}, for {}.", spell(longest.next), spell_share(pause_ns)),
+                 "If that is compiling or loading, warm up before you profile."});
+        } else if (share(late_ns) >= notable_share) {
+            found_.push_back(
+                {"late_launches", late_ns, share(late_ns),
+                 fmt::format("The device waited for late launches for {}. The launching thread was mostly {}.",
+                             spell_share(late_ns), where),
+                 "Queue the next kernels before you wait for the last ones."});
+        }
+    }
+
+    void find_stalls() {
+        const std::int64_t ns = idle_[Cause::stall];
+        if (share(ns) < notable_share) return;
+        const Gap& worst = seen_.idle.worst_stall();
+        const std::int64_t count = seen_.idle.counts()[Cause::stall];
+        const std::string which =
+            count == 1 ? "It came" : fmt::format("The longest, {}, came", spell_duration(worst.causes[Cause::stall]));
+        found_.push_back({"stall", ns, share(ns),
+                          fmt::format("{} took {}: work was queued, with nothing ahead of it. {} before {}.",
+                                      spell_count(count, "stall"), spell_share(ns), which, spell(worst.next)),
+                          "The host is not the cause. Look for another process on the device, or a kernel's first "
+                          "load, and measure again."});
+    }
+
+    void find_waits() {
+        struct Wording {
+            Cause cause;
+            const char* kind;
+            const char* what;
+            const char* advice;
+        };
+        constexpr std::array<Wording, 6> wordings{{
+            {Cause::dispatch, "dispatch", "Starting kernels that were already queued",
+             "Use fewer and longer kernels. Collecting PMU counters adds a few microseconds to each."},
+            {Cause::event_wait, "event_wait", "Waiting for events",
+             "Start what they wait for earlier, or drop needless dependencies."},
+            {Cause::communication_wait, "communication_wait", "Waiting for communication",
+             "Overlap it with computing, and compare the ranks."},
+            {Cause::copy, "copy", "Copying with no kernel running", "Copy ahead of time, on a stream of its own."},
+            {Cause::other_task, "other_task", "Running tasks that are no operator's",
+             "See task_time.csv for what they are, and stats.json for lost records."},
+            {Cause::unknown, "unknown", "Gaps around lost records", "See stats.json for what was lost."},
+        }};
+        for (const Wording& wording : wordings) {
+            const std::int64_t ns = idle_[wording.cause];
+            if (share(ns) < notable_share) continue;
+            found_.push_back({wording.kind, ns, share(ns), fmt::format("{} took {}.", wording.what, spell_share(ns)),
+                              wording.advice});
+        }
+    }
+
+    void find_edges() {
+        const double of_window = percent(edges_ns_, span_ns_ + edges_ns_);
+        if (seen_.busy_ns == 0 || of_window < 25) return;
+        found_.push_back({"outside_kernels", edges_ns_, of_window,
+                          fmt::format("{}, {} of the device's window, lie before its first kernel or after its last.",
+                                      spell_duration(edges_ns_), spell_percent(of_window)),
+                          "That is setting up and tearing down. Profile only the steady part for a fair busy share."});
+    }
+
+    void find_operators() {
+        Durations all;
+        for (const OperatorTotals& totals : seen_.operators) all.merge(totals.durations);
+        for (std::size_t i = 0; i < seen_.operators.size(); ++i) {
+            const OperatorTotals& totals = seen_.operators[i];
+            const double of_all = totals.durations.percent_of(all);
+            if (i < max_operators && of_all >= operator_share) add_operator(totals, of_all);
+
+            const double imbalance = totals.counters.imbalance().value_or(0);
+            const auto ns = static_cast<std::int64_t>(static_cast<double>(totals.durations.total_ns) *
+                                                      std::clamp(imbalance / (100 + imbalance), 0.0, 0.999));
+            if (imbalance < notable_imbalance || share(ns) < notable_share) continue;
+            found_.push_back(
+                {"imbalance", ns, share(ns),
+                 fmt::format("The slowest block of {} takes {} longer than the average one. That costs up to {}.",
+                             spell(totals.name), spell_percent(imbalance), spell_share(ns)),
+                 "Split its work more evenly between the blocks.", totals.name});
+        }
+    }
+
+    void add_operator(const OperatorTotals& totals, double of_all) {
+        const std::optional<Verdict> verdict = verdict_of(totals, seen_.pipe_counters);
+        std::string text =
+            fmt::format("{} takes {}, {} of the operators' time, in {} with a median of {}.", spell(totals.name),
+                        spell_duration(totals.durations.total_ns), spell_percent(of_all),
+                        spell_count(totals.durations.count, "call"), spell_duration(totals.quantile(0.5)));
+        if (verdict)
+            text += fmt::format(" It is {}; its busiest pipes are {}.", name_of(*verdict), busiest_pipes(totals));
+        if (totals.communicates) text += fmt::format(" Nothing overlaps {} of that.", spell_duration(totals.alone_ns));
+        found_.push_back({"operator", totals.durations.total_ns, of_all, text,
+                          std::string{advice_for(totals, verdict, seen_.pipe_counters.is_complete())}, totals.name});
+    }
+
+    std::string busiest_pipes(const OperatorTotals& totals) const {
+        PipeRatios ratios = seen_.pipe_counters.ratios(totals.counters);
+        std::string text;
+        for (const char* joint : {"", ", ", " and "}) {
+            std::optional<double>& ratio = *std::max_element(ratios.begin(), ratios.end());
+            if (!ratio) break;
+            const std::string_view header = pipes[&ratio - ratios.data()].header;
+            text += fmt::format("{}{} at {:.2f}", joint, header.substr(0, header.rfind('_')),
+                                *std::exchange(ratio, std::nullopt));
+        }
+        return text;
+    }
+
+    void find_fusion() {
+        if (seen_.sequences.empty() || share(seen_.sequences.front().ns) < notable_share) return;
+        const Sequences::Candidate& best = seen_.sequences.front();
+        found_.push_back({"fusion", best.ns, share(best.ns),
+                          fmt::format("A sequence of {} short kernels, from {} to {}, repeats {} times and takes {}.",
+                                      best.kernels.size(), spell(best.kernels.front()), spell(best.kernels.back()),
+                                      spell_count(best.count), spell_share(best.ns)),
+                          fmt::format("Fusing them would save {} launches. The table fusion_candidates lists them.",
+                                      spell_count(best.launches_saved()))});
+    }
+
+    void remark_on_steps() {
+        const Steps::Summary& steps = seen_.steps;
+        if (steps.count == 0) return;
+        const bool is_inferred = steps.source == Steps::inferred;
+        const bool are_alike = steps.kernels.at(0) == steps.kernels.at(1);
+        found_.push_back(
+            {"steps", 0, 0,
+             fmt::format("The run has {} of {}{}, with a median of {}{}.", spell_count(steps.count, "step"),
+                         are_alike ? "" : "about ", spell_count(steps.kernels.at(0.5), "kernel"),
+                         spell_duration(steps.times.at(0.5)), is_inferred ? ", inferred from repetition" : ""),
+             is_inferred ? "Call the profiler's step() to mark the real ones."
+                         : "The table steps has each one's busy and idle time."});
+    }
+
+    void remark_on_clock() {
+        if (!seen_.clock || seen_.clock->early_tasks == 0) return;
+        found_.push_back(
+            {"clock", 0, 0,
+             fmt::format("By the capture's clocks, {} would start before being launched, by up to {}.",
+                         spell_count(seen_.clock->early_tasks, "task"), spell_duration(seen_.clock->earliest_ns)),
+             "These findings and the timelines correct for that. The vendor's tables do not."});
+    }
+
+    const Evidence& seen_;
+    const ByCause& idle_;
+    std::int64_t edges_ns_;
+    std::int64_t span_ns_;  ///< from the first kernel to the last
+    std::vector<Finding> found_;
+};
+
+}  // namespace
+
+std::vector<Finding> findings_of(const Evidence& evidence) {
+    std::vector<Finding> findings = Finder{evidence}.find();
+    for (Finding& finding : findings) finding.device = evidence.device;
+    return findings;
+}
+
+core::TableBuilder findings_table(std::vector<Finding> findings, bool names_devices, core::Names& names) {
+    namespace cell = core::cell;
+    std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) { return a.ns > b.ns; });
+    core::TableBuilder table{names, "findings", {"Kind", "Device_id", "Time(us)", "Share(%)", "Finding", "Advice"}};
+    std::set<std::pair<std::string_view, core::Name>> listed;
+    for (const Finding& finding : findings) {
+        const bool is_remark = finding.ns == 0;
+        const bool has_room = is_remark || finding.kind == "host_bound" || listed.size() < max_findings;
+        if (!has_room || !listed.emplace(finding.kind, finding.subject).second) continue;
+        const std::string place = names_devices ? fmt::format("Device {}: ", finding.device) : "";
+        table.add_row({cell::text(names.intern(finding.kind)), cell::integer(finding.device),
+                       is_remark ? npupipe_cell{} : cell::duration(finding.ns),
+                       is_remark ? npupipe_cell{} : cell::real(finding.percent), table.own(place + finding.text),
+                       table.own(finding.advice)});
+    }
+    return table;
+}
+
+}  // namespace npupipe::actors

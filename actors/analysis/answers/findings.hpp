@@ -1,0 +1,44 @@
+// Puts what the analyses found into a few sentences, each with its figure and what to try.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "answers/idle_totals.hpp"
+#include "answers/operators.hpp"
+#include "answers/sequences.hpp"
+#include "answers/steps.hpp"
+
+namespace npupipe::actors {
+
+/// All that is known of one device at the end.
+struct Evidence {
+    std::uint32_t device;
+    std::int64_t busy_ns;
+    const IdleTotals& idle;
+    std::span<const OperatorTotals> operators;  ///< by falling total
+    const PipeCounters& pipe_counters;
+    std::span<const Sequences::Candidate> sequences;
+    const Steps::Summary& steps;
+    std::optional<ClockOffset> clock;
+    bool is_thinned;  ///< by a filter
+};
+
+struct Finding {
+    std::string_view kind;
+    std::int64_t ns;  ///< at stake; 0 for a remark
+    double percent;   ///< the share that the text quotes
+    std::string text;
+    std::string advice;
+    core::Name subject = nullptr;
+    std::uint32_t device = 0;
+};
+
+std::vector<Finding> findings_of(const Evidence& evidence);
+
+/// Largest first. Where devices share a finding, that of the one with the most at stake stands for all.
+core::TableBuilder findings_table(std::vector<Finding> findings, bool names_devices, core::Names& names);
+
+}  // namespace npupipe::actors

@@ -1,0 +1,49 @@
+// Adds up one device's gaps, and ranks them and the operators that follow them.
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <map>
+#include <vector>
+
+#include "answers/idle_causes.hpp"
+#include "table/table_builder.hpp"
+
+namespace npupipe::actors {
+
+class IdleTotals {
+public:
+    static constexpr std::size_t max_listed = 100;
+
+    void add(const Gap& gap);
+
+    const ByCause& times() const { return times_; }
+    const ByCause& counts() const { return counts_; }
+    /// The longest between two kernels, and the one with the longest stall. Their length is 0 if there is none.
+    const Gap& longest() const { return longest_; }
+    const Gap& worst_stall() const { return worst_stall_; }
+    /// The API call with the most lateness in it, or null.
+    core::Name worst_call() const;
+
+    void add_gap_rows(std::uint32_t device, core::Names& names, core::TableBuilder& table) const;
+    void add_follower_rows(std::uint32_t device, core::Names& names, core::TableBuilder& table) const;
+
+private:
+    struct Follower {
+        std::int64_t count = 0;
+        ByCause times;
+    };
+
+    ByCause times_;
+    ByCause counts_;
+    Gap longest_{};
+    Gap worst_stall_{};
+    std::vector<Gap> listed_;  ///< by falling length
+    boost::unordered_flat_map<core::Name, Follower> followers_;
+    boost::unordered_flat_map<core::Name, std::int64_t> calls_;
+};
+
+/// Appends idle_causes, idle_gaps and idle_followers.
+void write_idle_tables(const std::map<std::uint32_t, const IdleTotals*>& devices, core::Names& names,
+                       core::Batch& tables);
+
+}  // namespace npupipe::actors

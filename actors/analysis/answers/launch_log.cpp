@@ -1,0 +1,72 @@
+#include "answers/launch_log.hpp"
+
+#include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <utility>
+
+#include "host/analysis.hpp"
+
+namespace npupipe::actors {
+namespace {
+
+constexpr auto by_launch = [](const LaunchLog::Entry& a, const LaunchLog::Entry& b) {
+    return a.launch_ns < b.launch_ns;
+};
+
+/// Sorts entries whose first so many are in order already.
+void sort_after(std::vector<LaunchLog::Entry>& entries, std::size_t sorted) {
+    if (sorted >= entries.size()) return;
+    const auto rest = entries.begin() + static_cast<std::ptrdiff_t>(sorted);
+    if (!std::is_sorted(rest, entries.end(), by_launch)) std::stable_sort(rest, entries.end(), by_launch);
+    std::inplace_merge(std::upper_bound(entries.begin(), rest, *rest, by_launch), rest, entries.end(), by_launch);
+}
+
+}  // namespace
+
+void LaunchLog::add(const Entry& kernel) {
+    if (single_.empty() || single_.back().thread != kernel.thread) threads_.insert(kernel.thread);
+    single_.push_back(kernel);
+}
+
+[[gnu::noinline]] void LaunchLog::sort() { sort_after(single_, std::exchange(sorted_, single_.size())); }
+
+std::int64_t LaunchLog::fold_time() {
+    sort();
+    return single_[single_.size() / 2].launch_ns;
+}
+
+[[gnu::noinline]] void LaunchLog::fold() {
+    sort();
+    const std::size_t half = single_.size() / 2;
+    folded_until_ns_ = std::max(folded_until_ns_, single_[half - 1].launch_ns);
+    add_bulks({single_.data(), half});
+    single_.erase(single_.begin(), single_.begin() + static_cast<std::ptrdiff_t>(half));
+    sorted_ = single_.size();
+    if (bulks_.size() <= max_bulks) return;
+    bulk_size_ = std::min<std::int64_t>(2 * bulk_size_, INT64_MAX / 2);
+    add_bulks(std::exchange(bulks_, {}));
+}
+
+void LaunchLog::add_bulks(std::span<const Entry> entries) {
+    const std::size_t earlier = bulks_.size();
+    boost::unordered_flat_map<std::uint32_t, std::size_t> open;  // each thread's
+    for (const Entry& entry : entries) {
+        const auto [place, is_first] = open.try_emplace(entry.thread);
+        if (is_first || bulks_[place->second].count >= bulk_size_) {
+            place->second = bulks_.size();
+            bulks_.push_back({entry.launch_ns, 0, 0, nullptr, entry.thread});
+        }
+        Entry& bulk = bulks_[place->second];
+        bulk.count += entry.count;
+        bulk.device_ns = saturated_sum(bulk.device_ns, entry.device_ns);
+    }
+    sort_after(bulks_, earlier);
+}
+
+std::span<const LaunchLog::Entry> LaunchLog::between(std::span<const Entry> entries, std::int64_t start_ns,
+                                                     std::int64_t end_ns) {
+    const auto first = std::lower_bound(entries.begin(), entries.end(), Entry{start_ns}, by_launch);
+    return {first, std::upper_bound(first, entries.end(), Entry{end_ns}, by_launch)};
+}
+
+}  // namespace npupipe::actors

@@ -1,0 +1,78 @@
+#include "answers/operator_table.hpp"
+
+#include <cmath>
+#include <map>
+
+namespace npupipe::actors {
+namespace {
+
+namespace cell = core::cell;
+using By = Operators::By;
+
+npupipe_cell real(std::optional<double> value, double scale = 1) {
+    return value ? cell::real(*value * scale) : npupipe_cell{};
+}
+
+std::vector<std::string_view> columns_of(By by) {
+    std::vector<std::string_view> columns{"Device_id"};
+    if (by != By::type) columns.emplace_back("Name");
+    columns.emplace_back("OP Type");
+    if (by == By::shape) columns.emplace_back("Input Shapes");
+    columns.insert(columns.end(),
+                   {"Count", "Total Time(us)", "Avg Time(us)", "Ratio(%)", "Non-overlapped(us)", "Median(us)",
+                    "P99(us)", "Median Low(us)", "Median High(us)", "P25(us)", "P75(us)", "Verdict", "Cycles"});
+    for (const Pipe& pipe : pipes) columns.push_back(pipe.header);
+    columns.insert(columns.end(), {"Block Imbalance(%)", "GB/s", "TFLOP/s"});
+    return columns;
+}
+
+/// How far from the middle the median of another such run may rank: three standard deviations, and at least a tenth.
+double median_margin(std::int64_t count) { return std::max(0.1, 1.5 / std::sqrt(static_cast<double>(count))); }
+
+npupipe_cell cycles_of(const CounterSums& sums) {
+    if (sums.runs == 0) return {};
+    const double each = (sums.cube.cycles + sums.vector.cycles) / static_cast<double>(sums.runs);
+    return cell::integer(std::llround(std::min(each, 0x1p62)));
+}
+
+}  // namespace
+
+std::optional<Verdict> verdict_of(const OperatorTotals& totals, const PipeCounters& counters) {
+    if (!counters.is_complete()) return std::nullopt;
+    return judge(counters.ratios(totals.counters), totals.quantile(0.5));
+}
+
+core::TableBuilder operator_table(core::Names& names, By by, std::span<const OperatorTotals> rows,
+                                  std::span<const OperatorTotals> device_totals, const PipeCounters& counters) {
+    std::map<std::uint32_t, Durations> devices;
+    for (const OperatorTotals& row : device_totals) devices[row.device].merge(row.durations);
+
+    const char* name = by == By::name ? "operators" : by == By::type ? "operator_types" : "operator_shapes";
+    core::TableBuilder table{names, name, columns_of(by)};
+    std::vector<npupipe_cell> cells;
+    for (const OperatorTotals& row : rows) {
+        cells = {cell::integer(row.device)};
+        if (by != By::type) cells.push_back(cell::text(row.name));
+        cells.push_back(cell::text(row.type));
+        if (by == By::shape) cells.push_back(table.own(row.shapes));
+
+        const Durations& durations = row.durations;
+        const double margin = median_margin(durations.count);
+        const std::optional<Verdict> verdict = verdict_of(row, counters);
+        cells.insert(cells.end(),
+                     {cell::integer(durations.count), cell::duration(durations.total_ns),
+                      cell::duration(durations.total_ns / durations.count),
+                      cell::real(durations.percent_of(devices[row.device])), cell::duration(row.alone_ns),
+                      cell::duration(row.quantile(0.5)), cell::duration(row.quantile(0.99)),
+                      cell::duration(row.quantile(0.5 - margin)), cell::duration(row.quantile(0.5 + margin)),
+                      cell::duration(row.quantile(0.25)), cell::duration(row.quantile(0.75)),
+                      cell::text(verdict ? names.intern(name_of(*verdict)) : nullptr), cycles_of(row.counters)});
+        for (const std::optional<double> ratio : counters.ratios(row.counters)) cells.push_back(real(ratio));
+        cells.insert(cells.end(),
+                     {real(row.counters.imbalance()), real(row.bytes.per_ns()), real(row.flops.per_ns(), 1e-3)});
+        table.add_row(cells);
+    }
+    return table;
+}
+
+}  // namespace npupipe::actors

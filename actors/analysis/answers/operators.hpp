@@ -1,0 +1,95 @@
+// Adds up the runs of each operator: their times, counters and work. It needs no more than level 0 has.
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <deque>
+#include <string>
+#include <vector>
+
+#include "answers/pipes.hpp"
+#include "answers/quantiles.hpp"
+#include "capture/metadata.hpp"
+#include "host/analysis.hpp"
+
+namespace npupipe::actors {
+
+/// An amount, and the time of the runs that it is known for.
+struct Throughput {
+    double amount = 0;
+    double ns = 0;
+
+    void add(std::optional<double> more, std::int64_t more_ns) {
+        if (more) *this = {amount + *more, ns + static_cast<double>(more_ns)};
+    }
+    std::optional<double> per_ns() const { return ns > 0 ? std::optional{amount / ns} : std::nullopt; }
+};
+
+/// The runs of one operator, or of one type or shape of operator, on one device.
+struct OperatorTotals {
+    std::uint32_t device = 0;
+    core::Name name = nullptr;
+    core::Name type = nullptr;
+    std::string shapes;
+
+    Durations durations;
+    Quantiles quantiles;
+    std::int64_t alone_ns = 0;  ///< in which nothing else kept the device busy
+    CounterSums counters;
+    Throughput bytes;
+    Throughput flops;
+    bool communicates = false;
+
+    void merge(const OperatorTotals& other);
+    std::int64_t quantile(double share) const {
+        return std::clamp(quantiles.at(share), std::min(durations.least_ns, durations.most_ns), durations.most_ns);
+    }
+};
+
+class Operators {
+public:
+    /// Further shapes of an operator are added up as one.
+    static constexpr std::size_t max_shapes = 1 << 13;
+    /// Of all quantiles together. Past it, each keeps fewer, down to 16.
+    static constexpr std::size_t max_buckets = 1 << 18;
+
+    enum class By : std::uint8_t { name, type, shape };
+
+    explicit Operators(const CaptureInfo& capture) : capture_{capture} {}
+
+    /// Takes a task that has an operator. Returns its group, which stays where it is.
+    OperatorTotals& add(const npupipe_task& task, core::Name name);
+
+    /// By device, and then by falling total. By type or shape, only those that have one.
+    std::vector<OperatorTotals> ranked(By by) const;
+
+private:
+    struct Key {
+        std::uint32_t device;
+        core::Name name;
+        core::Name type;
+        std::uint64_t shapes;  ///< their hash, or 0
+
+        bool operator==(const Key&) const = default;
+        friend std::size_t hash_value(const Key& key) {
+            return key.shapes + (std::size_t{key.name->id} << 8U) + key.device;
+        }
+    };
+    struct Group {
+        OperatorTotals totals;
+        bool is_one_shape = false;
+        std::optional<double> bytes;  ///< of one run
+        std::optional<double> flops;
+    };
+
+    Group& group_of(const npupipe_task& task, core::Name name);
+    void keep_buckets_bounded();
+
+    const CaptureInfo& capture_;
+    boost::unordered_flat_map<Key, Group*> by_key_;
+    std::deque<Group> groups_;
+    std::size_t shapes_ = 0;
+    std::size_t buckets_ = 0;
+    std::size_t buckets_each_ = Quantiles::max_buckets;
+};
+
+}  // namespace npupipe::actors

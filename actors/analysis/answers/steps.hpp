@@ -1,0 +1,90 @@
+// Cuts one device's kernels into steps: by the framework's marks, else by the device's, else by what repeats.
+#pragma once
+
+#include <deque>
+#include <string_view>
+#include <vector>
+
+#include "answers/quantiles.hpp"
+#include "answers/task_order.hpp"
+#include "table/table_builder.hpp"
+#include "tables/marked_steps.hpp"
+
+namespace npupipe::actors {
+
+/// What a kernel, or a step, adds to its device's time. The gap before a kernel counts with it.
+struct Stretch {
+    std::int64_t start_ns;  ///< on the host's clock, like the next
+    std::int64_t end_ns;
+    std::int64_t busy_ns;
+    std::int64_t idle_ns;
+    std::int64_t late_ns;  ///< of that
+    std::int64_t computing_ns = 0;
+
+    void operator+=(const Stretch& later) {
+        end_ns = std::max(end_ns, later.end_ns);
+        busy_ns += later.busy_ns;
+        idle_ns += later.idle_ns;
+        late_ns += later.late_ns;
+        computing_ns += later.computing_ns;
+    }
+};
+
+class Steps {
+public:
+    /// How many kernels are searched for repetition at a time. An inferred step has at most half as many.
+    static constexpr std::size_t max_searched = 1 << 15;
+    static constexpr std::size_t max_open = 16;
+
+    static constexpr std::string_view inferred = "inferred";
+
+    struct Summary {
+        std::int64_t count = 0;
+        std::string_view source;
+        Quantiles kernels;
+        Quantiles times;
+    };
+
+    static core::TableBuilder make_table(core::Names& names);
+
+    Steps(std::uint32_t device, bool has_framework_steps, core::Names& names, core::TableBuilder& table)
+        : device_{device}, has_framework_steps_{has_framework_steps}, names_{names}, table_{table} {}
+
+    void add(const DeviceMark& mark) { marks_.add(mark); }
+    /// Takes kernels in order of start.
+    void add(const TaskFacts& kernel, const Stretch& stretch);
+    void finish();
+
+    const Summary& summary() const { return summary_; }
+
+private:
+    struct Step {
+        std::uint64_t number;
+        Stretch stretch;
+        std::int64_t kernels = 1;
+    };
+    struct Unmarked {
+        Stretch stretch;
+        std::uint32_t name_id;
+        std::uint32_t stream;
+    };
+
+    void add_marked(std::uint64_t number, const Stretch& stretch);
+    void close_first();
+    std::vector<std::size_t> on_busiest_stream() const;
+    void infer(bool is_last);
+    void add_row(const Step& step, std::string_view source);
+
+    std::uint32_t device_;
+    bool has_framework_steps_;
+    core::Names& names_;
+    core::TableBuilder& table_;
+    MarkedSteps marks_;
+    bool has_marks_ = false;
+    std::deque<Step> open_;
+    std::vector<Unmarked> unmarked_;
+    std::vector<std::uint32_t> unit_;  ///< the names of an inferred step's kernels on one stream
+    Summary summary_;
+};
+
+}  // namespace npupipe::actors

@@ -1,0 +1,50 @@
+// What `summarize` asks of an analysis: take records as they stream by, and give tables at the end.
+#pragma once
+
+#include <npupipe/plugin.h>
+
+#include <algorithm>
+#include <cstdint>
+#include <limits>
+#include <span>
+
+#include "support/saturated_sum.hpp"
+#include "table/table_builder.hpp"
+
+namespace npupipe::actors {
+
+class Analysis {
+public:
+    Analysis() = default;
+    Analysis(const Analysis&) = delete;
+    Analysis& operator=(const Analysis&) = delete;
+    virtual ~Analysis() = default;
+
+    virtual void on_tasks(std::span<const npupipe_task> /*tasks*/) {}
+    virtual void on_spans(std::span<const npupipe_span> /*spans*/) {}
+
+    /// Gives its table even without rows, so that a sink can remove an earlier run's. No order may depend on name ids.
+    virtual core::TableBuilder table(core::Names& names) const = 0;
+};
+
+/// The count, sum and extremes of some durations.
+struct Durations {
+    std::int64_t count = 0;
+    std::int64_t total_ns = 0;
+    std::int64_t least_ns = std::numeric_limits<std::int64_t>::max();
+    std::int64_t most_ns = 0;
+
+    void add(std::int64_t ns) { merge({1, ns, ns, ns}); }
+    void merge(const Durations& other) {
+        count += other.count;
+        total_ns = saturated_sum(total_ns, other.total_ns);
+        least_ns = std::min(least_ns, other.least_ns);
+        most_ns = std::max(most_ns, other.most_ns);
+    }
+
+    double percent_of(const Durations& whole) const {
+        return whole.total_ns == 0 ? 0 : 100 * static_cast<double>(total_ns) / static_cast<double>(whole.total_ns);
+    }
+};
+
+}  // namespace npupipe::actors

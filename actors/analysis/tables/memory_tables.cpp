@@ -1,0 +1,118 @@
+// The four tables of device memory.
+#include <fmt/core.h>
+
+#include <map>
+#include <tuple>
+
+#include "decode/table_records.hpp"
+#include "host/listings.hpp"
+#include "wire/enumerations.hpp"
+
+namespace npupipe::actors {
+namespace {
+
+namespace cell = core::cell;
+
+template <class Integer>
+npupipe_cell kib(Integer bytes) {
+    return kibibytes(static_cast<double>(bytes));
+}
+
+std::string device_name(const Stamp& at) { return fmt::format("NPU:{}", at.device); }
+
+class MemoryTables final : public Listing {
+public:
+    /// Past so many allocations that are live, one is listed as never released.
+    static constexpr std::size_t max_live = 1 << 18;
+
+    explicit MemoryTables(const Context& context)
+        : account_{context.account},
+          records_{context.names,
+                   "memory_record",
+                   {"Device_id", "Component", "Timestamp(us)", "Total Allocated(KB)", "Total Reserved(KB)", "Device"}},
+          operators_{
+              context.names,
+              "operator_memory",
+              {"Device_id", "Name", "Size(KB)", "Allocation Time(us)", "Duration(us)", "Allocation Total Allocated(KB)",
+               "Allocation Total Reserved(KB)", "Release Total Allocated(KB)", "Release Total Reserved(KB)", "Device"}},
+          modules_{context.names,
+                   "npu_module_mem",
+                   {"Device_id", "Component", "Timestamp(us)", "Total Reserved(KB)", "Device"}},
+          devices_{
+              context.names, "npu_mem", {"Device_id", "event", "ddr(KB)", "hbm(KB)", "memory(KB)", "timestamp(us)"}} {}
+
+    void on_records(core::Batch& batch) override {
+        for (const Allocation& allocation : records_of<Allocation>(batch)) add(allocation);
+        for (const ModuleMemory& sample : records_of<ModuleMemory>(batch)) {
+            if (sample.at.is_hidden) continue;
+            modules_.add(start_row(sample.at, sample.module)
+                         << wire::module_name(sample.module) << cell::instant(sample.at.time_ns) << kib(sample.bytes)
+                         << device_name(sample.at));
+        }
+        for (const DeviceMemory& sample : records_of<DeviceMemory>(batch)) {
+            if (sample.at.is_hidden) continue;
+            devices_.add(start_row(sample.at, 2 * sample.at.device + (sample.is_whole_device ? 0 : 1))
+                         << (sample.is_whole_device ? "Device" : "APP") << kib(sample.ddr_bytes)
+                         << kib(sample.hbm_bytes) << kib(sample.ddr_bytes + sample.hbm_bytes)
+                         << cell::instant(sample.at.time_ns));
+        }
+    }
+
+    void write(core::Batch& tables, bool is_last) override {
+        if (is_last) {
+            for (const auto& [key, allocation] : live_) add_operator(allocation, nullptr);
+        }
+        for (RowWindow* rows : {&records_, &operators_, &modules_, &devices_}) rows->write(tables, is_last);
+    }
+
+private:
+    using Key = std::tuple<std::uint32_t, std::uint64_t, std::string_view>;
+
+    static Row start_row(const Stamp& at, std::uint32_t group) {
+        return std::move(Row{at.time_ns, group} << cell::integer(at.device));
+    }
+
+    void add(const Allocation& change) {
+        if (!change.at.is_hidden) {
+            records_.add(start_row(change.at, change.at.device)
+                         << "GE" << cell::instant(change.at.time_ns) << kib(change.total_allocated)
+                         << kib(change.total_reserved) << device_name(change.at));
+        }
+        const Key key{change.at.device, change.address, core::view(change.op_name)};
+        if (change.bytes >= 0) {
+            live_.emplace(key, change);
+            if (live_.size() > max_live) add_operator(live_.extract(live_.begin()).mapped(), nullptr);
+        } else if (const auto [first, last] = live_.equal_range(key); first != last) {
+            add_operator(live_.extract(std::prev(last)).mapped(), &change);
+        } else {
+            account_.note(core::reason::release_unmatched, 1, {change.at.device, change.at.time_ns});
+        }
+    }
+
+    /// Those that were never released come last.
+    void add_operator(const Allocation& taken, const Allocation* released) {
+        constexpr std::int64_t century_ns = 100LL * 365 * 86'400 * 1'000'000'000;
+        const Allocation end = released != nullptr ? *released : Allocation{taken.at};
+        if (taken.at.is_hidden && end.at.is_hidden) return;
+        Row row{released != nullptr ? end.at.time_ns : taken.at.time_ns + century_ns, taken.at.device};
+        operators_.add(row << cell::integer(taken.at.device) << cell::text(taken.op_name) << kib(taken.bytes)
+                           << cell::instant(taken.at.time_ns) << cell::duration(end.at.time_ns - taken.at.time_ns)
+                           << kib(taken.total_allocated) << kib(taken.total_reserved) << kib(end.total_allocated)
+                           << kib(end.total_reserved) << device_name(taken.at));
+    }
+
+    core::Account& account_;
+    std::multimap<Key, Allocation> live_;
+    RowWindow records_;
+    RowWindow operators_;
+    RowWindow modules_;
+    RowWindow devices_;
+};
+
+}  // namespace
+
+std::unique_ptr<Listing> make_memory_tables(const Listing::Context& context) {
+    return std::make_unique<MemoryTables>(context);
+}
+
+}  // namespace npupipe::actors

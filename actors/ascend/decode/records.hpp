@@ -1,0 +1,252 @@
+// The records that pass from the sources to `correlate` and on to `clock`. Their times are still raw ticks.
+#pragma once
+
+#include <npupipe/plugin.h>
+
+#include <array>
+#include <cstdint>
+#include <memory>
+
+#include "capture/metadata.hpp"
+#include "capture/ticks.hpp"
+#include "record/batch.hpp"
+#include "record/names.hpp"
+#include "wire/task_key.hpp"
+
+namespace npupipe::actors {
+
+using core::Name;
+
+enum PrivateKind : core::Kind {
+    track_kind = core::first_private_kind,
+    basic_detail_kind,
+    tensor_detail_kind,
+    context_detail_kind,
+    collective_detail_kind,
+    transfer_detail_kind,
+    graph_detail_kind,
+    xpu_run_kind,
+    log_entry_kind,
+    stream_end_kind,
+    counters_kind,
+    tick_span_kind,
+    tick_task_kind,
+    core_round_kind,
+};
+
+/// A capture record. Sinks see the public part, and step over the rest.
+struct CaptureRecord {
+    static constexpr core::Kind kind = NPUPIPE_KIND_CAPTURE;
+
+    npupipe_capture capture;
+    const std::shared_ptr<const CaptureInfo>* info;
+};
+
+/// What the join needs to know of a task's type.
+enum class TaskClass : std::uint8_t {
+    other,
+    maintenance,  ///< has an id, but the vendor shows it under no name and the device need not log it
+    flip,         ///< likewise
+    // Kernels, from here on.
+    ai_core,
+    ai_vector,
+    ai_cpu,
+    mix_aic,
+    mix_aiv,
+    simt,
+    ffts_plus,
+    other_kernel,
+};
+
+constexpr bool is_kernel(TaskClass task_class) { return task_class >= TaskClass::ai_core; }
+
+/// An entry of the host's task track.
+struct LaunchRecord {
+    static constexpr core::Kind kind = track_kind;
+    enum class What : std::uint8_t {
+        launch,
+        xpu_launch,
+        stream_end,
+        gap,  ///< an unknown number of tracks after this time are missing
+    };
+
+    Ticks time;
+    Name kernel_name;
+    Name type;
+    std::uint32_t id;
+    std::uint32_t thread;
+    std::uint16_t device;
+    std::uint16_t stream;
+    std::uint16_t block_count;
+    std::uint8_t mix_ratio;
+    bool has_blocks;
+    bool is_graph_task;  ///< a task of a graph, launched once and run with every replay
+    TaskClass task_class;
+    What what;
+};
+
+/// What an operator reports of itself, less its tensors.
+struct OperatorInfo {
+    Name name;
+    Name type;
+    Name core_type;
+    std::uint16_t block_count;
+    std::uint16_t mix_ratio;
+    bool is_dynamic;
+    bool allows_hf32;
+};
+
+/// A short list that lives inside its record.
+template <class Item, std::size_t Capacity>
+struct Few {
+    std::uint32_t count;
+    std::array<Item, Capacity> items;
+
+    const Item* begin() const { return items.data(); }
+    const Item* end() const { return items.data() + count; }
+};
+
+/// A part of an operator's description. It belongs to the node span that holds its time, on its thread.
+template <core::Kind Kind, class Content>
+struct Detail {
+    static constexpr core::Kind kind = Kind;
+
+    Ticks time;
+    std::uint32_t thread;
+    Content content;
+};
+using BasicDetail = Detail<basic_detail_kind, OperatorInfo>;
+using TensorDetail = Detail<tensor_detail_kind, Few<npupipe_tensor, 5>>;
+using ContextDetail = Detail<context_detail_kind, Few<std::uint32_t, 55>>;
+
+/// What a communication operator, or one of its tasks, reports of itself.
+struct CommunicationInfo {
+    npupipe_communication facts{
+        .local_rank = NPUPIPE_NONE, .remote_rank = NPUPIPE_NONE, .rank_count = NPUPIPE_NONE, .plane = NPUPIPE_NONE};
+    std::uint64_t group_hash = 0;
+};
+using CollectiveDetail = Detail<collective_detail_kind, CommunicationInfo>;
+
+/// It belongs to a span of the communication level. It describes one task or sub-task, or only lists sub-tasks.
+struct Transfer {
+    std::uint32_t context;
+    std::uint32_t last_context;
+    bool only_lists;
+    CommunicationInfo info;
+};
+using TransferDetail = Detail<transfer_detail_kind, Transfer>;
+
+/// Describes a captured graph's stream, or one of its kernels.
+struct GraphDetail {
+    static constexpr core::Kind kind = graph_detail_kind;
+    enum class What : std::uint8_t { stream, kernel, more_tensors };
+
+    Ticks time;
+    std::uint32_t model;
+    std::uint32_t id;
+    std::uint16_t device;
+    std::uint16_t stream;
+    What what;
+    OperatorInfo info;
+    Few<npupipe_tensor, 3> tensors;
+};
+
+/// In host ticks.
+struct XpuRun {
+    static constexpr core::Kind kind = xpu_run_kind;
+
+    Ticks start;
+    Ticks end;
+    std::uint32_t id;
+    std::uint16_t device;
+};
+
+/// A task, or one of its sub-tasks.
+struct RunKey {
+    static constexpr std::uint16_t whole_task = 0xFFFF;
+
+    std::uint32_t id;
+    std::uint16_t stream;
+    std::uint16_t context;
+
+    bool is_subtask() const { return context != whole_task; }
+    std::uint32_t public_context() const { return is_subtask() ? context : NPUPIPE_NONE; }
+};
+
+/// The begin or the end of a task on a device.
+struct LogEntry {
+    static constexpr core::Kind kind = log_entry_kind;
+    /// How far `position` jumps where the number of missing entries is unknown.
+    static constexpr std::uint32_t unknown_gap = 1 << 20;
+
+    Ticks time;
+    Name type;
+    RunKey key;
+    std::uint32_t position;  ///< counts the device's entries from 1, the missing ones too
+    std::uint16_t device;
+    bool is_end;
+};
+
+/// The device's word that a stream was destroyed.
+struct StreamEnd {
+    static constexpr core::Kind kind = stream_end_kind;
+
+    Ticks time;
+    std::uint16_t device;
+    std::uint16_t stream;
+};
+
+/// The PMU counters of a task's main cores, or of some that helped.
+struct Counters {
+    static constexpr core::Kind kind = counters_kind;
+
+    Ticks start;
+    Ticks end;
+    RunKey key;
+    std::uint64_t cycles;
+    std::array<std::uint64_t, NPUPIPE_MAX_COUNTERS> values;
+    std::uint32_t frequency_mhz;
+    std::uint16_t device;
+    bool is_vector;
+    bool is_main;
+    bool overflowed;
+    bool is_block;   ///< of one core, not of the task
+    bool is_summed;  ///< it counts towards the task's counters
+};
+
+/// A span whose time fields hold host ticks, so that `clock` can convert it in place. Before `correlate` it may be an
+/// event instead: a moment that makes a span together with the next event of the same identity.
+struct TickSpan {
+    static constexpr core::Kind kind = tick_span_kind;
+
+    npupipe_span span;
+
+    Ticks start() const { return static_cast<Ticks>(span.start_ns); }
+    Ticks end() const { return static_cast<Ticks>(span.end_ns); }
+    void set_times(Ticks start, Ticks end) {
+        span.start_ns = static_cast<std::int64_t>(start);
+        span.end_ns = static_cast<std::int64_t>(end);
+    }
+
+    /// An event has no end, so that field holds its request id, complemented.
+    bool is_event() const { return span.end_ns < 0; }
+    void set_event(Ticks time, std::uint32_t request) { set_times(time, static_cast<Ticks>(~std::uint64_t{request})); }
+};
+
+/// Likewise a task. Its launch is in host ticks. Its start and end are in its device's ticks; an XPU's are the host's.
+struct TickTask {
+    static constexpr core::Kind kind = tick_task_kind;
+
+    npupipe_task task;
+
+    Ticks start() const { return static_cast<Ticks>(task.start_ns); }
+    Ticks end() const { return static_cast<Ticks>(task.end_ns); }
+    Ticks launch() const { return static_cast<Ticks>(task.launch_ns); }
+    void set_times(Ticks start, Ticks end, Ticks launch) {
+        task.start_ns = static_cast<std::int64_t>(start);
+        task.end_ns = static_cast<std::int64_t>(end);
+        task.launch_ns = static_cast<std::int64_t>(launch);
+    }
+};
+
+}  // namespace npupipe::actors

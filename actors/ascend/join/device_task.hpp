@@ -1,0 +1,59 @@
+// One run of a task or sub-task, while the join puts it together.
+#pragma once
+
+#include <cstdint>
+
+#include "decode/records.hpp"
+#include "join/launch.hpp"
+#include "join/pool.hpp"
+
+namespace npupipe::actors {
+
+struct TaskPmu : Pooled<TaskPmu> {
+    npupipe_pmu pmu{};
+
+    /// From the first start to the last end of the cube's cores, and of the vector's.
+    struct Extent {
+        Ticks start{UINT64_MAX};
+        Ticks end{0};
+    };
+    Extent cube;
+    Extent vector;
+
+    void clear() {
+        pmu = {};
+        cube = vector = {};
+    }
+};
+
+struct DeviceTaskFacts {
+    RunKey key{};
+    Name type = nullptr;
+    Ticks start{};  ///< without a begin record, its end
+    Ticks end{};
+    std::int64_t start_ns = 0;
+    std::int64_t end_ns = 0;
+    /// How many entries the device's log had lost at its begin, and at its end.
+    std::uint32_t missing_at_begin = 0;
+    std::uint32_t missing_at_end = 0;
+    boost::intrusive_ptr<TaskPmu> counters;
+
+    LaunchRef launch;
+    std::uint32_t replay = 0;
+    std::uint32_t graph_size = 0;
+
+    bool has_begin = false;
+    bool has_end = false;
+    bool is_open = false;              ///< its end may still come
+    bool has_primary_subtask = false;  ///< one of context 0
+    bool is_set_aside = false;         ///< it goes out when it ends, not in its turn
+    bool is_identified = false;
+    bool has_gone_out = false;
+};
+
+struct DeviceTask : DeviceTaskFacts, Pooled<DeviceTask> {
+    void clear() { static_cast<DeviceTaskFacts&>(*this) = {}; }
+};
+using DeviceTaskRef = boost::intrusive_ptr<DeviceTask>;
+
+}  // namespace npupipe::actors

@@ -1,0 +1,57 @@
+// A launch: a track, and what the spans around it said.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <vector>
+
+#include "decode/records.hpp"
+#include "join/communication.hpp"
+#include "join/pool.hpp"
+
+namespace npupipe::actors {
+
+/// Whether the vendor's tables leave this type's track out.
+constexpr bool is_housekeeping(TaskClass task_class) {
+    return task_class == TaskClass::maintenance || task_class == TaskClass::flip;
+}
+
+struct LaunchFacts {
+    LaunchRecord track{};
+    std::int64_t time_ns = 0;
+    std::int64_t seen_ns = 0;  ///< later than that, if its track came behind the watermark
+    std::int64_t serial = 0;   ///< its id, counted on past the wraps of its stream
+
+    // From the spans of its thread.
+    std::uint64_t correlation_id = 0;
+    Name node_item = nullptr;  ///< the operator that the innermost node span names
+    Name communication_item = nullptr;
+    std::uint32_t model = NPUPIPE_NONE;
+    std::uint8_t spans_around = 0;
+    bool in_node = false;
+    bool has_contexts = false;
+    bool awaits_model = false;  ///< a model span may yet end around it
+
+    /// From the details in its node or, for a captured graph's kernel, from its own description.
+    std::optional<OperatorInfo> info;
+
+    std::uint32_t graph_model = NPUPIPE_NONE;
+    std::uint32_t replays = 0;
+    bool has_gone_out = false;
+};
+
+struct Launch : LaunchFacts, Pooled<Launch> {
+    std::vector<npupipe_tensor> tensors;
+    std::vector<std::uint32_t> contexts;
+    std::shared_ptr<Communication> communication;
+
+    void clear() {
+        static_cast<LaunchFacts&>(*this) = {};
+        tensors.clear();
+        contexts.clear();
+        communication.reset();
+    }
+};
+using LaunchRef = boost::intrusive_ptr<Launch>;
+
+}  // namespace npupipe::actors

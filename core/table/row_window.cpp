@@ -1,0 +1,34 @@
+#include "table/row_window.hpp"
+
+#include <algorithm>
+#include <cassert>
+
+namespace npupipe::actors {
+
+RowWindow::RowWindow(core::Names& names, std::string_view name, const std::vector<std::string_view>& columns)
+    : name_{names.intern(name)} {
+    for (const std::string_view column : columns) columns_.push_back(names.intern(column));
+}
+
+void RowWindow::write(core::Batch& tables, bool is_last) {
+    if (!is_last && rows_.size() < max_rows) return;
+    was_full_ |= rows_.size() >= max_rows;
+    const auto key = [this](const Row& row) { return std::pair{was_full_ ? 0 : row.group_, row.time_ns_}; };
+    const auto is_before = [&](const Row& a, const Row& b) { return key(a) < key(b); };
+    if (!std::is_sorted(rows_.begin(), rows_.end(), is_before)) std::stable_sort(rows_.begin(), rows_.end(), is_before);
+
+    const std::size_t count = is_last ? rows_.size() : rows_.size() - max_rows / 2;
+    const std::span<npupipe_cell> cells = tables.arena().allocate<npupipe_cell>(count * columns_.size());
+    std::fill(cells.begin(), cells.end(), npupipe_cell{});
+    for (std::size_t i = 0; i < count; ++i) {
+        const std::span<npupipe_cell> row = cells.subspan(i * columns_.size(), columns_.size());
+        assert(rows_[i].cells_.size() <= row.size());
+        std::copy(rows_[i].cells_.begin(), rows_[i].cells_.end(), row.begin());
+        for (const auto& [column, text] : rows_[i].texts_) row[column].value.text = tables.arena().text(text);
+    }
+    rows_.erase(rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(count));
+    tables.append(npupipe_table{name_, tables.arena().copy<core::Name>(columns_), cells.data(),
+                                static_cast<std::uint32_t>(columns_.size()), static_cast<std::uint32_t>(count)});
+}
+
+}  // namespace npupipe::actors

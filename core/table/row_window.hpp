@@ -1,0 +1,63 @@
+// A table that has a row for each of some records, and goes out as it grows.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "table/table_builder.hpp"
+
+namespace npupipe::actors {
+
+class Row {
+public:
+    /// Rows are sorted by these. Most tables' groups are devices.
+    explicit Row(std::int64_t time_ns, std::uint32_t group = 0) : time_ns_{time_ns}, group_{group} {
+        cells_.reserve(usual_cells);
+    }
+
+    Row& operator<<(npupipe_cell cell) {
+        cells_.push_back(cell);
+        return *this;
+    }
+    /// For text that is too varied to be interned.
+    Row& operator<<(std::string text) {
+        texts_.reserve(2);
+        texts_.emplace_back(cells_.size(), std::move(text));
+        return *this << npupipe_cell{NPUPIPE_CELL_TEXT};
+    }
+
+private:
+    friend class RowWindow;
+    static constexpr std::size_t usual_cells = 16;
+
+    std::int64_t time_ns_;
+    std::uint32_t group_;
+    std::vector<npupipe_cell> cells_;
+    std::vector<std::pair<std::size_t, std::string>> texts_;
+};
+
+/// A table that never fills the window comes by group and then by time, as the vendor's do. A longer one comes by
+/// time, but for rows that are over half a window late.
+class RowWindow {
+public:
+    static constexpr std::size_t max_rows = 2048;
+
+    RowWindow(core::Names& names, std::string_view name, const std::vector<std::string_view>& columns);
+
+    /// Cells that it lacks at its end are empty.
+    void add(Row row) { rows_.push_back(std::move(row)); }
+
+    /// Appends the older rows if the window is full, or all that are left.
+    void write(core::Batch& tables, bool is_last);
+
+private:
+    core::Name name_;
+    std::vector<core::Name> columns_;
+    std::vector<Row> rows_;
+    bool was_full_ = false;
+};
+
+}  // namespace npupipe::actors
