@@ -5,11 +5,6 @@
 
 namespace npupipe::actors {
 
-RowWindow::RowWindow(core::Names& names, std::string_view name, const std::vector<std::string_view>& columns)
-    : name_{names.intern(name)} {
-    for (const std::string_view column : columns) columns_.push_back(names.intern(column));
-}
-
 void RowWindow::write(core::Batch& tables, bool is_last) {
     if (!is_last && rows_.size() < max_rows) return;
     was_full_ |= rows_.size() >= max_rows;
@@ -18,17 +13,16 @@ void RowWindow::write(core::Batch& tables, bool is_last) {
     if (!std::is_sorted(rows_.begin(), rows_.end(), is_before)) std::stable_sort(rows_.begin(), rows_.end(), is_before);
 
     const std::size_t count = is_last ? rows_.size() : rows_.size() - max_rows / 2;
-    const std::span<npupipe_cell> cells = tables.arena().allocate<npupipe_cell>(count * columns_.size());
+    const std::span<npupipe_cell> cells = tables.arena().allocate<npupipe_cell>(count * layout_.size());
     std::fill(cells.begin(), cells.end(), npupipe_cell{});
     for (std::size_t i = 0; i < count; ++i) {
-        const std::span<npupipe_cell> row = cells.subspan(i * columns_.size(), columns_.size());
-        assert(rows_[i].cells_.size() <= row.size());
+        const std::span<npupipe_cell> row = cells.subspan(i * layout_.size(), layout_.size());
+        assert(layout_.fits(rows_[i].cells_));
         std::copy(rows_[i].cells_.begin(), rows_[i].cells_.end(), row.begin());
         for (const auto& [column, text] : rows_[i].texts_) row[column].value.text = tables.arena().text(text);
     }
     rows_.erase(rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(count));
-    tables.append(npupipe_table{name_, tables.arena().copy<core::Name>(columns_), cells.data(),
-                                static_cast<std::uint32_t>(columns_.size()), static_cast<std::uint32_t>(count)});
+    layout_.write(tables, cells);
 }
 
 }  // namespace npupipe::actors

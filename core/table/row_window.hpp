@@ -45,7 +45,11 @@ class RowWindow {
 public:
     static constexpr std::size_t max_rows = 2048;
 
-    RowWindow(core::Names& names, std::string_view name, const std::vector<std::string_view>& columns);
+    /// `more` are columns that are known only at run time. They follow the declared ones.
+    RowWindow(core::Names& names, const TableType& type, std::span<const npupipe_column> more = {})
+        : layout_{names, type, more} {}
+    RowWindow(core::Names& names, std::string_view name, const std::vector<std::string_view>& columns)
+        : layout_{names, name, columns} {}
 
     /// Cells that it lacks at its end are empty.
     void add(Row row) { rows_.push_back(std::move(row)); }
@@ -54,8 +58,7 @@ public:
     void write(core::Batch& tables, bool is_last);
 
 private:
-    core::Name name_;
-    std::vector<core::Name> columns_;
+    core::TableLayout layout_;
     std::vector<Row> rows_;
     bool was_full_ = false;
 };

@@ -4,13 +4,8 @@
 
 namespace npupipe::core {
 
-TableBuilder::TableBuilder(Names& names, std::string_view name, const std::vector<std::string_view>& columns)
-    : name_{names.intern(name)} {
-    for (const std::string_view column : columns) columns_.push_back(names.intern(column));
-}
-
 void TableBuilder::add_row(std::span<const npupipe_cell> cells) {
-    assert(cells.size() == columns_.size());
+    assert(cells.size() == layout_.size() && layout_.fits(cells));
     cells_.insert(cells_.end(), cells.begin(), cells.end());
 }
 
@@ -20,13 +15,7 @@ void TableBuilder::write_to(Batch& batch) const {
         const bool is_own = cell.type == NPUPIPE_CELL_TEXT && cell.value.text->id == 0;
         if (is_own) cell.value.text = batch.arena().text(view(cell.value.text));
     }
-    batch.append(npupipe_table{
-        .name = name_,
-        .columns = batch.arena().copy<Name>(columns_),
-        .cells = cells.data(),
-        .column_count = static_cast<std::uint32_t>(columns_.size()),
-        .row_count = static_cast<std::uint32_t>(row_count()),
-    });
+    layout_.write(batch, cells);
 }
 
 void TableBuilder::move_to(Batch& batch, bool is_last) {

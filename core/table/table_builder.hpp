@@ -8,8 +8,7 @@
 #include <string_view>
 #include <vector>
 
-#include "record/batch.hpp"
-#include "record/names.hpp"
+#include "table/table_layout.hpp"
 
 namespace npupipe::core {
 
@@ -25,15 +24,19 @@ inline npupipe_cell instant(std::int64_t ns) { return {NPUPIPE_CELL_INSTANT, {.i
 
 class TableBuilder {
 public:
-    TableBuilder(Names& names, std::string_view name, const std::vector<std::string_view>& columns);
+    /// `more` are columns that are known only at run time. They follow the declared ones.
+    TableBuilder(Names& names, const TableType& type, std::span<const npupipe_column> more = {})
+        : layout_{names, type, more} {}
+    TableBuilder(Names& names, std::string_view name, const std::vector<std::string_view>& columns)
+        : layout_{names, name, columns} {}
 
     /// A cell for text that is too varied to be interned. It lasts until the table is cleared.
     npupipe_cell own(std::string_view text) { return cell::text(texts_.text(text)); }
 
-    /// Takes a cell for each column.
+    /// Takes a cell for each column, which is empty or has that column's type.
     void add_row(std::span<const npupipe_cell> cells);
     void add_row(std::initializer_list<npupipe_cell> cells) { add_row(std::span{cells}); }
-    std::size_t row_count() const { return cells_.size() / columns_.size(); }
+    std::size_t row_count() const { return cells_.size() / layout_.size(); }
 
     /// Appends the table to a batch of tables.
     void write_to(Batch& batch) const;
@@ -41,8 +44,7 @@ public:
     void move_to(Batch& batch, bool is_last);
 
 private:
-    Name name_;
-    std::vector<Name> columns_;
+    TableLayout layout_;
     std::vector<npupipe_cell> cells_;
     Arena texts_;
 };

@@ -20,7 +20,7 @@ extern "C" {
 #endif
 
 /* Rises whenever this header gains something. npupipe loads plugins of its own version and of every earlier one. */
-#define NPUPIPE_ABI_VERSION 1
+#define NPUPIPE_ABI_VERSION 2
 
 /* The value of a 32-bit id that does not apply or is unknown. */
 #define NPUPIPE_NONE UINT32_MAX
@@ -62,9 +62,18 @@ typedef struct npupipe_metric {
 #define NPUPIPE_MAX_COUNTERS 10
 
 enum npupipe_capture_flag {
-    NPUPIPE_CAPTURE_TORCH = 1 << 0,  /* it lies in a folder of torch_npu's */
-    NPUPIPE_CAPTURE_STEPS = 1 << 1,  /* the framework has marked steps */
-    NPUPIPE_CAPTURE_THINNED = 1 << 2 /* a filter leaves out tasks between those that it keeps */
+    NPUPIPE_CAPTURE_TORCH = 1 << 0,    /* it lies in a folder of torch_npu's */
+    NPUPIPE_CAPTURE_STEPS = 1 << 1,    /* the framework has marked steps */
+    NPUPIPE_CAPTURE_THINNED = 1 << 2,  /* a filter leaves out tasks between those that it keeps */
+    NPUPIPE_CAPTURE_IMPORTED = 1 << 3, /* it was read from another program's output, which `form` names */
+    NPUPIPE_CAPTURE_GPU = 1 << 4,      /* its devices are GPUs */
+    /* The other flags say what a profile in this form cannot tell. */
+    NPUPIPE_CAPTURE_NO_LAUNCHES = 1 << 5,   /* when the host launched each task */
+    NPUPIPE_CAPTURE_NO_HOST_CALLS = 1 << 6, /* which API calls the host made */
+    NPUPIPE_CAPTURE_NO_TIMELINE = 1 << 7,   /* when tasks ran. Their durations are true, but their starts are made up */
+    NPUPIPE_CAPTURE_NO_SHAPES = 1 << 8,     /* the inputs and outputs of operators */
+    NPUPIPE_CAPTURE_NO_COUNTERS = 1 << 9,   /* PMU values */
+    NPUPIPE_CAPTURE_NO_TASKS = 1 << 10      /* which kernels ran. It has only totals, and perhaps collectives */
 };
 
 /* The frequency of a device's AI cores from some time on. Fixed. */
@@ -76,7 +85,7 @@ typedef struct npupipe_frequency {
 
 /* What was profiled. It comes before the tasks and spans of its capture. Other sources than captures have none. */
 typedef struct npupipe_capture {
-    const npupipe_text* chip; /* "910B" (910_93 too), "310B" or "950" */
+    const npupipe_text* chip; /* such as "910B" (910_93 too), "310B", "950" or a GPU's name; null if unknown */
     int64_t start_ns;         /* when collection began on the host */
     uint32_t process;
     uint32_t rank;  /* or NPUPIPE_NONE */
@@ -95,6 +104,8 @@ typedef struct npupipe_capture {
      * on disk has them. */
     const npupipe_frequency* frequencies;
     uint32_t frequency_count;
+    const npupipe_text* form;   /* what was read, such as "kernel_details.csv"; null for a raw capture */
+    const npupipe_text* filter; /* what a filter kept, in words, such as "steps 2-3"; null without a filter */
 } npupipe_capture;
 
 #define NPUPIPE_MAX_RANK 8
@@ -174,7 +185,9 @@ enum npupipe_task_flag {
     NPUPIPE_TASK_HF32 = 1 << 5,    /* it may compute in HF32 */
     /* No task of the device, but one run of a whole communication operator. It has no stream and no task id, and shares
      * its correlation id and replay with its tasks. */
-    NPUPIPE_TASK_COLLECTIVE = 1 << 6
+    NPUPIPE_TASK_COLLECTIVE = 1 << 6,
+    /* Its PMU values cannot be true. They are printed, but no verdict uses them. */
+    NPUPIPE_TASK_COUNTERS_DOUBTED = 1 << 7
 };
 
 /* One run of a task on a device, with what the host said of it. */
@@ -303,8 +316,8 @@ enum npupipe_cell_type {
     NPUPIPE_CELL_TEXT = 1,
     NPUPIPE_CELL_INTEGER = 2,
     NPUPIPE_CELL_REAL = 3,
-    NPUPIPE_CELL_DURATION = 4, /* `integer` ns; a column headed "(us)" shows it in microseconds */
-    NPUPIPE_CELL_INSTANT = 5   /* `integer` ns since the Unix epoch; likewise */
+    NPUPIPE_CELL_DURATION = 4, /* `integer` ns, whatever the unit of its column */
+    NPUPIPE_CELL_INSTANT = 5   /* `integer` ns since the Unix epoch */
 };
 
 /* Fixed. */
@@ -317,13 +330,35 @@ typedef struct npupipe_cell {
     } value;
 } npupipe_cell;
 
+enum npupipe_column_flag {
+    NPUPIPE_COLUMN_ZERO_IS_NONE = 1 << 0 /* an instant of 0 is no time, and the vendor prints it as "0" */
+};
+
+/* The precision of real numbers that are printed with all their digits. */
+#define NPUPIPE_EXACT UINT32_MAX
+
+/* The declaration of a table's column. Only `when_empty` may be null. Fixed. */
+typedef struct npupipe_column {
+    const char* id;     /* lower-case letters, digits and underscores, such as "total_time_ns"; unique in its table */
+    const char* header; /* in a CSV file, such as "Total Time(us)" */
+    const char* unit;   /* in a CSV file, such as "us", "%" or "KB"; empty for none */
+    const char* help;
+    const char* when_empty; /* the word that the vendor prints in an empty cell, such as "host" */
+    uint32_t type;          /* each cell has this npupipe_cell_type, or is empty */
+    uint32_t precision;     /* the most decimals in a CSV file, or NPUPIPE_EXACT */
+    uint32_t flags;
+    uint32_t reserved; /* 0 */
+} npupipe_column;
+
 /* Rows of a table. Further records of the same name and columns append to it. A table may have no rows at all. */
 typedef struct npupipe_table {
-    const npupipe_text* name; /* lower-case letters, digits and underscores */
-    const npupipe_text* const* columns;
-    const npupipe_cell* cells; /* row after row */
+    const npupipe_text* name;           /* lower-case letters, digits and underscores */
+    const npupipe_text* const* columns; /* their headers */
+    const npupipe_cell* cells;          /* row after row */
     uint32_t column_count;
     uint32_t row_count;
+    const npupipe_column* declared; /* one for each column */
+    const char* help;               /* a sentence on what its rows are */
 } npupipe_table;
 
 /* Records of one kind. */

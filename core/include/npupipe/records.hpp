@@ -6,6 +6,7 @@
 
 #include <array>
 #include <chrono>
+#include <cmath>
 #include <cstddef>
 #include <cstdint>
 #include <iterator>
@@ -118,6 +119,8 @@ public:
     using View::View;
 
     std::string_view chip() const { return to_string_view(raw().chip); }
+    std::string_view form() const { return to_string_view(raw().form); }
+    std::string_view filter() const { return to_string_view(raw().filter); }
     Instant start() const { return Instant{Duration{raw().start_ns}}; }
     std::uint32_t process() const { return raw().process; }
     std::optional<std::uint32_t> rank() const { return detail::unless_none(raw().rank); }
@@ -226,6 +229,33 @@ public:
     std::optional<std::uint32_t> device() const { return npupipe::detail::unless_none(raw().device); }
 };
 
+/// The declaration of a table's column.
+class Column : public detail::View<npupipe_column> {
+public:
+    using View::View;
+
+    std::string_view id() const { return raw().id; }
+    std::string_view header() const { return raw().header; }
+    std::string_view unit() const { return raw().unit; }
+    std::string_view help() const { return raw().help; }
+    bool is_time() const { return raw().type == NPUPIPE_CELL_DURATION || raw().type == NPUPIPE_CELL_INSTANT; }
+
+    /// Whether a cell of this column holds a value.
+    bool is_known(const npupipe_cell& cell) const {
+        if (cell.type == NPUPIPE_CELL_TEXT) return cell.value.text != nullptr;
+        if (cell.type == NPUPIPE_CELL_REAL) return std::isfinite(cell.value.real);
+        const bool is_none = (raw().flags & NPUPIPE_COLUMN_ZERO_IS_NONE) != 0 && cell.value.integer == 0;
+        return cell.type != NPUPIPE_CELL_EMPTY && cell.type <= NPUPIPE_CELL_INSTANT && !is_none;
+    }
+
+    /// A cell's number in this column's unit, so a duration of 1500 ns is 1.5 in a column of "us". Nothing for text.
+    std::optional<double> in_unit(const npupipe_cell& cell) const {
+        if (!is_known(cell) || cell.type == NPUPIPE_CELL_TEXT) return std::nullopt;
+        if (cell.type == NPUPIPE_CELL_REAL) return cell.value.real;
+        return static_cast<double>(cell.value.integer) / (is_time() && unit() == "us" ? 1000 : 1);
+    }
+};
+
 /// Rows of a table.
 class Table : public detail::View<npupipe_table> {
 public:
@@ -234,11 +264,29 @@ public:
     std::string_view name() const { return to_string_view(raw().name); }
     std::size_t column_count() const { return raw().column_count; }
     std::size_t row_count() const { return raw().row_count; }
+    std::string_view help() const { return raw().help; }
+    Column declared(std::size_t index) const { return Column{raw().declared[index]}; }
+    /// A column's header.
     std::string_view column(std::size_t index) const { return to_string_view(raw().columns[index]); }
     std::span<const npupipe_cell> row(std::size_t index) const {
         return {raw().cells + index * column_count(), column_count()};
     }
 
+    /// The place of the column that has this id.
+    std::optional<std::size_t> find_id(std::string_view id) const {
+        for (std::size_t i = 0; i < column_count(); ++i) {
+            if (declared(i).id() == id) return i;
+        }
+        return std::nullopt;
+    }
+
+    /// A row's cell in the column that has this id. It is empty if there is no such column.
+    npupipe_cell cell(std::size_t index, std::string_view id) const {
+        const std::optional<std::size_t> place = find_id(id);
+        return place ? row(index)[*place] : npupipe_cell{};
+    }
+
+    /// The place of the first column that has this header.
     std::optional<std::size_t> find_column(std::string_view header) const {
         for (std::size_t i = 0; i < column_count(); ++i) {
             if (column(i) == header) return i;
