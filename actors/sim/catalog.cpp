@@ -124,7 +124,7 @@ Operation operation_of(const Kernel& kernel, const Chip& chip) {
     operation.entries = kernel.entries;
     operation.op_name = kernel.op_name;
     operation.op_type = kernel.op_type;
-    if (chip.track_bytes >= wire::TaskTrack::payload_with_name) operation.kernel_name = kernel.kernel_name;
+    if (chip.launch_record_bytes >= wire::TaskTrack::payload_with_name) operation.kernel_name = kernel.kernel_name;
     operation.blocks = std::min(kernel.blocks, operation.mainly_vector() ? chip.vector_cores : chip.cube_cores);
     if (kind == Kind::mixed_cube) operation.mix_ratio = 2;
     if (chip.subtasks && (kind == Kind::mixed_cube || kind == Kind::mixed_vector)) operation.contexts = 1;

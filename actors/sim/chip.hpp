@@ -25,10 +25,10 @@ struct Chip {
     std::uint16_t cube_cores;
     std::uint16_t vector_cores;
     std::int64_t streams;
-    std::uint32_t track_bytes;  ///< of a task track's payload
-    bool v6;                    ///< process-wide task ids, 32-byte log records, and its own PMU records and SQE types
-    bool split_cores;           ///< cube and vector cores are separate, so kernels can be mixed
-    bool subtasks;              ///< mixed and FFTS+ tasks log their contexts
+    std::uint32_t launch_record_bytes;  ///< of a launch record's payload
+    bool v6;           ///< process-wide task ids, 32-byte log records, and its own PMU records and SQE types
+    bool split_cores;  ///< cube and vector cores are separate, so kernels can be mixed
+    bool subtasks;     ///< mixed and FFTS+ tasks log their contexts
     bool device_flips;
     bool capture_op_info;
     std::string_view pipes_group;

@@ -112,7 +112,7 @@ void Graph::begin_build() {
 void Graph::report_load_event() {
     // Both events of a load have the same request id, and another than those of the id's earlier models.
     const auto request = static_cast<std::uint32_t>(build_began_ / creation_time);
-    touched_ |= thread_.log.model_event(type::model_load, thread_.now(), model_, request, Life::unaging);
+    touched_ |= thread_.log.model_event(type::model_load, thread_.now(), model_, request, Lifetime::unaging);
 }
 
 void Graph::add(Lane& lane, Task& task) {
@@ -123,18 +123,19 @@ void Graph::add(Lane& lane, Task& task) {
     task.launched = now - time_per_task / 4;
     if (origin_ == Origin::captured) return;
 
-    task.touched |= thread_.log.track(task, Life::unaging);
+    task.touched |= thread_.log.launch_record(task, Lifetime::unaging);
     if (task.description != Description::node) return;
     const Time node_began = now - time_per_task / 2;
-    task.touched |= thread_.log.node_details(*task.operation, node_began + moment, Life::unaging);
-    task.touched |= thread_.log.span(type::node_launch, node_began, now, task.operation->op_name.hash, Life::unaging);
+    task.touched |= thread_.log.node_details(*task.operation, node_began + moment, Lifetime::unaging);
+    task.touched |=
+        thread_.log.span(type::node_launch, node_began, now, task.operation->op_name.hash, Lifetime::unaging);
 }
 
 /// Nothing is reported during the capture. It all comes as the first execution starts, with the old stamps.
 void Graph::report_captured() {
     HostLog& log = thread_.log;
     for (Lane& lane : lanes_) {
-        for (Task& task : lane.tasks) task.touched |= log.track(task, Life::unaging);
+        for (Task& task : lane.tasks) task.touched |= log.launch_record(task, Lifetime::unaging);
     }
     const std::uint16_t original = thread_.streams.front()->id();
     for (Lane& lane : lanes_) {

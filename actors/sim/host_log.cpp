@@ -27,53 +27,53 @@ Record HostLog::start_record(const Type& type, Time time) const {
     return {.header = {wire::host_magic, type.level, type.number, thread_, payload_bytes, clock_.ticks(time)}};
 }
 
-Outbox& HostLog::outbox(Feed feed, Life life) {
-    Outbox*& found = found_[static_cast<std::size_t>(feed)][static_cast<std::size_t>(life)];
-    if (found == nullptr) found = &outboxes_[{feed, life == Life::aging}];
+Outbox& HostLog::outbox(Feed feed, Lifetime lifetime) {
+    Outbox*& found = found_[static_cast<std::size_t>(feed)][static_cast<std::size_t>(lifetime)];
+    if (found == nullptr) found = &outboxes_[{feed, lifetime == Lifetime::aging}];
     return *found;
 }
 
-bool HostLog::span(const Type& type, Time begin, Time end, std::uint64_t item, Life life) {
+bool HostLog::span(const Type& type, Time begin, Time end, std::uint64_t item, Lifetime lifetime) {
     const wire::Api api{wire::host_magic,    type.level,        type.number, thread_, 0,
                         clock_.ticks(begin), clock_.ticks(end), item};
-    return outbox(Feed::api, life).put(bytes_of(api));
+    return outbox(Feed::api, lifetime).put(bytes_of(api));
 }
 
-bool HostLog::model_event(const Type& type, Time time, std::uint32_t model, std::uint32_t request, Life life) {
+bool HostLog::model_event(const Type& type, Time time, std::uint32_t model, std::uint32_t request, Lifetime lifetime) {
     const wire::Api api{wire::host_magic, type.level,         type.number,           thread_,
                         request,          clock_.ticks(time), wire::Api::event_mark, model};
-    return outbox(Feed::api, life).put(bytes_of(api));
+    return outbox(Feed::api, lifetime).put(bytes_of(api));
 }
 
-bool HostLog::track(const Task& task, Life life) {
+bool HostLog::launch_record(const Task& task, Lifetime lifetime) {
     const Operation& operation = *task.operation;
-    auto track = start_record<wire::TaskTrack>(type::task_track, task.launched);
-    track.header.payload_bytes = chip_.track_bytes;
-    track.device = task.device;
-    track.stream = task.stream;
-    track.id = std::uint32_t{task.flip_number} << 16U | task.id;
-    track.task_type = operation.task_type.number;
-    track.kernel_name = operation.kernel_name.hash;
-    if (chip_.track_bytes >= wire::TaskTrack::payload_with_extension) {
+    auto record = start_record<wire::TaskTrack>(type::task_track, task.launched);
+    record.header.payload_bytes = chip_.launch_record_bytes;
+    record.device = task.device;
+    record.stream = task.stream;
+    record.id = std::uint32_t{task.flip_number} << 16U | task.id;
+    record.task_type = operation.task_type.number;
+    record.kernel_name = operation.kernel_name.hash;
+    if (chip_.launch_record_bytes >= wire::TaskTrack::payload_with_extension) {
         if (operation.on_ai_cores()) {
             const auto argument_bytes = static_cast<std::uint16_t>(operation.tensors.size() * sizeof(std::uint64_t));
-            track.extension = {operation.blocks, argument_bytes, operation.mix_ratio};
+            record.extension = {operation.blocks, argument_bytes, operation.mix_ratio};
         } else if (operation.kind == Kind::model_execute || operation.kind == Kind::model_wait) {
-            track.extension = {static_cast<std::uint16_t>(task.model), static_cast<std::uint16_t>(task.model >> 16U)};
+            record.extension = {static_cast<std::uint16_t>(task.model), static_cast<std::uint16_t>(task.model >> 16U)};
         }
     }
-    Outbox& tracks = outbox(Feed::task_track, life);
-    return operation.kind == Kind::flip ? tracks.put_flip(bytes_of(track)) : tracks.put(bytes_of(track));
+    Outbox& launches = outbox(Feed::task_track, lifetime);
+    return operation.kind == Kind::flip ? launches.put_flip(bytes_of(record)) : launches.put(bytes_of(record));
 }
 
-bool HostLog::node_details(const Operation& kernel, Time time, Life life) {
+bool HostLog::node_details(const Operation& kernel, Time time, Lifetime lifetime) {
     bool hit = false;
     if (kernel.contexts > 0) {
         auto contexts = start_record<wire::ContextIdInfo>(type::context_id_info, time);
         contexts.op_name = kernel.op_name.hash;
         contexts.count = kernel.contexts;
         std::iota(contexts.ids.begin(), contexts.ids.begin() + kernel.contexts, 0);
-        hit |= outbox(Feed::context_id_info, life).put(bytes_of(contexts));
+        hit |= outbox(Feed::context_id_info, lifetime).put(bytes_of(contexts));
     }
     if (!detailed_) return hit;
 
@@ -83,14 +83,14 @@ bool HostLog::node_details(const Operation& kernel, Time time, Life life) {
     basic.op_type = kernel.op_type.hash;
     basic.block_count = kernel.blocks;
     basic.mix_ratio = kernel.mix_ratio;
-    hit |= outbox(Feed::node_basic_info, life).put(bytes_of(basic));
+    hit |= outbox(Feed::node_basic_info, lifetime).put(bytes_of(basic));
 
     for (std::span rest{kernel.tensors}; !rest.empty();) {
         auto info = start_record<wire::TensorInfo>(type::tensor_info, time);
         info.op_name = kernel.op_name.hash;
         info.count = static_cast<std::uint32_t>(std::min(rest.size(), info.tensors.size()));
         std::copy_n(rest.begin(), info.count, info.tensors.begin());
-        hit |= outbox(Feed::tensor_info, life).put(bytes_of(info));
+        hit |= outbox(Feed::tensor_info, lifetime).put(bytes_of(info));
         rest = rest.subspan(info.count);
     }
     return hit;
@@ -121,7 +121,7 @@ bool HostLog::captured_kernel(const Task& task) {
     std::vector<std::byte> record(size);
     std::memcpy(record.data(), &info, sizeof info);
     std::memcpy(record.data() + sizeof info, tensors.data(), tensors.size_bytes());
-    return outbox(chip_.v6 ? Feed::variable_capture_op_info : Feed::capture_op_info, Life::unaging).put(record);
+    return outbox(chip_.v6 ? Feed::variable_capture_op_info : Feed::capture_op_info, Lifetime::unaging).put(record);
 }
 
 bool HostLog::captured_stream(Time time, std::uint16_t device, std::uint32_t model, std::uint16_t graph_stream,
@@ -132,7 +132,7 @@ bool HostLog::captured_stream(Time time, std::uint16_t device, std::uint32_t mod
     info.original_stream = original_stream;
     info.model = static_cast<std::uint16_t>(model);
     info.device = device;
-    return outbox(Feed::capture_stream_info, Life::unaging).put(bytes_of(info));
+    return outbox(Feed::capture_stream_info, Lifetime::unaging).put(bytes_of(info));
 }
 
 bool HostLog::xpu_run(const Task& task, Time start, Time end) {
@@ -141,7 +141,7 @@ bool HostLog::xpu_run(const Task& task, Time start, Time end) {
     run.id = task.id;
     run.task_type = task.operation->task_type.number;
     run.start = clock_.ticks(start);
-    return outbox(Feed::xpu_run, Life::unaging).put(bytes_of(run));
+    return outbox(Feed::xpu_run, Lifetime::unaging).put(bytes_of(run));
 }
 
 bool HostLog::collective_details(const Name& type, std::uint64_t elements, Time time) {
@@ -154,8 +154,8 @@ bool HostLog::collective_details(const Name& type, std::uint64_t elements, Time 
     info.algorithm = name::mesh.hash;
     info.count = elements;
     info.group = name::world.hash;
-    const bool hit = outbox(Feed::node_basic_info, Life::aging).put(bytes_of(basic));
-    return outbox(Feed::hccl_op_info, Life::aging).put(bytes_of(info)) || hit;
+    const bool hit = outbox(Feed::node_basic_info, Lifetime::aging).put(bytes_of(basic));
+    return outbox(Feed::hccl_op_info, Lifetime::aging).put(bytes_of(info)) || hit;
 }
 
 bool HostLog::transfers(const Task& task, std::uint32_t rank, Time time) {
@@ -166,7 +166,7 @@ bool HostLog::transfers(const Task& task, std::uint32_t rank, Time time) {
         range.op_name = task.transfer->name.hash;
         range.count = 2;
         range.ids[1] = contexts - 1;
-        hit |= outbox(Feed::context_id_info, Life::aging).put(bytes_of(range));
+        hit |= outbox(Feed::context_id_info, Lifetime::aging).put(bytes_of(range));
     }
     if (!detailed_) return hit;
 
@@ -183,7 +183,7 @@ bool HostLog::transfers(const Task& task, std::uint32_t rank, Time time) {
     info.link = hccs_link;
     for (std::uint32_t i = 0; i < std::max(contexts, 1U); ++i) {
         info.context = contexts > 0 ? i : wire::HcclInfo::no_context;
-        hit |= outbox(Feed::hccl_info, Life::aging).put(bytes_of(info));
+        hit |= outbox(Feed::hccl_info, Lifetime::aging).put(bytes_of(info));
     }
     return hit;
 }
@@ -202,7 +202,7 @@ void HostLog::message(std::uint64_t mark, std::string_view text, Time begin, Tim
     for (; !text.empty(); ++info.segment) {
         info.message = {};
         text.remove_prefix(text.copy(info.message.data(), info.message.size() - 1));
-        outbox(Feed::tx, Life::aging).put(bytes_of(info));
+        outbox(wire::feed_of<wire::TxInfo>, Lifetime::aging).put(bytes_of(info));
     }
 }
 
@@ -210,7 +210,7 @@ void HostLog::model_name(std::uint32_t model, Time time) {
     auto info = start_record<wire::GraphIdMap>(type::graph_id_map, time);
     info.model_name = name::model.hash;
     info.graph = info.model = model;
-    outbox(Feed::graph_id_map, Life::unaging).put(bytes_of(info));
+    outbox(wire::feed_of<wire::GraphIdMap>, Lifetime::unaging).put(bytes_of(info));
 }
 
 void HostLog::fusion(const Operation& first, const Operation& second, Time time) {
@@ -219,12 +219,12 @@ void HostLog::fusion(const Operation& first, const Operation& second, Time time)
     info.count = 2;
     info.bytes = {4096, 2048, 1024, 2000, 9168};
     info.originals = {first.op_name.hash, second.op_name.hash};
-    outbox(Feed::fusion_op_info, Life::unaging).put(bytes_of(info));
+    outbox(wire::feed_of<wire::FusionInfo>, Lifetime::unaging).put(bytes_of(info));
 }
 
 void HostLog::allocation(wire::TaskMemoryInfo change, Time time) {
     change.header = start_record<wire::TaskMemoryInfo>(type::task_memory, time).header;
-    outbox(Feed::task_memory, Life::aging).put(bytes_of(change));
+    outbox(wire::feed_of<wire::TaskMemoryInfo>, Lifetime::aging).put(bytes_of(change));
 }
 
 wire::ExpandStreamSpec HostLog::expand_stream_spec() const {

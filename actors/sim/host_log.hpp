@@ -11,8 +11,9 @@
 
 namespace npupipe::sim {
 
-/// Whether a record describes one execution, or something that stays.
-enum class Life : bool { unaging, aging };
+/// The vendor's words. An aging record describes one execution, and an unaging one something that lasts, such as a
+/// model.
+enum class Lifetime : bool { unaging, aging };
 
 inline constexpr std::uint16_t no_stream = 0xFFFF;
 
@@ -21,12 +22,12 @@ class HostLog {
 public:
     HostLog(const Scenario& scenario, Outboxes& outboxes, std::uint32_t thread);
 
-    bool span(const Type& type, Time begin, Time end, std::uint64_t item = 0, Life life = Life::aging);
-    bool model_event(const Type& type, Time time, std::uint32_t model, std::uint32_t request, Life life);
-    bool track(const Task& task, Life life);
+    bool span(const Type& type, Time begin, Time end, std::uint64_t item = 0, Lifetime lifetime = Lifetime::aging);
+    bool model_event(const Type& type, Time time, std::uint32_t model, std::uint32_t request, Lifetime lifetime);
+    bool launch_record(const Task& task, Lifetime lifetime);
 
     /// What is reported inside an operator's node: contexts and, at level 1, basic info and tensors.
-    bool node_details(const Operation& kernel, Time time, Life life);
+    bool node_details(const Operation& kernel, Time time, Lifetime lifetime);
 
     bool captured_kernel(const Task& task);
     /// With `no_stream` for both streams, it says that the graph was destroyed.
@@ -51,7 +52,7 @@ public:
 private:
     template <class Record>
     Record start_record(const Type& type, Time time) const;
-    Outbox& outbox(wire::Feed feed, Life life);
+    Outbox& outbox(wire::Feed feed, Lifetime lifetime);
 
     const Chip& chip_;
     Clock clock_;
@@ -59,7 +60,8 @@ private:
     std::uint32_t ranks_;
     std::uint32_t thread_;
     Outboxes& outboxes_;
-    std::array<std::array<Outbox*, 2>, static_cast<std::size_t>(wire::Feed::soc_log)> found_{};  ///< by feed and life
+    std::array<std::array<Outbox*, 2>, static_cast<std::size_t>(wire::Feed::soc_log)>
+        found_{};  ///< by feed and lifetime
 };
 
 }  // namespace npupipe::sim

@@ -55,7 +55,7 @@ Call HostThread::synchronize(Stream* const& stream) { return wait_in(type::synch
 
 void HostThread::destroy(Stream& stream) {
     const Task flip = stream.destroy(runtime.catalog[Kind::flip]);
-    stream.flip_reported(log.track(flip, Life::aging));
+    stream.flip_reported(log.launch_record(flip, Lifetime::aging));
     device.release(stream);
 }
 

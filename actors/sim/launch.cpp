@@ -56,13 +56,13 @@ Progress Launch::enter() {
 Progress Launch::describe() {
     described_ = thread_.now();
     if (task_.description == Description::node) {
-        task_.call->touched |= thread_.log.node_details(*task_.operation, described_ + moment, Life::aging);
+        task_.call->touched |= thread_.log.node_details(*task_.operation, described_ + moment, Lifetime::aging);
     }
     if (task_.transfer != nullptr)
         task_.call->touched |= thread_.log.transfers(task_, thread_.rank(), described_ + moment);
     if (step_ != 0) {
         task_.call->touched |=
-            thread_.log.model_event(type::model_execute, described_, task_.model, step_, Life::aging);
+            thread_.log.model_event(type::model_execute, described_, task_.model, step_, Lifetime::aging);
     }
     return go_on(Phase::submit, 2us);
 }
@@ -96,7 +96,7 @@ bool Launch::try_submit(Task& task, bool fails) {
         task.is_in_model = true;
     }
     if (thread_.runtime.scenario.runtime_spans) {
-        // A held track is stamped just after the runtime was entered, however long the queue was full.
+        // A held launch record is stamped just after the runtime was entered, however long the queue was full.
         task.launched = described_ + nesting + moment * static_cast<int>(held_.size() + 1);
         held_.push_back(task);
     } else {
@@ -112,8 +112,9 @@ bool Launch::try_submit(Task& task, bool fails) {
 }
 
 void Launch::report(const Task& task) {
-    // An XPU's tracks are unaging, although its tasks run once.
-    const bool hit = thread_.log.track(task, task.operation->kind == Kind::xpu ? Life::unaging : Life::aging);
+    // An XPU's launch records are unaging, although its tasks run once.
+    const bool hit =
+        thread_.log.launch_record(task, task.operation->kind == Kind::xpu ? Lifetime::unaging : Lifetime::aging);
     const bool flip = task.operation->kind == Kind::flip;
     if (flip) stream_->flip_reported(hit);
     // Only a call of two tasks can have one after its flip.
@@ -130,7 +131,7 @@ Progress Launch::leave() {
     if (thread_.runtime.scenario.runtime_spans && operation.runtime_api.level != 0) {
         touched |= log.span(operation.runtime_api, described_ + nesting, now - 2 * nesting);
     }
-    if (step_ != 0) touched |= log.model_event(type::model_execute, now - nesting, task_.model, step_, Life::aging);
+    if (step_ != 0) touched |= log.model_event(type::model_execute, now - nesting, task_.model, step_, Lifetime::aging);
     const bool in_node = task_.description == Description::node;
     if (in_node) touched |= log.span(type::node_launch, described_, now - nesting, operation.op_name.hash);
     if (task_.transfer != nullptr) {

@@ -1,4 +1,4 @@
-// The call that puts a task on a stream: its nested spans, its track, a full queue, a failure.
+// The call that puts a task on a stream: its nested spans, its launch record, a full queue, a failure.
 #pragma once
 
 #include <optional>
@@ -42,7 +42,7 @@ private:
     Time entered_{};
     Time described_{};
     unsigned launched_ = 0;   ///< of `task_` and `wait_`
-    std::vector<Task> held_;  ///< tracks that wait for the runtime's span
+    std::vector<Task> held_;  ///< launch records that wait for the runtime's span
     bool may_abort_ = true;
     bool failed_ = false;
     bool aborted_ = false;

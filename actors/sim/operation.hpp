@@ -56,7 +56,7 @@ struct Operation {
     CoreType core;
     Name op_name;
     Name op_type;
-    Name kernel_name;  ///< empty if the chip's tracks have none
+    Name kernel_name;  ///< empty if the chip's launch records have none
     std::uint16_t blocks = 0;
     std::uint16_t mix_ratio = 0;  ///< blocks on the other kind of core, for each of `blocks`
     std::uint16_t contexts = 0;   ///< sub-tasks that the device logs

@@ -53,11 +53,13 @@ void for_each_option(AnyScenario& s, Visitor visit) {
     number(s.first_task_id, "first_task_id", 0, 65534,
            "Where the first streams' task ids start; they wrap after 65534");
     flag(s.expanded_ids, "expanded_ids", "On 910B, log ids in the expanded encoding, not the plain one");
-    flag(s.runtime_spans, "runtime_spans", "Report runtime API spans, which holds each track until its call returns");
+    flag(s.runtime_spans, "runtime_spans",
+         "Report runtime API spans, which holds each launch record until its call returns");
     flag(s.ffts_plus, "ffts_plus", "On 910B, add an FFTS+ task of three contexts to each layer");
     flag(s.xpu, "xpu", "Add an XPU task to each layer");
     chance(s.direct_launches, "direct_launches", 1, "Chance that a kernel is launched with no operator around it");
-    chance(s.failed_launches, "failed_launches", 0.5, "Chance that a launch fails after its track, and is repeated");
+    chance(s.failed_launches, "failed_launches", 0.5,
+           "Chance that a launch fails after its launch record, and is repeated");
     chance(s.aborts, "aborts", 1, "Chance that the context aborts when a launch finds its queue full");
     chance(s.stream_reuse, "stream_reuse", 1, "Chance that a thread destroys and recreates its streams after a step");
 

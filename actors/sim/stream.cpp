@@ -9,7 +9,8 @@ namespace {
 
 using Step = TaskLog::Step;
 
-/// From a launch on an idle stream to its begin. Some calls take longer to return, so a begin can precede its track.
+/// From a launch on an idle stream to its begin. Some calls take longer to return, so a begin can precede its launch
+/// record.
 constexpr Time dispatch_time = 3us;
 /// Several ticks, so that a flip falls strictly between two tasks.
 constexpr Time task_gap = 400ns;
@@ -28,7 +29,7 @@ void Stream::reset(std::uint32_t first_task_id) {
 void Stream::number(Task& task) {
     task.device = setup_.device;
     task.stream = id_;
-    task.touched |= flip_track_hit_;
+    task.touched |= flip_launch_hit_;
     if (setup_.shared_ids != nullptr) {
         task.id = (*setup_.shared_ids)++ & 0x7FFFFFFFU;
         return;

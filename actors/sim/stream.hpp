@@ -38,7 +38,7 @@ public:
         Agenda& agenda;
         Random& random;
         TaskLog& log;
-        std::uint16_t device;  ///< with the kind of device, as in a track
+        std::uint16_t device;  ///< with the kind of device, as in a launch record
         std::uint32_t depth;
         std::uint32_t* shared_ids;  ///< the counter that numbers its tasks, or null if it counts for itself
     };
@@ -68,8 +68,8 @@ public:
     /// Logs the end of this idle stream, and returns the flip that says so.
     Task destroy(const Operation& flip);
 
-    /// Tells whether a fault hit the track of the latest flip. That touches the tasks up to the next one.
-    void flip_reported(bool hit) { flip_track_hit_ = hit; }
+    /// Tells whether a fault hit the launch record of the latest flip. That touches the tasks up to the next one.
+    void flip_reported(bool hit) { flip_launch_hit_ = hit; }
 
     void wake() override;
 
@@ -88,7 +88,7 @@ private:
     SubmissionRing ring_;
     std::uint32_t next_id_ = 0;
     std::uint16_t flip_number_ = 0;
-    bool flip_track_hit_ = false;
+    bool flip_launch_hit_ = false;
     bool device_flip_hit_ = false;
 
     std::deque<Task> queue_;  ///< the front one runs

@@ -50,7 +50,7 @@ struct Task {
     std::string_view gap;  ///< the cause of a gap that was made for it to end
 
     // Set by the launch.
-    std::uint16_t device = 0;  ///< with the kind of device, as in a track
+    std::uint16_t device = 0;  ///< with the kind of device, as in a launch record
     std::uint16_t stream = 0;
     std::uint32_t id = 0;
     std::uint16_t flip_number = 0;  ///< 0 where ids do not wrap

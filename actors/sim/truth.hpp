@@ -19,7 +19,7 @@ struct TrueTask {
     std::string_view op_name;   ///< empty if the capture gives it no operator
     std::int64_t start_ns = 0;  ///< Unix time, like the next two
     std::int64_t end_ns = 0;
-    std::int64_t launch_ns = 0;  ///< its track's time: for a task of a graph, when the graph was built
+    std::int64_t launch_ns = 0;  ///< its launch record's time: for a task of a graph, when the graph was built
     std::uint32_t model = no_model;
     std::uint32_t replay = 0;           ///< which execution of its graph, from 1; 0 outside graphs
     std::uint64_t collective = 0;       ///< of a master task: its device's communication operator, from 1

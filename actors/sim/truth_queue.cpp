@@ -5,7 +5,7 @@
 namespace npupipe::sim {
 namespace {
 
-/// A kernel that nothing describes is its own operator, if its track names it. An XPU's tasks have none.
+/// A kernel that nothing describes is its own operator, if its launch record names it. An XPU's tasks have none.
 std::string_view op_name_of(const Task& task) {
     if (task.operation->kind == Kind::xpu) return {};
     return (task.description == Description::none ? task.operation->kernel_name : task.operation->op_name).text;

@@ -1,4 +1,4 @@
-// What a thread launches: steps of transformer layers, each followed by the life of one graph if the scenario has any.
+// What a thread launches: steps of transformer layers, each followed by one graph if the scenario has any.
 #pragma once
 
 #include <optional>

@@ -1,4 +1,4 @@
-# A graph is launched once and runs many times: the device logs the same ids at every replay, with no new track.
+# A graph is launched once and runs many times: the device logs the same ids at every replay, with no new launch record.
 # After two eager layers, one thread captures a graph and the other loads a graph-engine model.
 tasks: 20000
 threads: 2

@@ -2,7 +2,7 @@
 tasks: 20000
 layers: 40
 queue_depth: 64
-runtime_spans: true    # a track is stamped when its call starts, and reported when it returns
-failed_launches: 0.01  # each leaves a track with no execution
+runtime_spans: true    # a launch record is stamped when its call starts, and reported when it returns
+failed_launches: 0.01  # each leaves a launch record with no execution
 aborts: 0.002          # the waiting launch fails, and the thread starts over with new streams
 direct_launches: 0.1

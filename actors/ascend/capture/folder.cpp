@@ -185,7 +185,7 @@ void CaptureFolder::report_devices(core::Account& account) const {
             account.note(core::reason::file_missing, 1, {device.id, 0, info_->locate(wire::path_of(log))});
         }
         const wire::Channel soc_pmu{Feed::soc_pmu, false, device.id};
-        if (info_->chip->family != wire::Family::ascend_950 && channels_.contains(soc_pmu)) {
+        if (!info_->chip->has_soc_pmu && channels_.contains(soc_pmu)) {
             account.note(core::reason::file_not_read, 1, {device.id, 0, info_->locate(wire::path_of(soc_pmu))});
         }
         const wire::Channel pmu{Feed::pmu, false, device.id};

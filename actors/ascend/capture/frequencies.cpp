@@ -32,7 +32,7 @@ private:
 }  // namespace
 
 void add_frequencies(CaptureInfo& capture, const DeviceInfo& device, const FrequencyFiles& files) {
-    if (capture.chip->family == wire::Family::ascend_950) return;
+    if (!capture.chip->has_frequency_log) return;
     core::Account unreported;  // the device's decoder reports damage, where a task depends on this log
     std::uint64_t bytes = 0;
     Slices log{files.stem, files.slices, unreported, bytes};

@@ -52,7 +52,8 @@ void DeviceOffset::observe(const npupipe_task& task) {
     }
 }
 
-/// Of the streams that the call may have named, it has at least waited for the one that finished first.
+/// The capture does not say which stream the call waited for. So only the end of the stream that finished first is safe
+/// to use as a bound.
 void DeviceOffset::observe(const Synchronisation& call) {
     if (!is_only_device_ && call.thread != latest_thread_) return;
     std::int64_t first_ns = INT64_MAX;

@@ -4,8 +4,6 @@
 #include <cstddef>
 #include <utility>
 
-#include "decode/counter_records.hpp"
-#include "wire/enumerations.hpp"
 #include "wire/extra_records.hpp"
 
 namespace npupipe::actors {
@@ -17,48 +15,31 @@ constexpr unsigned sequence_period = 16;
 
 wire::DeviceHeader header_of(const std::byte* record) { return wire::read<wire::DeviceHeader>(record); }
 
-RecordFormat format_of(Feed feed, const wire::Chip& chip) {
-    constexpr std::uint32_t mask = at_offset(2, 0xFFFF);
-    constexpr std::uint32_t magic = at_offset(2, wire::device_magic);
-    if (feed == Feed::ts_track) {  // its size stands in for a magic number
-        return {sizeof(wire::TsTrack), offsetof(wire::TsTrack, time), mask, at_offset(2, sizeof(wire::TsTrack))};
-    }
-    RecordFormat format{chip.log_record_bytes, offsetof(wire::SocLog, time), mask, magic};
-    format.has_sequence = true;
-    if (feed == Feed::pmu) {
-        format.size = sizeof(wire::Pmu);
-        format.time_offset = offsetof(wire::Pmu, end);
-        // Neither a magic number nor a rolling counter is known of 950's PMU records.
-        if (chip.family == wire::Family::ascend_950) format = {format.size, format.time_offset, 0, 0};
-    }
-    return format;
-}
+/// A scheduler's record has no magic number, so its size field serves as one.
+constexpr RecordFormat scheduler_format{sizeof(wire::TsTrack), offsetof(wire::TsTrack, time), at_offset(2, 0xFFFF),
+                                        at_offset(2, sizeof(wire::TsTrack))};
 
 }  // namespace
 
 DeviceDecoder::DeviceDecoder(std::shared_ptr<const CaptureInfo> capture, core::Outlet& outlet)
     : capture_{std::move(capture)},
       outlet_{outlet},
+      reader_{make_log_reader(*capture_->chip, outlet.names())},
       encoding_{capture_->chip->has_process_wide_ids ? wire::IdEncoding::process_wide : wire::IdEncoding::plain},
       knows_encoding_{capture_->chip->has_process_wide_ids} {
     for (const DeviceInfo& info : capture_->devices) {
         devices_.push_back({info, {info.rated_mhz, outlet.account()}, {*capture_, info, outlet}});
-    }
-    for (std::uint32_t type = 0; type < sqe_types_.size(); ++type) {
-        sqe_types_[type] = outlet.names().intern(capture_->chip->sqe_type_name(type));
-    }
-    for (std::uint32_t type = 0; type < subtask_types_.size(); ++type) {
-        subtask_types_[type] = outlet.names().intern(wire::subtask_type_name(type));
     }
 }
 
 bool DeviceDecoder::wants(const wire::Channel& channel) const {
     if (channel.feed == Feed::expand_stream_spec) return true;
     if (!wire::is_device_feed(channel.feed) || capture_->device(channel.device) == nullptr) return false;
-    if (channel.feed == Feed::soc_pmu) return capture_->chip->family == wire::Family::ascend_950;
-    // With sampling, the PMU file holds records of another kind. Only 910B's times follow the frequency.
+    if (channel.feed == Feed::soc_pmu) return capture_->chip->has_soc_pmu;
+    // With sampling, the PMU file holds records of another kind.
     if (channel.feed == Feed::pmu) return capture_->pmu.has_value();
-    return channel.feed != Feed::frequency || (capture_->pmu && capture_->chip->family == wire::Family::ascend_910b);
+    return channel.feed != Feed::frequency ||
+           (capture_->pmu && capture_->chip->core_time == wire::CoreTime::cycles_at_logged_frequency);
 }
 
 void DeviceDecoder::add(const wire::Channel& channel, std::unique_ptr<ByteSource> source) {
@@ -79,8 +60,10 @@ void DeviceDecoder::add(const wire::Channel& channel, std::unique_ptr<ByteSource
     std::optional<RecordStream>& stream = channel.feed == Feed::soc_log ? device.log.stream
                                           : channel.feed == Feed::pmu   ? device.pmu.stream
                                                                         : device.scheduler;
-    stream.emplace(std::move(source), format_of(channel.feed, *capture_->chip), device.info.clock, channel.device,
-                   outlet_.account());
+    const RecordFormat format = channel.feed == Feed::soc_log ? reader_->log_format()
+                                : channel.feed == Feed::pmu   ? reader_->pmu_format()
+                                                              : scheduler_format;
+    stream.emplace(std::move(source), format, device.info.clock, channel.device, outlet_.account());
 }
 
 core::Watermark DeviceDecoder::safe_until(core::Watermark horizon) {
@@ -108,8 +91,8 @@ void DeviceDecoder::read_encoding(core::Watermark horizon) {
     }
 }
 
-/// Read as plain ids, expanded ones would name other tasks. They give themselves away in a sub-task's record, where
-/// plain ids set the top bit only together with bit 12.
+/// Expanded ids that are read as plain ones would name other tasks. A sub-task's record tells the two apart: plain ids
+/// set the top bit only together with bit 12.
 void DeviceDecoder::infer_encoding(const Device& device, std::span<const std::byte> log) {
     for (std::size_t at = 0; at < log.size() && !knows_encoding_; at += device.log.stream->record_size()) {
         const wire::DeviceHeader header = header_of(&log[at]);
@@ -189,7 +172,7 @@ void DeviceDecoder::decode_scheduler(Device& device, core::Watermark until) {
             marks->append(read_mark(device, &bytes[at]));
             continue;
         }
-        // Flips at the wrap of the ids are not needed: the order of a stream's tasks tells the laps apart.
+        // Flips at a wrap of the ids are not needed: the order of a stream's tasks shows the wrap.
         if (raw.tag != wire::TsTrack::flip_tag || raw.task_id != wire::TsTrack::stream_destroyed) {
             outlet_.account().drop(core::reason::record_unused);
             continue;
@@ -205,47 +188,42 @@ void DeviceDecoder::decode_scheduler(Device& device, core::Watermark until) {
 void DeviceDecoder::decode_counters(Device& device, core::Watermark until) {
     const std::span<std::byte> bytes = device.pmu.stream->take(until);
     if (bytes.empty()) return;
+    const std::size_t size = device.pmu.stream->record_size();
+    for (std::size_t at = 0; at < bytes.size(); at += size) missing_before(device, device.pmu, bytes.subspan(at));
     core::BatchRef batch = outlet_.pool().make<Counters>();
-    for (std::size_t at = 0; at < bytes.size(); at += sizeof(wire::Pmu)) {
-        missing_before(device, device.pmu, bytes.subspan(at));
-        std::optional<Counters> counters = read_counters(&bytes[at], capture_->chip->family, encoding_);
-        if (!counters) {
-            outlet_.account().drop(core::reason::record_unused);
-            continue;
-        }
-        if (counters->start > counters->end || !device.info.clock.is_plausible(counters->start)) {
-            counters->start = counters->end;
-        }
-        counters->device = static_cast<std::uint16_t>(device.info.id);
-        counters->frequency_mhz = device.frequencies.mhz_at(counters->end);
-        batch->append(*counters);
+    reader_->read_pmu(bytes, encoding_, *batch);
+    outlet_.account().drop(core::reason::record_unused, bytes.size() / size - batch->size());
+    for (Counters& counters : batch->records<Counters>()) {
+        if (counters.start > counters.end || !device.info.clock.is_plausible(counters.start))
+            counters.start = counters.end;
+        counters.device = static_cast<std::uint16_t>(device.info.id);
+        counters.frequency_mhz = device.frequencies.mhz_at(counters.end);
     }
     outlet_.emit(std::move(batch));
 }
 
 [[gnu::flatten]] void DeviceDecoder::decode_log(Device& device, std::span<std::byte> bytes) {
-    namespace function = wire::function;
     core::BatchRef batch = outlet_.pool().make<LogEntry>();
-    for (std::size_t at = 0; at < bytes.size(); at += device.log.stream->record_size()) {
-        device.position += missing_before(device, device.log, bytes.subspan(at));
-        const auto raw = wire::read<wire::SocLog>(&bytes[at]);
-        const unsigned what = raw.header.function();
-        const bool is_subtask =
-            capture_->chip->has_subtasks && (what == function::subtask_begin || what == function::subtask_end);
-        if (!is_subtask && what != function::task_begin && what != function::task_end) {
-            outlet_.account().drop(core::reason::record_unused);
-            continue;
+    std::size_t read = 0;
+    // Reads a run of records between which none is missing.
+    const auto read_until = [&](std::size_t end) {
+        const std::size_t first = batch->size();
+        reader_->read_log(bytes.subspan(read, end - read), encoding_, *batch);
+        read = end;
+        for (LogEntry& entry : batch->records<LogEntry>().subspan(first)) {
+            entry.position = ++device.position;
+            entry.device = static_cast<std::uint16_t>(device.info.id);
         }
-        const wire::TaskKey key = wire::task_key(raw.header, encoding_);
-        batch->append(LogEntry{
-            .time = Ticks{raw.time},
-            .type = is_subtask ? subtask_types_[raw.subtask_type] : sqe_types_[raw.header.sqe_type()],
-            .key = {key.id, key.stream, is_subtask ? raw.context : RunKey::whole_task},
-            .position = ++device.position,
-            .device = static_cast<std::uint16_t>(device.info.id),
-            .is_end = what == function::task_end || what == function::subtask_end,
-        });
+    };
+    const std::size_t size = device.log.stream->record_size();
+    for (std::size_t at = 0; at < bytes.size(); at += size) {
+        const std::uint32_t missing = missing_before(device, device.log, bytes.subspan(at));
+        if (missing == 0) continue;
+        read_until(at);
+        device.position += missing;
     }
+    read_until(bytes.size());
+    outlet_.account().drop(core::reason::record_unused, bytes.size() / size - batch->size());
     if (device.l2_log) pace_l2_log(device, batch->records<LogEntry>());
     outlet_.emit(std::move(batch));
 }
@@ -254,7 +232,7 @@ void DeviceDecoder::pace_l2_log(Device& device, std::span<const LogEntry> entrie
     core::BatchRef batch = outlet_.pool().make<L2Counters>();
     for (const LogEntry& entry : entries) {
         if (!entry.is_end || entry.key.is_subtask()) continue;
-        // No other task has a record, and so must not take that of a later task with its id.
+        // Only these types have L2 counters. Any other task would take those of a later task with its id.
         const std::string_view type = core::view(entry.type);
         if (type != "AI_CORE" && type != "AIV_SQE" && type != "FUSION") continue;
         device.l2_log->on_task_end({entry.key.id, entry.key.stream}, device.info.clock.unix_ns(entry.time), *batch);

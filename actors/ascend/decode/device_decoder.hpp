@@ -1,7 +1,6 @@
 // Decodes the devices' channels: task begins and ends, stream ends and PMU counters.
 #pragma once
 
-#include <array>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -10,8 +9,7 @@
 #include "decode/device_extras.hpp"
 #include "decode/frequency_log.hpp"
 #include "decode/l2_log.hpp"
-#include "decode/record_stream.hpp"
-#include "decode/records.hpp"
+#include "decode/log_reader.hpp"
 #include "engine/outlet.hpp"
 
 namespace npupipe::actors {
@@ -56,8 +54,7 @@ private:
     std::shared_ptr<const CaptureInfo> capture_;
     core::Outlet& outlet_;
     std::deque<Device> devices_;
-    std::array<Name, 64> sqe_types_{};
-    std::array<Name, 256> subtask_types_{};
+    std::unique_ptr<LogReader> reader_;
 
     std::deque<RecordStream> encoding_specs_;
     wire::IdEncoding encoding_;

@@ -1,4 +1,4 @@
-// Decodes one device's records for the lesser tables: AI CPU runs and samples of memory.
+// Decodes one device's records that only become rows of tables: AI CPU runs and samples of memory.
 #pragma once
 
 #include <deque>
@@ -19,7 +19,7 @@ public:
 
     void add(wire::Feed feed, std::unique_ptr<ByteSource> source);
 
-    /// As a Decoder's.
+    /// These work as in a Decoder.
     core::Watermark safe_until(core::Watermark horizon);
     void decode(core::Watermark until, wire::IdEncoding encoding);
 

@@ -14,7 +14,7 @@ namespace {
 
 using wire::Feed;
 
-/// Ten tensors alike make two records alike.
+/// An operator with ten equal tensors reports two equal records.
 bool is_full_of_tensors(const std::byte* record) {
     const auto info = wire::read<wire::TensorInfo>(record);
     return info.count == info.tensors.size();
@@ -29,7 +29,7 @@ RecordFormat format_of(const wire::Channel& channel) {
         format.size = sizeof(wire::Api);
         format.time_offset = offsetof(wire::Api, end);
     }
-    if (channel.feed == Feed::tx) format.time_offset = offsetof(wire::TxInfo, end);
+    if (channel.feed == wire::feed_of<wire::TxInfo>) format.time_offset = offsetof(wire::TxInfo, end);
     if (channel.feed == Feed::tensor_info) format.may_repeat = is_full_of_tensors;
     // A graph is reported when it first runs, with the times of its capture, so whole graphs come out of order.
     if (!channel.aging && channel.feed == Feed::task_track) format.reorder_window = 1 << 15;
@@ -75,7 +75,7 @@ core::Watermark HostDecoder::safe_until(core::Watermark horizon) {
 void HostDecoder::decode(core::Watermark until) {
     names_.update();
     emit_gaps();
-    emit<LaunchRecord, &HostDecoder::decode_track>({Feed::task_track}, until);
+    emit<LaunchRecord, &HostDecoder::decode_launch>({Feed::task_track}, until);
     emit<GraphDetail, &HostDecoder::decode_graph_stream>({Feed::capture_stream_info}, until);
     emit<GraphDetail, &HostDecoder::decode_graph_kernel>({Feed::capture_op_info, Feed::variable_capture_op_info},
                                                          until);
@@ -84,7 +84,7 @@ void HostDecoder::decode(core::Watermark until) {
     emit<ContextDetail, &HostDecoder::decode_contexts>({Feed::context_id_info}, until);
     emit<CollectiveDetail, &HostDecoder::decode_collective>({Feed::hccl_op_info}, until);
     emit<TransferDetail, &HostDecoder::decode_transfer>({Feed::hccl_info}, until);
-    emit_extras(until);
+    emit_table_records(until);
     emit<TickSpan, &HostDecoder::decode_span>({Feed::api}, until);
     emit<XpuRun, &HostDecoder::decode_xpu_run>({Feed::xpu_run}, until);
 }
@@ -109,7 +109,7 @@ template <class Record, void (HostDecoder::*Decode)(const HostDecoder::Input&)>
     if (batch) outlet_.emit(std::move(batch));
 }
 
-/// A gap is announced as soon as it is seen, because the tasks inside it come before the next track does.
+/// A gap is announced as soon as it is seen, because the tasks inside it come before the next launch record does.
 void HostDecoder::emit_gaps() {
     for (auto& [channel, stream] : streams_) {
         while (const std::optional<Ticks> time = stream.take_gap_before(Ticks{UINT64_MAX})) {
@@ -122,7 +122,7 @@ void HostDecoder::emit_gaps() {
     }
 }
 
-void HostDecoder::emit_extras(core::Watermark until) {
+void HostDecoder::emit_table_records(core::Watermark until) {
     if (!context_ranges_.empty()) {
         core::BatchRef batch = outlet_.pool().make<TransferDetail>();
         for (const TransferDetail& range : context_ranges_) batch->append(range);
@@ -130,7 +130,7 @@ void HostDecoder::emit_extras(core::Watermark until) {
         outlet_.emit(std::move(batch));
     }
     for (auto& [channel, stream] : streams_) {
-        if (!is_host_extra(channel.feed)) continue;
+        if (!wire::is_host_table_feed(channel.feed)) continue;
         const wire::Bytes bytes = stream.take(until);
         if (!bytes.empty())
             decode_host_extras(channel.feed, bytes, stream.name(), capture_->host_clock, names_, outlet_);
@@ -141,7 +141,7 @@ void HostDecoder::emit_extras(core::Watermark until) {
     outlet_.account().drop(core::reason::record_corrupt, 1, {.detail = input.stream.name() + " holds garbage"});
 }
 
-inline void HostDecoder::decode_track(const Input& input) {
+inline void HostDecoder::decode_launch(const Input& input) {
     const auto raw = wire::read<wire::TaskTrack>(input.record);
     if (raw.task_type > UINT16_MAX) return drop_corrupt(input);
     const HostNames::TaskType type = names_.task_type(static_cast<std::uint32_t>(raw.task_type));

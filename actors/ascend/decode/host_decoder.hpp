@@ -38,9 +38,9 @@ private:
     template <class Record, void (HostDecoder::*Decode)(const Input&)>
     void emit(std::initializer_list<wire::Feed> feeds, core::Watermark until);
     void emit_gaps();
-    void emit_extras(core::Watermark until);
+    void emit_table_records(core::Watermark until);
 
-    void decode_track(const Input& input);
+    void decode_launch(const Input& input);
     void decode_basic_info(const Input& input);
     void decode_tensors(const Input& input);
     void decode_contexts(const Input& input);

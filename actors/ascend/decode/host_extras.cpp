@@ -1,15 +1,13 @@
 #include "decode/host_extras.hpp"
 
 #include <optional>
-#include <stdexcept>
 
 #include "decode/table_records.hpp"
-#include "wire/extra_records.hpp"
 
 namespace npupipe::actors {
 namespace {
 
-/// Each call returns nothing for a record that is corrupt.
+/// Has a call for each of wire::HostTableRecords. It returns nothing for a record that is corrupt.
 struct Reader {
     const TickClock& clock;
     HostNames& names;
@@ -61,8 +59,9 @@ struct Reader {
     }
 };
 
-template <class Raw, class Record>
+template <class Raw>
 void emit(wire::Bytes records, const std::string& file, const Reader& read, core::Outlet& outlet) {
+    using Record = typename std::invoke_result_t<Reader, Raw>::value_type;
     core::BatchRef batch = outlet.pool().make<Record>();
     for (std::size_t at = 0; at < records.size(); at += sizeof(Raw)) {
         if (const std::optional<Record> record = read(wire::read<Raw>(&records[at]))) {
@@ -79,18 +78,11 @@ void emit(wire::Bytes records, const std::string& file, const Reader& read, core
 void decode_host_extras(wire::Feed feed, wire::Bytes records, const std::string& file, const TickClock& clock,
                         HostNames& names, core::Outlet& outlet) {
     const Reader reader{clock, names, outlet.names()};
-    switch (feed) {
-        case wire::Feed::tx:
-            return emit<wire::TxInfo, TxMessage>(records, file, reader, outlet);
-        case wire::Feed::fusion_op_info:
-            return emit<wire::FusionInfo, Fusion>(records, file, reader, outlet);
-        case wire::Feed::graph_id_map:
-            return emit<wire::GraphIdMap, ModelName>(records, file, reader, outlet);
-        case wire::Feed::task_memory:
-            return emit<wire::TaskMemoryInfo, Allocation>(records, file, reader, outlet);
-        default:
-            throw std::logic_error(file + " has no decoder");
-    }
+    std::apply(
+        [&]<class... Raw>(const Raw&... /*kinds*/) {
+            ((feed == wire::feed_of<Raw> ? emit<Raw>(records, file, reader, outlet) : void()), ...);
+        },
+        wire::HostTableRecords{});
 }
 
 }  // namespace npupipe::actors

@@ -1,4 +1,4 @@
-// Decodes the host's records for the lesser tables: marks, fusions, models' names and allocations.
+// Decodes the host's records that only become rows of tables, such as marks, fusions and allocations.
 #pragma once
 
 #include "decode/host_names.hpp"
@@ -7,9 +7,7 @@
 
 namespace npupipe::actors {
 
-constexpr bool is_host_extra(wire::Feed feed) { return feed >= wire::Feed::tx && feed < wire::Feed::torch_ranges; }
-
-/// Emits whole records of such a feed as one batch. `file` is for messages.
+/// Emits whole records of a host table feed as one batch. `file` is for messages.
 void decode_host_extras(wire::Feed feed, wire::Bytes records, const std::string& file, const TickClock& clock,
                         HostNames& names, core::Outlet& outlet);
 

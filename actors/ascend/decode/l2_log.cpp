@@ -52,7 +52,7 @@ L2Counters L2Log::take_first() {
 }
 
 void L2Log::read_ahead() {
-    const std::size_t size = is_950_ ? sizeof(wire::SocPmu950) : sizeof(wire::L2Cache);
+    const std::size_t size = is_soc_pmu_ ? sizeof(wire::SocPmu950) : sizeof(wire::L2Cache);
     for (Next next = Next::data; ahead_.size() < reach && !has_ended_ && next != Next::dry;) {
         const std::size_t kept = uncut_.size();
         uncut_.resize(256 * size);
@@ -71,7 +71,7 @@ void L2Log::read_ahead() {
 }
 
 void L2Log::decode(const std::byte* record) {
-    if (!is_950_) {
+    if (!is_soc_pmu_) {
         const auto raw = wire::read<wire::L2Cache>(record);
         ahead_.push_back({{0, device_}, {{raw.task_id, raw.stream}, false}, raw.counters});
     } else if (const auto raw = wire::read<wire::SocPmu950>(record); raw.unit == wire::SocPmu950::l2_cache) {

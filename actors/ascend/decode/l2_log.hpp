@@ -17,8 +17,8 @@ public:
     /// How many records are searched for a task's.
     static constexpr std::size_t reach = 4096;
 
-    L2Log(std::unique_ptr<ByteSource> source, bool is_950, std::uint32_t device, core::Account& account)
-        : source_{std::move(source)}, is_950_{is_950}, device_{device}, account_{account} {}
+    L2Log(std::unique_ptr<ByteSource> source, bool is_soc_pmu, std::uint32_t device, core::Account& account)
+        : source_{std::move(source)}, is_soc_pmu_{is_soc_pmu}, device_{device}, account_{account} {}
 
     /// Appends the task's record, if it has one, and all before it.
     void on_task_end(wire::TaskKey key, std::int64_t end_ns, core::Batch& batch);
@@ -35,7 +35,7 @@ private:
     L2Counters take_first();
 
     std::unique_ptr<ByteSource> source_;
-    bool is_950_;
+    bool is_soc_pmu_;
     std::uint32_t device_;
     core::Account& account_;
     std::vector<std::byte> uncut_;

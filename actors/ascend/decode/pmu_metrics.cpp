@@ -9,7 +9,7 @@
 namespace npupipe::actors {
 namespace {
 
-using wire::Family;
+using wire::CoreTime;
 
 /// As printf rounds: by the exact value, although the product may have been rounded to a tie.
 double rounded(double value, double scale) {
@@ -69,9 +69,9 @@ std::vector<std::string> headers_of(const wire::GroupColumn& column, std::string
     return {column.form == wire::Form::bandwidth ? name + "(GB/s)" : name};
 }
 
-PmuMetrics::PmuMetrics(Family family, const PmuSetup& setup) : family_{family} {
+PmuMetrics::PmuMetrics(wire::Family family, const PmuSetup& setup) : chip_{wire::chip_of(family)} {
     add_side(false, setup.cube, setup.cube);
-    if (family != Family::ascend_310b) add_side(true, setup.vector, setup.cube);
+    if (chip_.has_vector_cores) add_side(true, setup.vector, setup.cube);
 
     const auto ratio_of = [this](std::string_view pipe) {
         const std::optional<std::size_t> plain = header_at(fmt::format("{}_ratio", pipe));
@@ -80,7 +80,7 @@ PmuMetrics::PmuMetrics(Family family, const PmuSetup& setup) : family_{family} {
     vec_ratio_ = ratio_of("vec");
     mac_ratio_ = ratio_of("mac");
     mte2_ratio_ = ratio_of("mte2");
-    has_memory_bound_ = vec_ratio_ && mac_ratio_ && mte2_ratio_;  // without a prefix, so only on 310B
+    has_memory_bound_ = vec_ratio_ && mac_ratio_ && mte2_ratio_;  // no prefix: a chip with one kind of core
     has_cube_utilization_ = header_at("mac_ratio") || header_at("aic_mac_ratio");
     if (has_memory_bound_) headers_.push_back({"memory_bound"});
     if (has_cube_utilization_) headers_.push_back({"cube_utilization(%)", NPUPIPE_METRIC_PERCENT});
@@ -94,7 +94,7 @@ std::optional<std::size_t> PmuMetrics::header_at(std::string_view name) const {
 
 /// A custom group's headers are named by the cube's events, on both sides.
 void PmuMetrics::add_side(bool is_vector, const PmuSide& setup, const PmuSide& named_by) {
-    const bool is_only_side = family_ == Family::ascend_310b;
+    const bool is_only_side = !chip_.has_vector_cores;
     const std::string_view prefix = is_only_side ? "" : is_vector ? "aiv_" : "aic_";
     sides_.push_back({is_vector});
     headers_.push_back({is_vector ? "aiv_time(us)" : "aicore_time(us)"});
@@ -105,7 +105,7 @@ void PmuMetrics::add_side(bool is_vector, const PmuSide& setup, const PmuSide& n
             headers_.push_back({fmt::format("{}r{:x}", prefix, named_by.events[i])});
             sides_.back().columns.emplace_back(i);
         }
-    } else if (const wire::PmuGroup* group = wire::find_group(family_, setup.group)) {
+    } else if (const wire::PmuGroup* group = wire::find_group(chip_.family, setup.group)) {
         const wire::Cores other = is_vector ? wire::Cores::cube : wire::Cores::vector;
         for (const wire::GroupColumn& column : group->columns) {
             if (is_only_side || column.cores != other) add_column(column, prefix, setup);
@@ -118,7 +118,7 @@ void PmuMetrics::add_side(bool is_vector, const PmuSide& setup, const PmuSide& n
 void PmuMetrics::add_column(const wire::GroupColumn& column, std::string_view prefix, const PmuSide& setup) {
     const std::size_t first_header = headers_.size();
     for (std::string& name : headers_of(column, prefix)) headers_.push_back({std::move(name)});
-    if (column.is_blank_on_310b && family_ == Family::ascend_310b) {
+    if (column.is_blank_on_310b && !chip_.has_vector_cores) {
         for (std::size_t i = first_header; i < headers_.size(); ++i) blanks_.push_back(i);
     }
     sides_.back().columns.emplace_back(column, setup.events);
@@ -127,19 +127,19 @@ void PmuMetrics::add_column(const wire::GroupColumn& column, std::string_view pr
 /// How long the task kept one kind of core busy.
 double PmuMetrics::time_us(const npupipe_task& task, const npupipe_counters& counters, std::uint32_t cores) const {
     // By way of seconds, as the vendor does, since that decides which way a half goes.
-    if (family_ == Family::ascend_950) return rounded(static_cast<double>(counters.elapsed_ns) / 1e9 * 1e6, 100);
+    if (chip_.core_time == CoreTime::measured)
+        return rounded(static_cast<double>(counters.elapsed_ns) / 1e9 * 1e6, 100);
     const double blocks = counters.is_main != 0 ? task.block_count : task.mix_block_count;
     const double hz = task.pmu->frequency_mhz * 1e6;
     if (blocks == 0 || cores == 0 || hz == 0) return 0;
     const double time = static_cast<double>(counters.cycles) * 1e6 / hz / blocks * std::ceil(blocks / cores);
-    return family_ == Family::ascend_310b ? rounded(time, 100) : time;
+    return chip_.core_time == CoreTime::cycles_at_rated_frequency ? rounded(time, 100) : time;
 }
 
 double* PmuMetrics::compute_side(const Side& side, const npupipe_task& task, const DeviceInfo& device,
                                  double* out) const {
     npupipe_counters counters = side.is_vector ? task.pmu->vector : task.pmu->cube;
-    // Without a count of the helping blocks, as at level 0, the vendor prints zeros although it has their records.
-    if (family_ == Family::ascend_910b && counters.is_main == 0 && task.mix_block_count == 0) counters = {};
+    if (chip_.exporter.needs_mix_block_count && counters.is_main == 0 && task.mix_block_count == 0) counters = {};
     const double time = time_us(task, counters, side.is_vector ? device.vector_cores : device.cube_cores);
     *out++ = time;
     *out++ = static_cast<double>(counters.cycles);
@@ -157,7 +157,7 @@ void PmuMetrics::compute(const npupipe_task& task, const DeviceInfo& device, std
     if (has_cube_utilization_) {
         const double cube_cycles = values[1];
         const double capacity = static_cast<double>(device.rated_mhz) * device.cube_cores;
-        const bool is_idle = family_ == Family::ascend_310b && printed(mac_ratio_) == 0;
+        const bool is_idle = chip_.exporter.zeroes_utilization_of_idle_cube && printed(mac_ratio_) == 0;
         *out++ = is_idle ? 0 : quotient(rounded(quotient(100 * cube_cycles, capacity), 1e6), duration_us(task));
     }
     for (const std::size_t blank : blanks_) values[blank] = std::numeric_limits<double>::quiet_NaN();

@@ -61,7 +61,7 @@ private:
     double time_us(const npupipe_task& task, const npupipe_counters& counters, std::uint32_t cores) const;
     double* compute_side(const Side& side, const npupipe_task& task, const DeviceInfo& device, double* out) const;
 
-    wire::Family family_;
+    const wire::Chip& chip_;
     std::vector<Header> headers_;
     std::vector<std::string> unknown_groups_;
     std::vector<Side> sides_;

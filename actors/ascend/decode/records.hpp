@@ -18,7 +18,7 @@ namespace npupipe::actors {
 using core::Name;
 
 enum PrivateKind : core::Kind {
-    track_kind = core::first_private_kind,
+    launch_record_kind = core::first_private_kind,
     basic_detail_kind,
     tensor_detail_kind,
     context_detail_kind,
@@ -46,7 +46,7 @@ struct CaptureRecord {
 enum class TaskClass : std::uint8_t {
     other,
     maintenance,  ///< has an id, but the vendor shows it under no name and the device need not log it
-    flip,         ///< likewise
+    flip,         ///< marks a wrap of the ids or a destroyed stream, and is treated in the same way
     // Kernels, from here on.
     ai_core,
     ai_vector,
@@ -60,14 +60,14 @@ enum class TaskClass : std::uint8_t {
 
 constexpr bool is_kernel(TaskClass task_class) { return task_class >= TaskClass::ai_core; }
 
-/// An entry of the host's task track.
+/// The host's record of a launch. The vendor calls it a task track.
 struct LaunchRecord {
-    static constexpr core::Kind kind = track_kind;
+    static constexpr core::Kind kind = launch_record_kind;
     enum class What : std::uint8_t {
         launch,
         xpu_launch,
         stream_end,
-        gap,  ///< an unknown number of tracks after this time are missing
+        gap,  ///< an unknown number of launch records after this time are missing
     };
 
     Ticks time;
@@ -187,7 +187,7 @@ struct LogEntry {
     bool is_end;
 };
 
-/// The device's word that a stream was destroyed.
+/// The device's report that a stream was destroyed.
 struct StreamEnd {
     static constexpr core::Kind kind = stream_end_kind;
 
@@ -196,7 +196,7 @@ struct StreamEnd {
     std::uint16_t stream;
 };
 
-/// The PMU counters of a task's main cores, or of some that helped.
+/// The PMU counters of a task's main cores, or of the cores that help a mixed kernel.
 struct Counters {
     static constexpr core::Kind kind = counters_kind;
 
@@ -233,7 +233,8 @@ struct TickSpan {
     void set_event(Ticks time, std::uint32_t request) { set_times(time, static_cast<Ticks>(~std::uint64_t{request})); }
 };
 
-/// Likewise a task. Its launch is in host ticks. Its start and end are in its device's ticks; an XPU's are the host's.
+/// A task whose time fields hold ticks. Its launch is in the host's ticks. Its start and end are in its device's ticks
+/// or, for an XPU task, in the host's.
 struct TickTask {
     static constexpr core::Kind kind = tick_task_kind;
 

@@ -7,14 +7,14 @@
 
 namespace npupipe::actors {
 
-/// No task starts before its launch, so the skew is at most any task's start less its launch. It is about that much
-/// for a task that found the device idle. These bounds never pick a match; they rule out those that cannot be.
+/// No task starts before its launch. So the skew is at most the shortest delay from a launch to its task's start, and
+/// close to that delay if the device was idle. These bounds never pick a match; they only rule out impossible ones.
 class ClockSkew {
 public:
     /// Allows for the time from a launch to its start on an idle device, and for the host's cores differing a little.
     static constexpr std::int64_t slack_ns = 200'000;
 
-    /// What is assumed of the skew's size until a task has shown it.
+    /// Until a task has been matched, the skew is taken to be at most `unknown_ns`, either way.
     explicit ClockSkew(std::int64_t unknown_ns) : unknown_ns_{unknown_ns} {}
     void assume_close() { unknown_ns_ = std::min<std::int64_t>(unknown_ns_, 5'000'000); }
 

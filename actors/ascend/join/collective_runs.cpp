@@ -28,7 +28,7 @@ bool is_master(const DeviceTask& task) {
 bool CollectiveRuns::is_over(const CollectiveRun& run, const DeviceTask& next) const {
     if (next.start_ns > run.end_ns + patience_ns_) return true;
     const Collective& collective = run.collective();
-    if (!next.launch || next.launch->track.stream != collective.only_stream) return false;
+    if (!next.launch || next.launch->record.stream != collective.only_stream) return false;
     return next.launch->time_ns > collective.last_launch_ns || next.replay > run.replay;
 }
 

@@ -31,10 +31,10 @@ struct CollectiveRun {
     Collective& collective() const { return *launch->communication->collective; }
 };
 
-/// A run takes its place ahead of its first task, and holds back all that follows until its last one has come.
+/// A run is emitted before its first task. So all later tasks are held back until the run's last task has come.
 class CollectiveRuns {
 public:
-    /// Past this many tasks behind a run, they go on without it.
+    /// If a run holds back more tasks than this, they are emitted, and the run follows when it ends.
     static constexpr std::size_t max_held = 1 << 16;
     static constexpr std::size_t max_open = 256;
 
@@ -56,11 +56,11 @@ public:
     }
 
     void add(DeviceTaskRef task, const DeviceInfo& device);
-    /// The next that can go out. With `flush`, no run holds anything back.
+    /// The next item that can be emitted. With `flush`, no run holds anything back.
     std::optional<Item> take(bool flush);
     void close_all();
 
-    /// When the first that is held started.
+    /// The start of the first item that is held.
     std::optional<std::int64_t> held_since() const;
 
 private:

@@ -52,10 +52,10 @@ void DeviceJoin::add(const LogEntry& entry) {
         evidence_.log_resumed_ns = device_.clock.unix_ns(entry.time);
         evidence_.skew.assume_close();
     }
-    if (effect.closed && effect.closed->is_set_aside) closed_aside_.push_back(std::move(effect.closed));
+    if (effect.closed && effect.closed->is_deferred) deferred_closed_.push_back(std::move(effect.closed));
     if (!effect.started) return;
     logged_until_ns_ = effect.started->start_ns;
-    effect.started->is_set_aside = by_end_ && effect.started->is_open;
+    effect.started->is_deferred = by_end_ && effect.started->is_open;
     by_start_.push_back(std::move(effect.started));
 }
 
@@ -63,7 +63,7 @@ void DeviceJoin::add(const LogEntry& entry) {
     const ClockSkew& skew = evidence_.skew;
     for (; identified_ < by_start_.size(); ++identified_) {
         DeviceTask& task = *by_start_[identified_];
-        // All that could speak for or against a match must have been read, whichever clock is ahead.
+        // Every launch record that could match must have been read, whichever clock is ahead.
         std::int64_t look_ahead_ns = ClockSkew::slack_ns;
         if (skew.is_known())
             look_ahead_ns = std::min(skew.most(task.start_ns) - skew.least(task.start_ns), patience_ns_);
@@ -113,7 +113,7 @@ bool DeviceJoin::identify(DeviceTask& task, bool can_wait) {
 /// the next, then its end was lost, and an end that it has been given belongs to a later run with the same id.
 void DeviceJoin::end_running(Stream& stream, const DeviceTask& next) {
     for (const DeviceTaskRef& task : stream.running) {
-        if (task->has_gone_out || task->missing_at_begin == next.missing_at_begin) continue;
+        if (task->was_emitted || task->missing_at_begin == next.missing_at_begin) continue;
         if (task->has_end && task->end > next.start) {
             task->has_end = false;
             evidence_.account.note(core::reason::begin_missing, 1, {device_.id, task->end_ns});
@@ -124,24 +124,24 @@ void DeviceJoin::end_running(Stream& stream, const DeviceTask& next) {
 }
 
 [[gnu::noinline]] void DeviceJoin::give_up(DeviceTask& task) {
-    if (task.is_open && task.is_set_aside) closed_aside_.push_back(&task);
+    if (task.is_open && task.is_deferred) deferred_closed_.push_back(&task);
     pairs_.give_up(task);
 }
 
 bool DeviceJoin::is_ready(const DeviceTask& task, const Now& now) const {
     if (!task.is_identified) return false;
-    if (task.is_open) return task.is_set_aside || now.is_flushing;
+    if (task.is_open) return task.is_deferred || now.is_flushing;
     if (!task.has_end) return true;
-    // A task that has started inside this one may yet show that its end is another's. That takes lost entries.
+    // If log entries were lost, a task that started during this one may still show that the end is not this one's.
     const bool may_be_mispaired = task.missing_at_end != task.missing_at_begin && identified_ < by_start_.size() &&
                                   by_start_.begin()[identified_]->start < task.end;
     if (may_be_mispaired) return false;
 
     const Launch* launch = task.launch.get();
-    if (launch == nullptr || launch->track.is_graph_task) return true;
+    if (launch == nullptr || launch->record.is_graph_task) return true;
     if (now.is_flushing) return now.watermark >= task.end_ns;
-    // Nothing says that a kernel is in no node. That shows only when none has ended around it for a long time.
-    const bool awaits_span = (is_kernel(launch->track.task_class) && !launch->in_node) ||
+    // No record says that a kernel is outside any node span. That is known only once none has come for a long time.
+    const bool awaits_span = (is_kernel(launch->record.task_class) && !launch->in_node) ||
                              (launch->communication && !launch->communication->collective) ||
                              (launch->awaits_model && launch->model == NPUPIPE_NONE);
     if (!awaits_span && launch->correlation_id != 0) return true;
@@ -162,34 +162,34 @@ DeviceTaskRef DeviceJoin::take_first() {
         identify(*by_start_.front(), false);
     }
     DeviceTaskRef task = by_start_.pop_front();
-    if (!task->is_open) return task->is_set_aside ? nullptr : task;
+    if (!task->is_open) return task->is_deferred ? nullptr : task;
 
-    task->is_set_aside = true;
-    open_aside_.push_back(std::move(task));
-    while (!open_aside_.empty() && !open_aside_.front()->is_open) open_aside_.pop_front();
-    if (open_aside_.size() > 2 * max_open) {
-        open_aside_.erase_if([](const DeviceTaskRef& held) { return !held->is_open; });
-        while (open_aside_.size() > max_open) give_up(*open_aside_.pop_front());
+    task->is_deferred = true;
+    deferred_open_.push_back(std::move(task));
+    while (!deferred_open_.empty() && !deferred_open_.front()->is_open) deferred_open_.pop_front();
+    if (deferred_open_.size() > 2 * max_open) {
+        deferred_open_.erase_if([](const DeviceTaskRef& held) { return !held->is_open; });
+        while (deferred_open_.size() > max_open) give_up(*deferred_open_.pop_front());
     }
     return nullptr;
 }
 
-DeviceTaskRef DeviceJoin::take_set_aside(const Now& now) {
-    if (closed_aside_.empty()) return nullptr;
-    const DeviceTask& task = *closed_aside_.front();
-    const bool must_go = closed_aside_.size() > max_open && task.is_identified;
-    return must_go || is_ready(task, now) ? closed_aside_.pop_front() : nullptr;
+DeviceTaskRef DeviceJoin::take_deferred(const Now& now) {
+    if (deferred_closed_.empty()) return nullptr;
+    const DeviceTask& task = *deferred_closed_.front();
+    const bool must_go = deferred_closed_.size() > max_open && task.is_identified;
+    return must_go || is_ready(task, now) ? deferred_closed_.pop_front() : nullptr;
 }
 
 void DeviceJoin::expire(core::Watermark watermark) {
-    if (watermark < 0 || watermark == core::end_of_time) return;  // it is no time yet, or no more
+    if (watermark < 0 || watermark == core::end_of_time) return;  // it is not a real time
     std::int64_t now_ns = std::clamp(logged_until_ns_, watermark - log_patience_ns_, watermark);
     if (identified_ < by_start_.size()) now_ns = std::min(now_ns, by_start_[identified_]->start_ns);
     for (auto& [id, stream] : streams_) stream.launches.expire(now_ns);
 }
 
 void DeviceJoin::close_all() {
-    while (!open_aside_.empty()) give_up(*open_aside_.pop_front());
+    while (!deferred_open_.empty()) give_up(*deferred_open_.pop_front());
     for (const DeviceTaskRef& task : by_start_) give_up(*task);
 }
 

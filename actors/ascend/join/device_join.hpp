@@ -1,4 +1,4 @@
-// Takes one device's tasks from their records to the moment when they can go out.
+// Joins the records of one device's tasks, and holds each task until it is ready to be emitted.
 #pragma once
 
 #include <chrono>
@@ -12,23 +12,24 @@
 
 namespace npupipe::actors {
 
-/// A task is first identified, in order of start, which finds its launch. It is ready once it has ended, no more can be
-/// learnt of its launch, and all tasks that started inside it have been identified.
+/// Tasks are identified in order of start: that finds their launches. A task is ready to be emitted once it has ended,
+/// all spans around its launch have come, and all tasks that started during it have been identified. A task that still
+/// runs when its turn comes may be deferred: it is then emitted when it ends.
 class DeviceJoin {
 public:
-    /// Tasks that are set aside while they run.
+    /// How many deferred tasks may be running.
     static constexpr std::size_t max_open = 1 << 16;
 
-    /// What is known of time, on the host's and the device's side alike.
+    /// The time that both the host's and the device's records have reached.
     struct Now {
         core::Watermark watermark;
-        bool is_flushing;  ///< do not wait for more than what has come
+        bool is_flushing;  ///< do not wait for further records
     };
 
     struct Settings {
         bool by_end = false;
         std::chrono::nanoseconds patience;
-        std::chrono::nanoseconds span_patience;   ///< for a span around a launch that has come
+        std::chrono::nanoseconds span_patience;   ///< how long a task waits for the spans around its launch
         std::chrono::nanoseconds log_patience{};  ///< how far the device's log may lag behind the watermark
     };
 
@@ -50,11 +51,11 @@ public:
     std::size_t held() const { return by_start_.size(); }
     const DeviceTask& first() const { return *by_start_.front(); }
     bool is_ready(const DeviceTask& task, const Now& now) const;
-    /// Removes the first, ready or not. Returns it, unless it is set aside to go out when it has ended.
+    /// Removes the first task, ready or not. Returns it, or null if it is deferred.
     DeviceTaskRef take_first();
 
-    /// Removes and returns a task that was set aside and is now ready, if there is one.
-    DeviceTaskRef take_set_aside(const Now& now);
+    /// Removes and returns a deferred task that is now ready, if there is one.
+    DeviceTaskRef take_deferred(const Now& now);
 
     /// No more records will come: no task stays open.
     void close_all();
@@ -86,9 +87,9 @@ private:
     std::vector<Stream*> by_id_;
 
     Fifo<DeviceTaskRef> by_start_;
-    std::size_t identified_ = 0;  ///< how many of those
-    Fifo<DeviceTaskRef> open_aside_;
-    Fifo<DeviceTaskRef> closed_aside_;
+    std::size_t identified_ = 0;  ///< how many of `by_start_`, from the front
+    Fifo<DeviceTaskRef> deferred_open_;
+    Fifo<DeviceTaskRef> deferred_closed_;
 };
 
 }  // namespace npupipe::actors

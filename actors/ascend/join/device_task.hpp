@@ -45,10 +45,10 @@ struct DeviceTaskFacts {
     bool has_begin = false;
     bool has_end = false;
     bool is_open = false;              ///< its end may still come
-    bool has_primary_subtask = false;  ///< one of context 0
-    bool is_set_aside = false;         ///< it goes out when it ends, not in its turn
+    bool has_primary_subtask = false;  ///< a sub-task with context 0
+    bool is_deferred = false;          ///< it is emitted when it ends, and not in order of start
     bool is_identified = false;
-    bool has_gone_out = false;
+    bool was_emitted = false;
 };
 
 struct DeviceTask : DeviceTaskFacts, Pooled<DeviceTask> {

@@ -20,7 +20,7 @@ public:
     /// Returns true if the event closes a span, and turns it into that span. Otherwise the event is kept.
     bool close(TickSpan& event);
 
-    /// Gives up an event that waits for its partner since before its model's id was loaded again, and returns it.
+    /// A model is being loaded. Drops and returns an unpaired event of an earlier model with the same id.
     std::optional<TickSpan> take_stale(const npupipe_span& load);
 
     void finish();

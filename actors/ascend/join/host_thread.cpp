@@ -15,7 +15,7 @@ constexpr bool runs_on_ai_cores(TaskClass task_class) {
 }  // namespace
 
 void HostThread::add(LaunchRef launch) {
-    const Ticks time = launch->track.time;
+    const Ticks time = launch->record.time;
     launch->awaits_model = model_start_.has_value();
     launches_.insert_sorted({time, std::move(launch)}, [](const Pending& pending) { return pending.time; });
     if (launches_.size() > max_launches) launches_.pop_front();
@@ -41,10 +41,10 @@ void HostThread::await_model_after(Ticks time, bool awaits) {
 
 void HostThread::add(const TickSpan& ticks) {
     const npupipe_span& span = ticks.span;
-    const bool is_node = span.level == words_.node;
+    const bool is_node = span.level == known_.node;
     if (is_node) read_node(ticks);
-    if (is_node && !gone_alone_.empty()) count_gone_inside(ticks);
-    const auto communication = span.level == words_.communication_level ? read_communication(ticks) : nullptr;
+    if (is_node && !nodeless_.empty()) note_late_operators(ticks);
+    const auto communication = span.level == known_.communication_level ? read_communication(ticks) : nullptr;
 
     passed_ = std::min(passed_, launches_.size());
     while (passed_ < launches_.size() && launches_[passed_].time <= ticks.end()) ++passed_;
@@ -59,9 +59,9 @@ void HostThread::add(const TickSpan& ticks) {
         // Of nested spans, the innermost node counts, but the outermost model and communication.
         if (is_node && !launch.in_node) {
             apply_node(span, launch);
-        } else if (span.level == words_.model) {
+        } else if (span.level == known_.model) {
             launch.model = span.model;
-        } else if (communication && !is_housekeeping(launch.track.task_class)) {
+        } else if (communication && !is_housekeeping(launch.record.task_class)) {
             launch.communication = std::make_shared<Communication>(*communication);
             launch.communication_item = span.item;
         }
@@ -101,28 +101,28 @@ void HostThread::read_node(const TickSpan& node) {
     });
 }
 
-/// A kernel inside any other node is treated as if it had been launched directly.
+/// Some node spans are no operators. A kernel inside one is treated as if it had been launched directly.
 bool HostThread::is_operator(const npupipe_span& node) const {
-    return node.name != words_.step_info && !core::view(node.item).starts_with("Lccl");
+    return node.name != known_.step_info && !core::view(node.item).starts_with("Lccl");
 }
 
-[[gnu::noinline]] void HostThread::count_gone_inside(const TickSpan& node) {
+[[gnu::noinline]] void HostThread::note_late_operators(const TickSpan& node) {
     const auto is_inside = [&](Ticks time) { return time > node.start() && time <= node.end(); };
-    if (gone_alone_.back() <= node.start() || !is_operator(node.span)) return;
-    account_.note(core::reason::operator_late, std::count_if(gone_alone_.begin(), gone_alone_.end(), is_inside));
-    gone_alone_.erase_if(is_inside);
+    if (nodeless_.back() <= node.start() || !is_operator(node.span)) return;
+    account_.note(core::reason::operator_late, std::count_if(nodeless_.begin(), nodeless_.end(), is_inside));
+    nodeless_.erase_if(is_inside);
 }
 
 void HostThread::apply_node(const npupipe_span& node, Launch& launch) const {
     launch.correlation_id = node.correlation_id;
     if (!is_operator(node)) return;
     launch.in_node = true;
-    if (!is_kernel(launch.track.task_class)) return;
-    if (launch.has_gone_out) account_.note(core::reason::operator_late);
+    if (!is_kernel(launch.record.task_class)) return;
+    if (launch.was_emitted) account_.note(core::reason::operator_late);
     launch.node_item = node.item;
     launch.info = info_;
     launch.tensors = tensors_;
-    if (contexts_ && runs_on_ai_cores(launch.track.task_class)) {
+    if (contexts_ && runs_on_ai_cores(launch.record.task_class)) {
         launch.has_contexts = true;
         launch.contexts.assign(contexts_->begin(), contexts_->end());
     }
@@ -130,7 +130,7 @@ void HostThread::apply_node(const npupipe_span& node, Launch& launch) const {
 
 [[gnu::noinline]] std::shared_ptr<Communication> HostThread::read_communication(const TickSpan& span) {
     auto found = std::make_shared<Communication>();
-    found->is_master = span.span.name == words_.master || span.span.name == words_.unnamed_master;
+    found->is_master = span.span.name == known_.master || span.span.name == known_.unnamed_master;
     claim<Transfer>(span, [&](const Held<Transfer>& held) {
         const Transfer& transfer = held.content;
         if (!transfer.only_lists) found->transfers.push_back(transfer);
@@ -156,19 +156,19 @@ void HostThread::apply_node(const npupipe_span& node, Launch& launch) const {
     communication.collective = collective_;
     launch.correlation_id = node.correlation_id;
     if (!communication.is_master) return;
-    const bool shares_stream = collective_->masters == 0 || collective_->only_stream == launch.track.stream;
-    collective_->only_stream = shares_stream ? std::optional{launch.track.stream} : std::nullopt;
+    const bool shares_stream = collective_->masters == 0 || collective_->only_stream == launch.record.stream;
+    collective_->only_stream = shares_stream ? std::optional{launch.record.stream} : std::nullopt;
     collective_->masters += communication.size();
     collective_->last_launch_ns = std::max(collective_->last_launch_ns, launch.time_ns);
 }
 
 bool HostThread::trim() {
     while (!launches_.empty() &&
-           (launches_.front().launch->has_gone_out || launches_.front().launch->has_one_holder())) {
+           (launches_.front().launch->was_emitted || launches_.front().launch->has_one_holder())) {
         const auto [time, launch] = launches_.pop_front();
-        if (launch->has_gone_out && !launch->in_node && is_kernel(launch->track.task_class)) {
-            gone_alone_.push_back(time);
-            if (gone_alone_.size() > max_gone_alone) gone_alone_.pop_front();
+        if (launch->was_emitted && !launch->in_node && is_kernel(launch->record.task_class)) {
+            nodeless_.push_back(time);
+            if (nodeless_.size() > max_nodeless) nodeless_.pop_front();
         }
         if (passed_ > 0) --passed_;
     }

@@ -4,15 +4,15 @@
 #include <cstddef>
 #include <tuple>
 
+#include "join/known_names.hpp"
 #include "join/launch.hpp"
-#include "join/vocabulary.hpp"
 #include "ledger/account.hpp"
 #include "support/fifo.hpp"
 
 namespace npupipe::actors {
 
-/// Everything goes by nesting in time: a span holds what is after its start and not after its end. Spans must come in
-/// order of end, after what they hold, so that the innermost is the first.
+/// All matching is by nesting in time: a span holds the records that are after its start and not after its end. Spans
+/// must come in order of end, and after the records that they hold. So the innermost span comes first.
 class HostThread {
 public:
     /// How far a span can reach back, and how deep spans can nest.
@@ -20,7 +20,7 @@ public:
     static constexpr std::size_t max_details = 1 << 13;
     static constexpr std::uint8_t max_depth = 64;
 
-    HostThread(const Vocabulary& words, core::Account& account) : words_{words}, account_{account} {}
+    HostThread(const KnownNames& known, core::Account& account) : known_{known}, account_{account} {}
 
     void add(LaunchRef launch);
     template <core::Kind Kind, class Content>
@@ -31,18 +31,19 @@ public:
     }
     void add(const TickSpan& ticks);
 
-    /// A model's span ends long after the launches in it, which wait for it if they know of it. Mostly it comes as two
-    /// events, so that its start is known. Once one has come as a single record, any launch may be in another.
+    /// A model span ends long after the launches in it, so their tasks must know to wait for it. It usually comes as
+    /// two events, and the first opens it. If a thread reports model spans as single records, all its launches must
+    /// wait.
     void open_model(Ticks start);
     void close_model(Ticks start, Ticks end);
     void expect_model_spans() { open_model(Ticks{0}); }
 
-    /// Lets go of launches that have gone out. Returns whether nothing else waits.
+    /// Frees the launches whose tasks have been emitted. Returns whether the thread holds nothing more.
     bool trim();
     void finish();
 
 private:
-    static constexpr std::size_t max_gone_alone = 4096;
+    static constexpr std::size_t max_nodeless = 4096;
 
     struct Pending {
         Ticks time;
@@ -67,20 +68,21 @@ private:
     void await_model_after(Ticks time, bool awaits);
     void read_node(const TickSpan& node);
     bool is_operator(const npupipe_span& node) const;
-    void count_gone_inside(const TickSpan& node);
+    void note_late_operators(const TickSpan& node);
     void apply_node(const npupipe_span& node, Launch& launch) const;
     std::shared_ptr<Communication> read_communication(const TickSpan& span);
     void join_collective(const npupipe_span& node, Launch& launch);
 
-    const Vocabulary& words_;
+    const KnownNames& known_;
     core::Account& account_;
     Fifo<Pending> launches_;
-    std::size_t passed_ = 0;  ///< how many of them were not after the last span's end
+    std::size_t passed_ = 0;  ///< how many of `launches_` are not after the last span's end
     std::tuple<Waiting<OperatorInfo>, Waiting<decltype(TensorDetail::content)>,
                Waiting<decltype(ContextDetail::content)>, Waiting<CommunicationInfo>, Waiting<Transfer>>
         details_;
-    Fifo<Ticks> gone_alone_;  ///< the launches of the latest kernels that went out in no node, which may yet come
-    std::optional<Ticks> model_start_;  ///< of the outermost one that is open
+    /// The launch times of the latest kernels that were emitted without a node span. That span may still come.
+    Fifo<Ticks> nodeless_;
+    std::optional<Ticks> model_start_;  ///< of the outermost model span that is open
 
     // The details of the node span at hand.
     std::optional<OperatorInfo> info_;

@@ -15,11 +15,11 @@ Join::Join(std::shared_ptr<const CaptureInfo> capture, const Settings& settings,
     : capture_{std::move(capture)},
       settings_{settings},
       account_{account},
-      words_{names},
+      known_{names},
       events_{account},
-      xpus_{words_, account},
+      xpus_{known_, account},
       collectives_{settings.by_end, settings.patience.count(), account},
-      writer_{*capture_, words_, account} {
+      writer_{*capture_, known_, account} {
     for (const DeviceInfo& info : capture_->devices) {
         by_id_.resize(std::max<std::size_t>(by_id_.size(), info.id + 1));
         by_id_[info.id] = &devices_.emplace_back(*capture_, info, settings, account);
@@ -30,44 +30,44 @@ Join::Join(std::shared_ptr<const CaptureInfo> capture, const Settings& settings,
 HostThread& Join::thread(std::uint32_t id) {
     if (last_thread_.second == nullptr || last_thread_.first != id) {
         std::unique_ptr<HostThread>& thread = threads_[id];
-        if (!thread) thread = std::make_unique<HostThread>(words_, account_);
+        if (!thread) thread = std::make_unique<HostThread>(known_, account_);
         last_thread_ = {id, thread.get()};
     }
     return *last_thread_.second;
 }
 
-void Join::add(const LaunchRecord& track) {
-    // A gap before the first track has no time.
-    const bool has_time = capture_->host_clock.is_plausible(track.time);
-    const std::int64_t time_ns = has_time ? capture_->host_clock.unix_ns(track.time) : 0;
-    if (track.what == LaunchRecord::What::gap) {
+void Join::add(const LaunchRecord& record) {
+    // A gap before the first launch record has no time.
+    const bool has_time = capture_->host_clock.is_plausible(record.time);
+    const std::int64_t time_ns = has_time ? capture_->host_clock.unix_ns(record.time) : 0;
+    if (record.what == LaunchRecord::What::gap) {
         for (DeviceJoin& device : devices_) device.add_host_gap(time_ns);
-    } else if (track.what != LaunchRecord::What::stream_end) {
-        return add_launch(track, time_ns);
-    } else if (DeviceJoin* owner = device(track.device)) {
-        owner->stream(track.stream).end_on_host(time_ns);
+    } else if (record.what != LaunchRecord::What::stream_end) {
+        return add_launch(record, time_ns);
+    } else if (DeviceJoin* owner = device(record.device)) {
+        owner->stream(record.stream).end_on_host(time_ns);
     }
     account_.consumed += 1;
 }
 
-void Join::add_launch(const LaunchRecord& track, std::int64_t time_ns) {
-    const bool is_xpu = track.what == LaunchRecord::What::xpu_launch;
-    DeviceJoin* owner = device(track.device);
-    if (!is_xpu && owner == nullptr) return account_.drop(core::reason::task_missing, 1, {track.device, time_ns});
+void Join::add_launch(const LaunchRecord& record, std::int64_t time_ns) {
+    const bool is_xpu = record.what == LaunchRecord::What::xpu_launch;
+    DeviceJoin* owner = device(record.device);
+    if (!is_xpu && owner == nullptr) return account_.drop(core::reason::task_missing, 1, {record.device, time_ns});
     if (launches_.in_use() >= max_launches)
-        return account_.drop(core::reason::launch_limit, 1, {track.device, time_ns});
+        return account_.drop(core::reason::launch_limit, 1, {record.device, time_ns});
 
     LaunchRef launch = launches_.make();
-    launch->track = track;
+    launch->record = record;
     launch->time_ns = time_ns;
     launch->seen_ns = time_ns;
     if (time_ns < watermark_) late_launches_.push_back(launch);
     if (is_xpu) {
         xpus_.add(launch);
     } else {
-        owner->stream(track.stream).add(launch);
+        owner->stream(record.stream).add(launch);
     }
-    thread(track.thread).add(std::move(launch));
+    thread(record.thread).add(std::move(launch));
 }
 
 void Join::add(const GraphDetail& detail) {
@@ -79,8 +79,8 @@ void Join::add(const GraphDetail& detail) {
 [[gnu::flatten]] std::size_t Join::add(std::span<TickSpan> spans) {
     std::size_t kept = 0;
     for (TickSpan& span : spans) {
-        const bool is_model = span.span.level == words_.model;
-        const bool is_load = span.span.name == words_.model_load || span.span.name == words_.unnamed_model_load;
+        const bool is_model = span.span.level == known_.model;
+        const bool is_load = span.span.name == known_.model_load || span.span.name == known_.unnamed_model_load;
         if (is_model && is_load) forget_earlier_model(span.span);
         HostThread& owner = thread(span.span.thread);
         if (!span.is_event()) {
@@ -98,8 +98,8 @@ void Join::add(const GraphDetail& detail) {
     return kept;
 }
 
-/// An event does not say whether it begins or ends. One that lost its partner would pair with an event of the next
-/// model to have its id, and put all between the two into that model.
+/// An event does not say whether it begins or ends a span. If its partner was lost, it would pair with an event of the
+/// next model that has the same id, and all launches between the two would seem to be in that model.
 [[gnu::noinline]] void Join::forget_earlier_model(const npupipe_span& load) {
     while (const std::optional<TickSpan> event = events_.take_stale(load)) {
         thread(event->span.thread).close_model(event->start(), event->start());
@@ -150,7 +150,7 @@ bool Join::release(core::Batch& tasks, std::size_t most, bool flush) {
     }
     for (DeviceJoin& device : devices_) {
         while (tasks.size() < most) {
-            DeviceTaskRef task = device.take_set_aside(now);
+            DeviceTaskRef task = device.take_deferred(now);
             if (!task) break;
             pass_on(std::move(task), device.device(), tasks);
             release_collectives(tasks, most, flush);

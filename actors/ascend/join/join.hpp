@@ -17,7 +17,7 @@ namespace npupipe::actors {
 
 class Join {
 public:
-    /// Past this many tasks in the queue, the first goes out as it is or, if it is still running, later.
+    /// If more tasks than this are held, the first is emitted as it is, or deferred if it still runs.
     static constexpr std::size_t max_held_tasks = 1 << 16;
     static constexpr std::size_t max_launches = 1 << 21;
 
@@ -26,13 +26,13 @@ public:
     Join(std::shared_ptr<const CaptureInfo> capture, const Settings& settings, core::Names& names,
          core::Account& account);
 
-    void add(const LaunchRecord& track);
+    void add(const LaunchRecord& record);
     void add(const GraphDetail& detail);
     template <core::Kind Kind, class Content>
     void add(const Detail<Kind, Content>& detail) {
         thread(detail.thread).add(detail);
     }
-    /// Returns how many spans are left at the front: events are kept, and come back as spans.
+    /// Replaces each pair of events by a span, moves the spans to the front, and returns their number.
     std::size_t add(std::span<TickSpan> spans);
     TickTask add(const XpuRun& run);
     void add(const LogEntry& entry) { device(entry.device)->add(entry); }
@@ -46,7 +46,7 @@ public:
     /// Returns whether there may be more.
     bool release(core::Batch& tasks, std::size_t most, bool flush);
 
-    /// No task that is still to go out in its turn starts before this.
+    /// No task that is still held, other than a deferred one, starts before this time.
     core::Watermark held_since() const;
 
     /// Accounts for what is left, after all tasks have been released at the end of time.
@@ -55,7 +55,7 @@ public:
 private:
     HostThread& thread(std::uint32_t id);
     DeviceJoin* device(std::uint32_t id) { return id < by_id_.size() ? by_id_[id] : nullptr; }
-    void add_launch(const LaunchRecord& track, std::int64_t time_ns);
+    void add_launch(const LaunchRecord& record, std::int64_t time_ns);
     void forget_earlier_model(const npupipe_span& load);
     void pass_on(DeviceTaskRef task, const DeviceInfo& device, core::Batch& tasks);
     void release_collectives(core::Batch& tasks, std::size_t most, bool flush);
@@ -65,16 +65,16 @@ private:
     std::shared_ptr<const CaptureInfo> capture_;
     Settings settings_;
     core::Account& account_;
-    Vocabulary words_;
+    KnownNames known_;
     Pool<Launch> launches_;
-    std::vector<LaunchRef> late_launches_;  ///< that have come behind the watermark, since it was given
+    std::vector<LaunchRef> late_launches_;  ///< older than the watermark, and added since it last moved
     boost::unordered_flat_map<std::uint32_t, std::unique_ptr<HostThread>> threads_;
     std::pair<std::uint32_t, HostThread*> last_thread_{0, nullptr};
     EventPairs events_;
     XpuJoin xpus_;
     std::deque<DeviceJoin> devices_;
     std::vector<DeviceJoin*> by_id_;
-    std::vector<std::int64_t> latest_start_ns_;  ///< that has gone out, by device id
+    std::vector<std::int64_t> latest_start_ns_;  ///< of the tasks emitted so far, by device id
     CollectiveRuns collectives_;
     TaskWriter writer_;
     core::Watermark watermark_ = core::start_of_time;

@@ -1,4 +1,4 @@
-// A launch: a track, and what the spans around it said.
+// A launch: its launch record, and what the spans around it tell about it.
 #pragma once
 
 #include <cstdint>
@@ -11,16 +11,16 @@
 
 namespace npupipe::actors {
 
-/// Whether the vendor's tables leave this type's track out.
+/// Whether the vendor's tables ignore launch records of this type.
 constexpr bool is_housekeeping(TaskClass task_class) {
     return task_class == TaskClass::maintenance || task_class == TaskClass::flip;
 }
 
 struct LaunchFacts {
-    LaunchRecord track{};
+    LaunchRecord record{};
     std::int64_t time_ns = 0;
-    std::int64_t seen_ns = 0;  ///< later than that, if its track came behind the watermark
-    std::int64_t serial = 0;   ///< its id, counted on past the wraps of its stream
+    std::int64_t seen_ns = 0;       ///< when the join saw it: `time_ns`, or later if its record came late
+    std::int64_t unwrapped_id = 0;  ///< its id, plus 65,536 for each wrap of its stream's ids
 
     // From the spans of its thread.
     std::uint64_t correlation_id = 0;
@@ -30,14 +30,14 @@ struct LaunchFacts {
     std::uint8_t spans_around = 0;
     bool in_node = false;
     bool has_contexts = false;
-    bool awaits_model = false;  ///< a model span may yet end around it
+    bool awaits_model = false;  ///< it may lie in a model span that has not ended yet
 
     /// From the details in its node or, for a captured graph's kernel, from its own description.
     std::optional<OperatorInfo> info;
 
     std::uint32_t graph_model = NPUPIPE_NONE;
     std::uint32_t replays = 0;
-    bool has_gone_out = false;
+    bool was_emitted = false;
 };
 
 struct Launch : LaunchFacts, Pooled<Launch> {

@@ -12,7 +12,7 @@
 
 namespace npupipe::actors {
 
-inline constexpr std::int64_t never = std::numeric_limits<std::int64_t>::max();
+inline constexpr std::int64_t far_future = std::numeric_limits<std::int64_t>::max();
 inline constexpr std::int64_t long_ago = std::numeric_limits<std::int64_t>::min();
 
 struct LaunchEvidence {
@@ -21,23 +21,23 @@ struct LaunchEvidence {
     bool has_process_wide_ids;
     ClockSkew skew;
 
-    /// Host times after which an unknown number of tracks are missing.
+    /// Host times after which an unknown number of launch records are missing.
     std::set<std::int64_t> host_gaps;
     /// When the device's log last resumed after an unknown number of missing entries.
     std::int64_t log_resumed_ns = long_ago;
     /// With process-wide ids, the stream of each launch that is held.
     boost::unordered_flat_map<std::uint32_t, std::uint16_t> stream_of;
 
-    /// The last gap in the tracks that starts before a host time.
+    /// The start of the last gap in the launch records before a host time.
     std::int64_t host_gap_before(std::int64_t time_ns) const {
         const auto later = host_gaps.lower_bound(time_ns);
         return later == host_gaps.begin() ? long_ago : *std::prev(later);
     }
 
-    /// Accounts for a launch that leaves its table. The reason is null if it has run.
+    /// Accounts for a launch that is no longer kept. `reason` is null if its task has run.
     void retire(const Launch& launch, const core::Reason* reason) {
-        if (has_process_wide_ids) stream_of.erase(launch.track.id);
-        if (reason == nullptr || is_housekeeping(launch.track.task_class)) {
+        if (has_process_wide_ids) stream_of.erase(launch.record.id);
+        if (reason == nullptr || is_housekeeping(launch.record.task_class)) {
             account.consumed += 1;
         } else {
             account.drop(*reason, 1, {device, launch.time_ns});

@@ -5,21 +5,21 @@
 namespace npupipe::actors {
 namespace {
 
-/// How far apart two threads' tracks can be when they race for a stream.
-constexpr std::int64_t race_reach = 64;
+/// When two threads launch on one stream, their records can be out of order by this many ids.
+constexpr std::int64_t max_race_distance = 64;
 /// No stream is destroyed and made again in less time. In real captures, making one takes 0.5 to 3 ms.
-constexpr std::int64_t least_rebirth_ns = 500'000;
-/// How many lost tracks can hide in a wrap before it looks like a new life.
-constexpr std::int64_t wrap_reach = 4096;
+constexpr std::int64_t least_recreation_ns = 500'000;
+/// If more launch records than this are lost around a wrap, it looks like a new generation.
+constexpr std::int64_t max_lost_at_wrap = 4096;
 constexpr std::size_t max_graph_kernels = 1 << 16;
 constexpr std::size_t max_tensors = 1 << 16;
 
-Launch* with_serial(Fifo<LaunchRef>& launches, std::int64_t serial) {
+Launch* with_unwrapped_id(Fifo<LaunchRef>& launches, std::int64_t unwrapped_id) {
     if (launches.empty()) return nullptr;
-    if (launches.front()->serial == serial) return launches.front().get();
-    const LaunchRef* found = std::partition_point(launches.begin(), launches.end(),
-                                                  [&](const LaunchRef& launch) { return launch->serial < serial; });
-    return found != launches.end() && (*found)->serial == serial ? found->get() : nullptr;
+    if (launches.front()->unwrapped_id == unwrapped_id) return launches.front().get();
+    const LaunchRef* found = std::partition_point(
+        launches.begin(), launches.end(), [&](const LaunchRef& launch) { return launch->unwrapped_id < unwrapped_id; });
+    return found != launches.end() && (*found)->unwrapped_id == unwrapped_id ? found->get() : nullptr;
 }
 
 }  // namespace
@@ -30,57 +30,60 @@ std::int64_t StreamGeneration::distance(std::uint32_t from, std::uint32_t to) co
     return static_cast<std::int16_t>(to - from);
 }
 
-Launch* StreamGeneration::find_serial(std::int64_t serial) {
-    Launch* launch = with_serial(waiting_, serial);
-    return launch != nullptr ? launch : with_serial(graph_, serial);
+Launch* StreamGeneration::find_unwrapped(std::int64_t unwrapped_id) {
+    Launch* launch = with_unwrapped_id(waiting_, unwrapped_id);
+    return launch != nullptr ? launch : with_unwrapped_id(graph_, unwrapped_id);
 }
 
-/// Nothing if the ids have started again.
-std::optional<std::int64_t> StreamGeneration::serial_for(const Launch& launch) {
-    const LaunchRecord& track = launch.track;
-    if (!newest_) return track.id;
-    const std::int64_t ahead = distance(newest_->id, track.id);
-    const std::int64_t nearest = newest_->serial + ahead;
-    const bool is_straggler = launch.time_ns <= last_launch_ns_;
-    if (ahead > 0 && (track.id > newest_->id || ahead < wrap_reach)) return nearest;
-    if (ahead <= 0 && is_straggler) return nearest;
+/// Nothing if the ids have started again, which means that the stream was destroyed and made anew.
+std::optional<std::int64_t> StreamGeneration::unwrap_id(const Launch& launch) {
+    const LaunchRecord& record = launch.record;
+    if (!newest_) return record.id;
+    const std::int64_t ahead = distance(newest_->id, record.id);
+    const std::int64_t nearest = newest_->unwrapped_id + ahead;
+    const bool is_out_of_order = launch.time_ns <= last_launch_ns_;
+    if (ahead > 0 && (record.id > newest_->id || ahead < max_lost_at_wrap)) return nearest;
+    if (ahead <= 0 && is_out_of_order) return nearest;
 
-    const bool is_free = nearest > taken_serial_ && find_serial(nearest) == nullptr;
-    const bool may_start_life = !evidence_->has_process_wide_ids && track.id < race_reach &&
-                                launch.time_ns - last_launch_ns_ >= least_rebirth_ns;
-    const bool lost_a_race = ahead > -race_reach && track.thread != newest_->thread && is_free && !may_start_life;
-    const bool is_retry = ahead == 0 && track.id > 0 && !track.is_graph_task && nearest > taken_serial_;
+    const bool is_free = nearest > last_run_id_ && find_unwrapped(nearest) == nullptr;
+    const bool may_start_generation = !evidence_->has_process_wide_ids && record.id < max_race_distance &&
+                                      launch.time_ns - last_launch_ns_ >= least_recreation_ns;
+    const bool lost_a_race =
+        ahead > -max_race_distance && record.thread != newest_->thread && is_free && !may_start_generation;
+    const bool is_retry = ahead == 0 && record.id > 0 && !record.is_graph_task && nearest > last_run_id_;
     if (ahead <= 0 && (lost_a_race || is_retry)) return nearest;
 
-    const bool follows_gap = !track.is_graph_task && evidence_->host_gap_before(launch.time_ns) >= last_launch_ns_;
-    if (evidence_->has_process_wide_ids || (!follows_gap && track.id <= newest_->id)) return std::nullopt;
-    return newest_->serial + 1 + static_cast<std::uint16_t>(track.id - newest_->id - 1);
+    const bool follows_gap = !record.is_graph_task && evidence_->host_gap_before(launch.time_ns) >= last_launch_ns_;
+    if (evidence_->has_process_wide_ids || (!follows_gap && record.id <= newest_->id)) return std::nullopt;
+    return newest_->unwrapped_id + 1 + static_cast<std::uint16_t>(record.id - newest_->id - 1);
 }
 
 bool StreamGeneration::add(const LaunchRef& launch) {
-    const std::optional<std::int64_t> serial = serial_for(*launch);
-    if (!serial) return false;
-    launch->serial = *serial;
-    const LaunchRecord& track = launch->track;
-    if (newest_ && *serial <= newest_->serial) {
-        const Launch* twin = find_serial(*serial);
-        if (twin != nullptr && !twin->track.is_graph_task && twin->time_ns < launch->time_ns) {
-            evidence_->retire(*twin, &core::reason::launch_not_run);  // it failed, and gave its id back
-            waiting_.erase_if([&](const LaunchRef& other) { return other == twin; });
-        } else if (twin != nullptr || (!track.is_graph_task && *serial <= taken_serial_)) {
-            // A model's tracks are sent again whenever profiling starts.
-            const bool is_repeat = twin != nullptr && twin->time_ns == launch->time_ns;
+    const std::optional<std::int64_t> unwrapped_id = unwrap_id(*launch);
+    if (!unwrapped_id) return false;
+    launch->unwrapped_id = *unwrapped_id;
+    const LaunchRecord& record = launch->record;
+    if (newest_ && *unwrapped_id <= newest_->unwrapped_id) {
+        const Launch* same_id = find_unwrapped(*unwrapped_id);
+        if (same_id != nullptr && !same_id->record.is_graph_task && same_id->time_ns < launch->time_ns) {
+            evidence_->retire(*same_id, &core::reason::launch_not_run);  // it failed, and its id was used again
+            waiting_.erase_if([&](const LaunchRef& other) { return other == same_id; });
+        } else if (same_id != nullptr || (!record.is_graph_task && *unwrapped_id <= last_run_id_)) {
+            // A model's launch records are sent again whenever profiling starts.
+            const bool is_repeat = same_id != nullptr && same_id->time_ns == launch->time_ns;
             evidence_->account.drop(is_repeat ? core::reason::record_repeated : core::reason::launch_late, 1,
                                     {evidence_->device, launch->time_ns});
             return true;
         }
     } else {
-        newest_ = Newest{track.id, track.thread, *serial};
+        newest_ = Newest{record.id, record.thread, *unwrapped_id};
     }
     first_launch_ns_ = std::min(first_launch_ns_, launch->time_ns);
     last_launch_ns_ = std::max(last_launch_ns_, launch->time_ns);
-    if (evidence_->has_process_wide_ids) evidence_->stream_of[track.id] = track.stream;
-    (track.is_graph_task ? graph_ : waiting_).insert_sorted(launch, [](const LaunchRef& held) { return held->serial; });
+    if (evidence_->has_process_wide_ids) evidence_->stream_of[record.id] = record.stream;
+    (record.is_graph_task ? graph_ : waiting_).insert_sorted(launch, [](const LaunchRef& held) {
+        return held->unwrapped_id;
+    });
     return true;
 }
 
@@ -102,20 +105,21 @@ Launch* StreamGeneration::find(std::uint32_t id) {
     for (Fifo<LaunchRef>* launches : {&waiting_, &graph_}) {
         if (launches->empty()) continue;
         const Launch& oldest = *launches->front();
-        if (Launch* launch = with_serial(*launches, oldest.serial + distance(oldest.track.id, id))) return launch;
+        if (Launch* launch = with_unwrapped_id(*launches, oldest.unwrapped_id + distance(oldest.record.id, id)))
+            return launch;
     }
     return nullptr;
 }
 
 bool StreamGeneration::has_passed(std::uint32_t id) const {
-    return closed_ns_ != never || (!waiting_.empty() && distance(id, newest_->id) > race_reach);
+    return closed_ns_ != far_future || (!waiting_.empty() && distance(id, newest_->id) > max_race_distance);
 }
 
 std::uint32_t StreamGeneration::take(Launch& launch, const core::Reason& why_skipped) {
     if (launch.replays == 0) describe(launch);
-    const bool starts_again = launch.serial <= std::exchange(taken_serial_, launch.serial);
-    if (launch.track.is_graph_task) {
-        // Counting only this launch's runs would fall behind after one of them was lost.
+    const bool starts_again = launch.unwrapped_id <= std::exchange(last_run_id_, launch.unwrapped_id);
+    if (launch.record.is_graph_task) {
+        // The graph's count is used too, since this launch's own count misses the runs whose records were lost.
         replay_ = std::max(launch.replays + 1, replay_ + (starts_again ? 1 : 0));
         return launch.replays = replay_;
     }
@@ -126,7 +130,7 @@ std::uint32_t StreamGeneration::take(Launch& launch, const core::Reason& why_ski
 
 void StreamGeneration::describe(Launch& launch) {
     if (kernels_.empty()) return;
-    const auto kernel = kernels_.find(launch.track.id);
+    const auto kernel = kernels_.find(launch.record.id);
     if (kernel == kernels_.end()) return;
     if (!launch.in_node) {
         launch.graph_model = kernel->second.model;
@@ -149,7 +153,7 @@ void StreamGeneration::expire_overtaken(std::int64_t time_ns) {
 }
 
 void StreamGeneration::expire_all() {
-    expire_before(never);
+    expire_before(far_future);
     while (!graph_.empty()) {
         const LaunchRef launch = graph_.pop_front();
         evidence_->retire(*launch, launch->replays > 0 ? nullptr : &core::reason::graph_not_run);

@@ -1,4 +1,4 @@
-// Finds the launch of each task of one stream id, across the streams that have had that id.
+// Finds the launch of each task of one stream id, in all generations of that id.
 #pragma once
 
 #include <cstdint>
@@ -11,9 +11,9 @@
 
 namespace npupipe::actors {
 
-/// Host and device each report a stream's end, so counting the ends tells which life a task belongs to. An end that was
-/// lost shows in ids that start again. Only where the count leads to a life that cannot be the task's, going by the
-/// clocks with all their error, is another one taken, and only if no third one could be.
+/// The host and the device each report when a stream is destroyed, so counting those reports tells which generation a
+/// task belongs to. If a report is lost, ids that start again show it. Times are used only if the counted generation
+/// cannot be the task's, even allowing for the clocks' error, and then only if exactly one other generation can be.
 class StreamLaunches {
 public:
     struct Task {
@@ -27,47 +27,49 @@ public:
         std::size_t graph_size = 0;  ///< how many tasks this stream runs with each replay
     };
 
-    explicit StreamLaunches(LaunchEvidence& evidence) : evidence_{evidence} { lives_.emplace_back(evidence, long_ago); }
+    explicit StreamLaunches(LaunchEvidence& evidence) : evidence_{evidence} {
+        generations_.emplace_back(evidence, long_ago);
+    }
 
     void add(const LaunchRef& launch);
     void add(const GraphDetail& detail, std::int64_t time_ns);
     void end_on_host(std::int64_t time_ns);
     void end_on_device(std::int64_t time_ns) { device_ends_.push_back(time_ns); }
 
-    /// For tasks in order of start. Returns nothing if the launch may still come, unless the caller cannot wait.
+    /// Tasks must come in order of start. With `can_wait`, returns nothing if the launch record may still come.
     std::optional<Match> match(const Task& task, bool can_wait);
 
-    /// No task that starts before this device time is left to match.
+    /// Frees what is no longer needed, once all tasks that start before this device time have been matched.
     void expire(std::int64_t now_ns);
     void finish();
 
 private:
     struct Model {
         std::uint32_t id;
-        std::int64_t whole_by_ns = never;
+        std::int64_t complete_ns = far_future;  ///< the host time by which its capture had ended
     };
 
-    StreamGeneration* life_at(std::int64_t host_ns);
-    StreamGeneration* life(std::uint64_t number);
+    StreamGeneration* generation_at(std::int64_t host_ns);
+    StreamGeneration* numbered(std::uint64_t number);
     void pass_device_ends(std::int64_t now_ns);
-    bool could_hold(const StreamGeneration& life, std::int64_t start_ns) const;
-    std::uint64_t counted_life(const Task& task);
-    std::optional<std::uint64_t> choose_life(const Task& task, std::uint64_t counted);
-    std::optional<std::uint64_t> only_life_for(const Task& task);
-    std::uint32_t model_of(const Launch& launch, const StreamGeneration& life, std::int64_t start_ns);
+    bool could_hold(const StreamGeneration& generation, std::int64_t start_ns) const;
+    std::uint64_t counted_generation(const Task& task);
+    std::optional<std::uint64_t> choose_generation(const Task& task, std::uint64_t counted);
+    std::optional<std::uint64_t> only_generation_for(const Task& task);
+    std::uint32_t model_of(const Launch& launch, const StreamGeneration& generation, std::int64_t start_ns);
     Launch* find(const Task& task, std::uint64_t number, bool was_counted);
 
     LaunchEvidence& evidence_;
-    std::deque<StreamGeneration> lives_;
-    std::uint64_t first_number_ = 0;        ///< of the oldest life that is held
+    std::deque<StreamGeneration> generations_;
+    std::uint64_t first_number_ = 0;        ///< of the oldest generation that is kept
     std::map<std::int64_t, Model> models_;  ///< the graphs that were captured into this stream id, by host time
 
     // The device's side.
     Fifo<std::int64_t> device_ends_;
     std::int64_t last_device_end_ns_ = long_ago;
-    std::uint64_t counted_ = 0;             ///< the life that the device is in, going by the count
-    std::optional<std::uint64_t> matched_;  ///< the life of the last match
-    std::optional<std::uint64_t> ended_;    ///< that of the last match before the device's last end
+    std::uint64_t counted_ = 0;             ///< the device's generation, by counting its reports
+    std::optional<std::uint64_t> matched_;  ///< the generation of the last match
+    std::optional<std::uint64_t> ended_;    ///< the generation that last matched before the stream was destroyed
     std::optional<std::uint32_t> last_id_;
     std::uint32_t missing_ = 0;
 };

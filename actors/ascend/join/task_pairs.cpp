@@ -38,7 +38,7 @@ TaskPairs::Effect TaskPairs::add(const LogEntry& entry) {
         return effect;
     }
 
-    hand_out_counters(entry.time);
+    assign_counters(entry.time);
     const auto open = open_.find(packed(entry.key));
     if (open == open_.end() || entry.time < open->second->start) {
         effect.started = start();
@@ -67,14 +67,14 @@ void TaskPairs::give_up(DeviceTask& task) {
 void TaskPairs::add(const Counters& counters) {
     counters_.push_back(counters);
     if (counters_.size() <= max_waiting_counters) return;
-    if (!hand_out(counters_.front())) return drop_first_counters();
+    if (!assign(counters_.front())) return drop_first_counters();
     counters_.pop_front();
 }
 
 /// Counters belong to the task with their key that was running when they ended.
-void TaskPairs::hand_out_counters(Ticks until) {
+void TaskPairs::assign_counters(Ticks until) {
     while (!counters_.empty() && counters_.front().end <= until) {
-        if (hand_out(counters_.front())) {
+        if (assign(counters_.front())) {
             counters_.pop_front();
         } else if (counters_.front().end < until) {
             drop_first_counters();
@@ -84,7 +84,7 @@ void TaskPairs::hand_out_counters(Ticks until) {
     }
 }
 
-bool TaskPairs::hand_out(const Counters& counters) {
+bool TaskPairs::assign(const Counters& counters) {
     DeviceTask* task = find_open(counters.key);
     if (task == nullptr || counters.end < task->start) return false;
     if (!task->counters) task->counters = pmus_.make();

@@ -16,8 +16,8 @@ public:
     static constexpr std::size_t max_waiting_counters = 1 << 17;
 
     struct Effect {
-        DeviceTaskRef started;  ///< a begin's task, or one that stands for an end without a begin
-        DeviceTaskRef closed;   ///< an end's task, or the one whose place a begin took
+        DeviceTaskRef started;  ///< a new task: from a begin, or from an end that has no begin
+        DeviceTaskRef closed;   ///< the task that ended, or an open one whose key a begin has reused
         bool resumed = false;   ///< the log goes on here after a gap of unknown size
     };
 
@@ -33,8 +33,8 @@ public:
 
 private:
     DeviceTask* find_open(RunKey key);
-    void hand_out_counters(Ticks until);
-    bool hand_out(const Counters& counters);
+    void assign_counters(Ticks until);
+    bool assign(const Counters& counters);
     void drop_first_counters();
 
     const DeviceInfo& device_;

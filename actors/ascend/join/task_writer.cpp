@@ -16,8 +16,8 @@ constexpr bool is_mixed(TaskClass task_class) {
 const core::Reason* TaskWriter::why_dropped(const DeviceTask& task, const DeviceInfo& device) const {
     if (task.has_begin == task.has_end && task.end_ns < device.start_ns) return &core::reason::before_start;
     if (!task.has_begin) return &core::reason::begin_missing;
-    // Enough entries were lost meanwhile for a whole replay to hide in, so the end may be the next run's.
-    // A task without a launch or a stream could be a graph of its own.
+    // If a whole replay's entries may have been lost during the task, its end may be that of the next replay.
+    // A task without a launch or a stream could be the only task of a graph.
     const bool is_alone = !task.launch && capture_.chip->has_process_wide_ids;
     const std::uint32_t graph_size = is_alone ? 1 : task.graph_size;
     const bool may_span_replays =
@@ -26,8 +26,8 @@ const core::Reason* TaskWriter::why_dropped(const DeviceTask& task, const Device
 }
 
 bool TaskWriter::write(DeviceTask& task, const DeviceInfo& device, core::Batch& batch) {
-    task.has_gone_out = true;
-    if (task.launch) task.launch->has_gone_out = true;
+    task.was_emitted = true;
+    if (task.launch) task.launch->was_emitted = true;
     const core::Place place{device.id, task.start_ns};
     const core::Reason* reason = why_dropped(task, device);
     is_all_early_.try_emplace(device.id, true).first->second &= reason == &core::reason::before_start;
@@ -37,7 +37,7 @@ bool TaskWriter::write(DeviceTask& task, const DeviceInfo& device, core::Batch& 
     }
 
     const bool is_primary = task.key.is_subtask() ? task.key.context == 0 : !task.has_primary_subtask;
-    TickTask& record = batch.append(TickTask{{
+    TickTask& ticks = batch.append(TickTask{{
         .type = task.type,
         .device_type = task.type,
         .flags = is_primary ? std::uint32_t{NPUPIPE_TASK_PRIMARY} : 0U,
@@ -49,15 +49,15 @@ bool TaskWriter::write(DeviceTask& task, const DeviceInfo& device, core::Batch& 
         .model = NPUPIPE_NONE,
         .replay = task.replay,
     }});
-    record.set_times(task.start, task.end, task.launch ? task.launch->track.time : Ticks{0});
+    ticks.set_times(task.start, task.end, task.launch ? task.launch->record.time : Ticks{0});
     if (task.counters && (task.counters->pmu.cube.is_main != 0 || task.counters->pmu.vector.is_main != 0)) {
-        record.task.pmu = batch.arena().copy(std::span<const npupipe_pmu>{&task.counters->pmu, 1});
+        ticks.task.pmu = batch.arena().copy(std::span<const npupipe_pmu>{&task.counters->pmu, 1});
     }
 
     if (task.launch) {
-        add_launch(*task.launch, record.task, batch, place);
+        add_launch(*task.launch, ticks.task, batch, place);
     } else if (is_primary) {
-        const bool is_control = task.type == words_.placeholder;
+        const bool is_control = task.type == known_.placeholder;
         account_.note(is_control ? core::reason::launch_unreported : core::reason::launch_missing, 1, place);
     }
     if (is_primary) {
@@ -81,23 +81,23 @@ void TaskWriter::write(const CollectiveRun& run, core::Batch& batch) {
     const std::string name = fmt::format("{}_{}_{}_{}", core::view(run.info.facts.name),
                                          group.substr(group.size() - std::min<std::size_t>(group.size(), 3)),
                                          collective.index.value_or(-1), std::max(run.replay, 1U));
-    TickTask& record = batch.append(TickTask{{
+    TickTask& ticks = batch.append(TickTask{{
         .correlation_id = collective.correlation_id,
-        .type = words_.communication,
+        .type = known_.communication,
         .op_name = batch.arena().text(name),
         .op_type = collective.type,
-        .core_type = words_.communication,
+        .core_type = known_.communication,
         .communication = batch.arena().copy(std::span<const npupipe_communication>{&run.info.facts, 1}),
         .flags = NPUPIPE_TASK_OPERATOR | NPUPIPE_TASK_COLLECTIVE,
         .device = run.device->id,
         .stream = NPUPIPE_NONE,
         .task_id = NPUPIPE_NONE,
         .context = NPUPIPE_NONE,
-        .thread = launch.track.thread,
+        .thread = launch.record.thread,
         .model = launch.model != NPUPIPE_NONE ? launch.model : launch.graph_model,
         .replay = run.replay,
     }});
-    record.set_times(run.start, run.end, launch.track.time);
+    ticks.set_times(run.start, run.end, launch.record.time);
     account_.created += 1;
 }
 
@@ -106,16 +106,16 @@ bool TaskWriter::owns_operator(const Launch& launch, std::uint32_t context) cons
     if (!capture_.chip->has_subtasks) return true;
     if (launch.has_contexts)
         return std::find(launch.contexts.begin(), launch.contexts.end(), context) != launch.contexts.end();
-    return context == (!launch.in_node && is_mixed(launch.track.task_class) ? 0 : NPUPIPE_NONE);
+    return context == (!launch.in_node && is_mixed(launch.record.task_class) ? 0 : NPUPIPE_NONE);
 }
 
 void TaskWriter::add_launch(const Launch& launch, npupipe_task& task, core::Batch& batch, const core::Place& place) {
-    const LaunchRecord& track = launch.track;
-    task.stream = track.stream;
-    task.thread = track.thread;
+    const LaunchRecord& record = launch.record;
+    task.stream = record.stream;
+    task.thread = record.thread;
     task.correlation_id = launch.correlation_id;
     // The vendor gives a kernel outside any node no model span's id.
-    const bool takes_span = launch.model != NPUPIPE_NONE && (launch.in_node || !is_kernel(track.task_class));
+    const bool takes_span = launch.model != NPUPIPE_NONE && (launch.in_node || !is_kernel(record.task_class));
     task.model = takes_span ? launch.model : launch.graph_model;
 
     if (launch.communication) {
@@ -128,26 +128,26 @@ void TaskWriter::add_launch(const Launch& launch, npupipe_task& task, core::Batc
 
     // The vendor's row for a sub-task has no name unless the launch listed its context.
     const bool owns = owns_operator(launch, task.context);
-    if (is_housekeeping(track.task_class)) return;
+    if (is_housekeeping(record.task_class)) return;
     if (task.context != NPUPIPE_NONE && !owns && !launch.communication) {
         if (task.context == 0) account_.note(core::reason::context_missing, 1, place);
         return;
     }
-    task.kernel_name = track.kernel_name;
-    task.host_type = track.type;
-    if (track.task_class != TaskClass::ffts_plus) task.type = track.type;
-    if (owns && is_kernel(track.task_class)) add_operator(launch, task, batch, place);
+    task.kernel_name = record.kernel_name;
+    task.host_type = record.type;
+    if (record.task_class != TaskClass::ffts_plus) task.type = record.type;
+    if (owns && is_kernel(record.task_class)) add_operator(launch, task, batch, place);
 }
 
 void TaskWriter::add_operator(const Launch& launch, npupipe_task& task, core::Batch& batch, const core::Place& place) {
-    const LaunchRecord& track = launch.track;
+    const LaunchRecord& record = launch.record;
     if (launch.in_node) {
-        const bool is_ffts_graph = launch.info && launch.info->core_type == words_.ffts_plus;
-        if (is_ffts_graph || (track.task_class == TaskClass::ffts_plus && launch.communication)) return;
+        const bool is_ffts_graph = launch.info && launch.info->core_type == known_.ffts_plus;
+        if (is_ffts_graph || (record.task_class == TaskClass::ffts_plus && launch.communication)) return;
         if (capture_.has_details && !launch.info && !launch.communication) {
             return account_.note(core::reason::operator_missing, 1, place);
         }
-    } else if (core_type_of(track.task_class) == nullptr || (!launch.info && track.kernel_name == nullptr)) {
+    } else if (core_type_of(record.task_class) == nullptr || (!launch.info && record.kernel_name == nullptr)) {
         return;
     }
 
@@ -163,27 +163,27 @@ void TaskWriter::add_operator(const Launch& launch, npupipe_task& task, core::Ba
         task.tensors = batch.arena().copy<npupipe_tensor>(launch.tensors);
         task.tensor_count = static_cast<std::uint32_t>(launch.tensors.size());
     }
-    if (track.has_blocks) {
-        task.block_count = track.block_count;
-        task.mix_block_count = task.block_count * track.mix_ratio;
+    if (record.has_blocks) {
+        task.block_count = record.block_count;
+        task.mix_block_count = task.block_count * record.mix_ratio;
     }
 }
 
 void TaskWriter::name_operator(const Launch& launch, npupipe_task& task) const {
-    const LaunchRecord& track = launch.track;
+    const LaunchRecord& record = launch.record;
     const bool communicates = launch.in_node && launch.communication;
-    task.op_name = launch.in_node ? launch.node_item : track.kernel_name;
+    task.op_name = launch.in_node ? launch.node_item : record.kernel_name;
     if (launch.info && launch.info->name != nullptr) task.op_name = launch.info->name;
     if (communicates) task.op_name = launch.communication_item;
     if (!capture_.has_details) return;
 
-    task.op_type = launch.info ? launch.info->type : track.kernel_name;
-    task.core_type = launch.info ? launch.info->core_type : core_type_of(track.task_class);
-    const bool on_ai_cpu = track.task_class == TaskClass::ai_cpu;
+    task.op_type = launch.info ? launch.info->type : record.kernel_name;
+    task.core_type = launch.info ? launch.info->core_type : core_type_of(record.task_class);
+    const bool on_ai_cpu = record.task_class == TaskClass::ai_cpu;
     if (communicates) {
-        task.core_type = on_ai_cpu ? words_.hccl_ai_cpu : words_.communication;
-    } else if (on_ai_cpu && task.core_type == words_.communication) {
-        task.core_type = words_.ai_cpu;
+        task.core_type = on_ai_cpu ? known_.hccl_ai_cpu : known_.communication;
+    } else if (on_ai_cpu && task.core_type == known_.communication) {
+        task.core_type = known_.ai_cpu;
     }
 }
 
@@ -191,16 +191,16 @@ void TaskWriter::name_operator(const Launch& launch, npupipe_task& task) const {
 Name TaskWriter::core_type_of(TaskClass task_class) const {
     switch (task_class) {
         case TaskClass::ai_core:
-            return words_.ai_core;
+            return known_.ai_core;
         case TaskClass::ai_vector:
         case TaskClass::simt:
-            return words_.ai_vector_core;
+            return known_.ai_vector_core;
         case TaskClass::ai_cpu:
-            return words_.ai_cpu;
+            return known_.ai_cpu;
         case TaskClass::mix_aic:
-            return words_.mix_aic;
+            return known_.mix_aic;
         case TaskClass::mix_aiv:
-            return words_.mix_aiv;
+            return known_.mix_aiv;
         default:
             return nullptr;
     }
@@ -208,8 +208,8 @@ Name TaskWriter::core_type_of(TaskClass task_class) const {
 
 bool TaskWriter::is_listed(const npupipe_task& task) const {
     const Name type = task.core_type;
-    if (type == words_.communication) return core::view(task.op_name).ends_with("AivKernel");
-    return type != words_.write_back && type != words_.invalid && type != words_.hccl_ai_cpu;
+    if (type == known_.communication) return core::view(task.op_name).ends_with("AivKernel");
+    return type != known_.write_back && type != known_.invalid && type != known_.hccl_ai_cpu;
 }
 
 }  // namespace npupipe::actors

@@ -5,7 +5,7 @@
 
 #include "capture/metadata.hpp"
 #include "join/collective_runs.hpp"
-#include "join/vocabulary.hpp"
+#include "join/known_names.hpp"
 #include "ledger/account.hpp"
 #include "record/batch.hpp"
 
@@ -13,8 +13,8 @@ namespace npupipe::actors {
 
 class TaskWriter {
 public:
-    TaskWriter(const CaptureInfo& capture, const Vocabulary& words, core::Account& account)
-        : capture_{capture}, words_{words}, account_{account} {}
+    TaskWriter(const CaptureInfo& capture, const KnownNames& known, core::Account& account)
+        : capture_{capture}, known_{known}, account_{account} {}
 
     /// Appends a TickTask and returns true, or drops the task and returns false.
     bool write(DeviceTask& task, const DeviceInfo& device, core::Batch& batch);
@@ -31,7 +31,7 @@ private:
     bool is_listed(const npupipe_task& task) const;
 
     const CaptureInfo& capture_;
-    const Vocabulary& words_;
+    const KnownNames& known_;
     core::Account& account_;
     std::map<std::uint32_t, bool> is_all_early_;  ///< for each device that had a task
 };

@@ -3,15 +3,15 @@
 namespace npupipe::actors {
 
 [[gnu::noinline]] void XpuJoin::add(LaunchRef launch) {
-    const Waiting::key_type key{launch->track.device, launch->track.id};
-    if (const auto twin = waiting_.find(key); twin != waiting_.end()) give_up(twin);
+    const Waiting::key_type key{launch->record.device, launch->record.id};
+    if (const auto same_id = waiting_.find(key); same_id != waiting_.end()) give_up(same_id);
     waiting_.emplace(key, std::move(launch));
-    if (waiting_.size() > max_waiting) give_up(waiting_.lower_bound({key.first, 0}));  // ids rise, so the oldest
+    if (waiting_.size() > max_waiting) give_up(waiting_.lower_bound({key.first, 0}));  // the lowest id is the oldest
 }
 
 TickTask XpuJoin::join(const XpuRun& run, std::int64_t start_ns) {
-    TickTask record{{
-        .type = words_.ai_cpu,
+    TickTask ticks{{
+        .type = known_.ai_cpu,
         .flags = NPUPIPE_TASK_PRIMARY | NPUPIPE_TASK_XPU,
         .device = run.device,
         .stream = wire::unknown_stream,
@@ -23,19 +23,19 @@ TickTask XpuJoin::join(const XpuRun& run, std::int64_t start_ns) {
     const auto found = waiting_.find({run.device, run.id});
     if (found == waiting_.end()) {
         account_.note(core::reason::launch_missing, 1, {.time_ns = start_ns, .detail = "on an XPU"});
-        record.set_times(run.start, run.end, Ticks{0});
-        return record;
+        ticks.set_times(run.start, run.end, Ticks{0});
+        return ticks;
     }
     const Launch& launch = *found->second;
-    record.set_times(run.start, run.end, launch.track.time);
-    record.task.correlation_id = launch.correlation_id;
-    record.task.kernel_name = launch.track.kernel_name;
-    record.task.host_type = launch.track.type;
-    record.task.stream = launch.track.stream;
-    record.task.thread = launch.track.thread;
+    ticks.set_times(run.start, run.end, launch.record.time);
+    ticks.task.correlation_id = launch.correlation_id;
+    ticks.task.kernel_name = launch.record.kernel_name;
+    ticks.task.host_type = launch.record.type;
+    ticks.task.stream = launch.record.stream;
+    ticks.task.thread = launch.record.thread;
     waiting_.erase(found);
     account_.consumed += 1;
-    return record;
+    return ticks;
 }
 
 /// An XPU's runs are not numbered, so a launch that failed looks like one whose run was lost.

@@ -5,8 +5,8 @@
 #include <map>
 #include <utility>
 
+#include "join/known_names.hpp"
 #include "join/launch.hpp"
-#include "join/vocabulary.hpp"
 #include "ledger/account.hpp"
 
 namespace npupipe::actors {
@@ -16,7 +16,7 @@ public:
     /// An XPU's 64 streams hold 1,023 tasks each.
     static constexpr std::size_t max_waiting = 1 << 17;
 
-    XpuJoin(const Vocabulary& words, core::Account& account) : words_{words}, account_{account} {}
+    XpuJoin(const KnownNames& known, core::Account& account) : known_{known}, account_{account} {}
 
     void add(LaunchRef launch);
     TickTask join(const XpuRun& run, std::int64_t start_ns);
@@ -27,7 +27,7 @@ private:
 
     void give_up(Waiting::iterator launch);
 
-    const Vocabulary& words_;
+    const KnownNames& known_;
     core::Account& account_;
     Waiting waiting_;
 };

@@ -70,6 +70,13 @@ bool TorchOperators::drain() {
     return true;
 }
 
+void TorchOperators::emit(core::Outlet& outlet, bool is_last) {
+    core::BatchRef tables = outlet.pool().make<npupipe_table>();
+    rows_.write(*tables, is_last);
+    account_.created += tables->size();
+    outlet.emit(std::move(tables));
+}
+
 /// Children end before their parent, so they are the latest orphans of its thread.
 TorchOperators::Times TorchOperators::adopt_children(const Operator& parent) {
     if (orphans_.size() == max_threads && !orphans_.contains(parent.thread)) orphans_.erase(orphans_.begin());

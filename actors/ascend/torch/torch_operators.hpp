@@ -5,6 +5,7 @@
 #include <map>
 #include <string>
 
+#include "engine/outlet.hpp"
 #include "table/row_window.hpp"
 #include "torch/task_queue.hpp"
 
@@ -48,7 +49,8 @@ public:
 
     /// For the end: makes rows of some of those that are left. Returns whether there are more.
     bool drain();
-    void write(core::Batch& tables, bool is_last) { rows_.write(tables, is_last); }
+    /// Emits the rows that are due or, at the end, all that are left.
+    void emit(core::Outlet& outlet, bool is_last);
 
 private:
     struct Orphan {

@@ -7,6 +7,8 @@
 #include <string>
 #include <string_view>
 
+#include "wire/host_table_records.hpp"
+
 namespace npupipe::wire {
 
 /// What a stream holds.
@@ -26,13 +28,9 @@ enum class Feed : std::uint8_t {
     type_dictionary,
     hccl_op_info,
     hccl_info,
-    // The host's that need no join.
-    tx,
-    fusion_op_info,
-    graph_id_map,
-    task_memory,
+    first_host_table,  ///< one for each of HostTableRecords: see `feed_of`
     // torch_npu's, which lie beside the capture and are not sliced.
-    torch_ranges,
+    torch_ranges = first_host_table + std::tuple_size_v<HostTableRecords>,
     torch_marks,
     // Each device's.
     soc_log,
@@ -46,6 +44,18 @@ enum class Feed : std::uint8_t {
     device_memory,
     app_memory,
 };
+inline constexpr Feed last_feed = Feed::app_memory;
+
+/// The feed of one of HostTableRecords.
+template <class Record>
+inline constexpr Feed feed_of = []<class... All>(const std::tuple<All...>* /*all*/) {
+    static_assert((std::is_same_v<Record, All> || ...));
+    auto feed = static_cast<unsigned>(Feed::first_host_table);
+    static_cast<void>(((std::is_same_v<Record, All> || (++feed, false)) || ...));
+    return static_cast<Feed>(feed);
+}(static_cast<const HostTableRecords*>(nullptr));
+
+constexpr bool is_host_table_feed(Feed feed) { return feed >= Feed::first_host_table && feed < Feed::torch_ranges; }
 
 constexpr bool is_torch_feed(Feed feed) { return feed == Feed::torch_ranges || feed == Feed::torch_marks; }
 
@@ -53,7 +63,7 @@ constexpr bool is_device_feed(Feed feed) { return feed >= Feed::soc_log; }
 
 struct Channel {
     Feed feed;
-    bool aging = false;        ///< of a host feed: its records describe one execution, not something that stays
+    bool aging = false;  ///< of a host feed: its records describe one execution, and the collector may delete old ones
     std::uint32_t device = 0;  ///< of a device feed
 
     friend auto operator<=>(const Channel&, const Channel&) = default;  // NOLINT(modernize-use-nullptr): misreads <=>

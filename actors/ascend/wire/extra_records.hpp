@@ -1,4 +1,4 @@
-// The records behind communication and the lesser tables.
+// The host's records of communication, and a device's records that only become rows of tables.
 #pragma once
 
 #include <array>
@@ -51,58 +51,6 @@ struct HcclInfo {
     std::array<std::uint8_t, 116> unused;
 };
 static_assert(sizeof(HcclInfo) == 256);
-
-/// A mark or a whole range of the application. A long mstx message takes several, with one mark id.
-struct TxInfo {
-    Header header;
-    std::uint16_t is_mstx;
-    std::uint16_t segment;
-    std::array<std::uint32_t, 2> unused;
-    std::uint32_t process;
-    std::uint32_t thread;
-    std::uint32_t category;
-    std::uint32_t event_type;
-    std::int32_t payload_type;
-    std::uint64_t payload;
-    std::uint64_t start;
-    std::uint64_t end;
-    std::uint64_t mark;
-    std::uint64_t domain;
-    std::int32_t message_type;
-    std::array<char, 156> message;
-};
-static_assert(sizeof(TxInfo) == 256);
-
-struct [[gnu::packed]] FusionInfo {
-    Header header;
-    std::uint64_t name;
-    std::uint32_t count;
-    std::array<std::uint64_t, 5> bytes;  ///< input, output, weight, workspace, total
-    std::array<std::uint64_t, 8> originals;
-    std::array<std::uint8_t, 116> unused;
-};
-static_assert(sizeof(FusionInfo) == 256);
-
-struct GraphIdMap {
-    Header header;
-    std::uint64_t model_name;
-    std::uint32_t graph;
-    std::uint32_t model;
-    std::array<std::uint8_t, 216> unused;
-};
-static_assert(sizeof(GraphIdMap) == 256);
-
-struct TaskMemoryInfo {
-    Header header;
-    std::uint64_t address;
-    std::int64_t bytes;  ///< negative for a release
-    std::uint64_t op_name;
-    std::uint64_t total_allocated;
-    std::uint64_t total_reserved;
-    std::uint32_t device;
-    std::array<std::uint8_t, 188> unused;
-};
-static_assert(sizeof(TaskMemoryInfo) == 256);
 
 // ---- A device's ----
 

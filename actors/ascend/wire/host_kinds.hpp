@@ -11,30 +11,27 @@
 namespace npupipe::wire {
 
 struct HostKind {
-    std::string_view name;
-    std::uint16_t level;  ///< with the usual number, for a type whose name was never seen
-    std::uint32_t type;
+    HostType type;
     Feed feed;
-    bool is_compact;
+    bool is_compact;  ///< its records have 64 bytes, and not 256
 };
 
-inline constexpr auto host_kinds = std::to_array<HostKind>({
-    {"task_track", level::runtime, 802, Feed::task_track, true},
-    {"capture_stream_info", level::runtime, 803, Feed::capture_stream_info, true},
-    {"expand_stream_spec", level::runtime, 804, Feed::expand_stream_spec, true},
-    {"capture_op_info", level::runtime, 805, Feed::capture_op_info, false},
-    {"dpu_track", level::runtime, 806, Feed::xpu_run, true},
-    {"node_basic_info", level::node, 0, Feed::node_basic_info, true},
-    {"tensor_info", level::node, 1, Feed::tensor_info, false},
-    {"fusion_op_info", level::node, 2, Feed::fusion_op_info, false},
-    {"context_id_info", level::node, 4, Feed::context_id_info, false},
-    {"task_memory_info", level::node, 6, Feed::task_memory, false},
-    {"hccl_op_info", level::node, 10, Feed::hccl_op_info, true},
-    {"hccl_info", level::communication, 0, Feed::hccl_info, false},
-    {"context_id_info", level::communication, 4, Feed::context_id_info, false},
-    {"graph_id_map", level::model, 0, Feed::graph_id_map, false},
-    {"msproftx", 20500, 0, Feed::tx, false},
-});
+inline constexpr auto host_kinds = []<class... Records>(const std::tuple<Records...>* /*all*/) {
+    return std::to_array<HostKind>({
+        {{"task_track", level::runtime, 802}, Feed::task_track, true},
+        {{"capture_stream_info", level::runtime, 803}, Feed::capture_stream_info, true},
+        {{"expand_stream_spec", level::runtime, 804}, Feed::expand_stream_spec, true},
+        {{"capture_op_info", level::runtime, 805}, Feed::capture_op_info, false},
+        {{"dpu_track", level::runtime, 806}, Feed::xpu_run, true},
+        {{"node_basic_info", level::node, 0}, Feed::node_basic_info, true},
+        {{"tensor_info", level::node, 1}, Feed::tensor_info, false},
+        {{"context_id_info", level::node, 4}, Feed::context_id_info, false},
+        {{"hccl_op_info", level::node, 10}, Feed::hccl_op_info, true},
+        {{"hccl_info", level::communication, 0}, Feed::hccl_info, false},
+        {{"context_id_info", level::communication, 4}, Feed::context_id_info, false},
+        {Records::host_type, feed_of<Records>, sizeof(Records) == sizeof(TaskTrack)}...,
+    });
+}(static_cast<const HostTableRecords*>(nullptr));
 
 /// Whether its records have the larger of the two fixed sizes.
 constexpr bool is_additional(Feed feed) {
@@ -45,7 +42,8 @@ constexpr bool is_additional(Feed feed) {
 /// Null for a kind that is not read.
 constexpr const HostKind* find_host_kind(const Header& header, std::string_view name) {
     for (const HostKind& kind : host_kinds) {
-        if (name.empty() ? kind.level == header.level && kind.type == header.type : kind.name == name) return &kind;
+        const bool has_number = kind.type.level == header.level && kind.type.number == header.type;
+        if (name.empty() ? has_number : kind.type.name == name) return &kind;
     }
     return nullptr;
 }

@@ -14,6 +14,7 @@ inline constexpr std::uint16_t communication = 5500;
 inline constexpr std::uint16_t node = 10000;
 inline constexpr std::uint16_t model = 15000;
 inline constexpr std::uint16_t acl = 20000;
+inline constexpr std::uint16_t tx = 20500;
 }  // namespace level
 
 /// A span or, if `end` is `event_mark`, an event. Two events with the same identity make a span.
@@ -37,7 +38,7 @@ struct Header {
     std::uint16_t level;
     std::uint32_t type;
     std::uint32_t thread;
-    std::uint32_t payload_bytes;  ///< reliable only in task tracks and in records of variable size
+    std::uint32_t payload_bytes;  ///< reliable only in a TaskTrack and in records of variable size
     std::uint64_t time;
 };
 static_assert(sizeof(Header) == 24);

@@ -40,7 +40,7 @@ std::pair<const char*, const char*> pmu_variable() {
 
 }  // namespace
 
-std::size_t counters_of(Family family) { return family == Family::ascend_950 ? 10 : 8; }
+std::size_t counters_of(Family family) { return chip_of(family).pmu_counters; }
 
 std::optional<PmuSetup> find_pmu(Family family, std::string_view choice) {
     if (constexpr std::string_view custom = "Custom:"; choice.starts_with(custom)) {
@@ -52,7 +52,7 @@ std::optional<PmuSetup> find_pmu(Family family, std::string_view choice) {
         if ((!by_number && choice != group->name) || group->name == cube_pipes_group) continue;
         const bool differs = by_number && !group->pypto.events.empty();
         const PmuSide side{std::string{group->name}, differs ? group->pypto.events : group->events};
-        if (family != Family::ascend_910b || choice != "PipeUtilization") return PmuSetup{side, side};
+        if (!chip_of(family).has_cube_pipes_group || choice != "PipeUtilization") return PmuSetup{side, side};
         return PmuSetup{{std::string{cube_pipes_group}, find_group(family, cube_pipes_group)->events}, side};
     }
     return std::nullopt;
@@ -67,17 +67,15 @@ PmuSetup choose_pmu(Family family, std::string_view choice) {
     throw std::invalid_argument(
         fmt::format("'{}' is no PMU group of {}; give the name or the number of {}, or up to {} events as in "
                     "Custom:0x49,0x8",
-                    choice,
-                    family == Family::ascend_950    ? "950"
-                    : family == Family::ascend_310b ? "310B"
-                                                    : "910B",
-                    fmt::join(valid, ", "), counters_of(family)));
+                    choice, chip_of(family).name, fmt::join(valid, ", "), counters_of(family)));
 }
 
 std::string problem_on_every_chip(std::string_view choice) {
-    if (find_pmu(Family::ascend_950, choice) || find_pmu(Family::ascend_310b, choice)) return "";
+    for (const Chip& chip : supported_chips()) {
+        if (find_pmu(chip.family, choice)) return "";
+    }
     try {
-        choose_pmu(Family::ascend_910b, choice);
+        choose_pmu(supported_chips().front().family, choice);  // for its message
         return "";
     } catch (const std::invalid_argument& error) {
         return error.what();

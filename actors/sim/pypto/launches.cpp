@@ -132,7 +132,7 @@ void Launches::add_details(LeafRun& run) {
     if (run.core == ai_cpu()) return;
     const std::int64_t length = run.end - run.start;
     run.cycles = static_cast<std::uint64_t>(length * cycles_per_us / scenario_.arch->ticks_per_us);
-    const std::size_t counters = scenario_.arch->family == wire::Family::ascend_950 ? 10 : 8;
+    const std::size_t counters = wire::chip_of(scenario_.arch->family).pmu_counters;
     for (std::size_t i = 0; i < counters; ++i) run.counters[i] = static_cast<std::uint32_t>(random_.below(run.cycles));
     if (!scenario_.arch->has_sync_times) return;
     const auto pairs = static_cast<std::int64_t>(random_.below(3));

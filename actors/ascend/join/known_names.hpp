@@ -5,7 +5,7 @@
 
 namespace npupipe::actors {
 
-struct Vocabulary {
+struct KnownNames {
     core::Names& names;
 
     // Levels and types of spans.

@@ -1,0 +1,52 @@
+#include "join/capture_join.hpp"
+
+#include <stdexcept>
+
+#include "decode/capture_record.hpp"
+
+namespace npupipe::actors {
+
+CaptureJoin::CaptureJoin(core::BatchRef batch, const Join::Settings& settings, core::Outlet& outlet)
+    : outlet_{outlet},
+      capture_{*batch->records<CaptureRecord>().front().info},
+      join_{capture_, settings, outlet.names(), outlet.account()} {
+    if (!capture_->torch_folder.empty()) torch_.emplace(*capture_, outlet.names(), outlet.account());
+    if (torch_ && torch_->has_steps()) {
+        batch = outlet.own(std::move(batch));
+        batch->records<CaptureRecord>().front().capture.flags |= NPUPIPE_CAPTURE_STEPS;
+    }
+    outlet.emit(std::move(batch));
+}
+
+void CaptureJoin::add(core::BatchRef batch) {
+    if (batch->holds<CaptureRecord>()) return adopt_capture(*batch, capture_);  // each source sends one
+    add_batch(std::move(batch), join_, outlet_);
+}
+
+void CaptureJoin::advance(core::Watermark time) {
+    join_.advance(time);
+    has_ended_ = time == core::end_of_time;
+}
+
+bool CaptureJoin::release() {
+    core::BatchRef tasks = outlet_.pool().make<TickTask>();
+    bool has_more = join_.release(*tasks, tasks_per_batch, is_flushing_);
+    if (torch_) torch_->link(*tasks);
+    outlet_.emit(std::move(tasks));
+    if (torch_ && has_ended_ && !has_more) has_more = torch_->operators().drain();
+    if (torch_) torch_->operators().emit(outlet_, false);
+    outlet_.advance(passed());
+    is_flushing_ &= has_more;
+    return has_more;
+}
+
+void CaptureJoin::finish(npupipe_ending ending) {
+    join_.finish();
+    const bool is_empty = outlet_.account().out.get() == 0;
+    if (torch_) torch_->operators().emit(outlet_, true);
+    if (ending == NPUPIPE_ENDED && !capture_->folder.empty() && is_empty) {
+        throw std::runtime_error(capture_->folder + ": holds no usable task or API call; the warnings say why");
+    }
+}
+
+}  // namespace npupipe::actors
