@@ -12,7 +12,7 @@ namespace {
 using namespace std::chrono_literals;
 
 /// Setting or resetting a device takes the runtime far longer than the collector usually adds.
-constexpr auto device_patience = 1000ms;
+constexpr auto device_timeout = 1000ms;
 
 struct Process {
     std::string socket_path;
@@ -39,7 +39,7 @@ std::int32_t on_device_state(const void* bytes, std::uint32_t size) noexcept {
     const auto state = wire::read<DeviceState>(static_cast<const std::byte*>(bytes));
     finish_at_exit();
     // While this library is being loaded, the collector's thread cannot load the driver.
-    process->worker.load()->on_device(state.device, state.is_set != 0, process->is_loaded ? device_patience : 0ms);
+    process->worker.load()->on_device(state.device, state.is_set != 0, process->is_loaded ? device_timeout : 0ms);
     return 0;
 }
 

@@ -20,13 +20,13 @@ constexpr std::int64_t idle_pass_ns = 200 * ms;
 constexpr std::int64_t retry_ns = 1000 * ms;
 /// A source that takes nothing for so long is given up at the end.
 constexpr std::int64_t stall_ns = 1000 * ms;
-constexpr std::int64_t goodbye_ns = 8000 * ms;
-constexpr auto exit_patience = 10s;
+constexpr std::int64_t disconnect_timeout_ns = 8000 * ms;
+constexpr auto exit_timeout = 10s;
 
 std::uint32_t process_id() { return static_cast<std::uint32_t>(::getpid()); }
 
 /// Once no source listens, nobody else can tell.
-void tell(const std::string& message) {
+void print_notice(const std::string& message) {
     std::fprintf(stderr, "npupipe collector in process %u: %s\n", process_id(), message.c_str());
 }
 
@@ -43,7 +43,7 @@ Worker::Worker(const HostLibrary& host, HostRecords& records, std::string socket
 
 // ---- The application's side ----
 
-void Worker::on_device(std::uint32_t device, bool is_set, std::chrono::milliseconds patience) {
+void Worker::on_device(std::uint32_t device, bool is_set, std::chrono::milliseconds timeout) {
     if (device >= wire::hal::max_devices) return;
     const std::uint64_t bit = std::uint64_t{1} << device;
     if (is_set && (set_devices_.fetch_or(bit) & bit) != 0) return;  // each thread that uses it sets it
@@ -51,7 +51,7 @@ void Worker::on_device(std::uint32_t device, bool is_set, std::chrono::milliseco
         set_devices_ &= ~bit;
         reset_devices_ |= bit;
     }
-    wait_for_pass(patience);
+    wait_for_pass(timeout);
 }
 
 bool Worker::attach(int descriptor) {
@@ -65,7 +65,7 @@ bool Worker::attach(int descriptor) {
 
 void Worker::finish() {
     is_exiting_ = true;
-    if (has_thread_) wait_for_pass(exit_patience);
+    if (has_thread_) wait_for_pass(exit_timeout);
 }
 
 void Worker::abandon() const {
@@ -90,10 +90,10 @@ void Worker::wake() {
     ::pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
-void Worker::wait_for_pass(std::chrono::milliseconds patience) {
+void Worker::wait_for_pass(std::chrono::milliseconds timeout) {
     const std::uint64_t ticket = ++asked_;
     wake();
-    const auto deadline = std::chrono::steady_clock::now() + patience;
+    const auto deadline = std::chrono::steady_clock::now() + timeout;
     while (served_ < ticket && std::chrono::steady_clock::now() < deadline) std::this_thread::sleep_for(200us);
 }
 
@@ -109,10 +109,10 @@ void Worker::run() {
         try {
             pass();
         } catch (const std::exception& error) {
-            tell(std::string{"collection has stopped: "} + error.what());
-            hang_up();
+            print_notice(std::string{"collection has stopped: "} + error.what());
+            disconnect();
         }
-        if (is_last) hang_up();
+        if (is_last) disconnect();
         if (!link_ || link_->settings()) served_ = ticket;
         if (!is_last) sleep_until(began_ns + (session_ ? pass_ns : idle_pass_ns));
     }
@@ -123,11 +123,11 @@ void Worker::pass() {
     if (link_) link_->exchange();
     if (link_ && link_->is_broken() && link_->settings() && link_->settings()->is_last == 0) {
         session_.reset();
-        tell("npupipe has gone, so collection has stopped. Up to " + std::to_string(link_->undelivered()) +
-             " records were not delivered");
+        print_notice("npupipe has gone, so collection has stopped. Up to " + std::to_string(link_->undelivered()) +
+                     " records were not delivered");
         undelivered_ += link_->undelivered();
     }
-    if (link_ && (link_->is_broken() || (link_->settings() && link_->settings()->is_last != 0))) hang_up();
+    if (link_ && (link_->is_broken() || (link_->settings() && link_->settings()->is_last != 0))) disconnect();
     if (!link_ && !is_exiting_) connect();
 
     const std::uint64_t reset = reset_devices_.exchange(0);
@@ -172,19 +172,20 @@ void Worker::connect() {
     link_.emplace(std::move(socket)).send(live::Hello{.process = process_id(), .platform = driver_->platform()});
 }
 
-void Worker::hang_up() {
+void Worker::disconnect() {
     session_.reset();
     if (!link_) return;
-    const std::int64_t deadline_ns = live::now_ns() + goodbye_ns;
+    const std::int64_t deadline_ns = live::now_ns() + disconnect_timeout_ns;
     for (std::int64_t moved_ns = live::now_ns(); !link_->is_broken() && !link_->is_drained();) {
         if (live::now_ns() >= std::min(moved_ns + stall_ns, deadline_ns)) break;
         pollfd wanted{link_->descriptor(), POLLOUT, 0};
         ::poll(&wanted, 1, 10);
         if (link_->exchange()) moved_ns = live::now_ns();
     }
-    const bool was_told = link_->is_broken() && link_->settings() && link_->settings()->is_last == 0 && !is_exiting_;
-    if (!was_told && link_->undelivered() > 0) {
-        tell("npupipe has stalled. Up to " + std::to_string(link_->undelivered()) + " records were not delivered");
+    const bool was_printed = link_->is_broken() && link_->settings() && link_->settings()->is_last == 0 && !is_exiting_;
+    if (!was_printed && link_->undelivered() > 0) {
+        print_notice("npupipe has stalled. Up to " + std::to_string(link_->undelivered()) +
+                     " records were not delivered");
     }
     linked_ = -1;
     link_.reset();

@@ -19,8 +19,8 @@ public:
 
     // Any thread may call these. The first call starts the collector's.
 
-    /// With a patience, it waits that long for the device's channels to start, or for their last bytes to be read.
-    void on_device(std::uint32_t device, bool is_set, std::chrono::milliseconds patience);
+    /// It waits up to `timeout` for the device's channels to start, or for their last bytes to be read.
+    void on_device(std::uint32_t device, bool is_set, std::chrono::milliseconds timeout);
     /// Takes a connected socket over. Returns false if it has a source already.
     bool attach(int descriptor);
     /// For the process's exit. It waits only while the source takes the rest.
@@ -32,12 +32,12 @@ public:
 
 private:
     void wake();
-    void wait_for_pass(std::chrono::milliseconds patience);
+    void wait_for_pass(std::chrono::milliseconds timeout);
 
     void run();
     void pass();
     void connect();
-    void hang_up();
+    void disconnect();
     void sleep_until(std::int64_t time_ns);
 
     const HostLibrary& host_;
@@ -64,7 +64,7 @@ private:
     std::uint64_t undelivered_ = 0;  ///< to an earlier source
 };
 
-/// Tells a source why this process cannot be profiled, and hangs up.
+/// Tells a source why this process cannot be profiled, and disconnects.
 void decline(const wire::LocalSocket& socket, const std::string& why, bool has_device = false);
 
 }  // namespace npupipe::collector

@@ -26,7 +26,7 @@ struct LiveRun {
     std::uint64_t spans = 0;
     std::uint64_t log_bytes = 0;
     std::uint64_t kernels = 0;
-    std::string obstacle;  ///< the last thing that kept a device from being collected
+    std::string last_failure;  ///< the last thing that kept a device from being collected
 
     std::int64_t unix_ns(std::int64_t monotonic_ns) const { return monotonic_ns - first->time_ns + first->unix_ns; }
 };

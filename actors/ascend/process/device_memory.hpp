@@ -1,10 +1,11 @@
-// A device's memory, as the host reaches it: through the Ascend runtime, or the simulator.
+// A device and its memory, as the host reaches them: through the Ascend runtime, or the simulator.
 #pragma once
 
 #include <chrono>
 #include <cstddef>
 #include <cstdint>
 #include <span>
+#include <string>
 
 #include "wire/bytes.hpp"
 
@@ -28,6 +29,23 @@ public:
     [[nodiscard]] virtual int free(DeviceAddress address) = 0;
     /// Waits for the launches that are under way, which may still write to a buffer that was withdrawn.
     [[nodiscard]] virtual int wait_for_launches(std::chrono::milliseconds timeout) = 0;
+};
+
+/// The device that a PyPTO operator runs on.
+class OperatorDevice : public DeviceMemoryAccess {
+public:
+    virtual DeviceAddress handshake() const = 0;
+    /// Where the AI CPU threads' stage times are; 0 if they are not wanted.
+    virtual DeviceAddress thread_stages() const = 0;
+
+    // The rest is for a device that launches the operator by itself. On a real one, the application does that.
+
+    virtual void start() {}
+    /// Returns once the launch under way has ended. No other begins.
+    virtual void wind_down() {}
+    virtual bool has_ended() const { return false; }
+    /// The text of the operator's dyn_topo.txt; empty if the device does not know it.
+    virtual std::string topology() const { return {}; }
 };
 
 }  // namespace npupipe::wire

@@ -56,7 +56,7 @@ struct Settings {
     std::uint64_t switches;
     std::array<Events, 2> events;  ///< of the cube cores and the vector cores
     std::uint32_t is_on;
-    std::uint32_t is_last;  ///< the collector is to hang up once it has stopped
+    std::uint32_t is_last;  ///< the collector is to disconnect once it has stopped
 };
 
 /// A counter showed `ticks` at some moment between two times.

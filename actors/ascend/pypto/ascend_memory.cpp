@@ -18,9 +18,10 @@ constexpr int device_to_host = 2;
 
 void* pointer(DeviceAddress address) { return std::bit_cast<void*>(address); }
 
-class AscendMemory final : public wire::DeviceMemoryAccess {
+class AscendMemory final : public wire::OperatorDevice {
 public:
-    explicit AscendMemory(const wire::VendorLibrary& library) {
+    AscendMemory(const wire::VendorLibrary& library, DeviceAddress handshake, DeviceAddress thread_stages)
+        : handshake_{handshake}, thread_stages_{thread_stages} {
         int (*get_context)(void** context) = nullptr;
         library.bind(get_context, "aclrtGetCurrentContext");
         library.bind(set_context_, "aclrtSetCurrentContext");
@@ -33,6 +34,9 @@ public:
             throw std::runtime_error(fmt::format("this thread has no device (error {})", error));
         }
     }
+
+    DeviceAddress handshake() const override { return handshake_; }
+    DeviceAddress thread_stages() const override { return thread_stages_; }
 
     int allocate(std::size_t size, DeviceAddress& address) override {
         void* allocated = nullptr;
@@ -62,6 +66,8 @@ private:
         return error != 0 ? error : function(arguments...);
     }
 
+    DeviceAddress handshake_;
+    DeviceAddress thread_stages_;
     void* context_ = nullptr;
     int (*set_context_)(void* context) = nullptr;
     int (*malloc_)(void** address, std::size_t size, int policy) = nullptr;
@@ -73,9 +79,11 @@ private:
 
 }  // namespace
 
-std::unique_ptr<wire::DeviceMemoryAccess> open_ascend_memory(const std::string& library) {
+std::unique_ptr<wire::OperatorDevice> open_ascend_memory(const std::string& library, DeviceAddress handshake,
+                                                         DeviceAddress thread_stages) {
     try {
-        return std::make_unique<AscendMemory>(wire::VendorLibrary{library.empty() ? "libascendcl.so" : library});
+        return std::make_unique<AscendMemory>(wire::VendorLibrary{library.empty() ? "libascendcl.so" : library},
+                                              handshake, thread_stages);
     } catch (const std::runtime_error& error) {
         throw std::runtime_error(fmt::format(
             "cannot reach device memory: {}. Make the pipeline in the operator's process, with the toolkit's "

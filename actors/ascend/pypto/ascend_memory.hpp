@@ -10,6 +10,7 @@ namespace npupipe::actors {
 
 /// Works in the calling thread's current context, from whichever thread it is used later. An empty `library` stands
 /// for the toolkit's libascendcl.so. Throws std::runtime_error with the cause and the fix.
-std::unique_ptr<wire::DeviceMemoryAccess> open_ascend_memory(const std::string& library);
+std::unique_ptr<wire::OperatorDevice> open_ascend_memory(const std::string& library, wire::DeviceAddress handshake,
+                                                         wire::DeviceAddress thread_stages);
 
 }  // namespace npupipe::actors

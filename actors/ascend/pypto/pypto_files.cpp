@@ -3,8 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <fstream>
-#include <stdexcept>
+#include <cerrno>
+#include <system_error>
 
 #include "capture/find.hpp"
 #include "capture/folder.hpp"
@@ -87,6 +87,12 @@ std::vector<PyptoFiles> list_folder(const fs::path& folder) {
 }
 
 }  // namespace
+
+std::ifstream open_input(const std::string& path) {
+    std::ifstream file{path, std::ios::binary};
+    if (!file) throw std::system_error(errno, std::generic_category(), path);
+    return file;
+}
 
 bool has_core_records(const fs::path& folder) { return !list_folder(folder).empty(); }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <fstream>
 #include <optional>
 #include <set>
 #include <string>
@@ -23,6 +24,9 @@ struct PyptoFiles {
     std::string reports;  ///< aicpu.data, less its ".slice_<k>"
     std::set<std::uint32_t> report_slices;
 };
+
+/// Throws std::system_error, naming the file.
+std::ifstream open_input(const std::string& path);
 
 /// Whether the folder itself has times or counters of PyPTO's, or is a capture that has.
 bool has_core_records(const std::filesystem::path& folder);

@@ -6,6 +6,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "pypto/pypto_files.hpp"
 #include "pypto/trace.hpp"
 #include "support/parsing.hpp"
 
@@ -150,6 +151,17 @@ void Topology::refuse_cycle(const std::vector<std::uint32_t>& unmet) const {
         "{}: the dependencies have a cycle: in device task {}, task {} waits for task {}, and so for itself. Give the "
         "file as PyPTO wrote it, or do without it by setting the topology to 'none'",
         name_, tasks_[at].device_task, tasks_[at].task_id, tasks_[predecessor[at]].task_id));
+}
+
+std::shared_ptr<const Topology> load_topology(const std::string& path, core::Account& account) {
+    if (path == "none") return nullptr;
+    if (!path.empty()) {
+        std::ifstream file = open_input(path);
+        auto topology = std::make_shared<const Topology>(file, path, account);
+        if (!topology->tasks().empty()) return topology;
+    }
+    account.note(core::reason::topology_missing, 1, {.detail = path.empty() ? "" : path + " holds no task"});
+    return nullptr;
 }
 
 }  // namespace npupipe::actors

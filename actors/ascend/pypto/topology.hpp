@@ -4,6 +4,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <istream>
+#include <memory>
 #include <span>
 #include <string>
 #include <vector>
@@ -55,5 +56,8 @@ private:
     std::vector<std::uint32_t> order_;
     boost::unordered_flat_map<std::uint64_t, std::uint32_t> by_key_;
 };
+
+/// Reads a file. Returns null if `path` is "none", and also, with a note, if it is empty or the file holds no task.
+std::shared_ptr<const Topology> load_topology(const std::string& path, core::Account& account);
 
 }  // namespace npupipe::actors

@@ -16,6 +16,11 @@ namespace npupipe::actors {
 inline constexpr std::size_t max_core_entries = 1 << 25;
 inline constexpr std::uint32_t max_core_index = 1023;
 
+/// Null for any other name.
+inline const wire::CoreArch* core_arch_named(std::string_view name) {
+    return wire::find_core_arch([&](const wire::CoreArch& arch) { return arch.name == name; });
+}
+
 /// Turns ticks into ns: since the Unix epoch if the device is a capture's, and else since its counter began.
 class CoreClock {
 public:

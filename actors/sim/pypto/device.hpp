@@ -12,22 +12,21 @@
 
 namespace npupipe::sim {
 
-class CoreDevice final : public wire::DeviceMemoryAccess {
+class CoreDevice final : public wire::OperatorDevice {
 public:
     explicit CoreDevice(const CoreScenario& scenario);
     ~CoreDevice() override;
 
-    wire::DeviceAddress handshake() const { return handshake_; }
-    wire::DeviceAddress thread_stages() const { return thread_stages_; }
-    std::string topology() const { return spell_topology(launches_.graph()); }
+    wire::DeviceAddress handshake() const override { return handshake_; }
+    wire::DeviceAddress thread_stages() const override { return thread_stages_; }
+    std::string topology() const override { return spell_topology(launches_.graph()); }
 
     /// Runs the next launch on the calling thread.
     void launch();
     /// Runs the launches that are left, on a thread of its own.
-    void start();
-    /// Returns when that thread has hurried through the launch under way. It begins no other.
-    void wind_down();
-    bool has_ended() const { return has_ended_; }
+    void start() override;
+    void wind_down() override;
+    bool has_ended() const override { return has_ended_; }
 
     /// Of the host's.
     std::size_t allocation_count() const { return memory_.allocation_count() - 2; }

@@ -1,4 +1,4 @@
-#include "live/peer.hpp"
+#include "live/connection.hpp"
 
 #include <fmt/core.h>
 
@@ -35,12 +35,12 @@ wire::PmuSetup live_pmu(wire::Family family, const std::string& choice) {
     return choice == "none" ? wire::PmuSetup{} : wire::choose_pmu(family, choice);
 }
 
-std::optional<core::Watermark> Peer::horizon() const {
+std::optional<core::Watermark> Connection::horizon() const {
     return session_ ? std::optional{session_->horizon()} : std::nullopt;
 }
 
-bool Peer::step(Wish wish) {
-    tell(wish);
+bool Connection::step(Request request) {
+    send_request(request);
     if (is_decoding_) {
         is_decoding_ = session().decode();
         if (!is_decoding_ && session().horizon() == core::end_of_time) session_.reset();
@@ -58,7 +58,7 @@ bool Peer::step(Wish wish) {
     }
 }
 
-bool Peer::receive() {
+bool Connection::receive() {
     inbox_.erase(0, std::exchange(taken_, 0));
     std::array<char, read_bytes> chunk;  // NOLINT(cppcoreguidelines-pro-type-member-init): it is filled next
     const std::optional<std::size_t> received = socket_.receive(chunk);
@@ -74,7 +74,7 @@ bool Peer::receive() {
     return true;
 }
 
-void Peer::close() {
+void Connection::close() {
     is_closed_ = true;
     is_in_pass_ = false;
     socket_ = wire::LocalSocket{};
@@ -83,7 +83,7 @@ void Peer::close() {
 }
 
 /// Up to the end of a pass.
-bool Peer::take_frames() {
+bool Connection::take_frames() {
     const std::size_t before = taken_;
     while (!is_decoding_ && !is_closed_ && inbox_.size() - taken_ >= sizeof(live::Frame)) {
         std::string_view rest = std::string_view{inbox_}.substr(taken_);
@@ -100,19 +100,19 @@ bool Peer::take_frames() {
     return taken_ != before;
 }
 
-LiveSession& Peer::session() {
+LiveSession& Connection::session() {
     if (!session_) throw std::runtime_error("it sent records outside a session");
     return *session_;
 }
 
-void Peer::take(live::Type type, std::string_view body) {
+void Connection::take(live::Type type, std::string_view body) {
     if (hello_.has_value() == (type == live::Type::hello) || (type == live::Type::begin && session_)) {
         throw std::runtime_error("it is no collector of this release");
     }
     switch (type) {
         case live::Type::hello: {
             const auto hello = cut_message<live::Hello>(body);
-            return greet(hello, body);
+            return take_hello(hello, body);
         }
         case live::Type::begin:
             session_.emplace(run_, hello_.value(), pmu_, cut_message<live::Begin>(body));
@@ -149,7 +149,7 @@ void Peer::take(live::Type type, std::string_view body) {
     is_decoding_ = session_.has_value();
 }
 
-void Peer::greet(const live::Hello& hello, std::string_view refusal) {
+void Connection::take_hello(const live::Hello& hello, std::string_view refusal) {
     hello_ = hello;
     is_in_pass_ = false;
     if (hello.protocol != live::version) throw std::runtime_error("its collector is of another release");
@@ -163,7 +163,7 @@ void Peer::greet(const live::Hello& hello, std::string_view refusal) {
     close();
 }
 
-void Peer::count(const live::Problem& problem, std::string_view detail) {
+void Connection::count(const live::Problem& problem, std::string_view detail) {
     namespace reason = core::reason;
     constexpr std::array reasons{&reason::queue_full,  &reason::link_full,    &reason::channel_failed,
                                  &reason::read_failed, &reason::clock_failed, &reason::record_unused};
@@ -171,23 +171,23 @@ void Peer::count(const live::Problem& problem, std::string_view detail) {
     const std::int64_t time_ns = session_ ? std::max<core::Watermark>(session_->horizon(), 0) : 0;
     run_.outlet.account().note(why, problem.count, {problem.device, time_ns, detail});
     if (&why == &reason::channel_failed || &why == &reason::clock_failed) {
-        run_.obstacle = detail.empty() ? why.summary : detail;
+        run_.last_failure = detail.empty() ? why.summary : detail;
     }
 }
 
-void Peer::tell(Wish wish) {
-    if (!hello_ || is_closed_ || told_ == wish) return;
+void Connection::send_request(Request request) {
+    if (!hello_ || is_closed_ || sent_request_ == request) return;
     namespace report = wire::profapi::report;
     const std::uint64_t switches = report::tasks | report::acl_calls | report::communication | report::steps |
                                    (run_.level > 0 ? report::details : 0) |
                                    (pmu_.cube.events.empty() ? 0 : report::counters);
     std::string message;
-    live::append(
-        message,
-        live::Settings{
-            switches, {events_of(pmu_.cube), events_of(pmu_.vector)}, wish == Wish::on, wish == Wish::hang_up});
+    live::append(message, live::Settings{switches,
+                                         {events_of(pmu_.cube), events_of(pmu_.vector)},
+                                         request == Request::on,
+                                         request == Request::disconnect});
     // So short a message goes whole, or not at all.
-    if (socket_.send(message) != 0U) told_ = wish;
+    if (socket_.send(message) != 0U) sent_request_ = request;
 }
 
 }  // namespace npupipe::actors

@@ -9,23 +9,23 @@
 
 namespace npupipe::actors {
 
-class Peer {
-public:
-    /// What the source wants of all collectors.
-    enum class Wish : std::uint8_t { off, on, hang_up };
+/// What the source wants of all collectors.
+enum class Request : std::uint8_t { off, on, disconnect };
 
-    Peer(wire::LocalSocket socket, LiveRun& run) : socket_{std::move(socket)}, run_{run} {}
+class Connection {
+public:
+    Connection(wire::LocalSocket socket, LiveRun& run) : socket_{std::move(socket)}, run_{run} {}
 
     /// Does a bounded piece of work. Returns whether there was any.
-    bool step(Wish wish);
-    /// Sends the wish, unless the collector knows it.
-    void tell(Wish wish);
+    bool step(Request request);
+    /// Sends the request, unless the collector knows it.
+    void send_request(Request request);
     /// Treats the collector as gone, once what it has sent is read.
     void cut_off() { is_cut_off_ = true; }
 
     bool is_over() const { return is_closed_ && !session_; }
-    bool is_greeted() const { return hello_.has_value(); }
-    /// Whether it was still collecting when it was told to hang up.
+    bool has_hello() const { return hello_.has_value(); }
+    /// Whether it was still collecting when it was told to disconnect.
     bool was_cut_short() const { return was_cut_short_; }
     /// Whether the rest of a pass is on its way.
     bool is_in_pass() const { return is_in_pass_; }
@@ -39,7 +39,7 @@ private:
     bool receive();
     bool take_frames();
     void take(wire::live::Type type, std::string_view body);
-    void greet(const wire::live::Hello& hello, std::string_view refusal);
+    void take_hello(const wire::live::Hello& hello, std::string_view refusal);
     void count(const wire::live::Problem& problem, std::string_view detail);
     void close();
     LiveSession& session();
@@ -51,7 +51,7 @@ private:
     std::size_t pass_bytes_ = 0;
     std::optional<wire::live::Hello> hello_;
     wire::PmuSetup pmu_;
-    std::optional<Wish> told_;
+    std::optional<Request> sent_request_;
     std::optional<LiveSession> session_;
     std::string refusal_;
     bool was_cut_short_ = false;
