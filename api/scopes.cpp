@@ -11,9 +11,9 @@
 namespace npupipe::scopes {
 namespace {
 
+namespace tables = actors::scope_tables;
 using actors::EntryKind;
 using actors::Recording;
-using actors::RowTable;
 using actors::RowWriter;
 using actors::scope_clock;
 using actors::ScopeLevel;
@@ -122,62 +122,40 @@ void write(const ModelEvent& event) noexcept {
 }
 
 void write(const OperatorInfo& info) noexcept {
-    static constexpr std::array columns{"op_name"sv,         "op_type"sv, "core_type"sv, "block_count"sv,
-                                        "mix_block_count"sv, "dynamic"sv, "hf32"sv};
-    static constexpr RowTable table{"scope_operator", columns};
-    RowWriter::write(table, info.name, info.type, info.core_type, info.block_count, info.mix_block_count,
-                     flag(info.is_dynamic), flag(info.is_hf32));
+    RowWriter::write<tables::operators>(info.name, info.type, info.core_type, info.block_count, info.mix_block_count,
+                                        flag(info.is_dynamic), flag(info.is_hf32));
 }
 
 void write(const TensorInfo& info) noexcept {
-    static constexpr std::array columns{"op_name"sv, "direction"sv, "index"sv, "data_type"sv, "format"sv, "shape"sv};
-    static constexpr RowTable table{"scope_tensor", columns};
-    RowWriter::write(table, info.op_name, info.is_output ? "output"sv : "input"sv, info.index, info.data_type,
-                     info.format, info.shape);
+    RowWriter::write<tables::tensors>(info.op_name, info.is_output ? "output"sv : "input"sv, info.index, info.data_type,
+                                      info.format, info.shape);
 }
 
-void write(const ContextInfo& info) noexcept {
-    static constexpr std::array columns{"op_name"sv, "contexts"sv};
-    static constexpr RowTable table{"scope_context", columns};
-    RowWriter::write(table, info.op_name, info.contexts);
-}
+void write(const ContextInfo& info) noexcept { RowWriter::write<tables::contexts>(info.op_name, info.contexts); }
 
 void write(const FusionInfo& info) noexcept {
-    static constexpr std::array columns{"op_name"sv,      "original_ops"sv, "model"sv,          "input_bytes"sv,
-                                        "output_bytes"sv, "weight_bytes"sv, "workspace_bytes"sv};
-    static constexpr RowTable table{"scope_fusion", columns};
-    RowWriter::write(table, info.op_name, info.original_ops, info.model, info.input_bytes, info.output_bytes,
-                     info.weight_bytes, info.workspace_bytes);
+    RowWriter::write<tables::fusions>(info.op_name, info.original_ops, info.model, info.input_bytes, info.output_bytes,
+                                      info.weight_bytes, info.workspace_bytes);
 }
 
 void write(const GraphInfo& info) noexcept {
-    static constexpr std::array columns{"graph"sv, "model"sv, "model_name"sv};
-    static constexpr RowTable table{"scope_graph", columns};
-    RowWriter::write(table, info.graph, info.model, info.model_name);
+    RowWriter::write<tables::graphs>(info.graph, info.model, info.model_name);
 }
 
 void write(const StreamInfo& info) noexcept {
-    static constexpr std::array columns{"model"sv, "logical_stream"sv, "physical_streams"sv};
-    static constexpr RowTable table{"scope_stream", columns};
-    RowWriter::write(table, info.model, info.logical_stream, info.physical_streams);
+    RowWriter::write<tables::streams>(info.model, info.logical_stream, info.physical_streams);
 }
 
 void write(const TaskMemory& memory) noexcept {
-    static constexpr std::array columns{
-        "op_name"sv, "device"sv, "address"sv, "bytes"sv, "total_allocated_bytes"sv, "total_reserved_bytes"sv};
-    static constexpr RowTable table{"scope_task_memory", columns};
     std::array<char, 18> text{'0', 'x'};
     const std::string_view address{text.data(), std::to_chars(&text[2], text.end(), memory.address, 16).ptr};
-    RowWriter::write(table, memory.op_name, memory.device, address, memory.bytes, memory.total_allocated_bytes,
-                     memory.total_reserved_bytes);
+    RowWriter::write<tables::task_memory>(memory.op_name, memory.device, address, memory.bytes,
+                                          memory.total_allocated_bytes, memory.total_reserved_bytes);
 }
 
 void write(const StaticMemory& memory) noexcept {
-    static constexpr std::array columns{"op_name"sv,    "graph"sv,     "bytes"sv,
-                                        "first_node"sv, "last_node"sv, "total_allocated_bytes"sv};
-    static constexpr RowTable table{"scope_static_memory", columns};
-    RowWriter::write(table, memory.op_name, memory.graph, memory.bytes, memory.first_node, memory.last_node,
-                     memory.total_allocated_bytes);
+    RowWriter::write<tables::static_memory>(memory.op_name, memory.graph, memory.bytes, memory.first_node,
+                                            memory.last_node, memory.total_allocated_bytes);
 }
 
 }  // namespace detail

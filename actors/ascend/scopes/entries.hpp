@@ -4,11 +4,10 @@
 #include <npupipe/plugin.h>
 
 #include <cstdint>
-#include <span>
-#include <string_view>
 
 #include "scopes/registry.hpp"
 #include "scopes/vocabulary.hpp"
+#include "support/columns.hpp"
 
 namespace npupipe::actors {
 
@@ -35,17 +34,11 @@ struct SpanEntry {
 };
 static_assert(sizeof(SpanEntry) == 40);
 
-/// The table that a row belongs to. It must be a constant.
-struct RowTable {
-    std::string_view name;
-    std::span<const std::string_view> columns;  ///< after the time and the thread, which every row has
-};
-
-/// A RowCell follows for each column.
+/// A RowCell follows for each column after the time and the thread.
 struct RowEntry {
     EntryHead head;
     std::int64_t time;
-    const RowTable* table;
+    const TableType* table;  ///< a constant
 };
 
 /// Its value follows: an integer's eight bytes, or text, or nothing.

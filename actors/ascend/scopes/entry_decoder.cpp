@@ -5,8 +5,6 @@
 #include <cstring>
 #include <utility>
 
-#include "table/table_builder.hpp"
-
 namespace npupipe::actors {
 namespace {
 
@@ -70,45 +68,32 @@ void EntryDecoder::add_span(const SpanEntry& entry, std::uint32_t thread) {
     });
 }
 
-EntryDecoder::Rows& EntryDecoder::rows_of(const RowTable& table) {
-    for (Rows& rows : rows_) {
-        if (rows.table == &table) return rows;
+core::TableBuilder& EntryDecoder::rows_of(const TableType& table) {
+    for (auto& [type, rows] : rows_) {
+        if (type == &table) return rows;
     }
-    core::Names& names = outlet_.names();
-    Rows rows{&table, {names.intern("time(us)"), names.intern("thread")}};
-    for (const std::string_view column : table.columns) rows.columns.push_back(names.intern(column));
-    return rows_.emplace_back(std::move(rows));
+    return rows_.emplace_back(&table, core::TableBuilder{outlet_.names(), table}).second;
 }
 
 void EntryDecoder::add_row(const std::byte* bytes, std::uint32_t thread) {
     const auto entry = take<RowEntry>(bytes);
-    std::vector<npupipe_cell>& cells = rows_of(*entry.table).cells;
-    cells.push_back({NPUPIPE_CELL_INSTANT, {.integer = unix_ns(entry.time)}});
-    cells.push_back(core::cell::integer(thread));
-    for (std::size_t i = 0; i < entry.table->columns.size(); ++i) {
+    core::TableBuilder& rows = rows_of(*entry.table);
+    cells_ = {core::cell::instant(unix_ns(entry.time)), core::cell::integer(thread)};
+    while (cells_.size() < entry.table->columns.size()) {
         const auto cell = take<RowCell>(bytes);
         if (cell.type == NPUPIPE_CELL_INTEGER) {
-            cells.push_back(core::cell::integer(take<std::int64_t>(bytes)));
+            cells_.push_back(core::cell::integer(take<std::int64_t>(bytes)));
             continue;
         }
         const std::string_view text{reinterpret_cast<const char*>(bytes), cell.bytes};
-        cells.push_back(core::cell::text(text.empty() ? nullptr : tables_->arena().text(text)));
+        cells_.push_back(text.empty() ? core::cell::text(nullptr) : rows.own(text));
         bytes += cell.bytes;
     }
+    rows.add_row(cells_);
 }
 
 void EntryDecoder::emit() {
-    for (Rows& rows : rows_) {
-        if (rows.cells.empty()) continue;
-        tables_->append(npupipe_table{
-            .name = outlet_.names().intern(rows.table->name),
-            .columns = tables_->arena().copy<core::Name>(rows.columns),
-            .cells = tables_->arena().copy<npupipe_cell>(rows.cells),
-            .column_count = static_cast<std::uint32_t>(rows.columns.size()),
-            .row_count = static_cast<std::uint32_t>(rows.cells.size() / rows.columns.size()),
-        });
-        rows.cells.clear();
-    }
+    for (auto& [type, rows] : rows_) rows.move_to(*tables_, false);
     outlet_.account().created += spans_->size() + tables_->size();
     if (spans_->size() > 0) outlet_.emit(std::exchange(spans_, outlet_.pool().make<npupipe_span>()));
     if (tables_->size() > 0) outlet_.emit(std::exchange(tables_, outlet_.pool().make<npupipe_table>()));

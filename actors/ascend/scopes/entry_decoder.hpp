@@ -4,10 +4,12 @@
 #include <array>
 #include <cstddef>
 #include <cstdint>
+#include <list>
 #include <vector>
 
 #include "engine/outlet.hpp"
 #include "scopes/entries.hpp"
+#include "table/table_builder.hpp"
 
 namespace npupipe::actors {
 
@@ -25,15 +27,9 @@ public:
     void emit();
 
 private:
-    struct Rows {
-        const RowTable* table;
-        std::vector<core::Name> columns;
-        std::vector<npupipe_cell> cells;
-    };
-
     void add_span(const SpanEntry& entry, std::uint32_t thread);
     void add_row(const std::byte* bytes, std::uint32_t thread);
-    Rows& rows_of(const RowTable& table);
+    core::TableBuilder& rows_of(const TableType& table);
     core::Name name_of_text(const ScopeText* text);
 
     core::Outlet& outlet_;
@@ -42,7 +38,8 @@ private:
     core::Name empty_;
     core::Name refused_;
     std::vector<core::Name> names_;  ///< by the text's index
-    std::vector<Rows> rows_;
+    std::list<std::pair<const TableType*, core::TableBuilder>> rows_;
+    std::vector<npupipe_cell> cells_;
     core::BatchRef spans_;
     core::BatchRef tables_;
     std::uint64_t last_id_ = host_scope_ids;

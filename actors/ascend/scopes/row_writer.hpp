@@ -9,14 +9,17 @@
 #include <string_view>
 
 #include "scopes/recording.hpp"
+#include "scopes/scope_tables.hpp"
 
 namespace npupipe::actors {
 
 class RowWriter {
 public:
-    /// Takes a value for each column. A 32-bit one is an id, which may be NPUPIPE_NONE.
-    template <class... Value>
-    static void write(const RowTable& table, const Value&... values) {
+    /// Takes a value for each column after the time and the thread. A 32-bit one is an id, which may be NPUPIPE_NONE.
+    template <const auto& Table, class... Value>
+    static void write(const Value&... values) {
+        static_assert(scope_tables::origin.size() + sizeof...(values) == Table.columns.size());
+        static constexpr TableType table = Table;
         ThreadBuffer* buffer = Recording::buffer();
         if (buffer == nullptr) return;
         RowWriter row;
