@@ -51,7 +51,7 @@ void FittedClocks::convert(std::span<TickTask> tasks) {
 
 void FittedClocks::report(const Session& session) {
     namespace cell = core::cell;
-    core::TableBuilder table{outlet_.names(), "clock_fits", {"Device_id", "At(us)", "Drift(ppm)", "Error Bound(us)"}};
+    core::TableBuilder table{outlet_.names(), clock_fits_table};
     for (const auto& [device, fit] : session.fits) {
         if (device == NPUPIPE_NONE || session.reached == core::start_of_time) continue;
         table.add_row({cell::integer(device), cell::instant(session.reached), cell::real(fit.drift_ppm()),

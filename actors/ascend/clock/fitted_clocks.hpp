@@ -6,10 +6,16 @@
 
 #include "decode/records.hpp"
 #include "decode/session_records.hpp"
+#include "support/columns.hpp"
 
 namespace npupipe::actors {
 
-/// It reports each device's drift and error bound in the table `clock_fits`: now and then, and as a session ends.
+inline constexpr auto clock_fits_table = declare_table(
+    "clock_fits", "How well a live device's clock is known: a row every 10 s, and one when its session ends.",
+    column::device, column::instant("at_ns", "At(us)", "The time that the session had reached"),
+    column::real("drift_ppm", "Drift(ppm)", "How far the device's counter is off its stated rate").in("ppm"),
+    column::duration("error_bound_ns", "Error Bound(us)", "The most that a converted time can be wrong by"));
+
 class FittedClocks {
 public:
     explicit FittedClocks(core::Outlet& outlet) : outlet_{outlet} {}

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "table/operator_details.hpp"
 #include "torch/torch_steps.hpp"
 
 namespace npupipe::actors {
@@ -19,14 +20,7 @@ void TorchOperators::Times::operator+=(const Times& other) {
 }
 
 TorchOperators::TorchOperators(TorchFile ranges, core::Names& names, core::Account& account)
-    : ranges_{std::move(ranges)},
-      names_{names},
-      account_{account},
-      rows_{names,
-            "operator_details",
-            {"Name", "Input Shapes", "Call Stack", "Host Self Duration(us)", "Host Total Duration(us)",
-             "Device Self Duration(us)", "Device Total Duration(us)", "Device Self Duration With AICore(us)",
-             "Device Total Duration With AICore(us)"}} {}
+    : ranges_{std::move(ranges)}, names_{names}, account_{account}, rows_{names, operator_details_table} {}
 
 bool TorchOperators::read() {
     const std::optional<TorchRange> range = ranges_.next_range();
