@@ -20,7 +20,7 @@ npupipe_layer(npupipe_ascend ROOT ascend SOURCES ascend/*.cpp EXCEPT wire proces
 target_link_libraries(npupipe_ascend PUBLIC npupipe_core npupipe_wire PRIVATE Boost::json)
 
 npupipe_layer(npupipe_analysis ROOT analysis SOURCES analysis/*.cpp)
-target_link_libraries(npupipe_analysis PUBLIC npupipe_core npupipe_ascend Boost::json)
+target_link_libraries(npupipe_analysis PUBLIC npupipe_core Boost::json)
 
 npupipe_layer(npupipe_sim ROOT . SOURCES sim/*.cpp EXCEPT driver)
 target_link_libraries(npupipe_sim PUBLIC npupipe_wire npupipe_headers npupipe_support Boost::headers Threads::Threads)

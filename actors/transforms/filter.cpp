@@ -9,6 +9,7 @@
 #include <stdexcept>
 
 #include "engine/outlet.hpp"
+#include "record/profile.hpp"
 #include "support/number_list.hpp"
 #include "support/parsing.hpp"
 #include "tables/marked_steps.hpp"

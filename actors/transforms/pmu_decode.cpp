@@ -33,7 +33,7 @@ public:
             batch = outlet_.own(std::move(batch));
             columns_->add_values(*batch);
         } else if (batch->holds<CoreRound>()) {
-            leaf_columns_.add_device(batch->records<CoreRound>().front().device);
+            leaf_columns_.add_device(*batch->records<CoreRound>().front().source);
         } else if (!leaf_columns_.empty() && batch->holds<npupipe_core_task>()) {
             batch = outlet_.own(std::move(batch));
             leaf_columns_.add_values(*batch);

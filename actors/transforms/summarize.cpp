@@ -1,12 +1,14 @@
 #include "transforms/summarize.hpp"
 
+#include <fmt/core.h>
+
 #include "answers/answers.hpp"
 #include "answers/ranges.hpp"
-#include "decode/capture_record.hpp"
-#include "decode/table_records.hpp"
 #include "host/listings.hpp"
 #include "leaf_tasks/core_tables.hpp"
-#include "scopes/vocabulary.hpp"
+#include "record/profile.hpp"
+#include "record/scope_levels.hpp"
+#include "record/table_records.hpp"
 #include "tables/api_statistic.hpp"
 #include "tables/communication_statistic.hpp"
 #include "tables/device_time.hpp"
@@ -16,13 +18,24 @@
 namespace npupipe::actors {
 namespace {
 
-std::vector<std::unique_ptr<Analysis>> make_analyses(const CaptureInfo& capture, core::Names& names) {
+std::vector<std::unique_ptr<Analysis>> make_analyses(const CaptureRecord& record, core::Names& names) {
+    const Profile& profile = record.profile;
     std::vector<std::unique_ptr<Analysis>> analyses;
-    analyses.push_back(std::make_unique<OpStatistic>(capture, names));
-    analyses.push_back(std::make_unique<ApiStatistic>(capture, names));
+    analyses.push_back(std::make_unique<OpStatistic>(profile, names));
+    analyses.push_back(std::make_unique<ApiStatistic>(
+        profile.rules.lists_calls_before_start ? INT64_MIN : record.capture.start_ns, names));
     analyses.push_back(std::make_unique<DeviceTime>(names));
     analyses.push_back(std::make_unique<CommunicationStatistic>());
     return analyses;
+}
+
+void require_same(const CaptureRecord& known, const CaptureRecord& given) {
+    const auto identity = [](const CaptureRecord& record) {
+        return std::tuple{record.capture.start_ns, record.capture.process, record.capture.device_count};
+    };
+    if (identity(known) == identity(given)) return;
+    throw std::runtime_error(fmt::format("works on one capture, but its inputs bring two: '{}' and '{}'",
+                                         core::view(known.profile.origin), core::view(given.profile.origin)));
 }
 
 class Summarize final : public core::Actor {
@@ -31,10 +44,11 @@ public:
 
     void on_batch(core::BatchRef batch) override {
         if (batch->holds<CaptureRecord>()) {
-            adopt_capture(*batch, capture_);
-            if (!analyses_.empty()) return;
-            analyses_ = make_analyses(*capture_, outlet_.names());
-            const Listing::Context context{*capture_, outlet_.names(), outlet_.account()};
+            const CaptureRecord& record = batch->records<CaptureRecord>().front();
+            if (capture_) return require_same(capture_->records<CaptureRecord>().front(), record);
+            capture_ = batch;
+            analyses_ = make_analyses(record, outlet_.names());
+            const Listing::Context context{record.profile, outlet_.names(), outlet_.account()};
             for (const auto make : listing_makers) listings_.push_back(make(context));
             listings_.push_back(make_answers(context, batch->records<CaptureRecord>().front().capture, ranges_));
         } else if (batch->holds<npupipe_task>()) {
@@ -92,7 +106,7 @@ private:
     }
 
     core::Outlet& outlet_;
-    std::shared_ptr<const CaptureInfo> capture_;
+    core::BatchRef capture_;
     Ranges ranges_{outlet_.names(), outlet_.account()};
     std::vector<std::unique_ptr<Analysis>> analyses_;
     std::vector<std::unique_ptr<Listing>> listings_;

@@ -23,6 +23,8 @@ namespace npupipe::core {
 /// An npupipe_kind or, from `first_private_kind` on, a kind that passes between built-in actors and reaches no sink.
 using Kind = std::uint32_t;
 inline constexpr Kind first_private_kind = 32;
+/// Private kinds from here on are declared in this folder, since they are the same for every chip.
+inline constexpr Kind first_shared_kind = 56;
 /// Private kinds from here on say how to read other records. They are neither counted nor dropped.
 inline constexpr Kind first_control_kind = 128;
 

@@ -21,12 +21,12 @@ public:
         : names_{context.names},
           ranges_{ranges},
           is_thinned_{(capture.flags & NPUPIPE_CAPTURE_THINNED) != 0},
-          pipe_counters_{context.capture.chip->family, capture},
-          operators_{context.capture},
+          pipe_counters_{context.profile.pipe_counters},
+          operators_{context.profile},
           order_{names_},
           steps_{Steps::make_table(names_)} {
         ranges_.expect_kernels();
-        for (const DeviceInfo& info : context.capture.devices) {
+        for (const ProfiledDevice& info : context.profile.devices) {
             const bool has_steps = (capture.flags & NPUPIPE_CAPTURE_STEPS) != 0;
             devices_.try_emplace(info.id, Device{IdleCauses{calls_}, Steps{info.id, has_steps, names_, steps_}});
             if (is_thinned_) devices_.at(info.id).causes.doubt(0, INT64_MAX);

@@ -4,7 +4,6 @@
 #include <tuple>
 
 #include "answers/shapes.hpp"
-#include "decode/pmu_metrics.hpp"
 
 namespace npupipe::actors {
 
@@ -50,7 +49,7 @@ OperatorTotals& Operators::add(const npupipe_task& task, core::Name name) {
         keep_buckets_bounded();
     }
     if (task.pmu != nullptr && task.pmu->overflowed == 0 &&
-        !PmuMetrics::is_impossible(task, *capture_.device(task.device))) {
+        !profile_.device(task.device).capacity.is_exceeded_by(task)) {
         totals.counters.add(*task.pmu);
     }
     if (const Tensors tensors{task.tensors, task.tensor_count}; !tensors.empty()) {

@@ -8,8 +8,8 @@
 
 #include "answers/pipes.hpp"
 #include "answers/quantiles.hpp"
-#include "capture/metadata.hpp"
 #include "host/analysis.hpp"
+#include "record/profile.hpp"
 
 namespace npupipe::actors {
 
@@ -54,7 +54,7 @@ public:
 
     enum class By : std::uint8_t { name, type, shape };
 
-    explicit Operators(const CaptureInfo& capture) : capture_{capture} {}
+    explicit Operators(const Profile& profile) : profile_{profile} {}
 
     /// Takes a task that has an operator. Returns its group, which stays where it is.
     OperatorTotals& add(const npupipe_task& task, core::Name name);
@@ -84,7 +84,7 @@ private:
     Group& group_of(const npupipe_task& task, core::Name name);
     void keep_buckets_bounded();
 
-    const CaptureInfo& capture_;
+    const Profile& profile_;
     boost::unordered_flat_map<Key, Group*> by_key_;
     std::deque<Group> groups_;
     std::size_t shapes_ = 0;

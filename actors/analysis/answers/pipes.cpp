@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <string>
 
-#include "wire/pmu_table.hpp"
-
 namespace npupipe::actors {
 namespace {
 
@@ -18,31 +16,6 @@ template <class Counters>
 void add_to(CounterSums::Side& sums, const Counters& more) {
     sums.cycles += static_cast<double>(more.cycles);
     for (std::size_t i = 0; i < sums.values.size(); ++i) sums.values[i] += static_cast<double>(more.values[i]);
-}
-
-std::vector<std::size_t> counters_of(const wire::GroupColumn& column, std::span<const std::uint16_t> events) {
-    std::vector<std::size_t> counters;
-    for (const wire::Term& term : column.terms) {
-        if (const auto counter = wire::counter_of(events, term.event)) counters.push_back(*counter);
-    }
-    return counters;
-}
-
-/// Those of the first formula for this pipe whose events were all counted.
-std::vector<std::size_t> counters_of(const Pipe& pipe, wire::Family family, std::span<const std::uint16_t> events) {
-    const bool has_one_kind = family == wire::Family::ascend_310b;
-    for (const char* name : {"PipeUtilization", "PipeUtilizationExct", "PipelineExecuteUtilization"}) {
-        const wire::PmuGroup* group = wire::find_group(family, name);
-        if (group == nullptr) continue;
-        for (const wire::GroupColumn& column : group->columns) {
-            const wire::Cores other = pipe.on_vector_cores ? wire::Cores::cube : wire::Cores::vector;
-            if (has_one_kind ? column.is_blank_on_310b : column.cores == other) continue;
-            if (column.name != pipe.name && column.name != std::string{pipe.name} + "_exe") continue;
-            std::vector<std::size_t> counters = counters_of(column, events);
-            if (counters.size() == column.terms.size()) return counters;
-        }
-    }
-    return {};
 }
 
 /// Keeps the busiest of what it is offered.
@@ -85,24 +58,25 @@ std::optional<double> CounterSums::imbalance() const {
     return 100 * (slowest_block_cycles / block_cycles - 1);
 }
 
-PipeCounters::PipeCounters(wire::Family family, const npupipe_capture& capture) {
-    std::vector<std::string_view> counted;
-    for (std::size_t i = 0; i < pipes.size(); ++i) {
-        counters_[i] =
-            counters_of(pipes[i], family, pipes[i].on_vector_cores ? capture.vector_events : capture.cube_events);
-        if (!counters_[i].empty()) counted.push_back(pipes[i].name);
-    }
-    const auto has = [&](std::string_view name) { return std::count(counted.begin(), counted.end(), name) > 0; };
+PipeCounters::PipeCounters(const PipeCounterSets& counters) : counters_{counters} {
+    const auto has = [&](std::string_view name) {
+        for (std::size_t i = 0; i < core_pipes.size(); ++i) {
+            if (core_pipes[i].name == name && counters_[i] != 0) return true;
+        }
+        return false;
+    };
     is_complete_ = has("mac") && has("vec") && has("scalar") && has("mte2");
 }
 
 PipeRatios PipeCounters::ratios(const CounterSums& sums) const {
     PipeRatios ratios;
     for (std::size_t i = 0; i < pipes.size(); ++i) {
-        const CounterSums::Side& side = pipes[i].on_vector_cores ? sums.vector : sums.cube;
+        const CounterSums::Side& side = core_pipes[i].on_vector_cores ? sums.vector : sums.cube;
         if (side.cycles == 0) continue;
-        for (const std::size_t counter : counters_[i])
-            ratios[i] = ratios[i].value_or(0) + side.values[counter] / side.cycles;
+        for (std::size_t counter = 0; counter < side.values.size(); ++counter) {
+            if ((counters_[i] >> counter & 1U) != 0)
+                ratios[i] = ratios[i].value_or(0) + side.values[counter] / side.cycles;
+        }
     }
     return ratios;
 }
@@ -116,8 +90,8 @@ std::optional<Verdict> judge(const PipeRatios& ratios, std::int64_t median_ns) {
         const Pipe& pipe = pipes[i];
         any.offer(*ratios[i], pipe.bounds);
         if (pipe.bounds != Verdict::scalar) working.offer(*ratios[i], pipe.bounds);
-        if (pipe.bounds == Verdict::memory && pipe.name != "mte1")
-            transfers[pipe.on_vector_cores ? 1 : 0] += *ratios[i];
+        if (pipe.bounds == Verdict::memory && core_pipes[i].name != "mte1")
+            transfers[core_pipes[i].on_vector_cores ? 1 : 0] += *ratios[i];
     }
     if (any.ratio < 0) return std::nullopt;
     if (working.ratio >= saturated) return working.verdict;

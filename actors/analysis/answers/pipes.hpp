@@ -7,9 +7,8 @@
 #include <cstdint>
 #include <optional>
 #include <string_view>
-#include <vector>
 
-#include "wire/chips.hpp"
+#include "record/pipe_use.hpp"
 
 namespace npupipe::actors {
 
@@ -40,23 +39,22 @@ struct CounterSums {
 
 struct Pipe {
     std::string_view header;  ///< the vendor's
-    std::string_view name;    ///< in the PMU groups
-    bool on_vector_cores;
     Verdict bounds;
 };
 
-inline constexpr std::array<Pipe, 11> pipes{{
-    {"aic_mac_ratio", "mac", false, Verdict::cube},
-    {"aic_vec_ratio", "vec", false, Verdict::vector},
-    {"aic_scalar_ratio", "scalar", false, Verdict::scalar},
-    {"aic_mte1_ratio", "mte1", false, Verdict::memory},
-    {"aic_mte2_ratio", "mte2", false, Verdict::memory},
-    {"aic_mte3_ratio", "mte3", false, Verdict::memory},
-    {"aic_fixpipe_ratio", "fixpipe", false, Verdict::memory},
-    {"aiv_vec_ratio", "vec", true, Verdict::vector},
-    {"aiv_scalar_ratio", "scalar", true, Verdict::scalar},
-    {"aiv_mte2_ratio", "mte2", true, Verdict::memory},
-    {"aiv_mte3_ratio", "mte3", true, Verdict::memory},
+/// One for each of `core_pipes`.
+inline constexpr std::array<Pipe, core_pipes.size()> pipes{{
+    {"aic_mac_ratio", Verdict::cube},
+    {"aic_vec_ratio", Verdict::vector},
+    {"aic_scalar_ratio", Verdict::scalar},
+    {"aic_mte1_ratio", Verdict::memory},
+    {"aic_mte2_ratio", Verdict::memory},
+    {"aic_mte3_ratio", Verdict::memory},
+    {"aic_fixpipe_ratio", Verdict::memory},
+    {"aiv_vec_ratio", Verdict::vector},
+    {"aiv_scalar_ratio", Verdict::scalar},
+    {"aiv_mte2_ratio", Verdict::memory},
+    {"aiv_mte3_ratio", Verdict::memory},
 }};
 
 /// For each of `pipes`, the share of its cores' cycles in which it was busy.
@@ -65,14 +63,14 @@ using PipeRatios = std::array<std::optional<double>, pipes.size()>;
 /// Knows which counters of a capture belong to which pipe.
 class PipeCounters {
 public:
-    PipeCounters(wire::Family family, const npupipe_capture& capture);
+    explicit PipeCounters(const PipeCounterSets& counters);
 
     /// Whether the capture counted enough of them for verdicts.
     bool is_complete() const { return is_complete_; }
     PipeRatios ratios(const CounterSums& sums) const;
 
 private:
-    std::array<std::vector<std::size_t>, pipes.size()> counters_;
+    PipeCounterSets counters_;
     bool is_complete_;
 };
 

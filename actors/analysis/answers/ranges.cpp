@@ -3,7 +3,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "host/analysis.hpp"
-#include "scopes/vocabulary.hpp"
+#include "record/scope_levels.hpp"
 
 namespace npupipe::actors {
 

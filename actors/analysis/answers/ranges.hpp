@@ -6,8 +6,8 @@
 
 #include "answers/launch_log.hpp"
 #include "answers/task_order.hpp"
-#include "decode/table_records.hpp"
 #include "ledger/account.hpp"
+#include "record/table_records.hpp"
 #include "table/table_builder.hpp"
 
 namespace npupipe::actors {

@@ -3,8 +3,8 @@
 
 #include <span>
 
-#include "capture/metadata.hpp"
 #include "ledger/account.hpp"
+#include "record/profile.hpp"
 #include "table/row_window.hpp"
 
 namespace npupipe::actors {
@@ -12,7 +12,7 @@ namespace npupipe::actors {
 class Listing {
 public:
     struct Context {
-        const CaptureInfo& capture;
+        const Profile& profile;
         core::Names& names;
         core::Account& account;
     };
@@ -22,7 +22,7 @@ public:
     Listing& operator=(const Listing&) = delete;
     virtual ~Listing() = default;
 
-    /// A batch of any kind in decode/table_records.hpp.
+    /// A batch of any kind in record/table_records.hpp.
     virtual void on_records(core::Batch& /*batch*/) {}
     virtual void on_tasks(std::span<const npupipe_task> /*tasks*/) {}
     virtual void on_spans(std::span<const npupipe_span> /*spans*/) {}

@@ -32,6 +32,10 @@ Columns joined(Columns first, std::span<const std::string_view> rest) {
     return first;
 }
 
+constexpr std::array<std::string_view, 7> stage_figure_names{
+    "Core Start-up(us)", "Core End-to-end(us)",     "Core Wind-down(us)", "Core Total(us)",
+    "Control Build(us)", "Scheduler Wind-down(us)", "Scheduler Total(us)"};
+
 constexpr std::array<std::string_view, 8> time_columns{
     "Tasks",          "Busy(us)",       "Schedule Wait(us)", "Predecessor Wait(us)",
     "Total Wait(us)", "Idle After(us)", "Utilisation(%)",    "Sync Wait At Most(us)"};
@@ -64,22 +68,20 @@ npupipe_cell CoreTables::type_cell(std::uint32_t type) const {
 }
 
 void CoreTables::on_round(const CoreRound& round) {
-    Device& device = devices_.try_emplace(round.device.id, Device{{round.device.id}}).first->second;
+    Device& device = devices_.try_emplace(round.device, Device{{round.device}}).first->second;
     close_round(device);
-    const std::vector<Stage> stages = stages_of(round.stamps);
     OpenRound& open = device.round.emplace(
-        OpenRound{round.number, round.start_ns, round.end_ns - round.start_ns, round.paths, stage_figures(stages)});
+        OpenRound{round.number, round.start_ns, round.end_ns - round.start_ns, round.paths, round.figures});
     for (const Core& core : round.cores) {
         device.cores[core].merge({open.ns});
         if (core.type > NPUPIPE_CORE_AIC) continue;
         open.times[core.type].merge({open.ns});
         ++open.cores[core.type];
     }
-    for (const Stage& stage : stages) {
-        stages_.add_row({integer(round.device.id), integer(round.number),
-                         core::cell::text(names_.intern(stage.lane_name())),
-                         core::cell::text(names_.intern(stage.name())), id(stage.stamp.device_task),
-                         instant(stage.start_ns), duration(stage.ns())});
+    for (const CoreStage& stage : round.stages) {
+        stages_.add_row({integer(round.device), integer(round.number), core::cell::text(stage.lane),
+                         core::cell::text(stage.name), id(stage.device_task), instant(stage.start_ns),
+                         duration(stage.end_ns - stage.start_ns)});
     }
 }
 
@@ -148,7 +150,12 @@ void CoreTables::close_round(Device& device) {
                                   duration_if(has_paths, paths.in_turn_ns),
                                   duration_if(has_tasks, bound_ns),
                                   duration_if(has_paths, best_ns)};
-    for (const auto& figure : round.figures) row.push_back(duration_if(figure.has_value(), figure.value_or(0)));
+    const StageFigures& figures = round.figures;
+    for (const auto& figure :
+         {figures.core_start_up_ns, figures.core_end_to_end_ns, figures.core_wind_down_ns, figures.core_total_ns,
+          figures.control_build_ns, figures.scheduler_wind_down_ns, figures.scheduler_total_ns}) {
+        row.push_back(duration_if(figure.has_value(), figure.value_or(0)));
+    }
     rounds_.add_row(row);
 
     CoreEvidence& evidence = device.evidence;

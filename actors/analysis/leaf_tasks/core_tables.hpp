@@ -8,8 +8,7 @@
 #include <vector>
 
 #include "leaf_tasks/core_findings.hpp"
-#include "leaf_tasks/stage_times.hpp"
-#include "pypto/core_round.hpp"
+#include "record/core_round.hpp"
 
 namespace npupipe::actors {
 
@@ -32,7 +31,7 @@ private:
         std::int64_t start_ns;
         std::int64_t ns;
         std::optional<CoreRound::Paths> paths;
-        decltype(stage_figures({})) figures;
+        StageFigures figures;
         std::array<CoreTime, 2> times;        ///< by npupipe_core_type: of the vector cores, and of the cube cores
         std::array<std::int64_t, 2> cores{};  ///< likewise
         std::int64_t tasks = 0;

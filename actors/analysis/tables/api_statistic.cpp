@@ -4,11 +4,8 @@
 
 namespace npupipe::actors {
 
-ApiStatistic::ApiStatistic(const CaptureInfo& capture, core::Names& names)
-    // The vendor's code for 310B keeps all spans.
-    : start_ns_{capture.chip->family == wire::Family::ascend_310b ? INT64_MIN : capture.start_ns},
-      communication_{names.intern("communication")},
-      model_load_{names.intern("ModelLoad")} {}
+ApiStatistic::ApiStatistic(std::int64_t start_ns, core::Names& names)
+    : start_ns_{start_ns}, communication_{names.intern("communication")}, model_load_{names.intern("ModelLoad")} {}
 
 [[gnu::always_inline]] inline void ApiStatistic::add(const npupipe_span& span) {
     const core::Name name = span.level == communication_ && span.item != nullptr ? span.item : span.name;

@@ -3,8 +3,8 @@
 
 #include <vector>
 
-#include "capture/metadata.hpp"
 #include "host/analysis.hpp"
+#include "record/profile.hpp"
 
 namespace npupipe::actors {
 
@@ -13,7 +13,7 @@ public:
     /// Spans from before profiling started that are kept in case a model's load turns out to enclose them.
     static constexpr std::size_t max_early_spans = 1 << 17;
 
-    ApiStatistic(const CaptureInfo& capture, core::Names& names);
+    ApiStatistic(std::int64_t start_ns, core::Names& names);
 
     void on_spans(std::span<const npupipe_span> spans) override;
     core::TableBuilder table(core::Names& names) const override;

@@ -3,8 +3,8 @@
 #include <deque>
 #include <map>
 
-#include "decode/table_records.hpp"
 #include "host/listings.hpp"
+#include "record/table_records.hpp"
 
 namespace npupipe::actors {
 namespace {

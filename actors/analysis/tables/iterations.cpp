@@ -3,18 +3,16 @@
 #include <algorithm>
 #include <utility>
 
-#include "wire/extra_records.hpp"
-
 namespace npupipe::actors {
 namespace {
 
-bool is_reduce(std::uint16_t what) { return what >= wire::mark::first_reduce && what <= wire::mark::last_reduce; }
+bool is_reduce(Mark what) { return what == Mark::reduce_start || what == Mark::reduce_end; }
 
 }  // namespace
 
 std::optional<Iteration> Iterations::add(const DeviceMark& mark) {
-    if (mark.what == wire::mark::step_start || mark.what == wire::mark::step_end) return add_step_mark(mark);
-    if (mark.what > wire::mark::iteration_end && !is_reduce(mark.what)) return std::nullopt;
+    if (mark.what == Mark::step_start || mark.what == Mark::step_end) return add_step_mark(mark);
+    if (mark.what > Mark::iteration_end && !is_reduce(mark.what)) return std::nullopt;
     if (models_.size() < max_models || models_.contains(mark.model)) return add_model_mark(mark, models_[mark.model]);
     ++unpaired_;
     return std::nullopt;
@@ -23,7 +21,7 @@ std::optional<Iteration> Iterations::add(const DeviceMark& mark) {
 std::optional<Iteration> Iterations::add_step_mark(const DeviceMark& mark) {
     has_steps_ = true;
     const auto open = open_steps_.extract(mark.index);
-    if (mark.what == wire::mark::step_start) {
+    if (mark.what == Mark::step_start) {
         open_steps_[mark.index] = mark.at.time_ns;
         if (open_steps_.size() > max_open) open_steps_.erase(open_steps_.begin());
         unpaired_ += !open.empty() || open_steps_.size() == max_open ? 1 : 0;
@@ -43,19 +41,19 @@ std::optional<Iteration> Iterations::add_model_mark(const DeviceMark& mark, Mode
         run.open.end_ns = mark.at.time_ns;
         return std::exchange(run.open, next);
     };
-    if (mark.what == wire::mark::model_start) {
+    if (mark.what == Mark::model_start) {
         if (runs.size() == 1 && runs.front().is_looping) runs.clear();
         if (runs.size() < max_open) {
             runs.push_back({next});
             return std::nullopt;
         }
     }
-    if (mark.what == wire::mark::model_start || runs.empty()) {
+    if (mark.what == Mark::model_start || runs.empty()) {
         ++unpaired_;
         return std::nullopt;
     }
     std::optional<Iteration> ended;
-    if (mark.what == wire::mark::model_end) {
+    if (mark.what == Mark::model_end) {
         if (!runs.front().is_looping) ended = end(runs.front());
         if (ended || runs.size() > 1) runs.pop_front();
         return ended;
@@ -69,20 +67,21 @@ std::optional<Iteration> Iterations::add_model_mark(const DeviceMark& mark, Mode
         std::find_if(runs.begin(), runs.end(), [&](const Run& run) { return run.last_mark < mark.what; });
     Run& run = behind != runs.end() ? *behind : runs.front();
     run.last_mark = mark.what;
-    if (mark.what == wire::mark::iteration_end) {
+    if (mark.what == Mark::iteration_end) {
         run.is_looping = true;
         return end(run);
     }
-    (mark.what == wire::mark::forward_start ? run.open.forward_ns : run.open.backward_ns) = mark.at.time_ns;
+    (mark.what == Mark::forward_start ? run.open.forward_ns : run.open.backward_ns) = mark.at.time_ns;
     return ended;
 }
 
 void Iterations::add_reduce_mark(const DeviceMark& mark, Iteration& iteration) {
     std::vector<Iteration::Reduce>& reduces = iteration.reduces;
-    if (mark.what % 2 == 0 && reduces.size() < max_reduces) return reduces.push_back({mark.stream, mark.at.time_ns, 0});
+    if (mark.what == Mark::reduce_start && reduces.size() < max_reduces)
+        return reduces.push_back({mark.stream, mark.at.time_ns, 0});
     const auto open = std::find_if(reduces.rbegin(), reduces.rend(),
                                    [&](const Iteration::Reduce& reduce) { return reduce.stream == mark.stream; });
-    if (mark.what % 2 == 1 && open != reduces.rend() && open->end_ns == 0) {
+    if (mark.what == Mark::reduce_end && open != reduces.rend() && open->end_ns == 0) {
         open->end_ns = mark.at.time_ns;
     } else {
         ++unpaired_;

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "decode/table_records.hpp"
+#include "record/table_records.hpp"
 
 namespace npupipe::actors {
 
@@ -48,7 +48,7 @@ private:
     /// One execution of a model. It may loop through many iterations.
     struct Run {
         Iteration open;
-        std::uint16_t last_mark = 0;
+        Mark last_mark = Mark::model_start;
         bool is_looping = false;
     };
     struct Model {

@@ -4,9 +4,8 @@
 #include <map>
 #include <tuple>
 
-#include "decode/table_records.hpp"
 #include "host/listings.hpp"
-#include "wire/enumerations.hpp"
+#include "record/table_records.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -46,7 +45,7 @@ public:
         for (const ModuleMemory& sample : records_of<ModuleMemory>(batch)) {
             if (sample.at.is_hidden) continue;
             modules_.add(start_row(sample.at, sample.module)
-                         << wire::module_name(sample.module) << cell::instant(sample.at.time_ns) << kib(sample.bytes)
+                         << cell::text(sample.name) << cell::instant(sample.at.time_ns) << kib(sample.bytes)
                          << device_name(sample.at));
         }
         for (const DeviceMemory& sample : records_of<DeviceMemory>(batch)) {

@@ -4,9 +4,8 @@
 #include <deque>
 #include <map>
 
-#include "decode/table_records.hpp"
 #include "host/listings.hpp"
-#include "wire/extra_records.hpp"
+#include "record/table_records.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -35,7 +34,7 @@ public:
     void on_records(core::Batch& batch) override {
         for (const TxMessage& message : records_of<TxMessage>(batch)) add(message);
         for (const DeviceMark& mark : records_of<DeviceMark>(batch)) {
-            if (mark.what == wire::mark::tx || mark.what == wire::mark::tx_range) add(mark);
+            if (mark.what == Mark::message) add(mark);
         }
     }
 

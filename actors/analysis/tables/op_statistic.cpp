@@ -5,7 +5,7 @@ namespace npupipe::actors {
 void OpStatistic::on_tasks(std::span<const npupipe_task> tasks) {
     for (const npupipe_task& task : tasks) {
         if (task.core_type == nullptr || task.core_type == communication_ || task.core_type == hccl_ai_cpu_) continue;
-        if (task.start_ns > capture_.device(task.device)->start_ns) groups_.add(task, task.op_type, task.core_type);
+        if (task.start_ns > profile_.device(task.device).start_ns) groups_.add(task, task.op_type, task.core_type);
     }
 }
 

@@ -1,21 +1,21 @@
 // The vendor's op_statistic: device time by type of operator. It is empty at level 0, where operators have no type.
 #pragma once
 
-#include "capture/metadata.hpp"
+#include "record/profile.hpp"
 #include "tables/task_groups.hpp"
 
 namespace npupipe::actors {
 
 class OpStatistic final : public Analysis {
 public:
-    OpStatistic(const CaptureInfo& capture, core::Names& names)
-        : capture_{capture}, communication_{names.intern("COMMUNICATION")}, hccl_ai_cpu_{names.intern("HCCL_AI_CPU")} {}
+    OpStatistic(const Profile& profile, core::Names& names)
+        : profile_{profile}, communication_{names.intern("COMMUNICATION")}, hccl_ai_cpu_{names.intern("HCCL_AI_CPU")} {}
 
     void on_tasks(std::span<const npupipe_task> tasks) override;
     core::TableBuilder table(core::Names& names) const override;
 
 private:
-    const CaptureInfo& capture_;
+    const Profile& profile_;
     core::Name communication_;
     core::Name hccl_ai_cpu_;
     TaskGroups groups_;

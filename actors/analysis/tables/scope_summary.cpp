@@ -3,7 +3,7 @@
 #include <string>
 #include <tuple>
 
-#include "scopes/vocabulary.hpp"
+#include "record/scope_levels.hpp"
 
 namespace npupipe::actors {
 namespace {

@@ -22,7 +22,7 @@ public:
             const std::int64_t previous_end_ns = later == device.ends.begin() ? 0 : *std::prev(later);
             device.ends.push_back(ended->end_ns);
             if (device.ends.size() > 2 * Iterations::max_open) device.ends.pop_front();
-            if (mark.at.is_hidden || ended->end_ns < context_.capture.device(mark.at.device)->start_ns) continue;
+            if (mark.at.is_hidden || ended->end_ns < context_.profile.device(mark.at.device).start_ns) continue;
             waiting_.push_back({std::move(*ended), previous_end_ns});
         }
     }
@@ -61,9 +61,8 @@ private:
     }
 
     Row row_of(const Iteration& iteration, std::int64_t previous_end_ns) const {
-        // Only on 310B does the vendor tell an absent value from zero.
-        const bool says_absent = context_.capture.chip->family == wire::Family::ascend_310b;
-        const npupipe_cell absent = says_absent ? npupipe_cell{} : cell::duration(0);
+        const npupipe_cell absent =
+            context_.profile.rules.leaves_absent_times_empty ? npupipe_cell{} : cell::duration(0);
         const auto at = [&](std::int64_t ns) { return ns == 0 ? absent : cell::instant(ns); };
         const auto between = [&](std::int64_t from_ns, std::int64_t to_ns) {
             return from_ns == 0 || to_ns == 0 ? absent : cell::duration(to_ns - from_ns);

@@ -5,8 +5,8 @@
 #include <map>
 #include <tuple>
 
-#include "decode/table_records.hpp"
 #include "host/listings.hpp"
+#include "record/table_records.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -29,17 +29,17 @@ public:
         Name op_name = nullptr;
     };
 
+    explicit Unnamed(const TableRules& rules) : has_streams_{!rules.has_process_wide_ids} {}
+
     bool empty() const { return entries_.empty(); }
 
     void add(const Record& record) {
-        by_key_.emplace(key_of(record),
-                        &entries_.emplace_back(Entry{record, record.task.key.stream, record.task.key.id}));
+        by_key_.emplace(key_of(record), &entries_.emplace_back(Entry{record, record.task.stream, record.task.id}));
     }
 
-    /// `stream` is as the device's records have it.
-    void name(const npupipe_task& task, std::uint16_t stream) {
+    void name(const npupipe_task& task) {
         now_ns_ = task.start_ns;
-        const auto [first, last] = by_key_.equal_range({task.device, stream, static_cast<std::uint16_t>(task.task_id)});
+        const auto [first, last] = by_key_.equal_range(key_of(task.device, task.stream, task.task_id));
         const auto found = std::find_if(first, last, [&](const auto& waiting) {
             const Record& record = waiting.second->record;
             return (record.at.time_ns >= task.start_ns || !record.task.is_timed) &&
@@ -70,56 +70,35 @@ private:
     /// Device, stream, and the low half of the id, which is all that some records have.
     using Key = std::tuple<std::uint32_t, std::uint16_t, std::uint16_t>;
 
-    static Key key_of(const Record& record) {
-        return {record.at.device, record.task.key.stream, static_cast<std::uint16_t>(record.task.key.id)};
+    Key key_of(std::uint32_t device, std::uint32_t stream, std::uint32_t id) const {
+        return {device, static_cast<std::uint16_t>(has_streams_ ? stream : 0), static_cast<std::uint16_t>(id)};
     }
+    Key key_of(const Record& record) const { return key_of(record.at.device, record.task.stream, record.task.id); }
 
+    bool has_streams_;
     std::deque<Entry> entries_;
     std::multimap<Key, Entry*> by_key_;  ///< those without a name
     std::int64_t now_ns_ = 0;
 };
 
-/// The rates of the L2 cache, from the events that a capture counted.
-class L2Rates {
-public:
-    explicit L2Rates(const CaptureInfo& capture)
-        : events_{capture.l2_events}, is_950_{capture.chip->family == wire::Family::ascend_950} {}
-
-    npupipe_cell hits(const L2Counters& counters) const {
-        if (!is_950_) return rate(counters, sum(counters, {0x90, 0x91}));
-        return rate(counters, sum(counters, {0x00}) - sum(counters, {0x81, 0x82, 0x83, 0x74, 0x75}));
+/// Empty unless the profile counted all that both formulas need.
+npupipe_cell l2_rate(const L2Counters& counters, const L2Formula& part, const L2Formula& whole) {
+    if (!part || !whole) return {};
+    double count = 0;
+    double requests = 0;
+    for (std::size_t i = 0; i < counters.values.size(); ++i) {
+        count += (*part)[i] * static_cast<double>(counters.values[i]);
+        requests += (*whole)[i] * static_cast<double>(counters.values[i]);
     }
-    npupipe_cell victims(const L2Counters& counters) const {
-        return rate(counters, is_950_ ? sum(counters, {0x74, 0x75}) : sum(counters, {0x9c}));
-    }
-
-private:
-    /// NaN if one of them was not counted.
-    double sum(const L2Counters& counters, std::initializer_list<std::uint16_t> events) const {
-        double total = 0;
-        for (const std::uint16_t event : events) {
-            const std::size_t index = std::find(events_.begin(), events_.end(), event) - events_.begin();
-            if (index >= std::min(events_.size(), counters.values.size())) return std::nan("");
-            total += static_cast<double>(counters.values[index]);
-        }
-        return total;
-    }
-
-    npupipe_cell rate(const L2Counters& counters, double count) const {
-        const double requests = is_950_ ? sum(counters, {0x00}) : sum(counters, {0xfb, 0xfc});
-        if (std::isnan(count + requests)) return {};
-        return cell::real(requests == 0 ? 0 : std::nearbyint(count / requests * 1e6) / 1e6);
-    }
-
-    const std::vector<std::uint16_t>& events_;
-    bool is_950_;
-};
+    return cell::real(requests == 0 ? 0 : std::nearbyint(count / requests * 1e6) / 1e6);
+}
 
 class TaskCounters final : public Listing {
 public:
     explicit TaskCounters(const Context& context)
-        : has_streams_{!context.capture.chip->has_process_wide_ids},
-          rates_{context.capture},
+        : rules_{context.profile.rules},
+          ai_cpu_{rules_},
+          l2_{rules_},
           ai_cpu_rows_{context.names,
                        "aicpu",
                        {"Device_id", "Timestamp(us)", "Node", "Compute_time(us)", "Memcpy_time(us)", "Task_time(us)",
@@ -136,9 +115,8 @@ public:
         if (ai_cpu_.empty() && l2_.empty()) return;
         for (const npupipe_task& task : tasks) {
             if (task.op_name == nullptr || (task.flags & (NPUPIPE_TASK_XPU | NPUPIPE_TASK_COLLECTIVE)) != 0) continue;
-            const auto stream = has_streams_ ? static_cast<std::uint16_t>(task.stream) : wire::unknown_stream;
-            ai_cpu_.name(task, stream);
-            l2_.name(task, stream);
+            ai_cpu_.name(task);
+            l2_.name(task);
         }
     }
 
@@ -155,17 +133,17 @@ public:
         l2_.take(is_last, [this](const Unnamed<L2Counters>::Entry& entry) {
             const L2Counters& counters = entry.record;
             Row row{counters.at.time_ns, counters.at.device};
-            l2_rows_.add(std::move(row << cell::integer(counters.at.device) << cell::integer(entry.stream)
-                                       << cell::integer(entry.task_id) << rates_.hits(counters)
-                                       << rates_.victims(counters) << cell::text(entry.op_name)));
+            l2_rows_.add(std::move(
+                row << cell::integer(counters.at.device) << cell::integer(entry.stream) << cell::integer(entry.task_id)
+                    << l2_rate(counters, rules_.l2_hits, rules_.l2_requests)
+                    << l2_rate(counters, rules_.l2_victims, rules_.l2_requests) << cell::text(entry.op_name)));
         });
         ai_cpu_rows_.write(tables, is_last);
         l2_rows_.write(tables, is_last);
     }
 
 private:
-    bool has_streams_;
-    L2Rates rates_;
+    const TableRules& rules_;
     Unnamed<AiCpuRun> ai_cpu_;
     Unnamed<L2Counters> l2_;
     RowWindow ai_cpu_rows_;

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "clock/offset_bounds.hpp"
-#include "decode/table_records.hpp"
+#include "record/table_records.hpp"
 #include "support/fifo.hpp"
 
 namespace npupipe::actors {

@@ -5,28 +5,31 @@
 #include <algorithm>
 #include <stdexcept>
 
+#include "decode/profile_facts.hpp"
+
 namespace npupipe::actors {
 
-void set_events(const PmuSetup& setup, npupipe_capture& capture) {
-    std::copy(setup.cube.events.begin(), setup.cube.events.end(), capture.cube_events);
-    std::copy(setup.vector.events.begin(), setup.vector.events.end(), capture.vector_events);
+void set_events(const wire::Chip& chip, const PmuSetup& setup, CaptureRecord& record) {
+    record.profile.pipe_counters = pipe_counters_of(chip, setup);
+    std::copy(setup.cube.events.begin(), setup.cube.events.end(), record.capture.cube_events);
+    std::copy(setup.vector.events.begin(), setup.vector.events.end(), record.capture.vector_events);
 }
 
 void emit_capture(const std::shared_ptr<const CaptureInfo>& info, core::Outlet& outlet) {
-    core::BatchRef batch = outlet.pool().make<CaptureRecord>();
-    const std::span<std::uint32_t> devices = batch->arena().allocate<std::uint32_t>(info->devices.size());
-    std::transform(info->devices.begin(), info->devices.end(), devices.begin(), [](const auto& d) { return d.id; });
+    std::vector<ProfiledDevice> devices;
+    devices.reserve(info->devices.size());
+    for (const DeviceInfo& device : info->devices) {
+        devices.push_back({device.id, device.start_ns, {device.rated_mhz, device.cube_cores, device.vector_cores}});
+    }
     const auto unless_empty = [&](const std::string& text) {
-        return text.empty() ? nullptr : batch->arena().text(text);
+        return text.empty() ? nullptr : outlet.names().intern(text);
     };
-    npupipe_capture capture{
+    const npupipe_capture capture{
         .chip = outlet.names().intern(info->chip->name),
         .start_ns = info->start_ns,
         .process = info->process,
         .rank = info->rank.value_or(NPUPIPE_NONE),
         .level = info->has_details ? 1U : 0U,
-        .device_count = static_cast<std::uint32_t>(devices.size()),
-        .devices = devices.data(),
         .flags = info->torch_folder.empty() ? 0U : std::uint32_t{NPUPIPE_CAPTURE_TORCH},
         .end_ns = info->end_ns,
         .host_name = unless_empty(info->host_name),
@@ -34,15 +37,19 @@ void emit_capture(const std::shared_ptr<const CaptureInfo>& info, core::Outlet& 
         .frequencies = info->frequencies.data(),
         .frequency_count = static_cast<std::uint32_t>(info->frequencies.size()),
     };
-    if (info->pmu) set_events(*info->pmu, capture);
     const auto kept = std::make_shared<const std::shared_ptr<const CaptureInfo>>(info);
-    batch->keep(kept);
-    batch->append(CaptureRecord{capture, kept.get()});
-    outlet.emit(std::move(batch));
+    CaptureRecord record{capture,
+                         {.origin = unless_empty(info->folder), .devices = devices, .rules = table_rules_of(*info)},
+                         kept.get()};
+    if (info->pmu) set_events(*info->chip, *info->pmu, record);
+    emit_profile(record, outlet, kept);
 }
 
 void adopt_capture(core::Batch& batch, std::shared_ptr<const CaptureInfo>& known) {
-    const std::shared_ptr<const CaptureInfo>& given = *batch.records<CaptureRecord>().front().info;
+    const CaptureRecord& record = batch.records<CaptureRecord>().front();
+    if (record.info == nullptr)
+        throw std::runtime_error("works on a raw capture, but this profile was already exported");
+    const std::shared_ptr<const CaptureInfo>& given = *record.info;
     if (!known) known = given;
     if (given->start_ns != known->start_ns || given->process != known->process || given->devices != known->devices) {
         throw std::runtime_error(

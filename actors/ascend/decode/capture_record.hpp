@@ -8,7 +8,7 @@
 
 namespace npupipe::actors {
 
-void set_events(const PmuSetup& setup, npupipe_capture& capture);
+void set_events(const wire::Chip& chip, const PmuSetup& setup, CaptureRecord& record);
 void emit_capture(const std::shared_ptr<const CaptureInfo>& info, core::Outlet& outlet);
 
 /// For a transform that works on one capture: remembers it, and throws if it has been given another.

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <utility>
 
+#include "decode/marks.hpp"
 #include "wire/extra_records.hpp"
 
 namespace npupipe::actors {
@@ -155,9 +156,10 @@ inline std::uint32_t DeviceDecoder::missing_before(const Device& device, Sequenc
 DeviceMark DeviceDecoder::read_mark(const Device& device, const std::byte* record) const {
     const auto raw = wire::read<wire::TsMark>(record);
     const Stamp stamp{device.info.clock.unix_ns(Ticks{raw.time}), device.info.id};
-    if (capture_->chip->has_process_wide_ids) return {stamp, raw.index, raw.model, raw.words[1], raw.words[0]};
+    if (capture_->chip->has_process_wide_ids)
+        return {stamp, raw.index, raw.model, raw.words[1], meaning_of_mark(raw.words[0])};
     return {stamp, raw.index, raw.model, wire::task_key({0, 0, raw.words[0], raw.words[1]}, encoding_).stream,
-            raw.words[2]};
+            meaning_of_mark(raw.words[2])};
 }
 
 void DeviceDecoder::decode_scheduler(Device& device, core::Watermark until) {

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "wire/core_records.hpp"
+#include "wire/enumerations.hpp"
 #include "wire/extra_records.hpp"
 
 namespace npupipe::actors {
@@ -92,9 +93,10 @@ void DeviceExtras::decode_ai_cpu(const RecordStream& stream, wire::Bytes records
         } else if (raw.end == 0 || ns(raw.start) < device_.start_ns) {
             account.drop(core::reason::before_start);
         } else {
+            const wire::TaskKey key = key_of(raw, encoding);
             batch->append(AiCpuRun{
                 .at = {ns(raw.start), device_.id},
-                .task = {key_of(raw, encoding)},
+                .task = {key.id, key.stream},
                 .compute_ns = ns_between(raw.compute_start_us, raw.copy_start_us),
                 .copy_ns = ns_between(raw.copy_start_us, raw.copy_end_us),
                 .task_ns = ns(raw.end) - ns(raw.start),
@@ -110,8 +112,10 @@ void DeviceExtras::decode_modules(wire::Bytes records) {
     core::BatchRef batch = outlet_.pool().make<ModuleMemory>();
     for (std::size_t at = 0; at < records.size(); at += sizeof(wire::ModuleMemory)) {
         const auto raw = wire::read<wire::ModuleMemory>(&records[at]);
-        batch->append(
-            ModuleMemory{{device_.host_clock.unix_ns(Ticks{raw.host_time}), device_.id}, raw.module, raw.bytes});
+        batch->append(ModuleMemory{{device_.host_clock.unix_ns(Ticks{raw.host_time}), device_.id},
+                                   raw.module,
+                                   outlet_.names().try_intern(wire::module_name(raw.module)),
+                                   raw.bytes});
     }
     outlet_.emit(std::move(batch));
 }

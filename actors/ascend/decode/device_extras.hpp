@@ -5,7 +5,7 @@
 #include <memory>
 
 #include "decode/record_stream.hpp"
-#include "decode/table_records.hpp"
+#include "decode/records.hpp"
 #include "engine/outlet.hpp"
 #include "wire/channel.hpp"
 

@@ -2,7 +2,7 @@
 
 #include <optional>
 
-#include "decode/table_records.hpp"
+#include "record/table_records.hpp"
 
 namespace npupipe::actors {
 namespace {

@@ -12,6 +12,8 @@ using Next = ByteSource::Next;
 
 std::uint64_t packed(wire::TaskKey key) { return std::uint64_t{key.id} << 16U | key.stream; }
 
+wire::TaskKey key_of(const L2Counters& counters) { return {counters.task.id, counters.task.stream}; }
+
 /// Returns whether there was one to take.
 template <class Counts>
 bool take_one(Counts& counts, wire::TaskKey key) {
@@ -29,7 +31,7 @@ void L2Log::on_task_end(wire::TaskKey key, std::int64_t end_ns, core::Batch& bat
     read_ahead();
     if (!ahead_keys_.contains(packed(key))) return;
     if (early_keys_.size() > reach) early_keys_.clear();
-    while (ahead_.front().task.key != key) ++early_keys_[packed(batch.append(take_first()).task.key)];
+    while (key_of(ahead_.front()) != key) ++early_keys_[packed(key_of(batch.append(take_first())))];
     batch.append(take_first()).task.is_timed = true;
 }
 
@@ -45,7 +47,7 @@ void L2Log::take_rest(core::Batch& batch) {
 L2Counters L2Log::take_first() {
     L2Counters counters = ahead_.front();
     ahead_.pop_front();
-    take_one(ahead_keys_, counters.task.key);
+    take_one(ahead_keys_, key_of(counters));
     counters.at.time_ns = now_ns_;
     account_.in += 1;
     return counters;
@@ -73,14 +75,14 @@ void L2Log::read_ahead() {
 void L2Log::decode(const std::byte* record) {
     if (!is_soc_pmu_) {
         const auto raw = wire::read<wire::L2Cache>(record);
-        ahead_.push_back({{0, device_}, {{raw.task_id, raw.stream}, false}, raw.counters});
+        ahead_.push_back({{0, device_}, {raw.task_id, raw.stream, false}, raw.counters});
     } else if (const auto raw = wire::read<wire::SocPmu950>(record); raw.unit == wire::SocPmu950::l2_cache) {
-        ahead_.push_back({{0, device_}, {{raw.task_id, wire::unknown_stream}, false}, raw.counters});
+        ahead_.push_back({{0, device_}, {raw.task_id, wire::unknown_stream, false}, raw.counters});
     } else {
         if (std::exchange(has_other_units_, true)) return;
         return account_.note(core::reason::file_not_read, 1, {device_, 0, source_->name() + ", but for its L2 cache"});
     }
-    ++ahead_keys_[packed(ahead_.back().task.key)];
+    ++ahead_keys_[packed(key_of(ahead_.back()))];
 }
 
 }  // namespace npupipe::actors

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "capture/byte_source.hpp"
-#include "decode/table_records.hpp"
+#include "decode/records.hpp"
 #include "ledger/account.hpp"
 
 namespace npupipe::actors {

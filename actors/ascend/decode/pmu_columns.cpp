@@ -69,7 +69,7 @@ PmuColumns::PmuColumns(const CaptureInfo& capture, const std::string& choice, co
 void PmuColumns::add_columns(core::Batch& batch, core::Names& names) const {
     const std::vector<npupipe_metric> columns = metric_columns(metrics_.headers(), names);
     npupipe_capture& capture = batch.records<CaptureRecord>().front().capture;
-    set_events(setup_, capture);
+    set_events(*capture_.chip, setup_, batch.records<CaptureRecord>().front());
     capture.metrics = batch.arena().copy<npupipe_metric>(columns);
     capture.metric_count = static_cast<std::uint32_t>(columns.size());
 }

@@ -6,6 +6,8 @@
 #include <cmath>
 #include <limits>
 
+#include "record/pipe_use.hpp"
+
 namespace npupipe::actors {
 namespace {
 
@@ -164,12 +166,7 @@ void PmuMetrics::compute(const npupipe_task& task, const DeviceInfo& device, std
 }
 
 bool PmuMetrics::is_impossible(const npupipe_task& task, const DeviceInfo& device) {
-    // Counting starts a little before a mixed kernel's sub-task does, and cores may run above their rated frequency.
-    const double most_for_each_core = 2 * (duration_us(task) + 10) * device.rated_mhz;
-    const auto exceeds = [&](const npupipe_counters& counters, std::uint32_t cores) {
-        return cores > 0 && device.rated_mhz > 0 && static_cast<double>(counters.cycles) > most_for_each_core * cores;
-    };
-    return exceeds(task.pmu->cube, device.cube_cores) || exceeds(task.pmu->vector, device.vector_cores);
+    return CoreCapacity{device.rated_mhz, device.cube_cores, device.vector_cores}.is_exceeded_by(task);
 }
 
 }  // namespace npupipe::actors

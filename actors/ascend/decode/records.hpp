@@ -9,13 +9,11 @@
 
 #include "capture/metadata.hpp"
 #include "capture/ticks.hpp"
-#include "record/batch.hpp"
-#include "record/names.hpp"
+#include "record/profile.hpp"
+#include "record/table_records.hpp"
 #include "wire/task_key.hpp"
 
 namespace npupipe::actors {
-
-using core::Name;
 
 enum PrivateKind : core::Kind {
     launch_record_kind = core::first_private_kind,
@@ -31,15 +29,6 @@ enum PrivateKind : core::Kind {
     counters_kind,
     tick_span_kind,
     tick_task_kind,
-    core_round_kind,
-};
-
-/// A capture record. Sinks see the public part, and step over the rest.
-struct CaptureRecord {
-    static constexpr core::Kind kind = NPUPIPE_KIND_CAPTURE;
-
-    npupipe_capture capture;
-    const std::shared_ptr<const CaptureInfo>* info;
 };
 
 /// What the join needs to know of a task's type.
@@ -94,16 +83,6 @@ struct OperatorInfo {
     std::uint16_t mix_ratio;
     bool is_dynamic;
     bool allows_hf32;
-};
-
-/// A short list that lives inside its record.
-template <class Item, std::size_t Capacity>
-struct Few {
-    std::uint32_t count;
-    std::array<Item, Capacity> items;
-
-    const Item* begin() const { return items.data(); }
-    const Item* end() const { return items.data() + count; }
 };
 
 /// A part of an operator's description. It belongs to the node span that holds its time, on its thread.

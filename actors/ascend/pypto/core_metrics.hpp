@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "decode/pmu_metrics.hpp"
-#include "pypto/core_round.hpp"
+#include "pypto/core_device.hpp"
 
 namespace npupipe::actors {
 

@@ -183,7 +183,7 @@ void LinkedRound::measure_waits() {
 }
 
 CoreRound LinkedRound::summary(const CoreDevice& device) const {
-    return {device, round_.number, start_ns_, end_ns_, paths_, cores_, round_.stamps};
+    return {device.id, round_.number, start_ns_, end_ns_, paths_, cores_};
 }
 
 void LinkedRound::add_successors(const Node& node, std::uint64_t first_id, std::vector<std::uint64_t>& ids) const {

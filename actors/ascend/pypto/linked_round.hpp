@@ -7,7 +7,7 @@
 #include <span>
 #include <vector>
 
-#include "pypto/core_round.hpp"
+#include "pypto/core_device.hpp"
 #include "pypto/rounds.hpp"
 #include "pypto/topology.hpp"
 
@@ -35,8 +35,9 @@ public:
     LinkedRound& operator=(const LinkedRound&) = delete;
     ~LinkedRound() = default;
 
-    /// It points into this object.
+    /// It points into this object, and has no stages yet.
     CoreRound summary(const CoreDevice& device) const;
+    std::span<const StageStamp> stamps() const { return round_.stamps; }
     /// By start. Of those that start together, a task comes before the ones that depend on it.
     const std::vector<const Node*>& nodes() const { return in_order_; }
     /// Appends the positions of those that depend on a node and come after it.

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "pypto/stage_times.hpp"
+
 namespace npupipe::actors {
 namespace {
 
@@ -72,7 +74,15 @@ void RoundWriter::begin_round() {
     core::BatchRef batch = outlet_.pool().make<CoreRound>();
     CoreRound& summary = batch->append(round_->summary(device_));
     summary.cores = {batch->arena().copy(summary.cores), summary.cores.size()};
-    summary.stamps = {batch->arena().copy(summary.stamps), summary.stamps.size()};
+    summary.source = batch->arena().copy<CoreDevice>({&device_, 1});
+    const std::vector<Stage> stages = stages_of(round_->stamps());
+    const std::span<CoreStage> listed = batch->arena().allocate<CoreStage>(stages.size());
+    std::transform(stages.begin(), stages.end(), listed.begin(), [&](const Stage& stage) {
+        return CoreStage{outlet_.names().intern(stage.lane_name()), outlet_.names().intern(stage.name()),
+                         stage.stamp.device_task, stage.start_ns, stage.stamp.end_ns};
+    });
+    summary.stages = listed;
+    summary.figures = stage_figures(stages);
     outlet_.account().created += 1;
     outlet_.emit(std::move(batch));
 }

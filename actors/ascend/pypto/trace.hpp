@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "capture/ticks.hpp"
+#include "record/core_round.hpp"
 #include "wire/core_records.hpp"
 
 namespace npupipe::actors {
@@ -42,14 +43,6 @@ public:
 private:
     std::int64_t tick_ns_ = 1;
     std::optional<TickClock> anchored_;
-};
-
-/// The type of the core at an index changes with the block count, so it takes both to name a core.
-struct Core {
-    std::uint32_t index;
-    npupipe_core_type type;
-
-    friend auto operator<=>(const Core&, const Core&) = default;  // NOLINT(modernize-use-nullptr): misreads <=>
 };
 
 /// Nothing for a type that no core has.

@@ -4,8 +4,8 @@
 #include <fstream>
 
 #include "engine/outlet.hpp"
+#include "record/scope_levels.hpp"
 #include "scopes/dump_parser.hpp"
-#include "scopes/vocabulary.hpp"
 
 namespace npupipe::actors {
 

@@ -5,8 +5,8 @@
 
 #include <cstdint>
 
+#include "record/scope_levels.hpp"
 #include "scopes/registry.hpp"
-#include "scopes/vocabulary.hpp"
 #include "support/columns.hpp"
 
 namespace npupipe::actors {

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <string_view>
 
-#include "scopes/vocabulary.hpp"
+#include "record/scope_levels.hpp"
 
 namespace npupipe::scopes::detail {
 

@@ -3,6 +3,8 @@
 
 #include <gmock/gmock.h>
 
+#include "decode/marks.hpp"
+
 namespace npupipe::actors {
 namespace {
 
@@ -14,7 +16,7 @@ struct Marks {
     Marks(std::initializer_list<std::uint16_t> tags) {
         std::int64_t time_ns = 0;
         for (const std::uint16_t what : tags) {
-            const std::optional<Iteration> ended = iterations.add({{++time_ns, 0}, 7, 1, 0, what});
+            const std::optional<Iteration> ended = iterations.add({{++time_ns, 0}, 7, 1, 0, meaning_of_mark(what)});
             if (ended)
                 rows.emplace_back(ended->number, ended->start_ns, ended->forward_ns, ended->backward_ns, ended->end_ns);
         }

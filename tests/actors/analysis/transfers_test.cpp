@@ -25,8 +25,8 @@ TEST(Transfers, ByRdmaLastUntilTheFourthTaskAfterTheirRun) {
         const std::int64_t start_ns = 1000 * std::ssize(tasks);
         tasks.push_back({.start_ns = start_ns, .end_ns = start_ns + 900, .communication = facts});
     }
-    const CaptureInfo capture;
-    const auto transfers = make_transfers({capture, names, account});
+    const Profile profile;
+    const auto transfers = make_transfers({profile, names, account});
     transfers->on_tasks(tasks);
     const core::BatchRef batch = pool.make<npupipe_table>();
     transfers->write(*batch, true);

@@ -4,9 +4,22 @@
 #include <array>
 #include <cstdint>
 
-#include "decode/records.hpp"
+#include "record/batch.hpp"
+#include "record/names.hpp"
 
 namespace npupipe::actors {
+
+using core::Name;
+
+/// A short list that lives inside its record.
+template <class Item, std::size_t Capacity>
+struct Few {
+    std::uint32_t count;
+    std::array<Item, Capacity> items;
+
+    const Item* begin() const { return items.data(); }
+    const Item* end() const { return items.data() + count; }
+};
 
 enum TableRecordKind : core::Kind {
     first_table_record_kind = 64,
@@ -20,13 +33,31 @@ enum TableRecordKind : core::Kind {
     ai_cpu_run_kind,
     l2_counters_kind,
     clock_offset_kind,
+    step_totals_kind,
+    memory_use_kind,
+    operator_memory_kind,
 };
 
-/// Opens each of them.
+/// The first member of each of these records.
 struct Stamp {
     std::int64_t time_ns;
     std::uint32_t device = NPUPIPE_NONE;
     bool is_hidden = false;  ///< by a filter. It makes no row, but other rows may need it
+};
+
+/// What a DeviceMark says. The marks of an iteration are in the order in which they happen.
+enum class Mark : std::uint8_t {
+    model_start,
+    model_end,
+    forward_start,
+    backward_end,
+    iteration_end,
+    reduce_start,
+    reduce_end,
+    step_start,
+    step_end,
+    message,  ///< the stream has reached a TxMessage, or the start or end of its range
+    other,
 };
 
 /// A point in a step, an iteration or a range that a stream has reached.
@@ -37,7 +68,7 @@ struct DeviceMark {
     std::uint64_t index;  ///< of its step, or the id of its message
     std::uint64_t model;
     std::uint16_t stream;
-    std::uint16_t what;  ///< one of wire::mark
+    Mark what;
 };
 
 /// A mark or a range of the application, or a further piece of its text.
@@ -89,11 +120,39 @@ struct Allocation {
     std::uint64_t total_reserved;
 };
 
+/// The totals of one component's allocator, from a profile that lists them. A count of -1 is unknown.
+struct MemoryUse {
+    static constexpr core::Kind kind = memory_use_kind;
+
+    Stamp at;
+    Name component;
+    std::int64_t allocated_bytes;
+    std::int64_t reserved_bytes;
+};
+
+/// The whole life of an allocation, from a profile that lists it. A count of bytes or a duration of -1 is unknown.
+struct OperatorMemory {
+    static constexpr core::Kind kind = operator_memory_kind;
+
+    Stamp at;  ///< the release, or else the allocation
+    Name op_name;
+    std::int64_t bytes;
+    std::int64_t allocated_ns;  ///< 0 if unknown
+    std::int64_t released_ns;   ///< 0 if it was never released, or that is unknown
+    std::int64_t duration_ns;
+    // The allocator's totals, in bytes.
+    std::int64_t allocated_then;
+    std::int64_t reserved_then;
+    std::int64_t allocated_at_release;
+    std::int64_t reserved_at_release;
+};
+
 struct ModuleMemory {
     static constexpr core::Kind kind = module_memory_kind;
 
     Stamp at;
-    std::uint32_t module;
+    std::uint32_t module;  ///< rows are in this order
+    Name name;
     std::uint64_t bytes;
 };
 
@@ -108,7 +167,8 @@ struct DeviceMemory {
 
 /// Which task a record is about. It comes before that task does.
 struct TaskTag {
-    wire::TaskKey key;
+    std::uint32_t id;
+    std::uint16_t stream;
     bool is_timed = true;  ///< its stamp lies within the task. If not, it lies somewhere before
 };
 
@@ -144,6 +204,21 @@ struct ClockOffset {
     /// The tasks that start before their launch by the vendor's clocks, and by how much at most.
     std::int64_t early_tasks = 0;
     std::int64_t earliest_ns = 0;
+};
+
+/// The vendor's own split of a step's time, from a profile that lists it. These come before any task.
+struct StepTotals {
+    static constexpr core::Kind kind = step_totals_kind;
+
+    Stamp at;            ///< its time is 0
+    std::uint32_t step;  ///< or NPUPIPE_NONE
+    std::int64_t computing_ns;
+    std::int64_t exposed_ns;  ///< communication that no computing overlaps
+    std::int64_t communication_ns;
+    std::int64_t free_ns;
+    std::int64_t stage_ns;
+    std::int64_t bubble_ns;
+    std::int64_t preparing_ns;
 };
 
 }  // namespace npupipe::actors

@@ -1,11 +1,11 @@
-#include "leaf_tasks/stage_times.hpp"
+#include "pypto/stage_times.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <tuple>
 
-#include "host/analysis.hpp"
+#include "support/saturated_sum.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -83,7 +83,7 @@ std::vector<Stage> stages_of(std::span<const StageStamp> stamps) {
     return stages;
 }
 
-std::array<Time, stage_figure_names.size()> stage_figures(std::span<const Stage> stages) {
+StageFigures stage_figures(std::span<const Stage> stages) {
     CoreEnds cores;
     SchedulerTimes schedulers;
     Time build;
