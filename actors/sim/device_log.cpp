@@ -1,7 +1,7 @@
 #include "sim/device_log.hpp"
 
 #include "sim/metadata.hpp"
-#include "wire/extra_records.hpp"
+#include "wire/device_table_records.hpp"
 
 namespace npupipe::sim {
 namespace {

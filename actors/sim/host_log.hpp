@@ -7,7 +7,7 @@
 #include "sim/clocks.hpp"
 #include "sim/outbox.hpp"
 #include "sim/task.hpp"
-#include "wire/extra_records.hpp"
+#include "wire/device_table_records.hpp"
 
 namespace npupipe::sim {
 

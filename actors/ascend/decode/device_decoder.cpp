@@ -5,7 +5,7 @@
 #include <utility>
 
 #include "decode/marks.hpp"
-#include "wire/extra_records.hpp"
+#include "wire/device_table_records.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -53,7 +53,7 @@ void DeviceDecoder::add(const wire::Channel& channel, std::unique_ptr<ByteSource
     Device& device = *std::find_if(devices_.begin(), devices_.end(),
                                    [&](const Device& known) { return known.info.id == channel.device; });
     if (channel.feed == Feed::frequency) return device.frequencies.set_source(std::move(source));
-    if (DeviceExtras::reads(channel.feed)) return device.extras.add(channel.feed, std::move(source));
+    if (DeviceTables::reads(channel.feed)) return device.tables.add(channel.feed, std::move(source));
     if (channel.feed == Feed::l2_cache || channel.feed == Feed::soc_pmu) {
         device.l2_log.emplace(std::move(source), channel.feed == Feed::soc_pmu, channel.device, outlet_.account());
         return;
@@ -74,7 +74,7 @@ core::Watermark DeviceDecoder::safe_until(core::Watermark horizon) {
         for (std::optional<RecordStream>* stream : {&device.log.stream, &device.pmu.stream, &device.scheduler}) {
             if (*stream) until = std::min(until, (*stream)->safe_until(horizon));
         }
-        until = std::min(until, device.extras.safe_until(horizon));
+        until = std::min(until, device.tables.safe_until(horizon));
     }
     const auto has_l2_left = [](Device& device) { return device.l2_log && device.l2_log->has_rest(); };
     is_ending_ = until == core::end_of_time && std::any_of(devices_.begin(), devices_.end(), has_l2_left);
@@ -113,7 +113,7 @@ void DeviceDecoder::decode(core::Watermark until) {
         if (device.log.stream) log = device.log.stream->take(until);
         infer_encoding(device, log);
         if (device.scheduler) decode_scheduler(device, until);
-        device.extras.decode(until, encoding_);
+        device.tables.decode(until, encoding_);
         if (device.pmu.stream) decode_counters(device, until);
         if (!log.empty()) decode_log(device, log);
         if (!is_ending_ || !device.l2_log) continue;

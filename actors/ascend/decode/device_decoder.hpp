@@ -6,7 +6,7 @@
 #include <optional>
 
 #include "decode/decoder.hpp"
-#include "decode/device_extras.hpp"
+#include "decode/device_tables.hpp"
 #include "decode/frequency_log.hpp"
 #include "decode/l2_log.hpp"
 #include "decode/log_reader.hpp"
@@ -33,7 +33,7 @@ private:
     struct Device {
         const DeviceInfo& info;
         FrequencyLog frequencies;
-        DeviceExtras extras;
+        DeviceTables tables;
         std::optional<L2Log> l2_log;
         Sequenced log;
         Sequenced pmu;

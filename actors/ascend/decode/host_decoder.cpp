@@ -3,10 +3,9 @@
 #include <algorithm>
 #include <cstddef>
 
-#include "decode/host_extras.hpp"
+#include "decode/host_tables.hpp"
 #include "decode/variable_records.hpp"
 #include "wire/enumerations.hpp"
-#include "wire/extra_records.hpp"
 #include "wire/host_kinds.hpp"
 
 namespace npupipe::actors {
@@ -133,7 +132,7 @@ void HostDecoder::emit_table_records(core::Watermark until) {
         if (!wire::is_host_table_feed(channel.feed)) continue;
         const wire::Bytes bytes = stream.take(until);
         if (!bytes.empty())
-            decode_host_extras(channel.feed, bytes, stream.name(), capture_->host_clock, names_, outlet_);
+            decode_host_table(channel.feed, bytes, stream.name(), capture_->host_clock, names_, outlet_);
     }
 }
 

@@ -3,7 +3,7 @@
 #include <utility>
 
 #include "wire/bytes.hpp"
-#include "wire/extra_records.hpp"
+#include "wire/device_table_records.hpp"
 
 namespace npupipe::actors {
 namespace {

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "record/table_records.hpp"
-#include "wire/extra_records.hpp"
+#include "wire/device_table_records.hpp"
 
 namespace npupipe::actors {
 

@@ -17,14 +17,13 @@ std::uint16_t counter_set_of(const wire::GroupColumn& column, std::span<const st
 }
 
 /// That of the first formula for this pipe whose events were all counted.
-std::uint16_t counter_set_of(const CorePipe& pipe, wire::Family family, std::span<const std::uint16_t> events) {
-    const bool has_one_kind = family == wire::Family::ascend_310b;
+std::uint16_t counter_set_of(const CorePipe& pipe, const wire::Chip& chip, std::span<const std::uint16_t> events) {
     for (const char* name : {"PipeUtilization", "PipeUtilizationExct", "PipelineExecuteUtilization"}) {
-        const wire::PmuGroup* group = wire::find_group(family, name);
+        const wire::PmuGroup* group = wire::find_group(chip.family, name);
         if (group == nullptr) continue;
         for (const wire::GroupColumn& column : group->columns) {
             const wire::Cores other = pipe.on_vector_cores ? wire::Cores::cube : wire::Cores::vector;
-            if (has_one_kind ? column.is_blank_on_310b : column.cores == other) continue;
+            if (chip.has_vector_cores ? column.cores == other : column.is_blank_on_310b) continue;
             if (column.name != pipe.name && column.name != std::string{pipe.name} + "_exe") continue;
             if (const std::uint16_t counters = counter_set_of(column, events); counters != 0) return counters;
         }
@@ -49,21 +48,20 @@ PipeCounterSets pipe_counters_of(const wire::Chip& chip, const PmuSetup& setup) 
     PipeCounterSets sets{};
     for (std::size_t i = 0; i < sets.size(); ++i) {
         const PmuSide& side = core_pipes[i].on_vector_cores ? setup.vector : setup.cube;
-        sets[i] = counter_set_of(core_pipes[i], chip.family, side.events);
+        sets[i] = counter_set_of(core_pipes[i], chip, side.events);
     }
     return sets;
 }
 
 TableRules table_rules_of(const CaptureInfo& capture) {
-    const bool is_310b = capture.chip->family == wire::Family::ascend_310b;
     const std::span<const std::uint16_t> events = capture.l2_events;
-    TableRules rules{.lists_calls_before_start = is_310b,
-                     .leaves_absent_times_empty = is_310b,
+    TableRules rules{.lists_calls_before_start = capture.chip->exporter.counts_calls_before_start,
+                     .leaves_absent_times_empty = capture.chip->exporter.prints_absent_marks,
                      .has_process_wide_ids = capture.chip->has_process_wide_ids,
                      .l2_requests = l2_formula(events, {{0xfb}, {0xfc}}),
                      .l2_hits = l2_formula(events, {{0x90}, {0x91}}),
                      .l2_victims = l2_formula(events, {{0x9c}})};
-    if (capture.chip->family != wire::Family::ascend_950) return rules;
+    if (!capture.chip->has_soc_pmu) return rules;
     rules.l2_requests = l2_formula(events, {{0x00}});
     rules.l2_hits = l2_formula(events, {{0x00}, {0x81, -1}, {0x82, -1}, {0x83, -1}, {0x74, -1}, {0x75, -1}});
     rules.l2_victims = l2_formula(events, {{0x74}, {0x75}});

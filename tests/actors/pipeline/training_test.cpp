@@ -4,7 +4,7 @@
 #include <set>
 
 #include "training_run.hpp"
-#include "wire/extra_records.hpp"
+#include "wire/device_table_records.hpp"
 
 namespace npupipe::test {
 namespace {

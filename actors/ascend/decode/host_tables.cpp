@@ -1,4 +1,4 @@
-#include "decode/host_extras.hpp"
+#include "decode/host_tables.hpp"
 
 #include <optional>
 
@@ -75,8 +75,8 @@ void emit(wire::Bytes records, const std::string& file, const Reader& read, core
 
 }  // namespace
 
-void decode_host_extras(wire::Feed feed, wire::Bytes records, const std::string& file, const TickClock& clock,
-                        HostNames& names, core::Outlet& outlet) {
+void decode_host_table(wire::Feed feed, wire::Bytes records, const std::string& file, const TickClock& clock,
+                       HostNames& names, core::Outlet& outlet) {
     const Reader reader{clock, names, outlet.names()};
     std::apply(
         [&]<class... Raw>(const Raw&... /*kinds*/) {

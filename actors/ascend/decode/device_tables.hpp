@@ -11,11 +11,11 @@
 
 namespace npupipe::actors {
 
-class DeviceExtras {
+class DeviceTables {
 public:
     static constexpr bool reads(wire::Feed feed) { return feed >= wire::Feed::ai_cpu; }
 
-    DeviceExtras(const CaptureInfo& capture, const DeviceInfo& device, core::Outlet& outlet);
+    DeviceTables(const CaptureInfo& capture, const DeviceInfo& device, core::Outlet& outlet);
 
     void add(wire::Feed feed, std::unique_ptr<ByteSource> source);
 

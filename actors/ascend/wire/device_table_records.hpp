@@ -1,4 +1,4 @@
-// The host's records of communication, and a device's records that only become rows of tables.
+// A device's records that need no join, and only become rows of tables.
 #pragma once
 
 #include <array>
@@ -7,52 +7,6 @@
 #include "wire/host_records.hpp"
 
 namespace npupipe::wire {
-
-// ---- The host's ----
-
-/// Describes a communication operator. It lies in the operator's node.
-struct [[gnu::packed]] HcclOpInfo {
-    Header header;
-    std::uint8_t flags;
-    std::uint8_t data_type;
-    std::uint64_t algorithm;
-    std::uint64_t count;
-    std::uint64_t group;
-    std::array<std::uint8_t, 14> unused;
-};
-static_assert(sizeof(HcclOpInfo) == 64);
-
-/// Describes one task of such an operator, or one context of a task. It lies in a span of the communication level.
-struct HcclInfo {
-    static constexpr std::uint32_t no_context = 0xFFFFFFFF;
-
-    Header header;
-    std::uint64_t name;
-    std::uint64_t tag;
-    std::uint64_t group;
-    std::uint32_t local_rank;
-    std::uint32_t remote_rank;
-    std::uint32_t rank_count;
-    std::uint32_t workflow;
-    std::uint32_t plane;
-    std::uint32_t context;
-    std::uint64_t notify;
-    std::uint32_t stage;
-    std::uint32_t role;
-    double estimated_us;
-    std::uint64_t source;
-    std::uint64_t destination;
-    std::uint64_t bytes;
-    std::uint32_t reduction;
-    std::uint32_t data_type;
-    std::uint32_t link;
-    std::uint32_t transport;
-    std::uint32_t rdma_type;
-    std::array<std::uint8_t, 116> unused;
-};
-static_assert(sizeof(HcclInfo) == 256);
-
-// ---- A device's ----
 
 /// What a mark in the scheduler's track says.
 namespace mark {

@@ -8,7 +8,7 @@
 namespace npupipe::actors {
 
 /// Emits whole records of a host table feed as one batch. `file` is for messages.
-void decode_host_extras(wire::Feed feed, wire::Bytes records, const std::string& file, const TickClock& clock,
-                        HostNames& names, core::Outlet& outlet);
+void decode_host_table(wire::Feed feed, wire::Bytes records, const std::string& file, const TickClock& clock,
+                       HostNames& names, core::Outlet& outlet);
 
 }  // namespace npupipe::actors

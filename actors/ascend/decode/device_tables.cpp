@@ -1,11 +1,11 @@
-#include "decode/device_extras.hpp"
+#include "decode/device_tables.hpp"
 
 #include <tuple>
 #include <utility>
 
 #include "wire/core_records.hpp"
+#include "wire/device_table_records.hpp"
 #include "wire/enumerations.hpp"
-#include "wire/extra_records.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -34,10 +34,10 @@ std::int64_t ns_between(std::uint64_t from_us, std::uint64_t to_us) {
 
 }  // namespace
 
-DeviceExtras::DeviceExtras(const CaptureInfo& capture, const DeviceInfo& device, core::Outlet& outlet)
+DeviceTables::DeviceTables(const CaptureInfo& capture, const DeviceInfo& device, core::Outlet& outlet)
     : capture_{capture}, device_{device}, outlet_{outlet}, sample_clock_{1'000'000, Ticks{0}, device.anchor_ns} {}
 
-void DeviceExtras::add(Feed feed, std::unique_ptr<ByteSource> source) {
+void DeviceTables::add(Feed feed, std::unique_ptr<ByteSource> source) {
     RecordFormat format{sizeof(wire::NpuMemory), offsetof(wire::NpuMemory, long_time_us)};
     const TickClock* clock = &sample_clock_;
     if (feed == Feed::ai_cpu) {
@@ -55,13 +55,13 @@ void DeviceExtras::add(Feed feed, std::unique_ptr<ByteSource> source) {
                           std::forward_as_tuple(std::move(source), format, *clock, device_.id, outlet_.account()));
 }
 
-core::Watermark DeviceExtras::safe_until(core::Watermark horizon) {
+core::Watermark DeviceTables::safe_until(core::Watermark horizon) {
     core::Watermark until = horizon;
     for (auto& [feed, stream] : streams_) until = std::min(until, stream.safe_until(horizon));
     return until;
 }
 
-void DeviceExtras::decode(core::Watermark until, wire::IdEncoding encoding) {
+void DeviceTables::decode(core::Watermark until, wire::IdEncoding encoding) {
     for (auto& [feed, stream] : streams_) {
         const wire::Bytes records = stream.take(until);
         while (stream.take_gap_before(Ticks{UINT64_MAX})) continue;  // each record stands by itself
@@ -76,7 +76,7 @@ void DeviceExtras::decode(core::Watermark until, wire::IdEncoding encoding) {
     }
 }
 
-void DeviceExtras::decode_ai_cpu(const RecordStream& stream, wire::Bytes records, wire::IdEncoding encoding) {
+void DeviceTables::decode_ai_cpu(const RecordStream& stream, wire::Bytes records, wire::IdEncoding encoding) {
     core::Account& account = outlet_.account();
     const TickClock& clock = device_.clock;
     const auto is_plausible = [&](auto... ticks) { return (clock.is_plausible(Ticks{ticks}) && ...); };
@@ -108,7 +108,7 @@ void DeviceExtras::decode_ai_cpu(const RecordStream& stream, wire::Bytes records
     outlet_.emit(std::move(batch));
 }
 
-void DeviceExtras::decode_modules(wire::Bytes records) {
+void DeviceTables::decode_modules(wire::Bytes records) {
     core::BatchRef batch = outlet_.pool().make<ModuleMemory>();
     for (std::size_t at = 0; at < records.size(); at += sizeof(wire::ModuleMemory)) {
         const auto raw = wire::read<wire::ModuleMemory>(&records[at]);
@@ -120,7 +120,7 @@ void DeviceExtras::decode_modules(wire::Bytes records) {
     outlet_.emit(std::move(batch));
 }
 
-void DeviceExtras::decode_memory(const RecordStream& stream, wire::Bytes records) {
+void DeviceTables::decode_memory(const RecordStream& stream, wire::Bytes records) {
     core::BatchRef batch = outlet_.pool().make<DeviceMemory>();
     for (std::size_t at = 0; at < records.size(); at += sizeof(wire::NpuMemory)) {
         const auto raw = wire::read<wire::NpuMemory>(&records[at]);
