@@ -13,19 +13,15 @@ public:
     void on_batch(core::BatchRef batch) override {
         if (batch->holds<SessionMark>()) return fitted_.follow(batch->records<SessionMark>().front());
         if (batch->holds<ClockReading>()) return fitted_.add(batch->records<ClockReading>().front());
-        if (batch->holds<CaptureRecord>()) {
-            anchored_.open(*batch);
-        } else if (batch->holds<TickSpan>()) {
-            batch = outlet_.own(std::move(batch));
-            const std::span spans = batch->records<TickSpan>();
-            fitted_.is_in_session() ? fitted_.convert(spans) : anchored_.convert(spans);
-            batch->relabel<npupipe_span>();
-        } else if (batch->holds<TickTask>()) {
-            batch = outlet_.own(std::move(batch));
-            if (!fitted_.is_in_session()) return anchored_.add_tasks(std::move(batch));
-            fitted_.convert(batch->records<TickTask>());  // fitted clocks leave no offset to estimate
-            batch->relabel<npupipe_task>();
-        }
+        if (batch->holds<CaptureRecord>()) anchored_.open(*batch);
+
+        // A session's fitted clocks leave no offset to estimate.
+        const bool has_ticks = batch->holds<TickSpan>() || batch->holds<TickTask>();
+        const bool has_offsets = has_ticks ? !fitted_.is_in_session() : anchored_.wants_timed_records();
+        if (batch->holds<TickSpan>()) batch = convert<TickSpan, npupipe_span>(std::move(batch));
+        if (batch->holds<TickTask>()) batch = convert<TickTask, npupipe_task>(std::move(batch));
+        if (has_offsets && batch->holds<npupipe_span>()) anchored_.add_spans(batch->records<npupipe_span>());
+        if (has_offsets && batch->holds<npupipe_task>()) return anchored_.add_tasks(outlet_.own(std::move(batch)));
         outlet_.emit(std::move(batch));
     }
 
@@ -34,6 +30,15 @@ public:
     void finish(npupipe_ending /*ending*/) override { anchored_.finish(); }
 
 private:
+    template <class InTicks, class Timed>
+    core::BatchRef convert(core::BatchRef batch) {
+        batch = outlet_.own(std::move(batch));
+        const std::span records = batch->records<InTicks>();
+        fitted_.is_in_session() ? fitted_.convert(records) : anchored_.convert(records);
+        batch->relabel<Timed>();
+        return batch;
+    }
+
     core::Outlet& outlet_;
     AnchoredClocks anchored_{outlet_};
     FittedClocks fitted_{outlet_};

@@ -5,11 +5,18 @@
 namespace npupipe::actors {
 
 void AnchoredClocks::open(core::Batch& batch) {
-    adopt_capture(batch, capture_);
+    const CaptureRecord& record = batch.records<CaptureRecord>().front();
+    constexpr std::uint32_t no_evidence =
+        NPUPIPE_CAPTURE_GPU | NPUPIPE_CAPTURE_NO_LAUNCHES | NPUPIPE_CAPTURE_NO_TIMELINE;
+    if (record.info != nullptr) {
+        adopt_capture(batch, capture_);
+    } else {
+        wants_timed_records_ = (record.capture.flags & no_evidence) == 0;
+    }
     if (!devices_.empty()) return;
-    for (const DeviceInfo& info : capture_->devices) {
-        devices_.resize(std::max<std::size_t>(devices_.size(), info.id + 1));
-        devices_[info.id].emplace(info.id, capture_->devices.size() == 1);
+    for (const ProfiledDevice& device : record.profile.devices) {
+        devices_.resize(std::max<std::size_t>(devices_.size(), device.id + 1));
+        devices_[device.id].emplace(device.id, record.profile.devices.size() == 1);
     }
 }
 
@@ -24,12 +31,16 @@ AnchoredClocks::Waits AnchoredClocks::waits_of(core::Name call) {
     return waits = Waits::for_nothing;
 }
 
-void AnchoredClocks::convert(std::span<TickSpan> spans) {
+void AnchoredClocks::convert(std::span<TickSpan> spans) const {
     const TickClock host = capture_->host_clock;
     for (TickSpan& ticks : spans) {
-        npupipe_span& span = ticks.span;
-        span.start_ns = host.unix_ns(ticks.start());
-        span.end_ns = host.unix_ns(ticks.end());
+        ticks.span.start_ns = host.unix_ns(ticks.start());
+        ticks.span.end_ns = host.unix_ns(ticks.end());
+    }
+}
+
+void AnchoredClocks::add_spans(std::span<const npupipe_span> spans) {
+    for (const npupipe_span& span : spans) {
         const Waits waits = waits_of(span.name);
         if (waits == Waits::for_nothing) continue;
         for (std::optional<DeviceOffset>& device : devices_) {
@@ -38,18 +49,24 @@ void AnchoredClocks::convert(std::span<TickSpan> spans) {
     }
 }
 
-[[gnu::flatten]] void AnchoredClocks::add_tasks(core::BatchRef batch) {
+void AnchoredClocks::convert(std::span<TickTask> tasks) const {
     const TickClock& host = capture_->host_clock;
-    for (TickTask& ticks : batch->records<TickTask>()) {
+    for (TickTask& ticks : tasks) {
         npupipe_task& task = ticks.task;
         const bool is_xpu = (task.flags & NPUPIPE_TASK_XPU) != 0;
         const TickClock& clock = is_xpu ? host : capture_->device(task.device)->clock;
         task.start_ns = clock.unix_ns(ticks.start());
         task.end_ns = clock.unix_ns(ticks.end());
         if (ticks.launch() != Ticks{0}) task.launch_ns = host.unix_ns(ticks.launch());
-        if (!is_xpu) devices_[task.device]->add(task, released_batches_ + held_.size());
     }
-    batch->relabel<npupipe_task>();
+}
+
+[[gnu::flatten]] void AnchoredClocks::add_tasks(core::BatchRef batch) {
+    for (npupipe_task& task : batch->records<npupipe_task>()) {
+        if ((task.flags & NPUPIPE_TASK_XPU) != 0 || task.device >= devices_.size()) continue;
+        if (std::optional<DeviceOffset>& device = devices_[task.device])
+            device->add(task, released_batches_ + held_.size());
+    }
     held_.push_back({std::move(batch), received_});
     release(max_held_batches);
 }

@@ -9,7 +9,8 @@
 
 namespace npupipe::actors {
 
-/// A batch of tasks is held back until all of them have their offsets.
+/// A batch of tasks is held back until all of them have their offsets. An exported profile has the same offsets, though
+/// its times are already in ns.
 class AnchoredClocks {
 public:
     static constexpr std::size_t max_held_batches = 256;
@@ -19,8 +20,14 @@ public:
     /// Takes a batch with a capture record. Throws if an earlier one was of another capture.
     void open(core::Batch& batch);
 
-    void convert(std::span<TickSpan> spans);
-    /// Takes a batch of TickTask that nothing else refers to, and later emits it as tasks.
+    /// Whether the profile was already exported, and has the launch times from which offsets are estimated.
+    bool wants_timed_records() const { return wants_timed_records_; }
+
+    void convert(std::span<TickSpan> spans) const;
+    void convert(std::span<TickTask> tasks) const;
+
+    /// These take times in ns. The batch must be one that nothing else refers to, and is emitted later.
+    void add_spans(std::span<const npupipe_span> spans);
     void add_tasks(core::BatchRef batch);
 
     /// Returns the watermark of what has been emitted.
@@ -43,6 +50,7 @@ private:
     core::Outlet& outlet_;
     std::shared_ptr<const CaptureInfo> capture_;
     std::vector<std::optional<DeviceOffset>> devices_;  ///< by id
+    bool wants_timed_records_ = false;
     std::vector<Waits> waits_by_name_id_;
     Fifo<Held> held_;
     std::uint64_t released_batches_ = 0;
