@@ -135,6 +135,22 @@ Config& Config::add_sink(const std::string& name, std::function<void(Batch<Span>
     return *this;
 }
 
+Config& Config::add_decoding(const Inputs& sources, const Settings& pmu) {
+    return add_transform("tasks", "correlate", sources)
+        .add_transform("timed", "clock", {"tasks"})
+        .add_transform("ops", "pmu_decode", {"timed"}, pmu);
+}
+
+Config& Config::add_stats_file(const std::filesystem::path& file) {
+    state_->stats_files.push_back(file);
+    return *this;
+}
+
+Config& Config::set_force(bool force) {
+    state_->force = force;
+    return *this;
+}
+
 std::vector<Problem> Config::validate() const {
     try {
         state_->plan();

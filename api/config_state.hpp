@@ -12,6 +12,8 @@ namespace npupipe {
 /// It would otherwise be exported with the class that it is a member of.
 struct [[gnu::visibility("hidden")]] Config::State {
     core::Spec spec;
+    std::vector<std::filesystem::path> stats_files;
+    bool force = false;
 
     core::ComponentSpec& add(core::Role role, const std::string& name, const std::string& type, const Inputs& inputs,
                              const Settings& settings);
@@ -19,6 +21,11 @@ struct [[gnu::visibility("hidden")]] Config::State {
     /// These two throw ConfigError.
     core::Plan plan() const;
     core::Catalog catalog() const;
+};
+
+/// For the functions of the library that run a Config without a Pipeline.
+struct ConfigAccess {
+    static core::Plan plan(const Config& config) { return config.state_->plan(); }
 };
 
 }  // namespace npupipe

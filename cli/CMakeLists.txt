@@ -10,7 +10,7 @@ set_target_properties(npupipe_cli PROPERTIES
     RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
     BUILD_RPATH_USE_ORIGIN ON)
 target_include_directories(npupipe_cli PRIVATE .)
-target_link_libraries(npupipe_cli PRIVATE npupipe::npupipe npupipe_analysis npupipe_support Boost::json CLI11::CLI11 fmt::fmt Threads::Threads)
+target_link_libraries(npupipe_cli PRIVATE npupipe::npupipe npupipe_support CLI11::CLI11 fmt::fmt Threads::Threads)
 target_precompile_headers(npupipe_cli REUSE_FROM npupipe_pch_engine)
 npupipe_compile_by_folder(npupipe_cli)
 

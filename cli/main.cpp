@@ -7,10 +7,8 @@
 #include <functional>
 #include <sstream>
 
-#include "diff/diff.hpp"
-#include "export_many.hpp"
+#include "commands.hpp"
 #include "list.hpp"
-#include "merge.hpp"
 #include "record.hpp"
 #include "run.hpp"
 #include "signals.hpp"
@@ -34,6 +32,7 @@ public:
         add_sim();
         add_diff();
         add_merge();
+        add_find();
     }
 
     Status execute(int argc, char** argv) {
@@ -90,6 +89,13 @@ private:
         command.add_flag("--strict", flags_.strict, "Exit with status 3 if data was lost");
     }
 
+    /// For a command that writes an output folder.
+    void add_output_flags(CLI::App& command) {
+        add_run_flags(command);
+        command.add_flag("--force", flags_.force,
+                         "Overwrite files in the output folder that its manifest does not list");
+    }
+
     Config with_plugins(Config config) const {
         for (const std::string& plugin : plugins_) config.add_plugin(plugin);
         return config;
@@ -105,15 +111,13 @@ private:
     }
 
     void add_pipeline_commands() {
-        add_run_flags(add_pipeline_command("run", "Run a pipeline", [this](const Config& config) {
-            require_valid(config);  // before an earlier run's account is removed
-            return run(config, flags_);
-        }));
+        add_output_flags(add_pipeline_command("run", "Run a pipeline",
+                                              [this](const Config& config) { return run(config, flags_); }));
         CLI::App& record_command = add_pipeline_command(
             "record", "Run a command, and a pipeline with a live source that profiles it and its children",
             [this](const Config& config) { return record(config, command_, flags_); });
         record_command.footer("The command comes last, after two dashes: npupipe record live.yaml -- python train.py");
-        add_run_flags(record_command);
+        add_output_flags(record_command);
         add_pipeline_command("validate", "Check a pipeline without running it", [this](const Config& config) {
             require_valid(config);
             print_result(text::make_printable(file_) + " is valid\n");
@@ -148,17 +152,29 @@ private:
         return path(command.add_option_function<std::string>(flag, set, help), "DIR")->required();
     }
 
+    static CLI::Option* add_paths(CLI::App& command, const std::string& name, std::vector<std::filesystem::path>& paths,
+                                  const std::string& help) {
+        const auto set = [&paths](const std::vector<std::string>& texts) { paths.assign(texts.begin(), texts.end()); };
+        return path(command.add_option_function<std::vector<std::string>>(name, set, help), "PATH");
+    }
+
     void add_export() {
         CLI::App& command =
             add_command("export", "Run the standard pipeline on captures, on PyPTO's output, or on a GE dump", [this] {
-                export_.plugins = plugins_;
-                return export_input(export_, with_plugins({}), flags_);
+                export_.plugins.assign(plugins_.begin(), plugins_.end());
+                return export_command(export_, flags_, prints_config_);
             });
-        add_folder(command, "INPUT", export_.input,
-                   "A PROF_* folder or PyPTO's output folder, any folder above one or many, or a GE dump")
-            ->type_name("PATH");
+        add_paths(command, "INPUT", export_.inputs,
+                  "A PROF_* folder or PyPTO's output folder, any folder above one or many, or a GE dump")
+            ->required();
         add_folder(command, "-o,--output", export_.output, "Where to write. Several captures get a subfolder each");
         command.add_option("--format", export_.formats, "Sink types to write with, such as csv,jsonl (default: csv)")
+            ->type_name("LIST")
+            ->delimiter(',')
+            ->allow_extra_args(false);
+        command
+            .add_option("--analyses", export_.analyses,
+                        "The analyses to run, all (the default) or none: see `npupipe list summarize`")
             ->type_name("LIST")
             ->delimiter(',')
             ->allow_extra_args(false);
@@ -166,44 +182,44 @@ private:
         path(command.add_option("--pmu", export_.pmu, "The PMU group's name or number, where INPUT does not say it"),
              "GROUP");
         const auto add = std::bind_front(add_option_flag, std::ref(command), std::ref(export_.cores));
-        add("arch", "ARCH", "For leaf tasks: DAV_2201 or DAV_3510, where INPUT does not say it");
-        add("topology", "FILE", "Likewise their dyn_topo.txt, or none");
-        add("cube_cores", "N", "Likewise how many cube cores were in use, so that idle ones count");
+        add("arch", "ARCH", "PyPTO's architecture, DAV_2201 or DAV_3510, where INPUT does not say it");
+        add("topology", "FILE", "PyPTO's dependency file (dyn_topo.txt), or 'none'");
+        add("cube_cores", "N", "How many cube cores PyPTO used, so that idle cores count too");
         add_filter_flags(command);
         command
             .add_option("--memory-mib", export_.memory_mib,
                         "The memory that captures exported side by side may take in all (default: 2048)")
             ->type_name("N")
-            ->check(CLI::Range(mib_of_export, 1U << 24U).description(""));
-        command.add_flag("--print-config", export_.print_config, "Print the pipeline as YAML instead of running it");
+            ->check(CLI::Range(ExportOptions::mib_of_profile, 1U << 24U).description(""));
+        command.add_flag("--print-config", prints_config_, "Print the pipeline as YAML instead of running it");
         add_plugin_flag(command);
-        add_run_flags(command);
+        add_output_flags(command);
     }
 
-    static void add_option_flag(CLI::App& command, OptionFlags& flags, const std::string& name,
+    static void add_option_flag(CLI::App& command, std::map<std::string, std::string>& values, const std::string& name,
                                 const std::string& value, const std::string& help) {
-        const auto set = [&flags, name](const std::string& text) { flags.values[name] = text; };
+        const auto set = [&values, name](const std::string& text) { values[name] = text; };
         path(command.add_option_function<std::string>(flag_of(name), set, help), value);
     }
 
     void add_filter_flags(CLI::App& command) {
         const auto add = std::bind_front(add_option_flag, std::ref(command), std::ref(export_.filter));
         add("steps", "LIST", "Keep only the tasks of these steps, such as 1,4-6");
-        add("from", "TIME", "Likewise from this time after the capture's start, such as 1.5s");
-        add("until", "TIME", "Likewise up to this time");
-        add("devices", "LIST", "Likewise of these devices");
-        add("streams", "LIST", "Likewise of these streams");
-        add("names", "PATTERNS", "Likewise with these names or types, such as 'MatMul*,hcom_*'");
+        add("from", "TIME", "Keep only the tasks from this time after the capture's start, such as 1.5s");
+        add("until", "TIME", "Keep only the tasks up to this time after the capture's start");
+        add("devices", "LIST", "Keep only the tasks of these devices");
+        add("streams", "LIST", "Keep only the tasks of these streams");
+        add("names", "PATTERNS", "Keep only the tasks with these names or types, such as 'MatMul*,hcom_*'");
         command.add_flag_callback(
-            "--drop", [this] { export_.filter.values["matches"] = "drop"; },
-            "Leave those tasks out, and keep the rest");
+            "--drop", [this] { export_.filter["matches"] = "drop"; },
+            "Leave out the tasks that the other flags choose, and keep the rest");
     }
 
     void add_sim() {
         CLI::App& command = add_command("sim", "Write a simulated capture, and truth.csv with the tasks that ran",
                                         [this] { return simulate(sim_, flags_); });
         add_folder(command, "-o,--output", sim_.output, "Where to write");
-        const auto add = std::bind_front(add_option_flag, std::ref(command), std::ref(sim_.options));
+        const auto add = std::bind_front(add_option_flag, std::ref(command), std::ref(sim_.options.values));
         add("tasks", "N", "How many tasks to run");
         add("seed", "S", "The same seed gives the same capture");
         add("chip", "CHIP", "910B, 310B or 950");
@@ -216,10 +232,11 @@ private:
     }
 
     void add_diff() {
-        CLI::App& command = add_command("diff", "Compare the operators of two runs", [this] { return diff(diff_); });
+        CLI::App& command = add_command("diff", "Compare the operators of two runs",
+                                        [this] { return diff_command(diff_, as_json_, top_); });
         add_folder(command, "A", diff_.before, "The run before: a capture, an export's folder or its summary.json")
             ->type_name("PATH");
-        add_folder(command, "B", diff_.after, "The run after, likewise")->type_name("PATH");
+        add_folder(command, "B", diff_.after, "The run after, in any of those forms")->type_name("PATH");
         command.add_option("--pair", diff_.pairs, "Compare A's operator X with B's operator Y. May be repeated")
             ->type_name("X=Y")
             ->allow_extra_args(false);
@@ -227,21 +244,17 @@ private:
             .add_option("--fail-over", diff_.fail_over,
                         "Exit with status 4 if an operator's median rose by more than this")
             ->type_name("PERCENT");
-        command.add_option("--top", diff_.top, "How many operators the text lists (default: 20)")
+        command.add_option("--top", top_, "How many operators the text lists (default: 20)")
             ->type_name("N")
             ->check(CLI::Range(1, 1'000'000).description(""));
-        command.add_flag("--json", diff_.json, "Print every operator as JSON instead");
+        command.add_flag("--json", as_json_, "Print every operator as JSON instead");
     }
 
     void add_merge() {
         CLI::App& command = add_command("merge", "Merge ranks' summaries into the cluster's tables and report",
-                                        [this] { return merge(merge_, flags_); });
-        const auto set = [this](const std::vector<std::string>& paths) {
-            merge_.inputs.assign(paths.begin(), paths.end());
-        };
-        path(command.add_option_function<std::vector<std::string>>(
-                 "SUMMARY", set, "A summary.json, an export's folder, or the folder of many exports"),
-             "PATH")
+                                        [this] { return merge_command(merge_, flags_); });
+        add_paths(command, "SUMMARY", merge_.inputs,
+                  "A summary.json, an export's folder, or the folder of many exports")
             ->required();
         add_folder(command, "-o,--output", merge_.output, "Where to write");
         command.add_option("--ranks", merge_.ranks, "How many ranks the job has, where no summary says it")
@@ -252,7 +265,20 @@ private:
             "LIST");
         path(command.add_option("--steps", merge_.steps, "Draw only from the first of these steps to the last"), "LIST")
             ->needs(trace);
-        add_run_flags(command);
+        command.add_flag("--collect", merge_.collect, "Copy each export's summary and account into a subfolder of DIR");
+        add_output_flags(command);
+    }
+
+    void add_find() {
+        CLI::App& command =
+            add_command("find", "List the profiles that export would read: identity, rank and path",
+                        [this] { return prints_names_ ? name_command() : find_command(export_.inputs); });
+        CLI::Option* inputs = add_paths(command, "INPUT", export_.inputs, "A profile, or a folder above one or many");
+        command
+            .add_flag("--subfolders", prints_names_,
+                      "Read paths of profiles from standard input, each ended by a zero byte, and print the name of "
+                      "each one's subfolder")
+            ->excludes(inputs);
     }
 
     CLI::App app_{"Turns raw Ascend NPU profiler records into named, timed tasks, and streams them to sinks.",
@@ -264,10 +290,14 @@ private:
     RunFlags flags_;
     std::string type_;
     bool markdown_ = false;
-    ExportArguments export_;
+    bool prints_config_ = false;
+    bool prints_names_ = false;
+    bool as_json_ = false;
+    int top_ = 20;
+    ExportOptions export_;
     SimArguments sim_;
-    DiffArguments diff_;
-    MergeArguments merge_;
+    DiffOptions diff_;
+    MergeOptions merge_;
 };
 
 }  // namespace

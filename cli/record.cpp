@@ -6,7 +6,7 @@
 #include <cstdlib>
 
 #include "child.hpp"
-#include "scratch_folder.hpp"
+#include "support/scratch_folder.hpp"
 
 // NOLINTBEGIN(concurrency-mt-unsafe): the environment is changed only while there is one thread
 namespace npupipe::cli {

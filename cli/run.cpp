@@ -4,11 +4,9 @@
 
 #include <algorithm>
 #include <chrono>
-#include <list>
-#include <set>
+#include <utility>
 
 #include "signals.hpp"
-#include "stats_file.hpp"
 #include "terminal.hpp"
 
 namespace npupipe::cli {
@@ -21,21 +19,28 @@ constexpr auto tick = 100ms;
 constexpr int quiet_ticks = 30;
 constexpr auto drain_deadline = 30s;
 
-}  // namespace
-
 Report until_stopped(Pipeline& pipeline) {
     pipeline.start();
-    for (Watch watch; !stop_requested();) {
+    for (Watch watch; !is_stopping();) {
         if (watch.has_ended(pipeline)) return pipeline.report();
     }
-    print_diagnostic("Stopping: finishing what has been read. Interrupt again to quit at once.");
     return drain(pipeline);
+}
+
+}  // namespace
+
+bool is_stopping() {
+    static bool has_told = false;
+    if (!stop_requested()) return false;
+    if (!std::exchange(has_told, true))
+        print_diagnostic("Stopping: finishing what has been read. Interrupt again to quit at once.");
+    return true;
 }
 
 bool Watch::has_ended(Pipeline& pipeline) {
     if (pipeline.wait_for(tick)) return true;
     const Report report = pipeline.report();
-    if (ProgressLine::is_visible() && report.progress >= 0) progress_.show(report.progress);
+    progress_.show(report.progress);
     if (report.progress >= 0 || ++ticks_ < quiet_ticks) return false;
     for (const std::string& warning : report.warnings) {
         std::string kind = warning.substr(0, warning.find_first_of(":."));
@@ -61,8 +66,7 @@ std::string flag_of(std::string option) {
     return "--" + option.substr(option.rfind('.') + 1);
 }
 
-void require_valid(const Config& config, const std::vector<OptionFlags>& flags) {
-    std::vector<Problem> problems = config.validate();
+ConfigError with_flag_names(std::vector<Problem> problems, const std::vector<OptionFlags>& flags) {
     for (Problem& problem : problems) {
         for (const auto& [component, values] : flags) {
             if (!problem.file.empty() || !problem.path.starts_with(component)) continue;
@@ -73,7 +77,12 @@ void require_valid(const Config& config, const std::vector<OptionFlags>& flags) 
             if (option.empty() && values.contains(blamed)) problem.message.replace(0, blamed.size(), flag_of(blamed));
         }
     }
-    if (!problems.empty()) throw ConfigError{std::move(problems)};
+    return ConfigError{std::move(problems)};
+}
+
+void require_valid(const Config& config, const std::vector<OptionFlags>& flags) {
+    std::vector<Problem> problems = config.validate();
+    if (!problems.empty()) throw with_flag_names(std::move(problems), flags);
 }
 
 Status run(const Config& config, const RunFlags& flags) {
@@ -81,20 +90,16 @@ Status run(const Config& config, const RunFlags& flags) {
     return run(config, flags, until_stopped);
 }
 
-Status run(const Config& config, const RunFlags& flags, const Supervisor& supervise) {
-    std::set<std::filesystem::path> stats_paths;
-    for (const std::filesystem::path& path : flags.stats) stats_paths.insert(absolute(path).lexically_normal());
-    for (const std::filesystem::path& path : stats_paths) remove_stale_stats(path);
+Status run(Config config, const RunFlags& flags, const Supervisor& supervise) {
+    for (const std::filesystem::path& file : flags.stats) config.add_stats_file(file);
+    Pipeline pipeline{config.set_force(flags.force), flags.threads};
+    return conclude(supervise(pipeline), flags);
+}
 
-    Pipeline pipeline{config, flags.threads};
-    std::list<StatsFile> stats_files{stats_paths.begin(), stats_paths.end()};
-    const Report report = supervise(pipeline);
-
+Status conclude(const Report& report, const RunFlags& flags) {
     for (const std::string& warning : report.warnings) print_diagnostic("warning: " + warning);
     for (const std::string& error : report.errors) print_error(error);
-    for (StatsFile& file : stats_files) file.write(report);
-
-    if (!report.errors.empty() || report.interrupted) return Status::failed;
+    if (!report.succeeded()) return Status::failed;
     return flags.strict && !report.complete() ? Status::lost_data : Status::done;
 }
 

@@ -19,6 +19,7 @@ struct RunFlags {
     unsigned threads = 0;                      ///< 0 leaves it to the library
     std::vector<std::filesystem::path> stats;  ///< each gets the account
     bool strict = false;
+    bool force = false;
 };
 
 /// Options of one component that the user gave as flags.
@@ -32,7 +33,10 @@ struct OptionFlags {
 /// Such as "--cube-cores" for cube_cores, and "--tasks" for sim.tasks.
 std::string flag_of(std::string option);
 
-/// Throws ConfigError, unless it is valid. A problem with one of `flags` names the flag, and not the component.
+/// A problem with one of `flags` then names the flag, and not the component.
+ConfigError with_flag_names(std::vector<Problem> problems, const std::vector<OptionFlags>& flags);
+
+/// Throws that, unless the configuration is valid.
 void require_valid(const Config& config, const std::vector<OptionFlags>& flags = {});
 
 /// Starts a pipeline, waits for it, and returns its report.
@@ -50,8 +54,11 @@ private:
     int ticks_ = 0;
 };
 
-/// The usual supervisor. It drains on a signal, once `catch_stop_signals` was called.
-Report until_stopped(Pipeline& pipeline);
+/// Whether a signal has asked to stop, once `catch_stop_signals` was called. The first time, it tells the user.
+bool is_stopping();
+
+/// Prints the warnings and errors of a run, and returns its status.
+Status conclude(const Report& report, const RunFlags& flags);
 
 /// Stops the sources, and waits for the rest.
 Report drain(Pipeline& pipeline);
@@ -60,6 +67,6 @@ Report drain(Pipeline& pipeline);
 /// Throws if the pipeline cannot start.
 Status run(const Config& config, const RunFlags& flags);
 /// Likewise, but it leaves signals and waiting to the caller.
-Status run(const Config& config, const RunFlags& flags, const Supervisor& supervise);
+Status run(Config config, const RunFlags& flags, const Supervisor& supervise);
 
 }  // namespace npupipe::cli

@@ -1,7 +1,5 @@
 #include "status.hpp"
 
-#include <npupipe/errors.hpp>
-
 #include "terminal.hpp"
 
 namespace npupipe::cli {

@@ -1,9 +1,10 @@
 // The program's exit status, and how a failure becomes one.
 #pragma once
 
+#include <npupipe/errors.hpp>
+
 #include <cstdint>
 #include <functional>
-#include <stdexcept>
 
 namespace npupipe::cli {
 
@@ -13,12 +14,6 @@ enum class Status : std::uint8_t {
     bad_usage = 2,   ///< or bad configuration
     lost_data = 3,   ///< with --strict
     regression = 4,  ///< with diff --fail-over
-};
-
-/// The arguments do not make sense.
-class UsageError : public std::runtime_error {
-public:
-    using std::runtime_error::runtime_error;
 };
 
 /// Returns what `action` does. If that throws, prints the message and returns the status that goes with it.

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <system_error>
+#include <utility>
 
 namespace npupipe::cli {
 namespace {
@@ -30,17 +31,15 @@ void print_result(std::string_view text) {
 
 void print_diagnostic(std::string_view line) { write_to_stderr(text::make_printable(line) + '\n'); }
 
-bool ProgressLine::is_visible() { return ::isatty(STDERR_FILENO) == 1; }
-
 void ProgressLine::show(double share) {
-    if (share < 0) return;
+    if (share < 0 || ::isatty(STDERR_FILENO) != 1) return;
     // Short, and the cursor goes back to its start, so that whatever a sink prints meanwhile covers it.
     write_to_stderr(fmt::format("{:3}%\r", static_cast<int>(share * 100)));
     shown_ = true;
 }
 
-ProgressLine::~ProgressLine() {
-    if (shown_) write_to_stderr("    \r");
+void ProgressLine::wipe() {
+    if (std::exchange(shown_, false)) write_to_stderr("    \r");
 }
 
 }  // namespace npupipe::cli

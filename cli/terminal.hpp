@@ -24,11 +24,11 @@ public:
     ProgressLine() = default;
     ProgressLine(const ProgressLine&) = delete;
     ProgressLine& operator=(const ProgressLine&) = delete;
-    ~ProgressLine();
+    ~ProgressLine() { wipe(); }
 
-    static bool is_visible();
     /// As Report::progress.
     void show(double share);
+    void wipe();
 
 private:
     bool shown_ = false;

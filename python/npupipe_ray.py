@@ -3,8 +3,8 @@
 
 import argparse
 import glob
-import hashlib
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -17,10 +17,10 @@ from typing import Any
 
 NODE_LABEL = "ray.io/node-id"
 LEAST_RAY = (2, 49)  # the first with label selectors
-MAX_DEPTH = 8  # as `npupipe export` has it
+INPUTS_PER_CALL = 256  # keeps a command line short
 MAX_CHOICES = 8  # of nodes for a capture, or tasks on shared storage would grow with the cluster
 MORTAL = ("setpriv", "--pdeathsig", "KILL")  # Ray leaves the children of a worker that is killed running
-MOVED_FILES = ("summary.json", "stats.json")
+MOVED_FILES = ("summary.json", "stats.json", "manifest.json")
 
 
 @dataclass(frozen=True)
@@ -55,46 +55,39 @@ class Export:
 # What runs on the nodes. Ray sends these functions along, so a node needs only npupipe itself.
 
 
-def captures_below(folder: Path, depth: int = 0) -> Iterator[Path]:
-    if os.path.exists(folder / "host/info.json") or os.path.isdir(folder / "host/data"):
-        yield folder
-    elif depth < MAX_DEPTH and os.path.isdir(folder) and os.access(folder, os.R_OK | os.X_OK):
-        for child in sorted(folder.iterdir()):
-            yield from captures_below(child, depth + 1)
+def lines_of(program: str, arguments: list[str], given: bytes = b"") -> list[str]:
+    """What `npupipe find` prints."""
+    command = [*MORTAL, shutil.which(program) or "npupipe", "find", *arguments]
+    run = subprocess.run(command, input=given, capture_output=True, check=False)
+    if run.returncode != 0:
+        raise RuntimeError(run.stderr.decode(errors="replace").strip())
+    return run.stdout.decode().splitlines()
 
 
-def identity_of(capture: Path) -> str:
-    """Equal on all nodes for one capture on shared storage, wherever that is mounted."""
-    digest = hashlib.sha256()
-    for file in sorted(capture.glob("*/data/*")) + sorted(capture.glob("host/*info*")):
-        if os.path.isfile(file):
-            digest.update(os.fsencode(f"{file.relative_to(capture)} {file.stat().st_size}"))
-            if file.parent.name == "host" and os.access(file, os.R_OK):
-                digest.update(file.read_bytes())
-    return digest.hexdigest() + capture.name + rank_of(capture)
+def unescape(text: str) -> str:
+    return os.fsdecode(re.sub(rb"\\x(..)", lambda byte: bytes([int(byte[1], 16)]), text.encode()))
 
 
-def rank_of(capture: Path) -> str:
-    """Empty unless torch_npu says it."""
-    return ",".join(sorted(file.stem.rpartition("_")[2] for file in capture.parent.glob("profiler_info_*.json")))
+def find_captures(pattern: str, program: str) -> list[Sighting]:
+    matches = sorted({os.path.realpath(match) for match in glob.glob(os.path.expandvars(pattern), recursive=True)})
+    matches = [match for match in matches if os.access(match, os.R_OK)]
+    found = set()
+    for first in range(0, len(matches), INPUTS_PER_CALL):
+        for line in lines_of(program, matches[first : first + INPUTS_PER_CALL]):
+            identity, rank, path = line.split("\t")
+            found.add(Sighting(os.path.realpath(unescape(path)), identity, rank))
+    return sorted(found, key=lambda sighting: sighting.path)
 
 
-def find_captures(pattern: str) -> list[Sighting]:
-    matches = glob.glob(os.path.expandvars(pattern), recursive=True)
-    found = {capture.resolve() for match in matches for capture in captures_below(Path(match))}
-    return [Sighting(str(capture), identity_of(capture), rank_of(capture)) for capture in sorted(found)]
-
-
-def export_capture(capture: Capture, program: str, formats: str, output: Path) -> Export:
+def export_capture(capture: Capture, arguments: argparse.Namespace) -> Export:
     import ray
 
     path = capture.paths[ray.get_runtime_context().get_node_id()]
     with tempfile.TemporaryDirectory() as scratch:
-        folder = output / capture.name if formats else Path(scratch)
-        command = [*MORTAL, shutil.which(program) or "npupipe", "export", path, "-o", str(folder), "--threads", "1"]
-        run = subprocess.run(
-            [*command, "--format", formats or "summary"], capture_output=True, errors="replace", check=False
-        )
+        folder = arguments.output / capture.name if arguments.format else Path(scratch)
+        command = [*MORTAL, shutil.which(arguments.program) or "npupipe", "export", path, "-o", str(folder)]
+        flags = ["--threads", "1", "--format", arguments.format or "summary", *arguments.force]
+        run = subprocess.run([*command, *flags], capture_output=True, errors="replace", check=False)
         files = {name: (folder / name).read_bytes() for name in MOVED_FILES if run.returncode == 0}
     return Export(run.returncode, run.stderr, files)
 
@@ -163,9 +156,9 @@ class Cluster:
                     self.ray.cancel(task)
                     yield task, NodeGoneError()
 
-    def find(self, pattern: str) -> list[Capture]:
+    def find(self, pattern: str, program: str) -> list[Capture]:
         search = self.ray.remote(find_captures)
-        tasks = {self.submit(search, [node], 0, pattern): [node] for node in self.nodes}
+        tasks = {self.submit(search, [node], 0, pattern, program): [node] for node in self.nodes}
         captures: dict[tuple[str, int], Capture] = {}
         for task, sightings in self.results(tasks):
             (node,) = tasks[task]
@@ -177,7 +170,7 @@ class Cluster:
                 copies[seen.identity] += 1
                 key = (seen.identity, copies[seen.identity])
                 captures.setdefault(key, Capture(seen.rank)).paths[node] = seen.path
-        return named([captures[key] for key in sorted(captures)])
+        return named([captures[key] for key in sorted(captures)], program)
 
     def attempts(self, captures: list[Capture], arguments: argparse.Namespace) -> Iterator[tuple[Capture, Any]]:
         """A capture whose chosen nodes are all gone gets others, while any that sees it is left."""
@@ -191,7 +184,7 @@ class Cluster:
                     yield capture, NodeGoneError()
                     continue
                 job = replace(capture, paths={node: capture.paths[node] for node in nodes})
-                task = self.submit(export, nodes, 1, job, arguments.program, arguments.format, arguments.output)
+                task = self.submit(export, nodes, 1, job, arguments)
                 tasks[task] = (capture, nodes)
             captures = []
             for task, result in self.results({task: nodes for task, (_, nodes) in tasks.items()}):
@@ -200,44 +193,30 @@ class Cluster:
                 else:
                     yield tasks[task][0], result
 
-    def export(self, captures: list[Capture], arguments: argparse.Namespace) -> list[Path]:
-        """Returns the folders that got a summary."""
-        folders = []
+    def export(self, captures: list[Capture], arguments: argparse.Namespace, arrivals: Path) -> None:
+        """Each capture that was exported gets a folder in `arrivals`, with the files that travelled."""
         for done, (capture, result) in enumerate(self.attempts(captures, arguments), 1):
-            folder = arguments.output / capture.name
             is_exported = isinstance(result, Export) and result.status == 0
             tell(f"[{done}/{len(captures)}] {capture.path}: {'done' if is_exported else 'failed'}")
             for line in result.diagnostics.splitlines() if isinstance(result, Export) else []:
                 tell(f"  {line}")
             if is_exported:
-                save(result, capture, folder)
-                folders.append(folder)
+                (arrivals / capture.name).mkdir()
+                for name, content in result.files.items():
+                    (arrivals / capture.name / name).write_bytes(content)
                 continue
-            (folder / "summary.json").unlink(missing_ok=True)
             rank = f"rank {capture.rank}, " if capture.rank else ""
             why = f"npupipe ended with status {result.status}" if isinstance(result, Export) else result
             self.fail(f"{rank}{capture.path} on {self.spell(min(capture.paths))} was not exported: {why}")
-        return folders
 
 
-def named(captures: list[Capture]) -> list[Capture]:
-    """A capture's folder is named after it. Where names repeat, the folder around it tells them apart."""
-    uses = Counter(Path(capture.path).name for capture in captures)
-    taken: Counter[str] = Counter()
-    for capture in sorted(captures, key=lambda each: each.path):
-        path = Path(capture.path)
-        name = path.name if uses[path.name] == 1 else f"{path.parent.name}_{path.name}"
-        taken[name] += 1
-        capture.name = name if taken[name] == 1 else f"{name}.{taken[name]}"
+def named(captures: list[Capture], program: str) -> list[Capture]:
+    """Gives each the subfolder that `npupipe export` would."""
+    by_path = sorted(captures, key=lambda capture: capture.path)
+    paths = b"".join(os.fsencode(capture.path) + b"\0" for capture in by_path)
+    for index, name in enumerate(lines_of(program, ["--subfolders"], paths)):
+        by_path[index].name = unescape(name)
     return captures
-
-
-def save(export: Export, capture: Capture, folder: Path) -> None:
-    folder.mkdir(exist_ok=True)
-    for name, content in export.files.items():
-        (folder / name).write_bytes(content)
-    # As `npupipe export` writes it, but for the hashes. It tells `npupipe merge --trace` where the capture is.
-    (folder / ".source").write_bytes(b"\n\n\n" + os.fsencode(capture.path))
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -251,6 +230,13 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("-o", "--output", metavar="DIR", required=True, type=os.path.abspath, help="Where to write")
     parser.add_argument(
         "--format", metavar="LIST", default="", help="Also write these, such as csv,html, into DIR on each node"
+    )
+    parser.add_argument(
+        "--force",
+        action="store_const",
+        const=["--force"],
+        default=[],
+        help="Overwrite files in DIR that its manifest does not list",
     )
     parser.add_argument(
         "--program",
@@ -280,20 +266,22 @@ def run(arguments: argparse.Namespace) -> int:
 
     ray.init(address=arguments.address, logging_level="error", log_to_driver=False)
     cluster = Cluster(ray)
-    captures = cluster.find(arguments.pattern)
+    captures = cluster.find(arguments.pattern, arguments.program)
     if not captures:
         raise RuntimeError(f"none of {len(cluster.nodes)} nodes has a capture at {arguments.pattern}")
     tell(f"Found {len(captures)} captures on {len(cluster.nodes)} nodes")
-    folders = cluster.export(captures, arguments)
-    ray.shutdown()
-    if not folders:
-        raise RuntimeError("no capture was exported")
-
-    # Names, because ten thousand paths could pass the limit on a command line.
-    names = [f"./{folder.name}" for folder in folders]
-    size = 1 + max((int(capture.rank) for capture in captures if capture.rank.isdecimal()), default=0)
-    merge = [arguments.program, "merge", *names, "-o", ".", "--ranks", str(size)]
-    status = subprocess.run(merge, cwd=arguments.output, check=False).returncode
+    size = 1 + max((int(capture.rank) for capture in captures if capture.rank), default=0)
+    with tempfile.TemporaryDirectory() as arrivals:
+        cluster.export(captures, arguments, Path(arrivals))
+        ray.shutdown()
+        if not os.listdir(arrivals):
+            raise RuntimeError("no capture was exported")
+        spares_earlier = bool(cluster.failures) and (arguments.output / "manifest.json").exists()
+        if spares_earlier:
+            cluster.failures.append(f"{arguments.output} keeps its earlier result; this one is in incomplete/")
+        merge = [arguments.program, "merge", arrivals, "-o", "incomplete" if spares_earlier else ".", "--collect"]
+        merge += ["--ranks", str(size), *arguments.force]
+        status = subprocess.run(merge, cwd=arguments.output, check=False).returncode
     for failure in cluster.failures:
         tell(f"error: {failure}")
     return 1 if cluster.failures else status

@@ -41,10 +41,22 @@ std::string mismatch(const ComponentType& type, const std::string& input, Flows 
     return fmt::format("'{}' gives {}, but {} uses only {}", input, describe(flows), type.name, describe(used));
 }
 
+/// Records that come by two routes would be counted twice.
+std::string repetition(const Feed& earlier, const Feed& feed) {
+    for (const auto& [origin, flows] : feed.origins) {
+        const auto other = earlier.origins.find(origin);
+        if (other == earlier.origins.end() || (other->second & flows) == 0) continue;
+        return fmt::format("both '{}' and '{}' give the {} of '{}', which would be counted twice; keep one of the two",
+                           earlier.name, feed.name, (other->second & flows) == tables ? "tables" : "records", origin);
+    }
+    return "";
+}
+
 /// A device's records and a process's launches form one sequence each, which a second copy would corrupt.
 std::string overlap(const std::vector<Feed>& feeds, const Feed& feed) {
     for (const Feed* earlier = feeds.data(); earlier != &feed; ++earlier) {
         const Flows shared = earlier->flows.value_or(0) & *feed.flows & unmatched;
+        if (std::string repeated = repetition(*earlier, feed); !repeated.empty()) return repeated;
         if (shared == 0) continue;
         return fmt::format("both '{}' and '{}' give {}; give each capture a `correlate` of its own", earlier->name,
                            feed.name, describe(shared));
@@ -74,6 +86,17 @@ std::optional<Flows> check_flows(const ComponentType& type, const std::vector<Fe
     // What it would forward is unknown, but what it makes is not, and is enough to find a later mistake.
     if (!is_known) return type.produces == 0 ? std::nullopt : std::optional{type.produces};
     return type.produces | (incoming & ~type.consumes);
+}
+
+Origins origins_of(const std::string& name, const ComponentType& type, const std::vector<Feed>& feeds) {
+    Origins origins{{name, type.role == Role::source ? type.produces : type.produces & tables}};
+    for (const Feed& feed : feeds) {
+        for (const auto& [origin, flows] : feed.origins) {
+            const Flows converted = (flows & type.consumes) != 0 ? type.produces & ~Flows{tables} : 0;
+            origins[origin] |= (flows & ~type.consumes) | converted;
+        }
+    }
+    return origins;
 }
 
 }  // namespace npupipe::core

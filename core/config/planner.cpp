@@ -51,6 +51,7 @@ private:
         bool has_options = false;
         bool is_read = false;
         std::optional<Flows> output;
+        Origins origins;
         std::optional<std::size_t> position;  ///< in the plan
     };
 
@@ -142,11 +143,13 @@ private:
             if (edge.from == nullptr || closes_cycle(edge)) continue;
             visit(*edge.from);
             feed.flows = edge.from->output;
+            feed.origins = edge.from->origins;
             vertex.planned.inputs.push_back(*edge.from->position);
         }
         trail_.pop_back();
         if (vertex.planned.type) {
             vertex.output = check_flows(*vertex.planned.type, feeds, vertex.spec->path(), problems_);
+            vertex.origins = origins_of(vertex.spec->name, *vertex.planned.type, feeds);
         }
         vertex.position = plan_.size();
         plan_.push_back(vertex.planned);

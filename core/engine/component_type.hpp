@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "engine/actor.hpp"
+#include "support/columns.hpp"
 
 namespace npupipe::core {
 
@@ -47,6 +48,13 @@ struct ComponentType {
     std::function<bool(const Options&)> useful_unread;
     /// Throws if it cannot start, with a message that names the file and the cause.
     std::function<std::unique_ptr<Actor>(const Options&, Outlet&)> make;
+
+    /// The tables that it may emit: for the reference page, and to find a file in their way before the run.
+    std::vector<TableType> emitted_tables;
+    /// Of a sink: the files that it may write, as npupipe_sink_type::output_files.
+    std::string files;
+    /// Of a source: its records come as they happen, so sinks show them in their files at once.
+    bool is_live = false;
 };
 
 /// The `make` of an actor whose constructor takes the same.

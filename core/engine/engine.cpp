@@ -4,7 +4,10 @@
 
 namespace npupipe::core {
 
-Engine::Engine(const Plan& plan, Executor& executor) : run_{std::make_shared<Run>(executor)} { run_->build(plan); }
+Engine::Engine(const Plan& plan, std::shared_ptr<Executor> executor, Outputs* outputs)
+    : run_{std::make_shared<Run>(std::move(executor), outputs)} {
+    run_->build(plan);
+}
 
 Engine::~Engine() { run_->abandon_and_wait(); }
 

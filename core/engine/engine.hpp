@@ -1,24 +1,28 @@
 // Runs a plan: one actor for each component, joined by bounded queues.
 #pragma once
 
+#include <npupipe/executor.hpp>
 #include <npupipe/report.hpp>
 
 #include <chrono>
 #include <memory>
 
-#include "engine/executor.hpp"
 #include "engine/plan.hpp"
 
 namespace npupipe::core {
 
+class Outputs;
 class Run;
 
 /// Any thread may call any function, but an actor must not call `flush`, `wait` or the destructor.
 class Engine {
 public:
-    /// Makes the actors. Throws std::runtime_error, naming the component, if one cannot start.
-    /// The executor must outlive the engine.
-    Engine(const Plan& plan, Executor& executor);
+    /// Makes the actors. Throws StartError, naming the component, if one cannot start.
+    /// `outputs` gets the files of the sinks, and must outlive the engine.
+    Engine(const Plan& plan, std::shared_ptr<Executor> executor, Outputs* outputs = nullptr);
+    /// For an executor that outlives the engine.
+    Engine(const Plan& plan, Executor& executor, Outputs* outputs = nullptr)
+        : Engine{plan, std::shared_ptr<Executor>{std::shared_ptr<void>{}, &executor}, outputs} {}
     Engine(const Engine&) = delete;
     Engine& operator=(const Engine&) = delete;
     /// Abandons a run that has not ended, and waits for the calls that are under way.

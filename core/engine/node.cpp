@@ -1,6 +1,8 @@
 #include "engine/node.hpp"
 
 #include <fmt/core.h>
+#include <npupipe/errors.hpp>
+#include <npupipe/records.hpp>
 
 #include <algorithm>
 #include <utility>
@@ -30,11 +32,12 @@ void Node::read_from(Node& sender, const Buffer& buffer) {
     inbox_.add(*sender.outputs_.back().edge, [&sender] { sender.wake(); });
 }
 
-void Node::make_actor(const PlannedComponent& component) {
+void Node::make_actor(const PlannedComponent& component, Outputs::SinkFiles* files) {
+    files_ = files;
     try {
         actor_ = component.with_options([&](const Options& options) { return type_->make(options, *this); });
     } catch (const std::exception& error) {
-        throw std::runtime_error(fmt::format("{}: {}", name_, error.what()));
+        throw StartError{fmt::format("{}: {}", name_, error.what())};
     }
 }
 
@@ -54,7 +57,7 @@ void Node::wake() {
 
 // The run lasts until every node has ended, and a node that has ended is never scheduled.
 void Node::schedule() {
-    run_.executor().post([this] { take_turn(); });
+    run_.executor()->post([this] { take_turn(); });
 }
 
 [[gnu::flatten]] void Node::take_turn() {
@@ -156,7 +159,7 @@ void Node::receive(Message& message) {
         const std::size_t count = is_counted(*message.batch) ? message.batch->size() : 0;
         account_.in += count;
         if (actor_) {
-            actor_->on_batch(std::move(message.batch));
+            deliver(std::move(message.batch));
         } else {
             account_.drop(reason::after_failure, count);
         }
@@ -172,6 +175,15 @@ void Node::receive(Message& message) {
     work_ = Work::more;
 }
 
+void Node::deliver(BatchRef batch) {
+    if (files_ != nullptr && batch->kind() == NPUPIPE_KIND_TABLE) {
+        for (const Table table : npupipe::Batch<Table>{batch->view()}) {
+            if (table.row_count() > 0) files_->on_table(table.name());
+        }
+    }
+    actor_->on_batch(std::move(batch));
+}
+
 [[gnu::noinline]] void Node::pass_flush() {
     flushing_ = false;
     publish_losses();
@@ -182,6 +194,7 @@ void Node::receive(Message& message) {
 [[gnu::noinline]] void Node::finish() {
     cut_short_ |= inbox_.was_cut_short();
     if (actor_) actor_->finish(cut_short_ ? NPUPIPE_CUT_SHORT : NPUPIPE_ENDED);
+    if (files_ != nullptr) files_->is_whole = !cut_short_;
     actor_.reset();
     end();
     ended_ = true;
@@ -250,7 +263,7 @@ void Node::cut_short() {
     run_.on_interrupted();
 }
 
-void Node::wake_after(std::chrono::nanoseconds delay) { timer_ = run_.executor().post_after(delay, waker()); }
+void Node::wake_after(std::chrono::nanoseconds delay) { timer_ = run_.executor()->post_after(delay, waker()); }
 
 std::function<void()> Node::waker() {
     return [this, run = run_.weak_from_this()] {

@@ -1,17 +1,19 @@
 // Drives one actor: feeds it its inputs while its outputs have room, and sees it through to its end.
 #pragma once
 
+#include <npupipe/executor.hpp>
+
 #include <atomic>
 #include <memory>
 #include <string>
 #include <vector>
 
 #include "engine/edge.hpp"
-#include "engine/executor.hpp"
 #include "engine/inbox.hpp"
 #include "engine/outlet.hpp"
 #include "engine/plan.hpp"
 #include "engine/wakeups.hpp"
+#include "results/outputs.hpp"
 
 namespace npupipe::core {
 
@@ -23,7 +25,8 @@ public:
     Node(Run& run, const PlannedComponent& component);
 
     void read_from(Node& sender, const Buffer& buffer);
-    void make_actor(const PlannedComponent& component);
+    /// `files` is null unless it is a sink that declares its files.
+    void make_actor(const PlannedComponent& component, Outputs::SinkFiles* files);
     /// For a run that never started.
     void discard_actor();
 
@@ -63,6 +66,7 @@ private:
     bool follow_requests();
     void do_work();
     void receive(Message& message);
+    void deliver(BatchRef batch);
     void pass_flush();
     void finish();
     void fail(std::string_view cause);
@@ -77,6 +81,7 @@ private:
     Role role_;
     std::shared_ptr<const ComponentType> type_;
     std::unique_ptr<Actor> actor_;  ///< null once it has failed or ended
+    Outputs::SinkFiles* files_ = nullptr;
     Inbox inbox_;
     std::vector<Output> outputs_;
     Account account_;

@@ -3,10 +3,11 @@
 #include <algorithm>
 
 #include "engine/node.hpp"
+#include "results/outputs.hpp"
 
 namespace npupipe::core {
 
-Run::Run(Executor& executor) : executor_{executor} {}
+Run::Run(std::shared_ptr<Executor> executor, Outputs* outputs) : executor_{std::move(executor)}, outputs_{outputs} {}
 
 Run::~Run() = default;
 
@@ -17,7 +18,14 @@ void Run::build(const Plan& plan) {
         running_.insert(&node);
         if (node.role() == Role::sink) ++working_sinks_;
     }
-    for (std::size_t i = 0; i < plan.size(); ++i) nodes_[i]->make_actor(plan[i]);
+    const std::size_t first_sink = plan.size() - working_sinks_;
+    for (std::size_t i = 0; i < first_sink; ++i) nodes_[i]->make_actor(plan[i], nullptr);
+    if (outputs_ != nullptr) {
+        outputs_->open(plan);
+        outputs_->begin();
+    }
+    for (std::size_t i = first_sink; i < plan.size(); ++i)
+        nodes_[i]->make_actor(plan[i], outputs_ == nullptr ? nullptr : outputs_->files_of(plan[i].name));
 }
 
 void Run::raise(std::atomic<bool>& flag) {
@@ -25,7 +33,10 @@ void Run::raise(std::atomic<bool>& flag) {
     for (const auto& node : nodes_) node->wake();
 }
 
-void Run::start() { raise(started_); }
+void Run::start() {
+    if (outputs_ != nullptr) outputs_->start();
+    raise(started_);
+}
 
 void Run::flush() {
     const std::scoped_lock only_flush{one_flush_at_a_time_};
@@ -42,7 +53,7 @@ void Run::stop(std::chrono::nanoseconds deadline) {
     const auto due = std::chrono::steady_clock::now() + deadline;
     if (running_.empty() || due >= deadline_.load()) return;
     deadline_.store(due);
-    deadline_timer_ = executor_.post_after(deadline, [weak = weak_from_this()] {
+    deadline_timer_ = executor_->post_after(deadline, [weak = weak_from_this()] {
         if (const std::shared_ptr<Run> run = weak.lock()) run->miss_deadline();
     });
     raise(stopping_);
@@ -81,6 +92,7 @@ Report Run::report() const {
     Report report;
     {
         const std::scoped_lock lock{mutex_};
+        if (final_report_) return *final_report_;
         report.errors = errors_;
         report.interrupted = interrupted_;
     }
@@ -118,7 +130,17 @@ void Run::on_failed(const Node& node, const std::string& message) {
     }
 }
 
+void Run::conclude() {
+    Report last = report();
+    const bool is_being_destroyed = abandoned_.load() && last.errors.empty();
+    if (outputs_ == nullptr || outputs_->is_concluded_by_caller || is_being_destroyed) return;
+    outputs_->conclude(last);
+    const std::scoped_lock lock{mutex_};
+    final_report_ = std::move(last);
+}
+
 void Run::on_ended(const Node& node) {
+    if (++ended_nodes_ == nodes_.size()) conclude();
     const std::scoped_lock lock{mutex_};
     running_.erase(&node);
     unflushed_.erase(&node);

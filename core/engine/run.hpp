@@ -1,6 +1,7 @@
 // What the nodes of one run share: their resources, the requests to flush and stop, and the outcome.
 #pragma once
 
+#include <npupipe/executor.hpp>
 #include <npupipe/report.hpp>
 
 #include <atomic>
@@ -13,7 +14,6 @@
 #include <string>
 #include <vector>
 
-#include "engine/executor.hpp"
 #include "engine/plan.hpp"
 #include "record/batch.hpp"
 #include "record/names.hpp"
@@ -21,11 +21,12 @@
 namespace npupipe::core {
 
 class Node;
+class Outputs;
 
 /// A node that is ending shares its ownership, so it can outlive its Engine by a moment. See Engine for the requests.
 class Run : public std::enable_shared_from_this<Run> {
 public:
-    explicit Run(Executor& executor);
+    Run(std::shared_ptr<Executor> executor, Outputs* outputs);
     Run(const Run&) = delete;
     Run& operator=(const Run&) = delete;
     ~Run();
@@ -40,7 +41,8 @@ public:
     Report report() const;
 
     // For the nodes.
-    Executor& executor() { return executor_; }
+    /// A copy, because a job may end the run, and the pipeline be destroyed, before the call that posts it returns.
+    std::shared_ptr<Executor> executor() const { return executor_; }
     Names& names() { return names_; }
     BatchPool& pool() { return pool_; }
     bool has_started() const { return started_.load(); }
@@ -57,8 +59,10 @@ private:
     /// Sets a flag that the nodes watch.
     void raise(std::atomic<bool>& flag);
     void miss_deadline();
+    void conclude();
 
-    Executor& executor_;
+    std::shared_ptr<Executor> executor_;
+    Outputs* outputs_;
     Names names_;
     BatchPool pool_;
     std::vector<std::unique_ptr<Node>> nodes_;
@@ -67,6 +71,7 @@ private:
     std::atomic<bool> stopping_{false};
     std::atomic<bool> abandoned_{false};
     std::atomic<bool> missed_deadline_{false};
+    std::atomic<std::size_t> ended_nodes_{0};
     std::atomic<std::uint64_t> flushes_{0};
     std::atomic<std::chrono::steady_clock::time_point> deadline_{std::chrono::steady_clock::time_point::max()};
 
@@ -78,6 +83,7 @@ private:
     std::size_t working_sinks_ = 0;
     std::vector<std::string> errors_;
     bool interrupted_ = false;
+    std::optional<Report> final_report_;
     Executor::Timer deadline_timer_;
 };
 

@@ -1,8 +1,11 @@
+#include "engine/thread_pool.hpp"
+
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
 
-#include "engine/executor.hpp"
+#include <algorithm>
+#include <thread>
 
 namespace npupipe::core {
 namespace {
@@ -28,6 +31,9 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Executor> make_thread_pool(unsigned threads) { return std::make_unique<ThreadPool>(threads); }
+std::unique_ptr<Executor> make_thread_pool(unsigned threads, std::size_t actors) {
+    const unsigned cores = std::max(1U, std::thread::hardware_concurrency());
+    return std::make_unique<ThreadPool>(threads > 0 ? threads : std::min({cores, static_cast<unsigned>(actors), 8U}));
+}
 
 }  // namespace npupipe::core

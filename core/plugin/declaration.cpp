@@ -11,6 +11,7 @@
 #include <string_view>
 
 #include "config/values.hpp"
+#include "results/outputs.hpp"
 
 namespace npupipe::core {
 namespace {
@@ -99,6 +100,16 @@ SinkDeclaration read_declaration(const npupipe_sink_type& declared) {
     for (const npupipe_option* option : read_list(type.options, type.option_count, "options")) {
         const char* name = options.emplace_back(read_option(*option)).name;
         expect(names.insert(name).second, fmt::format("the sink '{}' has the option '{}' twice", type.name, name));
+    }
+    if (type.output_files == nullptr) type.output_files = "";
+    const auto is_dir = [](const npupipe_option& option) {
+        return option.name == std::string_view{"dir"} && option.type == NPUPIPE_OPTION_TEXT;
+    };
+    for (const std::string& file : declared_files(type.output_files)) {
+        expect(is_plain_name(file) && file != manifest_name,
+               fmt::format("the sink '{}' cannot have a file called '{}'", type.name, file));
+        expect(std::any_of(options.begin(), options.end(), is_dir),
+               fmt::format("the sink '{}' declares files, but no text option 'dir' for them", type.name));
     }
     return {type, std::move(options)};
 }

@@ -85,6 +85,7 @@ std::shared_ptr<const ComponentType> sink_component(const npupipe_sink_type& dec
                                                     std::shared_ptr<const void> owner) {
     SinkDeclaration declaration = read_declaration(declared);
     auto type = new_sink_type(declaration.type.name, declaration.type.help);
+    type->files = declaration.type.output_files;
     const auto owned =
         std::make_shared<const OwnedDeclaration>(OwnedDeclaration{std::move(owner), std::move(declaration)});
     for (const npupipe_option& option : owned->declaration.options) type->options.push_back(&option);

@@ -12,7 +12,7 @@
 #include "chrome/strings.hpp"
 #include "chrome/times.hpp"
 #include "output/digits.hpp"
-#include "output/folder.hpp"
+#include "output/file.hpp"
 #include "timeline/timeline_sink.hpp"
 
 namespace npupipe::chrome {
@@ -30,7 +30,7 @@ std::uint64_t tid_of(const Lane& lane) {
 
 class JsonWriter final : public timeline::Writer {
 public:
-    explicit JsonWriter(std::string_view dir) : folder_{dir}, path_{std::filesystem::path{dir} / "trace.json"} {
+    explicit JsonWriter(std::string_view dir) : path_{std::filesystem::path{dir} / "trace.json"} {
         file_.emplace(path_);
         put(R"({"traceEvents":[)");
     }
@@ -91,13 +91,12 @@ public:
 
     void flush() override { file_->flush(); }
 
-    void finish(Ending ending) override {
+    void finish(Ending /*ending*/) override {
         put("\n],\n");
         if (least_ns_ < 0) move_origin_back();
         put(R"("displayTimeUnit":"ns","baseTimeNanoseconds":)" + std::to_string(origin_ns_.value_or(0) + least_ns_));
         put(R"(,"otherData":{)" + facts_ + "}}\n");
         file_->close();
-        if (ending == Ending::ended) file_->publish();
     }
 
 private:
@@ -178,7 +177,6 @@ private:
         put("}");
     }
 
-    output::Folder folder_;  ///< only makes the folder, since the file may have to be begun again
     std::filesystem::path path_;
     std::optional<output::File> file_;
     Strings strings_;
@@ -191,6 +189,7 @@ private:
 class ChromeSink final : public timeline::TimelineSink {
 public:
     static constexpr const char* help = "Writes the timeline to trace.json, as Chrome's trace events.";
+    static constexpr const char* output_files = "trace.json";
 
     explicit ChromeSink(const Options& options) : TimelineSink{std::make_unique<JsonWriter>(options[dir]), options} {}
 };

@@ -17,18 +17,17 @@ namespace {
 class CsvSink final : public Sink {
 public:
     static constexpr const char* help = "Writes the vendor's tables, and every other table, as CSV files.";
+    static constexpr const char* output_files =
+        "task_time.csv|xpu_task_time.csv|op_summary.csv|kernel_details.csv|core_tasks.csv|{table}.csv";
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
     static constexpr Option torch{"torch", false,
                                   "Write torch_npu's tables even of a capture that is not in its folder"};
 
-    explicit CsvSink(const Options& options) : folder_{options[dir]}, writes_torch_{options[torch]} {
-        for (const TaskFile* table : task_files()) folder_.remove(table->name);
-    }
+    explicit CsvSink(const Options& options) : folder_{options[dir]}, writes_torch_{options[torch]} {}
 
     void on_capture(Capture capture) override {
         rows_.set_metrics(capture.metrics());
         writes_torch_ |= capture.has(NPUPIPE_CAPTURE_TORCH);
-        if (!capture.has(NPUPIPE_CAPTURE_TORCH)) tables_.remove_stale("operator_details.csv");
         if (kernel_details_.file == nullptr) details_ = KernelDetails{capture};
     }
 
@@ -67,11 +66,11 @@ public:
         }
         // It goes to every sink, but among these files it is one of torch_npu's.
         const bool is_unasked = name == "step_trace_time.csv" && !writes_torch_;
-        is_unasked ? folder_.remove(name) : tables_.write(table);
+        if (!is_unasked) tables_.write(table);
     }
 
     void flush() override { folder_.flush(); }
-    void finish(Ending ending) override { folder_.finish(ending); }
+    void finish(Ending /*ending*/) override { folder_.close(); }
 
 private:
     struct TaskFile {

@@ -66,13 +66,9 @@ char* write_number(char* out, const npupipe_cell& cell, bool is_exact) {
 
 }  // namespace
 
-void TableFiles::remove_stale(const std::string& name) {
-    if (!started_.contains(name)) folder_.remove(name);
-}
-
 void TableFiles::write(Table table) {
     const std::string name = file_name(table);
-    if (table.row_count() == 0) return remove_stale(name);
+    if (table.row_count() == 0) return;
 
     auto started = started_.find(name);
     const std::string header = header_of(table);

@@ -19,8 +19,6 @@ public:
 
     /// Throws if the table's name is not valid, or its columns differ from those of its earlier rows.
     void write(Table table);
-    /// Removes a file, unless this run writes it.
-    void remove_stale(const std::string& name);
 
 private:
     struct Started {

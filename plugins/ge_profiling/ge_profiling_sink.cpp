@@ -23,6 +23,7 @@ std::string type_field(std::string_view type) {
 class GeProfilingSink final : public Sink {
 public:
     static constexpr const char* help = "Writes spans to ge_profiling.txt, as the graph engine's host profiler does.";
+    static constexpr const char* output_files = "ge_profiling.txt";
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
     static constexpr auto dump_kib =
         Option{"dump_kib", 8192, "How much text it holds before it writes that out as one dump"}.between(1, 4 << 20);
@@ -61,9 +62,9 @@ public:
         folder_.flush();
     }
 
-    void finish(Ending ending) override {
+    void finish(Ending /*ending*/) override {
         if (count_ > 0 || !has_dump_) write_dump();
-        folder_.finish(ending);
+        folder_.close();
     }
 
 private:

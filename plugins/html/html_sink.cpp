@@ -35,6 +35,7 @@ struct TaskTotal {
 class HtmlSink final : public Sink {
 public:
     static constexpr const char* help = "Writes report.html, one page with the findings, a timeline and the tables.";
+    static constexpr const char* output_files = "report.html";
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
 
     explicit HtmlSink(const Options& options) : folder_{options[dir]}, file_{folder_.create("report.html")} {}
@@ -79,7 +80,7 @@ public:
         append_member("overview", tables_.has_cluster() ? Overview{}.finish() : overview_.finish());
         file_.append("}");
         file_.append(page_after_data);
-        folder_.finish(ending);
+        folder_.close();
     }
 
 private:

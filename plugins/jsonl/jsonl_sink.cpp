@@ -26,6 +26,7 @@ std::string time_key_of(std::string_view column) {
 class JsonlSink final : public Sink {
 public:
     static constexpr const char* help = "Writes every record to records.jsonl, as one JSON object a line.";
+    static constexpr const char* output_files = "records.jsonl";
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
 
     explicit JsonlSink(const Options& options) : folder_{options[dir]}, json_{folder_.create("records.jsonl")} {}
@@ -122,7 +123,7 @@ public:
     }
 
     void flush() override { folder_.flush(); }
-    void finish(Ending ending) override { folder_.finish(ending); }
+    void finish(Ending /*ending*/) override { folder_.close(); }
 
 private:
     struct MetricColumn {

@@ -153,9 +153,9 @@ public:
         folder_.flush();
     }
 
-    void finish(Ending ending) override {
+    void finish(Ending /*ending*/) override {
         bundles_.write();
-        folder_.finish(ending);
+        folder_.close();
     }
 
 private:
@@ -242,6 +242,7 @@ private:
 class PerfettoSink final : public timeline::TimelineSink {
 public:
     static constexpr const char* help = "Writes the timeline to trace.pftrace, Perfetto's own compact format.";
+    static constexpr const char* output_files = "trace.pftrace";
 
     explicit PerfettoSink(const Options& options) : TimelineSink{std::make_unique<TraceWriter>(options), options} {}
 };

@@ -48,12 +48,18 @@ struct Tables {
 class SqliteSink final : public Sink {
 public:
     static constexpr const char* help = "Writes msprof.db, an SQLite database in the vendor's schema.";
+    static constexpr const char* output_files = "msprof.db";
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
 
     explicit SqliteSink(const Options& options) : folder_{options[dir]} {
         const std::string name = "msprof.db";
-        // SQLite would apply what an earlier database's users left of these to the new one.
-        for (const char* suffix : {"-journal", "-wal", "-shm", ".partial-journal"}) folder_.remove(name + suffix);
+        // SQLite would apply such a file of the earlier database to the new one.
+        for (const char* suffix : {"-journal", "-wal"}) {
+            const std::filesystem::path left = std::filesystem::path{options[dir]} / (name + suffix);
+            if (!exists(left) || is_empty(left)) continue;
+            throw std::runtime_error(left.string() + " shows that a program is changing the earlier " + name +
+                                     "; close that program, or remove both files");
+        }
         folder_.create(name);  // SQLite writes it, through a descriptor of its own
         tables_.emplace(std::filesystem::path{options[dir]} / (name + ".partial"));
     }
@@ -88,7 +94,7 @@ public:
         uncommitted_ = 0;
     }
 
-    void finish(Ending ending) override {
+    void finish(Ending /*ending*/) override {
         tables_->session.finish();
         tables_->tasks.finish();
         tables_->calls.finish();
@@ -96,7 +102,7 @@ public:
         drop_empty_tables(tables_->database);
         tables_->database.execute("COMMIT");
         tables_.reset();  // the journal goes with the connection, before the file has its final name
-        folder_.finish(ending);
+        folder_.close();
     }
 
 private:

@@ -66,6 +66,7 @@ class SummarySink final : public Sink {
 public:
     static constexpr const char* help =
         "Writes the findings and totals to summary.json, for scripts, `diff` and `merge`.";
+    static constexpr const char* output_files = "summary.json";
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
 
     explicit SummarySink(const Options& options) : folder_{options[dir]}, file_{folder_.create("summary.json")} {}
@@ -115,7 +116,7 @@ public:
         add_member("lost", json::serialize(json::value_from(lost_)));
         for (const std::string_view name : kept_tables) add_member(name, '[' + rows_[std::string{name}] + "\n  ]");
         file_.append("\n}\n");
-        folder_.finish(ending);
+        folder_.close();
     }
 
 private:

@@ -134,7 +134,7 @@ private:
     core::Outlet& outlet_;
 };
 
-class ThisThread final : public core::Executor {
+class ThisThread final : public Executor {
 public:
     void post(std::function<void()> job) override { jobs_.push_back(std::move(job)); }
     Timer post_after(std::chrono::nanoseconds /*delay*/, std::function<void()> /*job*/) override { return nullptr; }

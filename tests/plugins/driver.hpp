@@ -42,6 +42,7 @@ public:
             const npupipe_value& preset = type->options[values.size()]->preset;
             values.push_back({preset.integer, preset.real, preset.text == nullptr ? "" : preset.text});
         }
+        if (!type->files.empty()) std::filesystem::create_directories(dir_ = values.front().text);
         const core::PlannedComponent planned{"sink", std::move(type), std::move(values)};
         actor_ = planned.with_options([&](const Options& options) { return planned.type->make(options, *this); });
     }
@@ -84,7 +85,14 @@ public:
     }
 
     void flush() { actor_->on_flush(); }
-    void finish(npupipe_ending ending = NPUPIPE_ENDED) { actor_->finish(ending); }
+    /// Gives the files their final names, as the engine does after a run that succeeded.
+    void finish(npupipe_ending ending = NPUPIPE_ENDED) {
+        actor_->finish(ending);
+        if (ending != NPUPIPE_ENDED || dir_.empty()) return;
+        for (const auto& file : std::vector<std::filesystem::path>(std::filesystem::directory_iterator{dir_}, {})) {
+            if (file.extension() == ".partial") rename(file, dir_ / file.stem());
+        }
+    }
 
     /// Finishes, and returns what that wrote to standard output.
     std::string print(npupipe_ending ending = NPUPIPE_ENDED) {
@@ -105,6 +113,7 @@ public:
     std::function<void()> waker() override { return {}; }
 
 private:
+    std::filesystem::path dir_;
     core::Account account_;
     core::Names names_;
     core::BatchPool pool_;

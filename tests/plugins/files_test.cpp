@@ -61,17 +61,6 @@ TEST_P(Files, ArePartialUntilTheEndAndFlushShowsWhatIsInThem) {
     EXPECT_EQ(read_file(folder / name), flushed);
 }
 
-TEST_P(Files, StayPartialWhenCutShortWithNoOlderResultBesideThem) {
-    write_file(dir / name, "older");
-    write_file(dir / partial, std::string(9999, '#'));
-    Driver sink{type, dir.path()};
-    sink.send(sink.task(1, 2));
-    EXPECT_THAT(files_in(dir.path()), ElementsAre(partial));
-    sink.finish(NPUPIPE_CUT_SHORT);
-    EXPECT_THAT(files_in(dir.path()), ElementsAre(partial));
-    EXPECT_THAT(read_file(dir / partial), testing::AllOf(HasSubstr("AI_CORE"), testing::Not(HasSubstr("#"))));
-}
-
 TEST_P(Files, ThatCannotGrowFailWithTheirNameAndTheCause) {
     {
         Driver sink{type, dir.path()};
@@ -82,27 +71,13 @@ TEST_P(Files, ThatCannotGrowFailWithTheirNameAndTheCause) {
     EXPECT_THAT(files_in(dir.path()), ElementsAre(partial));
 }
 
-TEST_P(Files, ThatAnotherRunReplacedAreNotPublished) {
+TEST_P(Files, ThatAnotherSinkReplacedAreNotPublished) {
     Driver first{type, dir.path()};
     first.send(first.task(1, 2));
     Driver second{type, dir.path()};
     second.send(second.task(1, 2));
     EXPECT_THAT([&] { first.finish(); }, fails_with(partial, "its own folder"));
     EXPECT_THAT(files_in(dir.path()), ElementsAre(partial));
-}
-
-TEST_P(Files, ThatCannotBeMadeFailBeforeTheRunStarts) {
-    const auto creating = [&](const std::filesystem::path& folder) { return [=, this] { Driver{type, folder}; }; };
-    const auto below_a_file = write_file(dir / "file", "") / "out";
-    EXPECT_THAT(creating(below_a_file), fails_with(below_a_file.string(), "Not a directory"));
-    EXPECT_THAT(creating(""), fails_with("empty"));
-    create_directory(dir / name);
-    EXPECT_THAT(creating(dir.path()), fails_with((dir / name).string(), "Is a directory"));
-
-    // Unlike a read-only folder, one whose files' paths would be too long stops root too.
-    std::string deep = dir.path();
-    while (deep.size() < PATH_MAX - 10) deep += deep.size() % 200 == 0 ? "/d" : "d";
-    EXPECT_THAT(creating(deep), fails_with("cannot write to the folder", "too long"));
 }
 
 TEST(CsvFiles, ArePublishedOnlyIfEveryOneOfThemWasWritten) {
@@ -115,17 +90,6 @@ TEST(CsvFiles, ArePublishedOnlyIfEveryOneOfThemWasWritten) {
         EXPECT_THAT([&] { sink.finish(); }, fails_with("task_time.csv.partial"));
     }
     EXPECT_THAT(files_in(dir.path()), ElementsAre("small.csv.partial", "task_time.csv.partial"));
-}
-
-TEST(CsvFiles, OfAnEarlierRunGoWhenTheirTableHasNoRows) {
-    const TempDir dir;
-    for (const char* name : {"task_time.csv", "xpu_task_time.csv", "op_summary.csv.partial", "empty.csv", "mine.csv"}) {
-        write_file(dir / name, "older");
-    }
-    Driver sink{"csv", dir.path()};
-    sink.send_table("empty", {"a"}, {});
-    sink.finish();
-    EXPECT_THAT(files_in(dir.path()), ElementsAre("mine.csv"));
 }
 
 }  // namespace

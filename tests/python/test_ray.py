@@ -125,7 +125,9 @@ class RayRun(unittest.TestCase):
         self.assertIn("Rank 5 (simulator-5, device 0) holds the others up", out)
         self.assertIn(f"[{RANKS}/{RANKS}]", err)
         self.assertEqual(len(self.exports.read_text().splitlines()), RANKS)
-        self.assertEqual({file.name for file in self.output.glob("*/*")}, {"summary.json", "stats.json", ".source"})
+        self.assertEqual(
+            {file.name for file in self.output.glob("*/*")}, {"summary.json", "stats.json", "manifest.json"}
+        )
         merge = [BUILD / "npupipe", "merge", self.output, "-o", self.output, "--trace", "0,5"]
         self.assertIn("Wrote 2 ranks", subprocess.run(merge, check=True, capture_output=True, text=True).stdout)
 

@@ -55,9 +55,9 @@ protected:
 
 TEST_F(SqliteSink, HasItsFinalNameOnlyOnceItIsWholeAndAlone) {
     sink.reset();
-    for (const char* name : {"msprof.db", "msprof.db-journal", "msprof.db-wal", "msprof.db.partial"}) {
-        write_file(dir / name, "older");
-    }
+    write_file(dir / "msprof.db-wal", "older");
+    EXPECT_THAT([&] { Driver("sqlite", dir.path()); }, fails_with("msprof.db-wal", "close that program"));
+    remove(dir / "msprof.db-wal");
     sink.emplace("sqlite", dir.path());
     sink->send(kernel(1, 2));
     sink->flush();
@@ -98,15 +98,6 @@ TEST_F(SqliteSink, ThatCannotGrowFailsWithItsNameAndIsNotPublished) {
     std::signal(SIGXFSZ, handler);
     sink.reset();
     EXPECT_FALSE(exists(dir / "msprof.db"));
-}
-
-TEST_F(SqliteSink, ThatAnotherRunReplacedFailsAndLeavesThatOneWhole) {
-    sink->send(kernel(1, 2));
-    Driver second{"sqlite", dir.path()};
-    second.send(second.task(3, 4));
-    EXPECT_THAT([&] { sink->finish(); }, fails_with("msprof.db.partial", "its own folder"));
-    second.finish();
-    EXPECT_THAT(Reader{dir / "msprof.db"}.rows("SELECT startNs FROM TASK"), ElementsAre("3"));
 }
 
 TEST_F(SqliteSink, RefusesAPathThatSqliteCannotOpen) {

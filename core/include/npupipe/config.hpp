@@ -85,6 +85,16 @@ public:
     Config& add_sink(const std::string& name, std::function<void(Batch<Span>)> on_spans, const Inputs& inputs,
                      const Settings& settings = {});
 
+    /// Adds the transforms that turn the raw records of these sources into timed tasks with their metrics. They are
+    /// called "tasks", "timed" and "ops". Read from "ops". `pmu` holds options of `pmu_decode`.
+    Config& add_decoding(const Inputs& sources, const Settings& pmu = {});
+
+    /// The run writes its final Report to this file, as JSON. A pipeline file cannot say this.
+    Config& add_stats_file(const std::filesystem::path& file);
+    /// Lets the run overwrite files that the manifest of its output folder does not list.
+    /// A pipeline file cannot say this.
+    Config& set_force(bool force);
+
     /// Everything that is wrong; nothing if it is valid. Loads plugins and reads scenario files, but opens no input.
     std::vector<Problem> validate() const;
 
@@ -101,6 +111,7 @@ public:
 
 private:
     friend class Pipeline;
+    friend struct ConfigAccess;
     struct State;
     std::unique_ptr<State> state_;
 };

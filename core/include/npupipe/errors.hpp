@@ -38,6 +38,12 @@ private:
     std::shared_ptr<const std::vector<Problem>> problems_;  ///< shared, so that copying the exception cannot throw
 };
 
+/// The arguments of a call do not make sense together, such as an output inside its own input.
+class NPUPIPE_EXPORT UsageError : public Error {
+public:
+    using Error::Error;
+};
+
 /// The configuration is valid, but an input cannot be read or an output cannot be created.
 class NPUPIPE_EXPORT StartError : public Error {
 public:

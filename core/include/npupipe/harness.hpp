@@ -46,9 +46,7 @@ namespace detail {
 inline Config simulation(const Settings& scenario) {
     Config config;
     config.add_source("npu", "device_sim", scenario)
-        .add_transform("tasks", "correlate", {"npu"})
-        .add_transform("timed", "clock", {"tasks"})
-        .add_transform("ops", "pmu_decode", {"timed"})
+        .add_decoding({"npu"})
         .add_transform("totals", "summarize", {"ops"});
     return config;
 }

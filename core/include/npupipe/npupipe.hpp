@@ -1,11 +1,14 @@
-// The embedding API: describe a pipeline with a Config, and run it as a Pipeline.
+// The embedding API: describe a pipeline with a Config, and run it as a Pipeline. Or export, merge or diff in one call.
 // The library prints nothing, installs no signal handler and never ends the process.
 #pragma once
 
 #include <npupipe/config.hpp>
+#include <npupipe/diff.hpp>
 #include <npupipe/errors.hpp>
 #include <npupipe/executor.hpp>
+#include <npupipe/export.hpp>
 #include <npupipe/feed.hpp>
+#include <npupipe/merge.hpp>
 #include <npupipe/pipeline.hpp>
 #include <npupipe/report.hpp>
 #include <npupipe/sink.hpp>

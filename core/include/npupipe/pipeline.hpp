@@ -15,7 +15,9 @@ namespace npupipe {
 /// until jobs of the executor have run: do not call them from a sink, or from the only thread of a shared executor.
 class NPUPIPE_EXPORT Pipeline {
 public:
-    /// Checks the configuration, then opens the inputs and creates the outputs. Throws ConfigError or StartError.
+    /// Checks the configuration, then opens the inputs and creates the outputs. Throws ConfigError or StartError,
+    /// or UsageError if an output would overwrite an input or another output.
+    /// It locks its output folders until the run ends. Their files get their final names only then.
     /// It runs on threads of its own. 0 means as many as it has components, but at most one for each core, and 8.
     explicit Pipeline(const Config& config, unsigned threads = 0);
     /// Likewise, but it starts no thread. Throws std::invalid_argument if the executor is null.

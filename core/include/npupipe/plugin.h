@@ -430,6 +430,11 @@ typedef struct npupipe_sink_type {
     /* Optional. There are no more records. Not called when a stop runs past its deadline. */
     const char* (*finish)(void* sink, uint32_t ending);
     void (*destroy)(void* sink);
+    /* Optional. The files that it may write into the folder of its option `dir`, joined by '|'. "{table}" in a name
+     * stands for the name of any table that it gets. The sink then writes each file as NAME.partial, and may keep a
+     * NAME.partial-journal beside it. npupipe creates and locks the folder, checks that no file is in the way, gives
+     * the files their names when the run has succeeded, and lists them in the folder's manifest. */
+    const char* output_files;
 } npupipe_sink_type;
 
 typedef struct npupipe_plugin {

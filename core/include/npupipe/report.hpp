@@ -36,6 +36,7 @@ struct NPUPIPE_EXPORT Report {
     double progress = -1;               ///< the share of the input that was read; negative if it has no known end
     std::vector<ComponentReport> components;
 
+    bool succeeded() const { return errors.empty() && !interrupted; }
     bool complete() const { return lost.empty(); }
     std::string to_json() const;
 };

@@ -144,6 +144,15 @@ constexpr const char* help_of() {
     }
 }
 
+template <class T>
+constexpr const char* output_files_of() {
+    if constexpr (requires { requires std::same_as<decltype(T::output_files), const char* const>; }) {
+        return T::output_files;
+    } else {
+        return nullptr;
+    }
+}
+
 /// NPUPIPE_SINK's arguments after the class.
 template <std::size_t Count>
 struct Declaration {
@@ -174,6 +183,7 @@ const npupipe_plugin* plugin_of(Declare /*declare*/) {
         flush,
         finish,
         destroy,
+        output_files_of<T>(),
     };
     static constexpr const npupipe_sink_type* sinks = &type;
     static constexpr npupipe_plugin plugin{sizeof(npupipe_plugin), NPUPIPE_ABI_VERSION, &sinks, 1, 0};
@@ -185,7 +195,8 @@ const npupipe_plugin* plugin_of(Declare /*declare*/) {
 
 /// NPUPIPE_SINK(Class, "type_name", Class::option...) makes the class the sink of this shared object. Write it once,
 /// outside any namespace. The class is constructed from `const npupipe::Options&`, or from nothing. It may describe
-/// itself for `npupipe list` with `static constexpr const char* help`.
+/// itself for `npupipe list` with `static constexpr const char* help`. With `output_files`, declared in the same way,
+/// npupipe looks after its files: see npupipe_sink_type.
 #define NPUPIPE_SINK(Class, ...)                                                                            \
     extern "C" NPUPIPE_EXPORT const npupipe_plugin* npupipe_plugin_entry() {                                \
         return ::npupipe::detail::plugin_of<Class>([] { return ::npupipe::detail::declare(__VA_ARGS__); }); \

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstdio>
 #include <cstring>
 #include <stdexcept>
 #include <string>
@@ -17,8 +16,6 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path partial_of(fs::path path) { return path += ".partial"; }
-
 [[noreturn]] void fail(const char* action, const fs::path& path) {
     const int cause = errno;
     throw std::system_error(cause, std::generic_category(), std::string{"cannot "} + action + ' ' + path.string());
@@ -26,20 +23,14 @@ fs::path partial_of(fs::path path) { return path += ".partial"; }
 
 }  // namespace
 
-File::File(fs::path path) : path_{std::move(path)}, partial_{partial_of(path_)}, buffer_(block) {
-    remove(path_);
+File::File(const fs::path& path) : partial_{path.native() + ".partial"}, buffer_(block) {
+    ::unlink(partial_.c_str());
     descriptor_ = ::open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor_ < 0) fail("create", partial_);
 }
 
 File::~File() {
     if (descriptor_ >= 0) ::close(descriptor_);
-}
-
-void File::remove(const fs::path& path) {
-    for (const fs::path& stale : {path, partial_of(path)}) {
-        if (::unlink(stale.c_str()) != 0 && errno != ENOENT) fail("replace", stale);
-    }
 }
 
 void File::grow(std::size_t room) { buffer_.resize(block + 2 * room); }
@@ -58,17 +49,13 @@ void File::close() {
     flush();
     struct stat status {};
     if (::fstat(descriptor_, &status) != 0) fail("write", partial_);
-    // Publishing would rename whatever has the name now, which may be another run's unfinished file.
+    // Another sink in this folder has begun a file of the same name, or someone has removed this one.
     if (status.st_nlink == 0) {
         throw std::runtime_error(partial_.string() +
-                                 " was removed while it was being written; give each run and each sink its own folder");
+                                 " was removed while it was being written; give each sink its own folder");
     }
     // A network file system may report a full disk only now.
     if (::close(std::exchange(descriptor_, -1)) != 0) fail("write", partial_);
-}
-
-void File::publish() {
-    if (std::rename(partial_.c_str(), path_.c_str()) != 0) fail("create", path_);
 }
 
 }  // namespace npupipe::output

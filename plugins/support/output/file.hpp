@@ -1,4 +1,4 @@
-// A buffered file that is called NAME.partial until it is published.
+// A buffered file that a sink writes as NAME.partial. npupipe gives it its final name when the run has succeeded.
 #pragma once
 
 #include <cstddef>
@@ -11,14 +11,11 @@ namespace npupipe::output {
 /// Every failure is a std::runtime_error that names the file and the cause.
 class File {
 public:
-    /// Removes what an earlier run left of `path`, so that not even a kill leaves an old result beside the new one.
-    explicit File(std::filesystem::path path);
+    /// `path` has the final name. Making a second File for the same path begins the file again.
+    explicit File(const std::filesystem::path& path);
     File(const File&) = delete;
     File& operator=(const File&) = delete;
     ~File();
-
-    /// Removes a file, finished or partial, if it is there.
-    static void remove(const std::filesystem::path& path);
 
     /// Returns room for `size` bytes at the end of the file. Write into it, then pass the end to `commit`.
     /// Asking again, for more, keeps what was written there.
@@ -37,8 +34,6 @@ public:
 
     void flush() { write_out(used_); }
     void close();
-    /// Gives the closed file its final name.
-    void publish();
 
 private:
     /// Large enough to make the system call cheap, and small enough to stay in the second-level cache.
@@ -47,7 +42,6 @@ private:
     void grow(std::size_t room);
     void write_out(std::size_t size);
 
-    std::filesystem::path path_;
     std::filesystem::path partial_;
     int descriptor_ = -1;
     std::vector<char> buffer_;

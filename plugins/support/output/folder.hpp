@@ -1,4 +1,4 @@
-// The files of one sink, which get their final names together or not at all.
+// The files of one sink. The sink must declare their names, as `output_files`.
 #pragma once
 
 #include <npupipe/sink.hpp>
@@ -13,17 +13,18 @@ namespace npupipe::output {
 
 class Folder {
 public:
-    /// Creates it with its parents. Throws if no file can be made in it.
-    explicit Folder(std::filesystem::path path);
+    /// npupipe has created the folder, and has checked that it can be written.
+    explicit Folder(const std::filesystem::path& path) : path_{std::filesystem::absolute(path)} {}
 
     /// The file lasts as long as this object.
     File& create(std::string_view name) { return files_.emplace_back(path_ / name); }
-    /// Removes what an earlier run left of a file.
-    void remove(std::string_view name) const { File::remove(path_ / name); }
 
-    void flush();
-    /// Closes every file. If that went well and the input came to its end, publishes them.
-    void finish(Ending ending);
+    void flush() {
+        for (File& file : files_) file.flush();
+    }
+    void close() {
+        for (File& file : files_) file.close();
+    }
 
 private:
     std::filesystem::path path_;

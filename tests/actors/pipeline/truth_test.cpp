@@ -38,7 +38,7 @@ TEST_P(ExampleScenario, GivesTheTruthFromMemoryAndFromFilesAtAnyThreadCount) {
         // Only a capture on disk has the framework's files.
         const std::set<fs::path> only_from_files{"records", "kernel_details", "operator_details",  "step_trace_time",
                                                  "steps",   "findings",       "collective_samples"};
-        if (only_from_files.contains(table.stem())) continue;
+        if (only_from_files.contains(table.stem()) || table.stem() == "manifest") continue;
         EXPECT_TRUE(read_file(table) == read_file(dir / "live" / table.filename())) << table;
     }
 }

@@ -123,6 +123,7 @@ void expect_the_tables_of_the_files(const fs::path& capture) {
     EXPECT_TRUE(balances(report));
     for (const fs::directory_entry& entry : fs::directory_iterator{out / "read"}) {
         const fs::path& table = entry.path();
+        if (table.stem() == "manifest") continue;
         EXPECT_TRUE(read_file(table) == read_file(out / "pushed" / table.filename())) << table;
     }
 }

@@ -80,6 +80,7 @@ TEST_F(Program, ExportItsPrintedPipelineAndTheExampleGiveTheSameTablesAtAnyThrea
     variables = {"CAPTURE=in"};
     succeed({"run", export_yaml});
     for (const std::string& table : names_in("out")) {
+        if (table == "manifest.json") continue;
         EXPECT_TRUE(read("one/" + table) == read("printed/" + table)) << table;
         EXPECT_TRUE(read("one/" + table) == read("out/" + table)) << table;
     }

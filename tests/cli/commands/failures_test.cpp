@@ -106,9 +106,8 @@ TEST_F(Program, LostDataIsAWarningAndWithStrictAStatus) {
     EXPECT_EQ(npupipe({"export", "in", "-o", "out", "--strict"}).status, 3);
 }
 
-TEST_F(Program, AFileSizeLimitFailsTheRunAndReplacesTheAccount) {
+TEST_F(Program, AFileSizeLimitFailsTheRunAndLeavesItsAccount) {
     capture("in", 5000);
-    succeed({"export", "in", "-o", "out"});
     const Outcome outcome = npupipe({"export", "in", "-o", "out", "--strict"}, [] {
         const rlimit limit{20'000, 20'000};
         ::setrlimit(RLIMIT_FSIZE, &limit);
@@ -156,7 +155,6 @@ TEST_F(Program, TheFirstSignalDrainsAndReports) {
 
 TEST_F(Program, TheSecondSignalEndsItAndNothingLooksFinished) {
     capture("in");
-    succeed({"export", "in", "-o", "out"});
     Process process{launch(gated_export)};
     ASSERT_TRUE(process.prints("at the gate"));
     process.signal(SIGTERM);

@@ -147,6 +147,24 @@ TEST(ConfigProblems, RecordsThatAComponentCannotUseNameTheMissingStep) {
     });
 }
 
+TEST(ConfigProblems, RecordsThatComeByTwoRoutesAreRefused) {
+    const std::string print = "sinks:\n  p: {type: print, inputs: [a, b]}";
+    const std::string relay = "  b: {type: relay, inputs: [a]}\n";
+    expect_problems({
+        {timed_source + "transforms:\n  a: {type: relay, inputs: [log]}\n" + relay + print,
+         "p.yaml:7:32: sinks.p: both 'a' and 'b' give the records of 'log', which would be counted twice; keep one of "
+         "the two"},
+        {timed_source + "transforms:\n  a: {type: summarize, inputs: [log]}\n" + relay + print,
+         "p.yaml:7:32: sinks.p: both 'a' and 'b' give the tables of 'a', which would be counted twice; keep one of the "
+         "two"},
+        {"sources:\n  s: {type: sim}\ntransforms:\n  t: {type: correlate, inputs: [s]}\n"
+         "  a: {type: clock, inputs: [t]}\n  b: {type: clock, inputs: [t]}\n" +
+             print,
+         "p.yaml:8:32: sinks.p: both 'a' and 'b' give the records of 's', which would be counted twice; keep one of "
+         "the two"},
+    });
+}
+
 TEST(ConfigProblems, AllAreReportedFromTopToBottom) {
     EXPECT_EQ(World{}.problems("sinks:\n  p: {type: print, inputs: [log], buffer: {batches: 0, when_full: dorp}}\n"
                                "sources:\n  log: {type: timed_lag}\n  s: {type: sim, save: '${X'}"),

@@ -36,7 +36,7 @@ struct Threaded {
         return engine.report();
     }
 
-    std::unique_ptr<core::Executor> pool;
+    std::unique_ptr<Executor> pool;
     core::Engine engine;
 };
 

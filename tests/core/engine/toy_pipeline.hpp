@@ -9,11 +9,12 @@
 
 #include "engine/engine.hpp"
 #include "engine/outlet.hpp"
+#include "engine/thread_pool.hpp"
 
 namespace npupipe::test {
 
 /// Runs jobs on the caller's thread, in an order drawn from a seed. Its timers fire only when told to.
-class ShuffledExecutor final : public core::Executor {
+class ShuffledExecutor final : public Executor {
 public:
     explicit ShuffledExecutor(unsigned seed) : random_{seed} {}
 

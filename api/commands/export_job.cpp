@@ -1,0 +1,262 @@
+#include "commands/export_job.hpp"
+
+#include <fmt/format.h>
+#include <npupipe/npupipe.hpp>
+
+#include <algorithm>
+#include <atomic>
+#include <condition_variable>
+#include <numeric>
+#include <thread>
+#include <utility>
+
+#include "commands/merger.hpp"
+#include "commands/running.hpp"
+#include "config_state.hpp"
+#include "live/own_collector.hpp"
+#include "summary/file.hpp"
+#include "wire/pmu_groups.hpp"
+
+namespace npupipe::api {
+namespace {
+
+namespace fs = std::filesystem;
+using State = ProfileResult::State;
+
+/// Changes when one of the files does.
+std::string stamp_of(const std::vector<fs::path>& files, std::vector<std::string> facts) {
+    for (const fs::path& file : files) {
+        std::error_code unreadable;  // the export will say so
+        facts.push_back(fmt::format("{} {} {}", file.string(), fs::file_size(file, unreadable),
+                                    fs::last_write_time(file, unreadable).time_since_epoch().count()));
+    }
+    return hash_of(facts);
+}
+
+/// Of all that decides a result, apart from the profile: the program, its options and its environment.
+std::string stamp_of(const ExportOptions& options) {
+    std::vector<std::string> facts{fmt::format("{} {} {} {} {} {}", version(), fmt::join(options.formats, ","),
+                                               fmt::join(options.analyses, ","), options.pmu, options.torch,
+                                               wire::pmu_choice_of_environment())};
+    for (const auto* values : {&options.filter, &options.cores}) {
+        for (const auto& [name, value] : *values) facts.push_back(fmt::format("{}={}", name, value));
+    }
+    std::vector<fs::path> paths = options.plugins;
+    paths.push_back(actors::library_folder() / "npupipe");
+    if (options.cores.contains("topology")) paths.emplace_back(options.cores.at("topology"));
+    for (const fs::path& path : paths) facts.push_back(stamp_of(files_below(path), {}));
+    return hash_of(facts);
+}
+
+/// The manifest of a folder that holds the result with this stamp, with all of its files unchanged.
+std::optional<core::Manifest> manifest_if_current(const fs::path& folder, const std::string& stamp) try {
+    std::optional<core::Manifest> manifest = core::manifest_in(folder);
+    if (!manifest || stamp.empty() || manifest->stamp != stamp) return std::nullopt;
+    for (const auto& [name, fingerprint] : manifest->files) {
+        if (core::fingerprint_of(folder / name) != fingerprint) return std::nullopt;
+    }
+    return manifest;
+} catch (const StartError&) {
+    return std::nullopt;  // opening the folder will repair it, or say what is wrong
+}
+
+class Job {
+public:
+    Job(const std::vector<PlannedExport>& plans, const ExportOptions& options)
+        : plans_{plans},
+          options_{options},
+          merger_{{.output = options.output, .run = options.run}, files_at_risk(plans)},
+          parts_(plans.size()),
+          shares_(plans.size()) {
+        for (const PlannedExport& planned : plans)
+            folders_[planned.output.filename()] = fs::canonical(planned.profile.path);
+        merger_.reserve(folders_);
+        const core::Plan first = ConfigAccess::plan(plans.front().config);
+        const auto hides_files = [](const core::PlannedComponent& each) {
+            return each.type->role == core::Role::sink && each.type->files.empty();
+        };
+        // Nobody can tell whether the files of such a sink are still there.
+        const std::string common = std::any_of(first.begin(), first.end(), hides_files) ? "" : stamp_of(options);
+        for (std::size_t i = 0; i < plans.size(); ++i) check(plans[i], parts_[i], common);
+        merger_.start();
+    }
+
+    ExportResult run() {
+        export_all();
+        ExportResult result;
+        const bool is_stopped = is_stopping_.load() || is_cancelled(options_.run.callbacks);
+        const auto has_failed = [](const Part& part) { return !part.result.succeeded(); };
+        const auto failures = static_cast<std::size_t>(std::count_if(parts_.begin(), parts_.end(), has_failed));
+        const bool spares_earlier = failures > 0 && merger_.holds_other_inputs(folders_);
+        if (!is_stopped && !spares_earlier && failures < parts_.size()) result.report = publish(failures > 0);
+        result.report.interrupted |= is_stopped;
+        if (is_stopped || failures > 0) {
+            std::string message = fmt::format("{}{} of {} captures were not exported",
+                                              is_stopped ? "interrupted; " : "", failures, parts_.size());
+            if (spares_earlier && !is_stopped)
+                message +=
+                    fmt::format(", so {} keeps its earlier result. To merge the others, write into another folder",
+                                options_.output.string());
+            result.report.errors.push_back(message);
+        }
+        for (Part& part : parts_) result.profiles.push_back(std::move(part.result));
+        return result;
+    }
+
+private:
+    struct Part {
+        ProfileResult result;
+        std::unique_ptr<core::Outputs> outputs;  ///< null once it is concluded, or if there is nothing to do
+        /// Its folder holds an earlier result. That stays until the end of the job, which may yet be interrupted.
+        bool waits = false;
+    };
+
+    static std::vector<fs::path> files_at_risk(const std::vector<PlannedExport>& plans) {
+        std::vector<fs::path> files;
+        for (const PlannedExport& planned : plans) {
+            for (fs::path& file : planned.files_at_risk()) files.push_back(std::move(file));
+        }
+        return files;
+    }
+
+    /// Before any work, so that a file in the way of the last profile does not come as a late surprise.
+    void check(const PlannedExport& planned, Part& part, const std::string& common_stamp) const {
+        part.result = {planned.profile.path, planned.output};
+        const std::string stamp = common_stamp.empty() ? "" : stamp_of(planned.profile.files(), {common_stamp});
+        if (const std::optional<core::Manifest> manifest = manifest_if_current(planned.output, stamp)) {
+            part.result.state = State::unchanged;
+            part.result.is_complete = manifest->is_complete;
+            return;
+        }
+        part.outputs = std::make_unique<core::Outputs>(
+            core::OutputRules{options_.run.force, true, planned.files_at_risk()}, std::vector<fs::path>{});
+        part.outputs->manifest.stamp = stamp;
+        part.outputs->add_account(planned.output, account_name);
+        if (!fs::exists(planned.output)) return;
+        part.outputs->open(ConfigAccess::plan(planned.config));
+        part.waits = part.outputs->folder(planned.output).has_result();
+    }
+
+    void export_part(std::size_t index, unsigned threads) {
+        Part& part = parts_[index];
+        if (!part.outputs) return;
+        Report report;
+        try {
+            report = run_to_end(plans_[index].config, *part.outputs, threads,
+                                {[&](double share) { shares_[index] = share; }, [&] { return is_stopping_.load(); }});
+            part.waits &= report.succeeded();
+            if (!part.waits) part.outputs->conclude(report);
+        } catch (const std::exception& error) {
+            report.errors.emplace_back(error.what());
+            part.waits = false;
+        }
+        if (!part.waits) part.outputs.reset();
+        part.result = result_of(plans_[index], report);
+    }
+
+    void work(unsigned threads) {
+        for (std::size_t i = next_++; i < parts_.size() && !is_stopping_.load(); i = next_++) {
+            export_part(i, threads);
+            shares_[i] = 1;
+            const std::scoped_lock lock{mutex_};
+            ended_.push_back(i);
+            changed_.notify_one();
+        }
+        const std::scoped_lock lock{mutex_};
+        --working_;
+        changed_.notify_one();
+    }
+
+    /// Makes the callbacks until the workers have ended.
+    void watch() {
+        const Callbacks& callbacks = options_.run.callbacks;
+        std::size_t told = 0;
+        for (bool is_over = false; !is_over;) {
+            if (is_cancelled(callbacks)) is_stopping_ = true;
+            std::unique_lock lock{mutex_};
+            changed_.wait_for(lock, callback_period, [this] { return working_ == 0 || !ended_.empty(); });
+            const std::vector<std::size_t> ended = std::exchange(ended_, {});
+            is_over = working_ == 0;
+            lock.unlock();
+            for (const std::size_t index : ended) {
+                if (options_.on_profile) options_.on_profile(parts_[index].result, ++told, parts_.size());
+            }
+            if (ended.empty() && callbacks.on_progress)
+                callbacks.on_progress(std::accumulate(shares_.begin(), shares_.end(), 0.0) /
+                                      static_cast<double>(shares_.size()));
+        }
+    }
+
+    void export_all() {
+        const unsigned wanted = options_.run.threads;
+        const unsigned threads = wanted != 0 ? wanted : std::max(std::thread::hardware_concurrency(), 1U);
+        const auto workers = static_cast<unsigned>(std::min<std::size_t>(
+            {threads, std::max(options_.memory_mib / ExportOptions::mib_of_profile, 1U), parts_.size()}));
+        working_ = workers;
+        std::vector<std::jthread> pool(workers);
+        try {
+            for (std::jthread& thread : pool) thread = std::jthread{&Job::work, this, std::min(threads / workers, 8U)};
+            watch();
+        } catch (...) {
+            is_stopping_ = true;
+            throw;
+        }
+    }
+
+    /// With failures, the subfolders that were not replaced stay, but no longer count as part of the result.
+    Report publish(bool has_failures) {
+        Report late;
+        std::set<fs::path> summaries;
+        for (std::size_t i = 0; i < parts_.size(); ++i) {
+            ProfileResult& result = parts_[i].result;
+            if (result.succeeded() && parts_[i].outputs) {
+                Report report = result.report;
+                parts_[i].outputs->conclude(report);
+                late.errors.insert(late.errors.end(), report.errors.begin(), report.errors.end());
+                late.warnings.insert(late.warnings.end(), report.warnings.begin() + std::ssize(result.report.warnings),
+                                     report.warnings.end());
+                result = result_of(plans_[i], report);
+            }
+            if (!result.succeeded()) {
+                folders_.erase(result.output.filename());
+            } else if (plans_[i].profile.has_tasks()) {
+                summaries.insert(fs::canonical(result.output) / summary::file_name);
+            }
+        }
+        merger_.own(folders_, has_failures || !late.errors.empty());
+        Report report = summaries.empty() ? Report{} : merger_.run(summaries);
+        merger_.conclude(report);
+        report.warnings.insert(report.warnings.end(), late.warnings.begin(), late.warnings.end());
+        report.errors.insert(report.errors.end(), late.errors.begin(), late.errors.end());
+        if (report.lost.contains("summary_unreadable")) report.errors.emplace_back("not every summary could be merged");
+        return report;
+    }
+
+    const std::vector<PlannedExport>& plans_;
+    const ExportOptions& options_;
+    Merger merger_;
+    core::Manifest::Folders folders_;
+    std::vector<Part> parts_;
+    std::vector<std::atomic<double>> shares_;
+    std::atomic<std::size_t> next_ = 0;
+    std::atomic<bool> is_stopping_ = false;
+
+    std::mutex mutex_;  ///< guards all below
+    std::condition_variable changed_;
+    std::vector<std::size_t> ended_;
+    unsigned working_ = 0;
+};
+
+}  // namespace
+
+ProfileResult result_of(const PlannedExport& planned, const Report& report) {
+    const State unless_failed = report.interrupted ? State::interrupted : State::exported;
+    return {planned.profile.path, planned.output, report.errors.empty() ? unless_failed : State::failed,
+            report.complete(), report};
+}
+
+ExportResult export_job(const std::vector<PlannedExport>& plans, const ExportOptions& options) {
+    return Job{plans, options}.run();
+}
+
+}  // namespace npupipe::api

@@ -1,0 +1,74 @@
+#include "commands/merger.hpp"
+
+#include <algorithm>
+
+#include "commands/running.hpp"
+#include "config_state.hpp"
+
+namespace npupipe::api {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr const char* list_name = "summaries.txt";
+
+}  // namespace
+
+Merger::Merger(MergeOptions options, std::vector<fs::path> files_read)
+    : options_{std::move(options)},
+      trace_{options_.trace.empty() ? nullptr : std::make_shared<MergedTrace>(options_.trace, options_.steps)},
+      outputs_{{.force = options_.run.force, .files_read = std::move(files_read)}, options_.run.stats_files} {
+    const fs::path& output = options_.output;
+    config_.add_source("ranks", "summaries",
+                       {{"list", core::partial_of(output / list_name)}, {"ranks", options_.ranks}});
+    for (const char* format : {"csv", "html"}) config_.add_sink(format, format, {"ranks"}, {{"dir", output}});
+    if (options_.run.console) config_.add_sink("console", "console", {"ranks"});
+    if (trace_) config_.add_sink("trace", trace_, {"ranks"});
+
+    outputs_.add_account(output, account_name);
+    outputs_.add_file(output, list_name);
+    if (trace_) outputs_.add_file(output, MergedTrace::file_name);
+    outputs_.open(ConfigAccess::plan(config_));
+    outputs_.manifest.components["ranks"].options["list"] = list_name;
+    outputs_.manifest.inputs.clear();  // they are the summaries, and not their list
+    folder_ = &outputs_.folder(output);
+}
+
+void Merger::reserve(const core::Manifest::Folders& folders) {
+    std::set<std::string> names;
+    for (const auto& folder : folders) names.insert(folder.first);
+    folder_->reserve(names);
+}
+
+bool Merger::holds_other_inputs(const core::Manifest::Folders& folders) const {
+    const core::Manifest::Folders& earlier = folder_->earlier().folders;
+    return folder_->has_result() &&
+           (earlier.empty() || !std::includes(folders.begin(), folders.end(), earlier.begin(), earlier.end()));
+}
+
+void Merger::own(const core::Manifest::Folders& folders, bool keeps_others) {
+    outputs_.manifest.folders = folders;
+    outputs_.keeps_folders = keeps_others;
+    for (const auto& folder : folders) outputs_.manifest.inputs.push_back(folder.second);
+}
+
+Report Merger::run(const std::set<fs::path>& summaries) {
+    if (outputs_.manifest.inputs.empty()) outputs_.manifest.inputs.assign(summaries.begin(), summaries.end());
+    const fs::path folder = fs::canonical(options_.output);
+    std::string list;
+    for (const fs::path& summary : summaries) {
+        const std::string line = summary.lexically_proximate(folder);
+        if (line.find('\n') != std::string::npos)
+            throw UsageError{summary.string() + " has a line break in its path; rename it"};
+        list += line + '\n';
+    }
+    core::write_text(core::partial_of(options_.output / list_name), list);
+    Report report = run_to_end(config_, outputs_, options_.run.threads, options_.run.callbacks);
+    if (!trace_ || !report.succeeded()) return report;
+    folder_->keep_unfinished(false);  // a trace that is refused leaves nothing behind
+    for (std::string& warning : trace_->write(options_.output, options_.run))
+        report.warnings.push_back(std::move(warning));
+    return report;
+}
+
+}  // namespace npupipe::api

@@ -1,0 +1,42 @@
+// The folder of a merge, from locking it to publishing the cluster's tables. An export of a job ends in one too.
+#pragma once
+
+#include <npupipe/merge.hpp>
+
+#include <filesystem>
+#include <memory>
+#include <set>
+
+#include "commands/merged_trace.hpp"
+#include "results/outputs.hpp"
+
+namespace npupipe::api {
+
+class Merger {
+public:
+    /// Locks the folder, and checks that nothing is in the way. It does not look at `options.inputs`.
+    Merger(MergeOptions options, std::vector<std::filesystem::path> files_read);
+
+    /// The caller is going to write these subfolders.
+    void reserve(const core::Manifest::Folders& folders);
+    /// Whether the folder holds the result of other inputs than these.
+    bool holds_other_inputs(const core::Manifest::Folders& folders) const;
+    /// The checks are over, and the work begins.
+    void start() { outputs_.begin(); }
+    /// These subfolders are part of the result. Those of earlier runs are removed, unless `keeps_others`.
+    void own(const core::Manifest::Folders& folders, bool keeps_others);
+
+    /// The paths must be canonical.
+    Report run(const std::set<std::filesystem::path>& summaries);
+    void conclude(Report& report) { outputs_.conclude(report); }
+    std::size_t traced_ranks() const { return trace_ ? trace_->rank_count() : 0; }
+
+private:
+    MergeOptions options_;
+    std::shared_ptr<MergedTrace> trace_;
+    Config config_;
+    core::Outputs outputs_;
+    core::OutputFolder* folder_;
+};
+
+}  // namespace npupipe::api

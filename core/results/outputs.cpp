@@ -1,0 +1,228 @@
+#include "results/outputs.hpp"
+
+#include <npupipe/errors.hpp>
+
+#include <algorithm>
+#include <utility>
+
+#include "config/values.hpp"
+#include "ledger/reasons.hpp"
+
+namespace npupipe::core {
+namespace {
+
+namespace fs = std::filesystem;
+
+constexpr std::string_view any_table = "{table}";
+
+std::string file_of(std::string pattern, std::string_view table) {
+    return pattern.replace(pattern.find(any_table), any_table.size(), table);
+}
+
+/// The tables that may reach a component.
+std::set<std::string> tables_for(const Plan& plan, std::size_t reader) {
+    std::set<std::string> names;
+    std::set<std::size_t> senders{plan[reader].inputs.begin(), plan[reader].inputs.end()};
+    for (std::size_t i = reader; i-- > 0;) {
+        if (!senders.contains(i)) continue;
+        const PlannedComponent& sender = plan[i];
+        for (const TableType& table : sender.type->emitted_tables) names.insert(table.name);
+        if ((sender.type->consumes & tables) == 0) senders.insert(sender.inputs.begin(), sender.inputs.end());
+    }
+    return names;
+}
+
+/// A link, a pipe or a device cannot be replaced by renaming.
+bool is_written_in_place(const fs::path& file) {
+    std::error_code unknown;  // writing the file will say what is wrong
+    const fs::file_status status = fs::symlink_status(file, unknown);
+    return fs::exists(status) && !fs::is_regular_file(status);
+}
+
+fs::path real_path(const fs::path& path) {
+    std::error_code unreachable;
+    const fs::path real = fs::canonical(path, unreachable);
+    return unreachable ? path : real;
+}
+
+}  // namespace
+
+std::vector<std::string> declared_files(std::string_view joined) {
+    const std::string text{joined};
+    return text.empty() ? std::vector<std::string>{} : choices_of({.choices = text.c_str()});
+}
+
+void Outputs::SinkFiles::on_table(std::string_view table) const {
+    for (const std::string& pattern : table_patterns) folder->add(file_of(pattern, table));
+}
+
+Outputs::Outputs(OutputRules rules, std::vector<fs::path> accounts)
+    : rules_{std::move(rules)}, accounts_{std::move(accounts)} {}
+
+Outputs::~Outputs() {
+    std::error_code already_renamed;
+    for (const fs::path& file : accounts_) {
+        if (has_begun_ && !is_written_in_place(file)) fs::remove(partial_of(file), already_renamed);
+    }
+}
+
+void Outputs::describe(const Plan& plan) {
+    std::vector<fs::path> inputs;
+    for (const PlannedComponent& component : plan) {
+        const ComponentType& type = *component.type;
+        Manifest::Component& described = manifest.components[component.name] = {type.name};
+        for (const std::size_t input : component.inputs) described.inputs.push_back(plan[input].name);
+        // The options of a sink that sends its records elsewhere may hold a password.
+        if (type.role == Role::sink && type.files.empty()) continue;
+        for (std::size_t i = 0; i < type.options.size(); ++i) {
+            const std::string name = type.options[i]->name;
+            const OptionValue& value = component.values[i];
+            described.options[name] = format_value(*type.options[i], {value.integer, value.real, value.text.c_str()});
+            if (type.role != Role::source || (name != "path" && name != "list")) continue;
+            if (std::count(inputs.begin(), inputs.end(), real_path(value.text)) == 0)
+                inputs.push_back(real_path(value.text));
+        }
+        keeps_folders |= type.role == Role::source && type.produces == tables;
+    }
+    if (manifest.inputs.empty()) manifest.inputs = inputs;
+    if (extras_.empty()) rules_.files_read = inputs;  // a caller that adds files also says what it reads
+}
+
+void Outputs::open(const Plan& plan) {
+    if (std::exchange(is_open_, true)) return;
+    describe(plan);
+    for (auto& [path, extra] : extras_) {
+        open_folder(path).names.merge(extra.names);
+        open_folder(path).accounts.merge(extra.accounts);
+    }
+    for (std::size_t i = 0; i < plan.size(); ++i) {
+        if (plan[i].type->files.empty()) continue;
+        SinkFiles& sink = sinks_[plan[i].name];
+        // The manifest leaves `dir` out, so that it stays true when the folder is moved.
+        Folder& folder = open_folder(manifest.components[plan[i].name].options.extract("dir").mapped());
+        sink.folder = folder.files.get();
+        std::set<std::string>& names = folder.names;
+        for (const std::string& name : declared_files(plan[i].type->files)) {
+            if (name.find(any_table) == std::string::npos) {
+                names.insert(name);
+                continue;
+            }
+            sink.table_patterns.push_back(name);
+            for (const std::string& table : tables_for(plan, i)) names.insert(file_of(name, table));
+        }
+    }
+    for (const fs::path& file : std::exchange(accounts_, {})) open_account(fs::absolute(file));
+    for (auto& [real, folder] : folders_) {
+        for (const std::string& account : folder.accounts) {
+            if (account == manifest_name || !folder.names.insert(account).second)
+                throw UsageError{(real / account).string() + " is a file of the result; write the account elsewhere"};
+        }
+        folder.files->expect(folder.names);
+    }
+}
+
+Outputs::Folder& Outputs::open_folder(const fs::path& folder) {
+    auto known = folders_.find(real_path(folder));
+    if (known == folders_.end()) {
+        auto files = std::make_unique<OutputFolder>(folder, rules_);
+        known = folders_.emplace(real_path(folder), Folder{std::move(files)}).first;
+    }
+    return known->second;
+}
+
+void Outputs::open_account(const fs::path& file) {
+    check_not_read(file, rules_);
+    if (fs::is_directory(file)) throw StartError{"cannot write " + file.string() + ": it is a folder"};
+    const auto folder = folders_.find(real_path(file.parent_path()));
+    if (folder != folders_.end() && !is_written_in_place(file)) {
+        folder->second.accounts.insert(file.filename());
+    } else {
+        accounts_.push_back(file);
+    }
+}
+
+void Outputs::begin() {
+    if (std::exchange(has_begun_, true)) return;
+    for (const fs::path& file : accounts_) {
+        std::error_code error;  // writing the file will say what is wrong
+        fs::create_directories(file.parent_path(), error);
+        if (!is_written_in_place(file)) write_text(partial_of(file), "");
+    }
+    for (auto& folder : folders_) folder.second.files->begin();
+}
+
+void Outputs::start() {
+    if (has_started_.exchange(true)) return;
+    for (auto& folder : folders_) folder.second.files->keep_unfinished(true);
+    std::error_code error;  // renaming will say what is wrong
+    // If this run is killed, an earlier account must not seem to be its own.
+    for (const fs::path& file : accounts_) {
+        if (!is_written_in_place(file)) fs::remove(file, error);
+    }
+}
+
+Outputs::SinkFiles* Outputs::files_of(const std::string& sink) {
+    const auto found = sinks_.find(sink);
+    return found == sinks_.end() ? nullptr : &found->second;
+}
+
+bool Outputs::is_whole(const OutputFolder& folder) const {
+    bool has_sinks = false;
+    for (const auto& [name, sink] : sinks_) {
+        if (sink.folder == &folder && !sink.is_whole) return false;
+        has_sinks |= sink.folder == &folder;
+    }
+    return has_sinks;
+}
+
+/// A run that failed replaces no result. In a folder without one it leaves its account, and also its files if those are
+/// whole because the failure was elsewhere.
+void Outputs::publish(Report& report) {
+    const bool has_succeeded = report.succeeded();
+    std::vector<OutputFolder*> prepared;
+    try {
+        for (auto& [real, folder] : folders_) {
+            OutputFolder& files = *folder.files;
+            for (const std::string& name : folder.accounts)
+                write_text(partial_of(files.path() / name), report.to_json() + '\n');
+            Manifest next = manifest;
+            next.is_finished = has_succeeded || is_whole(files);
+            next.is_complete = report.complete();
+            if (!has_succeeded && (files.has_result() || (!next.is_finished && folder.accounts.empty()))) continue;
+            if (!has_succeeded) next.stamp.clear();
+            if (keeps_folders && next.folders.empty()) next.folders = files.earlier().folders;
+            prepared.push_back(&files);
+            files.prepare(next, keeps_folders || !has_succeeded,
+                          next.is_finished ? std::nullopt : std::optional{folder.accounts});
+        }
+    } catch (const std::exception&) {
+        for (const OutputFolder* folder : prepared) folder->cancel();
+        throw;
+    }
+    for (OutputFolder* folder : prepared) {
+        for (std::string& warning : folder->publish()) report.warnings.push_back(std::move(warning));
+    }
+}
+
+void Outputs::conclude(Report& report) {
+    const auto attempt = [&](const auto& step) {
+        try {
+            step();
+        } catch (const std::exception& error) {
+            report.errors.emplace_back(error.what());
+            ++report.lost[std::string{reason::component_failed.name}];
+        }
+    };
+    attempt([&] { publish(report); });
+    attempt([&] {
+        for (const fs::path& file : accounts_) {
+            const fs::path written = is_written_in_place(file) ? file : partial_of(file);
+            write_text(written, report.to_json() + '\n');
+            if (written != file) fs::rename(written, file);
+        }
+    });
+    sinks_.clear();
+    folders_.clear();
+}
+
+}  // namespace npupipe::core
