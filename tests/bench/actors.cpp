@@ -7,6 +7,7 @@
 #include "builtin.hpp"
 #include "config/planner.hpp"
 #include "engine/engine.hpp"
+#include "engine/thread_pool.hpp"
 #include "plugin/loader.hpp"
 
 namespace npupipe::test {

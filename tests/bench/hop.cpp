@@ -6,6 +6,7 @@
 #include "engine/edge.hpp"
 #include "engine/engine.hpp"
 #include "engine/outlet.hpp"
+#include "engine/thread_pool.hpp"
 
 namespace npupipe::test {
 namespace {
