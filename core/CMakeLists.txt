@@ -5,14 +5,14 @@ set_target_properties(npupipe_headers PROPERTIES EXPORT_NAME sink)
 target_include_directories(npupipe_headers INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
 target_compile_features(npupipe_headers INTERFACE cxx_std_20)
 
-# Small helpers that know nothing of npupipe, so that every layer may use them, the plugins too. They see a folder that
+# Helpers that know only the public headers, so that every layer may use them, the plugins too. They see a folder that
 # holds only a link to support/, and so nothing else of core/.
 file(GLOB support CONFIGURE_DEPENDS support/*.cpp)
 add_library(npupipe_support STATIC ${support})
 file(MAKE_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR}/shared)
 file(CREATE_LINK ${CMAKE_CURRENT_SOURCE_DIR}/support ${CMAKE_CURRENT_BINARY_DIR}/shared/support SYMBOLIC)
 target_include_directories(npupipe_support PUBLIC ${CMAKE_CURRENT_BINARY_DIR}/shared)
-target_link_libraries(npupipe_support PRIVATE fmt::fmt)
+target_link_libraries(npupipe_support PUBLIC npupipe_headers PRIVATE fmt::fmt)
 npupipe_compile_by_folder(npupipe_support)
 
 # The engine. It cannot include anything from actors/, so it knows no vendor byte.

@@ -9,6 +9,7 @@
 #include <span>
 #include <stdexcept>
 #include <string_view>
+#include <utility>
 
 namespace npupipe {
 
@@ -85,6 +86,13 @@ struct DeclaredTable {
 /// Whether it can be the name of a table or the id of a column.
 constexpr bool is_identifier(std::string_view text) {
     return !text.empty() && text.find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789_") == std::string_view::npos;
+}
+
+/// A header's name, and the unit in brackets at its end, which is empty if there is none.
+constexpr std::pair<std::string_view, std::string_view> split_header(std::string_view header) {
+    const std::size_t bracket = header.ends_with(')') ? header.rfind('(') : std::string_view::npos;
+    if (bracket == std::string_view::npos) return {header, ""};
+    return {header.substr(0, bracket), header.substr(bracket + 1, header.size() - bracket - 2)};
 }
 
 namespace detail {

@@ -8,11 +8,12 @@
 #include <optional>
 #include <stdexcept>
 #include <string>
+#include <utility>
 
 #include "chrome/strings.hpp"
 #include "chrome/times.hpp"
-#include "output/digits.hpp"
 #include "output/file.hpp"
+#include "output/json_writer.hpp"
 #include "timeline/timeline_sink.hpp"
 
 namespace npupipe::chrome {
@@ -28,18 +29,19 @@ std::uint64_t tid_of(const Lane& lane) {
     return lane.number < first_made_up ? lane.number : first_made_up + lane.id;
 }
 
-class JsonWriter final : public timeline::Writer {
+class ChromeWriter final : public timeline::Writer {
 public:
-    explicit JsonWriter(std::string_view dir) : path_{std::filesystem::path{dir} / "trace.json"} {
+    explicit ChromeWriter(std::string_view dir) : path_{std::filesystem::path{dir} / "trace.json"} {
         file_.emplace(path_);
-        put(R"({"traceEvents":[)");
+        file_->append(R"({"traceEvents":[)");
     }
 
     void describe(Capture capture) override {
         if (capture.raw().start_ns > 0) since_origin(capture.raw().start_ns);
-        facts_ = R"("chip":)" + quote(capture.chip());
-        if (capture.process() != NPUPIPE_NONE) facts_ += R"(,"process":)" + std::to_string(capture.process());
-        if (capture.rank()) facts_ += R"(,"rank":)" + std::to_string(*capture.rank());
+        json_.literal(R"("chip":)", quote(capture.chip()));
+        json_.id(R"("process":)", capture.raw().process);
+        json_.id(R"("rank":)", capture.raw().rank);
+        facts_ = json_.take();
     }
 
     void declare(const timeline::Group& group) override {
@@ -58,44 +60,40 @@ public:
     // An instant is a slice without length too, since an arrow can leave only a slice.
     [[gnu::flatten]] void write(const Slice& slice) override {
         const std::int64_t start_ns = since_origin(slice.start_ns);
-        begin_event();
-        file_->commit(write_times(file_->room(max_times), start_ns, since_origin(slice.end_ns)));
-        put(R"(,"ph":"X")");
-        put_lane(slice.lane);
-        put(R"(,"cat":)");
-        put(strings_.quoted(slice.category));
-        put(R"(,"name":)");
-        put(strings_.quoted(slice.name));
+        const std::int64_t end_ns = since_origin(slice.end_ns);
+        json_.custom(separator(), max_times, [&](char* out) { return write_times(out, start_ns, end_ns); });
+        put_place(R"("X")", slice.lane);
+        json_.literal(R"("cat":)", strings_.quoted(slice.category));
+        json_.literal(R"("name":)", strings_.quoted(slice.name));
         if (!slice.arguments.empty()) put_arguments(slice.arguments);
-        put("}");
+        end_event();
 
         for (std::uint32_t i = 0; i < slice.leaving.count; ++i) {
-            put_flow(R"(,"ph":"s")", slice.lane, start_ns, slice.leaving.first + i);
+            put_flow(R"("s")", slice.lane, start_ns, slice.leaving.first + i);
         }
-        for (const std::uint64_t arrow : slice.arriving) put_flow(R"(,"ph":"f","bp":"e")", slice.lane, start_ns, arrow);
+        for (const std::uint64_t arrow : slice.arriving) put_flow(R"("f","bp":"e")", slice.lane, start_ns, arrow);
     }
 
     void sample(const Lane& lane, const timeline::Heading& heading, std::int64_t time_ns, double value) override {
-        begin_event();
-        file_->commit(write_time(file_->room(max_times), since_origin(time_ns)));
-        put(R"(,"ph":"C")");
-        put_lane({.group = lane.group, .number = 0});
-        put(R"(,"name":)");
-        put(quote(heading.name));
-        put(R"(,"args":{)");
-        put(quote(heading.unit));
-        put(":");
-        put_real(value);
-        put("}}");
+        begin_event(since_origin(time_ns));
+        put_place(R"("C")", {.group = lane.group, .number = 0});
+        json_.literal(R"("name":)", quote(heading.name));
+        json_.open(R"("args":)", '{');
+        put_real(quote(heading.unit) + ':', value);
+        json_.close('}');
+        end_event();
     }
 
     void flush() override { file_->flush(); }
 
     void finish(Ending /*ending*/) override {
-        put("\n],\n");
+        file_->append("\n],\n");
         if (least_ns_ < 0) move_origin_back();
-        put(R"("displayTimeUnit":"ns","baseTimeNanoseconds":)" + std::to_string(origin_ns_.value_or(0) + least_ns_));
-        put(R"(,"otherData":{)" + facts_ + "}}\n");
+        json_.string(R"("displayTimeUnit":)", "ns");
+        json_.integer(R"("baseTimeNanoseconds":)", origin_ns_.value_or(0) + least_ns_);
+        json_.literal(R"("otherData":)", '{' + facts_ + '}');
+        end_event();
+        file_->append("\n");
         file_->close();
     }
 
@@ -117,68 +115,72 @@ private:
         if (!written.eof()) throw std::runtime_error("cannot read " + partial + " again");
     }
 
-    void put(std::string_view text) { file_->commit(output::write(file_->room(text.size()), text)); }
-    void put_unsigned(std::uint64_t value) {
-        file_->commit(output::write_unsigned(file_->room(output::max_integer), value));
-    }
-    void put_real(double value) {
-        file_->commit(output::drop_zero_decimals(output::write_three_decimals(file_->room(output::max_real), value)));
+    /// What goes before an event.
+    std::string_view separator() { return std::exchange(has_events_, true) ? ",\n" : "\n"; }
+
+    void begin_event(std::int64_t time_ns) {
+        json_.custom(separator(), max_times, [&](char* out) { return write_time(out, time_ns); });
     }
 
-    void begin_event() {
-        if (has_events_) put(",");
-        put("\n");
-        has_events_ = true;
+    void end_event() {
+        json_.close('}');
+        file_->append(json_.take());
     }
 
-    void put_lane(const Lane& lane) {
-        put(R"(,"pid":)");
-        put_unsigned(lane.group);
-        put(R"(,"tid":)");
-        put_unsigned(tid_of(lane));
+    void put_real(std::string_view key, double value) {
+        json_.custom(key, output::max_real,
+                     [&](char* out) { return output::drop_zero_decimals(output::write_three_decimals(out, value)); });
     }
 
-    void put_metadata(const Lane& lane, const std::string& name, const std::string& key, const std::string& json) {
-        begin_event();
-        put(R"({"ph":"M")");
-        put_lane(lane);
-        put(R"(,"name":")" + name + R"(","args":{")" + key + R"(":)" + json + "}}");
+    void put_place(std::string_view phase, const Lane& lane) {
+        json_.literal(R"("ph":)", phase);
+        json_.number(R"("pid":)", lane.group);
+        json_.number(R"("tid":)", tid_of(lane));
+    }
+
+    void put_metadata(const Lane& lane, std::string_view name, std::string_view key, std::string_view json) {
+        json_.open(separator(), '{');
+        put_place(R"("M")", lane);
+        json_.string(R"("name":)", name);
+        json_.open(R"("args":)", '{');
+        json_.literal(output::key_of(key), json);
+        json_.close('}');
+        end_event();
     }
 
     void put_arguments(std::span<const Argument> arguments) {
-        put(R"(,"args":{)");
+        json_.open(R"("args":)", '{');
         for (const Argument& argument : arguments) {
-            if (&argument != arguments.data()) put(",");
-            put(strings_.quoted(argument.name));
-            put(":");
+            // A key is a string and a colon.
+            json_.open(strings_.quoted(argument.name), ':');
             switch (argument.type) {
                 case Argument::Type::text:
-                    put(strings_.quoted(argument.text));
+                    json_.literal("", strings_.quoted(argument.text));
                     break;
                 case Argument::Type::integer:
-                    file_->commit(output::write_signed(file_->room(output::max_integer), argument.integer));
+                    json_.integer("", argument.integer);
                     break;
                 case Argument::Type::real:
-                    put_real(argument.real);
+                    put_real("", argument.real);
                     break;
             }
         }
-        put("}");
+        json_.close('}');
     }
 
     void put_flow(std::string_view phase, const Lane& lane, std::int64_t time_ns, std::uint64_t id) {
-        begin_event();
-        file_->commit(write_time(file_->room(max_times), time_ns));
-        put(phase);
-        put_lane(lane);
-        put(id < timeline::first_dependency_arrow ? R"(,"cat":"HostToDevice","name":"HostToDevice","id":)"
-                                                  : R"(,"cat":"Dependency","name":"Dependency","id":)");
-        put_unsigned(id);
-        put("}");
+        const std::string_view kind = id < timeline::first_dependency_arrow ? R"("HostToDevice")" : R"("Dependency")";
+        begin_event(time_ns);
+        put_place(phase, lane);
+        json_.literal(R"("cat":)", kind);
+        json_.literal(R"("name":)", kind);
+        json_.number(R"("id":)", id);
+        end_event();
     }
 
     std::filesystem::path path_;
     std::optional<output::File> file_;
+    output::JsonWriter json_;
     Strings strings_;
     std::string facts_;
     bool has_events_ = false;
@@ -191,7 +193,7 @@ public:
     static constexpr const char* help = "Writes the timeline to trace.json, as Chrome's trace events.";
     static constexpr const char* output_files = "trace.json";
 
-    explicit ChromeSink(const Options& options) : TimelineSink{std::make_unique<JsonWriter>(options[dir]), options} {}
+    explicit ChromeSink(const Options& options) : TimelineSink{std::make_unique<ChromeWriter>(options[dir]), options} {}
 };
 
 }  // namespace

@@ -1,15 +1,10 @@
 #include "chrome/strings.hpp"
 
+#include "output/json_writer.hpp"
+
 namespace npupipe::chrome {
 
-std::string quote(std::string_view bytes) {
-    std::string json = "\"";
-    for (const char byte : timeline::spell(bytes)) {
-        if (byte == '"' || byte == '\\') json += '\\';
-        json += byte;
-    }
-    return json += '"';
-}
+std::string quote(std::string_view bytes) { return output::quote(timeline::spell(bytes)); }
 
 std::string_view Strings::quote_and_keep(timeline::Text text) {
     constexpr std::size_t entry_bytes = 64;

@@ -17,17 +17,17 @@ void Cores::add(Table table) {
     for (std::size_t i = 0; i < table.row_count(); ++i) {
         const Row row{table, i};
         if (table.name() == "core_utilisation") {
-            utilisation_.push_back({row.spell({"Device_id", "Cores", "Tasks", "Utilisation(%)", "Busy(us)",
-                                               "Schedule Wait(us)", "Predecessor Wait(us)", "Idle After(us)"}),
-                                    row.spell("Type")});
+            utilisation_.push_back({row.spell({"device_id", "cores", "tasks", "utilisation_percent", "busy_ns",
+                                               "schedule_wait_ns", "predecessor_wait_ns", "idle_after_ns"}),
+                                    row.spell("type")});
         } else if (table.name() == "core_rounds" && round_count_++ < top_) {
-            rounds_.push_back({row.spell({"Device_id", "Round", "Time(us)", "Critical Path(us)", "Best Time(us)",
-                                          "Core Start-up(us)", "Core Wind-down(us)", "Control Build(us)"})});
+            rounds_.push_back({row.spell({"device_id", "round", "time_ns", "critical_path_ns", "best_time_ns",
+                                          "core_start_up_ns", "core_wind_down_ns", "control_build_ns"})});
         } else if (table.name() == "core_bubbles" && bubbles_.size() < top_) {
             bubbles_.push_back(
-                {row.spell({"Time(us)", "Schedule Wait(us)", "Predecessor Wait(us)", "Round"}),
-                 fmt::format("{} {}, before task {} of device task {}", row.spell("Type"), row["Core"].value.integer,
-                             row["Task ID"].value.integer, row["Device Task"].value.integer)});
+                {row.spell({"time_ns", "schedule_wait_ns", "predecessor_wait_ns", "round"}),
+                 fmt::format("{} {}, before task {} of device task {}", row.spell("type"), row["core"].value.integer,
+                             row["task_id"].value.integer, row["device_task"].value.integer)});
         }
     }
 }

@@ -17,12 +17,12 @@ public:
     void add(Table table) {
         for (std::size_t i = 0; table.name() == "ranks" && i < table.row_count(); ++i) {
             const Row row{table, i};
-            if (row.whole("Status") == "missing") continue;
-            const npupipe_cell excess = row["Excess(%)"];
-            const std::string cause = row.whole("Cause");
-            text::Line line{row.spell({"Rank", "Computing(us)", "Communication(us)", "Free(us)", "Arrives Last(%)"}),
+            if (row.whole("status") == "missing") continue;
+            const npupipe_cell excess = row["excess_percent"];
+            const std::string cause = row.whole("cause");
+            text::Line line{row.spell({"rank", "computing_ns", "communication_ns", "free_ns", "arrives_last_percent"}),
                             cause.empty() ? "" : "slow: " + cause};
-            line.figures.front() = std::to_string(row["Rank"].value.integer);
+            line.figures.front() = std::to_string(row["rank"].value.integer);
             lines_.push_back({{!cause.empty(), excess.type == NPUPIPE_CELL_REAL ? excess.value.real : -100}, line});
         }
     }

@@ -1,4 +1,4 @@
-// A table's row, read by column name and spelt for a terminal.
+// A table's row, read by the ids of its columns and spelt for a terminal.
 #pragma once
 
 #include <npupipe/records.hpp>
@@ -18,10 +18,7 @@ class Row {
 public:
     Row(Table table, std::size_t index) : table_{table}, index_{index} {}
 
-    npupipe_cell operator[](std::string_view column) const {
-        const auto position = table_.find_column(column);
-        return position ? table_.row(index_)[*position] : npupipe_cell{};
-    }
+    npupipe_cell operator[](std::string_view column) const { return table_.cell(index_, column); }
 
     std::string whole(std::string_view column) const {
         const npupipe_cell cell = (*this)[column];

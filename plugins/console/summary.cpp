@@ -10,21 +10,21 @@ namespace {
 using namespace text;
 
 Line device_line(const Row& row) {
-    const npupipe_cell busy = row["Busy(us)"];
-    const npupipe_cell window = row["Window(us)"];
+    const npupipe_cell busy = row["busy_ns"];
+    const npupipe_cell window = row["window_ns"];
     std::string share = unknown;
     if (busy.type == NPUPIPE_CELL_DURATION && window.type == NPUPIPE_CELL_DURATION && window.value.integer > 0) {
         share =
             spell_percent(100 * static_cast<double>(busy.value.integer) / static_cast<double>(window.value.integer));
     }
-    return {{row.spell("Device_id"), row.spell("Tasks"), row.spell("Window(us)"), row.spell("Busy(us)"),
-             row.spell("Idle(us)"), share}};
+    return {{row.spell("device_id"), row.spell("tasks"), row.spell("window_ns"), row.spell("busy_ns"),
+             row.spell("idle_ns"), share}};
 }
 
 Line operator_line(const Row& row) {
-    return {{row.spell("Ratio(%)"), row.spell("Total Time(us)"), row.spell("Count"), row.spell("Median(us)"),
-             row.spell("P99(us)"), row.spell("Verdict")},
-            row.spell("Name")};
+    return {{row.spell("ratio_percent"), row.spell("total_time_ns"), row.spell("count"), row.spell("median_ns"),
+             row.spell("p99_ns"), row.spell("verdict")},
+            row.spell("name")};
 }
 
 }  // namespace
@@ -51,6 +51,7 @@ void Summary::add(Loss loss) {
 }
 
 void Summary::add(Table table) {
+    has_tables_ = true;
     cores_.add(table);
     ranks_.add(table);
     if (table.name() == "device_time") {
@@ -59,19 +60,19 @@ void Summary::add(Table table) {
         if (!operators_) operators_.emplace();
         for (std::size_t i = 0; i < table.row_count(); ++i) {
             const Row row{table, i};
-            const npupipe_cell device = row["Device_id"];
+            const npupipe_cell device = row["device_id"];
             Operators& listed = (*operators_)[device.type == NPUPIPE_CELL_INTEGER ? device.value.integer : 0];
             if (listed.count++ < top_) listed.top.push_back(operator_line(row));
         }
     } else if (table.name() == "findings") {
         for (std::size_t i = 0; i < table.row_count(); ++i) {
             const Row row{table, i};
-            findings_ += wrap(row.whole("Finding") + ' ' + row.whole("Advice"), "  - ");
+            findings_ += wrap(row.whole("finding") + ' ' + row.whole("advice"), "  - ");
         }
     } else if (table.name() == "idle_causes") {
         for (std::size_t i = 0; i < table.row_count(); ++i) {
             const Row row{table, i};
-            idle_causes_.push_back({{row.spell("Time(us)"), row.spell("Count")}, row.spell("Cause")});
+            idle_causes_.push_back({{row.spell("time_ns"), row.spell("count")}, row.spell("cause")});
         }
     } else if (table.name() == "scope_summary") {
         add_scopes(table);
@@ -83,9 +84,9 @@ void Summary::add_devices(Table table) {
     for (std::size_t i = 0; i < table.row_count(); ++i) {
         const Row row{table, i};
         devices_->push_back(device_line(row));
-        if (row["Communication(us)"].value.integer == 0) continue;
-        overlaps_.push_back({{row.spell("Device_id"), row.spell("Computing(us)"), row.spell("Communication(us)"),
-                              row.spell("Overlapped(us)")}});
+        if (row["communication_ns"].value.integer == 0) continue;
+        overlaps_.push_back({{row.spell("device_id"), row.spell("computing_ns"), row.spell("communication_ns"),
+                              row.spell("overlapped_ns")}});
     }
 }
 
@@ -93,10 +94,10 @@ void Summary::add_scopes(Table table) {
     scope_types_ += table.row_count();
     for (std::size_t i = 0; i < table.row_count(); ++i) {
         const Row row{table, i};
-        const npupipe_cell self = row["self(us)"];
+        const npupipe_cell self = row["self_ns"];
         top_scopes_.emplace(
             self.type == NPUPIPE_CELL_DURATION ? self.value.integer : 0,
-            Line{{row.spell("self(us)"), row.spell("total(us)"), row.spell("count")}, row.spell("event")});
+            Line{{row.spell("self_ns"), row.spell("total_ns"), row.spell("count")}, row.spell("event")});
         if (top_scopes_.size() > top_) top_scopes_.erase(std::prev(top_scopes_.end()));
     }
 }
@@ -121,7 +122,9 @@ std::string Summary::headline() const {
 
 std::string Summary::device_time() const {
     if (!devices_) {
-        return tasks_ == 0 ? "" : "For busy time and top operators, add a 'summarize' to this sink's inputs.\n";
+        if (tasks_ == 0) return "";
+        return has_tables_ ? "Busy time was not analysed.\n"
+                           : "For busy time and top operators, add a 'summarize' to this sink's inputs.\n";
     }
     if (devices_->empty()) return "No task ran on a device.\n";
     return with_header({{"Device", "Tasks", "Window", "Busy", "Idle", "Busy share"}}, *devices_) +

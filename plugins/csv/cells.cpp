@@ -31,4 +31,11 @@ std::string text_cell(std::string_view text) {
 
 std::string list_item(std::string_view text) { return defuse(text::make_printable(text, ",\";")); }
 
+std::string header_of(std::span<const npupipe_column> columns) {
+    std::string header;
+    for (const npupipe_column& column : columns)
+        header += text_cell(column.header) + (&column == &columns.back() ? '\n' : ',');
+    return header;
+}
+
 }  // namespace npupipe::csv

@@ -7,14 +7,6 @@
 
 namespace npupipe::csv {
 
-std::string core_tasks_header(CoreTask first) {
-    std::string header =
-        "Device_id,Round,Device Task,Task ID,Leaf,Leaf Hash,Core,Type,Start(us),Duration(us),Schedule Wait(us),"
-        "Predecessor Wait(us),Total Wait(us),Sync Wait At Most(us),Critical";
-    for (const Metric metric : first.metric_columns()) header += ',' + text_cell(metric.name());
-    return header + '\n';
-}
-
 void write_core_task(output::File& file, CoreTask task) {
     constexpr std::size_t columns = 15;
     const npupipe_core_task& raw = task.raw();

@@ -1,12 +1,10 @@
 // The `csv` sink: the vendor's tables of tasks, and a file for every table record.
 #include <npupipe/sink.hpp>
 
-#include <array>
 #include <stdexcept>
 #include <string>
 
 #include "csv/core_rows.hpp"
-#include "csv/kernel_details.hpp"
 #include "csv/table_files.hpp"
 #include "csv/task_rows.hpp"
 #include "output/folder.hpp"
@@ -23,46 +21,45 @@ public:
     static constexpr Option torch{"torch", false,
                                   "Write torch_npu's tables even of a capture that is not in its folder"};
 
-    explicit CsvSink(const Options& options) : folder_{options[dir]}, writes_torch_{options[torch]} {}
+    explicit CsvSink(const Options& options) : folder_{options[dir]}, writes_torch_{options[torch]} {
+        set_columns(Capture{npupipe_capture{}});
+    }
 
     void on_capture(Capture capture) override {
-        rows_.set_metrics(capture.metrics());
+        // The first capture that has PMU columns decides them.
+        if (op_summary_.file == nullptr && !has_metrics_) set_columns(capture);
+        if (!capture.metrics().empty() &&
+            header_of(TaskTable{op_summary_.type, capture}.columns()) != op_summary_.header)
+            throw std::runtime_error("its inputs have different PMU columns; give each of them a csv sink of its own");
         writes_torch_ |= capture.has(NPUPIPE_CAPTURE_TORCH);
-        if (kernel_details_.file == nullptr) details_ = KernelDetails{capture};
     }
 
     void on_tasks(Batch<Task> tasks) override {
         for (const Task task : tasks) {
-            if (task.has(NPUPIPE_TASK_PRIMARY)) {
-                TaskFile& table = task.has(NPUPIPE_TASK_XPU) ? xpu_task_time_ : task_time_;
-                if (table.file == nullptr) start(table, TaskRows::task_time_header);
-                rows_.write_task_time(*table.file, task.raw());
-            }
-            if (task.has(NPUPIPE_TASK_OPERATOR)) {
-                if (op_summary_.file == nullptr) start(op_summary_, rows_.op_summary_header());
-                const TaskRows::Written row = rows_.write_op_summary(*op_summary_.file, task.raw());
-                if (!writes_torch_) continue;
-                if (kernel_details_.file == nullptr) start(kernel_details_, details_.header(rows_.op_summary_header()));
-                details_.write(*kernel_details_.file, task, row);
-            }
+            if (task.has(NPUPIPE_TASK_PRIMARY))
+                rows_.write_task_time(file_of(task.has(NPUPIPE_TASK_XPU) ? xpu_task_time_ : task_time_), task.raw());
+            if (!task.has(NPUPIPE_TASK_OPERATOR)) continue;
+            const TaskRows::Written row = rows_.write_op_summary(file_of(op_summary_), task.raw());
+            if (writes_torch_) rows_.write_kernel_details(file_of(kernel_details_), task, row);
         }
     }
 
     void on_core_tasks(Batch<CoreTask> tasks) override {
         if (tasks.empty()) return;
-        const std::string header = core_tasks_header(tasks[0]);
-        if (core_tasks_.file == nullptr) start(core_tasks_, core_header_ = header);
-        if (header != core_header_)
+        const std::string header = header_of(TaskTable{tasks[0]}.columns());
+        if (core_tasks_.file == nullptr) core_tasks_.header = header;
+        if (header != core_tasks_.header)
             throw std::runtime_error("leaf tasks with different PMU columns would both be written to core_tasks.csv");
+        output::File& file = file_of(core_tasks_);
         for (const CoreTask task : tasks) {
-            if (task.has(NPUPIPE_CORE_TASK_TIMED)) write_core_task(*core_tasks_.file, task);
+            if (task.has(NPUPIPE_CORE_TASK_TIMED)) write_core_task(file, task);
         }
     }
 
     void on_table(Table table) override {
-        const std::string name = std::string{table.name()} + ".csv";
-        for (const TaskFile* taken : task_files()) {
-            if (name == taken->name) throw std::runtime_error("a table would overwrite the tasks in " + name);
+        const std::string name = file_name(table.name());
+        for (const TableType& taken : task_tables) {
+            if (table.name() == taken.name) throw std::runtime_error("a table would overwrite the tasks in " + name);
         }
         // It goes to every sink, but among these files it is one of torch_npu's.
         const bool is_unasked = name == "step_trace_time.csv" && !writes_torch_;
@@ -74,30 +71,36 @@ public:
 
 private:
     struct TaskFile {
-        std::string_view name;
+        TableType type;
+        std::string header;
         output::File* file = nullptr;  ///< until its first row
     };
 
-    std::array<const TaskFile*, 5> task_files() const {
-        return {&task_time_, &xpu_task_time_, &op_summary_, &kernel_details_, &core_tasks_};
+    void set_columns(Capture capture) {
+        has_metrics_ = !capture.metrics().empty();
+        rows_.set_capture(capture);
+        for (TaskFile* table : {&task_time_, &xpu_task_time_, &op_summary_, &kernel_details_})
+            table->header = header_of(TaskTable{table->type, capture}.columns());
     }
 
-    void start(TaskFile& table, std::string_view header) {
-        table.file = &folder_.create(table.name);
-        table.file->append(header);
+    output::File& file_of(TaskFile& table) {
+        if (table.file == nullptr) {
+            table.file = &folder_.create(file_name(table.type.name));
+            table.file->append(table.header);
+        }
+        return *table.file;
     }
 
     output::Folder folder_;
     bool writes_torch_;
+    bool has_metrics_ = false;
     TableFiles tables_{folder_};
     TaskRows rows_;
-    KernelDetails details_;
-    TaskFile task_time_{"task_time.csv"};
-    TaskFile xpu_task_time_{"xpu_task_time.csv"};
-    TaskFile op_summary_{"op_summary.csv"};
-    TaskFile kernel_details_{"kernel_details.csv"};
-    TaskFile core_tasks_{"core_tasks.csv"};
-    std::string core_header_;
+    TaskFile task_time_{task_column::task_time};
+    TaskFile xpu_task_time_{task_column::xpu_task_time};
+    TaskFile op_summary_{task_column::op_summary};
+    TaskFile kernel_details_{task_column::kernel_details};
+    TaskFile core_tasks_{task_column::core_tasks};
 };
 
 }  // namespace

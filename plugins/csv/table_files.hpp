@@ -13,6 +13,9 @@
 
 namespace npupipe::csv {
 
+/// Throws unless the table's name is one that cannot leave the folder.
+std::string file_name(std::string_view table);
+
 class TableFiles {
 public:
     explicit TableFiles(output::Folder& folder) : folder_{folder} {}
@@ -26,7 +29,7 @@ private:
         output::File* file;
     };
 
-    void write_cell(output::File& file, const npupipe_cell& cell, bool is_exact, char separator);
+    void write_cell(output::File& file, const npupipe_cell& cell, const npupipe_column& column, char separator);
 
     output::Folder& folder_;
     output::TextWriter cells_{text_cell, not_available};

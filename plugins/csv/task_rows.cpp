@@ -2,11 +2,8 @@
 // The two row functions are most of an export's work, so each is flattened into one body without calls.
 #include "csv/task_rows.hpp"
 
-#include <algorithm>
 #include <cmath>
 #include <span>
-#include <stdexcept>
-#include <utility>
 
 #include "output/metric.hpp"
 
@@ -33,6 +30,10 @@ char* tab_and_comma(char* out) { return write(out, "\t,"); }
 char* end_row(char* out) {
     out[-1] = '\n';
     return out;
+}
+
+char* id_and_comma(char* out, std::uint32_t id) {
+    return comma(id == NPUPIPE_NONE ? write(out, not_available) : write_unsigned(out, id));
 }
 
 bool has(const npupipe_task& task, npupipe_task_flag flag) { return Task{task}.has(flag); }
@@ -68,26 +69,11 @@ char* join(char* out, const npupipe_task& task, bool outputs, Write write_one) {
 
 }  // namespace
 
-void TaskRows::set_metrics(Batch<Metric> metrics) {
-    std::string headers;
-    std::vector<std::uint32_t> styles;
-    for (const Metric metric : metrics) {
-        headers += ',' + text_cell(metric.name());
-        styles.push_back(metric.raw().style);
-    }
-    if (headers.empty() || headers == metric_headers_) return;
-    if (!metric_headers_.empty() || !previous_rows_.empty()) {
-        throw std::runtime_error("its inputs have different PMU columns; give each of them a csv sink of its own");
-    }
-    metric_headers_ = std::move(headers);
-    metric_styles_ = std::move(styles);
-}
-
-std::string TaskRows::op_summary_header() const {
-    return "Device_id,Model ID,Task ID,Stream ID,Op Name,OP Type,OP State,Task Type,Task Start Time(us),"
-           "Task Duration(us),Task Wait Time(us),Block Num,Mix Block Num,HF32 Eligible,Input Shapes,Input Data Types,"
-           "Input Formats,Output Shapes,Output Data Types,Output Formats,Context ID" +
-           metric_headers_ + '\n';
+void TaskRows::set_capture(Capture capture) {
+    has_steps_ = capture.has(NPUPIPE_CAPTURE_STEPS);
+    is_brief_ = has_brief_details(capture);
+    metric_styles_.clear();
+    for (const Metric metric : capture.metrics()) metric_styles_.push_back(metric.raw().style);
 }
 
 [[gnu::flatten]] void TaskRows::write_task_time(output::File& file, const npupipe_task& task) {
@@ -95,8 +81,7 @@ std::string TaskRows::op_summary_header() const {
     out = comma(write_unsigned(out, task.device));
     out = comma(cells_.write(out, task.kernel_name));
     out = comma(cells_.write(out, task.type));
-    out = comma(write_unsigned(out, task.stream));
-    out = comma(write_unsigned(out, task.task_id));
+    out = id_and_comma(id_and_comma(out, task.stream), task.task_id);
     out = comma(write_thousandths(out, task.end_ns - task.start_ns));
     out = tab_and_comma(instants_.microseconds(out, task.start_ns));
     out = tab_and_comma(instants_.microseconds(out, task.end_ns));
@@ -110,16 +95,12 @@ std::string TaskRows::op_summary_header() const {
         room += shape_room + TextWriter::room_for(tensor.data_type) + TextWriter::room_for(tensor.format);
     }
 
-    const bool is_collective = has(task, NPUPIPE_TASK_COLLECTIVE);
-    const auto unless_collective = [&](char* at, std::uint32_t number) {
-        return comma(is_collective ? write(at, not_available) : write_unsigned(at, number));
-    };
     Written row;
     char* const start = file.room(room);
     char* out = comma(write_unsigned(start, task.device));
     row.brief[0] = {start, out};
     out = comma(task.model == NPUPIPE_NONE ? write(out, "4294967295") : write_unsigned(out, task.model));
-    char* const name = unless_collective(unless_collective(out, task.task_id), task.stream);
+    char* const name = id_and_comma(id_and_comma(out, task.task_id), task.stream);
     out = comma(cells_.write(name, task.op_name));
     out = comma(cells_.write(out, task.op_type));
     row.brief[1] = {name, out};
@@ -130,26 +111,28 @@ std::string TaskRows::op_summary_header() const {
     out = comma(write_wait(out, task));
     out = comma(write_unsigned(out, task.block_count));
     row.brief[2] = {core_type, out};
-    out = unless_collective(out, task.mix_block_count);
+    out = id_and_comma(out, has(task, NPUPIPE_TASK_COLLECTIVE) ? NPUPIPE_NONE : task.mix_block_count);
     out = comma(write_hf32(out, task));
     out = write_tensors(out, task, false);
     out = write_tensors(out, task, true);
-    out = comma(task.context == NPUPIPE_NONE ? write(out, not_available) : write_unsigned(out, task.context));
+    out = id_and_comma(out, task.context);
     out = write_metrics(out, task.metrics);
     row.whole = {start, end_row(out)};
     file.commit(out);
     return row;
 }
 
+void TaskRows::write_kernel_details(output::File& file, Task task, const Written& row) const {
+    char* out = file.room(row.whole.size() + output::max_integer);
+    if (const auto step = task.step(); has_steps_) out = comma(step ? write_unsigned(out, *step) : out);
+    if (!is_brief_) return file.commit(write(out, row.whole));
+    for (const std::string_view cells : row.brief) out = write(out, cells);
+    file.commit(end_row(out));
+}
+
 char* TaskRows::write_wait(char* out, const npupipe_task& task) {
-    const bool xpu = has(task, NPUPIPE_TASK_XPU);
-    for (PreviousRow& previous : previous_rows_) {
-        if (previous.device != task.device || previous.xpu != xpu) continue;
-        const std::int64_t wait_ns = task.start_ns - std::exchange(previous.end_ns, task.end_ns);
-        return write(write_thousandths(out, std::max<std::int64_t>(wait_ns, 0)), "000");
-    }
-    previous_rows_.push_back({task.device, xpu, task.end_ns});
-    return write(out, "0");
+    const std::optional<std::int64_t> wait_ns = waits_.next(Task{task});
+    return wait_ns ? write(write_thousandths(out, *wait_ns), "000") : write(out, "0");
 }
 
 char* TaskRows::write_tensors(char* out, const npupipe_task& task, bool outputs) {

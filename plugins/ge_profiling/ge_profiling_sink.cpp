@@ -89,11 +89,7 @@ private:
     void write_dump() {
         file_.append("ExecutorProfiler version: 2.0-SingleThread, dump start, records num: " + std::to_string(count_) +
                      '\n');
-        // In pieces, or the file's buffer would grow to hold a second copy.
-        constexpr std::size_t piece = 64 << 10;
-        for (std::size_t at = 0; at < records_.size(); at += piece) {
-            file_.append(std::string_view{records_}.substr(at, piece));
-        }
+        file_.append(records_);
         file_.append("Profiling dump end\n");
         records_.clear();
         count_ = 0;

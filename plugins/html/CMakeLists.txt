@@ -1,4 +1,4 @@
-npupipe_bundled_sink(fmt::fmt)
+npupipe_bundled_sink()
 
 file(GLOB_RECURSE page CONFIGURE_DEPENDS page/*)
 add_custom_command(OUTPUT page.cpp

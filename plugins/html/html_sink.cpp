@@ -1,5 +1,4 @@
 // The `html` sink: one page that needs no network, with its data inside as JSON.
-#include <fmt/core.h>
 #include <npupipe/sink.hpp>
 
 #include <cstdint>
@@ -17,7 +16,7 @@ namespace {
 
 constexpr std::size_t max_heading_bytes = 6 * max_text_bytes + 2'000;
 static_assert(max_page_bytes + max_heading_bytes + std::max(Overview::max_bytes, Tables::max_bytes(true)) +
-                  Tables::max_bytes(false) + Losses::max_bytes <
+                  Tables::max_bytes(false) + Tables::max_more_bytes + Losses::max_bytes <
               5'000'000);
 
 /// The rows of task_time.csv, xpu_task_time.csv or core_tasks.csv.
@@ -29,7 +28,12 @@ struct TaskTotal {
         ++count;
         ns += duration.count();
     }
-    std::string json() const { return fmt::format(R"({{"count":{},"time":{}}})", count, ns); }
+    void write(PageJson& json, std::string_view key) const {
+        json.open(key, '{');
+        json.number(R"("count":)", count);
+        json.number(R"("time":)", ns);
+        json.close('}');
+    }
 };
 
 class HtmlSink final : public Sink {
@@ -43,10 +47,17 @@ public:
     void on_capture(Capture capture) override {
         has_records_ = true;
         const npupipe_capture& raw = capture.raw();
-        capture_ =
-            fmt::format(R"({{"chip":{},"start":{},"process":{},"rank":{},"level":{},"devices":{},"metrics":{}}})",
-                        quote(capture.chip()), raw.start_ns == 0 ? "null" : spell_instant(raw.start_ns),
-                        spell_id(raw.process), spell_id(raw.rank), raw.level, raw.device_count, raw.metric_count);
+        PageJson json;
+        json.open("", '{');
+        json.words(R"("chip":)", capture.chip());
+        raw.start_ns == 0 ? json.literal(R"("start":)", "null") : json.digits(R"("start":)", raw.start_ns);
+        json.id_or_null(R"("process":)", raw.process);
+        json.id_or_null(R"("rank":)", raw.rank);
+        json.number(R"("level":)", raw.level);
+        json.number(R"("devices":)", raw.device_count);
+        json.number(R"("metrics":)", raw.metric_count);
+        json.close('}');
+        capture_ = json.take();
     }
 
     void on_tasks(Batch<Task> tasks) override {
@@ -71,10 +82,15 @@ public:
 
     void finish(Ending ending) override {
         file_.append(page_before_data);
-        file_.append(fmt::format(R"({{"capture":{},"has_records":{},"cut_short":{},"tasks":{},"xpu_tasks":{})",
-                                 capture_, has_records_ || tables_.has_cluster(), ending == Ending::cut_short,
-                                 tasks_.json(), xpu_tasks_.json()));
-        append_member("core_tasks", core_tasks_.json());
+        PageJson json;
+        json.open("", '{');
+        json.literal(R"("capture":)", capture_);
+        json.boolean(R"("has_records":)", has_records_ || tables_.has_cluster());
+        json.boolean(R"("cut_short":)", ending == Ending::cut_short);
+        tasks_.write(json, R"("tasks":)");
+        xpu_tasks_.write(json, R"("xpu_tasks":)");
+        core_tasks_.write(json, "\n\"core_tasks\":");
+        file_.append(json.take());
         append_member("losses", losses_.json());
         append_member("tables", tables_.json());
         append_member("overview", tables_.has_cluster() ? Overview{}.finish() : overview_.finish());
@@ -85,10 +101,8 @@ public:
 
 private:
     void append_member(std::string_view key, std::string_view json) {
-        file_.append(fmt::format(",\n\"{}\":", key));
-        // In pieces, so that the file's buffer need not grow to hold it.
-        constexpr std::size_t piece = 64 << 10;
-        for (std::size_t at = 0; at < json.size(); at += piece) file_.append(json.substr(at, piece));
+        file_.append(",\n" + output::key_of(key));
+        file_.append(json);
     }
 
     output::Folder folder_;

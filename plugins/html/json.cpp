@@ -1,9 +1,6 @@
 #include "html/json.hpp"
 
-#include <fmt/core.h>
 #include <npupipe/records.hpp>
-
-#include <cmath>
 
 #include "support/characters.hpp"
 
@@ -27,40 +24,45 @@ std::string printable_ends(std::string_view text) {
 }  // namespace
 
 std::string quote(std::string_view text) {
-    std::string json = "\"";
-    for (const char byte : printable_ends(text)) {
-        if (byte == '<') {
-            json += "\\u003c";
-            continue;
+    std::string json;
+    for (const char byte : output::quote(printable_ends(text))) byte == '<' ? json += "\\u003c" : json += byte;
+    return json;
+}
+
+void PageJson::row(std::span<const npupipe_cell> cells) {
+    constexpr int significant_digits = 6;
+    while (!cells.empty() && cells.back().type == NPUPIPE_CELL_EMPTY) cells = cells.first(cells.size() - 1);
+    open("", '[');
+    for (const npupipe_cell& each : cells) {
+        if (!Column{npupipe_column{}}.is_known(each)) {
+            literal("", "null");
+        } else if (each.type == NPUPIPE_CELL_TEXT) {
+            words("", to_string_view(each.value.text));
+        } else {
+            each.type == NPUPIPE_CELL_INSTANT ? digits("", each.value.integer) : cell("", each, significant_digits);
         }
-        if (byte == '"' || byte == '\\') json += '\\';
-        json += byte;
     }
-    return json + '"';
+    close(']');
 }
 
-std::string spell_instant(std::int64_t ns) { return fmt::format("\"{}\"", ns); }
-
-std::string spell_id(std::uint32_t id) { return id == NPUPIPE_NONE ? "null" : std::to_string(id); }
-
-std::string spell_cell(const npupipe_cell& cell) {
-    switch (cell.type) {
-        case NPUPIPE_CELL_TEXT:
-            return cell.value.text == nullptr ? "null" : quote(to_string_view(cell.value.text));
-        case NPUPIPE_CELL_INTEGER:
-        case NPUPIPE_CELL_DURATION:
-            return std::to_string(cell.value.integer);
-        case NPUPIPE_CELL_REAL:
-            return std::isfinite(cell.value.real) ? fmt::format("{:.6g}", cell.value.real) : "null";
-        case NPUPIPE_CELL_INSTANT:
-            return spell_instant(cell.value.integer);
-        default:
-            return "null";
-    }
+void PageJson::columns(std::span<const npupipe_column> declared) {
+    const auto list = [&](std::string_view key, const char* npupipe_column::*field) {
+        open(key, '[');
+        for (const npupipe_column& column : declared) words("", column.*field);
+        close(']');
+    };
+    list(R"("columns":)", &npupipe_column::header);
+    list(R"("ids":)", &npupipe_column::id);
+    list(R"("units":)", &npupipe_column::unit);
+    open(R"("types":)", '[');
+    for (const npupipe_column& column : declared) number("", column.type);
+    close(']');
 }
 
-std::string spell_table(std::string_view columns, std::uint64_t count, std::string_view rows) {
-    return fmt::format(R"({{"columns":{},"count":{},"rows":{}}})", columns, count, rows);
+void PageJson::close_table(std::uint64_t count, std::string_view rows) {
+    number(R"("count":)", count);
+    literal(R"("rows":)", rows);
+    close('}');
 }
 
 }  // namespace npupipe::html

@@ -1,12 +1,15 @@
-// Spells values as JSON that is safe inside a script element.
+// Writes values for the page, as JSON that is safe inside a script element.
 #pragma once
 
 #include <npupipe/plugin.h>
 
 #include <cstddef>
 #include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
+
+#include "output/json_writer.hpp"
 
 namespace npupipe::html {
 
@@ -16,22 +19,22 @@ inline constexpr std::size_t max_text_bytes = 2000;
 /// Any bytes as a string without '<'. What is not printable reads as \xNN, as in the CSV files.
 std::string quote(std::string_view text);
 
-/// A string of digits, because ns since the epoch do not fit the page's doubles.
-std::string spell_instant(std::int64_t ns);
+/// The page's arrays have a place for each value, so one that is absent is null.
+class PageJson : public output::JsonWriter {
+public:
+    void words(std::string_view key, std::string_view text) { literal(key, quote(text)); }
+    void id_or_null(std::string_view key, std::uint32_t id) {
+        id == NPUPIPE_NONE ? literal(key, "null") : number(key, id);
+    }
+    /// A string of digits, because ns since the epoch do not fit the page's doubles.
+    void digits(std::string_view key, std::int64_t ns) { string(key, std::to_string(ns)); }
 
-/// Null for NPUPIPE_NONE.
-std::string spell_id(std::uint32_t id);
-
-/// Durations are in ns. Null if it is empty, not finite, or of an unknown type.
-std::string spell_cell(const npupipe_cell& cell);
-
-/// {columns, count, rows}, from the JSON of both arrays. `count` includes the rows that were left out.
-std::string spell_table(std::string_view columns, std::uint64_t count, std::string_view rows);
-
-/// Starts the next element of the array or object that `json` ends in.
-inline std::string& next_in(std::string& json) {
-    if (json.back() != '[' && json.back() != '{') json += ',';
-    return json;
-}
+    /// Durations are in ns. It leaves off the empty cells at its end, which without counters are most of an operator's.
+    void row(std::span<const npupipe_cell> cells);
+    /// The members `columns`, `ids`, `types` and `units`, each with an element for each column.
+    void columns(std::span<const npupipe_column> declared);
+    /// Closes a table's object. `count` includes the rows that were left out.
+    void close_table(std::uint64_t count, std::string_view rows);
+};
 
 }  // namespace npupipe::html

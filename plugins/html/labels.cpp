@@ -1,6 +1,5 @@
 #include "html/labels.hpp"
 
-#include <fmt/core.h>
 #include <npupipe/records.hpp>
 
 #include <algorithm>
@@ -38,17 +37,20 @@ std::string Labels::list() {
     };
     std::sort(ranked.begin(), ranked.end(), [&](const Entry* a, const Entry* b) { return place(a) < place(b); });
 
-    const auto spell = [](const npupipe_text* text) { return text == nullptr ? "null" : quote(to_string_view(text)); };
-    std::string json = "[[null,null]";
+    PageJson json;
+    json.open("", '[');
+    json.literal("", "[null,null]");
     std::size_t listed = 0;
+    const auto spell = [](const npupipe_text* text) { return text == nullptr ? "null" : quote(to_string_view(text)); };
     for (Entry* entry : ranked) {
-        const std::string label = fmt::format(",[{},{}]", spell(entry->first.first), spell(entry->first.second));
+        const std::string label = '[' + spell(entry->first.first) + ',' + spell(entry->first.second) + ']';
         if (json.size() + label.size() >= max_bytes) break;
-        json += label;
+        json.literal("", label);
         entry->second.number = ++listed;
     }
     names_left_out_ = ranked.size() - listed;
-    return json + ']';
+    json.close(']');
+    return std::string{json.take()};
 }
 
 std::size_t Labels::number(const Slice& slice) const {

@@ -19,7 +19,7 @@ class Losses {
     static constexpr std::size_t max_place_bytes = 60'000;
 
 public:
-    static constexpr std::size_t max_bytes = max_reason_bytes + max_place_bytes + 500;
+    static constexpr std::size_t max_bytes = max_reason_bytes + max_place_bytes + 1'000;
 
     void add(Loss loss);
 

@@ -1,10 +1,9 @@
 #include "html/overview.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <array>
 #include <string_view>
+#include <utility>
 
 #include "html/json.hpp"
 
@@ -66,10 +65,15 @@ std::string Overview::finish() {
         const std::string listed = labels.list();
         const std::string lanes = spell_lanes(labels, origin_ns);
         if (lanes.size() <= max_lane_bytes) {
-            return fmt::format(R"({{"origin":{},"grain":{},"labels":{},"names_left_out":{},"lanes":{}}})",
-                               lanes_.empty() ? "null" : spell_instant(origin_ns),
-                               grain_ == Lane::exact ? 0 : std::uint64_t{1} << grain_, listed, labels.names_left_out(),
-                               lanes);
+            PageJson json;
+            json.open("", '{');
+            lanes_.empty() ? json.literal(R"("origin":)", "null") : json.digits(R"("origin":)", origin_ns);
+            json.number(R"("grain":)", grain_ == Lane::exact ? 0 : std::uint64_t{1} << grain_);
+            json.literal(R"("labels":)", listed);
+            json.number(R"("names_left_out":)", labels.names_left_out());
+            json.literal(R"("lanes":)", lanes);
+            json.close('}');
+            return std::string{json.take()};
         }
         // A grain that merges next to nothing is not worth spelling.
         const std::size_t too_many = slices_ - slices_ / 16;
@@ -79,21 +83,27 @@ std::string Overview::finish() {
 
 std::string Overview::spell_lanes(const Labels& labels, std::int64_t origin_ns) const {
     constexpr std::array kinds{"stream", "subtasks", "collectives", "xpu", "others"};
-    std::string json = "[";
+    PageJson json;
+    json.open("", '[');
     for (const auto& [key, lane] : lanes_) {
-        next_in(json) +=
-            fmt::format(R"({{"kind":"{}","device":{},"stream":{},"slices":[)",
-                        kinds[static_cast<std::size_t>(key.kind)], spell_id(key.device), spell_id(key.stream));
+        json.open("", '{');
+        json.string(R"("kind":)", kinds[static_cast<std::size_t>(key.kind)]);
+        json.id_or_null(R"("device":)", key.device);
+        json.id_or_null(R"("stream":)", key.stream);
+        json.open(R"("slices":)", '[');
         std::int64_t previous_ns = origin_ns;
         for (const Slice& slice : lane.slices()) {
-            next_in(json) += fmt::format("{},{},{},{}", slice.start_ns - previous_ns, slice.end_ns - slice.start_ns,
-                                         labels.number(slice), slice.count);
-            if (slice.count > 1) json += fmt::format(",{}", slice.busy_ns);
-            previous_ns = slice.end_ns;
+            json.integer("", slice.start_ns - std::exchange(previous_ns, slice.end_ns));
+            json.integer("", slice.end_ns - slice.start_ns);
+            json.number("", labels.number(slice));
+            json.number("", slice.count);
+            if (slice.count > 1) json.number("", slice.busy_ns);
         }
-        json += "]}";
+        json.close(']');
+        json.close('}');
     }
-    return json + ']';
+    json.close(']');
+    return std::string{json.take()};
 }
 
 }  // namespace npupipe::html

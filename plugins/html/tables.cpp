@@ -1,7 +1,5 @@
 #include "html/tables.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <stdexcept>
 
@@ -10,57 +8,62 @@
 namespace npupipe::html {
 namespace {
 
-std::string spell_columns(Table table) {
-    std::string json = "[";
-    for (std::size_t i = 0; i < table.column_count(); ++i) next_in(json) += quote(table.column(i));
-    return json + ']';
-}
-
-/// Leaves off the empty cells at its end, which without counters are most of an operator's.
-std::string spell_row(std::span<const npupipe_cell> cells) {
-    while (!cells.empty() && cells.back().type == NPUPIPE_CELL_EMPTY) cells = cells.first(cells.size() - 1);
-    std::string json = "[";
-    for (const npupipe_cell& cell : cells) next_in(json) += spell_cell(cell);
-    return json + ']';
+void write_help(PageJson& json, Table table) {
+    json.words(R"("help":)", table.help());
+    json.open(R"("helps":)", '[');
+    for (std::size_t i = 0; i < table.column_count(); ++i) json.words("", table.declared(i).help());
+    json.close(']');
 }
 
 }  // namespace
 
 void Tables::add(Table table) {
-    const auto* const shown = std::find_if(shown_tables.begin(), shown_tables.end(),
-                                           [&](const ShownTable& each) { return each.name == table.name(); });
-    if (shown == shown_tables.end()) return;
+    const std::string name{table.name()};
+    const auto* const own = std::find_if(shown_tables.begin(), shown_tables.end(),
+                                         [&](const ShownTable& each) { return each.name == name; });
+    const bool has_section = own != shown_tables.end();
+    const bool is_unshown = name.starts_with("scope_") ||
+                            std::find(unshown_tables.begin(), unshown_tables.end(), name) != unshown_tables.end();
+    if (!has_section && is_unshown) return;
+    const ShownTable shown = has_section ? *own : ShownTable{.max_bytes = max_more_row_bytes};
+    has_cluster_ |= shown.is_of_cluster;
 
-    has_cluster_ |= shown->is_of_cluster;
+    PageJson json;
+    json.columns({table.raw().declared, table.column_count()});
+    if (!has_section) write_help(json, table);
+    const std::string columns{json.take()};
+    if (has_section && columns.size() > max_header_bytes)
+        throw std::runtime_error("the table '" + name + "' has too many columns for the report");
+    Kept& kept = tables_.try_emplace(name, Kept{columns, TopRows{shown.max_bytes}, has_section}).first->second;
+    if (kept.columns != columns) throw std::runtime_error("the columns of the table '" + name + "' changed");
 
-    const std::string columns = spell_columns(table);
-    if (columns.size() > max_header_bytes) {
-        throw std::runtime_error(fmt::format("the table '{}' has too many columns for the report", shown->name));
-    }
-    Kept& kept = tables_.try_emplace(shown->name, Kept{columns, TopRows{shown->max_bytes}}).first->second;
-    if (kept.columns != columns) {
-        throw std::runtime_error(fmt::format("the columns of the table '{}' changed", shown->name));
-    }
-
-    const auto ranked_by = table.find_column(shown->ranked_by);
-    const std::size_t verdict = shown->is_of_cluster ? table.find_column("Verdict").value_or(SIZE_MAX) : SIZE_MAX;
     for (std::size_t i = 0; i < table.row_count(); ++i) {
-        const std::span<const npupipe_cell> row = table.row(i);
-        std::int64_t rank = 0;
-        if (ranked_by && row[*ranked_by].type == NPUPIPE_CELL_DURATION) rank = row[*ranked_by].value.integer;
-        const bool is_slow =
-            verdict < row.size() && row[verdict].type == NPUPIPE_CELL_TEXT && row[verdict].value.text->size > 0;
-        if (is_slow || kept.rows.count() < shown->first_rows) rank = INT64_MAX;
-        kept.rows.add(rank, [&] { return spell_row(row); });
+        const npupipe_cell ranked = table.cell(i, shown.ranked_by);
+        std::int64_t rank = ranked.type == NPUPIPE_CELL_DURATION ? ranked.value.integer : 0;
+        const npupipe_cell verdict = shown.is_of_cluster ? table.cell(i, "verdict") : npupipe_cell{};
+        const bool is_slow = verdict.type == NPUPIPE_CELL_TEXT && verdict.value.text->size > 0;
+        if (is_slow || kept.rows.count() < shown.first_rows) rank = INT64_MAX;
+        kept.rows.add(rank, [&] {
+            json.row(table.row(i));
+            return std::string{json.take()};
+        });
     }
 }
 
 std::string Tables::json() const {
-    std::string json = "{";
+    PageJson json;
+    json.open("", '{');
+    std::size_t more_bytes = 0;
     for (const auto& [name, kept] : tables_) {
-        next_in(json) += quote(name) + ':' + spell_table(kept.columns, kept.rows.count(), kept.rows.json());
+        const std::string rows = kept.rows.json();
+        if (!kept.has_section) more_bytes += kept.columns.size() + rows.size();
+        const bool fits = kept.has_section || more_bytes <= max_more_bytes;
+        json.open(quote(name) + ':', '{');
+        json.literal("", fits ? kept.columns : R"("help":"","ids":[])");
+        json.close_table(kept.rows.count(), fits ? rows : "[]");
     }
-    return json + '}';
+    json.close('}');
+    return std::string{json.take()};
 }
 
 }  // namespace npupipe::html

@@ -2,7 +2,7 @@
 
 #include <utility>
 
-#include "html/json.hpp"
+#include "output/json_writer.hpp"
 
 namespace npupipe::html {
 
@@ -19,9 +19,11 @@ void TopRows::keep(Place place, std::string row) {
 std::string TopRows::json() const {
     std::map<std::int64_t, const std::string*> by_number;
     for (const auto& [place, row] : rows_) by_number.emplace(-place.second, &row);
-    std::string json = "[";
-    for (const auto& [number, row] : by_number) next_in(json) += *row;
-    return json + ']';
+    output::JsonWriter json;
+    json.open("", '[');
+    for (const auto& [number, row] : by_number) json.literal("", *row);
+    json.close(']');
+    return std::string{json.take()};
 }
 
 }  // namespace npupipe::html

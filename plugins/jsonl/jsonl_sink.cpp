@@ -7,20 +7,30 @@
 #include <string>
 #include <vector>
 
-#include "jsonl/json_writer.hpp"
 #include "output/folder.hpp"
+#include "output/json_writer.hpp"
+#include "support/columns.hpp"
 
 namespace npupipe::jsonl {
 namespace {
 
-std::string key_of(std::string_view name) { return quote(name) + ':'; }
+using output::key_of;
 
-/// Times are ns here, whatever unit their column has in a CSV file.
-std::string time_key_of(std::string_view column) {
-    constexpr std::string_view unit = "(us)";
-    if (!column.ends_with(unit)) return key_of(column);
-    column.remove_suffix(unit.size());
-    return key_of(std::string{column} + "(ns)");
+/// The keys of a table's columns are their headers. Times are ns here, whatever unit their column has in a CSV file.
+std::vector<std::string> keys_of(Table table) {
+    std::vector<std::string> keys;
+    keys.reserve(table.column_count());
+    std::map<std::string_view, int> uses;
+    for (std::size_t i = 0; i < table.column_count(); ++i) {
+        const Column column = table.declared(i);
+        const auto [name, unit] = split_header(column.header());
+        // An object cannot repeat a key, as step_trace does its last two columns.
+        const int use = ++uses[column.header()];
+        const std::string count = use == 1 ? "" : std::to_string(use) + ". ";
+        const bool names_its_unit = column.is_time() && unit == column.unit();
+        keys.push_back(key_of(count + (names_its_unit ? std::string{name} + "(ns)" : std::string{column.header()})));
+    }
+    return keys;
 }
 
 class JsonlSink final : public Sink {
@@ -29,7 +39,7 @@ public:
     static constexpr const char* output_files = "records.jsonl";
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
 
-    explicit JsonlSink(const Options& options) : folder_{options[dir]}, json_{folder_.create("records.jsonl")} {}
+    explicit JsonlSink(const Options& options) : folder_{options[dir]}, file_{folder_.create("records.jsonl")} {}
 
     void on_capture(Capture capture) override {
         const npupipe_capture& raw = capture.raw();
@@ -43,7 +53,7 @@ public:
         write_events(R"("cube_events":)", raw.cube_events);
         write_events(R"("vector_events":)", raw.vector_events);
         if (!capture.metrics().empty()) adopt_metrics(capture.metrics());
-        json_.end_line();
+        end_line();
     }
 
     // Flattened, so that the length of each key is a constant.
@@ -57,7 +67,7 @@ public:
             if (task.raw().framework != nullptr) write_framework(*task.raw().framework);
             if (task.raw().metrics != nullptr) write_metrics(task.raw().metrics);
             if (task.raw().pmu != nullptr) write_pmu(*task.raw().pmu);
-            json_.end_line();
+            end_line();
         }
     }
 
@@ -72,7 +82,7 @@ public:
             json_.id(R"("thread":)", raw.thread);
             json_.id(R"("model":)", raw.model);
             json_.number(R"("correlation_id":)", raw.correlation_id);
-            json_.end_line();
+            end_line();
         }
     }
 
@@ -82,7 +92,7 @@ public:
             write_core_task(task);
             if (task.has(NPUPIPE_CORE_TASK_LINKED)) write_links(task);
             if (task.has(NPUPIPE_CORE_TASK_TIMED)) write_core_run(task);
-            json_.end_line();
+            end_line();
         }
     }
 
@@ -98,27 +108,19 @@ public:
             json_.text(R"("summary":)", raw.summary);
             json_.text(R"("advice":)", raw.advice);
             json_.text(R"("detail":)", raw.detail);
-            json_.end_line();
+            end_line();
         }
     }
 
     void on_table(Table table) override {
-        std::vector<ColumnKeys> keys;
-        keys.reserve(table.column_count());
-        std::map<std::string_view, int> uses;
-        for (std::size_t i = 0; i < table.column_count(); ++i) {
-            // An object cannot repeat a key, as step_trace does its last two columns.
-            const int use = ++uses[table.column(i)];
-            const std::string column = (use == 1 ? "" : std::to_string(use) + ". ") + std::string{table.column(i)};
-            keys.push_back({key_of(column), time_key_of(column)});
-        }
+        const std::vector<std::string> keys = keys_of(table);
         for (std::size_t row = 0; row < table.row_count(); ++row) {
             begin_line(R"("table")");
             json_.text(R"("table":)", table.raw().name);
             json_.open(R"("row":)", '{');
-            for (std::size_t i = 0; i < keys.size(); ++i) write_cell(keys[i], table.row(row)[i]);
+            for (std::size_t i = 0; i < keys.size(); ++i) write_cell(keys[i], table.declared(i), table.row(row)[i]);
             json_.close('}');
-            json_.end_line();
+            end_line();
         }
     }
 
@@ -131,14 +133,15 @@ private:
         std::uint32_t style;
     };
 
-    struct ColumnKeys {
-        std::string plain;
-        std::string time;
-    };
-
     void begin_line(std::string_view kind) {
         json_.open("", '{');
         json_.literal(R"("kind":)", kind);
+    }
+
+    void end_line() {
+        json_.close('}');
+        file_.append(json_.take());
+        file_.append("\n");
     }
 
     void write_times(std::int64_t start_ns, std::int64_t end_ns) {
@@ -198,8 +201,8 @@ private:
         if (raw.block_count != 0) json_.number(R"("block_count":)", raw.block_count);
         if (raw.mix_block_count != 0) json_.number(R"("mix_block_count":)", raw.mix_block_count);
         if (task.has(NPUPIPE_TASK_DETAILED)) {
-            json_.literal(R"("dynamic":)", task.has(NPUPIPE_TASK_DYNAMIC) ? "true" : "false");
-            json_.literal(R"("hf32":)", task.has(NPUPIPE_TASK_HF32) ? "true" : "false");
+            json_.boolean(R"("dynamic":)", task.has(NPUPIPE_TASK_DYNAMIC));
+            json_.boolean(R"("hf32":)", task.has(NPUPIPE_TASK_HF32));
         }
         write_tensors(R"("inputs":)", task.tensors(), false);
         write_tensors(R"("outputs":)", task.tensors(), true);
@@ -288,7 +291,7 @@ private:
     void write_core_task(CoreTask task) {
         const npupipe_core_task& raw = task.raw();
         json_.number(R"("id":)", raw.id);
-        json_.literal(R"("core_type":)", quote(task.core_type()));
+        json_.string(R"("core_type":)", task.core_type());
         write_times(raw.start_ns, raw.end_ns);
         json_.flag(R"("anchored":)", task.has(NPUPIPE_CORE_TASK_ANCHORED));
         json_.number(R"("device":)", raw.device);
@@ -332,24 +335,14 @@ private:
         json_.close('}');
     }
 
-    void write_cell(const ColumnKeys& keys, const npupipe_cell& cell) {
-        switch (cell.type) {
-            case NPUPIPE_CELL_TEXT:
-                return json_.text(keys.plain, cell.value.text);
-            case NPUPIPE_CELL_INTEGER:
-                return json_.integer(keys.plain, cell.value.integer);
-            case NPUPIPE_CELL_REAL:
-                return json_.real(keys.plain, cell.value.real);
-            case NPUPIPE_CELL_DURATION:
-            case NPUPIPE_CELL_INSTANT:
-                return json_.integer(keys.time, cell.value.integer);
-            default:
-                return;
-        }
+    void write_cell(std::string_view key, Column column, const npupipe_cell& cell) {
+        const char* word = cell.type == NPUPIPE_CELL_EMPTY ? column.raw().when_empty : nullptr;
+        word != nullptr ? json_.string(key, word) : json_.cell(key, cell);
     }
 
     output::Folder folder_;
-    JsonWriter json_;
+    output::File& file_;
+    output::JsonWriter json_;
     std::vector<MetricColumn> metrics_;
 };
 

@@ -88,11 +88,9 @@ public:
 
     void on_table(Table table) override {
         if (table.name() != "clock_fits") return;
-        const std::size_t device = table.find_column("Device_id").value();
-        const std::size_t bound = table.find_column("Error Bound(us)").value();
         for (std::size_t i = 0; i < table.row_count(); ++i) {
-            clock_error_.Add({{"device", std::to_string(table.row(i)[device].value.integer)}})
-                .Set(seconds_of(Duration{table.row(i)[bound].value.integer}));
+            clock_error_.Add({{"device", std::to_string(table.cell(i, "device_id").value.integer)}})
+                .Set(seconds_of(Duration{table.cell(i, "error_bound_ns").value.integer}));
         }
     }
 

@@ -10,11 +10,11 @@
 namespace npupipe::sqlite {
 namespace {
 
-/// Its rows wait in raw_<name>, with times in ns whatever their header says.
+/// Its rows wait in raw_<name>, with times in ns.
 struct Listing {
     std::string_view name;
-    std::initializer_list<std::string_view> headers;
-    const char* columns;  ///< of the temporary table, one for each header
+    std::initializer_list<std::string_view> ids;
+    const char* columns;  ///< of the temporary table, one for each id
     const char* fill;
 };
 
@@ -22,8 +22,8 @@ struct Listing {
 // one. The listing has neither the mark's own id nor its stream.
 const Listing marks{
     "msprof_tx",
-    {"Device_id", "tid", "category", "event_type", "Start_time(us)", "End_time(us)", "message", "domain",
-     "Device Start_time(us)", "Device End_time(us)"},
+    {"device_id", "tid", "category", "event_type", "start_time_ns", "end_time_ns", "message", "domain",
+     "device_start_time_ns", "device_end_time_ns"},
     "device, thread, category, event, start, stop, message, domain, device_start, device_stop",
     R"(
     INSERT INTO MSTX_EVENTS
@@ -40,7 +40,7 @@ const Listing marks{
 
 const Listing device_memory{
     "npu_mem",
-    {"Device_id", "event", "ddr(KB)", "hbm(KB)", "timestamp(us)"},
+    {"device_id", "event", "ddr_kb", "hbm_kb", "timestamp_ns"},
     "device, event, ddr, hbm, time",
     "INSERT INTO NPU_MEM SELECT string_id(lower(event)), ddr * 1024, hbm * 1024, time, device FROM raw_npu_mem",
 };
@@ -48,7 +48,7 @@ const Listing device_memory{
 // The vendor has two names for module 74.
 const Listing module_memory{
     "npu_module_mem",
-    {"Device_id", "Component", "Timestamp(us)", "Total Reserved(KB)"},
+    {"device_id", "component", "timestamp_ns", "total_reserved_kb"},
     "device, module, time, reserved",
     R"(
     INSERT INTO NPU_MODULE_MEM
@@ -60,8 +60,8 @@ const Listing module_memory{
 // One that was never released lasts 0, and has no totals after that.
 const Listing operator_memory{
     "operator_memory",
-    {"Device_id", "Name", "Size(KB)", "Allocation Time(us)", "Duration(us)", "Allocation Total Allocated(KB)",
-     "Allocation Total Reserved(KB)", "Release Total Allocated(KB)", "Release Total Reserved(KB)"},
+    {"device_id", "name", "size_kb", "allocation_time_ns", "duration_ns", "allocation_total_allocated_kb",
+     "allocation_total_reserved_kb", "release_total_allocated_kb", "release_total_reserved_kb"},
     "device, name, size, time, life, allocated, reserved, allocated_after, reserved_after",
     R"(
     INSERT INTO NPU_OP_MEM
@@ -97,11 +97,10 @@ void bind(Statement& statement, int parameter, const npupipe_cell& cell) {
 
 void keep_rows(Table table, const Listing& listing, Statement& insert) {
     std::vector<std::size_t> columns;
-    for (const std::string_view header : listing.headers) {
-        const std::optional<std::size_t> column = table.find_column(header);
+    for (const std::string_view id : listing.ids) {
+        const std::optional<std::size_t> column = table.find_id(id);
         if (!column) {
-            throw std::runtime_error("the table " + std::string{listing.name} + " has no column " +
-                                     std::string{header});
+            throw std::runtime_error("the table " + std::string{listing.name} + " has no column " + std::string{id});
         }
         columns.push_back(*column);
     }
@@ -119,7 +118,7 @@ Listings::Listings(Database& database) : database_{database} {
     for (const Listing* listing : listings) {
         const std::string table = "raw_" + std::string{listing->name};
         std::string insert = "INSERT INTO " + table + " VALUES (?";
-        for (std::size_t i = 1; i < listing->headers.size(); ++i) insert += ", ?";
+        for (std::size_t i = 1; i < listing->ids.size(); ++i) insert += ", ?";
         inserts_.emplace_back(database.with_temporary(table + " (" + listing->columns + ')'), insert + ')');
     }
 }

@@ -7,22 +7,23 @@
 #include <span>
 #include <string>
 
+#include "support/columns.hpp"
+
 namespace npupipe::sqlite {
 namespace {
 
 constexpr double ns_per_us = 1000;
 
-std::optional<std::size_t> index_of(Capture capture, std::string_view header) {
+std::optional<std::size_t> index_of(Capture capture, std::string_view name) {
     for (std::size_t i = 0; i < capture.metrics().size(); ++i) {
-        if (capture.metrics()[i].name() == header) return i;
+        if (split_header(capture.metrics()[i].name()).first == name) return i;
     }
     return std::nullopt;
 }
 
-std::string_view name_of(std::string_view header, std::string_view chip) {
-    if (header == "aicore_time(us)") return chip == "310B" ? "total_time" : "aic_total_time";
-    if (header == "aiv_time(us)") return "aiv_total_time";
-    return header.substr(0, header.find('('));
+std::string_view name_of(std::string_view name, std::string_view chip) {
+    if (name == "aicore_time") return chip == "310B" ? "total_time" : "aic_total_time";
+    return name == "aiv_time" ? "aiv_total_time" : name;
 }
 
 }  // namespace
@@ -32,10 +33,10 @@ void Metrics::set_columns(Capture capture) {
     columns_.clear();
     omitted_.clear();
     for (std::size_t i = 0; i < capture.metrics().size(); ++i) {
-        const std::string_view header = capture.metrics()[i].name();
-        const std::string_view name = name_of(header, capture.chip());
+        const auto [in_csv, unit] = split_header(capture.metrics()[i].name());
+        const std::string_view name = name_of(in_csv, capture.chip());
         if (name == "cube_utilization" || name == "memory_bound") continue;
-        columns_.push_back({i, strings_.id_of(name), header.ends_with("(us)") ? ns_per_us : 1});
+        columns_.push_back({i, strings_.id_of(name), unit == "us" ? ns_per_us : 1});
     }
     find_omitted_pipes(capture, false);
     find_omitted_pipes(capture, true);
@@ -49,7 +50,7 @@ void Metrics::find_omitted_pipes(Capture capture, bool is_vector) {
     constexpr std::array pipes{Pipe{"vec", 0x8}, Pipe{"mac", 0xa}, Pipe{"mte1", 0xb}};
 
     const std::string prefix = is_vector ? "aiv_" : "aic_";
-    const std::optional<std::size_t> time = index_of(capture, is_vector ? "aiv_time(us)" : "aicore_time(us)");
+    const std::optional<std::size_t> time = index_of(capture, is_vector ? "aiv_time" : "aicore_time");
     if (capture.chip() != "910B" || !time || !index_of(capture, prefix + "scalar_ratio")) return;
     const std::span events{is_vector ? capture.raw().vector_events : capture.raw().cube_events};
     for (const Pipe& pipe : pipes) {

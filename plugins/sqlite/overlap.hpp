@@ -9,15 +9,17 @@
 #include <map>
 
 #include "sqlite/rows.hpp"
+#include "support/overlap.hpp"
 
 namespace npupipe::sqlite {
 
-class Overlap {
+/// Merges each device's work into stretches, and hands those to the sweep in order of start.
+class OverlapRows {
 public:
     /// Stretches that stay open to a task that comes late, on each device. A still later task is cut to what is open.
     static constexpr std::size_t max_open = 1 << 14;
 
-    explicit Overlap(Database& database) : rows_{database, "OVERLAP_ANALYSIS", "(NULL, ?, ?, ?, ?)"} {}
+    explicit OverlapRows(Database& database) : rows_{database, "OVERLAP_ANALYSIS", "(NULL, ?, ?, ?, ?)"} {}
 
     void add(Task task);
     void flush() { rows_.flush(); }
@@ -46,8 +48,8 @@ private:
         Work communicating;
         Stretch window{INT64_MAX, INT64_MIN};
         std::int64_t first_work_ns = INT64_MAX;
-        std::int64_t swept_ns = INT64_MIN;         ///< the start of the last stretch that was written
-        std::int64_t exposed_from_ns = INT64_MAX;  ///< communication from here on has not met computing yet
+        std::int64_t swept_ns = INT64_MIN;  ///< the start of the last stretch that was written
+        Overlap sweep;
     };
 
     void write_oldest(Device& device);

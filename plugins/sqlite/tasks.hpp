@@ -33,7 +33,7 @@ private:
     Operators operators_;
     Metrics metrics_;
     Communication communication_;
-    Overlap overlap_;
+    OverlapRows overlap_;
     std::int64_t next_id_ = 0;
     std::uint32_t last_step_ = NPUPIPE_NONE;
 };

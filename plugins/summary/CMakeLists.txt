@@ -1,1 +1,1 @@
-npupipe_bundled_sink(Boost::json fmt::fmt)
+npupipe_bundled_sink()

@@ -1,22 +1,20 @@
 // The `summary` sink: a run's findings and totals as one small JSON file, which `diff`, `merge` and scripts read.
-#include <fmt/format.h>
 #include <npupipe/sink.hpp>
 
 #include <algorithm>
 #include <array>
-#include <boost/json.hpp>
-#include <cctype>
-#include <cmath>
 #include <map>
 #include <string>
+#include <vector>
 
 #include "output/folder.hpp"
+#include "output/json_writer.hpp"
 #include "support/characters.hpp"
 
 namespace npupipe::summary {
 namespace {
 
-namespace json = boost::json;
+using output::JsonWriter;
 
 constexpr int format_version = 1;
 constexpr auto kept_tables = std::to_array<std::string_view>(
@@ -24,43 +22,19 @@ constexpr auto kept_tables = std::to_array<std::string_view>(
      "collective_window", "communication_groups", "collective_samples", "transfers"});
 /// Of each device. The other tables do not grow with the run.
 constexpr std::int64_t max_steps = 1024;
+constexpr int significant_digits = 6;
 
-/// "Total Time(us)" gives "total_time_ns", and "GB/s" gives "gb_per_s".
-std::string key_of(std::string_view column) {
-    std::string key;
-    const bool is_time = column.ends_with("(us)");
-    for (const char each : column.substr(0, column.size() - (is_time ? 4 : 0))) {
-        if (each == '/' || each == '%') {
-            key += each == '/' ? "_per_" : "percent";
-        } else if (each != ')') {
-            const auto byte = static_cast<unsigned char>(each);
-            key += std::isalnum(byte) != 0 ? static_cast<char>(std::tolower(byte)) : '_';
-        }
-    }
-    return is_time ? key + "_ns" : key;
+void write_text(JsonWriter& json, std::string_view key, const npupipe_text* text) {
+    if (text != nullptr) json.string(key, text::make_printable(to_string_view(text)));
 }
 
-/// Empty if the cell is.
-std::string json_of(const npupipe_cell& cell) {
-    switch (cell.type) {
-        case NPUPIPE_CELL_TEXT:
-            return json::serialize(json::string{text::make_printable(to_string_view(cell.value.text))});
-        case NPUPIPE_CELL_REAL:
-            return std::isfinite(cell.value.real) ? fmt::format("{:.6g}", cell.value.real) : "";
-        case NPUPIPE_CELL_INTEGER:
-        case NPUPIPE_CELL_DURATION:
-        case NPUPIPE_CELL_INSTANT:
-            return std::to_string(cell.value.integer);
-        default:
-            return "";
-    }
-}
-
-json::array events_of(std::span<const std::uint16_t> events) {
+void write_events(JsonWriter& json, std::string_view key, std::span<const std::uint16_t> events) {
     while (!events.empty() && events.back() == 0) events = events.first(events.size() - 1);
-    json::array listed(events.begin(), events.end());
-    return listed;
+    json.numbers(key, events);
 }
+
+/// Each member of the file starts a line.
+std::string member(std::string_view name) { return "\n  " + output::key_of(name) + ' '; }
 
 class SummarySink final : public Sink {
 public:
@@ -73,12 +47,17 @@ public:
 
     void on_capture(Capture capture) override {
         const npupipe_capture& raw = capture.raw();
-        capture_ = {{"chip", capture.chip()}, {"level", capture.level()}, {"start_ns", raw.start_ns}};
-        if (capture.rank()) capture_["rank"] = *capture.rank();
-        if (raw.host_name != nullptr) capture_["host"] = text::make_printable(to_string_view(raw.host_name));
-        capture_["devices"] = json::array(capture.devices().begin(), capture.devices().end());
-        capture_["cube_events"] = events_of(raw.cube_events);
-        capture_["vector_events"] = events_of(raw.vector_events);
+        json_.open("", '{');
+        json_.string(R"("chip":)", text::make_printable(capture.chip()));
+        json_.number(R"("level":)", raw.level);
+        json_.integer(R"("start_ns":)", raw.start_ns);
+        json_.id(R"("rank":)", raw.rank);
+        write_text(json_, R"("host":)", raw.host_name);
+        json_.numbers(R"("devices":)", capture.devices());
+        write_events(json_, R"("cube_events":)", raw.cube_events);
+        write_events(json_, R"("vector_events":)", raw.vector_events);
+        json_.close('}');
+        capture_ = json_.take();
     }
 
     void on_losses(Batch<Loss> losses) override {
@@ -88,50 +67,71 @@ public:
     }
 
     void on_table(Table table) override {
+        has_tables_ = true;
         if (std::find(kept_tables.begin(), kept_tables.end(), table.name()) == kept_tables.end()) return;
         std::vector<std::string> keys;
         keys.reserve(table.column_count());
-        for (std::size_t i = 0; i < table.column_count(); ++i) keys.push_back(key_of(table.column(i)));
-        std::string& rows = rows_[std::string{table.name()}];
+        for (std::size_t i = 0; i < table.column_count(); ++i) keys.push_back(output::key_of(table.declared(i).id()));
+        JsonWriter& rows = rows_[std::string{table.name()}];
         for (std::size_t row = 0; row < table.row_count(); ++row) {
-            if (table.name() == "steps" && ++steps_[table.row(row)[0].value.integer] > max_steps) continue;
-            std::vector<std::string> members;
+            if (table.name() == "steps" && ++steps_[table.cell(row, "device_id").value.integer] > max_steps) continue;
+            if (table.name() == "findings")
+                is_host_bound_ |= to_string_view(table.cell(row, "kind").value.text) == "host_bound";
+            rows.open("\n    ", '{');
             for (std::size_t i = 0; i < keys.size(); ++i) {
-                const std::string value = json_of(table.row(row)[i]);
-                if (!value.empty()) members.push_back(fmt::format(R"("{}":{})", keys[i], value));
-                is_host_bound_ |= keys[i] == "kind" && value == R"("host_bound")";
+                const npupipe_cell& cell = table.row(row)[i];
+                cell.type == NPUPIPE_CELL_TEXT ? write_text(rows, keys[i], cell.value.text)
+                                               : rows.cell(keys[i], cell, significant_digits);
             }
-            rows += fmt::format("{}\n    {{{}}}", rows.empty() ? "" : ",", fmt::join(members, ","));
+            rows.close('}');
         }
     }
 
     /// A row to a line, so that a person can read it and `diff` it.
     void finish(Ending ending) override {
-        if (ending == Ending::ended && !capture_.empty() && rows_.empty()) {
+        if (ending == Ending::ended && !capture_.empty() && !has_tables_) {
             throw std::runtime_error("got no totals; add a 'summarize' to its inputs");
         }
-        file_.append("{\n  \"format\": " + std::to_string(format_version));
-        add_member("host_bound", is_host_bound_ ? "true" : "false");
-        if (!capture_.empty()) add_member("capture", json::serialize(capture_));
-        add_member("lost", json::serialize(json::value_from(lost_)));
-        for (const std::string_view name : kept_tables) add_member(name, '[' + rows_[std::string{name}] + "\n  ]");
-        file_.append("\n}\n");
+        json_.open("", '{');
+        json_.number(member("format"), format_version);
+        const bool is_judged = capture_.empty() || rows_.contains("findings");
+        json_.literal(member("host_bound"), !is_judged ? "null" : is_host_bound_ ? "true" : "false");
+        if (!capture_.empty()) json_.literal(member("capture"), capture_);
+        json_.open(member("lost"), '{');
+        for (const auto& [reason, count] : lost_) json_.number(output::key_of(reason), count);
+        json_.close('}');
+        write_not_analysed();
+        for (const std::string_view name : kept_tables) {
+            json_.open(member(name), '[');
+            json_.literal("", rows_[std::string{name}].take());
+            json_.close(']', "\n  ");
+        }
+        json_.close('}', "\n");
+        file_.append(json_.take());
+        file_.append("\n");
         folder_.close();
     }
 
 private:
-    void add_member(std::string_view key, std::string_view value) {
-        file_.append(",\n  \"" + std::string{key} + "\": ");
-        file_.append(value);
+    /// Format 1 has an array for each table, so this tells those that never came from those without rows.
+    void write_not_analysed() {
+        if (capture_.empty() || rows_.size() == kept_tables.size()) return;
+        json_.open(member("not_analysed"), '[');
+        for (const std::string_view name : kept_tables) {
+            if (!rows_.contains(std::string{name})) json_.string("", name);
+        }
+        json_.close(']');
     }
 
     output::Folder folder_;
     output::File& file_;
-    json::object capture_;
+    JsonWriter json_;
+    std::string capture_;  ///< as JSON
+    bool has_tables_ = false;
     bool is_host_bound_ = false;
     std::map<std::int64_t, std::int64_t> steps_;  ///< by device
     std::map<std::string, std::uint64_t> lost_;
-    std::map<std::string, std::string> rows_;  ///< as JSON, by table
+    std::map<std::string, JsonWriter> rows_;  ///< by table
 };
 
 }  // namespace

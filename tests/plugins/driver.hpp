@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 #include <gtest/gtest.h>
 
+#include <cctype>
 #include <filesystem>
 #include <memory>
 #include <stdexcept>
@@ -13,6 +14,7 @@
 #include "engine/outlet.hpp"
 #include "engine/plan.hpp"
 #include "plugin/loader.hpp"
+#include "table/table_layout.hpp"
 
 namespace npupipe::test {
 
@@ -75,13 +77,32 @@ public:
         send_all(std::vector<Record>{first, more...});
     }
 
+    void send_table(const TableType& type, const std::vector<npupipe_cell>& cells) {
+        const core::BatchRef batch = pool_.make<npupipe_table>();
+        core::TableLayout{names_, type, {}}.write(*batch, cells);
+        actor_->on_batch(batch);
+    }
+
+    /// Declares the columns by their headers, and by the cells of the first row.
     void send_table(std::string_view name, const std::vector<std::string>& headers,
                     const std::vector<npupipe_cell>& cells) {
-        std::vector<const npupipe_text*> columns;
-        columns.reserve(headers.size());
-        for (const std::string& header : headers) columns.push_back(text(header));
-        send(npupipe_table{text(name), columns.data(), cells.data(), static_cast<std::uint32_t>(columns.size()),
-                           static_cast<std::uint32_t>(cells.size() / columns.size())});
+        std::vector<const npupipe_text*> texts;
+        std::vector<npupipe_column> columns;
+        for (const std::string& header : headers) {
+            const auto [stem, unit] = split_header(header);
+            std::string id = std::string{stem} + (unit.empty() ? "" : "_");
+            id += unit == "us" ? "ns" : unit == "%" ? "percent" : unit;
+            for (char& each : id) each = each == ' ' ? '_' : static_cast<char>(std::tolower(each));
+            texts.push_back(text(header));
+            columns.push_back({.id = text(id)->data,
+                               .header = texts.back()->data,
+                               .unit = text(unit)->data,
+                               .help = "",
+                               .type = cells.empty() ? 0 : cells[columns.size()].type,
+                               .precision = 3});
+        }
+        send(npupipe_table{text(name), texts.data(), cells.data(), static_cast<std::uint32_t>(columns.size()),
+                           static_cast<std::uint32_t>(cells.size() / columns.size()), columns.data(), ""});
     }
 
     void flush() { actor_->on_flush(); }

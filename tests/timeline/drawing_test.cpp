@@ -267,7 +267,7 @@ TEST_P(Drawing, TablesGiveStepsGapsMarksAndCounters) {
                      cell(sink.text("layer")),
                      instant(t0 + 1200),
                      instant(t0 + 1300),
-                     cell(sink.text("host")),
+                     {},
                      integer(7),
                      instant(t0 + 30),
                      instant(t0 + 30),

@@ -7,14 +7,25 @@ const origin = BigInt(data.capture?.start ?? data.overview.origin ?? 0);
 /** Instants are strings of digits. Their distance from the start of the capture fits a double, to the ns. */
 export const sinceOrigin = (instant) => (instant === null ? null : Number(BigInt(instant) - origin));
 
+/** The types of columns, as in plugin.h. */
+export const TYPES = { text: 1, integer: 2, real: 3, duration: 4, instant: 5 };
+
+/** Whether a column holds lengths of time. The page has all of those in ns. */
+export const isDuration = (type, unit) => type === TYPES.duration || (type === TYPES.real && unit === 'us');
+
+function readCell(value, type, unit) {
+  if (type === TYPES.instant) return sinceOrigin(value);
+  return value !== null && type === TYPES.real && unit === 'us' ? 1000 * value : value;
+}
+
 /**
- * Gives rows as objects by column, with null in empty cells and times since the origin in "Start(us)" and "End(us)".
+ * Gives rows as objects by the ids of their columns, with null in empty cells and instants as ns since the origin.
  * `count` includes the rows that the sink left out.
  */
-function read({ columns, count, rows }) {
-  const cell = (column, value) => (/^(Start|End)\(us\)$/.test(column) ? sinceOrigin(value) : value);
-  const object = (row) => Object.fromEntries(columns.map((column, i) => [column, cell(column, row[i] ?? null)]));
-  return { count, rows: rows.map(object) };
+function read(sent) {
+  const { ids, types, units } = sent;
+  const object = (row) => Object.fromEntries(ids.map((id, i) => [id, readCell(row[i] ?? null, types[i], units[i])]));
+  return { ...sent, rows: sent.rows.map(object) };
 }
 
 const tables = new Map(Object.entries(data.tables).map(([name, sent]) => [name, read(sent)]));
@@ -22,10 +33,12 @@ const tables = new Map(Object.entries(data.tables).map(([name, sent]) => [name, 
 /** A table that never came reads as one without rows. */
 export const table = (name) => tables.get(name) ?? { count: 0, rows: [] };
 export const wasSent = (name) => tables.has(name);
+/** The names of the tables that have rows, but no section of their own. Only those come with a help. */
+export const moreTables = [...tables.keys()].filter((name) => 'help' in table(name) && table(name).count > 0);
 export const losses = { reasons: read(data.losses.reasons), places: read(data.losses.places) };
 
 export const devicesOf = (rows) =>
-  [...new Set(rows.map((row) => row.Device_id))].filter(Number.isInteger).sort((a, b) => a - b);
+  [...new Set(rows.map((row) => row.device_id))].filter(Number.isInteger).sort((a, b) => a - b);
 export const hasSeveralDevices = devicesOf(table('device_time').rows).length > 1;
 export const hasCores = table('core_rounds').count > 0;
 export const hasOnlyCores = hasCores && data.capture === null;

@@ -25,14 +25,14 @@ const tile = (name, value, detail, attributes = {}) =>
   element('div.tile', element('dt', name), element('dd.figure', attributes, value), element('dd.detail', detail));
 
 function deviceTiles() {
-  const devices = table('device_time').rows.filter((row) => row['Window(us)'] > 0);
+  const devices = table('device_time').rows.filter((row) => row.window_ns > 0);
   if (devices.length === 0) return null;
-  const share = (row) => (100 * row['Busy(us)']) / row['Window(us)'];
+  const share = (row) => (100 * row.busy_ns) / row.window_ns;
   const idlest = devices.reduce((least, row) => (share(row) < share(least) ? row : least));
-  const which = devices.length > 1 ? `on device ${idlest.Device_id}, the least busy` : null;
+  const which = devices.length > 1 ? `on device ${idlest.device_id}, the least busy` : null;
   return [
-    tile('Window', format.duration(idlest['Window(us)']), which ?? 'from its first work to its last'),
-    tile('Device busy', format.percent(share(idlest)), which ?? `idle for ${format.duration(idlest['Idle(us)'])}`),
+    tile('Window', format.duration(idlest.window_ns), which ?? 'from its first work to its last'),
+    tile('Device busy', format.percent(share(idlest)), which ?? `idle for ${format.duration(idlest.idle_ns)}`),
   ];
 }
 
@@ -60,15 +60,15 @@ const coreTiles = () => [
 
 function clusterTiles() {
   const { count, rows } = table('ranks');
-  const missing = rows.filter((row) => row.Status === 'missing').length;
-  const slow = rows.filter((row) => row.Verdict);
-  const isJudged = slow.length > 0 || rows.some((row) => row['Excess(%)'] !== null);
-  const named = slow.length === 1 ? `Rank ${slow[0].Rank}` : format.plural(slow.length, 'rank');
+  const missing = rows.filter((row) => row.status === 'missing').length;
+  const slow = rows.filter((row) => row.verdict);
+  const isJudged = slow.length > 0 || rows.some((row) => row.excess_percent !== null);
+  const named = slow.length === 1 ? `Rank ${slow[0].rank}` : format.plural(slow.length, 'rank');
   return [
     tile('Ranks', format.count(count), missing > 0 ? `${format.count(missing)} have no summary` : 'in the job'),
     isJudged && (slow.length === 0
       ? tile('Slow', 'None', 'no rank holds the others up', { 'data-mood': 'good' })
-      : tile('Slow', named, `cause: ${[...new Set(slow.map((row) => row.Cause))].join(', ')}`, { 'data-mood': 'bad' })),
+      : tile('Slow', named, `cause: ${[...new Set(slow.map((row) => row.cause))].join(', ')}`, { 'data-mood': 'bad' })),
   ];
 }
 

@@ -8,9 +8,9 @@ const ask = (type, detail) => document.dispatchEvent(new CustomEvent(type, { det
 export const showTime = (start, end, device) => ask('showtime', { start, end, device });
 export const showName = (name) => ask('showname', { name });
 
-/** A table's "Start(us)", as a link to the row's stretch of the overview. */
-export const startColumn = column('Start(us)', 'Start', (start, row) => {
+/** A row's start, as a link to the row's stretch of the overview. */
+export const startColumn = column('start_ns', 'Start', (start, row) => {
   if (start === null) return format.ABSENT;
-  const show = () => showTime(start, row['End(us)'] ?? start + row['Time(us)'], row.Device_id);
+  const show = () => showTime(start, row.end_ns ?? start + row.time_ns, row.device_id);
   return button(format.offset(start), show, { class: 'link', title: 'Show in the overview' });
 }, { help: 'Since the capture began' });

@@ -1,5 +1,5 @@
 // Lays out the page. A section is a module that exports {id, title, tab, render}; `render` returns its children.
-import { hasCores, hasOnlyCores, isCluster, table } from 'report/data.js';
+import { hasCores, hasOnlyCores, isCluster, moreTables, table } from 'report/data.js';
 import { element } from 'report/dom.js';
 import { heading, title } from 'report/heading.js';
 import { themeButton } from 'report/theme.js';
@@ -10,6 +10,7 @@ import findings from 'report/sections/findings.js';
 import gaps from 'report/sections/gaps.js';
 import heat from 'report/sections/heat.js';
 import lost from 'report/sections/lost.js';
+import more from 'report/sections/more.js';
 import operators from 'report/sections/operators.js';
 import overview from 'report/sections/overview.js';
 import { arrivals, causes, links, ranks } from 'report/sections/ranks.js';
@@ -17,11 +18,11 @@ import steps from 'report/sections/steps.js';
 import time from 'report/sections/time.js';
 
 function chosenSections() {
-  if (isCluster) return [findings, heat, ranks, table('rank_causes').count > 0 && causes, arrivals, links, lost];
-  if (hasOnlyCores) return [findings, cores, lost];
-  return [findings, time, steps, overview, operators, hasCores && cores, gaps, calls, lost];
+  if (isCluster) return [findings, heat, ranks, table('rank_causes').count > 0 && causes, arrivals, links];
+  if (hasOnlyCores) return [findings, cores];
+  return [findings, time, steps, overview, operators, hasCores && cores, gaps, calls];
 }
-const SECTIONS = chosenSections().filter(Boolean);
+const SECTIONS = [...chosenSections(), moreTables.length > 0 && more, lost].filter(Boolean);
 
 const tab = (section) => element('a', { href: `#${section.id}` }, section.tab ?? section.title);
 

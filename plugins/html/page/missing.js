@@ -37,6 +37,7 @@ export function missing(why, options = null, lead = 'To fill this section, profi
 export function missingTable(name, why, options, lead) {
   if (wasSent(name)) return missing(why, options, lead);
   if (data.capture === null) return missing('This report got no capture of a device.', options);
+  if (wasSent('api_statistic')) return missing('This was not analysed. See the option --analyses.');
   return missing(`This report got no table "${name}". Add a summarize transform to the inputs of its sink.`);
 }
 

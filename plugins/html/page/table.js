@@ -17,8 +17,8 @@ export const textColumn = (key, label, more = {}) =>
 export const nameColumn = (key, label, more = {}) =>
   textColumn(key, label, { show: (text) => element('span.name', { title: text }, text ?? format.ABSENT), ...more });
 
-export const deviceColumn = column('Device_id', 'Device', format.count, {
-  isUseful: (rows) => rows.some((row) => row.Device_id !== rows[0].Device_id),
+export const deviceColumn = column('device_id', 'Device', format.count, {
+  isUseful: (rows) => rows.some((row) => row.device_id !== rows[0].device_id),
 });
 
 function compare({ key, isText }, direction) {

@@ -27,9 +27,13 @@ public:
         used_ = end - buffer_.data();
         if (used_ >= block) write_out(used_ - used_ % block);
     }
+    /// A long text goes in pieces, so that the buffer need not grow to hold it.
     void append(std::string_view text) {
-        char* out = room(text.size());
-        commit(out + text.copy(out, text.size()));
+        for (std::size_t at = 0; at < text.size(); at += block) {
+            const std::string_view piece = text.substr(at, block);
+            char* out = room(piece.size());
+            commit(out + piece.copy(out, piece.size()));
+        }
     }
 
     void flush() { write_out(used_); }

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "output/digits.hpp"
+#include "support/task_tables.hpp"
 
 namespace npupipe::timeline {
 
@@ -18,7 +19,7 @@ void TaskArguments::adopt(Capture capture) {
 std::span<const Argument> TaskArguments::of(Task task, Text name) {
     const npupipe_task& raw = task.raw();
     arguments_.clear();
-    add_text("Task Type", raw.type);
+    add_text(task_column::core_type.raw.header, raw.type);
     add_id("Task Id", raw.task_id);
     add_id("Subtask Id", raw.context);
     add_id("Model Id", raw.model);
@@ -28,7 +29,7 @@ std::span<const Argument> TaskArguments::of(Task task, Text name) {
     if (raw.tensor_count != 0) add_tensors(task);
     if (raw.communication != nullptr) add_communication(*raw.communication);
     if (raw.framework != nullptr) {
-        add_id("Step Id", raw.framework->step);
+        add_id(task_column::step.raw.header, raw.framework->step);
         add_text("Torch Operator", raw.framework->op_name);
         add_text("Torch Input Shapes", raw.framework->input_shapes);
         add_text("Call Stack", raw.framework->call_stack);
@@ -52,12 +53,12 @@ void TaskArguments::add_count(Text name, std::uint64_t count) {
 }
 
 void TaskArguments::add_operator(Task task) {
-    add_text("OP Type", task.raw().op_type);
-    add_count("Block Num", task.raw().block_count);
-    add_count("Mix Block Num", task.raw().mix_block_count);
+    add_text(task_column::op_type.raw.header, task.raw().op_type);
+    add_count(task_column::blocks.raw.header, task.raw().block_count);
+    add_count(task_column::mix_blocks.raw.header, task.raw().mix_block_count);
     if (!task.has(NPUPIPE_TASK_DETAILED)) return;
-    add_text("OP State", task.has(NPUPIPE_TASK_DYNAMIC) ? Text{"dynamic"} : Text{"static"});
-    add_text("HF32 Eligible", task.has(NPUPIPE_TASK_HF32) ? Text{"YES"} : Text{"NO"});
+    add_text(task_column::state.raw.header, task.has(NPUPIPE_TASK_DYNAMIC) ? Text{"dynamic"} : Text{"static"});
+    add_text(task_column::hf32.raw.header, task.has(NPUPIPE_TASK_HF32) ? Text{"YES"} : Text{"NO"});
 }
 
 void TaskArguments::add_tensors(Task task) {
@@ -78,13 +79,11 @@ void TaskArguments::add_tensors(Task task) {
     const auto add_list = [this](Text name, std::string_view list) {
         if (!list.empty()) add_text(name, Text::passing(list.substr(0, list.size() - 1)));
     };
-    const auto& [inputs, outputs] = tensors_;
-    add_list("Input Shapes", inputs.shapes);
-    add_list("Input Data Types", inputs.data_types);
-    add_list("Input Formats", inputs.formats);
-    add_list("Output Shapes", outputs.shapes);
-    add_list("Output Data Types", outputs.data_types);
-    add_list("Output Formats", outputs.formats);
+    const ColumnType* column = task_column::tensors.data();
+    for (const TensorLists& lists : tensors_) {
+        for (const std::string* list : {&lists.shapes, &lists.data_types, &lists.formats})
+            add_list(column++->raw.header, *list);
+    }
 }
 
 void TaskArguments::add_communication(const npupipe_communication& communication) {

@@ -22,7 +22,7 @@ struct Note {
         double value = 0;  ///< of a counter
     };
     struct Detail {
-        Argument argument;  ///< its name is a literal, and its text is `text`
+        Argument argument;  ///< its name lasts for the whole run, and its text is `text`
         std::string text;
     };
 

@@ -8,6 +8,8 @@
 
 #include "timeline/arguments.hpp"
 
+#include "support/task_tables.hpp"
+
 namespace npupipe::timeline {
 namespace {
 
@@ -110,8 +112,8 @@ void Swimlanes::list_arguments(CoreTask task) {
     }
     if (!task.has(NPUPIPE_CORE_TASK_TIMED)) return;
     if (task.has(NPUPIPE_CORE_TASK_LINKED)) {
-        add_time("Schedule Wait(us)", raw.schedule_wait_ns);
-        add_time("Predecessor Wait(us)", raw.wait_ns - raw.schedule_wait_ns);
+        add_time(task_column::schedule_wait.raw.header, raw.schedule_wait_ns);
+        add_time(task_column::predecessor_wait.raw.header, raw.wait_ns - raw.schedule_wait_ns);
     } else {
         add_time("Wait(us)", raw.wait_ns);
     }

@@ -1,7 +1,6 @@
 #include "timeline/table_notes.hpp"
 
 #include <array>
-#include <cmath>
 #include <optional>
 
 #include "timeline/arguments.hpp"
@@ -9,14 +8,14 @@
 namespace npupipe::timeline {
 namespace {
 
-/// One way to draw each row of a table. Most fields are headers, and empty if there is no such column.
+/// One way to draw each row of a table. Most fields are the ids of columns, and empty if there is no such column.
 struct Drawing {
     std::string_view table;
     const TrackKind* kind;
     Text category;
-    std::string_view device = "Device_id";
+    std::string_view device = "device_id";
     std::string_view track;   ///< its number or label
-    std::string_view prefix;  ///< of the name; not a header
+    std::string_view prefix;  ///< of the name; not an id
     std::string_view name;
     // A slice needs two of these three, and a counter the first.
     std::string_view start;
@@ -24,11 +23,11 @@ struct Drawing {
     std::string_view duration;
     bool is_on_device_clock = false;
     std::string_view value;
-    std::array<Text, 5> details;
+    std::array<std::string_view, 5> details;
 };
 
 constexpr Drawing counter(std::string_view table, const TrackKind& kind, std::string_view track, std::string_view time,
-                          std::string_view value, std::string_view device = "Device_id") {
+                          std::string_view value, std::string_view device = "device_id") {
     return {.table = table, .kind = &kind, .device = device, .track = track, .start = time, .value = value};
 }
 
@@ -37,36 +36,36 @@ constexpr std::array drawings{
             .kind = &kinds::steps,
             .category = "training_step",
             .prefix = "Step",
-            .name = "Step",
-            .start = "Start(us)",
-            .duration = "Time(us)",
-            .details = {"Source", "Kernels", "Busy(us)", "Idle(us)", "Late Launches(us)"}},
+            .name = "step",
+            .start = "start_ns",
+            .duration = "time_ns",
+            .details = {"source", "kernels", "busy_ns", "idle_ns", "late_launches_ns"}},
     Drawing{.table = "idle_gaps",
             .kind = &kinds::idle_gaps,
             .category = "idle",
             .prefix = "Idle:",
-            .name = "Cause",
-            .start = "Start(us)",
-            .duration = "Time(us)",
-            .details = {"Previous", "Next", "Stream", "Call"}},
+            .name = "cause",
+            .start = "start_ns",
+            .duration = "time_ns",
+            .details = {"previous", "next", "stream", "call"}},
     Drawing{.table = "step_trace",
             .kind = &kinds::iterations,
             .category = "iteration",
-            .track = "Model ID",
+            .track = "model_id",
             .prefix = "Iteration",
-            .name = "Iteration ID",
-            .end = "Iteration End(us)",
-            .duration = "Iteration Time(us)",
+            .name = "iteration_id",
+            .end = "iteration_end_ns",
+            .duration = "iteration_time_ns",
             .is_on_device_clock = true,
-            .details = {"Iteration Refresh(us)", "Data Aug Bound(us)"}},
+            .details = {"iteration_refresh_ns", "data_aug_bound_ns"}},
     Drawing{.table = "step_trace",
             .kind = &kinds::iterations,
             .category = "iteration",
-            .track = "Model ID",
+            .track = "model_id",
             .prefix = "FP_BP Time",
-            .name = "Iteration ID",
-            .start = "FP Start(us)",
-            .end = "BP End(us)",
+            .name = "iteration_id",
+            .start = "fp_start_ns",
+            .end = "bp_end_ns",
             .is_on_device_clock = true},
     Drawing{.table = "msprof_tx",
             .kind = &kinds::host_marks,
@@ -74,41 +73,46 @@ constexpr std::array drawings{
             .device = "",
             .track = "tid",
             .name = "message",
-            .start = "Start_time(us)",
-            .end = "End_time(us)",
+            .start = "start_time_ns",
+            .end = "end_time_ns",
             .details = {"event_type", "domain", "category", "payload_type", "payload_value"}},
     Drawing{.table = "msprof_tx",
             .kind = &kinds::device_marks,
             .category = "mark",
             .name = "message",
-            .start = "Device Start_time(us)",
-            .end = "Device End_time(us)",
+            .start = "device_start_time_ns",
+            .end = "device_end_time_ns",
             .is_on_device_clock = true,
             .details = {"event_type", "domain", "tid"}},
     Drawing{.table = "core_stages",
             .kind = &kinds::stages,
             .category = "stage",
-            .track = "Lane",
-            .name = "Stage",
-            .start = "Start(us)",
-            .duration = "Time(us)",
-            .details = {"Round", "Device Task"}},
-    counter("npu_mem", kinds::ddr, "event", "timestamp(us)", "ddr(KB)"),
-    counter("npu_mem", kinds::hbm, "event", "timestamp(us)", "hbm(KB)"),
-    counter("npu_mem", kinds::memory, "event", "timestamp(us)", "memory(KB)"),
-    counter("npu_module_mem", kinds::module_reserved, "Component", "Timestamp(us)", "Total Reserved(KB)"),
-    counter("memory_record", kinds::allocated, "Component", "Timestamp(us)", "Total Allocated(KB)"),
-    counter("memory_record", kinds::reserved, "Component", "Timestamp(us)", "Total Reserved(KB)"),
-    counter("scope_task_memory", kinds::scope_allocated, "", "time(us)", "total_allocated_bytes", "device"),
-    counter("scope_task_memory", kinds::scope_reserved, "", "time(us)", "total_reserved_bytes", "device"),
+            .track = "lane",
+            .name = "stage",
+            .start = "start_ns",
+            .duration = "time_ns",
+            .details = {"round", "device_task"}},
+    counter("npu_mem", kinds::ddr, "event", "timestamp_ns", "ddr_kb"),
+    counter("npu_mem", kinds::hbm, "event", "timestamp_ns", "hbm_kb"),
+    counter("npu_mem", kinds::memory, "event", "timestamp_ns", "memory_kb"),
+    counter("npu_module_mem", kinds::module_reserved, "component", "timestamp_ns", "total_reserved_kb"),
+    counter("memory_record", kinds::allocated, "component", "timestamp_ns", "total_allocated_kb"),
+    counter("memory_record", kinds::reserved, "component", "timestamp_ns", "total_reserved_kb"),
+    counter("scope_task_memory", kinds::scope_allocated, "", "time_ns", "total_allocated_bytes", "device"),
+    counter("scope_task_memory", kinds::scope_reserved, "", "time_ns", "total_reserved_bytes", "device"),
 };
 
 /// A column that the table lacks reads as empty.
-class Column {
+class Cells {
 public:
-    Column(Table table, std::string_view header) : table_{table}, index_{table.find_column(header)} {}
+    Cells(Table table, std::string_view id) : table_{table}, index_{table.find_id(id)} {}
 
-    npupipe_cell operator[](std::size_t row) const { return index_ ? table_.row(row)[*index_] : npupipe_cell{}; }
+    Text header() const { return index_ ? table_.raw().columns[*index_] : nullptr; }
+
+    npupipe_cell operator[](std::size_t row) const {
+        const bool is_known = index_ && table_.declared(*index_).is_known(table_.row(row)[*index_]);
+        return is_known ? table_.row(row)[*index_] : npupipe_cell{};
+    }
 
     std::optional<std::int64_t> whole(std::size_t row, npupipe_cell_type type) const {
         const npupipe_cell cell = (*this)[row];
@@ -123,13 +127,9 @@ public:
         if (cell.type != NPUPIPE_CELL_TEXT) return "";
         return std::string{to_string_view(cell.value.text).substr(0, max_text + 1)};
     }
-    /// A duration is in microseconds.
+    /// In the unit of the column.
     std::optional<double> real(std::size_t row) const {
-        const npupipe_cell cell = (*this)[row];
-        if (cell.type == NPUPIPE_CELL_INTEGER) return static_cast<double>(cell.value.integer);
-        if (cell.type == NPUPIPE_CELL_DURATION) return static_cast<double>(cell.value.integer) / 1000;
-        if (cell.type == NPUPIPE_CELL_REAL && std::isfinite(cell.value.real)) return cell.value.real;
-        return std::nullopt;
+        return index_ ? table_.declared(*index_).in_unit((*this)[row]) : std::nullopt;
     }
 
 private:
@@ -149,9 +149,7 @@ public:
           end_{table, drawing.end},
           duration_{table, drawing.duration},
           value_{table, drawing.value} {
-        for (const Text& header : drawing.details) {
-            if (!header.empty()) details_.emplace_back(header, Column{table, header.bytes()});
-        }
+        for (const std::string_view id : drawing.details) details_.emplace_back(table, id);
     }
 
     /// A row without the times, such as a mark that never reached a device, has nothing to draw.
@@ -166,7 +164,8 @@ public:
         note.name = name_.text(row);
         if (!drawing_.prefix.empty())
             note.name.insert(0, std::string{drawing_.prefix} + (note.name.empty() ? "" : " "));
-        for (const auto& [header, column] : details_) {
+        for (const Cells& column : details_) {
+            const Text header = column.header();
             if (const auto whole = column.whole(row, NPUPIPE_CELL_INTEGER)) {
                 note.details.push_back({integer_argument(header, *whole)});
             } else if (const auto real = column.real(row)) {
@@ -192,14 +191,14 @@ private:
     }
 
     const Drawing& drawing_;
-    Column device_;
-    Column track_;
-    Column name_;
-    Column start_;
-    Column end_;
-    Column duration_;
-    Column value_;
-    std::vector<std::pair<Text, Column>> details_;
+    Cells device_;
+    Cells track_;
+    Cells name_;
+    Cells start_;
+    Cells end_;
+    Cells duration_;
+    Cells value_;
+    std::vector<Cells> details_;
 };
 
 }  // namespace

@@ -153,6 +153,7 @@ TEST_F(Html, StaysUnderFiveMegabytesWhenEverythingIsTooLarge) {
                                   "fusion_candidates", "api_statistic", "scope_summary"}) {
             sink.send_table(table, {"Name", "Time(us)"}, row);
         }
+        sink.send_table(fmt::format("new_{}", i % 40), {"Name", "Time(us)"}, row);
         sink.send(npupipe_loss{.count = 2,
                                .reason = sink.text("file_damaged"),
                                .detail = sink.text(hostile + std::to_string(i)),
@@ -161,6 +162,7 @@ TEST_F(Html, StaysUnderFiveMegabytesWhenEverythingIsTooLarge) {
     const value data = finish();
     EXPECT_LT(page.size(), five_mb);
     EXPECT_EQ(data.at("losses").at("lost"), 4000);
+    EXPECT_EQ(data.at("tables").at("new_9").at("count"), 50);
     EXPECT_GT(data.at("overview").at("names_left_out").as_int64(), 0);
 
     const boost::json::array& lanes = data.at("overview").at("lanes").as_array();
@@ -196,8 +198,9 @@ TEST_F(Html, SpellsEachKindOfCellAndIgnoresTablesThatItDoesNotShow) {
     sink.send_table("findings", {"a", "b", "c", "d", "e", "f", "g"},
                     {integer(-3), real(0.25), real(NAN), {}, duration(1500), instant(epoch), {}});
     sink.send_table("npu_mem", {"a"}, {integer(1)});
-    EXPECT_EQ(finish().at("tables"), parse(R"({"findings": {"columns": ["a", "b", "c", "d", "e", "f", "g"], "count": 1,
-        "rows": [[-3, 0.25, null, null, 1500, "1782114242842466761"]]}})"));
+    const value tables = finish().at("tables");
+    EXPECT_EQ(tables.as_object().size(), 1);
+    EXPECT_EQ(tables.at("findings").at("rows"), parse(R"([[-3, 0.25, null, null, 1500, "1782114242842466761"]])"));
 }
 
 TEST_F(Html, FailsIfATablesColumnsChange) {

@@ -76,13 +76,13 @@ function decode(numbers) {
 
 function stepLane(device) {
   const slice = (row) => ({
-    start: row['Start(us)'],
-    end: row['Start(us)'] + row['Time(us)'],
-    busy: row['Time(us)'],
+    start: row.start_ns,
+    end: row.start_ns + row.time_ns,
+    busy: row.time_ns,
     count: 1,
-    label: { name: `Step ${row.Step}`, type: null, kind: 'step' },
+    label: { name: `Step ${row.step}`, type: null, kind: 'step' },
   });
-  const slices = table('steps').rows.filter((row) => row.Device_id === device && row['Start(us)'] !== null).map(slice);
+  const slices = table('steps').rows.filter((row) => row.device_id === device && row.start_ns !== null).map(slice);
   return slices.length > 0 ? [new Lane('Steps', device, slices.sort((a, b) => a.start - b.start))] : [];
 }
 
@@ -118,5 +118,5 @@ const working = tasks.filter(({ label }) => label.kind !== 'wait');
 export const work = extentOf(working.length > 0 ? working : tasks);
 
 export const lostStretches = losses.places.rows
-  .filter((row) => row.Lost && row['Start(us)'] !== null)
-  .map((row) => ({ start: row['Start(us)'], end: row['End(us)'], device: row.Device_id }));
+  .filter((row) => row.lost && row.start_ns !== null)
+  .map((row) => ({ start: row.start_ns, end: row.end_ns, device: row.device_id }));

@@ -10,15 +10,15 @@ function calls() {
   const all = table('api_statistic');
   if (all.count === 0) return missingTable('api_statistic', 'The capture holds no API call.', OPTIONS.calls);
   const columns = [
-    nameColumn('API Name', 'Call'),
-    textColumn('Level', 'Level'),
-    column('Count', 'Count', format.count),
-    column('Time(us)', 'Total', format.duration),
-    column('Avg(us)', 'Average', format.duration),
-    column('Min(us)', 'Least', format.duration),
-    column('Max(us)', 'Greatest', format.duration),
+    nameColumn('api_name', 'Call'),
+    textColumn('level', 'Level'),
+    column('count', 'Count', format.count),
+    column('time_ns', 'Total', format.duration),
+    column('avg_ns', 'Average', format.duration),
+    column('min_ns', 'Least', format.duration),
+    column('max_ns', 'Greatest', format.duration),
   ];
-  const shown = dataTable({ label: 'API calls', rows: all.rows, columns, sortBy: 'Time(us)', pageSize: 10 });
+  const shown = dataTable({ label: 'API calls', rows: all.rows, columns, sortBy: 'time_ns', pageSize: 10 });
   return [
     element('div.toolbar',
       element('p.lead', 'Time on the host. A call includes the calls that it makes.'),
@@ -33,14 +33,14 @@ function scopes() {
   const columns = [
     nameColumn('event', 'Scope'),
     column('count', 'Count', format.count),
-    column('self(us)', 'Self', format.duration),
-    column('total(us)', 'Total', format.duration),
-    column('avg(us)', 'Average', format.duration),
-    column('max(us)', 'Greatest', format.duration),
+    column('self_ns', 'Self', format.duration),
+    column('total_ns', 'Total', format.duration),
+    column('avg_us', 'Average', format.duration),
+    column('max_ns', 'Greatest', format.duration),
   ];
   return all.count > 0 && [
     element('div.toolbar', element('h3', 'Host scopes')),
-    dataTable({ label: 'Host scopes', rows: all.rows, columns, sortBy: 'self(us)', pageSize: 10 }).node,
+    dataTable({ label: 'Host scopes', rows: all.rows, columns, sortBy: 'self_ns', pageSize: 10 }).node,
     leftOut(all, 'the scopes with the most self time', 'scope_summary'),
   ];
 }

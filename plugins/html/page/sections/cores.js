@@ -7,20 +7,20 @@ import { bar, leftOut, legend, note } from 'report/widgets.js';
 
 const KINDS = { AIC: ['cube', 'Cube cores'], AIV: ['vector', 'Vector cores'] };
 
-const id = (key, label = key) => column(key, label, (value) => String(value ?? format.ABSENT));
-const time = (name, label = name, more = {}) => column(`${name}(us)`, label, format.duration, more);
-const TYPE = textColumn('Type', 'Type');
-const WAITS = [time('Schedule Wait', 'Schedule wait'), time('Predecessor Wait', 'Predecessor wait')];
+const id = (key, label) => column(key, label, (value) => String(value ?? format.ABSENT));
+const time = (key, label, more = {}) => column(key, label, format.duration, more);
+const TYPE = textColumn('type', 'Type');
+const WAITS = [time('schedule_wait_ns', 'Schedule wait'), time('predecessor_wait_ns', 'Predecessor wait')];
 
 /** Gives [colour, time, words]. A wait that cannot be split has no colour of its own. */
 function partsOf(row) {
   const [schedule, predecessor] = WAITS.map(({ key }) => row[key] ?? 0);
   return [
-    [KINDS[row.Type]?.[0] ?? 'cpu', row['Busy(us)'], 'Busy'],
+    [KINDS[row.type]?.[0] ?? 'cpu', row.busy_ns, 'Busy'],
     ['bad', schedule, 'Waiting for the scheduler'],
     ['communication', predecessor, 'Waiting for predecessors'],
-    ['wait', row['Total Wait(us)'] - schedule - predecessor, 'Waiting'],
-    ['idle', row['Idle After(us)'], 'Idle after its last task'],
+    ['wait', row.total_wait_ns - schedule - predecessor, 'Waiting'],
+    ['idle', row.idle_after_ns, 'Idle after its last task'],
   ].filter(([, ns]) => ns > 0);
 }
 
@@ -29,9 +29,9 @@ const sum = (parts) => parts.reduce((total, [, ns]) => total + ns, 0);
 function kindSplit(row, _, rows) {
   const parts = partsOf(row);
   const words = ([colour, ns, name]) => [colour, [`${name} `, element('b', format.percent((100 * ns) / sum(parts)))]];
-  const where = deviceColumn.isUseful(rows) ? ` on device ${row.Device_id}` : '';
+  const where = deviceColumn.isUseful(rows) ? ` on device ${row.device_id}` : '';
   return element('div.split',
-    element('p', element('strong', KINDS[row.Type][1]), element('span', format.plural(row.Cores, 'core'), where)),
+    element('p', element('strong', KINDS[row.type][1]), element('span', format.plural(row.cores, 'core'), where)),
     element('div', bar(parts, sum(parts)), legend(parts.map(words))));
 }
 
@@ -39,35 +39,35 @@ const TABLES = [
   {
     name: 'core_rounds', label: 'Rounds', kept: 'the first rounds', isOpen: true,
     columns: [
-      id('Round'), time('Time'), column('Tasks', 'Tasks', format.count),
-      time('Critical Path', 'Critical path', { help: 'The longest chain of tasks that wait for each other' }),
-      time('Best Time', 'Best time', { help: 'The least that the dependencies and the number of cores allow' }),
-      time('Core Start-up', 'Start-up'), time('Core Wind-down', 'Wind-down'), time('Control Build', 'Build'),
+      id('round', 'Round'), time('time_ns', 'Time'), column('tasks', 'Tasks', format.count),
+      time('critical_path_ns', 'Critical path', { help: 'The longest chain of tasks that wait for each other' }),
+      time('best_time_ns', 'Best time', { help: 'The least that the dependencies and the number of cores allow' }),
+      time('core_start_up_ns', 'Start-up'), time('core_wind_down_ns', 'Wind-down'), time('control_build_ns', 'Build'),
     ],
   },
   {
     name: 'core_summary', label: 'Each core', kept: 'the first cores',
     columns: [
-      id('Core'), TYPE, column('Tasks', 'Tasks', format.count), time('Busy'), ...WAITS,
-      column('Utilisation(%)', 'Used', format.percent),
-      column('Idle After(us)', 'Its time', (_, row) => bar(partsOf(row), sum(partsOf(row))), { style: 'wide' }),
+      id('core', 'Core'), TYPE, column('tasks', 'Tasks', format.count), time('busy_ns', 'Busy'), ...WAITS,
+      column('utilisation_percent', 'Used', format.percent),
+      column('idle_after_ns', 'Its time', (_, row) => bar(partsOf(row), sum(partsOf(row))), { style: 'wide' }),
     ],
   },
   {
-    name: 'core_bubbles', label: 'Longest bubbles', kept: 'the longest bubbles', sortBy: 'Time(us)',
-    columns: [time('Time', 'Idle'), ...WAITS, id('Round'), id('Core'), TYPE, id('Device Task', 'Device task'),
-      id('Task ID', 'Next task'), id('Leaf')],
+    name: 'core_bubbles', label: 'Longest bubbles', kept: 'the longest bubbles', sortBy: 'time_ns',
+    columns: [time('time_ns', 'Idle'), ...WAITS, id('round', 'Round'), id('core', 'Core'), TYPE, id('device_task', 'Device task'),
+      id('task_id', 'Next task'), id('leaf', 'Leaf')],
   },
   {
     name: 'critical_path', label: 'Critical path', kept: 'the first tasks of the path',
-    columns: [id('Round'), id('Device Task', 'Device task'), id('Task ID', 'Task'), id('Leaf'), id('Core'), TYPE,
-      time('Time'), time('Delay', 'Delay', { help: 'From when it was ready until it started' })],
+    columns: [id('round', 'Round'), id('device_task', 'Device task'), id('task_id', 'Task'), id('leaf', 'Leaf'), id('core', 'Core'), TYPE,
+      time('time_ns', 'Time'), time('delay_ns', 'Delay', { help: 'From when it was ready until it started' })],
   },
   {
     name: 'core_leaves', label: 'Leaf functions', kept: 'the leaf functions with the most time',
-    sortBy: 'Total Time(us)',
-    columns: [id('Leaf'), TYPE, column('Count', 'Count', format.count), time('Total Time', 'Total'), time('Mean'),
-      time('Min'), time('Max'), time('On Critical Path', 'On the critical path')],
+    sortBy: 'total_time_ns',
+    columns: [id('leaf', 'Leaf'), TYPE, column('count', 'Count', format.count), time('total_time_ns', 'Total'), time('mean_ns', 'Mean'),
+      time('min_ns', 'Min'), time('max_ns', 'Max'), time('on_critical_path_ns', 'On the critical path')],
   },
 ];
 
@@ -81,7 +81,7 @@ function part({ name, label, kept, columns, sortBy, isOpen }) {
 
 function render() {
   return [
-    table('core_utilisation').rows.filter((row) => row.Type in KINDS).map(kindSplit),
+    table('core_utilisation').rows.filter((row) => row.type in KINDS).map(kindSplit),
     TABLES.map(part),
     note('The swimlanes are in the timeline: export with ', element('code', '--format perfetto'), '.'),
   ];

@@ -1,5 +1,5 @@
 // The findings, largest first, each with its advice.
-import { table } from 'report/data.js';
+import { table, wasSent } from 'report/data.js';
 import { element } from 'report/dom.js';
 import * as format from 'report/format.js';
 import { missingKernels, missingTable } from 'report/missing.js';
@@ -8,7 +8,7 @@ import { bar, leftOut } from 'report/widgets.js';
 const SHOWN_AT_FIRST = 8;
 
 /** A finding without a time is a remark. */
-function cost({ 'Time(us)': time, 'Share(%)': share }) {
+function cost({ time_ns: time, share_percent: share }) {
   if (!time) return element('div', element('span.tag', 'Note'));
   return element('div.cost',
     element('strong', format.duration(time)),
@@ -19,14 +19,14 @@ function finding(row) {
   return element('li.finding',
     cost(row),
     element('div',
-      element('p.claim', row.Finding),
-      row.Advice && element('p.advice', row.Advice)));
+      element('p.claim', row.finding),
+      row.advice && element('p.advice', row.advice)));
 }
 
 function render() {
   const findings = table('findings');
   if (findings.count === 0) {
-    if (table('operators').count === 0) return missingKernels('findings');
+    if (wasSent('operators') && table('operators').count === 0) return missingKernels('findings');
     return missingTable('findings', 'Nothing stands out in this capture.');
   }
   const rest = findings.rows.slice(SHOWN_AT_FIRST);

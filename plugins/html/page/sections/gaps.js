@@ -1,5 +1,5 @@
 // The longest idle gaps with their causes, and the operators that most often end one.
-import { table } from 'report/data.js';
+import { table, wasSent } from 'report/data.js';
 import { element } from 'report/dom.js';
 import * as format from 'report/format.js';
 import { startColumn } from 'report/links.js';
@@ -7,40 +7,40 @@ import { missingKernels, missingTable } from 'report/missing.js';
 import { column, dataTable, deviceColumn, nameColumn, textColumn } from 'report/table.js';
 import { leftOut, searchBox } from 'report/widgets.js';
 
-const CAUSE = textColumn('Cause', 'Cause', { show: (cause) => format.capitalised(cause) });
+const CAUSE = textColumn('cause', 'Cause', { show: (cause) => format.capitalised(cause) });
 
 function followers() {
   const all = table('idle_followers');
   const columns = [
-    nameColumn('Name', 'Operator'),
+    nameColumn('name', 'Operator'),
     deviceColumn,
-    column('Count', 'Gaps', format.count),
-    column('Time(us)', 'Idle before it', format.duration),
+    column('count', 'Gaps', format.count),
+    column('time_ns', 'Idle before it', format.duration),
     { ...CAUSE, label: 'Main cause' },
   ];
   return all.count > 0 && element('details',
     element('summary', 'The operators that the device waited for'),
-    dataTable({ label: 'Operators after gaps', rows: all.rows, columns, sortBy: 'Time(us)', pageSize: 10 }).node,
+    dataTable({ label: 'Operators after gaps', rows: all.rows, columns, sortBy: 'time_ns', pageSize: 10 }).node,
     leftOut(all, 'the operators with the most idle time', 'idle_followers'));
 }
 
 function render() {
   const all = table('idle_gaps');
   if (all.count === 0) {
-    if (table('operators').count === 0) return missingKernels('idle_gaps');
+    if (wasSent('operators') && table('operators').count === 0) return missingKernels('idle_gaps');
     return missingTable('idle_gaps', 'The device was never idle between two tasks.');
   }
   const columns = [
-    column('Time(us)', 'Idle', format.duration),
+    column('time_ns', 'Idle', format.duration),
     startColumn,
     deviceColumn,
     CAUSE,
-    nameColumn('Previous', 'Task before'),
-    nameColumn('Next', 'Task after'),
-    column('Stream', 'Stream', (stream) => String(stream ?? format.ABSENT)),
-    nameColumn('Call', 'Host call'),
+    nameColumn('previous', 'Task before'),
+    nameColumn('next', 'Task after'),
+    column('stream', 'Stream', (stream) => String(stream ?? format.ABSENT)),
+    nameColumn('call', 'Host call'),
   ];
-  const gaps = dataTable({ label: 'Idle gaps', rows: all.rows, columns, sortBy: 'Time(us)', pageSize: 10 });
+  const gaps = dataTable({ label: 'Idle gaps', rows: all.rows, columns, sortBy: 'time_ns', pageSize: 10 });
   return [
     element('div.toolbar',
       element('p.lead', 'A start time shows its gap in the overview.'), searchBox('Search gaps', gaps.search)),

@@ -10,8 +10,8 @@ const MOST_STEPS = 256;
 /** An excess of this share of a step gets the full colour, unless some step has more. So noise stays pale. */
 const LEAST_SCALE = 0.05;
 
-const excessOf = (row) => Math.max(row['Excess(us)'] ?? 0, 0);
-const shareOf = (row) => excessOf(row) / Math.max(row['Time(us)'], 1);
+const excessOf = (row) => Math.max(row.excess_ns ?? 0, 0);
+const shareOf = (row) => excessOf(row) / Math.max(row.time_ns, 1);
 
 /** The values of a column that have the most excess, rising, and how many there are in all. */
 function hottest(rows, key, most) {
@@ -22,21 +22,21 @@ function hottest(rows, key, most) {
 }
 
 const describe = (row) => [
-  `Rank ${row.Rank}, step ${row.Step}: ${format.duration(row['Time(us)'])}`,
-  `computing ${format.duration(row['Computing(us)'])}`,
-  `free ${format.duration(row['Free(us)'])}`,
-  `${format.duration(row['Excess(us)'])} more than its peers`,
+  `Rank ${row.rank}, step ${row.step}: ${format.duration(row.time_ns)}`,
+  `computing ${format.duration(row.computing_ns)}`,
+  `free ${format.duration(row.free_ns)}`,
+  `${format.duration(row.excess_ns)} more than its peers`,
 ].join(', ');
 
 function render() {
   const all = table('rank_steps');
   if (all.count === 0) return missing('No rank has steps.', OPTIONS.steps);
-  const ranks = hottest(all.rows, 'Rank', MOST_RANKS);
-  const steps = hottest(all.rows, 'Step', MOST_STEPS);
-  const cells = new Map(all.rows.map((row) => [`${row.Rank} ${row.Step}`, row]));
+  const ranks = hottest(all.rows, 'rank', MOST_RANKS);
+  const steps = hottest(all.rows, 'step', MOST_STEPS);
+  const cells = new Map(all.rows.map((row) => [`${row.rank} ${row.step}`, row]));
   const shares = all.rows.map(shareOf).sort((a, b) => a - b);
   const scale = Math.max(LEAST_SCALE, shares[Math.floor(0.995 * (shares.length - 1))]);
-  const slow = new Set(table('ranks').rows.filter((row) => row.Verdict).map((row) => row.Rank));
+  const slow = new Set(table('ranks').rows.filter((row) => row.verdict).map((row) => row.rank));
   const selection = element('p.selection', 'Point at a cell for its figures.');
 
   function cell(row) {

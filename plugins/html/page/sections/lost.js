@@ -6,16 +6,16 @@ import { startColumn } from 'report/links.js';
 import { column, dataTable, textColumn } from 'report/table.js';
 
 const PLACE_COLUMNS = [
-  column('Count', 'Count', format.count),
-  column('Device_id', 'Device', format.count),
+  column('count', 'Count', format.count),
+  column('device_id', 'Device', format.count),
   { ...startColumn, label: 'From' },
-  column('End(us)', 'To', (end) => format.offset(end)),
-  textColumn('Detail', 'Detail', { style: 'prose', isUseful: (rows) => rows.some((row) => row.Detail) }),
+  column('end_ns', 'To', (end) => format.offset(end)),
+  textColumn('detail', 'Detail', { style: 'prose', isUseful: (rows) => rows.some((row) => row.detail) }),
 ];
 
-function entry({ Lost: isLost, Reason: reason, Count: count, Summary: summary, Advice: advice }) {
-  const rows = losses.places.rows.filter((place) => place.Reason === reason);
-  const tellsMore = rows.some((row) => row.Detail || row.Device_id !== null || row['Start(us)'] !== null);
+function entry({ lost: isLost, reason, count, summary, advice }) {
+  const rows = losses.places.rows.filter((place) => place.reason === reason);
+  const tellsMore = rows.some((row) => row.detail || row.device_id !== null || row.start_ns !== null);
   return element('li.finding.loss',
     element('div', element(`span.tag.${isLost ? 'bad' : 'doubt'}`, isLost ? 'Lost' : 'In doubt')),
     element('div',

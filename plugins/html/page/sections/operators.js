@@ -7,13 +7,13 @@ import { missing, missingKernels, OPTIONS } from 'report/missing.js';
 import { column, dataTable, deviceColumn, nameColumn, textColumn } from 'report/table.js';
 import { bar, button, choice, devicePicker, facts, leftOut, searchBox, swatch } from 'report/widgets.js';
 
-const NAME = nameColumn('Name', 'Name');
-const TYPE = nameColumn('OP Type', 'Type', { style: 'text.short' });
+const NAME = nameColumn('name', 'Name');
+const TYPE = nameColumn('op_type', 'Type', { style: 'text.short' });
 
 const GROUPINGS = [
   { label: 'Name', table: 'operators', keys: [NAME, TYPE] },
-  { label: 'Type', table: 'operator_types', keys: [nameColumn('OP Type', 'Type')] },
-  { label: 'Shape', table: 'operator_shapes', keys: [NAME, nameColumn('Input Shapes', 'Input shapes')] },
+  { label: 'Type', table: 'operator_types', keys: [nameColumn('op_type', 'Type')] },
+  { label: 'Shape', table: 'operator_shapes', keys: [NAME, nameColumn('input_shapes', 'Input shapes')] },
 ];
 
 const PIPES = {
@@ -53,17 +53,17 @@ const pipeColumns = CORES.flatMap(([core, group, pipes]) => pipes.map((pipe) => 
 
 const FIGURES = [
   deviceColumn,
-  column('Count', 'Count', format.count),
-  column('Total Time(us)', 'Total', format.duration),
-  column('Ratio(%)', 'Share', (share) => element('span.share', format.percent(share), bar([['accent', share]], 100)),
+  column('count', 'Count', format.count),
+  column('total_time_ns', 'Total', format.duration),
+  column('ratio_percent', 'Share', (share) => element('span.share', format.percent(share), bar([['accent', share]], 100)),
     { help: 'Of the time of all operators on its device' }),
-  column('Non-overlapped(us)', 'Alone', format.duration, {
+  column('non_overlapped_ns', 'Alone', format.duration, {
     help: 'The time in which nothing else ran beside it',
-    isUseful: (rows) => rows.some((row) => row['Non-overlapped(us)'] !== row['Total Time(us)']),
+    isUseful: (rows) => rows.some((row) => row.non_overlapped_ns !== row.total_time_ns),
   }),
-  column('Median(us)', 'Median', format.duration),
-  column('P99(us)', 'P99', format.duration, { help: 'The 99th percentile' }),
-  textColumn('Verdict', 'Verdict', {
+  column('median_ns', 'Median', format.duration),
+  column('p99_ns', 'P99', format.duration, { help: 'The 99th percentile' }),
+  textColumn('verdict', 'Verdict', {
     show: (verdict) => (verdict ? [swatch(VERDICT_COLOURS[verdict] ?? 'wait'), verdict] : format.ABSENT),
   }),
   ...pipeColumns,
@@ -71,32 +71,32 @@ const FIGURES = [
 
 function details(row) {
   const cell = (key) => row[key] ?? null;
-  const interval = [cell('Median Low(us)'), cell('Median High(us)')];
+  const interval = [cell('median_low_ns'), cell('median_high_ns')];
   return [
-    element('p.full-name', [row.Name, row['OP Type'], row['Input Shapes']].filter(Boolean).join(' · ')),
+    element('p.full-name', [row.name, row.op_type, row.input_shapes].filter(Boolean).join(' · ')),
     facts([
-      ['Total', format.microseconds(row['Total Time(us)'])],
-      ['Not overlapped', format.duration(cell('Non-overlapped(us)'))],
-      ['Average', format.duration(cell('Avg Time(us)'))],
+      ['Total', format.microseconds(row.total_time_ns)],
+      ['Not overlapped', format.duration(cell('non_overlapped_ns'))],
+      ['Average', format.duration(cell('avg_time_ns'))],
       ['Interval of the median', interval.includes(null) ? null : interval.map(format.duration).join(' to ')],
-      ['Cycles', format.count(cell('Cycles'))],
-      ['Block imbalance', format.percent(cell('Block Imbalance(%)'))],
-      ['GB/s', format.real(cell('GB/s'))],
-      ['TFLOP/s', format.real(cell('TFLOP/s'))],
+      ['Cycles', format.count(cell('cycles'))],
+      ['Block imbalance', format.percent(cell('block_imbalance_percent'))],
+      ['GB/s', format.real(cell('gb_per_s'))],
+      ['TFLOP/s', format.real(cell('tflop_per_s'))],
     ]),
-    row.Name && button('Highlight in the overview', () => showName(row.Name)),
+    row.name && button('Highlight in the overview', () => showName(row.name)),
   ];
 }
 
 function fusionCandidates() {
   const all = table('fusion_candidates');
   const columns = [
-    textColumn('Kernels', 'Kernels', { style: 'prose' }),
+    textColumn('kernels', 'Kernels', { style: 'prose' }),
     deviceColumn,
-    column('Length', 'Length', format.count),
-    column('Count', 'Count', format.count),
-    column('Time(us)', 'Time', format.duration),
-    column('Launches Saved', 'Launches saved', format.count),
+    column('length', 'Length', format.count),
+    column('count', 'Count', format.count),
+    column('time_ns', 'Time', format.duration),
+    column('launches_saved', 'Launches saved', format.count),
   ];
   return all.count > 0 && element('details',
     element('summary', `${format.plural(all.count, 'sequence')} of kernels that could be fused`),
@@ -117,9 +117,9 @@ function render() {
     const all = table(grouping.table);
     shown = all.count === 0 ? null : dataTable({
       label: 'Operators',
-      rows: all.rows.filter((row) => device === null || row.Device_id === device),
+      rows: all.rows.filter((row) => device === null || row.device_id === device),
       columns: [...grouping.keys, ...FIGURES],
-      sortBy: 'Total Time(us)',
+      sortBy: 'total_time_ns',
       details,
     });
     shown?.search(query);
@@ -140,7 +140,7 @@ function render() {
       devices.length > 1 && devicePicker('Device of the operators', [...devices, null], (device) => choose({ device })),
       searchBox('Search operators', search)),
     body,
-    rows.every((row) => !row.Verdict) &&
+    rows.every((row) => !row.verdict) &&
       missing('Pipe ratios and verdicts need pipe counters.', OPTIONS.pipes, 'To get them, profile with:'),
     fusionCandidates(),
   ];

@@ -20,8 +20,8 @@ const KEYS = [
 function notes() {
   const { grain, names_left_out: namesLeftOut } = data.overview;
   const offsets = table('clock_offsets').rows
-    .filter((row) => row['Offset(us)'])
-    .map((row) => `device ${row.Device_id} by ${format.duration(-row['Offset(us)'])}`);
+    .filter((row) => row.offset_ns)
+    .map((row) => `device ${row.device_id} by ${format.duration(-row.offset_ns)}`);
   return [
     note('Drag to pan, Shift+drag to zoom to a stretch, Ctrl+wheel to zoom. ',
       element('span.keys', { id: 'overview-keys' },

@@ -9,13 +9,13 @@ import { leftOut, note } from 'report/widgets.js';
 const id = (key, label) => column(key, label, (value) => String(value ?? format.ABSENT));
 const time = (key, label, help) => column(key, label, format.duration, { help });
 
-const verdict = textColumn('Verdict', 'Verdict', {
-  show: (text, row) => text && element('span.tag.bad', row.Cause ? `${text}: ${row.Cause}` : text),
+const verdict = textColumn('verdict', 'Verdict', {
+  show: (text, row) => text && element('span.tag.bad', row.cause ? `${text}: ${row.cause}` : text),
 });
 
 function listed(name, label, columns, kept, sortBy) {
   const all = table(name);
-  const rows = all.rows.toSorted((a, b) => Boolean(b.Verdict) - Boolean(a.Verdict));
+  const rows = all.rows.toSorted((a, b) => Boolean(b.verdict) - Boolean(a.verdict));
   return [dataTable({ label, rows, columns, sortBy, pageSize: 10 }).node, leftOut(all, kept, name)];
 }
 
@@ -23,17 +23,17 @@ export const ranks = {
   id: 'ranks',
   title: 'Ranks',
   render: () => listed('ranks', 'Ranks', [
-    id('Rank', 'Rank'),
+    id('rank', 'Rank'),
     verdict,
-    nameColumn('Host', 'Host'),
-    textColumn('Status', 'Status', { isUseful: (rows) => rows.some((row) => row.Status !== 'ok') }),
-    time('Computing(us)', 'Computing'),
-    time('Communication(us)', 'Communication', 'It includes waiting, so a slow rank has the least'),
-    time('Free(us)', 'Free'),
-    column('Excess(%)', 'Excess', format.percent, { help: 'Its computing and free time over its peers\', of the run' }),
-    column('Arrives Last(%)', 'Comes last', format.percent, { help: 'Of its sampled collectives' }),
-    time('Clock Offset(us)', 'Clock offset'),
-    time('Clock Error(us)', 'Clock error', 'Nine in ten collectives end within this, once aligned'),
+    nameColumn('host', 'Host'),
+    textColumn('status', 'Status', { isUseful: (rows) => rows.some((row) => row.status !== 'ok') }),
+    time('computing_ns', 'Computing'),
+    time('communication_ns', 'Communication', 'It includes waiting, so a slow rank has the least'),
+    time('free_ns', 'Free'),
+    column('excess_percent', 'Excess', format.percent, { help: 'Its computing and free time over its peers\', of the run' }),
+    column('arrives_last_percent', 'Comes last', format.percent, { help: 'Of its sampled collectives' }),
+    time('clock_offset_ns', 'Clock offset'),
+    time('clock_error_ns', 'Clock error', 'Nine in ten collectives end within this, once aligned'),
   ], 'the slow ranks, and then the first'),
 };
 
@@ -42,13 +42,13 @@ export const causes = {
   title: 'Where slow ranks spend the time',
   tab: 'Causes',
   render: () => listed('rank_causes', 'Causes', [
-    id('Rank', 'Rank'),
-    textColumn('Kind', 'In', { show: (kind) => (kind === 'gap' ? 'Gaps before' : 'Operator') }),
-    nameColumn('Name', 'Name'),
-    time('Time(us)', 'Time'),
-    time('Typical(us)', 'On other ranks'),
-    time('Excess(us)', 'Excess'),
-  ], 'the largest', 'Excess(us)'),
+    id('rank', 'Rank'),
+    textColumn('kind', 'In', { show: (kind) => (kind === 'gap' ? 'Gaps before' : 'Operator') }),
+    nameColumn('name', 'Name'),
+    time('time_ns', 'Time'),
+    time('typical_ns', 'On other ranks'),
+    time('excess_ns', 'Excess'),
+  ], 'the largest', 'excess_ns'),
 };
 
 export const arrivals = {
@@ -57,15 +57,15 @@ export const arrivals = {
   tab: 'Arrivals',
   render: () => (table('arrivals').count === 0 ? missing('No collective was found on two ranks.') : [
     listed('arrivals', 'Arrivals', [
-      nameColumn('Name', 'Collective'),
-      nameColumn('Group', 'Group'),
-      id('Step', 'Step'),
-      id('Index', 'Index'),
-      column('Ranks', 'Ranks', format.count),
-      id('Last Rank', 'Last rank'),
-      time('Wait(us)', 'Others wait', 'The median of the other ranks'),
-      time('Transfer(us)', 'Transfer', 'Its duration on the last rank'),
-    ], 'the longest waits', 'Wait(us)'),
+      nameColumn('name', 'Collective'),
+      nameColumn('group', 'Group'),
+      id('step', 'Step'),
+      id('index', 'Index'),
+      column('ranks', 'Ranks', format.count),
+      id('last_rank', 'Last rank'),
+      time('wait_ns', 'Others wait', 'The median of the other ranks'),
+      time('transfer_ns', 'Transfer', 'Its duration on the last rank'),
+    ], 'the longest waits', 'wait_ns'),
     note('Of a long run, these are a sample that all ranks share.'),
   ]),
 };
@@ -75,13 +75,13 @@ export const links = {
   title: 'Links',
   render: () => (table('links').count === 0 ? missing('No transfer of 64 KiB was described. That needs level 1.') :
     listed('links', 'Links', [
-      id('Rank', 'Rank'),
-      id('Remote Rank', 'Remote rank'),
-      textColumn('Link', 'Link'),
+      id('rank', 'Rank'),
+      id('remote_rank', 'Remote rank'),
+      textColumn('link', 'Link'),
       verdict,
-      column('Transfers', 'Transfers', format.count),
-      column('GB/s', 'GB/s', format.real),
-      column('Typical GB/s', 'Its kind', format.real, { help: 'GB/s of other such links, at the same sizes' }),
-      time('Excess(us)', 'Excess'),
-    ], 'the links that cost the most', 'Excess(us)')),
+      column('transfers', 'Transfers', format.count),
+      column('gb_per_s', 'GB/s', format.real),
+      column('typical_gb_per_s', 'Its kind', format.real, { help: 'GB/s of other such links, at the same sizes' }),
+      time('excess_ns', 'Excess'),
+    ], 'the links that cost the most', 'excess_ns')),
 };

@@ -16,8 +16,8 @@ const SOURCES = {
   inferred: 'inferred from the kernels that repeat',
 };
 
-const longest = (rows) => rows.reduce((most, row) => (row['Time(us)'] > most['Time(us)'] ? row : most));
-const split = (row) => [['accent', row['Busy(us)']], ['idle', row['Idle(us)']]];
+const longest = (rows) => rows.reduce((most, row) => (row.time_ns > most.time_ns ? row : most));
+const split = (row) => [['accent', row.busy_ns], ['idle', row.idle_ns]];
 
 /** Where several steps share a column, it shows the longest, so that no slow step is hidden. */
 function chart(rows) {
@@ -26,30 +26,30 @@ function chart(rows) {
     (_, i) => longest(rows.slice(i * share, (i + 1) * share)));
   const top = longest(shown);
   const part = ([colour, time]) =>
-    element(`span.is-${colour}`, { style: { height: `${(100 * time) / top['Time(us)']}%` } });
+    element(`span.is-${colour}`, { style: { height: `${(100 * time) / top.time_ns}%` } });
   const stack = (row) =>
-    element('div', { title: `Step ${row.Step}: ${format.duration(row['Time(us)'])}` }, split(row).map(part));
-  const summary = `Longest: step ${top.Step}, ${format.duration(top['Time(us)'])}`;
+    element('div', { title: `Step ${row.step}: ${format.duration(row.time_ns)}` }, split(row).map(part));
+  const summary = `Longest: step ${top.step}, ${format.duration(top.time_ns)}`;
   return [
     element('div.chart', { role: 'img', 'aria-label': `The time of each step. ${summary}` }, shown.map(stack)),
     element('p.chart-axis',
-      element('span', `Step ${rows[0].Step}`),
+      element('span', `Step ${rows[0].step}`),
       element('span', summary, share > 1 && `. A column is the longest of ${share} steps`),
-      element('span', `Step ${rows.at(-1).Step}`)),
+      element('span', `Step ${rows.at(-1).step}`)),
   ];
 }
 
 function stepTable(rows) {
-  const most = longest(rows)['Time(us)'];
+  const most = longest(rows).time_ns;
   const columns = [
-    column('Step', 'Step', format.count),
+    column('step', 'Step', format.count),
     startColumn,
-    column('Time(us)', 'Time', format.duration),
-    column('Time(us)', 'Busy and idle', (_, row) => bar(split(row), most), { style: 'wide' }),
-    column('Busy(us)', 'Busy', format.duration),
-    column('Idle(us)', 'Idle', format.duration),
-    column('Late Launches(us)', 'Late launches', format.duration, { help: 'Idle time spent waiting for the host' }),
-    column('Kernels', 'Kernels', format.count),
+    column('time_ns', 'Time', format.duration),
+    column('time_ns', 'Busy and idle', (_, row) => bar(split(row), most), { style: 'wide' }),
+    column('busy_ns', 'Busy', format.duration),
+    column('idle_ns', 'Idle', format.duration),
+    column('late_launches_ns', 'Late launches', format.duration, { help: 'Idle time spent waiting for the host' }),
+    column('kernels', 'Kernels', format.count),
   ];
   return dataTable({ label: 'Steps', rows, columns, pageSize: PAGE_SIZE }).node;
 }
@@ -62,8 +62,8 @@ function steps() {
   const source = element('p.lead');
   const body = element('div');
   function show(device) {
-    const rows = all.rows.filter((row) => row.Device_id === device);
-    const sources = new Set(rows.map((row) => SOURCES[row.Source] ?? row.Source));
+    const rows = all.rows.filter((row) => row.device_id === device);
+    const sources = new Set(rows.map((row) => SOURCES[row.source] ?? row.source));
     const kept = all.count > all.rows.length ? ' kept' : '';
     fill(source, `${format.plural(rows.length, 'step')}${kept}, ${[...sources].join(' or ')}.`);
     fill(body, rows.length > PAGE_SIZE && chart(rows), stepTable(rows));
@@ -81,19 +81,19 @@ function steps() {
 function ranges() {
   const all = table('ranges');
   const columns = [
-    nameColumn('Name', 'Range'),
-    nameColumn('Item', 'Item'),
+    nameColumn('name', 'Range'),
+    nameColumn('item', 'Item'),
     deviceColumn,
-    column('Thread', 'Thread', (thread) => String(thread ?? format.ABSENT)),
+    column('thread', 'Thread', (thread) => String(thread ?? format.ABSENT)),
     startColumn,
-    column('Time(us)', 'Host time', format.duration),
-    column('Device Time(us)', 'Device time', format.duration),
-    column('Kernels', 'Kernels', format.count),
+    column('time_ns', 'Host time', format.duration),
+    column('device_time_ns', 'Device time', format.duration),
+    column('kernels', 'Kernels', format.count),
   ];
   return all.count > 0 && element('details',
     element('summary', format.plural(all.count, 'marked range')),
     note('Ranges on the host, with the kernels that each launched.'),
-    dataTable({ label: 'Ranges', rows: all.rows, columns, sortBy: 'Time(us)', pageSize: PAGE_SIZE }).node,
+    dataTable({ label: 'Ranges', rows: all.rows, columns, sortBy: 'time_ns', pageSize: PAGE_SIZE }).node,
     leftOut(all, 'the longest ranges', 'ranges'));
 }
 

@@ -8,18 +8,18 @@ import { bar, devicePicker, leftOut, legend } from 'report/widgets.js';
 const TOP_OPERATORS = 6;
 
 function deviceSplit(row) {
-  const whole = row['Window(us)'];
-  const both = row['Overlapped(us)'];
+  const whole = row.window_ns;
+  const both = row.overlapped_ns;
   const parts = [
-    ['accent', row['Computing(us)'] - both, 'Computing'],
+    ['accent', row.computing_ns - both, 'Computing'],
     ['mixed', both, 'Both at once'],
-    ['communication', row['Communication(us)'] - both, 'Communicating'],
-    ['idle', row['Idle(us)'], 'Idle'],
+    ['communication', row.communication_ns - both, 'Communicating'],
+    ['idle', row.idle_ns, 'Idle'],
   ].filter(([, time]) => time > 0);
   const words = ([colour, time, name]) =>
     [colour, [`${name} `, element('b', format.duration(time)), ` ${format.percent((100 * time) / whole)}`]];
   return element('div.split',
-    element('p', element('strong', `Device ${row.Device_id}`), element('span', format.duration(whole))),
+    element('p', element('strong', `Device ${row.device_id}`), element('span', format.duration(whole))),
     element('div', bar(parts, whole), legend(parts.map(words))));
 }
 
@@ -37,10 +37,10 @@ function busiest() {
   const { rows } = table(byType ? 'operator_types' : 'operators');
   if (rows.length === 0) return null;
   const entry = (row) =>
-    ({ name: row[byType ? 'OP Type' : 'Name'], time: row['Total Time(us)'], detail: format.percent(row['Ratio(%)']) });
+    ({ name: row[byType ? 'op_type' : 'name'], time: row.total_time_ns, detail: format.percent(row.ratio_percent) });
   const list = element('div');
   const show = (device) =>
-    fill(list, ranking(rows.filter((row) => row.Device_id === device).slice(0, TOP_OPERATORS).map(entry), 'accent'));
+    fill(list, ranking(rows.filter((row) => row.device_id === device).slice(0, TOP_OPERATORS).map(entry), 'accent'));
   const devices = devicesOf(rows);
   show(devices[0]);
   return element('div',
@@ -51,9 +51,9 @@ function busiest() {
 
 function idleCauses() {
   const entry = (row) =>
-    ({ name: format.capitalised(row.Cause), time: row['Time(us)'], detail: format.plural(row.Count, 'gap') });
+    ({ name: format.capitalised(row.cause), time: row.time_ns, detail: format.plural(row.count, 'gap') });
   const entries = table('idle_causes').rows
-    .filter((row) => row['Time(us)'] > 0)
+    .filter((row) => row.time_ns > 0)
     .map(entry)
     .sort((a, b) => b.time - a.time);
   const title = hasSeveralDevices ? 'Idle time by cause, on all devices' : 'Idle time by cause';
@@ -62,7 +62,7 @@ function idleCauses() {
 
 function render() {
   const devices = table('device_time');
-  const used = devices.rows.filter((row) => row['Window(us)'] > 0);
+  const used = devices.rows.filter((row) => row.window_ns > 0);
   if (used.length === 0) return missingKernels('device_time');
   return [
     used.map(deviceSplit),
