@@ -21,6 +21,7 @@ target_link_libraries(npupipe_ascend PUBLIC npupipe_core npupipe_wire PRIVATE Bo
 
 npupipe_layer(npupipe_analysis ROOT analysis SOURCES analysis/*.cpp)
 target_link_libraries(npupipe_analysis PUBLIC npupipe_core Boost::json)
+include(analysis/analyses.cmake)
 
 npupipe_layer(npupipe_sim ROOT . SOURCES sim/*.cpp EXCEPT driver)
 target_link_libraries(npupipe_sim PUBLIC npupipe_wire npupipe_headers npupipe_support Boost::headers Threads::Threads)

@@ -6,6 +6,7 @@
 #include <fstream>
 
 #include "engine/outlet.hpp"
+#include "ranks/columns.hpp"
 #include "ranks/merged.hpp"
 #include "ranks/reading.hpp"
 #include "support/parsing.hpp"
@@ -104,6 +105,7 @@ core::ComponentType summaries_type() {
         .options = {list.raw(), job_size.raw()},
         .produces = core::tables,
         .make = core::make_actor<Summaries>,
+        .emitted_tables = {ranks::merged_tables.begin(), ranks::merged_tables.end()},
     };
 }
 

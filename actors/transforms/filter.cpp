@@ -9,10 +9,10 @@
 #include <stdexcept>
 
 #include "engine/outlet.hpp"
+#include "marks/marked_steps.hpp"
 #include "record/profile.hpp"
 #include "support/number_list.hpp"
 #include "support/parsing.hpp"
-#include "tables/marked_steps.hpp"
 
 namespace npupipe::actors {
 namespace {

@@ -1,117 +1,65 @@
 #include "transforms/summarize.hpp"
 
-#include <fmt/core.h>
-
-#include "answers/answers.hpp"
-#include "answers/ranges.hpp"
-#include "host/listings.hpp"
-#include "leaf_tasks/core_tables.hpp"
-#include "record/profile.hpp"
-#include "record/scope_levels.hpp"
-#include "record/table_records.hpp"
-#include "tables/api_statistic.hpp"
-#include "tables/communication_statistic.hpp"
-#include "tables/device_time.hpp"
-#include "tables/op_statistic.hpp"
-#include "tables/scope_summary.hpp"
+#include "host/host.hpp"
+#include "host/registry.hpp"
 
 namespace npupipe::actors {
 namespace {
 
-std::vector<std::unique_ptr<Analysis>> make_analyses(const CaptureRecord& record, core::Names& names) {
-    const Profile& profile = record.profile;
-    std::vector<std::unique_ptr<Analysis>> analyses;
-    analyses.push_back(std::make_unique<OpStatistic>(profile, names));
-    analyses.push_back(std::make_unique<ApiStatistic>(
-        profile.rules.lists_calls_before_start ? INT64_MIN : record.capture.start_ns, names));
-    analyses.push_back(std::make_unique<DeviceTime>(names));
-    analyses.push_back(std::make_unique<CommunicationStatistic>());
-    return analyses;
+const Option<Choices>& analyses_option() {
+    static const std::string choices = [] {
+        std::string text = "all|none";
+        for (const AnalysisType& type : analysis_types()) {
+            if (!type.is_vendors) text.append("|").append(type.name);
+        }
+        return text;
+    }();
+    static const Option<Choices> option =
+        Option{"analyses", Choices{"all"},
+               "The analyses to run, with those that they use. The vendor's tables are always made, and `none` makes "
+               "only those"}
+            .among(choices.c_str());
+    return option;
 }
 
-void require_same(const CaptureRecord& known, const CaptureRecord& given) {
-    const auto identity = [](const CaptureRecord& record) {
-        return std::tuple{record.capture.start_ns, record.capture.process, record.capture.device_count};
-    };
-    if (identity(known) == identity(given)) return;
-    throw std::runtime_error(fmt::format("works on one capture, but its inputs bring two: '{}' and '{}'",
-                                         core::view(known.profile.origin), core::view(given.profile.origin)));
+std::vector<AnalysisType> analyses_of(const Options& options) {
+    const Choices chosen = options[analyses_option()];
+    return chosen_analyses([&](std::string_view name) { return chosen.contains("all") || chosen.contains(name); });
+}
+
+std::string check_analyses(const Options& options) {
+    const Choices chosen = options[analyses_option()];
+    const bool is_contradictory = chosen.contains("none") && std::string_view{chosen.joined()} != "none";
+    return is_contradictory ? "analyses: 'none' cannot stand beside other choices" : "";
 }
 
 class Summarize final : public core::Actor {
 public:
-    Summarize(const Options& /*options*/, core::Outlet& outlet) : outlet_{outlet} {}
+    Summarize(const Options& options, core::Outlet& outlet)
+        : outlet_{outlet}, host_{analyses_of(options), outlet.names(), outlet.account()} {}
 
     void on_batch(core::BatchRef batch) override {
-        if (batch->holds<CaptureRecord>()) {
-            const CaptureRecord& record = batch->records<CaptureRecord>().front();
-            if (capture_) return require_same(capture_->records<CaptureRecord>().front(), record);
-            capture_ = batch;
-            analyses_ = make_analyses(record, outlet_.names());
-            const Listing::Context context{record.profile, outlet_.names(), outlet_.account()};
-            for (const auto make : listing_makers) listings_.push_back(make(context));
-            listings_.push_back(make_answers(context, batch->records<CaptureRecord>().front().capture, ranges_));
-        } else if (batch->holds<npupipe_task>()) {
-            for (const auto& analysis : analyses_) analysis->on_tasks(batch->records<npupipe_task>());
-            for (const auto& listing : listings_) listing->on_tasks(batch->records<npupipe_task>());
-            outlet_.account().consumed += batch->size();
-        } else if (batch->holds<npupipe_span>()) {
-            on_spans(batch->records<npupipe_span>());
-            outlet_.account().consumed += batch->size();
-        } else if (batch->holds<CoreRound>()) {
-            cores_.on_round(batch->records<CoreRound>().front());
-            outlet_.account().consumed += batch->size();
-        } else if (batch->holds<npupipe_core_task>()) {
-            cores_.on_tasks(batch->records<npupipe_core_task>());
-            outlet_.account().consumed += batch->size();
-        } else if (batch->kind() >= first_table_record_kind) {
-            for (const auto& listing : listings_) listing->on_records(*batch);
-            outlet_.account().consumed += batch->size();
-        } else if (batch->holds<npupipe_loss>()) {
-            for (const auto& listing : listings_) listing->on_losses(batch->records<npupipe_loss>());
-        } else {
-            outlet_.account().drop(core::reason::not_wanted, batch->size());
-        }
-        write(outlet_.pool().make<npupipe_table>(), false);
+        host_.add(batch);
+        write(false);
     }
 
     void on_flush() override {
-        for (const auto& listing : listings_) listing->flush();
-        write(outlet_.pool().make<npupipe_table>(), false);
+        host_.flush();
+        write(false);
     }
 
-    void finish(npupipe_ending /*ending*/) override {
-        core::BatchRef tables = outlet_.pool().make<npupipe_table>();
-        for (const auto& analysis : analyses_) analysis->table(outlet_.names()).write_to(*tables);
-        scopes_.table(outlet_.names()).write_to(*tables);
-        write(std::move(tables), true);
-    }
+    void finish(npupipe_ending /*ending*/) override { write(true); }
 
 private:
-    void write(core::BatchRef tables, bool is_last) {
-        for (const auto& listing : listings_) listing->write(*tables, is_last);
-        cores_.write(*tables, is_last);
+    void write(bool is_last) {
+        core::BatchRef tables = outlet_.pool().make<npupipe_table>();
+        host_.write(*tables, is_last);
         outlet_.account().created += tables->size();
         outlet_.emit(std::move(tables));
     }
 
-    /// A batch has one source. Scopes need no capture, and stay out of its tables.
-    void on_spans(std::span<const npupipe_span> spans) {
-        if (is_from_scope_profiler(spans.front())) {
-            ranges_.add_scopes(spans);
-            return scopes_.on_spans(spans);
-        }
-        for (const auto& analysis : analyses_) analysis->on_spans(spans);
-        for (const auto& listing : listings_) listing->on_spans(spans);
-    }
-
     core::Outlet& outlet_;
-    core::BatchRef capture_;
-    Ranges ranges_{outlet_.names(), outlet_.account()};
-    std::vector<std::unique_ptr<Analysis>> analyses_;
-    std::vector<std::unique_ptr<Listing>> listings_;
-    CoreTables cores_{outlet_.names()};
-    ScopeSummary scopes_{outlet_.names(), outlet_.account()};
+    AnalysisHost host_;
 };
 
 }  // namespace
@@ -122,10 +70,13 @@ core::ComponentType summarize_type() {
         .help =
             "Makes the findings, and the tables of totals, idle time, steps, ranges, memory and cores. It passes on "
             "nothing else.",
+        .options = {analyses_option().raw()},
         .accepts = core::timed_records | core::tables,
         .consumes = core::timed_records | core::tables,
         .produces = core::tables,
+        .check = check_analyses,
         .make = core::make_actor<Summarize>,
+        .emitted_tables = tables_of_analyses(),
     };
 }
 

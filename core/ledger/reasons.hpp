@@ -130,6 +130,9 @@ inline constexpr Reason steps_absent{"steps_absent", NPUPIPE_DOUBTED, "filter(s)
 inline constexpr Reason mark_unpaired{"mark_unpaired", NPUPIPE_DOUBTED,
                                       "device mark(s) belong to no whole step, iteration or range",
                                       "They are left out. The capture began or ended inside one."};
+inline constexpr Reason kernel_out_of_order{
+    "kernel_out_of_order", NPUPIPE_DOUBTED, "kernel(s) reached `summarize` too far out of order to be sorted",
+    "Busy and idle time may miss the first part of each. Give `correlate` the option `order: start`."};
 inline constexpr Reason range_early{
     "range_early", NPUPIPE_DOUBTED, "kernel(s) came after the ranges around their launch had been reported",
     "Those ranges may lack them. Wait for the device before a flush, or record fewer scopes."};

@@ -4,8 +4,8 @@
 #include <functional>
 #include <string>
 
+#include "answers/self_time.hpp"
 #include "scopes/dump_parser.hpp"
-#include "tables/self_time.hpp"
 
 namespace npupipe::test {
 namespace {

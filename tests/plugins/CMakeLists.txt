@@ -1,5 +1,5 @@
 # The plugins that the tests load are *.c and *.cc, which keeps them out of the test program.
-npupipe_tests(plugin_tests . npupipe_core Boost::json ${CMAKE_DL_LIBS})
+npupipe_tests(plugin_tests . npupipe_analysis Boost::json ${CMAKE_DL_LIBS})
 target_compile_definitions(plugin_tests PRIVATE
     NPUPIPE_BUNDLED_DIR="$<TARGET_FILE_DIR:npupipe_sink_csv>" NPUPIPE_FIXTURE_DIR="${CMAKE_CURRENT_BINARY_DIR}")
 add_dependencies(plugin_tests npupipe_plugins)

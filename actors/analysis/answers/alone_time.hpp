@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "answers/operators.hpp"
-#include "answers/task_order.hpp"
+#include "host/task_order.hpp"
 
 namespace npupipe::actors {
 

@@ -263,10 +263,10 @@ std::vector<Finding> findings_of(const Evidence& evidence) {
     return findings;
 }
 
-core::TableBuilder findings_table(std::vector<Finding> findings, bool names_devices, core::Names& names) {
+core::TableBuilder list_findings(std::vector<Finding> findings, bool names_devices, core::Names& names) {
     namespace cell = core::cell;
     std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) { return a.ns > b.ns; });
-    core::TableBuilder table{names, "findings", {"Kind", "Device_id", "Time(us)", "Share(%)", "Finding", "Advice"}};
+    core::TableBuilder table{names, findings_table};
     std::set<std::pair<std::string_view, core::Name>> listed;
     for (const Finding& finding : findings) {
         const bool is_remark = finding.ns == 0;

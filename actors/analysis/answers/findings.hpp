@@ -13,6 +13,13 @@
 
 namespace npupipe::actors {
 
+inline constexpr auto findings_table = declare_table(
+    "findings", "A row for each finding, the largest first.",
+    column::text("kind", "Kind", "The kind of finding, as a word for scripts"), column::device,
+    column::duration("time_ns", "Time(us)", "The time at stake; empty for a remark"),
+    column::real("share_percent", "Share(%)", "The share that the finding quotes").in("%"),
+    column::text("finding", "Finding", "What was found"), column::text("advice", "Advice", "What to try"));
+
 /// All that is known of one device at the end.
 struct Evidence {
     std::uint32_t device;
@@ -39,6 +46,6 @@ struct Finding {
 std::vector<Finding> findings_of(const Evidence& evidence);
 
 /// Largest first. Where devices share a finding, that of the one with the most at stake stands for all.
-core::TableBuilder findings_table(std::vector<Finding> findings, bool names_devices, core::Names& names);
+core::TableBuilder list_findings(std::vector<Finding> findings, bool names_devices, core::Names& names);
 
 }  // namespace npupipe::actors

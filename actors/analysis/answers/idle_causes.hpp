@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "answers/host_calls.hpp"
-#include "answers/task_order.hpp"
+#include "host/task_order.hpp"
 
 namespace npupipe::actors {
 

@@ -1,7 +1,7 @@
 #include "answers/idle_totals.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <map>
 
 namespace npupipe::actors {
 
@@ -58,32 +58,6 @@ void IdleTotals::add_follower_rows(std::uint32_t device, core::Names& names, cor
         table.add_row({cell::integer(device), cell::text(name), cell::integer(follower.count),
                        cell::duration(follower.times.sum()), cell::text(names.intern(follower.times.largest()))});
     }
-}
-
-void write_idle_tables(const std::map<std::uint32_t, const IdleTotals*>& devices, core::Names& names,
-                       core::Batch& tables) {
-    core::TableBuilder causes{names, "idle_causes", {"Cause", "Count", "Time(us)"}};
-    core::TableBuilder gaps{
-        names, "idle_gaps", {"Device_id", "Start(us)", "Time(us)", "Cause", "Previous", "Next", "Stream", "Call"}};
-    core::TableBuilder followers{names, "idle_followers", {"Device_id", "Name", "Count", "Time(us)", "Cause"}};
-    ByCause times;
-    ByCause counts;
-    for (const auto& [id, device] : devices) {
-        times += device->times();
-        counts += device->counts();
-        device->add_gap_rows(id, names, gaps);
-        device->add_follower_rows(id, names, followers);
-    }
-
-    std::array<std::size_t, cause_names.size()> order{};
-    std::iota(order.begin(), order.end(), 0);
-    std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return times.values[a] > times.values[b]; });
-    for (const std::size_t i : order) {
-        if (counts.values[i] == 0) continue;
-        causes.add_row({cell::text(names.intern(cause_names[i])), cell::integer(counts.values[i]),
-                        cell::duration(times.values[i])});
-    }
-    for (const core::TableBuilder* table : {&causes, &gaps, &followers}) table->write_to(tables);
 }
 
 }  // namespace npupipe::actors

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <map>
 #include <vector>
 
 #include "answers/idle_causes.hpp"
@@ -41,9 +40,5 @@ private:
     boost::unordered_flat_map<core::Name, Follower> followers_;
     boost::unordered_flat_map<core::Name, std::int64_t> calls_;
 };
-
-/// Appends idle_causes, idle_gaps and idle_followers.
-void write_idle_tables(const std::map<std::uint32_t, const IdleTotals*>& devices, core::Names& names,
-                       core::Batch& tables);
 
 }  // namespace npupipe::actors

@@ -4,7 +4,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <utility>
 
-#include "host/analysis.hpp"
+#include "support/saturated_sum.hpp"
 
 namespace npupipe::actors {
 namespace {

@@ -13,17 +13,10 @@ npupipe_cell real(std::optional<double> value, double scale = 1) {
     return value ? cell::real(*value * scale) : npupipe_cell{};
 }
 
-std::vector<std::string_view> columns_of(By by) {
-    std::vector<std::string_view> columns{"Device_id"};
-    if (by != By::type) columns.emplace_back("Name");
-    columns.emplace_back("OP Type");
-    if (by == By::shape) columns.emplace_back("Input Shapes");
-    columns.insert(columns.end(),
-                   {"Count", "Total Time(us)", "Avg Time(us)", "Ratio(%)", "Non-overlapped(us)", "Median(us)",
-                    "P99(us)", "Median Low(us)", "Median High(us)", "P25(us)", "P75(us)", "Verdict", "Cycles"});
-    for (const Pipe& pipe : pipes) columns.push_back(pipe.header);
-    columns.insert(columns.end(), {"Block Imbalance(%)", "GB/s", "TFLOP/s"});
-    return columns;
+TableType type_of(By by) {
+    if (by == By::name) return operators_table;
+    if (by == By::type) return operator_types_table;
+    return operator_shapes_table;
 }
 
 /// How far from the middle the median of another such run may rank: three standard deviations, and at least a tenth.
@@ -47,8 +40,7 @@ core::TableBuilder operator_table(core::Names& names, By by, std::span<const Ope
     std::map<std::uint32_t, Durations> devices;
     for (const OperatorTotals& row : device_totals) devices[row.device].merge(row.durations);
 
-    const char* name = by == By::name ? "operators" : by == By::type ? "operator_types" : "operator_shapes";
-    core::TableBuilder table{names, name, columns_of(by)};
+    core::TableBuilder table{names, type_of(by)};
     std::vector<npupipe_cell> cells;
     for (const OperatorTotals& row : rows) {
         cells = {cell::integer(row.device)};

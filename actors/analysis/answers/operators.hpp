@@ -6,9 +6,9 @@
 #include <string>
 #include <vector>
 
+#include "answers/durations.hpp"
 #include "answers/pipes.hpp"
 #include "answers/quantiles.hpp"
-#include "host/analysis.hpp"
 #include "record/profile.hpp"
 
 namespace npupipe::actors {

@@ -7,7 +7,7 @@
 #include <string>
 #include <vector>
 
-#include "answers/task_order.hpp"
+#include "host/task_order.hpp"
 
 namespace npupipe::actors {
 

@@ -7,13 +7,6 @@
 
 namespace npupipe::actors {
 
-core::TableBuilder Steps::make_table(core::Names& names) {
-    return {names,
-            "steps",
-            {"Device_id", "Step", "Source", "Start(us)", "Time(us)", "Kernels", "Busy(us)", "Idle(us)",
-             "Late Launches(us)", "Computing(us)"}};
-}
-
 void Steps::add(const TaskFacts& kernel, const Stretch& stretch) {
     if (has_framework_steps_) {
         if (kernel.step != NPUPIPE_NONE) add_marked(kernel.step, stretch);

@@ -6,29 +6,11 @@
 #include <vector>
 
 #include "answers/quantiles.hpp"
-#include "answers/task_order.hpp"
+#include "host/task_order.hpp"
+#include "marks/marked_steps.hpp"
 #include "table/table_builder.hpp"
-#include "tables/marked_steps.hpp"
 
 namespace npupipe::actors {
-
-/// What a kernel, or a step, adds to its device's time. The gap before a kernel counts with it.
-struct Stretch {
-    std::int64_t start_ns;  ///< on the host's clock, like the next
-    std::int64_t end_ns;
-    std::int64_t busy_ns;
-    std::int64_t idle_ns;
-    std::int64_t late_ns;  ///< of that
-    std::int64_t computing_ns = 0;
-
-    void operator+=(const Stretch& later) {
-        end_ns = std::max(end_ns, later.end_ns);
-        busy_ns += later.busy_ns;
-        idle_ns += later.idle_ns;
-        late_ns += later.late_ns;
-        computing_ns += later.computing_ns;
-    }
-};
 
 class Steps {
 public:
@@ -45,8 +27,7 @@ public:
         Quantiles times;
     };
 
-    static core::TableBuilder make_table(core::Names& names);
-
+    /// It adds rows to a table of steps.
     Steps(std::uint32_t device, bool has_framework_steps, core::Names& names, core::TableBuilder& table)
         : device_{device}, has_framework_steps_{has_framework_steps}, names_{names}, table_{table} {}
 

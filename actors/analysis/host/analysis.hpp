@@ -1,18 +1,47 @@
-// What `summarize` asks of an analysis: take records as they stream by, and give tables at the end.
+// What an analysis is: it takes records as they stream by, and makes tables of them.
 #pragma once
 
-#include <npupipe/plugin.h>
-
-#include <algorithm>
-#include <cstdint>
-#include <limits>
+#include <any>
+#include <map>
+#include <memory>
+#include <set>
 #include <span>
+#include <string_view>
+#include <typeindex>
+#include <vector>
 
-#include "support/saturated_sum.hpp"
-#include "table/table_builder.hpp"
+#include "host/task_order.hpp"
+#include "ledger/account.hpp"
+#include "record/profile.hpp"
+#include "record/table_records.hpp"
+#include "table/row_window.hpp"
 
 namespace npupipe::actors {
 
+namespace cell = core::cell;
+
+/// What the analyses of one run have in common. It outlives them.
+struct AnalysisContext {
+    core::Names& names;
+    core::Account& account;
+    std::set<std::string_view> running;  ///< the names of the analyses
+
+    // These are empty until a profile has come.
+    bool has_profile = false;
+    npupipe_capture capture{};
+    Profile profile;
+
+    bool has(npupipe_capture_flag flag) const { return (capture.flags & flag) != 0; }
+
+    /// The run's one object of this type. An analysis leaves results there for those that use it.
+    template <class Results>
+    Results& shared() {
+        return *std::any_cast<Results>(&shared_results.try_emplace(typeid(Results), Results{}).first->second);
+    }
+    std::map<std::type_index, std::any> shared_results;
+};
+
+/// It gets only the calls for the records that its type needs.
 class Analysis {
 public:
     Analysis() = default;
@@ -20,31 +49,60 @@ public:
     Analysis& operator=(const Analysis&) = delete;
     virtual ~Analysis() = default;
 
-    virtual void on_tasks(std::span<const npupipe_task> /*tasks*/) {}
+    /// Whole tasks, in any order. `facts` has what is kept of each while it waits to be put in order of start.
+    virtual void on_tasks(std::span<const npupipe_task> /*tasks*/, std::span<TaskFacts> /*facts*/) {}
+    virtual void on_tasks_by_start(std::span<OrderedTask> /*tasks*/) {}
     virtual void on_spans(std::span<const npupipe_span> /*spans*/) {}
+    virtual void on_scopes(std::span<const npupipe_span> /*scopes*/) {}
+    /// A batch of any other kind. `records_of` picks out the wanted ones.
+    virtual void on_records(core::Batch& /*batch*/) {}
 
-    /// Gives its table even without rows, so that a sink can remove an earlier run's. No order may depend on name ids.
-    virtual core::TableBuilder table(core::Names& names) const = 0;
+    /// The embedding program wants what can be said so far.
+    virtual void flush() {}
+    /// There are no more records. Every analysis gets this call before any gets its last call of `write`.
+    virtual void finish() {}
+
+    /// Appends the rows that are due. The last call gives each table, even without rows, so that a sink can tell that
+    /// the analysis ran. No order of rows may depend on the ids of names.
+    virtual void write(core::Batch& tables, bool is_last) = 0;
 };
 
-/// The count, sum and extremes of some durations.
-struct Durations {
-    std::int64_t count = 0;
-    std::int64_t total_ns = 0;
-    std::int64_t least_ns = std::numeric_limits<std::int64_t>::max();
-    std::int64_t most_ns = 0;
-
-    void add(std::int64_t ns) { merge({1, ns, ns, ns}); }
-    void merge(const Durations& other) {
-        count += other.count;
-        total_ns = saturated_sum(total_ns, other.total_ns);
-        least_ns = std::min(least_ns, other.least_ns);
-        most_ns = std::max(most_ns, other.most_ns);
-    }
-
-    double percent_of(const Durations& whole) const {
-        return whole.total_ns == 0 ? 0 : 100 * static_cast<double>(total_ns) / static_cast<double>(whole.total_ns);
-    }
+/// The records that an analysis needs. Join them with '|'.
+namespace need {
+enum : std::uint8_t {
+    tasks = 1 << 0,
+    tasks_by_start = 1 << 1,
+    spans = 1 << 2,    ///< of a profile
+    scopes = 1 << 3,   ///< the spans of the scope profiler
+    records = 1 << 4,  ///< those of record/table_records.hpp, losses, and core tasks with their rounds
 };
+}
+
+/// Each file `analyses/NAME.cpp` defines a function `NAME_analysis()` that returns one. The build finds those files.
+struct AnalysisType {
+    const char* name;
+    std::vector<TableType> tables;
+    unsigned needs;
+    std::unique_ptr<Analysis> (*make)(AnalysisContext& context);
+    /// The analyses whose results it reads. They run whenever it does.
+    std::vector<std::string_view> uses;
+    /// The vendor's tools write its tables too. It always runs.
+    bool is_vendors = false;
+    /// Any other analysis is made when a profile comes, and so writes nothing in a run that has none.
+    bool runs_without_profile = false;
+};
+
+template <class Class>
+std::unique_ptr<Analysis> make_analysis(AnalysisContext& context) {
+    return std::make_unique<Class>(context);
+}
+
+/// The batch's records if they are of this type, and else none.
+template <class Record>
+std::span<const Record> records_of(core::Batch& batch) {
+    return batch.holds<Record>() ? batch.records<Record>() : std::span<Record>{};
+}
+
+inline npupipe_cell kibibytes(double bytes) { return cell::real(bytes / 1024); }
 
 }  // namespace npupipe::actors

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cstdint>
 
-#include "host/analysis.hpp"
+#include "support/saturated_sum.hpp"
 
 namespace npupipe::actors {
 

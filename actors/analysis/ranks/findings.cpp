@@ -1,6 +1,7 @@
 // Puts what the merge found into a few sentences, each with what to try.
 #include <fmt/format.h>
 
+#include "ranks/columns.hpp"
 #include "ranks/merged.hpp"
 #include "support/layout.hpp"
 
@@ -160,10 +161,10 @@ std::string spell_numbers(const std::vector<std::int64_t>& rising) {
     return fmt::format("{}{}", fmt::join(ranges, ", "), more);
 }
 
-core::TableBuilder findings_table(const Merged& merged, core::Names& names) {
+core::TableBuilder list_findings(const Merged& merged, core::Names& names) {
     std::vector<Finding> findings = slow_findings(merged);
     add_remarks(merged.cluster, findings);
-    core::TableBuilder table{names, "findings", {"Kind", "Time(us)", "Share(%)", "Finding", "Advice"}};
+    core::TableBuilder table{names, findings_table};
     for (const Finding& finding : findings) {
         const bool is_remark = finding.ns == 0;
         table.add_row(

@@ -4,6 +4,7 @@
 #include <array>
 
 #include "ranks/alignment.hpp"
+#include "ranks/columns.hpp"
 #include "ranks/peers.hpp"
 
 namespace npupipe::actors::ranks {
@@ -23,11 +24,7 @@ public:
 
     /// It has no path in it, so that it is the same wherever the captures were read.
     void ranks() {
-        core::TableBuilder table{
-            names_,
-            "ranks",
-            {"Rank", "Host", "Device_id", "Status", "Verdict", "Cause", "Computing(us)", "Communication(us)",
-             "Overlapped(us)", "Free(us)", "Excess(%)", "Arrives Last(%)", "Clock Offset(us)", "Clock Error(us)"}};
+        core::TableBuilder table{names_, ranks_table};
         auto missing = cluster_.missing.begin();
         const auto add_missing_below = [&](std::int64_t number) {
             for (; missing != cluster_.missing.end() && *missing < number; ++missing) {
@@ -56,10 +53,7 @@ public:
     }
 
     void clocks() {
-        core::TableBuilder table{
-            names_,
-            "rank_clocks",
-            {"Rank", "Reference", "At(us)", "Offset(us)", "Drift(ppm)", "Error(us)", "Collectives"}};
+        core::TableBuilder table{names_, rank_clocks_table};
         for (const Rank& rank : cluster_.ranks) {
             if (!rank.clock) continue;
             const ClockLine& line = *rank.clock;
@@ -71,8 +65,7 @@ public:
     }
 
     void sources() {
-        core::TableBuilder table{
-            names_, "rank_sources", {"Rank", "Numbered By", "Device_id", "Start(us)", "Used", "Summary"}};
+        core::TableBuilder table{names_, rank_sources_table};
         for (const std::vector<Rank>* ranks : {&cluster_.ranks, &cluster_.repeated}) {
             for (const Rank& rank : *ranks) {
                 add(table, {cell::integer(rank.number), word(rank.number_source), cell::integer(rank.device),
@@ -94,8 +87,7 @@ public:
         std::map<std::int64_t, Peers> peers;
         for (auto& [number, values] : own_times) peers.emplace(number, Peers{std::move(values)});
 
-        core::TableBuilder table{
-            names_, "rank_steps", {"Rank", "Step", "Start(us)", "Time(us)", "Computing(us)", "Free(us)", "Excess(us)"}};
+        core::TableBuilder table{names_, rank_steps_table};
         for (const Rank& rank : cluster_.ranks) {
             for (const Step& step : rank.steps) {
                 const double own = own_ns(step);
@@ -109,10 +101,7 @@ public:
     }
 
     void arrivals() {
-        core::TableBuilder table{
-            names_,
-            "arrivals",
-            {"Group", "Step", "Index", "Name", "Ranks", "Last Rank", "Arrival(us)", "Wait(us)", "Transfer(us)"}};
+        core::TableBuilder table{names_, arrivals_table};
         for (const Arrival& arrival : merged_.arrivals) {
             const Collective& run = *arrival.collective;
             add(table, {word(arrival.group), run.step == no_step ? npupipe_cell{} : cell::integer(run.step),
@@ -124,8 +113,7 @@ public:
     }
 
     void causes() {
-        core::TableBuilder table{
-            names_, "rank_causes", {"Rank", "Kind", "Name", "Time(us)", "Typical(us)", "Excess(us)"}};
+        core::TableBuilder table{names_, rank_causes_table};
         for (const Explanation& each : merged_.explanations) {
             add(table, {cell::integer(each.rank->number), word(each.kind), cell::text(each.name), duration(each.ns),
                         duration(each.typical_ns), duration(each.ns - each.typical_ns)});
@@ -134,10 +122,7 @@ public:
     }
 
     void links() {
-        core::TableBuilder table{
-            names_,
-            "links",
-            {"Rank", "Remote Rank", "Link", "Transfers", "Bytes", "GB/s", "Typical GB/s", "Excess(us)", "Verdict"}};
+        core::TableBuilder table{names_, links_table};
         for (const Link& link : merged_.links) {
             add(table, {cell::integer(link.rank->number),
                         link.remote == nullptr ? npupipe_cell{} : cell::integer(link.remote->number), word(link.kind),
@@ -188,7 +173,7 @@ Merged::Merged(std::vector<Rank> ranks, std::int64_t least_size) : cluster{std::
 }
 
 void send_tables(const Merged& merged, core::Names& names, const std::function<void(core::TableBuilder&)>& send) {
-    core::TableBuilder findings = findings_table(merged, names);
+    core::TableBuilder findings = list_findings(merged, names);
     send(findings);
     Tables tables{merged, names, send};
     tables.ranks();

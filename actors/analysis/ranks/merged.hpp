@@ -23,7 +23,7 @@ struct Merged {
 /// Gives each table to `send`, a long one in pieces.
 void send_tables(const Merged& merged, core::Names& names, const std::function<void(core::TableBuilder&)>& send);
 
-core::TableBuilder findings_table(const Merged& merged, core::Names& names);
+core::TableBuilder list_findings(const Merged& merged, core::Names& names);
 
 /// Such as "3, 8-11 and 2 more".
 std::string spell_numbers(const std::vector<std::int64_t>& rising);

@@ -1,5 +1,5 @@
 // The rules by which a device's marks make iterations and steps.
-#include "tables/iterations.hpp"
+#include "marks/iterations.hpp"
 
 #include <gmock/gmock.h>
 

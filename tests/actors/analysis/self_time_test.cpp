@@ -1,4 +1,4 @@
-#include "tables/self_time.hpp"
+#include "answers/self_time.hpp"
 
 #include <gtest/gtest.h>
 

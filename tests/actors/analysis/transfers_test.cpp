@@ -1,16 +1,14 @@
 // The time of a transfer by RDMA, whose own task only rings a doorbell.
-#include <gtest/gtest.h>
-#include <npupipe/records.hpp>
+#include <gmock/gmock.h>
 
-#include "host/listings.hpp"
+#include "actors/analysis/hosted.hpp"
 
 namespace npupipe::actors {
 namespace {
 
 TEST(Transfers, ByRdmaLastUntilTheFourthTaskAfterTheirRun) {
-    core::Names names;
-    core::Account account;
-    core::BatchPool pool;
+    Hosted run{"transfers"};
+    core::Names& names = run.names;
     npupipe_communication send{};
     send.group = names.intern("world");
     send.rank_count = 2;
@@ -20,21 +18,13 @@ TEST(Transfers, ByRdmaLastUntilTheFourthTaskAfterTheirRun) {
     send.transport = names.intern("RDMA");
     send.bytes = 1 << 20;
 
-    std::vector<npupipe_task> tasks;
+    std::int64_t start_ns = 0;
     for (const npupipe_communication* facts : {&send, &send, &signal, &signal, &signal, &signal, &signal}) {
-        const std::int64_t start_ns = 1000 * std::ssize(tasks);
-        tasks.push_back({.start_ns = start_ns, .end_ns = start_ns + 900, .communication = facts});
+        run.add(npupipe_task{.start_ns = start_ns, .end_ns = start_ns + 900, .communication = facts});
+        start_ns += 1000;
     }
-    const Profile profile;
-    const auto transfers = make_transfers({profile, names, account});
-    transfers->on_tasks(tasks);
-    const core::BatchRef batch = pool.make<npupipe_table>();
-    transfers->write(*batch, true);
-
-    const Table table{batch->records<npupipe_table>()[0]};
-    ASSERT_EQ(table.row_count(), 1);
-    EXPECT_EQ(table.row(0)[table.find_column("Bytes").value()].value.integer, 2 << 20);
-    EXPECT_EQ(table.row(0)[table.find_column("Time(us)").value()].value.integer, 5900);
+    EXPECT_THAT(run.integers("transfers", "bytes"), testing::ElementsAre(2 << 20));
+    EXPECT_THAT(run.integers("transfers", "time_ns"), testing::ElementsAre(5900));
 }
 
 }  // namespace

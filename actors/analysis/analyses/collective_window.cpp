@@ -1,0 +1,80 @@
+// Splits a device's time between its first and its last communication operator. All ranks are in step at those two, so
+// what comes before and after, such as a late start of the profiler, does not count against any.
+#include "host/analysis.hpp"
+
+namespace npupipe::actors {
+namespace {
+
+constexpr auto collective_window_table = declare_table(
+    "collective_window", "A row for each device: its time from the end of its first collective to the end of its last.",
+    column::device, column::integer("collectives", "Collectives", "How many collectives it ran after the first"),
+    column::duration("time_ns", "Time(us)", "The length of that window"),
+    column::duration("computing_ns", "Computing(us)", "The time in which it was computing"),
+    column::duration("communication_ns", "Communication(us)",
+                     "The time in which it was communicating or waiting for other ranks"),
+    column::duration("free_ns", "Free(us)", "The time in which it did neither"),
+    column::duration("late_launches_ns", "Late Launches(us)",
+                     "The part of the free time in which the host launched late"));
+
+class CollectiveWindow final : public Analysis {
+public:
+    explicit CollectiveWindow(AnalysisContext& context) : names_{context.names} {}
+
+    void on_tasks_by_start(std::span<OrderedTask> tasks) override {
+        for (const OrderedTask& task : tasks) {
+            if (task.is_kernel()) devices_.of(task.device).add(task);
+        }
+    }
+
+    void write(core::Batch& tables, bool is_last) override {
+        if (!is_last) return;
+        core::TableBuilder table{names_, collective_window_table};
+        for (const auto& [id, window] : devices_) {
+            if (window.collectives == 0) continue;
+            table.add_row({cell::integer(id), cell::integer(window.collectives),
+                           cell::duration(window.end_ns - window.start_ns), cell::duration(window.within.computing_ns),
+                           cell::duration(window.communication_ns), cell::duration(window.within.idle_ns),
+                           cell::duration(window.within.late_ns)});
+        }
+        table.write_to(tables);
+    }
+
+private:
+    struct Window {
+        bool is_open = false;
+        std::int64_t start_ns = 0;
+        std::int64_t end_ns = 0;
+        std::int64_t collectives = 0;  ///< after the first
+        std::int64_t communication_ns = 0;
+        Stretch so_far{};
+        Stretch within{};
+
+        void add(const OrderedTask& kernel) {
+            if (is_open) so_far += kernel.stretch;
+            if (kernel.role != Role::communicating) return;
+            if (!std::exchange(is_open, true)) {
+                start_ns = end_ns = kernel.end_ns;
+                return;
+            }
+            ++collectives;
+            communication_ns += kernel.cut.work.ns();
+            end_ns = std::max(end_ns, kernel.end_ns);
+            within = so_far;
+        }
+    };
+
+    core::Names& names_;
+    PerDevice<Window> devices_;
+};
+
+}  // namespace
+
+AnalysisType collective_window_analysis() {
+    return {.name = "collective_window",
+            .tables = {collective_window_table},
+            .needs = need::tasks_by_start,
+            .make = make_analysis<CollectiveWindow>,
+            .uses = {"idle"}};
+}
+
+}  // namespace npupipe::actors

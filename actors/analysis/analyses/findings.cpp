@@ -1,0 +1,51 @@
+// Puts the results of the other analyses into words.
+#include "answers/findings.hpp"
+
+#include "answers/results.hpp"
+#include "host/analysis.hpp"
+
+namespace npupipe::actors {
+namespace {
+
+class FindingsAnalysis final : public Analysis {
+public:
+    explicit FindingsAnalysis(AnalysisContext& context) : context_{context} {}
+
+    void write(core::Batch& tables, bool is_last) override {
+        if (!is_last) return;
+        auto& results = context_.shared<Results>();
+        const PipeCounters counters{context_.profile.pipe_counters};
+        std::vector<Finding> findings;
+        for (const auto& [id, device] : results.devices) {
+            const auto [first, last] =
+                std::equal_range(results.operators.begin(), results.operators.end(), OperatorTotals{id},
+                                 [](const auto& a, const auto& b) { return a.device < b.device; });
+            const std::vector<Finding> more = findings_of({id,
+                                                           device.busy_ns,
+                                                           device.idle,
+                                                           {first, last},
+                                                           counters,
+                                                           device.sequences,
+                                                           device.steps,
+                                                           device.clock,
+                                                           context_.has(NPUPIPE_CAPTURE_THINNED)});
+            findings.insert(findings.end(), more.begin(), more.end());
+        }
+        list_findings(std::move(findings), context_.profile.devices.size() > 1, context_.names).write_to(tables);
+    }
+
+private:
+    AnalysisContext& context_;
+};
+
+}  // namespace
+
+AnalysisType findings_analysis() {
+    return {.name = "findings",
+            .tables = {findings_table},
+            .needs = 0,
+            .make = make_analysis<FindingsAnalysis>,
+            .uses = {"device_time", "idle", "clock", "operators", "fusion", "steps", "cores"}};
+}
+
+}  // namespace npupipe::actors

@@ -1,0 +1,138 @@
+// Why each device was idle. It also gives each kernel its stretch of the device's time.
+#include <numeric>
+
+#include "answers/results.hpp"
+#include "host/analysis.hpp"
+
+namespace npupipe::actors {
+namespace {
+
+constexpr auto idle_causes_table = declare_table("idle_causes", "A row for each cause of idle time, over all devices.",
+                                                 column::text("cause", "Cause", "Why no kernel was running"),
+                                                 column::integer("count", "Count", "In how many gaps it had a part"),
+                                                 column::duration("time_ns", "Time(us)", "Its time"));
+
+constexpr auto idle_gaps_table = declare_table(
+    "idle_gaps", "A row for each of a device's 100 longest gaps between kernels.", column::device,
+    column::instant("start_ns", "Start(us)", "When the gap began, on the host's clock"),
+    column::duration("time_ns", "Time(us)", "How long it lasted"), column::text("cause", "Cause", "Its largest cause"),
+    column::text("previous", "Previous", "The kernel before it"), column::text("next", "Next", "The kernel after it"),
+    column::integer("stream", "Stream", "That kernel's stream"),
+    column::text("call", "Call", "The API call that the launching thread was in, if that was the cause"));
+
+constexpr auto idle_followers_table = declare_table(
+    "idle_followers", "A row for each of a device's 100 operators that follow the most idle time.", column::device,
+    column::text("name", "Name", "The operator's name"), column::integer("count", "Count", "How many gaps it ended"),
+    column::duration("time_ns", "Time(us)", "Their time"), column::text("cause", "Cause", "Their largest cause"));
+
+class IdleAnalysis final : public Analysis {
+public:
+    explicit IdleAnalysis(AnalysisContext& context) : context_{context}, results_{context.shared<Results>()} {}
+
+    void on_spans(std::span<const npupipe_span> spans) override {
+        // The offset between the clocks may yet rise.
+        constexpr std::int64_t margin_ns = 2'000'000;
+        std::optional<std::int64_t> needed_ns;
+        for (const auto& [id, device] : devices_) {
+            if (const auto time_ns = device.causes.busy_until())
+                needed_ns = std::min(*time_ns, needed_ns.value_or(*time_ns));
+        }
+        if (needed_ns) calls_.forget_before(*needed_ns - margin_ns);
+        calls_.add(spans);
+    }
+
+    void on_records(core::Batch& batch) override {
+        for (const npupipe_loss& loss : records_of<npupipe_loss>(batch)) {
+            if (loss.severity != NPUPIPE_LOST || loss.start_ns == 0 || loss.device == NPUPIPE_NONE) continue;
+            device_of(loss.device).causes.doubt(loss.start_ns, loss.end_ns);
+        }
+    }
+
+    [[gnu::flatten]] void on_tasks_by_start(std::span<OrderedTask> tasks) override {
+        for (OrderedTask& task : tasks) {
+            if (!task.repeats_time) device_of(task.device).add(task, results_.devices.of(task.device));
+        }
+    }
+
+    void finish() override {
+        for (const auto& [id, device] : devices_) {
+            if (const std::optional<Gap> gap = device.causes.finish()) results_.devices.of(id).idle.add(*gap);
+        }
+    }
+
+    void write(core::Batch& tables, bool is_last) override {
+        if (!is_last) return;
+        core::Names& names = context_.names;
+        core::TableBuilder causes{names, idle_causes_table};
+        core::TableBuilder gaps{names, idle_gaps_table};
+        core::TableBuilder followers{names, idle_followers_table};
+        ByCause times;
+        ByCause counts;
+        for (const auto& [id, device] : results_.devices) {
+            times += device.idle.times();
+            counts += device.idle.counts();
+            device.idle.add_gap_rows(id, names, gaps);
+            device.idle.add_follower_rows(id, names, followers);
+        }
+
+        std::array<std::size_t, cause_names.size()> order{};
+        std::iota(order.begin(), order.end(), 0);
+        std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return times.values[a] > times.values[b]; });
+        for (const std::size_t i : order) {
+            if (counts.values[i] == 0) continue;
+            causes.add_row({cell::text(names.intern(cause_names[i])), cell::integer(counts.values[i]),
+                            cell::duration(times.values[i])});
+        }
+        for (const core::TableBuilder* table : {&causes, &gaps, &followers}) table->write_to(tables);
+    }
+
+private:
+    struct Device {
+        Device(const HostCalls& calls, bool is_thinned) : causes{calls} {
+            if (is_thinned) causes.doubt(0, INT64_MAX);
+        }
+
+        void add(OrderedTask& task, DeviceResults& results) {
+            if (const Gap* gap = causes.add(task)) {
+                results.idle.add(*gap);
+                if (gap->previous != nullptr) {
+                    idle_ns += gap->ns;
+                    late_ns += gap->causes.late();
+                }
+            }
+            if (!task.is_kernel()) return;
+            const std::int64_t start_ns = until_ns.value_or(task.start_ns - task.offset_ns);
+            until_ns = std::max(start_ns, task.end_ns - task.offset_ns);
+            task.stretch = {start_ns,
+                            *until_ns,
+                            task.cut.busy_ns,
+                            std::exchange(idle_ns, 0),
+                            std::exchange(late_ns, 0),
+                            task.role == Role::computing ? task.cut.work.ns() : 0};
+            results.busy_ns += task.cut.busy_ns;
+        }
+
+        IdleCauses causes;
+        std::optional<std::int64_t> until_ns;  ///< the end of the last stretch
+        std::int64_t idle_ns = 0;              ///< since the last kernel
+        std::int64_t late_ns = 0;              ///< of that
+    };
+
+    Device& device_of(std::uint32_t id) { return devices_.of(id, calls_, context_.has(NPUPIPE_CAPTURE_THINNED)); }
+
+    AnalysisContext& context_;
+    Results& results_;
+    HostCalls calls_;
+    PerDevice<Device> devices_;
+};
+
+}  // namespace
+
+AnalysisType idle_analysis() {
+    return {.name = "idle",
+            .tables = {idle_causes_table, idle_gaps_table, idle_followers_table},
+            .needs = need::tasks_by_start | need::spans | need::records,
+            .make = make_analysis<IdleAnalysis>};
+}
+
+}  // namespace npupipe::actors

@@ -1,0 +1,176 @@
+// aicpu and l2_cache: tables whose records come ahead of their task, and wait for its operator's name.
+#include <algorithm>
+#include <cmath>
+#include <deque>
+#include <map>
+#include <tuple>
+
+#include "host/analysis.hpp"
+
+namespace npupipe::actors {
+namespace {
+
+constexpr auto aicpu_table =
+    declare_table("aicpu", "A row for each task of the AI CPU.", column::device,
+                  column::instant("timestamp_ns", "Timestamp(us)", "When it started"),
+                  column::text("node", "Node", "Its operator's name"),
+                  column::duration("compute_time_ns", "Compute_time(us)", "Its time in computing"),
+                  column::duration("memcpy_time_ns", "Memcpy_time(us)", "Its time in copying"),
+                  column::duration("task_time_ns", "Task_time(us)", "The time from its start to its end"),
+                  column::duration("dispatch_time_ns", "Dispatch_time(us)", "Its time in dispatch"),
+                  column::duration("total_time_ns", "Total_time(us)", "The time from its submission to its return"),
+                  column::integer("stream_id", "Stream ID", "Its stream"),
+                  column::integer("task_id", "Task ID", "Its id on that stream"));
+
+constexpr auto l2_cache_table = declare_table(
+    "l2_cache", "A row for each kernel whose use of the L2 cache was counted.", column::device,
+    column::integer("stream_id", "Stream Id", "Its stream"),
+    column::integer("task_id", "Task Id", "Its id on that stream"),
+    column::real("hit_rate", "Hit Rate", "The fraction of its requests that the cache held").exact(),
+    column::real("victim_rate", "Victim Rate", "The fraction of its requests that pushed other data out").exact(),
+    column::text("op_name", "Op Name", "Its operator's name"));
+
+template <class Record>
+class Unnamed {
+public:
+    static constexpr std::size_t max_waiting = 1 << 17;
+    /// A record is given up when tasks start this much later.
+    static constexpr std::int64_t patience_ns = 2'000'000'000;
+    /// A mixed kernel's row ends a little before its task does.
+    static constexpr std::int64_t slack_ns = 100'000;
+
+    struct Entry {
+        Record record;
+        std::uint32_t stream;
+        std::uint32_t task_id;
+        Name op_name = nullptr;
+    };
+
+    explicit Unnamed(const TableRules& rules) : has_streams_{!rules.has_process_wide_ids} {}
+
+    bool empty() const { return entries_.empty(); }
+
+    void add(const Record& record) {
+        by_key_.emplace(key_of(record), &entries_.emplace_back(Entry{record, record.task.stream, record.task.id}));
+    }
+
+    void name(const npupipe_task& task) {
+        now_ns_ = task.start_ns;
+        const auto [first, last] = by_key_.equal_range(key_of(task.device, task.stream, task.task_id));
+        const auto found = std::find_if(first, last, [&](const auto& waiting) {
+            const Record& record = waiting.second->record;
+            return (record.at.time_ns >= task.start_ns || !record.task.is_timed) &&
+                   record.at.time_ns <= task.end_ns + slack_ns;
+        });
+        if (found == last) return;
+        found->second->op_name = task.op_name;
+        found->second->stream = task.stream;
+        found->second->task_id = task.task_id;
+        by_key_.erase(found);
+    }
+
+    /// Removes the entries that are named or given up, in their order. One that a filter hid is used only if its task
+    /// came.
+    template <class Use>
+    void take(bool all, Use use) {
+        for (; !entries_.empty(); entries_.pop_front()) {
+            const Entry& entry = entries_.front();
+            if (entry.op_name == nullptr) {
+                if (!all && entries_.size() <= max_waiting && entry.record.at.time_ns + patience_ns > now_ns_) return;
+                by_key_.erase(by_key_.lower_bound(key_of(entry.record)));
+            }
+            if (entry.op_name != nullptr || !entry.record.at.is_hidden) use(entry);
+        }
+    }
+
+private:
+    /// Device, stream, and the low half of the id, which is all that some records have.
+    using Key = std::tuple<std::uint32_t, std::uint16_t, std::uint16_t>;
+
+    Key key_of(std::uint32_t device, std::uint32_t stream, std::uint32_t id) const {
+        return {device, static_cast<std::uint16_t>(has_streams_ ? stream : 0), static_cast<std::uint16_t>(id)};
+    }
+    Key key_of(const Record& record) const { return key_of(record.at.device, record.task.stream, record.task.id); }
+
+    bool has_streams_;
+    std::deque<Entry> entries_;
+    std::multimap<Key, Entry*> by_key_;  ///< those without a name
+    std::int64_t now_ns_ = 0;
+};
+
+/// Empty unless the profile counted all that both formulas need.
+npupipe_cell l2_rate(const L2Counters& counters, const L2Formula& part, const L2Formula& whole) {
+    if (!part || !whole) return {};
+    double count = 0;
+    double requests = 0;
+    for (std::size_t i = 0; i < counters.values.size(); ++i) {
+        count += (*part)[i] * static_cast<double>(counters.values[i]);
+        requests += (*whole)[i] * static_cast<double>(counters.values[i]);
+    }
+    return cell::real(requests == 0 ? 0 : std::nearbyint(count / requests * 1e6) / 1e6);
+}
+
+class TaskCounters final : public Analysis {
+public:
+    explicit TaskCounters(AnalysisContext& context)
+        : rules_{context.profile.rules},
+          ai_cpu_{rules_},
+          l2_{rules_},
+          ai_cpu_rows_{context.names, aicpu_table},
+          l2_rows_{context.names, l2_cache_table} {}
+
+    void on_records(core::Batch& batch) override {
+        for (const AiCpuRun& run : records_of<AiCpuRun>(batch)) ai_cpu_.add(run);
+        for (const L2Counters& counters : records_of<L2Counters>(batch)) l2_.add(counters);
+    }
+
+    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> /*facts*/) override {
+        if (ai_cpu_.empty() && l2_.empty()) return;
+        for (const npupipe_task& task : tasks) {
+            if (task.op_name == nullptr || (task.flags & (NPUPIPE_TASK_XPU | NPUPIPE_TASK_COLLECTIVE)) != 0) continue;
+            ai_cpu_.name(task);
+            l2_.name(task);
+        }
+    }
+
+    void write(core::Batch& tables, bool is_last) override {
+        ai_cpu_.take(is_last, [this](const Unnamed<AiCpuRun>::Entry& entry) {
+            const AiCpuRun& run = entry.record;
+            Row row{run.at.time_ns, run.at.device};
+            row << cell::integer(run.at.device) << cell::instant(run.at.time_ns) << cell::text(entry.op_name);
+            for (const std::int64_t ns : {run.compute_ns, run.copy_ns, run.task_ns, run.dispatch_ns, run.total_ns}) {
+                row << cell::duration(ns);
+            }
+            ai_cpu_rows_.add(std::move(row << cell::integer(entry.stream) << cell::integer(entry.task_id)));
+        });
+        l2_.take(is_last, [this](const Unnamed<L2Counters>::Entry& entry) {
+            const L2Counters& counters = entry.record;
+            Row row{counters.at.time_ns, counters.at.device};
+            l2_rows_.add(std::move(
+                row << cell::integer(counters.at.device) << cell::integer(entry.stream) << cell::integer(entry.task_id)
+                    << l2_rate(counters, rules_.l2_hits, rules_.l2_requests)
+                    << l2_rate(counters, rules_.l2_victims, rules_.l2_requests) << cell::text(entry.op_name)));
+        });
+        ai_cpu_rows_.write(tables, is_last);
+        l2_rows_.write(tables, is_last);
+    }
+
+private:
+    const TableRules& rules_;
+    Unnamed<AiCpuRun> ai_cpu_;
+    Unnamed<L2Counters> l2_;
+    RowWindow ai_cpu_rows_;
+    RowWindow l2_rows_;
+};
+
+}  // namespace
+
+AnalysisType task_counters_analysis() {
+    return {.name = "task_counters",
+            .tables = {aicpu_table, l2_cache_table},
+            .needs = need::tasks | need::records,
+            .make = make_analysis<TaskCounters>,
+            .is_vendors = true};
+}
+
+}  // namespace npupipe::actors

@@ -1,0 +1,117 @@
+#include "host/task_order.hpp"
+
+namespace npupipe::actors {
+namespace {
+
+/// By the runtime's name for a type of task, or the device's.
+Role role_of_type(std::string_view type) {
+    const auto has = [&](std::string_view part) { return type.find(part) != std::string_view::npos; };
+    if (has("NOTIFY_WAIT")) return Role::communication_wait;
+    if (has("WAIT")) return Role::event_wait;
+    if (has("MEMCPY") || has("MEMSET") || has("DMA")) return Role::copy;
+    return type == "MODEL_EXECUTE" ? Role::graph_start : Role::other;
+}
+
+core::Name name_of(const npupipe_task& task) {
+    // Each run of a communication operator has an op_name of its own.
+    const core::Name name = (task.flags & NPUPIPE_TASK_COLLECTIVE) != 0 ? task.communication->name : task.op_name;
+    if (name != nullptr) return name;
+    return task.kernel_name != nullptr ? task.kernel_name : task.type;
+}
+
+TaskFacts::Communication communication_of(const npupipe_task& task) {
+    const npupipe_communication& facts = *task.communication;
+    const bool is_remote = facts.remote_rank < facts.rank_count && facts.remote_rank != facts.local_rank;
+    return {.group = facts.group,
+            .link = facts.link,
+            .bytes = facts.bytes,
+            .remote_rank = is_remote ? facts.remote_rank : NPUPIPE_NONE,
+            .is_transfer = (task.flags & (NPUPIPE_TASK_COLLECTIVE | NPUPIPE_TASK_OPERATOR)) == 0,
+            .uses_rdma = core::view(facts.transport) == "RDMA"};
+}
+
+/// So few that they stay in the processor's cache from one analysis to the next.
+constexpr std::size_t tasks_in_piece = 128;
+
+}  // namespace
+
+Role TaskOrder::role_of(const npupipe_task& task, Activity activity) {
+    if (activity == Activity::computing) return Role::computing;
+    if (activity == Activity::communicating) return Role::communicating;
+    if (task.communication != nullptr) return Role::communication_wait;
+    if (task.type->id >= by_type_id_.size()) by_type_id_.resize(task.type->id + 1);
+    std::optional<Role>& role = by_type_id_[task.type->id];
+    if (!role) role = role_of_type(core::view(task.type));
+    return *role;
+}
+
+[[gnu::flatten]] std::span<TaskFacts> TaskOrder::describe(std::span<const npupipe_task> tasks) {
+    described_.clear();
+    for (const npupipe_task& task : tasks) {
+        const Activity activity = activity_of(task, core::view(task.host_type));
+        const bool is_in_window = activity != Activity::outside;
+        const bool is_primary = (task.flags & (NPUPIPE_TASK_PRIMARY | NPUPIPE_TASK_XPU)) == NPUPIPE_TASK_PRIMARY;
+        TaskFacts& facts = described_.emplace_back(
+            TaskFacts{task.start_ns, task.end_ns, task.launch_ns, task.clock_offset_ns, name_of(task), nullptr,
+                      task.device, task.stream, task.thread, NPUPIPE_NONE, role_of(task, activity), task.replay > 0,
+                      is_in_window, !is_in_window && !is_primary});
+        if (task.communication != nullptr) facts.communication = communication_of(task);
+        if (task.framework == nullptr) continue;
+        facts.has_framework = true;
+        facts.step = task.framework->step;
+        facts.step_start_ns = task.framework->step_start_ns;
+        facts.step_end_ns = task.framework->step_end_ns;
+    }
+    return described_;
+}
+
+void TaskOrder::add_described() {
+    for (const TaskFacts& task : described_) {
+        if (task.repeats_time && !task.communication.is_transfer) continue;
+        if (!held_.empty() && task.start_ns < held_.back().start_ns) room_ = max_held;
+        held_.insert_sorted(task, [](const TaskFacts& facts) { return facts.start_ns; });
+    }
+}
+
+[[gnu::flatten]] std::span<OrderedTask> TaskOrder::take(Due due) {
+    taken_.clear();
+    while (held_.size() > (due == Due::overflow ? room_ : 0) && taken_.size() < tasks_in_piece) {
+        place(taken_.emplace_back(OrderedTask{held_.pop_front()}));
+    }
+    if (due != Due::last || !taken_.empty()) return taken_;
+    for (auto& [id, device] : devices_) {
+        const std::int64_t end_ns = device.overlap.window_end_ns();
+        if (end_ns == INT64_MIN || std::exchange(device.is_finished, true)) continue;
+        const TaskFacts end{.start_ns = end_ns,
+                            .end_ns = end_ns,
+                            .device = id,
+                            .step = NPUPIPE_NONE,
+                            .role = Role::other,
+                            .repeats_time = true};
+        taken_.push_back({end, device.overlap.finish()});
+    }
+    return taken_;
+}
+
+void TaskOrder::place(OrderedTask& task) {
+    if (task.repeats_time) return;
+    Device& device = devices_.of(task.device);
+    if (task.is_replayed) {
+        task.launch_ns = device.graph_launch_ns;
+        task.thread = device.graph_thread;
+    } else if (task.role == Role::graph_start) {
+        device.graph_launch_ns = task.launch_ns;
+        device.graph_thread = task.thread;
+    }
+    if (!task.is_in_window) return;
+    Activity activity = Activity::idle;
+    if (task.is_kernel()) {
+        activity = task.role == Role::computing ? Activity::computing : Activity::communicating;
+        if (task.start_ns < device.kernel_start_ns)
+            account_.note(core::reason::kernel_out_of_order, 1, {task.device, task.start_ns});
+        device.kernel_start_ns = std::max(device.kernel_start_ns, task.start_ns);
+    }
+    task.cut = device.overlap.add(activity, task.start_ns, task.end_ns);
+}
+
+}  // namespace npupipe::actors

@@ -1,0 +1,135 @@
+// The stage that puts tasks in order of start, and splits each device's time between them, for all the analyses.
+#pragma once
+
+#include <npupipe/plugin.h>
+
+#include <cstdint>
+#include <optional>
+#include <span>
+#include <vector>
+
+#include "host/per_device.hpp"
+#include "ledger/account.hpp"
+#include "record/names.hpp"
+#include "support/fifo.hpp"
+#include "support/overlap.hpp"
+
+namespace npupipe::actors {
+
+struct OperatorTotals;
+
+enum class Role : std::uint8_t {
+    computing,
+    communicating,
+    // The device counts as idle during the rest.
+    communication_wait,
+    event_wait,
+    copy,
+    graph_start,
+    other,
+};
+
+/// What is kept of a task while it waits for its turn.
+struct TaskFacts {
+    std::int64_t start_ns;
+    std::int64_t end_ns;
+    std::int64_t launch_ns;  ///< on the host's clock, or 0. For a graph's task, that of the replay
+    std::int64_t offset_ns;
+    core::Name name;
+    OperatorTotals* totals;  ///< null without an operator. The analysis `operators` fills it in
+    std::uint32_t device;
+    std::uint32_t stream;
+    std::uint32_t thread;
+    std::uint32_t step;  ///< the framework's, or NPUPIPE_NONE
+    Role role;
+    bool is_replayed;
+    bool is_in_window;
+    bool repeats_time = false;  ///< another record of the same task covers its time
+
+    bool has_framework = false;
+    std::int64_t step_start_ns = 0;
+    std::int64_t step_end_ns = 0;
+
+    /// Of a communication operator, or of one of its tasks.
+    struct Communication {
+        core::Name group = nullptr;
+        core::Name link = nullptr;
+        std::uint64_t bytes = 0;
+        std::uint32_t remote_rank = NPUPIPE_NONE;  ///< NPUPIPE_NONE unless that is another rank
+        bool is_transfer = false;                  ///< it is one of the operator's tasks, and no kernel
+        bool uses_rdma = false;
+    } communication;
+
+    /// What the analyses call a kernel: an operator that computes, or a whole communication operator.
+    bool is_kernel() const { return role <= Role::communicating; }
+    std::int64_t duration_ns() const { return end_ns - start_ns; }
+};
+
+/// What a kernel, or a step, adds to its device's time. The gap before a kernel counts with it.
+struct Stretch {
+    std::int64_t start_ns;  ///< on the host's clock, like the next
+    std::int64_t end_ns;
+    std::int64_t busy_ns;
+    std::int64_t idle_ns;
+    std::int64_t late_ns;  ///< of that
+    std::int64_t computing_ns = 0;
+
+    void operator+=(const Stretch& later) {
+        end_ns = std::max(end_ns, later.end_ns);
+        busy_ns += later.busy_ns;
+        idle_ns += later.idle_ns;
+        late_ns += later.late_ns;
+        computing_ns += later.computing_ns;
+    }
+};
+
+struct OrderedTask : TaskFacts {
+    Overlap::Cut cut;
+    Stretch stretch{};  ///< of a kernel. The analysis `idle` fills it in
+};
+
+/// Holding tasks back also gives the host's spans around their launches time to arrive.
+class TaskOrder {
+public:
+    /// How many tasks are held while they all come in order, and once one has not.
+    static constexpr std::size_t usual_held = 1 << 12;
+    static constexpr std::size_t max_held = 1 << 16;
+
+    explicit TaskOrder(core::Account& account) : account_{account} {}
+
+    /// Returns the facts of each task. They last until the next call.
+    std::span<TaskFacts> describe(std::span<const npupipe_task> tasks);
+    /// Takes the tasks that were described last, but for those that are no part of a device's time.
+    void add_described();
+
+    enum class Due : std::uint8_t {
+        overflow,  ///< those that there is no room for
+        all,
+        last,  ///< all, and then for each device an empty task whose cut has the rest of the window
+    };
+    /// Removes the next few tasks that are due, and returns them. They last until the next call. Call it until it
+    /// returns none.
+    std::span<OrderedTask> take(Due due);
+
+private:
+    struct Device {
+        Overlap overlap;
+        std::int64_t kernel_start_ns = INT64_MIN;  ///< of the latest
+        std::int64_t graph_launch_ns = 0;          ///< likewise
+        std::uint32_t graph_thread = 0;
+        bool is_finished = false;
+    };
+
+    Role role_of(const npupipe_task& task, Activity activity);
+    void place(OrderedTask& task);
+
+    core::Account& account_;
+    std::vector<std::optional<Role>> by_type_id_;
+    std::vector<TaskFacts> described_;
+    Fifo<TaskFacts> held_;
+    std::size_t room_ = usual_held;
+    std::vector<OrderedTask> taken_;
+    PerDevice<Device> devices_;
+};
+
+}  // namespace npupipe::actors

@@ -1,0 +1,37 @@
+// Which step a device's marks say that it is in.
+#pragma once
+
+#include <deque>
+#include <optional>
+
+#include "marks/iterations.hpp"
+
+namespace npupipe::actors {
+
+/// The marks come ahead of the device's tasks.
+class MarkedSteps {
+public:
+    static constexpr std::size_t max_changes = 1 << 17;
+
+    void add(const DeviceMark& mark) {
+        iterations_.add(mark);
+        if (iterations_.current() != changes_.back().step) changes_.push_back({mark.at.time_ns, iterations_.current()});
+        if (changes_.size() > max_changes) changes_.pop_front();
+    }
+
+    std::optional<std::uint64_t> at(std::int64_t time_ns) {
+        while (changes_.size() > 1 && changes_[1].time_ns <= time_ns) changes_.pop_front();
+        return changes_.front().step;
+    }
+
+private:
+    struct Change {
+        std::int64_t time_ns;
+        std::optional<std::uint64_t> step;
+    };
+
+    Iterations iterations_;
+    std::deque<Change> changes_{Change{}};
+};
+
+}  // namespace npupipe::actors

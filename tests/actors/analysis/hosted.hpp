@@ -1,0 +1,71 @@
+// Runs analyses on made-up records, with no engine.
+#pragma once
+
+#include <npupipe/records.hpp>
+
+#include "host/host.hpp"
+#include "host/registry.hpp"
+
+namespace npupipe::actors {
+
+class Hosted {
+public:
+    explicit Hosted(std::vector<AnalysisType> types, std::uint32_t flags = 0)
+        : host_{std::move(types), names, account} {
+        add(CaptureRecord{{.flags = flags}});
+    }
+    explicit Hosted(std::string_view analysis, std::uint32_t flags = 0)
+        : Hosted{chosen_analyses([&](std::string_view name) { return name == analysis; }), flags} {}
+
+    template <class Record>
+    void add(const Record& record) {
+        const core::BatchRef batch = pool_.make<Record>();
+        batch->append(record);
+        host_.add(batch);
+    }
+
+    /// A computing kernel. Times are in µs.
+    npupipe_task kernel(const char* name, std::int64_t start, std::int64_t end, std::int64_t launch = 1) {
+        return {.start_ns = 1000 * start,
+                .end_ns = 1000 * end,
+                .launch_ns = 1000 * launch,
+                .type = names.intern("AI_CORE"),
+                .op_name = names.intern(name),
+                .flags = NPUPIPE_TASK_PRIMARY | NPUPIPE_TASK_OPERATOR};
+    }
+
+    /// The first call ends the run.
+    std::span<const npupipe_table> tables() {
+        if (!tables_) host_.write(*(tables_ = pool_.make<npupipe_table>()), true);
+        return tables_->records<npupipe_table>();
+    }
+
+    /// The cells of a column, as integers. Times are in ns.
+    std::vector<std::int64_t> integers(std::string_view table, std::string_view id) {
+        return column(table, id, [](const npupipe_cell& cell) { return cell.value.integer; });
+    }
+    std::vector<std::string> texts(std::string_view table, std::string_view id) {
+        return column(table, id, [](const npupipe_cell& cell) { return std::string{to_string_view(cell.value.text)}; });
+    }
+    template <class Read>
+    std::vector<std::invoke_result_t<Read, npupipe_cell>> column(std::string_view name, std::string_view id,
+                                                                 Read read) {
+        std::vector<std::invoke_result_t<Read, npupipe_cell>> values;
+        for (const npupipe_table& raw : tables()) {
+            const Table table{raw};
+            for (std::size_t row = 0; table.name() == name && row < table.row_count(); ++row)
+                values.push_back(read(table.cell(row, id)));
+        }
+        return values;
+    }
+
+    core::Names names;
+    core::Account account;
+
+private:
+    core::BatchPool pool_;
+    AnalysisHost host_;
+    core::BatchRef tables_;
+};
+
+}  // namespace npupipe::actors
