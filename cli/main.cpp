@@ -133,15 +133,19 @@ private:
         CLI::App& command = add_command("list", "List the component types, or one type's options", [this] {
             const Config config = with_plugins({});
             const std::vector<TypeInfo> types = type_.empty() ? config.types() : std::vector{config.type(type_)};
-            if (markdown_) {
+            if (lists_tables_) {
+                print_result(tables_reference());
+            } else if (markdown_) {
                 print_result(list_reference(types));
             } else {
                 print_result(type_.empty() ? list_types(types) : list_options(types.front()));
             }
             return Status::done;
         });
-        command.add_option("TYPE", type_, "Such as csv");
+        CLI::Option* type = command.add_option("TYPE", type_, "Such as csv");
         command.add_flag("--markdown", markdown_, "Print the reference page");
+        command.add_flag("--tables", lists_tables_, "Print the reference page of the tables and their columns")
+            ->excludes(type);
         add_plugin_flag(command);
     }
 
@@ -290,6 +294,7 @@ private:
     RunFlags flags_;
     std::string type_;
     bool markdown_ = false;
+    bool lists_tables_ = false;
     bool prints_config_ = false;
     bool prints_names_ = false;
     bool as_json_ = false;

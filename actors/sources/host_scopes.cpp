@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "scopes/buffer_reader.hpp"
+#include "scopes/scope_tables.hpp"
 #include "support/simulated_time.hpp"
 
 namespace npupipe::actors {
@@ -108,6 +109,7 @@ core::ComponentType host_scopes_type() {
         .produces = core::timed_records | core::tables,
         .check = check_timeline,
         .make = core::make_actor<HostScopes>,
+        .emitted_tables = {scope_tables::all.begin(), scope_tables::all.end()},
     };
 }
 

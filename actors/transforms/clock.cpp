@@ -56,6 +56,7 @@ core::ComponentType clock_type() {
         .consumes = core::tick_records,
         .produces = core::timed_records,
         .make = core::make_actor<Clock>,
+        .emitted_tables = {clock_fits_table},
     };
 }
 

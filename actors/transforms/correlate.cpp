@@ -2,6 +2,7 @@
 
 #include "join/capture_join.hpp"
 #include "join/session_joins.hpp"
+#include "table/operator_details.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -71,6 +72,7 @@ core::ComponentType correlate_type() {
         .produces = core::tick_records,
         .reads_in_time_order = true,
         .make = core::make_actor<Correlate>,
+        .emitted_tables = {operator_details_table},
     };
 }
 

@@ -14,6 +14,7 @@
 #include <npupipe/sink.hpp>
 
 #include <filesystem>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -21,6 +22,9 @@ namespace npupipe {
 
 /// Of the library that is loaded, such as "1.2.3".
 NPUPIPE_EXPORT std::string_view version();
+
+/// The reference page of every table and its columns, as Markdown.
+NPUPIPE_EXPORT std::string tables_reference();
 
 /// The library to preload into a process, for a `live` source to collect from it.
 NPUPIPE_EXPORT std::filesystem::path collector_path();

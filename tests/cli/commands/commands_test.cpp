@@ -30,6 +30,7 @@ TEST_F(Program, EveryCommandHasHelpAndTheVersion) {
 
 TEST_F(Program, TheReferencePageIsWhatListPrints) {
     EXPECT_EQ(succeed({"list", "--markdown"}), read_file(source_dir / "docs/components.md"));
+    EXPECT_EQ(succeed({"list", "--tables"}), read_file(source_dir / "docs/columns.md"));
 }
 
 TEST_F(Program, EveryExamplePipelineRunsWithoutLoss) {

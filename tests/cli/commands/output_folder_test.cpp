@@ -105,18 +105,35 @@ TEST_F(Output, ARunThatSucceedsRemovesAllOfTheEarlierResultAndNothingElse) {
 }
 
 TEST_F(Output, AFileInTheWayIsNamedBeforeTheRunAndOnlyForceOverwritesIt) {
-    for (const char* name : {"op_summary.csv", "fusion_op.csv", "task_time.csv.partial"})
+    for (const char* name : {"op_statistic.csv", "fusion_op.csv", "task_time.csv.partial"})
         write_file(dir / "out" / name, "mine");
     const Files before = all_in("out");
     const Outcome refused = Process{gated("a", "out")}.wait();
     EXPECT_EQ(refused.status, 1);
-    EXPECT_THAT(refused.err, HasSubstr("out/op_summary.csv, out/task_time.csv.partial are in the way"));
+    EXPECT_THAT(refused.err, HasSubstr("out/op_statistic.csv, out/task_time.csv.partial are in the way"));
     EXPECT_EQ(all_in("out"), before);
 
     succeed({"export", "a", "-o", "out", "--force"});
-    EXPECT_EQ(read("out/op_summary.csv"), fresh("a").at("op_summary.csv"));
+    EXPECT_EQ(read("out/op_statistic.csv"), fresh("a").at("op_statistic.csv"));
     succeed({"export", "b", "-o", "out"});
     EXPECT_EQ(read("out/fusion_op.csv"), "mine") << "neither run has this table";
+}
+
+TEST_F(Output, EveryFileOfAResultIsKnownBeforeTheRun) {
+    succeed({"sim", "-o", "training", "--scenario", source_dir / "configs/scenarios/training.yaml", "--tasks", "1000"});
+    succeed({"sim", "-o", "cores", "--pypto", "--tasks", "100"});
+    job("job", 2);
+    for (const char* input : {"training", "cores", "job"}) {
+        fs::remove_all(dir / "out");
+        npupipe({"export", input, "-o", "out"});
+        fs::remove(dir / "out/manifest.json");
+        const Outcome refused = npupipe({"export", input, "-o", "out"});
+        for (const std::string& name : names_in("out")) {
+            if (is_directory(dir / "out" / name)) continue;
+            EXPECT_THAT(refused.err, HasSubstr("out/" + name));
+            EXPECT_THAT(name, Not(HasSubstr("partial")));
+        }
+    }
 }
 
 TEST_F(Output, AFileThatComesIntoTheWayDuringTheRunFailsIt) {
