@@ -82,19 +82,23 @@ void Collectives::plan_next() {
 void Collectives::plan_operator(std::vector<Task> tasks) {
     const Name& type = turns[planned_ % turns.size()];
     const auto records = std::make_shared<CallRecords>(CallRecords{tasks.size() + 1});
-    thread_.plan([this, &type, records] {
+    // At level 0, and without FFTS+, HCCL reports one span for the whole operator. The receive stands for that case.
+    const bool has_one_span = thread_.runtime.scenario.level == 0 && type.hash == name::receive.hash;
+    thread_.plan([this, &type] {
         node_began_ = thread_.now();
         if (thread_.torch) thread_.torch->begin_launch("c10d::collective", type.text, "", node_began_);
-        records->touched |= thread_.log.collective_details(type, elements, node_began_ + moment);
         return returned();
     });
     for (Task& task : tasks) {
         task.call = records;
+        task.has_own_span = !has_one_span;
         Stream* const& stream = task.transfer->is_master ? master_ : slave_;
         thread_.plan(Launch{thread_, stream, std::move(task)});
     }
-    thread_.plan([this, &type, records] {
+    thread_.plan([this, &type, records, has_one_span] {
         records->touched |= thread_.log.span(type::node_launch, node_began_, thread_.now(), type.hash);
+        records->touched |= thread_.log.collective_details(type, elements, thread_.now());
+        if (has_one_span) records->touched |= thread_.log.span(type::master, node_began_, thread_.now(), type.hash);
         --records->open_calls;
         if (thread_.torch) thread_.torch->end_launch(thread_.now());
         return returned();

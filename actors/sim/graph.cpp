@@ -93,6 +93,8 @@ void Graph::plan_build() {
         }
     }
     thread_.plan([this] {
+        if (origin_ == Origin::engine && thread_.runtime.scenario.has("fusion"))
+            thread_.log.model_name(model_, thread_.now());
         origin_ == Origin::captured ? report_captured() : report_load_event();
         return returned();
     });
@@ -105,7 +107,6 @@ void Graph::begin_build() {
     report_load_event();
     if (!thread_.runtime.scenario.has("fusion")) return;
     const std::vector<Operation>& layer = thread_.runtime.catalog.layer();
-    thread_.log.model_name(model_, build_began_ + moment);
     thread_.log.fusion(layer[0], layer[1], build_began_ + moment);
 }
 

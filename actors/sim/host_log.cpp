@@ -160,13 +160,15 @@ bool HostLog::collective_details(const Name& type, std::uint64_t elements, Time 
 
 bool HostLog::transfers(const Task& task, std::uint32_t rank, Time time) {
     const std::uint32_t contexts = task.operation->contexts;
+    // HCCL keeps the records of an FFTS+ task until its launch, and then reports them as unaging.
+    const Lifetime lifetime = contexts > 0 && detailed_ ? Lifetime::unaging : Lifetime::aging;
     bool hit = false;
     if (contexts > 0) {
         auto range = start_record<wire::ContextIdInfo>(type::context_range, time);
         range.op_name = task.transfer->name.hash;
         range.count = 2;
         range.ids[1] = contexts - 1;
-        hit |= outbox(Feed::context_id_info, Lifetime::aging).put(bytes_of(range));
+        hit |= outbox(Feed::context_id_info, lifetime).put(bytes_of(range));
     }
     if (!detailed_) return hit;
 
@@ -183,7 +185,7 @@ bool HostLog::transfers(const Task& task, std::uint32_t rank, Time time) {
     info.link = hccs_link;
     for (std::uint32_t i = 0; i < std::max(contexts, 1U); ++i) {
         info.context = contexts > 0 ? i : wire::HcclInfo::no_context;
-        hit |= outbox(Feed::hccl_info, Lifetime::aging).put(bytes_of(info));
+        hit |= outbox(Feed::hccl_info, lifetime).put(bytes_of(info));
     }
     return hit;
 }

@@ -44,7 +44,7 @@ Progress Launch::go_on(Phase phase, Time pause) {
 }
 
 bool Launch::is_torch_operator() const {
-    return thread_.torch && task_.operation->acl_api.level != 0 && task_.transfer == nullptr;
+    return thread_.torch && task_.operation->acl_api.level != 0 && task_.transfer == nullptr && !wait_;
 }
 
 Progress Launch::enter() {
@@ -96,8 +96,8 @@ bool Launch::try_submit(Task& task, bool fails) {
         task.is_in_model = true;
     }
     if (thread_.runtime.scenario.runtime_spans) {
-        // A held launch record is stamped just after the runtime was entered, however long the queue was full.
-        task.launched = described_ + nesting + moment * static_cast<int>(held_.size() + 1);
+        // All launch records of a call are stamped just after the runtime was entered, however long the queue was full.
+        task.launched = described_ + nesting + moment;
         held_.push_back(task);
     } else {
         task.launched = thread_.now();
@@ -136,8 +136,8 @@ Progress Launch::leave() {
     if (in_node) touched |= log.span(type::node_launch, described_, now - nesting, operation.op_name.hash);
     if (task_.transfer != nullptr) {
         const Name& item = operation.is_kernel() ? operation.op_name : task_.transfer->name;
-        touched |=
-            log.span(task_.transfer->is_master ? type::master : type::slave, described_, now - nesting, item.hash);
+        const Type& level = task_.transfer->is_master ? type::master : type::slave;
+        if (task_.has_own_span) touched |= log.span(level, described_, now - nesting, item.hash);
     } else if (const Type& api = operation.is_kernel() && !in_node ? type::launch_kernel : operation.acl_api;
                api.level != 0) {
         touched |= log.span(api, entered_, now);
@@ -146,7 +146,13 @@ Progress Launch::leave() {
     --task_.call->open_calls;
 
     if (failed_ || aborted_) plan_repeat();
-    return returned(thread_.runtime.random.around(Time{2us}));
+    Time pause = thread_.runtime.random.around(Time{2us});
+    if (thread_.torch && wait_) {
+        // Python replays a graph itself, once the queue is empty. Its next launch comes out of the queue so much later.
+        thread_.torch->replay(entered_, now);
+        pause += thread_.runtime.scenario.torch.lead;
+    }
+    return returned(pause);
 }
 
 /// The application tries again: after a failure on the same stream, after an abort in a new context.

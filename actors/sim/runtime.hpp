@@ -9,6 +9,7 @@
 #include "sim/device_log.hpp"
 #include "sim/host_log.hpp"
 #include "sim/stream.hpp"
+#include "sim/torch_log.hpp"
 
 namespace npupipe::sim {
 
@@ -113,7 +114,7 @@ struct Runtime {
     std::uint32_t process_task_ids;  ///< on 950
     IdPool model_ids;
     std::uint64_t messages = 0;
-    std::uint64_t torch_launches = 0;
+    TorchFiles torch_files;
     std::map<std::uint64_t, TorchStep> torch_steps;  ///< by number
     std::deque<Device> devices;
 };

@@ -44,6 +44,7 @@ void for_each_option(AnyScenario& s, Visitor visit) {
                         "PYPTO_PROF_PMU_EVENT_TYPE or PROF_PMU_EVENT_TYPE, or else the pipes"});
     list(s.extras, "extras", "communication|steps|marks|memory|l2_cache|aicpu|fusion|torch",
          "Further kinds of record, as a training job has them");
+    time(s.torch.lead, "torch.lead", 2us, 4ms, "With the extra `torch`, how far Python is ahead of the task queue");
     number(s.devices, "devices", 1, 16, "Devices in the process");
     number(s.threads, "threads", 1, 8, "Launching threads for each device");
     number(s.streams, "streams", 1, 16, "Streams for each thread");

@@ -33,6 +33,10 @@ struct Scenario {
         std::chrono::nanoseconds length = std::chrono::milliseconds{1};
     };
 
+    struct Torch {
+        std::chrono::nanoseconds lead = std::chrono::microseconds{8};
+    };
+
     struct Slowdown {
         std::string op_type;  ///< empty for all
         std::int64_t percent = 0;
@@ -81,6 +85,7 @@ struct Scenario {
     std::int64_t slow_percent = 5;
     Graphs graphs;
     Gaps gaps;
+    Torch torch;
     Slowdown slowdown;
     Clock clock;
     Faults faults;

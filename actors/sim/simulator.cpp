@@ -79,6 +79,8 @@ bool Simulator::advance() {
 
     for (SimulatedProcess& process : state_->processes) {
         Runtime& runtime = process.runtime;
+        runtime.torch_files.write_until(finished ? Time::max() : elapsed() - runtime.scenario.torch.lead,
+                                        runtime.outboxes);
         runtime.outboxes.deliver(process.collector, finished);
         killed() ? runtime.truth.release_ended() : runtime.truth.release();
         if (finished) send_end_metadata(runtime.scenario, elapsed(), process.collector);

@@ -43,9 +43,10 @@ struct Task {
     std::uint32_t replay = 0;           ///< 0 unless it is part of a graph
     bool is_in_model = false;           ///< it is part of a graph, or was launched during a model's execution
     const Transfer* transfer = nullptr;
-    std::uint16_t mark = 0;   ///< what a mark says
-    std::uint64_t index = 0;  ///< of a mark's step or message, or of a transfer's operator
-    Time held_back{};         ///< by the device, before it begins
+    bool has_own_span = true;  ///< of a transfer. If not, one span lies around all of its operator's
+    std::uint16_t mark = 0;    ///< what a mark says
+    std::uint64_t index = 0;   ///< of a mark's step or message, or of a transfer's operator
+    Time held_back{};          ///< by the device, before it begins
     Time prolonged{};
     std::string_view gap;  ///< the cause of a gap that was made for it to end
 

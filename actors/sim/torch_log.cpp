@@ -12,18 +12,39 @@ namespace {
 using wire::TorchMark;
 using wire::TorchRange;
 
-/// How far the Python thread is ahead of the one that launches.
-constexpr Time lead = 8us;
 constexpr std::uint32_t to_python_thread = 2000;
 
 }  // namespace
 
-TorchLog::TorchLog(const Scenario& scenario, Outboxes& outboxes, std::uint32_t thread, std::uint64_t& launches)
+void TorchFiles::put(wire::Feed feed, Time time, wire::Bytes fixed, Fields fields) {
+    std::vector<std::byte>& bytes = pending_.emplace(time, std::pair{feed, std::vector<std::byte>{}})->second.second;
+    const auto append = [&](wire::Bytes more) { bytes.insert(bytes.end(), more.begin(), more.end()); };
+    const auto open_item = [&](std::uint16_t type, std::size_t size) {
+        append(wire::bytes_of(wire::TorchItem{type, static_cast<std::uint32_t>(size)}));
+    };
+    std::size_t size = fixed.size();
+    for (const auto& [number, text] : fields) size += sizeof(wire::TorchItem) + text.size();
+    open_item(feed == wire::Feed::torch_marks ? wire::TorchItem::mark : wire::TorchItem::range, size);
+    append(fixed);
+    for (const auto& [number, text] : fields) {
+        open_item(number, text.size());
+        append(std::as_bytes(std::span{text}));
+    }
+}
+
+void TorchFiles::write_until(Time time, Outboxes& outboxes) {
+    for (; !pending_.empty() && pending_.begin()->first < time; pending_.erase(pending_.begin())) {
+        const auto& [feed, bytes] = pending_.begin()->second;
+        outboxes[{feed}].put(bytes);
+    }
+}
+
+TorchLog::TorchLog(const Scenario& scenario, TorchFiles& files, std::uint32_t thread)
     : clock_{host_clock(scenario)},
-      ranges_{outboxes[{wire::Feed::torch_ranges}]},
-      marks_{outboxes[{wire::Feed::torch_marks}]},
+      lead_{scenario.torch.lead},
+      files_{files},
       thread_{thread},
-      launches_{launches} {}
+      python_thread_{thread + to_python_thread} {}
 
 void TorchLog::begin_launch(const Operation& operation, Time now) {
     std::vector<std::string> shapes;
@@ -37,44 +58,38 @@ void TorchLog::begin_launch(const Operation& operation, Time now) {
 
 void TorchLog::begin_launch(std::string_view outer, std::string_view inner, std::string_view shapes, Time now) {
     constexpr std::string_view stack = "model.py(42): forward;train.py(17): step";
-    const Time begin = now - lead;
-    launch_ = ++launches_;
+    const Time begin = now - lead_;
+    correlation_id_ = files_.next_correlation_id();
+    name_ = inner;
     mark(TorchMark::enqueue_start, begin + 1500ns);
     mark(TorchMark::enqueue_end, begin + 2500ns);
-    range(begin + 1us, begin + 3us,
-          {{TorchRange::name_field, inner}, {TorchRange::shapes_field, shapes}, {TorchRange::stack_field, stack}});
-    range(begin + 500ns, begin + 3500ns,
+    // The range that torch_npu opens around an enqueue has no inputs.
+    range(python_thread_, begin + 1us, begin + 3us,
+          {{TorchRange::name_field, inner}, {TorchRange::stack_field, stack}});
+    range(python_thread_, begin + 500ns, begin + 3500ns,
           {{TorchRange::name_field, outer}, {TorchRange::shapes_field, shapes}, {TorchRange::stack_field, stack}});
     mark(TorchMark::dequeue_start, now);
 }
 
 void TorchLog::end_launch(Time now) { mark(TorchMark::dequeue_end, now); }
 
+void TorchLog::replay(Time begin, Time end) { range(thread_, begin, end, {{TorchRange::name_field, "replay"}}); }
+
 void TorchLog::step(std::uint64_t number, Time begin, Time end) {
-    range(begin - lead, end - lead, {{TorchRange::name_field, fmt::format("ProfilerStep#{}", number)}});
+    range(python_thread_, begin - lead_, end - lead_,
+          {{TorchRange::name_field, fmt::format("ProfilerStep#{}", number)}});
 }
 
-void TorchLog::range(Time begin, Time end, Fields fields) {
-    const std::uint32_t thread = thread_ + to_python_thread;
+void TorchLog::range(std::uint32_t thread, Time begin, Time end, TorchFiles::Fields fields) {
     const TorchRange fixed{clock_.ticks(begin), clock_.ticks(end), -1, process_id, thread, thread};
-    put(ranges_, wire::TorchItem::range, wire::bytes_of(fixed), fields);
+    files_.put(wire::Feed::torch_ranges, end, wire::bytes_of(fixed), fields);
 }
 
 void TorchLog::mark(TorchMark::Category category, Time time) {
-    const std::uint32_t thread = category < TorchMark::dequeue_start ? thread_ + to_python_thread : thread_;
-    const TorchMark fixed{clock_.ticks(time), category, launch_, thread, process_id};
-    put(marks_, wire::TorchItem::mark, wire::bytes_of(fixed), {{TorchMark::name_field, "launch"}});
-}
-
-void TorchLog::put(Outbox& outbox, std::uint16_t type, wire::Bytes fixed, Fields fields) {
-    std::size_t size = fixed.size();
-    for (const auto& [number, text] : fields) size += sizeof(wire::TorchItem) + text.size();
-    outbox.put(wire::bytes_of(wire::TorchItem{type, static_cast<std::uint32_t>(size)}));
-    outbox.put(fixed);
-    for (const auto& [number, text] : fields) {
-        outbox.put(wire::bytes_of(wire::TorchItem{number, static_cast<std::uint32_t>(text.size())}));
-        outbox.put(std::as_bytes(std::span{text}));
-    }
+    const std::uint32_t thread = category < TorchMark::dequeue_start ? python_thread_ : thread_;
+    const std::uint64_t id = category == TorchMark::enqueue_start ? 0 : correlation_id_;
+    const TorchMark fixed{clock_.ticks(time), category, id, thread, process_id};
+    files_.put(wire::Feed::torch_marks, time, wire::bytes_of(fixed), {{TorchMark::name_field, name_}});
 }
 
 }  // namespace npupipe::sim

@@ -89,6 +89,8 @@ void Workload::plan_graph() {
 void Workload::plan_replay() {
     if (graph_->replays() == runtime.scenario.graphs.replays || !runtime.claim(graph_->tasks_per_replay())) {
         graph_->plan_destroy();
+        // Python has itself waited for the graph, so whatever it does next reaches the queue's thread later.
+        if (torch) plan([this] { return returned(runtime.scenario.torch.lead); });
         stage_ = Stage::end_of_step;
         return;
     }

@@ -42,6 +42,7 @@ void DeviceOffset::observe(const npupipe_task& task) {
         stream.launch_ns = task.launch_ns;
         stream.end_ns = std::max(stream.end_ns, task.end_ns);
         latest_thread_ = task.thread;
+        if (is_applications) latest_stream_ = task.stream;
     }
     const std::int64_t delay_ns = task.start_ns - task.launch_ns;
     bounds_.add_start(task.start_ns, delay_ns, found_stream_idle);
@@ -56,9 +57,16 @@ void DeviceOffset::observe(const npupipe_task& task) {
 /// to use as a bound.
 void DeviceOffset::observe(const Synchronisation& call) {
     if (!is_only_device_ && call.thread != latest_thread_) return;
+    // With very many streams, the first to finish is too old to tell anything. Any of them bounds a wait for the
+    // device.
+    std::span<const std::uint32_t> streams{used_streams_};
+    if (streams.size() > max_streams) {
+        if (!call.waits_for_device) return;
+        streams = {&latest_stream_, 1};
+    }
     std::int64_t first_ns = INT64_MAX;
     std::int64_t last_ns = 0;
-    for (const std::uint32_t id : used_streams_) {
+    for (const std::uint32_t id : streams) {
         const Stream& stream = streams_[id];
         if (!call.waits_for_device && !stream.runs_operators && stream.launch_ns < last_call_ns_) continue;
         const std::int64_t end_ns = stream.launch_ns < call.start_ns ? stream.end_ns : 0;

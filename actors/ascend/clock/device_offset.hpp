@@ -26,6 +26,7 @@ public:
     static constexpr std::int64_t look_ahead_ns = 20'000'000;
     static constexpr std::size_t look_ahead_tasks = 256;
     static constexpr std::size_t max_calls = 1 << 16;
+    static constexpr std::size_t max_streams = 256;
 
     /// With several devices, a call counts only if its thread launched the latest of this one's tasks.
     DeviceOffset(std::uint32_t id, bool is_only_device) : is_only_device_{is_only_device}, report_{{0, id}} {}
@@ -73,6 +74,7 @@ private:
     std::vector<Stream> streams_;  ///< by id
     std::vector<std::uint32_t> used_streams_;
     std::uint32_t latest_thread_ = NPUPIPE_NONE;
+    std::uint32_t latest_stream_ = 0;
     std::int64_t last_call_ns_ = 0;
     ClockOffset report_;
 };

@@ -19,7 +19,7 @@ bool is_full_of_tensors(const std::byte* record) {
     return info.count == info.tensors.size();
 }
 
-RecordFormat format_of(const wire::Channel& channel) {
+RecordFormat format_of(const wire::Channel& channel, const CaptureInfo& capture) {
     RecordFormat format{sizeof(wire::TaskTrack), offsetof(wire::Header, time), 0xFFFF, wire::host_magic};
     if (channel.feed == Feed::variable_capture_op_info || wire::is_additional(channel.feed)) {
         format.size = sizeof(wire::TensorInfo);
@@ -32,6 +32,10 @@ RecordFormat format_of(const wire::Channel& channel) {
     if (channel.feed == Feed::tensor_info) format.may_repeat = is_full_of_tensors;
     // A graph is reported when it first runs, with the times of its capture, so whole graphs come out of order.
     if (!channel.aging && channel.feed == Feed::task_track) format.reorder_window = 1 << 15;
+    // What was built before profiling began is reported from caches: stream by stream, and library by library.
+    if (!channel.aging) format.unordered_before_ns = capture.start_ns;
+    // The graph engine gives one time to many of these, so an allocation can be equal to the one before the last.
+    if (channel.feed == wire::feed_of<wire::TaskMemoryInfo>) format.repeat_reach = 1;
     return format;
 }
 
@@ -61,7 +65,7 @@ void HostDecoder::add(const wire::Channel& channel, std::unique_ptr<ByteSource> 
         return;
     }
     if (channel.feed == Feed::variable_capture_op_info) source = std::make_unique<VariableRecords>(std::move(source));
-    streams_.try_emplace(channel, std::move(source), format_of(channel), capture_->host_clock, NPUPIPE_NONE,
+    streams_.try_emplace(channel, std::move(source), format_of(channel, *capture_), capture_->host_clock, NPUPIPE_NONE,
                          outlet_.account());
 }
 

@@ -18,8 +18,6 @@ using Next = ByteSource::Next;
 constexpr std::size_t read_bytes = 128 << 10;
 /// So many records lost in a row may have hidden a whole turn of a rolling counter, or a stream's whole life.
 constexpr std::size_t long_garbage = 8;
-/// How far back a record's twin is looked for, among those of the same time.
-constexpr std::size_t repeat_reach = 8;
 
 }  // namespace
 
@@ -31,12 +29,18 @@ core::Watermark RecordStream::time_at(std::size_t index) const {
     return clock_.unix_ns(time_of(&buffer_[taken_ + index * format_.size]));
 }
 
+/// How many later records must have been read before the first one is let through.
+std::size_t RecordStream::window() const {
+    const bool is_unordered = count() > 0 && time_at(0) < format_.unordered_before_ns;
+    return is_unordered ? max_unordered_bytes / format_.size : format_.reorder_window;
+}
+
 core::Watermark RecordStream::safe_until(core::Watermark horizon) {
     if (next_ == Next::dry) next_ = Next::data;
-    while (count() <= format_.reorder_window && next_ != Next::dry && next_ != Next::end) refill();
+    while (count() <= window() && next_ != Next::dry && next_ != Next::end) refill();
 
     if (next_ != Next::dry && next_ != Next::end) {
-        return std::min(horizon, time_at(std::min(count() - format_.reorder_window, batch_records) - 1));
+        return std::min(horizon, time_at(std::min(count() - window(), batch_records) - 1));
     }
     const core::Watermark limit = next_ == Next::end ? core::end_of_time : horizon;
     return count() > batch_records ? std::min(limit, time_at(batch_records - 1)) : limit;
@@ -201,7 +205,7 @@ inline void RecordStream::accept(std::size_t offset) {
 
 bool RecordStream::is_repeat(const std::byte* record) const {
     if (format_.may_repeat != nullptr && format_.may_repeat(record)) return false;
-    for (std::size_t back = 1; back <= std::min(count(), repeat_reach); ++back) {
+    for (std::size_t back = 1; back <= std::min(count(), format_.repeat_reach); ++back) {
         if (std::memcmp(&buffer_[framed_ - back * format_.size], record, format_.size) == 0) return true;
     }
     return false;

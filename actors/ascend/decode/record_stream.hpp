@@ -29,6 +29,10 @@ struct RecordFormat {
     Ticks (*time_of)(const std::byte* record) = nullptr;
     /// Optional: whether a record is for another source. It is skipped, and need not have a time.
     bool (*is_foreign)(const std::byte* record) = nullptr;
+    /// Records from before this time may come in any order, within RecordStream::max_unordered_bytes.
+    std::int64_t unordered_before_ns = INT64_MIN;
+    /// How far back an equal record is looked for, among those of the same time.
+    std::size_t repeat_reach = 8;
 };
 
 /// The first four bytes of a record whose 16-bit magic number is at an offset.
@@ -42,6 +46,7 @@ class RecordStream {
 public:
     /// About how many records `safe_until` lets through at a time.
     static constexpr std::size_t batch_records = 1024;
+    static constexpr std::size_t max_unordered_bytes = 32 << 20;
 
     RecordStream(std::unique_ptr<ByteSource> source, const RecordFormat& format, const TickClock& clock,
                  std::uint32_t device, core::Account& account);
@@ -77,6 +82,7 @@ public:
 private:
     std::size_t count() const { return (framed_ - taken_) / format_.size; }
     core::Watermark time_at(std::size_t index) const;
+    std::size_t window() const;
     bool is_foreign(const std::byte* record) const {
         return format_.is_foreign != nullptr && format_.is_foreign(record);
     }

@@ -29,6 +29,7 @@ DeviceJoin::DeviceJoin(const CaptureInfo& capture, const DeviceInfo& device, con
     : device_{device},
       patience_ns_{settings.patience.count()},
       span_patience_ns_{settings.span_patience.count()},
+      record_patience_ns_{settings.record_patience.count()},
       log_patience_ns_{settings.log_patience.count()},
       by_end_{settings.by_end},
       evidence_{account, device.id, capture.chip->has_process_wide_ids, ClockSkew{patience_ns_}},
@@ -38,6 +39,12 @@ DeviceJoin::Stream& DeviceJoin::state_of(std::uint16_t id) {
     if (id >= by_id_.size()) by_id_.resize(id + 1);
     if (by_id_[id] == nullptr) by_id_[id] = &streams_.try_emplace(id, evidence_).first->second;
     return *by_id_[id];
+}
+
+StreamLaunches& DeviceJoin::stream(std::uint16_t id) {
+    Stream& stream = state_of(id);
+    if (!std::exchange(stream.is_watched, true)) watched_.push_back(&stream);
+    return stream.launches;
 }
 
 [[gnu::noinline]] void DeviceJoin::add_host_gap(std::int64_t time_ns) {
@@ -68,7 +75,7 @@ void DeviceJoin::add(const LogEntry& entry) {
         if (skew.is_known())
             look_ahead_ns = std::min(skew.most(task.start_ns) - skew.least(task.start_ns), patience_ns_);
         if (!is_older(task.start_ns, now.is_flushing ? -1 : look_ahead_ns, now.watermark)) return;
-        if (!identify(task, !is_older(task.start_ns, patience_ns_, now.watermark))) return;
+        if (!identify(task, !is_older(task.start_ns, record_patience_ns_, now.watermark))) return;
     }
 }
 
@@ -140,12 +147,15 @@ bool DeviceJoin::is_ready(const DeviceTask& task, const Now& now) const {
     const Launch* launch = task.launch.get();
     if (launch == nullptr || launch->record.is_graph_task) return true;
     if (now.is_flushing) return now.watermark >= task.end_ns;
+    const bool is_in_open_span = (launch->communication && !launch->communication->collective) ||
+                                 (launch->awaits_model && launch->model == NPUPIPE_NONE);
     // No record says that a kernel is outside any node span. That is known only once none has come for a long time.
-    const bool awaits_span = (is_kernel(launch->record.task_class) && !launch->in_node) ||
-                             (launch->communication && !launch->communication->collective) ||
-                             (launch->awaits_model && launch->model == NPUPIPE_NONE);
-    if (!awaits_span && launch->correlation_id != 0) return true;
-    const std::int64_t wait_ns = awaits_span ? span_patience_ns_ : std::min(span_patience_ns_, call_patience_ns);
+    const bool may_be_in_node = is_kernel(launch->record.task_class) && !launch->in_node;
+    if (!is_in_open_span && !may_be_in_node && launch->correlation_id != 0) return true;
+    std::int64_t wait_ns = std::min(span_patience_ns_, call_patience_ns);
+    if (may_be_in_node)
+        wait_ns = direct_kernels_.contains(launch->record.kernel_name) ? span_patience_ns_ : record_patience_ns_;
+    if (is_in_open_span) wait_ns = record_patience_ns_;
     return is_older(std::max(task.end_ns, launch->seen_ns), wait_ns, now.watermark);
 }
 
@@ -162,7 +172,7 @@ DeviceTaskRef DeviceJoin::take_first() {
         identify(*by_start_.front(), false);
     }
     DeviceTaskRef task = by_start_.pop_front();
-    if (!task->is_open) return task->is_deferred ? nullptr : task;
+    if (!task->is_open) return task->is_deferred ? nullptr : leave(std::move(task));
 
     task->is_deferred = true;
     deferred_open_.push_back(std::move(task));
@@ -178,14 +188,27 @@ DeviceTaskRef DeviceJoin::take_deferred(const Now& now) {
     if (deferred_closed_.empty()) return nullptr;
     const DeviceTask& task = *deferred_closed_.front();
     const bool must_go = deferred_closed_.size() > max_open && task.is_identified;
-    return must_go || is_ready(task, now) ? deferred_closed_.pop_front() : nullptr;
+    return must_go || is_ready(task, now) ? leave(deferred_closed_.pop_front()) : nullptr;
+}
+
+DeviceTaskRef DeviceJoin::leave(DeviceTaskRef task) {
+    const Launch* launch = task->launch.get();
+    if (span_patience_ns_ < record_patience_ns_ && launch != nullptr && !launch->in_node &&
+        is_kernel(launch->record.task_class) && !launch->record.is_graph_task) {
+        direct_kernels_.insert(launch->record.kernel_name);
+    }
+    return task;
 }
 
 void DeviceJoin::expire(core::Watermark watermark) {
     if (watermark < 0 || watermark == core::end_of_time) return;  // it is not a real time
     std::int64_t now_ns = std::clamp(logged_until_ns_, watermark - log_patience_ns_, watermark);
     if (identified_ < by_start_.size()) now_ns = std::min(now_ns, by_start_[identified_]->start_ns);
-    for (auto& [id, stream] : streams_) stream.launches.expire(now_ns);
+    std::erase_if(watched_, [now_ns](Stream* stream) {
+        stream->launches.expire(now_ns);
+        stream->is_watched = stream->launches.may_expire();
+        return !stream->is_watched;
+    });
 }
 
 void DeviceJoin::close_all() {

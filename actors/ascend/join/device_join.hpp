@@ -1,6 +1,7 @@
 // Joins the records of one device's tasks, and holds each task until it is ready to be emitted.
 #pragma once
 
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <chrono>
 #include <cstdint>
 #include <map>
@@ -29,7 +30,9 @@ public:
     struct Settings {
         bool by_end = false;
         std::chrono::nanoseconds patience;
-        std::chrono::nanoseconds span_patience;   ///< how long a task waits for the spans around its launch
+        std::chrono::nanoseconds span_patience;  ///< how long a task waits for a span that it probably lacks
+        /// How long a task waits for a record that probably exists: its launch, its node or an open span.
+        std::chrono::nanoseconds record_patience = patience;
         std::chrono::nanoseconds log_patience{};  ///< how far the device's log may lag behind the watermark
     };
 
@@ -38,7 +41,7 @@ public:
     const DeviceInfo& device() const { return device_; }
 
     // What comes in.
-    StreamLaunches& stream(std::uint16_t id) { return state_of(id).launches; }
+    StreamLaunches& stream(std::uint16_t id);
     void add_host_gap(std::int64_t time_ns);
     void add(const Counters& counters) { pairs_.add(counters); }
     void add(const LogEntry& entry);
@@ -67,6 +70,7 @@ private:
 
         StreamLaunches launches;
         std::vector<DeviceTaskRef> running;  ///< the records of its latest task
+        bool is_watched = false;
     };
 
     Stream& state_of(std::uint16_t id);
@@ -74,10 +78,12 @@ private:
     static bool continues(const Stream& stream, const DeviceTask& task);
     void end_running(Stream& stream, const DeviceTask& next);
     void give_up(DeviceTask& task);
+    DeviceTaskRef leave(DeviceTaskRef task);
 
     const DeviceInfo& device_;
     std::int64_t patience_ns_;
     std::int64_t span_patience_ns_;
+    std::int64_t record_patience_ns_;
     std::int64_t log_patience_ns_;
     std::int64_t logged_until_ns_ = 0;  ///< the start of the log's latest task
     bool by_end_;
@@ -85,6 +91,9 @@ private:
     TaskPairs pairs_;
     std::map<std::uint16_t, Stream> streams_;
     std::vector<Stream*> by_id_;
+    std::vector<Stream*> watched_;  ///< the streams that may have something to expire
+
+    boost::unordered_flat_set<Name> direct_kernels_;  ///< the names of kernels that were emitted without a node
 
     Fifo<DeviceTaskRef> by_start_;
     std::size_t identified_ = 0;  ///< how many of `by_start_`, from the front

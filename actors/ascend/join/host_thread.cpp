@@ -18,7 +18,12 @@ void HostThread::add(LaunchRef launch) {
     const Ticks time = launch->record.time;
     launch->awaits_model = model_start_.has_value();
     launches_.insert_sorted({time, std::move(launch)}, [](const Pending& pending) { return pending.time; });
-    if (launches_.size() > max_launches) launches_.pop_front();
+    while (launches_.size() > max_launches) {
+        const Launch& oldest = *launches_.front().launch;
+        const bool is_being_loaded = oldest.record.is_graph_task && oldest.awaits_model && oldest.model == NPUPIPE_NONE;
+        if (is_being_loaded && launches_.size() <= max_launches_of_model) break;
+        launches_.pop_front();
+    }
 }
 
 void HostThread::open_model(Ticks start) {
@@ -43,8 +48,9 @@ void HostThread::add(const TickSpan& ticks) {
     const npupipe_span& span = ticks.span;
     const bool is_node = span.level == known_.node;
     if (is_node) read_node(ticks);
-    if (is_node && !nodeless_.empty()) note_late_operators(ticks);
+    if (is_node && !nodeless_.empty()) note_late(ticks, nodeless_);
     const auto communication = span.level == known_.communication_level ? read_communication(ticks) : nullptr;
+    if (communication && !spanless_.empty()) note_late(ticks, spanless_);
 
     passed_ = std::min(passed_, launches_.size());
     while (passed_ < launches_.size() && launches_[passed_].time <= ticks.end()) ++passed_;
@@ -62,6 +68,8 @@ void HostThread::add(const TickSpan& ticks) {
         } else if (span.level == known_.model) {
             launch.model = span.model;
         } else if (communication && !is_housekeeping(launch.record.task_class)) {
+            if (launch.was_emitted && !launch.communication && !is_kernel(launch.record.task_class))
+                account_.note(core::reason::operator_late);
             launch.communication = std::make_shared<Communication>(*communication);
             launch.communication_item = span.item;
         }
@@ -106,11 +114,12 @@ bool HostThread::is_operator(const npupipe_span& node) const {
     return node.name != known_.step_info && !core::view(node.item).starts_with("Lccl");
 }
 
-[[gnu::noinline]] void HostThread::note_late_operators(const TickSpan& node) {
-    const auto is_inside = [&](Ticks time) { return time > node.start() && time <= node.end(); };
-    if (nodeless_.back() <= node.start() || !is_operator(node.span)) return;
-    account_.note(core::reason::operator_late, std::count_if(nodeless_.begin(), nodeless_.end(), is_inside));
-    nodeless_.erase_if(is_inside);
+/// Counts the tasks that were emitted before this span came, and needed it.
+[[gnu::noinline]] void HostThread::note_late(const TickSpan& span, Fifo<Ticks>& emitted) {
+    const auto is_inside = [&](Ticks time) { return time > span.start() && time <= span.end(); };
+    if (emitted.back() <= span.start() || !is_operator(span.span)) return;
+    account_.note(core::reason::operator_late, std::count_if(emitted.begin(), emitted.end(), is_inside));
+    emitted.erase_if(is_inside);
 }
 
 void HostThread::apply_node(const npupipe_span& node, Launch& launch) const {
@@ -166,9 +175,12 @@ bool HostThread::trim() {
     while (!launches_.empty() &&
            (launches_.front().launch->was_emitted || launches_.front().launch->has_one_holder())) {
         const auto [time, launch] = launches_.pop_front();
-        if (launch->was_emitted && !launch->in_node && is_kernel(launch->record.task_class)) {
-            nodeless_.push_back(time);
-            if (nodeless_.size() > max_nodeless) nodeless_.pop_front();
+        const TaskClass task_class = launch->record.task_class;
+        const bool may_need_span = is_kernel(task_class) || (!is_housekeeping(task_class) && !launch->communication);
+        if (launch->was_emitted && !launch->in_node && may_need_span) {
+            Fifo<Ticks>& emitted = is_kernel(task_class) ? nodeless_ : spanless_;
+            emitted.push_back(time);
+            if (emitted.size() > max_nodeless) emitted.pop_front();
         }
         if (passed_ > 0) --passed_;
     }

@@ -17,7 +17,9 @@ class HostThread {
 public:
     /// How far a span can reach back, and how deep spans can nest.
     static constexpr std::size_t max_launches = 1 << 16;
+    static constexpr std::size_t max_launches_of_model = 1 << 20;
     static constexpr std::size_t max_details = 1 << 13;
+    static constexpr std::size_t max_transfers = 1 << 16;  ///< an FFTS+ task has one for each context
     static constexpr std::uint8_t max_depth = 64;
 
     HostThread(const KnownNames& known, core::Account& account) : known_{known}, account_{account} {}
@@ -27,7 +29,7 @@ public:
     void add(const Detail<Kind, Content>& detail) {
         auto& queue = std::get<Waiting<Content>>(details_);
         queue.insert_sorted({detail.time, detail.content}, [](const auto& held) { return held.time; });
-        if (queue.size() > max_details) forget_first(queue);
+        if (queue.size() > (std::is_same_v<Content, Transfer> ? max_transfers : max_details)) forget_first(queue);
     }
     void add(const TickSpan& ticks);
 
@@ -68,7 +70,7 @@ private:
     void await_model_after(Ticks time, bool awaits);
     void read_node(const TickSpan& node);
     bool is_operator(const npupipe_span& node) const;
-    void note_late_operators(const TickSpan& node);
+    void note_late(const TickSpan& span, Fifo<Ticks>& emitted);
     void apply_node(const npupipe_span& node, Launch& launch) const;
     std::shared_ptr<Communication> read_communication(const TickSpan& span);
     void join_collective(const npupipe_span& node, Launch& launch);
@@ -82,6 +84,7 @@ private:
         details_;
     /// The launch times of the latest kernels that were emitted without a node span. That span may still come.
     Fifo<Ticks> nodeless_;
+    Fifo<Ticks> spanless_;              ///< the same for other tasks, and a span of communication
     std::optional<Ticks> model_start_;  ///< of the outermost model span that is open
 
     // The details of the node span at hand.

@@ -79,6 +79,7 @@ void Join::add(const GraphDetail& detail) {
 [[gnu::flatten]] std::size_t Join::add(std::span<TickSpan> spans) {
     std::size_t kept = 0;
     for (TickSpan& span : spans) {
+        if (span.span.level == known_.node) put_communication_first(spans.subspan(&span - spans.data()));
         const bool is_model = span.span.level == known_.model;
         const bool is_load = span.span.name == known_.model_load || span.span.name == known_.unnamed_model_load;
         if (is_model && is_load) forget_earlier_model(span.span);
@@ -96,6 +97,17 @@ void Join::add(const GraphDetail& detail) {
         ++kept;
     }
     return kept;
+}
+
+/// HCCL can report a span of communication with the same times as its node, and after it. It still lies inside.
+void Join::put_communication_first(std::span<TickSpan> spans) const {
+    constexpr std::size_t most_tied = 16;
+    TickSpan& node = spans.front();
+    for (std::size_t i = 1; i < std::min(spans.size(), most_tied) && spans[i].end() == node.end(); ++i) {
+        const npupipe_span& tied = spans[i].span;
+        if (tied.level != known_.communication_level || tied.thread != node.span.thread) continue;
+        if (spans[i].start() >= node.start()) return std::swap(node, spans[i]);
+    }
 }
 
 /// An event does not say whether it begins or ends a span. If its partner was lost, it would pair with an event of the

@@ -56,6 +56,7 @@ private:
     HostThread& thread(std::uint32_t id);
     DeviceJoin* device(std::uint32_t id) { return id < by_id_.size() ? by_id_[id] : nullptr; }
     void add_launch(const LaunchRecord& record, std::int64_t time_ns);
+    void put_communication_first(std::span<TickSpan> spans) const;
     void forget_earlier_model(const npupipe_span& load);
     void pass_on(DeviceTaskRef task, const DeviceInfo& device, core::Batch& tasks);
     void release_collectives(core::Batch& tasks, std::size_t most, bool flush);

@@ -6,9 +6,11 @@ namespace npupipe::actors {
 
 SessionJoins::SessionJoins(const Join::Settings& settings, core::Outlet& outlet)
     : settings_{settings}, outlet_{outlet} {
-    // Some kernels have no operator's span, and a live view cannot wait long to learn that.
+    // A kernel that once had no operator's span is not likely to get one, and a live view should not wait for it.
     constexpr std::chrono::nanoseconds live_span_patience = std::chrono::milliseconds{25};
     settings_.span_patience = std::min(settings.patience, live_span_patience);
+    // A task whose launch record never comes holds back all later ones, and rows must appear within a second.
+    settings_.record_patience = settings.patience / 4;
     // A collector's watermark is only its guess of how soon the driver hands records over.
     settings_.log_patience = settings.patience;
 }

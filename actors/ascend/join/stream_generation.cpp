@@ -115,15 +115,36 @@ bool StreamGeneration::has_passed(std::uint32_t id) const {
     return closed_ns_ != far_future || (!waiting_.empty() && distance(id, newest_->id) > max_race_distance);
 }
 
+/// The log's rolling counter misses a loss of 16 records, or of any multiple, as when the driver's buffer overruns.
+/// That takes at least four tasks. So many launches in a row do not fail, unless they are tries of the one that then
+/// ran.
+bool StreamGeneration::skips_too_many(const Launch& launch) const {
+    constexpr std::size_t least_lost = 4;
+    constexpr std::size_t most_tries = 32;
+    std::size_t skipped = 0;
+    bool are_tries = true;
+    for (const LaunchRef* earlier = waiting_.begin(); *earlier != &launch; ++earlier) {
+        const Launch& other = **earlier;
+        if (is_housekeeping(other.record.task_class)) continue;
+        ++skipped;
+        are_tries &= other.record.type == launch.record.type && other.record.kernel_name == launch.record.kernel_name;
+    }
+    // A stream's first launches may have run before the device was being recorded.
+    const bool is_first = last_run_id_ == long_ago;
+    return skipped > most_tries || (skipped >= least_lost && !are_tries && !is_first);
+}
+
 std::uint32_t StreamGeneration::take(Launch& launch, const core::Reason& why_skipped) {
     if (launch.replays == 0) describe(launch);
+    const bool has_lost_tasks = !launch.record.is_graph_task && skips_too_many(launch);
     const bool starts_again = launch.unwrapped_id <= std::exchange(last_run_id_, launch.unwrapped_id);
     if (launch.record.is_graph_task) {
         // The graph's count is used too, since this launch's own count misses the runs whose records were lost.
         replay_ = std::max(launch.replays + 1, replay_ + (starts_again ? 1 : 0));
         return launch.replays = replay_;
     }
-    while (waiting_.front() != &launch) evidence_->retire(*waiting_.pop_front(), &why_skipped);
+    while (waiting_.front() != &launch)
+        evidence_->retire(*waiting_.pop_front(), has_lost_tasks ? &core::reason::task_missing : &why_skipped);
     evidence_->retire(*waiting_.pop_front(), nullptr);
     return 0;
 }
@@ -147,7 +168,7 @@ void StreamGeneration::describe(Launch& launch) {
 }
 
 void StreamGeneration::expire_overtaken(std::int64_t time_ns) {
-    while (waiting_.size() > max_queue_depth && waiting_[max_queue_depth]->time_ns < time_ns) {
+    while (is_overfull() && waiting_[max_queue_depth]->time_ns < time_ns) {
         evidence_->retire(*waiting_.pop_front(), &core::reason::task_missing);
     }
 }

@@ -38,10 +38,11 @@ public:
     Launch* find(std::uint32_t id);
     /// Whether it is too late for a launch with this id to come.
     bool has_passed(std::uint32_t id) const;
+    bool is_overfull() const { return waiting_.size() > max_queue_depth; }
     std::size_t graph_size() const { return graph_.size(); }
 
     /// Marks a launch that `find` returned as run, and returns the number of its replay, or 0 outside a graph.
-    /// The launches before it can no longer run, and are dropped for the reason given.
+    /// The launches before it can no longer run, and are dropped for the reason given, or as lost if they are many.
     std::uint32_t take(Launch& launch, const core::Reason& why_skipped);
 
     /// Gives up the waiting launches that were made before a host time.
@@ -61,6 +62,7 @@ private:
     std::int64_t distance(std::uint32_t from, std::uint32_t to) const;
     std::optional<std::int64_t> unwrap_id(const Launch& launch);
     Launch* find_unwrapped(std::int64_t unwrapped_id);
+    bool skips_too_many(const Launch& launch) const;
     void describe(Launch& launch);
 
     LaunchEvidence* evidence_;

@@ -41,6 +41,10 @@ public:
 
     /// Frees what is no longer needed, once all tasks that start before this device time have been matched.
     void expire(std::int64_t now_ns);
+    /// Whether a later `expire` could do anything, if nothing more is added.
+    bool may_expire() const {
+        return !device_ends_.empty() || generations_.size() > 1 || generations_.front().is_overfull();
+    }
     void finish();
 
 private:

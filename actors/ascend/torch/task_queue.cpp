@@ -5,53 +5,106 @@
 namespace npupipe::actors {
 namespace {
 
-/// Each device has a queue and a thread, so others' launches may lie between one's start and its end.
-constexpr std::ptrdiff_t reach = 64;
-/// The marks of two threads can be this far out of order.
+/// How far the counters of two of the host's cores may differ.
 constexpr std::int64_t disorder_ns = 1'000'000;
+/// Only a damaged file has more.
+constexpr std::size_t max_marking_threads = 4096;
+
+void remember(std::map<std::uint64_t, HostMoment>& moments, std::uint64_t correlation_id, HostMoment moment) {
+    moments.insert_or_assign(moments.end(), correlation_id, moment);
+    if (moments.size() > TaskQueue::max_queued) moments.erase(moments.begin());
+}
 
 }  // namespace
 
-void TaskQueue::add(const TorchMark& mark) {
-    read_until_ns_ = mark.time_ns;
-    latest_ns_ = std::max(latest_ns_, mark.time_ns);
-    if (mark.category == wire::TorchMark::enqueue_start) {
-        enqueued_.insert_or_assign(enqueued_.end(), mark.correlation_id, HostMoment{mark.time_ns, mark.thread});
-        if (enqueued_.size() > max_launches) enqueued_.erase(enqueued_.begin());
-    } else if (mark.category == wire::TorchMark::dequeue_start) {
-        const auto enqueued = enqueued_.extract(mark.correlation_id);
-        if (enqueued.empty()) return;
-        const std::int64_t start_ns =
-            dequeues_.empty() ? mark.time_ns : std::max(mark.time_ns, dequeues_.back().start_ns);
-        dequeues_.push_back({start_ns, INT64_MAX, mark.correlation_id, mark.thread, enqueued.mapped()});
-        if (dequeues_.size() <= max_launches) return;
-        dequeues_.pop_front();
-        forgotten_until_ns_ = dequeues_.front().start_ns;
-    } else if (mark.category == wire::TorchMark::dequeue_end) {
-        const auto last = dequeues_.rbegin() + std::min(reach, std::ssize(dequeues_));
-        const auto open = std::find_if(dequeues_.rbegin(), last, [&](const Dequeue& dequeue) {
-            return dequeue.correlation_id == mark.correlation_id;
-        });
-        if (open != last) open->end_ns = mark.time_ns;
+bool TaskQueue::read_mark() {
+    const std::optional<TorchMark> mark = marks_.next_mark();
+    has_ended_ = !mark;
+    if (!mark) return false;
+    last_read_ns_ = mark->time_ns;
+    latest_ns_ = std::max(latest_ns_, mark->time_ns);
+    switch (mark->category) {
+        case wire::TorchMark::enqueue_start:
+            if (open_enqueues_.size() < max_marking_threads) open_enqueues_[mark->thread] = mark->time_ns;
+            break;
+        case wire::TorchMark::enqueue_end:
+            end_enqueue(*mark);
+            break;
+        case wire::TorchMark::dequeue_start:
+            start_dequeue(*mark);
+            break;
+        case wire::TorchMark::dequeue_end:
+            Dequeue* open = dequeue_at({mark->time_ns, mark->thread});
+            if (open == nullptr || open->end_ns != INT64_MAX) break;
+            // If two marks in a row were lost, it is unknown where the open dequeue ended.
+            open->end_ns = open->correlation_id == mark->correlation_id ? mark->time_ns : open->start_ns;
+            break;
     }
+    return true;
 }
 
-std::optional<HostMoment> TaskQueue::origin_of(HostMoment launch) {
-    while (read_until_ns_ <= launch.time_ns + disorder_ns) {
-        const std::optional<TorchMark> mark = marks_.next_mark();
-        has_ended_ = !mark;
-        if (has_ended_) break;
-        add(*mark);
+void TaskQueue::end_enqueue(const TorchMark& mark) {
+    // Both marks lie in the same operator, so the end will do if the start is lost.
+    HostMoment origin{mark.time_ns, mark.thread};
+    if (const auto start = open_enqueues_.find(mark.thread); start != open_enqueues_.end()) {
+        origin.time_ns = start->second;
+        open_enqueues_.erase(start);
     }
-    if (launch.time_ns < forgotten_until_ns_) return std::nullopt;
-    const auto first = std::make_reverse_iterator(
-        std::partition_point(dequeues_.begin(), dequeues_.end(),
-                             [&](const Dequeue& dequeue) { return dequeue.start_ns <= launch.time_ns; }));
-    const auto last = first + std::min(reach, dequeues_.rend() - first);
-    const auto own = std::find_if(first, last, [&](const Dequeue& dequeue) { return dequeue.thread == launch.thread; });
+    const auto early = early_dequeues_.extract(mark.correlation_id);
+    if (early.empty()) return remember(early_enqueues_, mark.correlation_id, origin);
+    Dequeue* dequeue = dequeue_at(early.mapped());
+    if (dequeue != nullptr && dequeue->correlation_id == mark.correlation_id) dequeue->origin = origin;
+}
+
+void TaskQueue::start_dequeue(const TorchMark& mark) {
+    if (launchers_.size() == max_marking_threads && !launchers_.contains(mark.thread)) return;
+    Launcher& launcher = launchers_[mark.thread];
+    Fifo<Dequeue>& dequeues = launcher.dequeues;
+    const std::int64_t start_ns = dequeues.empty() ? mark.time_ns : std::max(mark.time_ns, dequeues.back().start_ns);
+    dequeues.push_back({start_ns, INT64_MAX, mark.correlation_id, dequeues_read_++});
+    if (const auto enqueue = early_enqueues_.extract(mark.correlation_id)) {
+        dequeues.back().origin = enqueue.mapped();
+    } else {
+        remember(early_dequeues_, mark.correlation_id, {start_ns, mark.thread});
+    }
+    const bool has_its_share = dequeues.size() > max_dequeues / launchers_.size();
+    if (dequeues.size() <= max_of_thread && !has_its_share) return;
+    dequeues.pop_front();
+    launcher.forgotten_until_ns = dequeues.front().start_ns;
+}
+
+/// The pointer lasts until the next mark is read.
+TaskQueue::Dequeue* TaskQueue::dequeue_at(HostMoment moment) {
+    const auto launcher = launchers_.find(moment.thread);
+    if (launcher == launchers_.end()) return nullptr;
+    Fifo<Dequeue>& dequeues = launcher->second.dequeues;
+    const auto has_started = [&](const Dequeue& dequeue) { return dequeue.start_ns <= moment.time_ns; };
+    Dequeue* later = has_started(dequeues.back()) ? dequeues.end()
+                                                  : std::partition_point(dequeues.begin(), dequeues.end(), has_started);
+    return later != dequeues.begin() && moment.time_ns <= later[-1].end_ns ? later - 1 : nullptr;
+}
+
+bool TaskQueue::has_open_enqueue_before(std::int64_t time_ns) const {
+    return std::any_of(open_enqueues_.begin(), open_enqueues_.end(),
+                       [&](const auto& open) { return open.second <= time_ns + disorder_ns; });
+}
+
+TaskQueue::Origin TaskQueue::origin_of(HostMoment launch) {
+    while (last_read_ns_ <= launch.time_ns + disorder_ns && read_mark()) continue;
+    // The thread that queued the launch may have been kept from writing its end mark for a long time.
+    Dequeue* dequeue = dequeue_at(launch);
+    while (dequeue != nullptr && !dequeue->origin && dequeues_read_ < dequeue->number + look_ahead &&
+           has_open_enqueue_before(dequeue->start_ns) && read_mark()) {
+        dequeue = dequeue_at(launch);
+    }
+    if (dequeue == nullptr) {
+        const auto launcher = launchers_.find(launch.thread);
+        const bool is_forgotten = launcher != launchers_.end() && launch.time_ns < launcher->second.forgotten_until_ns;
+        return {is_forgotten ? Origin::Is::forgotten : Origin::Is::known, launch};
+    }
     // In a file that was cut short, the last dequeue stays open. It did not make all the launches that follow.
-    const bool is_past_marks = has_ended_ && launch.time_ns > latest_ns_;
-    return own != last && launch.time_ns <= own->end_ns && !is_past_marks ? own->origin : launch;
+    if (has_ended_ && launch.time_ns > latest_ns_) return {Origin::Is::known, launch};
+    return {dequeue->origin ? Origin::Is::known : Origin::Is::unrecorded, dequeue->origin.value_or(launch)};
 }
 
 }  // namespace npupipe::actors

@@ -1,9 +1,10 @@
 // Follows a launch back through torch_npu's task queue, to the thread and the moment that asked for it.
 #pragma once
 
-#include <deque>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <map>
 
+#include "support/fifo.hpp"
 #include "torch/torch_file.hpp"
 
 namespace npupipe::actors {
@@ -13,34 +14,62 @@ struct HostMoment {
     std::uint32_t thread;
 };
 
+/// A launch lies in a dequeue, which has the id of an enqueue. Only the enqueue's end mark holds that id, and it can
+/// come after the dequeue has started.
 class TaskQueue {
 public:
-    /// How many launches are remembered. The queue holds 4,096.
-    static constexpr std::size_t max_launches = 1 << 15;
+    /// How many dequeues are remembered for each thread, and for all.
+    static constexpr std::size_t max_of_thread = 1 << 16;
+    static constexpr std::size_t max_dequeues = 1 << 20;
+    /// How many enqueues may wait for their dequeue. A queue holds 4,096.
+    static constexpr std::size_t max_queued = 1 << 18;
+    /// How many more dequeues are read in search of the end of an enqueue.
+    static constexpr std::uint64_t look_ahead = 1 << 14;
+
+    struct Origin {
+        enum class Is : std::uint8_t {
+            known,
+            unrecorded,  ///< the launch was queued before profiling began, or its marks are lost
+            forgotten,   ///< it is older than all that are remembered
+        };
+        Is is;
+        HostMoment moment;  ///< if it is known
+    };
 
     explicit TaskQueue(TorchFile marks) : marks_{std::move(marks)} {}
 
-    /// The launch itself, if it did not pass through the queue. Nothing if it is older than all that are remembered.
-    std::optional<HostMoment> origin_of(HostMoment launch);
+    /// A launch that did not pass through the queue is its own origin.
+    Origin origin_of(HostMoment launch);
 
 private:
     struct Dequeue {
         std::int64_t start_ns;
         std::int64_t end_ns;
         std::uint64_t correlation_id;
-        std::uint32_t thread;
-        HostMoment origin;
+        std::uint64_t number;  ///< counts the dequeues of all threads
+        std::optional<HostMoment> origin;
+    };
+    struct Launcher {
+        Fifo<Dequeue> dequeues;  ///< by start
+        std::int64_t forgotten_until_ns = 0;
     };
 
-    void add(const TorchMark& mark);
+    bool read_mark();
+    void end_enqueue(const TorchMark& mark);
+    void start_dequeue(const TorchMark& mark);
+    Dequeue* dequeue_at(HostMoment moment);
+    bool has_open_enqueue_before(std::int64_t time_ns) const;
 
     TorchFile marks_;
     bool has_ended_ = false;
-    std::int64_t read_until_ns_ = 0;  ///< the time of the last mark read
-    std::int64_t latest_ns_ = 0;      ///< and the latest of any
-    std::int64_t forgotten_until_ns_ = 0;
-    std::map<std::uint64_t, HostMoment> enqueued_;  ///< by correlation id, until they are taken out
-    std::deque<Dequeue> dequeues_;                  ///< by start
+    std::int64_t last_read_ns_ = 0;
+    std::int64_t latest_ns_ = 0;
+    std::uint64_t dequeues_read_ = 0;
+    boost::unordered_flat_map<std::uint32_t, std::int64_t> open_enqueues_;  ///< the start of each, by thread
+    boost::unordered_flat_map<std::uint32_t, Launcher> launchers_;          ///< by thread
+    // By correlation id, which rises. An enqueue and its dequeue can come in either order.
+    std::map<std::uint64_t, HostMoment> early_enqueues_;
+    std::map<std::uint64_t, HostMoment> early_dequeues_;
 };
 
 }  // namespace npupipe::actors

@@ -83,7 +83,7 @@ std::optional<std::string_view> TorchFile::next_item(std::uint16_t type) {
     if (!file_.is_open()) return std::nullopt;
     if (fill(sizeof(wire::TorchItem))) {
         const auto item = read<wire::TorchItem>(unread_);
-        if (item.type != type || item.bytes > max_item_bytes) {
+        if ((item.type != type && item.type != wire::TorchItem::any_in_old_releases) || item.bytes > max_item_bytes) {
             report(core::reason::file_damaged, "holds garbage, and is not read past it");
             unread_ = {};
         } else if (fill(sizeof item + item.bytes)) {

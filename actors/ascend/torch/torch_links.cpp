@@ -1,5 +1,6 @@
 #include "torch/torch_links.hpp"
 
+#include <algorithm>
 #include <filesystem>
 #include <set>
 
@@ -21,18 +22,35 @@ std::set<fs::path> files_in(const fs::path& folder) {
     return {fs::directory_iterator{folder, absent}, {}};
 }
 
-/// The framework stamps its records with the host's counter, unless its settings say otherwise.
-TickClock clock_of(const CaptureInfo& capture, core::Account& account) {
+/// Whether the framework's records have the host's counter, and not monotonic ns. Nothing if its settings do not say:
+/// releases before 6.0 lack the key, and a process that is killed leaves no such file.
+std::optional<bool> says_ticks(const CaptureInfo& capture, core::Account& account) {
     for (const fs::path& file : files_in(capture.torch_folder)) {
         if (!file.filename().native().starts_with("profiler_info") || file.extension() != ".json") continue;
         try {
-            const MetadataFile info{file, read_metadata_file(file)};
-            return info.text("/start_info/syscnt_enable") == "false" ? capture.monotonic_clock : capture.host_clock;
+            const std::string value = MetadataFile{file, read_metadata_file(file)}.text("/start_info/syscnt_enable");
+            if (!value.empty()) return value != "false";
         } catch (const std::runtime_error&) {
             account.note(core::reason::file_damaged, 1, {.detail = file.native() + " cannot be read as JSON"});
         }
     }
-    return capture.host_clock;
+    return std::nullopt;
+}
+
+/// How far from the capture's start a clock puts the first operator.
+std::int64_t distance_of_first(const CaptureInfo& capture, const TickClock& clock) {
+    core::Account unreported;
+    const std::optional<TorchRange> first =
+        TorchFile{framework_of(capture) / ranges_file, clock, unreported}.next_range();
+    return first ? std::abs(first->start_ns - capture.start_ns) : INT64_MAX;
+}
+
+TickClock clock_of(const CaptureInfo& capture, core::Account& account) {
+    std::optional<bool> has_ticks = says_ticks(capture, account);
+    if (!has_ticks)
+        has_ticks =
+            distance_of_first(capture, capture.host_clock) <= distance_of_first(capture, capture.monotonic_clock);
+    return *has_ticks ? capture.host_clock : capture.monotonic_clock;
 }
 
 }  // namespace
@@ -45,6 +63,8 @@ TorchLinks::TorchLinks(const CaptureInfo& capture, core::Names& names, core::Acc
       queue_{{framework_of(capture) / marks_file, clock_, account}},
       steps_{{framework_of(capture) / ranges_file, clock_, unreported_}},
       operators_{{framework_of(capture) / ranges_file, clock_, account}, names, account} {
+    for (const char* type : {"MEMCPY_ASYNC", "EVENT_RECORD", "EVENT_WAIT", "DAVID_EVENT_RECORD", "DAVID_EVENT_WAIT"})
+        copies_and_events_.push_back(names.intern(type));
     for (const fs::path& file : files_in(framework_of(capture))) {
         if (file.filename() == ranges_file || file.filename() == marks_file) {
             has_files_ = true;
@@ -72,24 +92,30 @@ void TorchLinks::link(const TickTask& ticks, npupipe_framework& framework, core:
     // A graph's task was launched when the graph was built, and not by what replays it.
     if (ticks.launch() == Ticks{0} || task.replay != 0) return set_step(nullptr, task, framework);
 
-    const HostMoment launch{capture_.host_clock.unix_ns(ticks.launch()), task.thread};
-    const std::optional<HostMoment> origin = queue_.origin_of(launch);
-    set_step(steps_.at(origin.value_or(launch).time_ns), task, framework);
-    const bool is_collective = (task.flags & NPUPIPE_TASK_COLLECTIVE) != 0;
-    const bool counts = is_collective || ((task.flags & NPUPIPE_TASK_PRIMARY) != 0 && task.communication == nullptr);
-    if (!origin || operators_.has_forgotten(*origin)) {
-        return account_.note(core::reason::torch_op_too_old, counts ? 1 : 0, {task.device, task.start_ns});
+    using Is = TaskQueue::Origin::Is;
+    const TaskQueue::Origin origin = queue_.origin_of({capture_.host_clock.unix_ns(ticks.launch()), task.thread});
+    set_step(origin.is == Is::unrecorded ? nullptr : steps_.at(origin.moment.time_ns), task, framework);
+    const std::int64_t device_ns = is_device_time(task) ? task.end_ns - task.start_ns : 0;
+    const bool is_kernel = has_files_ && (task.flags & NPUPIPE_TASK_OPERATOR) != 0;
+    const core::Place place{task.device, task.start_ns};
+    if (origin.is == Is::unrecorded) return account_.note(core::reason::torch_op_missing, is_kernel ? 1 : 0, place);
+    if (origin.is == Is::forgotten || operators_.has_forgotten(origin.moment)) {
+        return account_.note(core::reason::torch_op_too_old, device_ns != 0 ? 1 : 0, place);
     }
-    TorchOperators::Operator* around = operators_.around(*origin);
-    if (around == nullptr) {
-        const bool is_missed = has_files_ && (task.flags & NPUPIPE_TASK_OPERATOR) != 0;
-        return account_.note(core::reason::torch_op_missing, is_missed ? 1 : 0, {task.device, task.start_ns});
-    }
-    framework.op_name = around->name;
-    if (!around->input_shapes.empty()) framework.input_shapes = arena.text(around->input_shapes);
-    if (!around->call_stack.empty()) framework.call_stack = arena.text(around->call_stack);
-    const std::int64_t duration_ns = task.end_ns - task.start_ns;
-    if (counts) around->own += {0, duration_ns, task.type == ai_core_ ? duration_ns : 0};
+    const TorchOperators::Caller caller =
+        operators_.add(origin.moment, {{0, device_ns, task.type == ai_core_ ? device_ns : 0}, task.device, is_kernel});
+    framework.op_name = caller.name;
+    if (!caller.input_shapes.empty()) framework.input_shapes = arena.text(caller.input_shapes);
+    if (!caller.call_stack.empty()) framework.call_stack = arena.text(caller.call_stack);
+}
+
+/// torch_npu counts the tasks that the vendor's timeline links to the host: kernels, collectives, copies and events.
+/// So the wait for a graph's replay is no device time.
+bool TorchLinks::is_device_time(const npupipe_task& task) const {
+    if ((task.flags & NPUPIPE_TASK_COLLECTIVE) != 0) return true;
+    if (task.communication != nullptr) return false;
+    if ((task.flags & NPUPIPE_TASK_OPERATOR) != 0) return true;
+    return std::find(copies_and_events_.begin(), copies_and_events_.end(), task.host_type) != copies_and_events_.end();
 }
 
 /// A task that no step launched is in the one that its device is working on.

@@ -28,12 +28,14 @@ private:
     };
 
     void link(const TickTask& ticks, npupipe_framework& framework, core::Arena& arena);
+    bool is_device_time(const npupipe_task& task) const;
     void set_step(const TorchSteps::Step* own, const npupipe_task& task, npupipe_framework& framework);
 
     const CaptureInfo& capture_;
     core::Account& account_;
     core::Account unreported_;  ///< the file of operators is read twice, but its damage counts once
     core::Name ai_core_;
+    std::vector<core::Name> copies_and_events_;  ///< host types
     bool has_files_ = false;
     TickClock clock_;
     TaskQueue queue_;

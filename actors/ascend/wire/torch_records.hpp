@@ -9,6 +9,7 @@ namespace npupipe::wire {
 struct [[gnu::packed]] TorchItem {
     static constexpr std::uint16_t range = 1;
     static constexpr std::uint16_t mark = 2;
+    static constexpr std::uint16_t any_in_old_releases = 1;  ///< up to 6.0.rc3, every record has this type
 
     std::uint16_t type;
     std::uint32_t bytes;  ///< that follow
@@ -34,7 +35,8 @@ struct [[gnu::packed]] TorchRange {
 };
 static_assert(sizeof(TorchRange) == 58);
 
-/// An operator puts its launch into a queue, and a second thread takes it out and makes it.
+/// An operator puts its launch into a queue, and a second thread takes it out and makes it. Each of the two has a start
+/// and an end mark. The id is given out during the enqueue, so that start mark has 0.
 struct TorchMark {
     static constexpr std::uint16_t name_field = 1;
     enum Category : std::uint64_t { enqueue_start, enqueue_end, dequeue_start, dequeue_end };

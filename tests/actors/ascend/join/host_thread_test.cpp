@@ -78,6 +78,24 @@ TEST_F(HostThreadTest, CountsANodeThatComesAfterItsTaskWasEmitted) {
     EXPECT_EQ(reasons(), (Reasons{{"operator_late", 1}}));
 }
 
+TEST_F(HostThreadTest, CountsASpanOfCommunicationThatComesAfterItsCopyWasEmitted) {
+    const LaunchRef copy = add_launch(150);
+    copy->record.task_class = TaskClass::other;
+    copy->was_emitted = true;
+    thread.trim();
+    add_span(known.communication_level, 140, 160, "Memcpy", known.master);
+    EXPECT_EQ(reasons(), (Reasons{{"operator_late", 1}}));
+}
+
+TEST_F(HostThreadTest, TheFirstTaskOfAVeryLargeModelGetsItsId) {
+    thread.open_model(ticks_at(1));
+    const LaunchRef first = graph_launch(0, 2);
+    thread.add(first);
+    for (std::uint32_t i = 0; i < HostThread::max_launches; ++i) thread.add(graph_launch(i, 3 + i));
+    add_span(known.model, 1, 1 * ms, "", nullptr, 7);
+    EXPECT_EQ(first->model, 7);
+}
+
 TEST_F(HostThreadTest, LaunchesInAnOpenModelWaitForItsSpan) {
     const LaunchRef before = add_launch(50);
     thread.open_model(ticks_at(100));

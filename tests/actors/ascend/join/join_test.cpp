@@ -10,9 +10,9 @@ using namespace std::chrono_literals;
 
 class JoinTest : public JoinFixture {
 protected:
-    void open(bool by_end) {
+    void open(bool by_end, std::chrono::nanoseconds span_patience = 2s) {
         const CaptureInfo capture{.chip = &wire::chip_of(wire::Family::ascend_910b), .devices = {{.id = 0}}};
-        join.emplace(std::make_shared<CaptureInfo>(capture), Join::Settings{by_end, 2s, 2s}, names, account);
+        join.emplace(std::make_shared<CaptureInfo>(capture), Join::Settings{by_end, 2s, span_patience}, names, account);
     }
 
     void launch_operator(std::uint16_t stream, std::uint32_t id, std::int64_t time_ns, const char* name) {
@@ -74,6 +74,35 @@ TEST_F(JoinTest, ATaskWaitsForItsLaunchRecordAndThenGoesUnnamed) {
     EXPECT_THAT(emitted_by(2'000 * ms), testing::IsEmpty());
     EXPECT_THAT(emitted_by(2'011 * ms), testing::ElementsAre(""));
     EXPECT_EQ(reasons(), (Reasons{{"launch_missing", 1}}));
+}
+
+/// This is how HCCL reports an operator at level 0, without FFTS+.
+TEST_F(JoinTest, ASpanOfCommunicationWithTheTimesOfItsNodeMayComeAfterIt) {
+    open(false);
+    join->add(LaunchRecord{.time = ticks_at(10 * ms), .stream = 1});
+    const Name name = names.intern("hcom_send_");
+    std::array tied{TickSpan{{9 * ms, 11 * ms, 1, nullptr, known.node, name}},
+                    TickSpan{{9 * ms, 11 * ms, 2, known.master, known.communication_level, name}}};
+    join->add(std::span<TickSpan>{tied});
+    log(1, 0, 12 * ms, false);
+    log(1, 0, 13 * ms, true);
+    EXPECT_THAT(emitted_by(20 * ms), testing::ElementsAre("hcom_send__N/A_0_1", ""));
+}
+
+TEST_F(JoinTest, AKernelThatOnceHadNoNodeWaitsLessTheNextTime) {
+    open(false, 25ms);
+    for (const std::uint32_t id : {0, 1}) {
+        const std::int64_t time_ns = (10 + 3'000 * id) * ms;
+        join->add(LaunchRecord{.time = ticks_at(time_ns),
+                               .kernel_name = names.intern("triton"),
+                               .id = id,
+                               .stream = 1,
+                               .task_class = TaskClass::ai_core});
+        log(1, id, time_ns + us, false);
+        log(1, id, time_ns + 2 * us, true);
+        EXPECT_EQ(emitted_by(time_ns + 50 * ms).size(), id);
+        EXPECT_EQ(emitted_by(time_ns + 2'001 * ms).size(), 1 - id);
+    }
 }
 
 TEST_F(JoinTest, ATaskWithoutAnEndIsLeftOutAndCounted) {

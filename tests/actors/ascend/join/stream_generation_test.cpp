@@ -61,6 +61,19 @@ TEST_F(StreamGenerationTest, CountsALaunchThatALaterTaskHasPassed) {
     EXPECT_EQ(reasons(), (Reasons{{"launch_not_run", 1}}));
 }
 
+TEST_F(StreamGenerationTest, ManySkippedLaunchesAreLostTasksUnlessTheyAreTriesOfOneKernel) {
+    for (std::uint32_t id = 0; id < 19; ++id) {
+        const LaunchRef made = launch(id, id);
+        if (id == 12) made->record.kernel_name = names.intern("another");
+        generation.add(made);
+    }
+    run(0);
+    run(9);
+    EXPECT_EQ(reasons(), (Reasons{{"launch_not_run", 8}}));
+    run(18);
+    EXPECT_EQ(reasons(), (Reasons{{"task_missing", 8}}));
+}
+
 TEST_F(StreamGenerationTest, ARetryReplacesTheLaunchThatFailed) {
     generation.add(launch(5, 10));
     generation.add(launch(5, 20));
