@@ -3,7 +3,6 @@
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -48,8 +47,6 @@ public:
     /// `more` are columns that are known only at run time. They follow the declared ones.
     RowWindow(core::Names& names, const TableType& type, std::span<const npupipe_column> more = {})
         : layout_{names, type, more} {}
-    RowWindow(core::Names& names, std::string_view name, const std::vector<std::string_view>& columns)
-        : layout_{names, name, columns} {}
 
     /// Cells that it lacks at its end are empty.
     void add(Row row) { rows_.push_back(std::move(row)); }

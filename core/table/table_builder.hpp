@@ -27,8 +27,6 @@ public:
     /// `more` are columns that are known only at run time. They follow the declared ones.
     TableBuilder(Names& names, const TableType& type, std::span<const npupipe_column> more = {})
         : layout_{names, type, more} {}
-    TableBuilder(Names& names, std::string_view name, const std::vector<std::string_view>& columns)
-        : layout_{names, name, columns} {}
 
     /// A cell for text that is too varied to be interned. It lasts until the table is cleared.
     npupipe_cell own(std::string_view text) { return cell::text(texts_.text(text)); }

@@ -4,7 +4,6 @@
 #include <npupipe/plugin.h>
 
 #include <span>
-#include <string_view>
 #include <vector>
 
 #include "record/batch.hpp"
@@ -17,7 +16,6 @@ class TableLayout {
 public:
     /// `more` are columns that are known only at run time. They follow the declared ones.
     TableLayout(Names& names, const TableType& type, std::span<const npupipe_column> more);
-    TableLayout(Names& names, std::string_view name, const std::vector<std::string_view>& headers);
 
     std::size_t size() const { return columns_.size(); }
 
@@ -29,7 +27,7 @@ public:
 
 private:
     Name name_;
-    const char* help_ = "";
+    const char* help_;
     std::vector<npupipe_column> columns_;
     std::vector<Name> headers_;
 };

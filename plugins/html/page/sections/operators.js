@@ -55,7 +55,8 @@ const FIGURES = [
   deviceColumn,
   column('count', 'Count', format.count),
   column('total_time_ns', 'Total', format.duration),
-  column('ratio_percent', 'Share', (share) => element('span.share', format.percent(share), bar([['accent', share]], 100)),
+
+     column('ratio_percent', 'Share', (share) => element('span.share', format.percent(share), bar([['accent', share]], 100)),
     { help: 'Of the time of all operators on its device' }),
   column('non_overlapped_ns', 'Alone', format.duration, {
     help: 'The time in which nothing else ran beside it',
