@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "console/row.hpp"
+#include "output/profile_facts.hpp"
 
 namespace npupipe::console {
 namespace {
@@ -22,16 +25,35 @@ Line device_line(const Row& row) {
 }
 
 Line operator_line(const Row& row) {
-    return {{row.spell("ratio_percent"), row.spell("total_time_ns"), row.spell("count"), row.spell("median_ns"),
-             row.spell("p99_ns"), row.spell("verdict")},
-            row.spell("name")};
+    return {
+        row.spell({"ratio_percent", "total_time_ns", "busy_ns", "count", "median_ns", "p99_ns", "max_ns", "verdict"}),
+        row.spell("name")};
+}
+
+/// Leaves out the busy time where it only repeats the total, and the verdict where no operator has one.
+std::string operator_lines(std::vector<Line> lines) {
+    constexpr std::ptrdiff_t total = 1;
+    constexpr std::ptrdiff_t busy = 2;
+    const bool has_busy = std::any_of(lines.begin(), lines.end(), [](const Line& line) {
+        return line.figures[busy] != unknown && line.figures[busy] != line.figures[total];
+    });
+    const bool has_verdict =
+        std::any_of(lines.begin(), lines.end(), [](const Line& line) { return line.figures.back() != unknown; });
+    lines.insert(lines.begin(), {{"Share", "Total", "Busy", "Count", "Median", "P99", "Max", "Verdict"}, "Name"});
+    for (Line& line : lines) {
+        if (!has_verdict) line.figures.pop_back();
+        if (!has_busy) line.figures.erase(line.figures.begin() + busy);
+    }
+    return line_up(lines);
 }
 
 }  // namespace
 
 void Summary::add(Capture capture) {
     has_records_ = true;
-    capture_ = capture.chip().empty() ? "Unknown chip" : "Ascend " + spell_name(capture.chip());
+    capture_ = spell_name(output::device_name(capture));
+    flags_ = capture.raw().flags;
+    filter_ = make_printable(capture.filter());
     if (const auto rank = capture.rank()) *capture_ += fmt::format(", rank {}", *rank);
 }
 
@@ -117,10 +139,15 @@ std::string Summary::text(Ending ending) const {
 std::string Summary::headline() const {
     if (!capture_) return "";
     const std::string xpu = xpu_tasks_ == 0 ? "" : " and " + spell_count(xpu_tasks_, "XPU task");
-    return fmt::format("{}: {}{}\n", *capture_, spell_count(tasks_, "task"), xpu);
+    const std::string tasks =
+        (flags_ & NPUPIPE_CAPTURE_NO_TASKS) != 0 ? "only totals, without the kernels" : spell_count(tasks_, "task");
+    return fmt::format("{}: {}{}\n", *capture_, tasks, xpu) +
+           (filter_.empty() ? "" : wrap("Filtered to " + filter_ + '.', ""));
 }
 
 std::string Summary::device_time() const {
+    if ((flags_ & NPUPIPE_CAPTURE_NO_TIMELINE) != 0 && (!devices_ || devices_->empty()))
+        return "Busy and idle time are unknown: this profile has durations, but no usable start times.\n";
     if (!devices_) {
         if (tasks_ == 0) return "";
         return has_tables_ ? "Busy time was not analysed.\n"
@@ -141,7 +168,7 @@ std::string Summary::operators() const {
         if (!text.empty()) text += '\n';
         text += fmt::format("Top operators on device {} ({} of {})\n", device, spell_count(listed.top.size()),
                             spell_count(listed.count));
-        text += with_header({{"Share", "Total", "Count", "Median", "P99", "Verdict"}, "Name"}, listed.top);
+        text += operator_lines(listed.top);
     }
     return text;
 }

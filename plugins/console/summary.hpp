@@ -56,7 +56,9 @@ private:
 
     std::size_t top_;
     std::optional<std::string> capture_;  ///< its chip and rank
-    bool has_records_ = false;            ///< other than tables
+    std::uint32_t flags_ = 0;             ///< of the capture
+    std::string filter_;
+    bool has_records_ = false;  ///< other than tables
     bool has_tables_ = false;
     std::uint64_t tasks_ = 0;
     std::uint64_t xpu_tasks_ = 0;

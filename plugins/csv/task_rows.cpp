@@ -24,9 +24,6 @@ char* comma(char* out) {
     return out + 1;
 }
 
-/// The vendor puts a tab after a timestamp, so that a spreadsheet keeps all its digits.
-char* tab_and_comma(char* out) { return write(out, "\t,"); }
-
 char* end_row(char* out) {
     out[-1] = '\n';
     return out;
@@ -71,6 +68,7 @@ char* join(char* out, const npupipe_task& task, bool outputs, Write write_one) {
 
 void TaskRows::set_capture(Capture capture) {
     has_steps_ = capture.has(NPUPIPE_CAPTURE_STEPS);
+    has_timeline_ = !capture.has(NPUPIPE_CAPTURE_NO_TIMELINE);
     is_brief_ = has_brief_details(capture);
     metric_styles_.clear();
     for (const Metric metric : capture.metrics()) metric_styles_.push_back(metric.raw().style);
@@ -83,8 +81,8 @@ void TaskRows::set_capture(Capture capture) {
     out = comma(cells_.write(out, task.type));
     out = id_and_comma(id_and_comma(out, task.stream), task.task_id);
     out = comma(write_thousandths(out, task.end_ns - task.start_ns));
-    out = tab_and_comma(instants_.microseconds(out, task.start_ns));
-    out = tab_and_comma(instants_.microseconds(out, task.end_ns));
+    out = comma(write_instant(out, task.start_ns));
+    out = comma(write_instant(out, task.end_ns));
     file.commit(end_row(out));
 }
 
@@ -106,7 +104,7 @@ void TaskRows::set_capture(Capture capture) {
     row.brief[1] = {name, out};
     char* const core_type = comma(write_state(out, task));
     out = comma(cells_.write(core_type, task.core_type));
-    out = tab_and_comma(instants_.microseconds(out, task.start_ns));
+    out = comma(write_instant(out, task.start_ns));
     out = comma(write_thousandths(out, task.end_ns - task.start_ns));
     out = comma(write_wait(out, task));
     out = comma(write_unsigned(out, task.block_count));
@@ -130,7 +128,13 @@ void TaskRows::write_kernel_details(output::File& file, Task task, const Written
     file.commit(end_row(out));
 }
 
+/// The vendor puts a tab after a timestamp, so that a spreadsheet keeps all its digits.
+char* TaskRows::write_instant(char* out, std::int64_t ns) {
+    return has_timeline_ ? write(instants_.microseconds(out, ns), "\t") : write(out, not_available);
+}
+
 char* TaskRows::write_wait(char* out, const npupipe_task& task) {
+    if (!has_timeline_) return write(out, not_available);
     const std::optional<std::int64_t> wait_ns = waits_.next(Task{task});
     return wait_ns ? write(write_thousandths(out, *wait_ns), "000") : write(out, "0");
 }

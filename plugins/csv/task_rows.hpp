@@ -33,6 +33,7 @@ public:
     void write_kernel_details(output::File& file, Task task, const Written& row) const;
 
 private:
+    char* write_instant(char* out, std::int64_t ns);
     char* write_wait(char* out, const npupipe_task& task);
     char* write_tensors(char* out, const npupipe_task& task, bool outputs);
     char* write_metrics(char* out, const double* values) const;
@@ -41,6 +42,7 @@ private:
     output::TextWriter items_{list_item, not_available};
     output::InstantWriter instants_;
     TaskWaits waits_;
+    bool has_timeline_ = true;
     bool has_steps_ = false;
     bool is_brief_ = false;
     std::vector<std::uint32_t> metric_styles_;

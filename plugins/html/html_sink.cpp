@@ -1,6 +1,7 @@
 // The `html` sink: one page that needs no network, with its data inside as JSON.
 #include <npupipe/sink.hpp>
 
+#include <algorithm>
 #include <cstdint>
 #include <string>
 
@@ -10,11 +11,12 @@
 #include "html/page.hpp"
 #include "html/tables.hpp"
 #include "output/folder.hpp"
+#include "output/profile_facts.hpp"
 
 namespace npupipe::html {
 namespace {
 
-constexpr std::size_t max_heading_bytes = 6 * max_text_bytes + 2'000;
+constexpr std::size_t max_heading_bytes = 4 * 6 * max_text_bytes + 2'000;
 static_assert(max_page_bytes + max_heading_bytes + std::max(Overview::max_bytes, Tables::max_bytes(true)) +
                   Tables::max_bytes(false) + Tables::max_more_bytes + Losses::max_bytes <
               5'000'000);
@@ -50,12 +52,19 @@ public:
         PageJson json;
         json.open("", '{');
         json.words(R"("chip":)", capture.chip());
+        json.words(R"("device_name":)", output::device_name(capture));
         raw.start_ns == 0 ? json.literal(R"("start":)", "null") : json.digits(R"("start":)", raw.start_ns);
         json.id_or_null(R"("process":)", raw.process);
         json.id_or_null(R"("rank":)", raw.rank);
         json.number(R"("level":)", raw.level);
         json.number(R"("devices":)", raw.device_count);
         json.number(R"("metrics":)", raw.metric_count);
+        const Batch<Metric> metrics = capture.metrics();
+        const auto is_of_a_pipe = [](Metric metric) { return metric.name().ends_with("scalar_ratio"); };
+        json.flag(R"("pipes":)", std::any_of(metrics.begin(), metrics.end(), is_of_a_pipe));
+        json.flag(R"("torch":)", capture.has(NPUPIPE_CAPTURE_TORCH));
+        output::write_form(json, capture, quote);
+        has_timeline_ = !capture.has(NPUPIPE_CAPTURE_NO_TIMELINE);
         json.close('}');
         capture_ = json.take();
     }
@@ -63,7 +72,7 @@ public:
     void on_tasks(Batch<Task> tasks) override {
         has_records_ = true;
         for (const Task task : tasks) {
-            overview_.add(task);
+            if (has_timeline_) overview_.add(task);
             if (task.has(NPUPIPE_TASK_PRIMARY)) (task.has(NPUPIPE_TASK_XPU) ? xpu_tasks_ : tasks_).add(task.duration());
         }
     }
@@ -110,6 +119,7 @@ private:
     std::string capture_ = "null";
     /// Losses travel with the other records. A sink that gets only tables cannot tell that there were none.
     bool has_records_ = false;
+    bool has_timeline_ = true;
     TaskTotal tasks_;
     TaskTotal xpu_tasks_;
     TaskTotal core_tasks_;

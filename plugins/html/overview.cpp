@@ -18,7 +18,7 @@ constexpr npupipe_text communication{"COMMUNICATION", 13, 0};
 void Overview::add(Task task) {
     const npupipe_task& raw = task.raw();
     Key key{false, raw.device, raw.stream, Kind::stream};
-    if (task.has(NPUPIPE_TASK_COLLECTIVE)) {
+    if (task.has(NPUPIPE_TASK_COLLECTIVE) && !task.has(NPUPIPE_TASK_PRIMARY)) {
         key = {false, raw.device, NPUPIPE_NONE, Kind::collectives};
     } else if (!task.has(NPUPIPE_TASK_PRIMARY)) {
         // An outer task only wraps its sub-tasks.

@@ -9,6 +9,7 @@
 
 #include "output/folder.hpp"
 #include "output/json_writer.hpp"
+#include "output/profile_facts.hpp"
 #include "support/columns.hpp"
 
 namespace npupipe::jsonl {
@@ -53,6 +54,8 @@ public:
         write_events(R"("cube_events":)", raw.cube_events);
         write_events(R"("vector_events":)", raw.vector_events);
         if (!capture.metrics().empty()) adopt_metrics(capture.metrics());
+        output::write_form(json_, capture);
+        has_timeline_ = !capture.has(NPUPIPE_CAPTURE_NO_TIMELINE);
         end_line();
     }
 
@@ -168,7 +171,8 @@ private:
         const npupipe_task& raw = task.raw();
         json_.text(R"("name":)", task.raw_name());
         json_.text(R"("type":)", raw.type);
-        write_times(raw.start_ns, raw.end_ns);
+        has_timeline_ ? write_times(raw.start_ns, raw.end_ns)
+                      : json_.integer(R"("duration_ns":)", task.duration().count());
         json_.number(R"("device":)", raw.device);
         json_.id(R"("stream":)", raw.stream);
         json_.id(R"("task_id":)", raw.task_id);
@@ -177,6 +181,7 @@ private:
         json_.flag(R"("operator":)", task.has(NPUPIPE_TASK_OPERATOR));
         json_.flag(R"("xpu":)", task.has(NPUPIPE_TASK_XPU));
         json_.flag(R"("collective":)", task.has(NPUPIPE_TASK_COLLECTIVE));
+        json_.flag(R"("counters_doubted":)", task.has(NPUPIPE_TASK_COUNTERS_DOUBTED));
         json_.text(R"("device_type":)", raw.device_type);
     }
 
@@ -344,6 +349,7 @@ private:
     output::File& file_;
     output::JsonWriter json_;
     std::vector<MetricColumn> metrics_;
+    bool has_timeline_ = true;
 };
 
 }  // namespace

@@ -62,16 +62,21 @@ public:
         exposer_.RegisterCollectable(registry_);
     }
 
+    void on_capture(Capture capture) override {
+        has_timeline_ = !capture.has(NPUPIPE_CAPTURE_NO_TIMELINE) && !capture.has(NPUPIPE_CAPTURE_NO_TASKS);
+    }
+
     void on_tasks(Batch<Task> tasks) override {
         for (const Task task : tasks) {
             if (task.has(NPUPIPE_TASK_XPU)) continue;
             Device& device = device_of(task.device());
             if (task.has(NPUPIPE_TASK_PRIMARY)) device.tasks.Increment();
             if (!task.has(NPUPIPE_TASK_OPERATOR)) continue;
+            durations_of(task, device).Observe(seconds_of(task.duration()));
+            if (device.busy_seconds == nullptr) continue;
             const std::int64_t before_ns = device.busy.length();
             device.busy.add(task.raw().start_ns, task.raw().end_ns);
-            device.busy_seconds.Increment(seconds_of(Duration{device.busy.length() - before_ns}));
-            durations_of(task, device).Observe(seconds_of(task.duration()));
+            device.busy_seconds->Increment(seconds_of(Duration{device.busy.length() - before_ns}));
             // A graph's kernel was launched when the graph was built.
             if (!task.launch() || task.raw().replay != 0) continue;
             device.latency.Observe(seconds_of(std::max(task.host_start() - *task.launch(), Duration{0})));
@@ -98,7 +103,7 @@ private:
     struct Device {
         std::string label;
         Counter& tasks;
-        Counter& busy_seconds;
+        Counter* busy_seconds;  ///< null without a timeline
         Histogram& latency;
         IntervalUnion busy;
         std::map<std::string_view, Histogram*> durations;  ///< by label
@@ -107,7 +112,8 @@ private:
     Device& device_of(std::uint32_t id) {
         if (const auto known = devices_.find(id); known != devices_.end()) return known->second;
         const prometheus::Labels labels{{"device", std::to_string(id)}};
-        Device device{std::to_string(id), tasks_.Add(labels), busy_.Add(labels), latency_.Add(labels, buckets())};
+        Device device{std::to_string(id), tasks_.Add(labels), has_timeline_ ? &busy_.Add(labels) : nullptr,
+                      latency_.Add(labels, buckets())};
         return devices_.emplace(id, std::move(device)).first->second;
     }
 
@@ -125,6 +131,7 @@ private:
     }
 
     std::size_t max_kernels_;
+    bool has_timeline_ = true;
     std::shared_ptr<prometheus::Registry> registry_ = std::make_shared<prometheus::Registry>();
     Family<Counter>& tasks_ = family(*registry_, prometheus::BuildCounter(), "tasks_total", "Tasks that have ended");
     Family<Counter>& busy_ = family(*registry_, prometheus::BuildCounter(), "device_busy_seconds_total",

@@ -1,5 +1,6 @@
 #include "sqlite/calls.hpp"
 
+#include "output/profile_facts.hpp"
 #include "sqlite/enumerations.hpp"
 
 namespace npupipe::sqlite {
@@ -14,6 +15,7 @@ Calls::Calls(Database& database, Strings& strings, const Session& session)
     : database_{database}, strings_{strings}, session_{session}, rows_{database, "CANN_API", "(?, ?, ?, ?, ?, ?)"} {}
 
 void Calls::add(Span span) {
+    if (session_.has(NPUPIPE_CAPTURE_IMPORTED) && output::is_of_framework(span)) return;
     const npupipe_span& raw = span.raw();
     const bool is_named_by_item = raw.item != nullptr && span.level() == "communication";
     const std::uint64_t global_thread = std::uint64_t{session_.process()} << 32U | raw.thread;

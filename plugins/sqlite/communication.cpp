@@ -14,22 +14,27 @@ constexpr const char* tasks_table =
     "bytes, data_type, link, is_master, bandwidth)";
 
 // A run of an operator shares its device, its call and its replay with its tasks. Should one have gone out in pieces,
-// its tasks belong to the first. -1 and 65534 are what the vendor writes for a number that it does not know.
+// its tasks belong to the first. Without a call they cannot be matched.
+// -1 and 65534 are what the vendor writes for a number that it does not know.
 constexpr const char* fill = R"(
     CREATE INDEX temp.operators_by_run ON operators (device, call, replay);
     CREATE TEMP TABLE rank_counts (device, call, replay, ranks, PRIMARY KEY (device, call, replay)) WITHOUT ROWID;
-    INSERT OR IGNORE INTO rank_counts SELECT device, call, replay, ranks FROM transfers WHERE ranks != 4294967295;
+    INSERT OR IGNORE INTO rank_counts SELECT device, call, replay, ranks FROM transfers 
+        WHERE ranks != 4294967295 AND call != 0;
 
     INSERT INTO COMMUNICATION_OP
-    SELECT name, start, stop, call, team, id, -1, -1, data_type, algorithm, elements, type, device, ifnull(ranks, 0)
+    SELECT name, start, stop, iif(call = 0, -1, call), team, id, -1, -1, data_type, algorithm, elements, type, device,
+        ifnull(ranks, 0)
     FROM operators LEFT JOIN rank_counts USING (device, call, replay);
 
     INSERT INTO COMMUNICATION_TASK_INFO
     SELECT ifnull(o.name, string_id('N/A')), t.id, t.name, t.plane,
         iif(t.team = string_id('N/A'), ifnull(o.team, t.team), t.team), -1, 65534, t.source, t.target, t.transport,
-        t.bytes, t.data_type, t.link, ifnull(o.id, -1), t.is_master, t.bandwidth
-    FROM transfers t LEFT JOIN operators o
-        ON o.id = (SELECT min(id) FROM operators WHERE device = t.device AND call = t.call AND replay = t.replay))";
+        iif(t.is_described, t.bytes, NULL), t.data_type, t.link, ifnull(o.id, -1), t.is_master,
+        iif(t.is_described, t.bandwidth, NULL)
+    FROM (SELECT *, transport != 65534 OR bytes != 0 AS is_described FROM transfers) t LEFT JOIN operators o
+        ON t.call != 0
+        AND o.id = (SELECT min(id) FROM operators WHERE device = t.device AND call = t.call AND replay = t.replay))";
 
 }  // namespace
 

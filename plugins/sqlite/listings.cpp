@@ -66,8 +66,8 @@ const Listing operator_memory{
     R"(
     INSERT INTO NPU_OP_MEM
     SELECT string_id(name), address, string_id(type), size * 1024, time, NULL, allocated * 1024, reserved * 1024,
-        string_id('GE'), device
-    FROM (
+        string_id(iif(is_imported, 'N/A', 'GE')), device
+    FROM facts, (
         SELECT name, rowid AS address, 'allocate' AS type, size, time, allocated, reserved, device
         FROM raw_operator_memory
         UNION ALL
@@ -129,9 +129,10 @@ void Listings::add(Table table) {
     }
 }
 
-void Listings::finish(std::uint32_t process) {
-    database_.with_temporary("facts (process, tasks)");
-    Statement{database_, "INSERT INTO facts SELECT ?, ifnull(max(rowid), 0) FROM TASK"}.run(process);
+void Listings::finish(std::uint32_t process, bool is_imported) {
+    database_.with_temporary("facts (process, is_imported, tasks)");
+    Statement{database_, "INSERT INTO facts SELECT ?, ?, ifnull(max(rowid), 0) FROM TASK"}.run(process,
+                                                                                               is_imported ? 1 : 0);
     for (const Listing* listing : listings) database_.execute(listing->fill);
 }
 

@@ -20,7 +20,7 @@ public:
     /// Does nothing for a table that the vendor's database lacks.
     void add(Table table);
     /// Call it when TASK has all its other rows.
-    void finish(std::uint32_t process);
+    void finish(std::uint32_t process, bool is_imported);
 
 private:
     Database& database_;

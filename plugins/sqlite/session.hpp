@@ -21,10 +21,12 @@ public:
     void finish();
 
     std::int64_t start_ns() const { return start_ns_; }
+    bool has(npupipe_capture_flag flag) const { return (flags_ & flag) != 0; }
     std::uint32_t process() const { return process_; }
 
 private:
     Database& database_;
+    std::uint32_t flags_ = 0;
     bool has_capture_ = false;
     std::int64_t start_ns_ = 0;
     std::int64_t end_ns_ = 0;

@@ -98,7 +98,7 @@ public:
         tables_->session.finish();
         tables_->tasks.finish();
         tables_->calls.finish();
-        tables_->listings.finish(tables_->session.process());
+        tables_->listings.finish(tables_->session.process(), tables_->session.has(NPUPIPE_CAPTURE_IMPORTED));
         drop_empty_tables(tables_->database);
         tables_->database.execute("COMMIT");
         tables_.reset();  // the journal goes with the connection, before the file has its final name

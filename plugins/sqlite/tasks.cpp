@@ -1,5 +1,9 @@
 #include "sqlite/tasks.hpp"
 
+#include <algorithm>
+#include <array>
+#include <utility>
+
 #include "sqlite/subtasks.hpp"
 
 namespace npupipe::sqlite {
@@ -28,23 +32,37 @@ Tasks::Tasks(Database& database, Strings& strings, const Session& session)
       overlap_{database} {}
 
 void Tasks::add(Task task) {
+    if (!session_.has(NPUPIPE_CAPTURE_NO_TIMELINE)) return add_rows(task);
+    // The schema has no column for a duration. A start of 0 keeps it, and cannot pass for a time.
+    npupipe_task from_zero = task.raw();
+    from_zero.end_ns -= std::exchange(from_zero.start_ns, 0);
+    add_rows(Task{from_zero});
+}
+
+void Tasks::add_rows(Task task) {
     if (task.has(NPUPIPE_TASK_XPU)) return;  // their devices are numbered apart, and would pass for NPUs
     const npupipe_task& raw = task.raw();
     if (raw.framework != nullptr) add_step(*raw.framework);
-    overlap_.add(task);
-    if (task.has(NPUPIPE_TASK_COLLECTIVE)) return communication_.add_operator(task);
+    // Where tasks are missing, their time would pass for free time.
+    constexpr std::array gaps{NPUPIPE_CAPTURE_NO_TIMELINE, NPUPIPE_CAPTURE_NO_TASKS, NPUPIPE_CAPTURE_THINNED};
+    if (std::none_of(gaps.begin(), gaps.end(), [this](auto flag) { return session_.has(flag); })) overlap_.add(task);
+    // On a GPU a collective is a kernel too.
+    const bool is_collective = task.has(NPUPIPE_TASK_COLLECTIVE);
+    if (is_collective) communication_.add_operator(task);
+    if (is_collective && !task.has(NPUPIPE_TASK_PRIMARY)) return;
 
     const std::int64_t id = next_id_++;
     const std::uint64_t call = raw.correlation_id != 0 ? raw.correlation_id : UINT64_MAX;
     rows_.add({raw.start_ns, raw.end_ns, raw.device, call, id, session_.process(), strings_.id_of(type_of(task)),
                raw.context, raw.stream, raw.task_id, raw.model});
+    if (is_collective) return;
     operators_.add(task, id);
     metrics_.add(task, id);
     communication_.add_task(task, id);
 }
 
 void Tasks::add_step(const npupipe_framework& framework) {
-    if (framework.step == NPUPIPE_NONE || framework.step == last_step_) return;
+    if (framework.step == NPUPIPE_NONE || framework.step == last_step_ || framework.step_start_ns == 0) return;
     last_step_ = framework.step;
     add_step_.run(framework.step, framework.step_start_ns, framework.step_end_ns);
 }

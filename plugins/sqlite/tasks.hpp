@@ -23,6 +23,7 @@ public:
     void finish();
 
 private:
+    void add_rows(Task task);
     void add_step(const npupipe_framework& framework);
 
     Database& database_;

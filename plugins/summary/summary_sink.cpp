@@ -9,7 +9,9 @@
 
 #include "output/folder.hpp"
 #include "output/json_writer.hpp"
+#include "output/profile_facts.hpp"
 #include "support/characters.hpp"
+#include "support/saturated_sum.hpp"
 
 namespace npupipe::summary {
 namespace {
@@ -20,12 +22,42 @@ constexpr int format_version = 1;
 constexpr auto kept_tables = std::to_array<std::string_view>(
     {"findings", "device_time", "idle_causes", "idle_followers", "clock_offsets", "operators", "steps",
      "collective_window", "communication_groups", "collective_samples", "transfers"});
-/// Of each device. The other tables do not grow with the run.
+// Rows of each device. The other tables do not grow with the run.
 constexpr std::int64_t max_steps = 1024;
+constexpr std::int64_t max_operators = 10'000;
 constexpr int significant_digits = 6;
 
+/// The operators of a device that are past the limit. They get one row, so that sums over the rows stay true.
+struct OtherOperators {
+    std::int64_t names = 0;
+    std::int64_t count = 0;
+    std::int64_t total_ns = 0;
+    std::int64_t largest_ns = 0;  ///< the total of one name
+
+    void add(Table table, std::size_t row) {
+        const std::int64_t ns = table.cell(row, "total_time_ns").value.integer;
+        ++names;
+        count += table.cell(row, "count").value.integer;
+        total_ns = saturated_sum(total_ns, ns);
+        largest_ns = std::max(largest_ns, ns);
+    }
+
+    void write(JsonWriter& json, std::int64_t device) const {
+        json.open("\n    ", '{');
+        json.integer(R"("device_id":)", device);
+        json.string(R"("name":)", "(others)");
+        json.integer(R"("names":)", names);
+        json.integer(R"("count":)", count);
+        json.integer(R"("total_time_ns":)", total_ns);
+        json.integer(R"("largest_ns":)", largest_ns);
+        json.close('}');
+    }
+};
+
+std::string printable_string(std::string_view bytes) { return output::quote(text::make_printable(bytes)); }
+
 void write_text(JsonWriter& json, std::string_view key, const npupipe_text* text) {
-    if (text != nullptr) json.string(key, text::make_printable(to_string_view(text)));
+    if (text != nullptr) json.literal(key, printable_string(to_string_view(text)));
 }
 
 void write_events(JsonWriter& json, std::string_view key, std::span<const std::uint16_t> events) {
@@ -56,8 +88,11 @@ public:
         json_.numbers(R"("devices":)", capture.devices());
         write_events(json_, R"("cube_events":)", raw.cube_events);
         write_events(json_, R"("vector_events":)", raw.vector_events);
+        output::write_form(json_, capture, printable_string);
         json_.close('}');
         capture_ = json_.take();
+        has_launches_ =
+            (raw.flags & (NPUPIPE_CAPTURE_NO_LAUNCHES | NPUPIPE_CAPTURE_NO_TIMELINE | NPUPIPE_CAPTURE_NO_TASKS)) == 0;
     }
 
     void on_losses(Batch<Loss> losses) override {
@@ -74,7 +109,12 @@ public:
         for (std::size_t i = 0; i < table.column_count(); ++i) keys.push_back(output::key_of(table.declared(i).id()));
         JsonWriter& rows = rows_[std::string{table.name()}];
         for (std::size_t row = 0; row < table.row_count(); ++row) {
-            if (table.name() == "steps" && ++steps_[table.cell(row, "device_id").value.integer] > max_steps) continue;
+            const std::int64_t device = table.cell(row, "device_id").value.integer;
+            if (table.name() == "steps" && ++steps_[device] > max_steps) continue;
+            if (table.name() == "operators" && ++operators_[device] > max_operators) {
+                others_[device].add(table, row);  // the rows come by falling time
+                continue;
+            }
             if (table.name() == "findings")
                 is_host_bound_ |= to_string_view(table.cell(row, "kind").value.text) == "host_bound";
             rows.open("\n    ", '{');
@@ -94,17 +134,19 @@ public:
         }
         json_.open("", '{');
         json_.number(member("format"), format_version);
-        const bool is_judged = capture_.empty() || rows_.contains("findings");
+        const bool is_judged = capture_.empty() || (rows_.contains("findings") && has_launches_);
         json_.literal(member("host_bound"), !is_judged ? "null" : is_host_bound_ ? "true" : "false");
         if (!capture_.empty()) json_.literal(member("capture"), capture_);
         json_.open(member("lost"), '{');
         for (const auto& [reason, count] : lost_) json_.number(output::key_of(reason), count);
         json_.close('}');
         write_not_analysed();
+        for (const auto& [device, others] : others_) others.write(rows_["operators"], device);
         for (const std::string_view name : kept_tables) {
             json_.open(member(name), '[');
-            json_.literal("", rows_[std::string{name}].take());
-            json_.close(']', "\n  ");
+            file_.append(json_.take());
+            file_.append(rows_[std::string{name}].take());
+            json_.literal("\n  ", "]");
         }
         json_.close('}', "\n");
         file_.append(json_.take());
@@ -127,9 +169,12 @@ private:
     output::File& file_;
     JsonWriter json_;
     std::string capture_;  ///< as JSON
+    bool has_launches_ = true;
     bool has_tables_ = false;
     bool is_host_bound_ = false;
     std::map<std::int64_t, std::int64_t> steps_;  ///< by device
+    std::map<std::int64_t, std::int64_t> operators_;
+    std::map<std::int64_t, OtherOperators> others_;
     std::map<std::string, std::uint64_t> lost_;
     std::map<std::string, JsonWriter> rows_;  ///< by table
 };

@@ -52,13 +52,13 @@ TEST_F(Console, ShowsBusyTimeAndTheTopOperatorsOfEachDevice) {
        1      1  900 ns  900 ns       0 ns      100.0%
 
 Top operators on device 0 (2 of 3)
-  Share      Total  Count   Median  P99  Verdict  Name
-  66.7%     1.00 s  1,000  1.00 ms    -        -  MatMul
-  26.7%  400.00 ms    200  2.00 ms    -        -  矩阵加法
+  Share      Total  Count   Median  P99  Max  Name
+  66.7%     1.00 s  1,000  1.00 ms    -    -  MatMul
+  26.7%  400.00 ms    200  2.00 ms    -    -  矩阵加法
 
 Top operators on device 1 (1 of 1)
-   Share   Total  Count  Median  P99  Verdict  Name
-  100.0%  900 ns      1  900 ns    -        -  Add
+   Share   Total  Count  Median  P99  Max  Name
+  100.0%  900 ns      1  900 ns    -    -  Add
 
 Nothing was lost.
 )");
@@ -107,7 +107,7 @@ TEST_F(Console, ClaimsNothingAboutLossWhenItGetsOnlyTables) {
 TEST_F(Console, ShowsAMissingColumnAsADashAndNoControlCharacter) {
     sink.send_table("operators", {"Name"}, {cell(sink.text("\x1b]0;title\a\n\xc2\x9b\xff"))});
     EXPECT_THAT(sink.print(),
-                HasSubstr(R"(      -      -      -       -    -        -  \x1b]0;title\x07\x0a\xc2\x9b\xff)"));
+                HasSubstr(R"(      -      -      -       -    -    -  \x1b]0;title\x07\x0a\xc2\x9b\xff)"));
 }
 
 TEST_F(Console, ShortensLongAndWideNamesInTheMiddle) {

@@ -111,7 +111,7 @@ TEST_P(TaskTables, HaveTheRowsAndHeadersOfTheCsvFiles) {
 }
 
 INSTANTIATE_TEST_SUITE_P(Captures, TaskTables,
-                         testing::Values(0, NPUPIPE_CAPTURE_STEPS,
+                         testing::Values(0, NPUPIPE_CAPTURE_NO_TIMELINE, NPUPIPE_CAPTURE_STEPS,
                                          NPUPIPE_CAPTURE_STEPS | NPUPIPE_CAPTURE_NO_COUNTERS));
 
 TEST_F(TaskTables, HaveTheRowsOfCoreTasks) {

@@ -220,5 +220,45 @@ TEST_F(SqliteSink, CutsTimeAsPaintingEachNanosecondDoesThoughTasksComeOutOfOrder
     EXPECT_TRUE(finish().rows("SELECT type, startNs, endNs FROM OVERLAP_ANALYSIS ORDER BY 1, 2") == expected);
 }
 
+TEST_F(SqliteSink, AGpusCollectiveIsATaskTooAndPyTorchsSpansAreNoApiCalls) {
+    const std::uint32_t device = 0;
+    sink->send(npupipe_capture{.chip = sink->text("H100"),
+                               .device_count = 1,
+                               .devices = &device,
+                               .flags = NPUPIPE_CAPTURE_IMPORTED | NPUPIPE_CAPTURE_GPU});
+    sink->send(span(1, 2, "cudaLaunchKernel", "runtime"), span(0, 3, "aten::mm", "torch"));
+    npupipe_task reduce = collective(10, 20);
+    reduce.flags |= NPUPIPE_TASK_PRIMARY;
+    sink->send(reduce);
+    const Reader reader = finish();
+    EXPECT_THAT(reader.rows("SELECT name FROM NPU_INFO"), ElementsAre("H100"));
+    EXPECT_THAT(reader.rows("SELECT startNs FROM CANN_API"), ElementsAre("1"));
+    EXPECT_THAT(reader.rows("SELECT startNs FROM TASK UNION ALL SELECT startNs FROM COMMUNICATION_OP"),
+                ElementsAre("10", "10"));
+}
+
+TEST_F(SqliteSink, KeepsDurationsButNoMadeUpTimes) {
+    sink->send(npupipe_capture{.flags = NPUPIPE_CAPTURE_NO_TIMELINE});
+    sink->send(kernel(100, 130), kernel(130, 135));
+    const Reader reader = finish();
+    EXPECT_THAT(reader.rows("SELECT endNs FROM TASK WHERE startNs = 0"), ElementsAre("30", "5"));
+    EXPECT_THAT(reader.rows("SELECT name FROM sqlite_master WHERE name IN ('OVERLAP_ANALYSIS', 'SESSION_TIME_INFO')"),
+                ElementsAre());
+}
+
+TEST_F(SqliteSink, CallsNoTimeFreeWhereAFilterLeftOutTasks) {
+    sink->send(npupipe_capture{.flags = NPUPIPE_CAPTURE_THINNED});
+    sink->send(kernel(100, 130), kernel(200, 230));
+    EXPECT_FALSE(finish().has("OVERLAP_ANALYSIS"));
+}
+
+TEST_F(SqliteSink, MatchesNoTransferToACollectiveWithoutTheirCallAndGivesItNoSize) {
+    const npupipe_communication facts{.name = sink->text("Memcpy")};
+    npupipe_task transfer = sink->task(12, 14);
+    transfer.communication = &facts;
+    sink->send(collective(1, 5), transfer, collective(10, 20));
+    EXPECT_THAT(finish().rows("SELECT opId FROM COMMUNICATION_TASK_INFO WHERE size IS NULL"), ElementsAre("-1"));
+}
+
 }  // namespace
 }  // namespace npupipe::test

@@ -292,6 +292,47 @@ TEST_P(Drawing, TablesGiveStepsGapsMarksAndCounters) {
     EXPECT_EQ(trace.counters.at("NPU MEM (NPU 1): APP/HBM [KB]"), (Samples{{t0 + 5, 2.5}}));
 }
 
+TEST_P(Drawing, AGpuProfileHasNoGroupOfAnNpuAndItsCollectivesAreOnTheirStreams) {
+    sink.send(npupipe_capture{.start_ns = t0, .flags = NPUPIPE_CAPTURE_IMPORTED | NPUPIPE_CAPTURE_GPU});
+    sink.send(span("cudaLaunchKernel", 3, 4, "runtime"), span("aten::mm", 2, 5, "torch"),
+              span("forward", 1, 6, "python"), span("ProfilerStep#2", 0, 9, "step"));
+    npupipe_task reduce = task("ncclKernel", 10, 20);
+    reduce.flags |= NPUPIPE_TASK_COLLECTIVE;
+    sink.send(reduce);
+    EXPECT_THAT(placed(finish()), testing::UnorderedElementsAre("PyTorch (CPU): Thread 7: ProfilerStep#2 0-9",
+                                                                "PyTorch (CPU): Python frames of thread 7: forward 1-6",
+                                                                "PyTorch (CPU): Thread 7: aten::mm 2-5",
+                                                                "Runtime (CPU): Thread 7: Runtime@cudaLaunchKernel 3-4",
+                                                                "Kernels (GPU 0): Stream 0: ncclKernel 10-20"));
+}
+
+TEST_P(Drawing, ImportedCountersKeepTheirNamesAndUnits) {
+    const auto word = [&](const char* text) { return cell(sink.text(text)); };
+    sink.send_table("counters", {"Device_id", "Group", "Name", "Unit", "Time(us)", "Value"},
+                    {integer(1),
+                     word("HBM"),
+                     word("HBM 0/Read"),
+                     word("MB/s"),
+                     instant(t0 + 5),
+                     real(2.5),  //
+                     {},
+                     word("CPU"),
+                     word("Usage"),
+                     {},
+                     instant(t0 + 6),
+                     real(7)});
+    const Trace trace = finish();
+    EXPECT_EQ(trace.counters.at("Counters (NPU 1): HBM 0/Read [MB/s]"), (Samples{{t0 + 5, 2.5}}));
+    EXPECT_EQ(trace.counters.at("Counters: CPU: Usage [value]"), (Samples{{t0 + 6, 7}}));
+}
+
+TEST_P(Drawing, AProfileOfDurationsHasOnlyANoteThatSaysSo) {
+    sink.send(npupipe_capture{.start_ns = t0, .flags = NPUPIPE_CAPTURE_NO_TIMELINE});
+    sink.send(task("Add", 10, 20));
+    EXPECT_EQ(placed(finish()),
+              Lines{"Losses: Doubted: This profile has no usable start times, so no task is drawn 0-0"});
+}
+
 TEST_P(Drawing, LossesAreMarkedWhereTheyHappenedOrElseAtTheStart) {
     const npupipe_text* summary = sink.text("tasks have no end record");
     sink.send(npupipe_capture{.start_ns = t0});

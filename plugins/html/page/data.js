@@ -42,4 +42,7 @@ export const devicesOf = (rows) =>
 export const hasSeveralDevices = devicesOf(table('device_time').rows).length > 1;
 export const hasCores = table('core_rounds').count > 0;
 export const hasOnlyCores = hasCores && data.capture === null;
+export const isGpu = data.capture?.gpu === true;
+/** Whether the profile cannot tell this: 'launches', 'host_calls', 'timeline', 'shapes', 'counters' or 'tasks'. */
+export const lacks = (what) => data.capture?.unknown?.includes(what) ?? false;
 export const isCluster = wasSent('ranks');

@@ -1,5 +1,5 @@
 // The top of the page: what was profiled, and its headline figures.
-import { data, hasOnlyCores, isCluster, table } from 'report/data.js';
+import { data, hasOnlyCores, isCluster, isGpu, lacks, table } from 'report/data.js';
 import { element } from 'report/dom.js';
 import * as format from 'report/format.js';
 
@@ -7,17 +7,17 @@ const { capture, tasks, xpu_tasks: xpuTasks, core_tasks: coreTasks, losses } = d
 
 const nameless = isCluster ? 'Cluster' : hasOnlyCores ? 'PyPTO operator' : 'Profile';
 export const title = !capture ? nameless : [
-  capture.chip ? `Ascend ${capture.chip}` : 'Unknown chip',
+  capture.device_name,
   capture.rank !== null && `rank ${capture.rank}`,
 ].filter(Boolean).join(', ');
 
 function subtitle() {
   return [
-    capture.start !== null && format.date(capture.start),
+    capture.start !== null && !lacks('timeline') && format.date(capture.start),
     capture.devices > 0 && format.plural(capture.devices, 'device'),
     capture.process !== null && `process ${capture.process}`,
-    `profiling level ${capture.level}`,
-    capture.metrics > 0 ? 'with PMU counters' : 'no PMU counters',
+    capture.form ? `read from ${capture.form}` : `profiling level ${capture.level}`,
+    !isGpu && (capture.metrics > 0 ? 'with PMU counters' : 'no PMU counters'),
   ].filter(Boolean).join(' · ');
 }
 
@@ -26,7 +26,7 @@ const tile = (name, value, detail, attributes = {}) =>
 
 function deviceTiles() {
   const devices = table('device_time').rows.filter((row) => row.window_ns > 0);
-  if (devices.length === 0) return null;
+  if (devices.length === 0) return lacks('timeline') && tile('Device busy', 'Unknown', 'there are no start times');
   const share = (row) => (100 * row.busy_ns) / row.window_ns;
   const idlest = devices.reduce((least, row) => (share(row) < share(least) ? row : least));
   const which = devices.length > 1 ? `on device ${idlest.device_id}, the least busy` : null;
@@ -45,9 +45,11 @@ function lossTile() {
 }
 
 function taskTiles() {
+  if (lacks('tasks')) return tile('Tasks', 'Unknown', 'this profile has only totals');
   const besides = xpuTasks.count > 0 && `and ${format.plural(xpuTasks.count, 'XPU task')}`;
+  const kinds = capture?.form ? 'that the profile lists' : 'kernels, copies and control tasks';
   return [
-    tile('Tasks', format.count(tasks.count), besides || 'kernels, copies and control tasks', { id: 'task-count' }),
+    tile('Tasks', format.count(tasks.count), besides || kinds, { id: 'task-count' }),
     tile('Task time', format.duration(tasks.time), 'the sum of their durations',
       { id: 'task-time', title: format.microseconds(tasks.time) }),
   ];
@@ -76,6 +78,7 @@ export function heading() {
   return element('div.heading',
     element('h1', title),
     capture && element('p.subtitle', subtitle()),
+    capture?.filter && element('p.banner.filter', `Filtered to ${capture.filter}.`),
     data.cut_short && element('p.banner', 'The run was cut short: this report covers only a part of the input.'),
     element('dl.tiles',
       isCluster ? clusterTiles() : hasOnlyCores ? coreTiles() : taskTiles(),

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 
+#include "output/profile_facts.hpp"
 #include "timeline/arguments.hpp"
 
 namespace npupipe::timeline {
@@ -28,7 +29,9 @@ constexpr std::array levels{
     Level{"device", &kinds::dumped_device},
 };
 
-Level level_of(Span span) {
+Level level_of(Span span, bool has_framework) {
+    if (has_framework && output::is_of_framework(span))
+        return {span.level(), span.level() == "python" ? &kinds::python_thread : &kinds::framework_thread};
     const auto is_it = [&](const Level& level) { return level.name == span.level(); };
     const auto* found = std::find_if(levels.begin(), levels.end(), is_it);
     return found != levels.end() ? *found : Level{span.level(), &kinds::api_thread};
@@ -42,8 +45,8 @@ std::string_view shortened(std::string_view text) { return text.substr(0, max_te
 
 }  // namespace
 
-void HostSpans::describe(Span span, Copies& copies, bool is_lasting) {
-    const Level level = level_of(span);
+void HostSpans::describe(Span span, Copies& copies, bool is_lasting) const {
+    const Level level = level_of(span, has_framework_);
     copies.category = shortened(span.level());
     copies.name.append(level.prefix).append(shortened(span.name()));
     const auto text = is_lasting ? Text::lasting : Text::passing;

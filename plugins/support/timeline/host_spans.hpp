@@ -26,6 +26,8 @@ public:
 
     HostSpans(Tracks& tracks, Writer& writer) : tracks_{tracks}, writer_{writer} {}
 
+    /// The profile is imported, so a span of the level "step" is PyTorch's and not a host scope.
+    void expect_framework() { has_framework_ = true; }
     void add(Span span);
     /// Starts an arrow to a task that has a launch, and returns it; or 0 if it would point backwards. It leaves the
     /// launching span if that is held, and else an instant of its own at the time of the launch.
@@ -62,7 +64,7 @@ private:
         bool is_written;
     };
 
-    static void describe(Span span, Copies& copies, bool is_lasting);
+    void describe(Span span, Copies& copies, bool is_lasting) const;
     const Style* lasting_style(Span span);
     Held& at(std::uint64_t serial) { return held_[serial % max_held]; }
     void write_first();
@@ -70,6 +72,7 @@ private:
 
     Tracks& tracks_;
     Writer& writer_;
+    bool has_framework_ = false;
     std::vector<Held> held_;  ///< a ring, by serial number
     std::uint64_t first_ = 0;
     std::uint64_t next_ = 0;

@@ -12,6 +12,7 @@ struct GroupKind {
     std::string_view name;
     std::string_view place;  ///< the device's number follows it, if there is one
     std::int32_t order;
+    std::string_view name_on_gpu;  ///< empty if it is the same
 };
 
 /// A track is called by its prefix, its number or label, and its suffix.
@@ -29,16 +30,18 @@ namespace groups {
 inline constexpr GroupKind losses{"Losses", "", 0};
 inline constexpr GroupKind marks{"Marks", "CPU", 1};
 inline constexpr GroupKind scopes{"Scopes", "CPU", 2};
-inline constexpr GroupKind cann{"CANN", "CPU", 3};
+inline constexpr GroupKind framework{"PyTorch", "CPU", 2};
+inline constexpr GroupKind cann{"CANN", "CPU", 3, "Runtime"};
 inline constexpr GroupKind overview{"Overview", "NPU", 4};
-inline constexpr GroupKind hardware{"Ascend Hardware", "NPU", 5};
+inline constexpr GroupKind hardware{"Ascend Hardware", "NPU", 5, "Kernels"};
 inline constexpr GroupKind parts{"Mixed and FFTS+", "NPU", 6};
 inline constexpr GroupKind communication{"Communication", "NPU", 7};
 inline constexpr GroupKind cores{"Machine View", "NPU", 8};
 inline constexpr GroupKind dependencies{"Dependencies", "NPU", 9};
 inline constexpr GroupKind stages{"AICPU View", "NPU", 10};
 inline constexpr GroupKind frequency{"AI Core Freq", "NPU", 11};
-inline constexpr GroupKind memory{"NPU MEM", "NPU", 12};
+inline constexpr GroupKind memory{"NPU MEM", "NPU", 12, "Memory"};
+inline constexpr GroupKind counters{"Counters", "", 12};
 inline constexpr GroupKind xpu{"XPU Tasks", "XPU", 13};
 inline constexpr GroupKind dumped_device{"Device Events", "", 14};
 inline constexpr GroupKind overflow{"Too Many Tracks", "", 15};
@@ -49,6 +52,8 @@ namespace kinds {
 
 inline constexpr TrackKind api_thread{.group = &groups::cann, .prefix = "Thread ", .is_main = true};
 inline constexpr TrackKind scope_thread{.group = &groups::scopes, .prefix = "Thread ", .is_main = true};
+inline constexpr TrackKind framework_thread{.group = &groups::framework, .prefix = "Thread ", .is_main = true};
+inline constexpr TrackKind python_thread{.group = &groups::framework, .prefix = "Python frames of thread "};
 inline constexpr TrackKind dumped_device{.group = &groups::dumped_device, .prefix = "Thread ", .is_main = true};
 inline constexpr TrackKind host_marks{
     .group = &groups::marks, .prefix = "Thread ", .depth = max_depth, .is_main = true};
@@ -85,6 +90,7 @@ inline constexpr TrackKind reserved{.group = &groups::memory, .suffix = "/Operat
 inline constexpr TrackKind module_reserved{.group = &groups::memory, .suffix = "/Reserved", .unit = "KB"};
 inline constexpr TrackKind scope_allocated{.group = &groups::memory, .prefix = "Scopes/Allocated", .unit = "bytes"};
 inline constexpr TrackKind scope_reserved{.group = &groups::memory, .prefix = "Scopes/Reserved", .unit = "bytes"};
+inline constexpr TrackKind counter{.group = &groups::counters, .unit = "value"};
 
 inline constexpr TrackKind lost{.group = &groups::losses, .prefix = "Lost"};
 inline constexpr TrackKind doubted{.group = &groups::losses, .prefix = "Doubted"};

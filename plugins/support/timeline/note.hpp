@@ -28,7 +28,7 @@ struct Note {
 
     Fixed fixed;
     std::string label;  ///< of its track
-    std::string name;
+    std::string name;   ///< or a counter's unit, if its kind does not tell that
     std::vector<Detail> details;
 };
 

@@ -14,6 +14,7 @@ struct Drawing {
     const TrackKind* kind;
     Text category;
     std::string_view device = "device_id";
+    std::string_view family;  ///< of tracks, which their labels start with
     std::string_view track;   ///< its number or label
     std::string_view prefix;  ///< of the name; not an id
     std::string_view name;
@@ -92,6 +93,13 @@ constexpr std::array drawings{
             .start = "start_ns",
             .duration = "time_ns",
             .details = {"round", "device_task"}},
+    Drawing{.table = "counters",
+            .kind = &kinds::counter,
+            .family = "group",
+            .track = "name",
+            .name = "unit",
+            .start = "time_ns",
+            .value = "value"},
     counter("npu_mem", kinds::ddr, "event", "timestamp_ns", "ddr_kb"),
     counter("npu_mem", kinds::hbm, "event", "timestamp_ns", "hbm_kb"),
     counter("npu_mem", kinds::memory, "event", "timestamp_ns", "memory_kb"),
@@ -143,6 +151,7 @@ public:
     Reader(Table table, const Drawing& drawing)
         : drawing_{drawing},
           device_{table, drawing.device},
+          family_{table, drawing.family},
           track_{table, drawing.track},
           name_{table, drawing.name},
           start_{table, drawing.start},
@@ -161,6 +170,8 @@ public:
         Note note{{drawing_.kind, device_.id(row), track_.id(row), *time, drawing_.is_on_device_clock,
                    drawing_.category, value.value_or(0)}};
         if (note.fixed.number == NPUPIPE_NONE) note.label = track_.text(row);
+        if (const std::string family = family_.text(row); !note.label.starts_with(family))
+            note.label.insert(0, family + ": ");
         note.name = name_.text(row);
         if (!drawing_.prefix.empty())
             note.name.insert(0, std::string{drawing_.prefix} + (note.name.empty() ? "" : " "));
@@ -192,6 +203,7 @@ private:
 
     const Drawing& drawing_;
     Cells device_;
+    Cells family_;
     Cells track_;
     Cells name_;
     Cells start_;

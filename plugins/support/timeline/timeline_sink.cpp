@@ -22,7 +22,8 @@ struct Role {
 Role role_of(Task task) {
     const npupipe_task& raw = task.raw();
     const auto on = [&](const TrackKind& kind) { return TrackKey{&kind, raw.device, raw.stream}; };
-    if (task.has(NPUPIPE_TASK_COLLECTIVE)) {
+    // On a GPU a collective is a kernel, and so a row of task_time.csv.
+    if (task.has(NPUPIPE_TASK_COLLECTIVE) && !task.has(NPUPIPE_TASK_PRIMARY)) {
         const std::string_view group = raw.communication != nullptr ? to_string_view(raw.communication->group) : "";
         return {{&kinds::collectives, raw.device, NPUPIPE_NONE, group.empty() ? "N/A" : group},
                 "collective",
@@ -70,6 +71,14 @@ void TimelineSink::on_capture(Capture capture) {
     if (capture.raw().start_ns > 0) earliest_ns_ = std::min(earliest_ns_, capture.raw().start_ns);
     arguments_.adopt(capture);
     writer_->describe(capture);
+    if (capture.has(NPUPIPE_CAPTURE_GPU)) tracks_.name_for_gpu();
+    if (capture.has(NPUPIPE_CAPTURE_IMPORTED)) spans_.expect_framework();
+    has_timeline_ = !capture.has(NPUPIPE_CAPTURE_NO_TIMELINE);
+    if (!has_timeline_ || capture.has(NPUPIPE_CAPTURE_NO_TASKS)) {
+        losses_.push_back({{.kind = &kinds::doubted, .category = "loss"}});
+        losses_.back().name = has_timeline_ ? "This profile has only totals and collectives, so no kernel is drawn"
+                                            : "This profile has no usable start times, so no task is drawn";
+    }
 
     constexpr std::int64_t margin_ns = 1'000'000'000;
     const npupipe_capture& raw = capture.raw();
@@ -82,6 +91,7 @@ void TimelineSink::on_capture(Capture capture) {
 }
 
 void TimelineSink::on_tasks(Batch<Task> tasks) {
+    if (!has_timeline_) return;
     for (const Task task : tasks) draw(task);
 }
 
@@ -205,7 +215,9 @@ void TimelineSink::draw_losses() {
 void TimelineSink::draw(const Note& note) {
     const Note::Fixed& fixed = note.fixed;
     const TrackKey track{fixed.kind, fixed.device, fixed.number, note.label};
-    if (!fixed.kind->unit.empty()) return tracks_.sample(track, fixed.time.start_ns, fixed.value);
+    if (!fixed.kind->unit.empty())
+        return tracks_.sample({fixed.kind, fixed.device, fixed.number, note.label, note.name}, fixed.time.start_ns,
+                              fixed.value);
 
     std::vector<Argument> arguments;
     arguments.reserve(note.details.size());

@@ -59,6 +59,7 @@ private:
     std::vector<Note> losses_;
     std::map<std::uint32_t, std::uint32_t> frequencies_mhz_;  ///< the last of each device
     bool has_frequencies_ = false;                            ///< the capture lists them, so the counters need not tell
+    bool has_timeline_ = true;
     Interval plausible_{0, INT64_MAX};
     std::int64_t earliest_ns_ = INT64_MAX;
     std::uint64_t backward_arrows_ = 0;

@@ -66,7 +66,7 @@ Tracks::Track Tracks::make_track(const TrackKey& key, const GroupKind& group) {
     const bool has_number = key.number != NPUPIPE_NONE;
     Track track{
         .name = std::string{key.kind->prefix},
-        .unit = key.kind->unit,
+        .unit = spell(key.unit.empty() ? key.kind->unit : key.unit, max_label),
         .order = has_number ? static_cast<std::int32_t>(std::min<std::uint32_t>(key.number, INT32_MAX)) : 0,
         .group = find_group(group, key.device),
     };
@@ -81,13 +81,15 @@ std::uint32_t Tracks::find_group(const GroupKind& kind, std::uint32_t device) {
     if (!is_new) return group->second;
 
     std::string place{kind.place};
+    if (place == "NPU" || (place.empty() && device != NPUPIPE_NONE)) place = is_gpu_ ? "GPU" : "NPU";
     // The host's groups come first, and then each device's together.
     std::int32_t order = kind.order;
     if (device != NPUPIPE_NONE) {
-        place += (place.empty() ? "NPU " : " ") + std::to_string(device);
+        place += ' ' + std::to_string(device);
         order += (groups::overflow.order + 1) * static_cast<std::int32_t>(std::min(device, 1U << 16) + 1);
     }
-    writer_.declare(Group{group->second, kind.name, place, order});
+    writer_.declare(
+        Group{group->second, is_gpu_ && !kind.name_on_gpu.empty() ? kind.name_on_gpu : kind.name, place, order});
     return group->second;
 }
 

@@ -20,6 +20,7 @@ struct TrackKey {
     std::uint32_t device = NPUPIPE_NONE;
     std::uint32_t number = NPUPIPE_NONE;
     std::string_view label;
+    std::string_view unit;  ///< of a counter, in place of its kind's
 };
 
 class Tracks {
@@ -38,6 +39,9 @@ public:
 
     explicit Tracks(Writer& writer) : writer_{writer} {}
 
+    /// Later groups get the names of a GPU's parts.
+    void name_for_gpu() { is_gpu_ = true; }
+
     /// For a slice without length, which fits anywhere.
     Lane first_lane(const TrackKey& key) { return find(key).lanes.front().lane; }
     Lane place_by_start(const TrackKey& key, Interval slice);
@@ -54,7 +58,7 @@ private:
     };
     struct Track {
         std::string name;
-        std::string_view unit;
+        std::string unit;
         std::int32_t order = 0;
         std::uint32_t group = 0;
         std::vector<Occupancy> lanes;
@@ -74,6 +78,7 @@ private:
     Known tracks_;
     std::map<const TrackKind*, Track> overflow_;
     Known::value_type* last_ = nullptr;
+    bool is_gpu_ = false;
     std::uint64_t last_id_ = 0;
     std::size_t lanes_ = 0;
     std::size_t lanes_by_end_ = 0;

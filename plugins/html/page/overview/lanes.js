@@ -1,9 +1,9 @@
 // The overview's lanes. A slice is {start, end, busy, count, label}: one task or step, or a bin of several tasks.
-import { data, losses, sinceOrigin, table } from 'report/data.js';
+import { data, isGpu, losses, sinceOrigin, table } from 'report/data.js';
 
 /** What a task can be. Each is also the name of a colour. */
 export const KINDS = {
-  cube: 'AI Core',
+  cube: isGpu ? 'Kernel' : 'AI Core',
   vector: 'Vector core',
   mixed: 'Mixed',
   cpu: 'AI CPU',
@@ -14,6 +14,7 @@ export const KINDS = {
 
 const KIND_PATTERNS = [
   ['communication', /^COMMUNICATION$/],
+  ['cube', /^KERNEL$/],
   ['mixed', /MIX|FFTS/],
   ['vector', /AIV|VECTOR/],
   ['cube', /AI_?CORE|^AIC$/],

@@ -1,4 +1,5 @@
 // The overview's state: what is in sight, highlighted and selected. Every change redraws it.
+import { isGpu } from 'report/data.js';
 import { element, fill } from 'report/dom.js';
 import * as format from 'report/format.js';
 import { everything, labels, lanes, work } from 'report/overview/lanes.js';
@@ -6,6 +7,7 @@ import { AXIS_HEIGHT, LANE_HEIGHT, Painter } from 'report/overview/paint.js';
 import { around, View } from 'report/overview/view.js';
 import { matcher, pager, swatch } from 'report/widgets.js';
 
+const DEVICE = isGpu ? 'GPU' : 'NPU';
 const LANES_PER_PAGE = 20;
 const MARGIN = 0.01;
 /** How many pixels from a slice the pointer may be. */
@@ -47,7 +49,7 @@ export class Timeline {
   }
 
   titleOf(lane) {
-    return hasSeveralDevices && lane.device !== null ? `NPU ${lane.device} · ${lane.title}` : lane.title;
+    return hasSeveralDevices && lane.device !== null ? `${DEVICE} ${lane.device} · ${lane.title}` : lane.title;
   }
 
   xOf(time) {

@@ -2,13 +2,13 @@
 import { table } from 'report/data.js';
 import { element } from 'report/dom.js';
 import * as format from 'report/format.js';
-import { missingTable, OPTIONS } from 'report/missing.js';
+import { missingCalls } from 'report/missing.js';
 import { column, dataTable, nameColumn, textColumn } from 'report/table.js';
 import { leftOut, searchBox } from 'report/widgets.js';
 
 function calls() {
   const all = table('api_statistic');
-  if (all.count === 0) return missingTable('api_statistic', 'The capture holds no API call.', OPTIONS.calls);
+  if (all.count === 0) return missingCalls();
   const columns = [
     nameColumn('api_name', 'Call'),
     textColumn('level', 'Level'),

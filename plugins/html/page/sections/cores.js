@@ -56,21 +56,20 @@ const TABLES = [
   {
     name: 'core_bubbles', label: 'Longest bubbles', kept: 'the longest bubbles', sortBy: 'time_ns',
     columns: [time('time_ns', 'Idle'), ...WAITS, id('round', 'Round'), id('core', 'Core'),
-      TYPE, id('device_task', 'Device task'),
-      id('task_id', 'Next task'), id('leaf', 'Leaf')],
+      TYPE, id('device_task', 'Device task'), id('task_id', 'Next task'), id('leaf', 'Leaf')],
   },
   {
     name: 'critical_path', label: 'Critical path', kept: 'the first tasks of the path',
     columns: [id('round', 'Round'), id('device_task', 'Device task'), id('task_id', 'Task'), id('leaf', 'Leaf'),
-      id('core', 'Core'), TYPE,
-      time('time_ns', 'Time'), time('delay_ns', 'Delay', { help: 'From when it was ready until it started' })],
+      id('core', 'Core'), TYPE, time('time_ns', 'Time'),
+      time('delay_ns', 'Delay', { help: 'From when it was ready until it started' })],
   },
   {
     name: 'core_leaves', label: 'Leaf functions', kept: 'the leaf functions with the most time',
     sortBy: 'total_time_ns',
     columns: [id('leaf', 'Leaf'), TYPE, column('count', 'Count', format.count), time('total_time_ns', 'Total'),
-      time('mean_ns', 'Mean'),
-      time('min_ns', 'Min'), time('max_ns', 'Max'), time('on_critical_path_ns', 'On the critical path')],
+      time('mean_ns', 'Mean'), time('min_ns', 'Min'), time('max_ns', 'Max'),
+      time('on_critical_path_ns', 'On the critical path')],
   },
 ];
 

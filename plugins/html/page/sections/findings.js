@@ -1,5 +1,5 @@
 // The findings, largest first, each with its advice.
-import { table, wasSent } from 'report/data.js';
+import { lacks, table, wasSent } from 'report/data.js';
 import { element } from 'report/dom.js';
 import * as format from 'report/format.js';
 import { missingKernels, missingTable } from 'report/missing.js';
@@ -27,7 +27,8 @@ function render() {
   const findings = table('findings');
   if (findings.count === 0) {
     if (wasSent('operators') && table('operators').count === 0) return missingKernels('findings');
-    return missingTable('findings', 'Nothing stands out in this capture.');
+    const scope = ['launches', 'timeline'].some(lacks) ? 'what this profile can tell' : 'this capture';
+    return missingTable('findings', `Nothing stands out in ${scope}.`);
   }
   const rest = findings.rows.slice(SHOWN_AT_FIRST);
   return [

@@ -3,7 +3,7 @@ import { table, wasSent } from 'report/data.js';
 import { element } from 'report/dom.js';
 import * as format from 'report/format.js';
 import { startColumn } from 'report/links.js';
-import { missingKernels, missingTable } from 'report/missing.js';
+import { missingKernels, missingTable, withoutTimeline } from 'report/missing.js';
 import { column, dataTable, deviceColumn, nameColumn, textColumn } from 'report/table.js';
 import { leftOut, searchBox } from 'report/widgets.js';
 
@@ -27,6 +27,7 @@ function followers() {
 function render() {
   const all = table('idle_gaps');
   if (all.count === 0) {
+    if (withoutTimeline()) return withoutTimeline();
     if (wasSent('operators') && table('operators').count === 0) return missingKernels('idle_gaps');
     return missingTable('idle_gaps', 'The device was never idle between two tasks.');
   }

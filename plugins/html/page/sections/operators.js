@@ -3,7 +3,7 @@ import { devicesOf, table } from 'report/data.js';
 import { element, fill } from 'report/dom.js';
 import * as format from 'report/format.js';
 import { showName } from 'report/links.js';
-import { missing, missingKernels, OPTIONS } from 'report/missing.js';
+import { missingDetails, missingKernels, missingPipes } from 'report/missing.js';
 import { column, dataTable, deviceColumn, nameColumn, textColumn } from 'report/table.js';
 import { bar, button, choice, devicePicker, facts, leftOut, searchBox, swatch } from 'report/widgets.js';
 
@@ -55,15 +55,20 @@ const FIGURES = [
   deviceColumn,
   column('count', 'Count', format.count),
   column('total_time_ns', 'Total', format.duration),
-
-     column('ratio_percent', 'Share', (share) => element('span.share', format.percent(share), bar([['accent', share]], 100)),
+  column('ratio_percent', 'Share',
+    (share) => element('span.share', format.percent(share), bar([['accent', share]], 100)),
     { help: 'Of the time of all operators on its device' }),
+  column('busy_ns', 'Busy', format.duration, {
+    help: 'The time in which any of its tasks ran. Tasks that run side by side count once',
+    isUseful: (rows) => rows.some((row) => row.busy_ns !== row.total_time_ns),
+  }),
   column('non_overlapped_ns', 'Alone', format.duration, {
     help: 'The time in which nothing else ran beside it',
     isUseful: (rows) => rows.some((row) => row.non_overlapped_ns !== row.total_time_ns),
   }),
   column('median_ns', 'Median', format.duration),
   column('p99_ns', 'P99', format.duration, { help: 'The 99th percentile' }),
+  column('max_ns', 'Max', format.duration, { help: 'Its longest call' }),
   textColumn('verdict', 'Verdict', {
     show: (verdict) => (verdict ? [swatch(VERDICT_COLOURS[verdict] ?? 'wait'), verdict] : format.ABSENT),
   }),
@@ -125,7 +130,7 @@ function render() {
     });
     shown?.search(query);
     fill(body,
-      shown?.node ?? missing(`The capture gives no operator's ${grouping.label.toLowerCase()}.`, OPTIONS.details),
+      shown?.node ?? missingDetails(`${grouping.label.toLowerCase()}s`),
       leftOut(all, 'those with the most time', grouping.table));
   }
 
@@ -141,8 +146,7 @@ function render() {
       devices.length > 1 && devicePicker('Device of the operators', [...devices, null], (device) => choose({ device })),
       searchBox('Search operators', search)),
     body,
-    rows.every((row) => !row.verdict) &&
-      missing('Pipe ratios and verdicts need pipe counters.', OPTIONS.pipes, 'To get them, profile with:'),
+    rows.every((row) => !row.verdict) && missingPipes(),
     fusionCandidates(),
   ];
 }

@@ -2,7 +2,7 @@
 import { data, table } from 'report/data.js';
 import { element } from 'report/dom.js';
 import * as format from 'report/format.js';
-import { missing, noTasks, OPTIONS } from 'report/missing.js';
+import { missing, noTasks, OPTIONS, withoutTimeline } from 'report/missing.js';
 import { listen } from 'report/overview/input.js';
 import { KINDS, lanes, lostStretches, usedKinds } from 'report/overview/lanes.js';
 import { Timeline } from 'report/overview/timeline.js';
@@ -39,7 +39,7 @@ function notes() {
 }
 
 function render() {
-  if (lanes.length === 0) return missing(noTasks(), OPTIONS.tasks);
+  if (lanes.length === 0) return withoutTimeline() ?? missing(noTasks(), OPTIONS.tasks);
   const timeline = new Timeline();
   listen(timeline);
   const search = searchBox('Highlight tasks', (query) => timeline.highlight(query));
@@ -72,6 +72,7 @@ function render() {
     timeline.pages.node,
     timeline.details,
     legend(colours),
+    withoutTimeline(),
     notes(),
   ];
 }

@@ -71,10 +71,12 @@ export const arrivals = {
   ]),
 };
 
+const NO_LINKS = 'No rank describes a transfer of 64 KiB or more, so the speed of the links is unknown.';
+
 export const links = {
   id: 'links',
   title: 'Links',
-  render: () => (table('links').count === 0 ? missing('No transfer of 64 KiB was described. That needs level 1.') :
+  render: () => (table('links').count === 0 ? missing(NO_LINKS) :
     listed('links', 'Links', [
       id('rank', 'Rank'),
       id('remote_rank', 'Remote rank'),

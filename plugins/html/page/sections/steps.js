@@ -3,7 +3,7 @@ import { devicesOf, table } from 'report/data.js';
 import { element, fill } from 'report/dom.js';
 import * as format from 'report/format.js';
 import { startColumn } from 'report/links.js';
-import { missingTable, OPTIONS } from 'report/missing.js';
+import { missingSteps } from 'report/missing.js';
 import { column, dataTable, deviceColumn, nameColumn } from 'report/table.js';
 import { bar, devicePicker, leftOut, legend, note } from 'report/widgets.js';
 
@@ -56,9 +56,7 @@ function stepTable(rows) {
 
 function steps() {
   const all = table('steps');
-  if (all.count === 0) {
-    return missingTable('steps', 'No step was marked, and none could be inferred.', OPTIONS.steps);
-  }
+  if (all.count === 0) return missingSteps();
   const source = element('p.lead');
   const body = element('div');
   function show(device) {

@@ -2,7 +2,7 @@
 import { devicesOf, hasSeveralDevices, table } from 'report/data.js';
 import { element, fill } from 'report/dom.js';
 import * as format from 'report/format.js';
-import { missingKernels } from 'report/missing.js';
+import { missingKernels, withoutTimeline } from 'report/missing.js';
 import { bar, devicePicker, leftOut, legend } from 'report/widgets.js';
 
 const TOP_OPERATORS = 6;
@@ -63,8 +63,8 @@ function idleCauses() {
 function render() {
   const devices = table('device_time');
   const used = devices.rows.filter((row) => row.window_ns > 0);
-  if (used.length === 0) return missingKernels('device_time');
   return [
+    used.length === 0 && (withoutTimeline() ?? missingKernels('device_time')),
     used.map(deviceSplit),
     leftOut(devices, 'the first devices', 'device_time'),
     element('div.columns', busiest(), idleCauses()),
