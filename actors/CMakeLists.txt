@@ -23,12 +23,16 @@ npupipe_layer(npupipe_analysis ROOT analysis SOURCES analysis/*.cpp)
 target_link_libraries(npupipe_analysis PUBLIC npupipe_core Boost::json)
 include(analysis/analyses.cmake)
 
+npupipe_layer(npupipe_imports ROOT imports SOURCES imports/*.cpp)
+target_link_libraries(npupipe_imports PUBLIC npupipe_core
+    PRIVATE Boost::json LibArchive::LibArchive simdjson::simdjson SQLite::SQLite3)
+
 npupipe_layer(npupipe_sim ROOT . SOURCES sim/*.cpp EXCEPT driver)
 target_link_libraries(npupipe_sim PUBLIC npupipe_wire npupipe_headers npupipe_support Boost::headers Threads::Threads)
 
 # The components of a pipeline.
 npupipe_layer(npupipe_actors ROOT . SOURCES builtin.cpp sources/*.cpp transforms/*.cpp)
-target_link_libraries(npupipe_actors PUBLIC npupipe_ascend npupipe_analysis npupipe_sim)
+target_link_libraries(npupipe_actors PUBLIC npupipe_ascend npupipe_analysis npupipe_imports npupipe_sim)
 # Their options are constants with such names as `path`.
 file(GLOB components sources/*.cpp transforms/*.cpp)
 set_source_files_properties(${components} PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)

@@ -3,6 +3,9 @@
 find_package(Threads REQUIRED)
 find_package(Boost 1.81 REQUIRED COMPONENTS json)
 find_package(fmt REQUIRED)
+find_package(LibArchive REQUIRED)
+find_package(simdjson REQUIRED)
+find_package(SQLite3 3.35 REQUIRED)
 find_package(yaml-cpp REQUIRED)
 
 # moodycamel's queue ships no CMake package.

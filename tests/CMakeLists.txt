@@ -42,6 +42,8 @@ npupipe_tests(pypto_tests actors/pypto npupipe_actors)
 find_library(NPUPIPE_RAPIDCHECK rapidcheck REQUIRED) # it has no CMake package
 npupipe_tests(pipeline_tests actors/pipeline npupipe::npupipe npupipe_sim ${NPUPIPE_RAPIDCHECK})
 
+npupipe_tests(import_tests imports npupipe::npupipe npupipe_imports LibArchive::LibArchive SQLite::SQLite3)
+
 npupipe_add_subfolders()
 
 add_test(NAME Docs.QuoteEachExampleAsItIs

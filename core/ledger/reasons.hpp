@@ -294,6 +294,27 @@ inline constexpr Reason dump_unpaired{"dump_unpaired", NPUPIPE_LOST,
 inline constexpr Reason dump_backwards{"dump_backwards", NPUPIPE_LOST, "scope(s) end before they start",
                                        "They are left out. The wall clock stepped back while they were open."};
 
+// Exported profiles.
+inline constexpr Reason trace_cut{
+    "trace_cut", NPUPIPE_LOST, "trace(s) are cut short",
+    "Their whole events were used, and the rest are missing. Copy or export the trace again."};
+inline constexpr Reason starts_unusable{"starts_unusable", NPUPIPE_DOUBTED, "table(s) have no usable start times",
+                                        "The totals of operators are right, but there is no timeline and no idle time. "
+                                        "Give the file as the profiler wrote it."};
+inline constexpr Reason table_unjoined{"table_unjoined", NPUPIPE_DOUBTED,
+                                       "table(s) could not be joined with the trace beside them",
+                                       "The tasks lack shapes and counters. To read the table, give it by itself."};
+inline constexpr Reason row_unmatched{
+    "row_unmatched", NPUPIPE_LOST, "row(s) of the table match no task of the trace beside it",
+    "They are left out. The two files may be from different exports: give the table by itself."};
+inline constexpr Reason row_foreign{"row_foreign", NPUPIPE_SKIPPED,
+                                    "row(s) of a table hold a note or a total, and no task", ""};
+inline constexpr Reason collective_repeated{"collective_repeated", NPUPIPE_SKIPPED, "collective(s) are listed twice",
+                                            ""};
+inline constexpr Reason no_device_tasks{
+    "no_device_tasks", NPUPIPE_DOUBTED, "profile(s) hold no kernels",
+    "Nothing ran on the device, or its activity was not recorded, or this is only a part of the profile."};
+
 // Many ranks.
 inline constexpr Reason group_limit{"group_limit", NPUPIPE_DOUBTED,
                                     "collective(s) are in none of a device's first 256 groups",

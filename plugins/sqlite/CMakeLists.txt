@@ -1,2 +1,1 @@
-find_package(SQLite3 3.35 REQUIRED)
 npupipe_bundled_sink(SQLite::SQLite3 Boost::headers)

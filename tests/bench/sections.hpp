@@ -6,6 +6,7 @@ namespace npupipe::test {
 void measure_hop();
 void measure_actors();
 void measure_exports();
+void measure_imports();
 void measure_vendor();
 void measure_memory();
 void measure_merge();

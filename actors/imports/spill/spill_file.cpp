@@ -1,0 +1,51 @@
+#include "spill/spill_file.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <cerrno>
+#include <cstdlib>
+#include <filesystem>
+#include <string>
+#include <system_error>
+
+namespace npupipe::imports {
+namespace {
+
+[[noreturn]] void fail_to_spill(int error) {
+    throw std::system_error(error, std::generic_category(),
+                            "cannot use a temporary file in " + std::filesystem::temp_directory_path().string() +
+                                " (set TMPDIR to a folder with more room)");
+}
+
+}  // namespace
+
+SpillFile::~SpillFile() {
+    if (descriptor_ >= 0) ::close(descriptor_);
+}
+
+void SpillFile::append(const void* data, std::size_t size) {
+    if (descriptor_ < 0) {
+        std::string name = std::filesystem::temp_directory_path() / "npupipe-XXXXXX";
+        descriptor_ = ::mkostemp(name.data(), O_CLOEXEC);
+        if (descriptor_ < 0) fail_to_spill(errno);
+        ::unlink(name.c_str());
+    }
+    for (std::size_t done = 0; done < size;) {
+        const ssize_t count = ::write(descriptor_, static_cast<const char*>(data) + done, size - done);
+        if (count < 0 && errno != EINTR) fail_to_spill(errno);
+        if (count > 0) done += count;
+    }
+    size_ += size;
+}
+
+void SpillFile::read(std::uint64_t offset, void* into, std::size_t size) const {
+    for (std::size_t done = 0; done < size;) {
+        const ssize_t count =
+            ::pread(descriptor_, static_cast<char*>(into) + done, size - done, static_cast<off_t>(offset + done));
+        if (count == 0 || (count < 0 && errno != EINTR)) fail_to_spill(count == 0 ? EIO : errno);
+        if (count > 0) done += count;
+    }
+}
+
+}  // namespace npupipe::imports

@@ -1,0 +1,24 @@
+// Reads the collectives that communication.json lists.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string_view>
+
+#include "staging/staging.hpp"
+
+namespace npupipe::imports {
+
+struct ListedCollective {
+    std::string_view name;  ///< such as "hcom_allReduce__307_0_1"
+    std::string_view group;
+    std::string_view step;  ///< such as "step50", or "step" in a profile without steps
+    std::int64_t start_ns;
+    std::int64_t duration_ns;
+};
+using TakeCollective = std::function<void(const ListedCollective&)>;
+
+/// The file is streamed. If it is damaged, that is noted, and what came before the damage has been taken.
+void read_communication(const std::filesystem::path& path, Staging& staging, const TakeCollective& take);
+
+}  // namespace npupipe::imports

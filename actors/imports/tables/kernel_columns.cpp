@@ -1,0 +1,74 @@
+#include "tables/kernel_columns.hpp"
+
+#include <algorithm>
+
+namespace npupipe::imports {
+namespace {
+
+TimeColumn time_column(const CsvHeader& header, std::initializer_list<std::string_view> stems) {
+    constexpr std::array<std::pair<std::string_view, int>, 4> units{{{"us", 3}, {"ns", 0}, {"ms", 6}, {"s", 9}}};
+    for (const std::string_view stem : stems) {
+        for (const auto& [unit, power] : units) {
+            const std::size_t index = header.find({std::string{stem}.append(unit)});
+            if (index != CsvHeader::absent) return {index, power};
+        }
+    }
+    return {};
+}
+
+/// The vendor's spelling of a PMU column, or nothing for a column that somebody added.
+std::string metric_header(std::string title) {
+    const auto unit = std::find(title.begin(), title.end(), '(');
+    const bool is_event = title.starts_with("0x") || title.starts_with("r0x");
+    const bool is_one_word = title.find(' ') >= static_cast<std::size_t>(unit - title.begin());
+    if (!is_event && (!is_one_word || std::find(title.begin(), unit, '_') == unit)) return "";
+    std::transform(title.begin(), unit, title.begin(), [](char letter) {
+        return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 32) : letter;
+    });
+    return title;
+}
+
+}  // namespace
+
+KernelColumns::KernelColumns(const CsvHeader& header)
+    : step{header.find({"stepid"})},
+      device{header.find({"deviceid"})},
+      model{header.find({"modelid"})},
+      task{header.find({"taskid"})},
+      stream{header.find({"streamid"})},
+      name{header.find({"opname", "name"})},
+      type{header.find({"optype", "type"})},
+      state{header.find({"opstate"})},
+      core{header.find({"acceleratorcore", "tasktype"})},
+      blocks{header.find({"blocknum", "blockdim"})},
+      mix_blocks{header.find({"mixblocknum", "mixblockdim"})},
+      hf32{header.find({"hf32eligible"})},
+      context{header.find({"contextid"})},
+      wait{time_column(header, {"taskwaittime", "waittime"}).index},
+      start{time_column(header, {"taskstarttime", "starttime"})},
+      duration{time_column(header, {"taskduration", "duration"})},
+      tensors{header.find({"inputshapes"}),  header.find({"inputdatatypes"}),  header.find({"inputformats"}),
+              header.find({"outputshapes"}), header.find({"outputdatatypes"}), header.find({"outputformats"})} {
+    // Early releases name no unit here, and mean nanoseconds.
+    if (start.index == CsvHeader::absent) start = {header.find({"taskstarttime"}), 0};
+
+    std::vector<std::size_t> taken{step, device, model,      task, stream,  name, type,        state,
+                                   core, blocks, mix_blocks, hf32, context, wait, start.index, duration.index};
+    taken.insert(taken.end(), tensors.begin(), tensors.end());
+    constexpr std::size_t max_metrics = 256;
+    for (std::size_t i = 0; i < header.titles.size() && metrics.size() < max_metrics; ++i) {
+        const std::string spelling = metric_header(header.titles[i]);
+        if (spelling.empty() || std::count(taken.begin(), taken.end(), i) > 0) continue;
+        if (std::count(metric_headers.begin(), metric_headers.end(), spelling) > 0) continue;
+        metrics.push_back(i);
+        metric_headers.push_back(spelling);
+    }
+}
+
+std::size_t KernelColumns::known_count() const {
+    const std::array usual{step, device, model, task,       stream,      name,          type,
+                           core, blocks, wait,  tensors[0], start.index, duration.index};
+    return usual.size() - std::count(usual.begin(), usual.end(), CsvHeader::absent);
+}
+
+}  // namespace npupipe::imports
