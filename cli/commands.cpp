@@ -28,14 +28,20 @@ std::string state_of(const ProfileResult& profile) {
     using State = ProfileResult::State;
     if (profile.state == State::exported) return text::spell_count(profile.report.tasks, "task");
     if (profile.state == State::unchanged) return profile.is_complete ? "unchanged" : "unchanged; data was lost";
+    if (profile.state == State::filtered_out) return "the filter keeps nothing of it";
     return profile.state == State::interrupted ? "interrupted" : "failed";
+}
+
+std::string what_was_read(const ProfileResult& profile) {
+    return profile.input.string() + (profile.form == profile.input.filename() ? "" : " (" + profile.form + ')');
 }
 
 Status print_profile(const ProfileResult& profile, std::size_t ended, std::size_t total) {
     const std::string input = profile.input;
-    print_result(text::make_printable(fmt::format("[{}/{}] {} -> {}: {}", ended, total, input, profile.output.string(),
-                                                  state_of(profile))) +
+    print_result(text::make_printable(fmt::format("[{}/{}] {} -> {}: {}", ended, total, what_was_read(profile),
+                                                  profile.output.string(), state_of(profile))) +
                  (ended == total ? "\n\n" : "\n"));
+    if (profile.state == ProfileResult::State::filtered_out) return Status::done;
     const auto located = [&](const std::string& message) {
         return message.find(input) == std::string::npos ? input + ": " + message : message;
     };
@@ -63,8 +69,11 @@ Status export_and_print(ExportOptions options, const RunFlags& flags) {
     progress.wipe();
     const Status status = conclude(result.report, flags);
     if (status == Status::failed || !has_printed_all) return Status::failed;
-    const bool is_complete =
-        std::all_of(result.profiles.begin(), result.profiles.end(), std::mem_fn(&ProfileResult::is_complete));
+    if (result.profiles.size() == 1)
+        print_result("Read " + text::make_printable(what_was_read(result.profiles.front())) + '\n');
+    const bool is_complete = std::all_of(result.profiles.begin(), result.profiles.end(), [](const ProfileResult& each) {
+        return each.is_complete || !each.succeeded();
+    });
     return flags.strict && !is_complete ? Status::lost_data : status;
 }
 

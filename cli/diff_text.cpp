@@ -65,7 +65,8 @@ std::string counters_of(const Change& change) {
 
 std::string headline(char letter, const RunFigures& run) {
     return fmt::format("{}: {}\n   {}, busy {}, idle {}{}\n", letter, text::make_printable(run.path),
-                       text::spell_count(run.operators.size(), "operator"), duration(run.busy), duration(run.idle),
+                       text::spell_count(run.operators.size(), "operator"), run.busy ? duration(*run.busy) : "unknown",
+                       run.idle ? duration(*run.idle) : "unknown",
                        run.is_host_bound.value_or(false) ? ", host-bound" : "");
 }
 

@@ -163,15 +163,14 @@ private:
     }
 
     void add_export() {
-        CLI::App& command =
-            add_command("export", "Run the standard pipeline on captures, on PyPTO's output, or on a GE dump", [this] {
-                export_.plugins.assign(plugins_.begin(), plugins_.end());
-                return export_command(export_, flags_, prints_config_);
-            });
+        CLI::App& command = add_command("export", "Run the standard pipeline on profiles", [this] {
+            export_.plugins.assign(plugins_.begin(), plugins_.end());
+            return export_command(export_, flags_, prints_config_);
+        });
         add_paths(command, "INPUT", export_.inputs,
-                  "A PROF_* folder or PyPTO's output folder, any folder above one or many, or a GE dump")
+                  "A profile in any form (raw, exported, a GPU trace, an archive), or a folder above one or many")
             ->required();
-        add_folder(command, "-o,--output", export_.output, "Where to write. Several captures get a subfolder each");
+        add_folder(command, "-o,--output", export_.output, "Where to write. Several profiles get a subfolder each");
         command.add_option("--format", export_.formats, "Sink types to write with, such as csv,jsonl (default: csv)")
             ->type_name("LIST")
             ->delimiter(',')
@@ -238,7 +237,7 @@ private:
     void add_diff() {
         CLI::App& command = add_command("diff", "Compare the operators of two runs",
                                         [this] { return diff_command(diff_, as_json_, top_); });
-        add_folder(command, "A", diff_.before, "The run before: a capture, an export's folder or its summary.json")
+        add_folder(command, "A", diff_.before, "The run before: a profile, an export's folder or its summary.json")
             ->type_name("PATH");
         add_folder(command, "B", diff_.after, "The run after, in any of those forms")->type_name("PATH");
         command.add_option("--pair", diff_.pairs, "Compare A's operator X with B's operator Y. May be repeated")

@@ -82,6 +82,7 @@ core::ComponentType live_type() {
         .produces = core::host_records | core::device_records,
         .check = check,
         .make = core::make_actor<Live>,
+        .is_live = true,
     };
 }
 

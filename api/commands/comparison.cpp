@@ -31,8 +31,8 @@ json::value json_of(const std::optional<OperatorFigures>& figures) {
 
 json::object json_of(const RunFigures& run) {
     return {{"path", text::make_printable(run.path)},
-            {"busy_ns", whole(run.busy)},
-            {"idle_ns", whole(run.idle)},
+            {"busy_ns", run.busy ? json::value(whole(*run.busy)) : nullptr},
+            {"idle_ns", run.idle ? json::value(whole(*run.idle)) : nullptr},
             {"host_bound", run.is_host_bound ? json::value(*run.is_host_bound) : nullptr}};
 }
 

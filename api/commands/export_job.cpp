@@ -13,6 +13,7 @@
 #include "commands/merger.hpp"
 #include "commands/running.hpp"
 #include "config_state.hpp"
+#include "ledger/reasons.hpp"
 #include "live/own_collector.hpp"
 #include "summary/file.hpp"
 #include "wire/pmu_groups.hpp"
@@ -60,16 +61,25 @@ std::optional<core::Manifest> manifest_if_current(const fs::path& folder, const 
     return std::nullopt;  // opening the folder will repair it, or say what is wrong
 }
 
+/// For one profile that is an error. In a job it is usual, as with --devices 1 where each rank has one device.
+bool is_filtered_out(const Report& report) {
+    const auto kept_nothing = [](const ComponentReport& each) {
+        return each.noted.contains("nothing_kept") || each.noted.contains("steps_absent");
+    };
+    return report.errors.size() == 1 && !report.interrupted &&
+           std::any_of(report.components.begin(), report.components.end(), kept_nothing);
+}
+
 class Job {
 public:
-    Job(const std::vector<PlannedExport>& plans, const ExportOptions& options)
+    Job(const std::vector<PlannedExport>& plans, const ExportOptions& options, const ProfileSearch& search)
         : plans_{plans},
           options_{options},
+          search_{search},
           merger_{{.output = options.output, .run = options.run}, files_at_risk(plans)},
           parts_(plans.size()),
           shares_(plans.size()) {
-        for (const PlannedExport& planned : plans)
-            folders_[planned.output.filename()] = fs::canonical(planned.profile.path);
+        for (const PlannedExport& planned : plans) folders_[planned.output.filename()] = planned.profile.input;
         merger_.reserve(folders_);
         const core::Plan first = ConfigAccess::plan(plans.front().config);
         const auto hides_files = [](const core::PlannedComponent& each) {
@@ -85,10 +95,19 @@ public:
         export_all();
         ExportResult result;
         const bool is_stopped = is_stopping_.load() || is_cancelled(options_.run.callbacks);
-        const auto has_failed = [](const Part& part) { return !part.result.succeeded(); };
-        const auto failures = static_cast<std::size_t>(std::count_if(parts_.begin(), parts_.end(), has_failed));
+        const auto count = [&](const auto& holds) {
+            return static_cast<std::size_t>(std::count_if(parts_.begin(), parts_.end(), holds));
+        };
+        const std::size_t exported = count([](const Part& part) { return part.result.succeeded(); });
+        const std::size_t unwanted = count([](const Part& part) { return part.result.state == State::filtered_out; });
+        const std::size_t failures = parts_.size() - exported - unwanted;
         const bool spares_earlier = failures > 0 && merger_.holds_other_inputs(folders_);
-        if (!is_stopped && !spares_earlier && failures < parts_.size()) result.report = publish(failures > 0);
+        if (!is_stopped && !spares_earlier && exported > 0) result.report = publish(failures);
+        if (unwanted == parts_.size()) {
+            result.report.errors.push_back(fmt::format("the filter keeps nothing of any of the {} captures. For {}: {}",
+                                                       unwanted, parts_[0].result.input.string(),
+                                                       parts_[0].result.report.errors[0]));
+        }
         result.report.interrupted |= is_stopped;
         if (is_stopped || failures > 0) {
             std::string message = fmt::format("{}{} of {} captures were not exported",
@@ -114,23 +133,26 @@ private:
     static std::vector<fs::path> files_at_risk(const std::vector<PlannedExport>& plans) {
         std::vector<fs::path> files;
         for (const PlannedExport& planned : plans) {
-            for (fs::path& file : planned.files_at_risk()) files.push_back(std::move(file));
+            for (fs::path& file : planned.profile.files_at_risk()) files.push_back(std::move(file));
         }
         return files;
     }
 
     /// Before any work, so that a file in the way of the last profile does not come as a late surprise.
     void check(const PlannedExport& planned, Part& part, const std::string& common_stamp) const {
-        part.result = {planned.profile.path, planned.output};
-        const std::string stamp = common_stamp.empty() ? "" : stamp_of(planned.profile.files(), {common_stamp});
+        const FoundProfile& profile = planned.profile;
+        part.result = {profile.place, profile.description, planned.output};
+        const std::vector<fs::path> files = profile.archive.empty() ? profile.files() : std::vector{profile.archive};
+        const std::string stamp = common_stamp.empty() ? "" : stamp_of(files, {common_stamp, profile.input});
         if (const std::optional<core::Manifest> manifest = manifest_if_current(planned.output, stamp)) {
             part.result.state = State::unchanged;
             part.result.is_complete = manifest->is_complete;
             return;
         }
         part.outputs = std::make_unique<core::Outputs>(
-            core::OutputRules{options_.run.force, true, planned.files_at_risk()}, std::vector<fs::path>{});
+            core::OutputRules{options_.run.force, true, planned.profile.files_at_risk()}, std::vector<fs::path>{});
         part.outputs->manifest.stamp = stamp;
+        part.outputs->manifest.inputs = {profile.input};
         part.outputs->add_account(planned.output, account_name);
         if (!fs::exists(planned.output)) return;
         part.outputs->open(ConfigAccess::plan(planned.config));
@@ -144,14 +166,20 @@ private:
         try {
             report = run_to_end(plans_[index].config, *part.outputs, threads,
                                 {[&](double share) { shares_[index] = share; }, [&] { return is_stopping_.load(); }});
+            search_.show(report);
             part.waits &= report.succeeded();
-            if (!part.waits) part.outputs->conclude(report);
+            if (is_filtered_out(report)) {
+                part.outputs->folder(plans_[index].output).keep_unfinished(false);
+            } else if (!part.waits) {
+                part.outputs->conclude(report);
+            }
         } catch (const std::exception& error) {
-            report.errors.emplace_back(error.what());
+            report.errors.push_back(search_.shown(error.what()));
             part.waits = false;
         }
         if (!part.waits) part.outputs.reset();
         part.result = result_of(plans_[index], report);
+        if (is_filtered_out(report)) part.result.state = State::filtered_out;
     }
 
     void work(unsigned threads) {
@@ -204,7 +232,9 @@ private:
     }
 
     /// With failures, the subfolders that were not replaced stay, but no longer count as part of the result.
-    Report publish(bool has_failures) {
+    Report publish(std::size_t failures) {
+        const std::vector<std::string>& analyses = options_.analyses;
+        const bool has_all_analyses = analyses.empty() || std::count(analyses.begin(), analyses.end(), "all") > 0;
         Report late;
         std::set<fs::path> summaries;
         for (std::size_t i = 0; i < parts_.size(); ++i) {
@@ -219,12 +249,13 @@ private:
             }
             if (!result.succeeded()) {
                 folders_.erase(result.output.filename());
-            } else if (plans_[i].profile.has_tasks()) {
+            } else if (plans_[i].profile.has_tasks() && has_all_analyses) {
                 summaries.insert(fs::canonical(result.output) / summary::file_name);
             }
         }
-        merger_.own(folders_, has_failures || !late.errors.empty());
+        merger_.own(folders_, failures > 0 || !late.errors.empty());
         Report report = summaries.empty() ? Report{} : merger_.run(summaries);
+        if (failures > 0) report.lost[std::string{core::reason::profile_failed.name}] = failures;
         merger_.conclude(report);
         report.warnings.insert(report.warnings.end(), late.warnings.begin(), late.warnings.end());
         report.errors.insert(report.errors.end(), late.errors.begin(), late.errors.end());
@@ -234,6 +265,7 @@ private:
 
     const std::vector<PlannedExport>& plans_;
     const ExportOptions& options_;
+    const ProfileSearch& search_;
     Merger merger_;
     core::Manifest::Folders folders_;
     std::vector<Part> parts_;
@@ -251,12 +283,14 @@ private:
 
 ProfileResult result_of(const PlannedExport& planned, const Report& report) {
     const State unless_failed = report.interrupted ? State::interrupted : State::exported;
-    return {planned.profile.path, planned.output, report.errors.empty() ? unless_failed : State::failed,
-            report.complete(), report};
+    return {planned.profile.place, planned.profile.description,
+            planned.output,        report.errors.empty() ? unless_failed : State::failed,
+            report.complete(),     report};
 }
 
-ExportResult export_job(const std::vector<PlannedExport>& plans, const ExportOptions& options) {
-    return Job{plans, options}.run();
+ExportResult export_job(const std::vector<PlannedExport>& plans, const ExportOptions& options,
+                        const ProfileSearch& search) {
+    return Job{plans, options, search}.run();
 }
 
 }  // namespace npupipe::api

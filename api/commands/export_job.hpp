@@ -5,7 +5,8 @@
 
 namespace npupipe::api {
 
-ExportResult export_job(const std::vector<PlannedExport>& plans, const ExportOptions& options);
+ExportResult export_job(const std::vector<PlannedExport>& plans, const ExportOptions& options,
+                        const ProfileSearch& search);
 
 /// Of a profile that was run.
 ProfileResult result_of(const PlannedExport& planned, const Report& report);

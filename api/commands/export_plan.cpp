@@ -43,6 +43,9 @@ void check_options(const ExportOptions& options, const std::vector<FoundProfile>
         std::replace(flag.begin(), flag.end(), '_', '-');
         throw UsageError{fmt::format("--{} is for PyPTO's leaf tasks, but {} has none", flag, inputs)};
     }
+    const auto is_exported = [](const FoundProfile& profile) { return profile.form == Form::exported; };
+    if (!options.pmu.empty() && std::all_of(profiles.begin(), profiles.end(), is_exported))
+        throw UsageError{fmt::format("--pmu is for raw counters, but {} has none", inputs)};
     if (profiles.size() > 1 && !options.run.stats_files.empty()) {
         throw UsageError{
             fmt::format("--stats takes the account of one run, but {} holds {} captures; each one's output folder "
@@ -67,7 +70,7 @@ Inputs add_sources(Config& config, const FoundProfile& profile, const ExportOpti
         inputs.push_back(profile.last_component());
     } else if (!options.filter.empty()) {
         throw UsageError{
-            fmt::format("{} has only leaf tasks, which the flags that filter do not apply to", profile.path.string())};
+            fmt::format("{} has only leaf tasks, which the flags that filter do not apply to", profile.place.string())};
     }
     if (profile.has_core_tasks) {
         Settings settings = settings_of(options.cores);
@@ -99,6 +102,14 @@ void build_pipeline(PlannedExport& planned, const ExportOptions& options, bool h
     if (std::vector<Problem> problems = config.validate(); !problems.empty()) throw ConfigError{std::move(problems)};
 }
 
+/// With `export job -o job`, the subfolder of a rank would be the folder that its profile lies in.
+fs::path subfolder_for(const FoundProfile& profile, fs::path folder) {
+    std::error_code absent;
+    const fs::path real = fs::canonical(folder, absent);
+    if (!absent && profile.input.native().starts_with(real.native() + '/')) folder += "_results";
+    return folder;
+}
+
 /// It follows links. PyPTO's folders are not protected, as its own scripts write into them.
 void check_outside_captures(const std::vector<PlannedExport>& plans, std::vector<fs::path> outputs) {
     std::map<fs::path, fs::path> captures;
@@ -120,26 +131,24 @@ void check_outside_captures(const std::vector<PlannedExport>& plans, std::vector
 
 }  // namespace
 
-std::vector<fs::path> PlannedExport::files_at_risk() const {
-    return profile.form == Form::ge_dump ? profile.files() : std::vector<fs::path>{};
-}
-
-std::vector<PlannedExport> plan_exports(const ExportOptions& options, const ProfileSearch& search) {
+std::vector<PlannedExport> plan_exports(const ExportOptions& options, ProfileSearch& search) {
     if (options.output.empty()) throw UsageError{"the output folder's name is empty; '.' is the current folder"};
     Config plugins;
     for (const fs::path& plugin : options.plugins) plugins.add_plugin(plugin);
     check_formats(options.formats, plugins);
-    search.require_profiles();
-    check_options(options, search.profiles);
+    const std::vector<FoundProfile> profiles = search.find(options.inputs);
+    if (profiles.empty()) throw StartError{search.problem};
+    check_options(options, profiles);
 
     std::vector<fs::path> paths;
-    paths.reserve(search.profiles.size());
-    for (const FoundProfile& profile : search.profiles) paths.push_back(profile.path);
+    paths.reserve(profiles.size());
+    for (const FoundProfile& profile : profiles) paths.push_back(profile.place);
     const std::vector<std::string> names = subfolder_names(paths);
     const bool is_single = names.size() == 1;
     std::vector<PlannedExport> plans;
     for (std::size_t i = 0; i < names.size(); ++i) {
-        plans.push_back({search.profiles[i], is_single ? options.output : options.output / names[i], plugins});
+        plans.push_back(
+            {profiles[i], is_single ? options.output : subfolder_for(profiles[i], options.output / names[i]), plugins});
         build_pipeline(plans.back(), options, is_single && options.run.console);
     }
     std::vector<fs::path> others = options.run.stats_files;

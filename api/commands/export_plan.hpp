@@ -15,12 +15,9 @@ struct PlannedExport {
     FoundProfile profile;
     std::filesystem::path output;
     Config config;
-
-    /// The files that it must not overwrite.
-    std::vector<std::filesystem::path> files_at_risk() const;
 };
 
 /// At least one. Throws UsageError, ConfigError or StartError.
-std::vector<PlannedExport> plan_exports(const ExportOptions& options, const ProfileSearch& search);
+std::vector<PlannedExport> plan_exports(const ExportOptions& options, ProfileSearch& search);
 
 }  // namespace npupipe::api

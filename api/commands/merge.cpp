@@ -70,7 +70,8 @@ std::set<fs::path> collect(const std::set<fs::path>& summaries, const MergeOptio
 }  // namespace
 
 MergeResult merge(const MergeOptions& options) {
-    return api::with_public_errors([&] {
+    api::ProfileSearch search{options.run.callbacks};
+    return api::with_public_errors(search, [&] {
         std::vector<std::string> warnings;
         std::set<fs::path> summaries = find_summaries(options.inputs, warnings);
         std::error_code absent;
@@ -82,6 +83,7 @@ MergeResult merge(const MergeOptions& options) {
         if (options.collect) summaries = collect(summaries, options, merger, warnings);
         merger.start();
         Report report = merger.run(summaries);
+        merger.add_trace(report, search);
         report.warnings.insert(report.warnings.begin(), warnings.begin(), warnings.end());
         merger.conclude(report);
         return MergeResult{report, report.succeeded() ? merger.traced_ranks() : 0};

@@ -78,7 +78,8 @@ Config MergedTrace::config_of(std::int64_t number, const Rank& rank, const Found
 }
 
 // A Perfetto trace is a list of packets, so traces join end to end.
-std::vector<std::string> MergedTrace::write(const fs::path& folder, const RunOptions& run) const {
+std::vector<std::string> MergedTrace::write(const fs::path& folder, const RunOptions& run,
+                                            ProfileSearch& search) const {
     for (const auto& [first, last] : ranks_.ranges()) {
         for (std::uint64_t number = first; number <= last; ++number) {
             if (!chosen_.contains(static_cast<std::int64_t>(number)))
@@ -93,9 +94,9 @@ std::vector<std::string> MergedTrace::write(const fs::path& folder, const RunOpt
     for (const auto& [number, rank] : chosen_) {
         if (rank.alignment.empty())
             warnings.push_back(fmt::format("rank {} is not aligned, and keeps its own clock", number));
-        const ProfileSearch search{{input_of(rank.summary)}};
-        search.require_profiles();
-        const Config config = config_of(number, rank, search.profiles.front(), scratch.path());
+        const std::vector<FoundProfile> profiles = search.find({input_of(rank.summary)});
+        if (profiles.empty()) throw StartError{search.problem};
+        const Config config = config_of(number, rank, profiles.front(), scratch.path());
         for (std::string& warning : run_in_scratch(config, run.threads, run.callbacks).warnings)
             warnings.push_back(std::move(warning));
         std::ifstream part{scratch.path() / file_name, std::ios::binary};

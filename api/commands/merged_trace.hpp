@@ -25,7 +25,8 @@ public:
     void on_table(Table table) override;
 
     /// Exports each rank's capture again, into the folder's unfinished trace. Returns warnings.
-    std::vector<std::string> write(const std::filesystem::path& folder, const RunOptions& run) const;
+    std::vector<std::string> write(const std::filesystem::path& folder, const RunOptions& run,
+                                   ProfileSearch& search) const;
     std::size_t rank_count() const { return chosen_.size(); }
 
 private:

@@ -63,12 +63,14 @@ Report Merger::run(const std::set<fs::path>& summaries) {
         list += line + '\n';
     }
     core::write_text(core::partial_of(options_.output / list_name), list);
-    Report report = run_to_end(config_, outputs_, options_.run.threads, options_.run.callbacks);
-    if (!trace_ || !report.succeeded()) return report;
+    return run_to_end(config_, outputs_, options_.run.threads, options_.run.callbacks);
+}
+
+void Merger::add_trace(Report& report, ProfileSearch& search) {
+    if (!trace_ || !report.succeeded()) return;
     folder_->keep_unfinished(false);  // a trace that is refused leaves nothing behind
-    for (std::string& warning : trace_->write(options_.output, options_.run))
-        report.warnings.push_back(std::move(warning));
-    return report;
+    for (const std::string& warning : trace_->write(options_.output, options_.run, search))
+        report.warnings.push_back(search.shown(warning));
 }
 
 }  // namespace npupipe::api

@@ -28,6 +28,8 @@ public:
 
     /// The paths must be canonical.
     Report run(const std::set<std::filesystem::path>& summaries);
+    /// Draws the ranks that the options ask for, if any. It finds their profiles with `search`.
+    void add_trace(Report& report, ProfileSearch& search);
     void conclude(Report& report) { outputs_.conclude(report); }
     std::size_t traced_ranks() const { return trace_ ? trace_->rank_count() : 0; }
 

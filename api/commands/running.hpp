@@ -7,6 +7,7 @@
 
 #include <system_error>
 
+#include "profiles/search.hpp"
 #include "results/outputs.hpp"
 
 namespace npupipe::api {
@@ -22,14 +23,16 @@ Report run_in_scratch(const Config& config, unsigned threads, const Callbacks& c
 
 inline bool is_cancelled(const Callbacks& callbacks) { return callbacks.is_cancelled && callbacks.is_cancelled(); }
 
-/// Returns what `work` does. A failure of the file system comes out as a StartError.
+/// Returns what `work` does. A failure of the file system comes out as a StartError, without the scratch folder in it.
 template <class Work>
-auto with_public_errors(const Work& work) try {
+auto with_public_errors(const ProfileSearch& search, const Work& work) try {
     return work();
 } catch (const std::filesystem::filesystem_error& error) {
-    throw StartError{error.path1().string() + ": " + error.code().message()};
+    throw StartError{search.shown(error.path1().string() + ": " + error.code().message())};
 } catch (const std::system_error& error) {
-    throw StartError{error.what()};
+    throw StartError{search.shown(error.what())};
+} catch (const StartError& error) {
+    throw StartError{search.shown(error.what())};
 }
 
 }  // namespace npupipe::api

@@ -1,27 +1,61 @@
-// Names the subfolders of a job.
+// Names each subfolder of a job by the parts of its profile's path that tell it from the others.
 #include <npupipe/export.hpp>
 
-#include <algorithm>
 #include <set>
 
 namespace npupipe {
+namespace {
 
-/// A profile's folder is named after it. Where names repeat, the path below their common folder tells them apart.
-std::vector<std::string> subfolder_names(const std::vector<std::filesystem::path>& profiles) {
-    std::map<std::filesystem::path, int> uses;
-    std::filesystem::path above = profiles.empty() ? "" : profiles.front().parent_path();
-    for (const std::filesystem::path& path : profiles) {
-        ++uses[path.filename()];
-        while (std::mismatch(above.begin(), above.end(), path.begin(), path.end()).first != above.end())
-            above = above.has_relative_path() ? above.parent_path() : "";
+namespace fs = std::filesystem;
+
+/// Leaves room for a number, below the usual limit of 255 bytes.
+constexpr std::size_t max_name_bytes = 240;
+
+std::string without_file_type(fs::path part) {
+    static const std::set<fs::path> types{".csv", ".json", ".db", ".gz", ".zst", ".xz", ".bz2", ".tar", ".tgz", ".zip"};
+    while (types.contains(part.extension())) part = part.stem();
+    return part;
+}
+
+fs::path whole_path(const fs::path& path) {
+    const fs::path whole = fs::absolute(path).lexically_normal();
+    return whole.has_filename() ? whole : whole.parent_path();
+}
+
+/// Keeps the end of a name, and cuts between two characters of UTF-8.
+std::string shortened(const std::string& name) {
+    std::size_t first = name.size() - std::min(name.size(), max_name_bytes);
+    while (first > 0 && first < name.size() && (name[first] & 0xC0) == 0x80) ++first;
+    return name.substr(first);
+}
+
+}  // namespace
+
+std::vector<std::string> subfolder_names(const std::vector<fs::path>& profiles) {
+    // For each folder, the entries in which a profile lies. An empty one stands for a profile in the folder itself.
+    std::map<fs::path, std::set<fs::path>> ways;
+    for (const fs::path& profile : profiles) {
+        fs::path above;
+        for (const fs::path& part : whole_path(profile)) {
+            ways[above].insert(part);
+            above /= part;
+        }
+        ways[above].emplace();
     }
     std::vector<std::string> names;
     std::set<std::string> taken;
-    for (const std::filesystem::path& path : profiles) {
-        std::string name = uses[path.filename()] == 1 ? path.filename() : path.lexically_proximate(above);
-        std::replace(name.begin(), name.end(), '/', '_');
-        while (!taken.insert(name).second) name += '_';
-        names.push_back(name);
+    for (const fs::path& profile : profiles) {
+        std::string name;
+        fs::path above;
+        for (const fs::path& part : whole_path(profile)) {
+            if (ways[above].size() > 1) name += (name.empty() ? "" : "_") + without_file_type(part);
+            above /= part;
+        }
+        if (name.empty()) name = without_file_type(above.filename());
+        name = name.find_first_not_of('.') == std::string::npos ? "profile" : shortened(name);
+        std::string unique = name;
+        for (int number = 2; !taken.insert(unique).second; ++number) unique = name + '_' + std::to_string(number);
+        names.push_back(unique);
     }
     return names;
 }

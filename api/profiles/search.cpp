@@ -1,113 +1,166 @@
 #include "profiles/search.hpp"
 
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <npupipe/npupipe.hpp>
 
-#include <algorithm>
+#include <fstream>
 #include <set>
 
-#include "capture/folder.hpp"
-#include "results/manifest.hpp"
+#include "commands/running.hpp"
+#include "profiles/folder_walk.hpp"
 
 namespace npupipe::api {
 namespace {
 
 namespace fs = std::filesystem;
 
-/// The bytes in data/ are many, so only their sizes count.
-std::string identity_of(const FoundProfile& profile) {
-    const fs::path real = fs::canonical(profile.path);
-    std::vector<std::string> facts{real.filename()};
-    for (const fs::path& file : profile.files()) {
-        std::error_code unreadable;  // the export will say so
-        const bool is_data = file.parent_path().filename() == "data";
-        facts.push_back(fmt::format("{} {} {}", file.lexically_relative(real).string(), fs::file_size(file, unreadable),
-                                    is_data ? 0 : core::fingerprint_of(file).value_or(core::Fingerprint{}).crc32));
-    }
-    return hash_of(facts);
+/// Only the source of dumps can tell, since a dump may lie anywhere in a log.
+bool is_ge_dump(const fs::path& file) try {
+    const Pipeline probe{Config{}
+                             .add_source("dump", "ge_dump", {{"path", file}})
+                             .add_sink("none", [](Batch<Span> /*spans*/) {}, {"dump"}),
+                         1};
+    return true;
+} catch (const StartError&) {
+    return false;
 }
 
-std::optional<std::uint32_t> rank_of(const FoundProfile& profile) try {
-    return actors::CaptureFolder{profile.path}.info()->rank;
-} catch (const std::runtime_error&) {
-    return std::nullopt;  // the export will say what is wrong
+template <class T>
+void append(std::vector<T>& to, const std::vector<T>& more) {
+    to.insert(to.end(), more.begin(), more.end());
+}
+
+/// The first of some sentences stands for all.
+std::string first_of(const std::vector<std::string>& sentences) {
+    if (sentences.size() == 1) return sentences.front();
+    return fmt::format("{} (and {} more file(s) are not read)", sentences.front(), sentences.size() - 1);
+}
+
+/// A pattern of the shell may name several files or folders of one run. The richest stands for all.
+void drop_repeats(std::vector<FoundProfile>& profiles, bool has_several_inputs) {
+    std::set<fs::path> seen;
+    for (const FoundProfile& profile : profiles) {
+        for (const fs::path& file : profile.exported_files) {
+            if (!fs::equivalent(file, profile.path)) seen.insert(fs::canonical(file));
+        }
+    }
+    std::erase_if(profiles, [&](const FoundProfile& each) { return !seen.insert(fs::canonical(each.path)).second; });
+    if (!has_several_inputs) return;
+    std::set<fs::path> kept;
+    for (const FoundProfile& profile : profiles) kept.insert(fs::canonical(profile.path));
+    std::erase_if(profiles, [&](const FoundProfile& profile) {
+        if (profile.form != FoundProfile::Form::exported) return false;
+        const fs::path real = fs::canonical(profile.path);
+        if (kept.contains(raw_data_beside(real))) return true;
+        if (profile.place != profile.path) return false;  // it is already the richest of its folder
+        const imports::Found whole = imports::find_in_folder(real.parent_path());
+        return whole.profiles.size() == 1 && whole.profiles[0].path != real && kept.contains(whole.profiles[0].path);
+    });
 }
 
 }  // namespace
 
-std::vector<fs::path> files_below(const fs::path& path) {
-    constexpr int deepest_data = 3;
-    std::error_code unreadable;  // the export will say so
-    if (fs::is_regular_file(path, unreadable)) return {path};
-    std::vector<fs::path> files;
-    const auto options =
-        fs::directory_options::follow_directory_symlink | fs::directory_options::skip_permission_denied;
-    for (fs::recursive_directory_iterator entry{path, options, unreadable}, end; entry != end; ++entry) {
-        if (entry.depth() == deepest_data) entry.disable_recursion_pending();
-        if (entry->is_regular_file(unreadable)) files.push_back(entry->path());
+std::vector<FoundProfile> ProfileSearch::find(const std::vector<fs::path>& inputs) {
+    if (inputs.empty()) throw UsageError{"no input was given"};
+    std::vector<FoundProfile> profiles;
+    std::vector<std::string> unread;
+    for (const fs::path& input : inputs) {
+        const fs::path path = resolve(input);
+        Findings found = look_at(path);
+        if (found.profiles.empty() && found.unread.empty()) {
+            found.unread.push_back(
+                fmt::format("{}: no capture or exported profile here or up to {} folders below. Give a PROF_* or "
+                            "*_ascend_pt folder, "
+                            "a table of kernels, a trace, a database, or an archive of those",
+                            input.string(), max_folder_depth));
+        }
+        if (const fs::path raw = raw_data_beside(path); !raw.empty() && inputs.size() == 1) {
+            found.notes.push_back(fmt::format(
+                "the parent folder {} has more: it also holds the raw data. Export that folder for the fullest result",
+                raw.parent_path().string()));
+        }
+        append(profiles, found.profiles);
+        append(unread, found.unread);
+        for (const std::string& note : found.notes) notes.push_back(shown(note));
     }
-    std::sort(files.begin(), files.end());
-    return files;
+    drop_repeats(profiles, inputs.size() > 1);
+    for (FoundProfile& profile : profiles) {
+        profile.place = shown(profile.place.empty() ? profile.path : profile.place);
+        profile.input = archives_.lasting(profile.path);
+        profile.archive = archives_.origin(profile.path);
+    }
+    if (!unread.empty()) (profiles.empty() ? problem : notes.emplace_back()) = shown(first_of(unread));
+    return profiles;
 }
 
-std::string hash_of(const std::vector<std::string>& facts) {
-    return fmt::format("{:016x}", std::hash<std::string>{}(fmt::to_string(fmt::join(facts, "\n"))));
+/// A path may go on through an archive, as job.zip/rank0 does.
+fs::path ProfileSearch::resolve(const fs::path& input) {
+    std::error_code error;
+    fs::path path;
+    for (const fs::path& part : input) {
+        if (fs::is_regular_file(path, error)) path = archives_.unpack(path).value_or(path);
+        path /= part;
+    }
+    if (!fs::exists(fs::status(path, error))) throw StartError{input.string() + ": " + error.message()};
+    return path;
 }
 
-std::vector<fs::path> FoundProfile::files() const {
-    const fs::path real = fs::canonical(path);
-    std::vector<fs::path> found = files_below(real);
-    if (form != Form::capture) return found;
-    // What torch_npu leaves beside a capture.
-    for (fs::path& file : files_below(real.parent_path() / "FRAMEWORK")) found.push_back(std::move(file));
-    std::error_code unlisted;
-    for (const fs::path& beside : fs::directory_iterator{real.parent_path(), unlisted}) {
-        if (beside.filename().native().starts_with("profiler_info")) found.push_back(beside);
+// NOLINTNEXTLINE(misc-no-recursion): no deeper than archives may be nested
+Findings ProfileSearch::look_at(const fs::path& path) {
+    if (!fs::is_directory(path)) return look_at_file(path);
+    Findings found = walk_folder(path);
+    if (!found.profiles.empty() && !found.archives.empty()) {
+        // It may be the packed copy of what was found, or be large and unrelated.
+        found.notes.push_back(
+            fmt::format("{} archive(s) beside other profiles are left out, such as {}; name them to read them too",
+                        found.archives.size(), found.archives.front().string()));
+        return found;
     }
-    std::sort(found.begin(), found.end());
+    for (const fs::path& archive : found.archives) {
+        const Findings inner = look_at_file(archive);
+        append(found.profiles, inner.profiles);
+        append(found.notes, inner.notes);
+        append(found.unread, inner.unread);
+    }
     return found;
 }
 
-Config& FoundProfile::add_reading(Config& config, const Settings& pmu) const {
-    if (form == Form::ge_dump) return config.add_source("dump", "ge_dump", {{"path", path}});
-    return config.add_source("host", "task_track", {{"path", path}})
-        .add_source("device", "soc_log", {{"path", path}})
-        .add_decoding({"host", "device"}, pmu);
-}
-
-ProfileSearch::ProfileSearch(const std::vector<fs::path>& inputs) {
-    if (inputs.empty()) throw UsageError{"no input was given"};
-    for (const fs::path& input : inputs) add(input);
-    std::set<fs::path> seen;
-    std::erase_if(profiles, [&](const FoundProfile& each) { return !seen.insert(fs::canonical(each.path)).second; });
-}
-
-/// The captures or, where there is none, PyPTO's folders. The source of dumps tells whether a file is one.
-void ProfileSearch::add(const fs::path& input) {
-    std::error_code unreachable;  // the search for captures will say so
-    if (fs::exists(input, unreachable) && !fs::is_directory(input, unreachable))
-        return profiles.push_back({FoundProfile::Form::ge_dump, input});
-    std::vector<fs::path> with_cores = find_pypto_folders(input);
-    try {
-        for (const fs::path& capture : find_captures(input))
-            profiles.push_back({FoundProfile::Form::capture, capture, std::erase(with_cores, capture) > 0});
-        if (!with_cores.empty())
-            notes.push_back(with_cores.front().string() + " is PyPTO's output, and no capture; export it by itself");
-    } catch (const StartError& error) {
-        if (with_cores.empty()) problem_ = error.what();
-        for (const fs::path& folder : with_cores) profiles.push_back({FoundProfile::Form::pypto, folder, true});
+// NOLINTNEXTLINE(misc-no-recursion): see look_at
+Findings ProfileSearch::look_at_file(const fs::path& file) {
+    Findings found;
+    if (!fs::is_regular_file(file)) throw StartError{file.string() + ": not a regular file or a folder"};
+    if (!std::ifstream{file}) throw StartError{file.string() + ": " + std::generic_category().message(errno)};
+    const imports::Found exported = imports::find_in_file(file);
+    for (const imports::FoundProfile& profile : exported.profiles) found.add(profile);
+    found.add(exported.unread);
+    if (!found.profiles.empty() || !found.unread.empty()) return found;
+    if (const std::optional<fs::path> folder = archives_.unpack(file)) {
+        const std::vector<fs::path> members{fs::directory_iterator{*folder}, {}};
+        return look_at(members.size() == 1 ? members.front() : *folder);
     }
+    if (is_ge_dump(file)) {
+        found.profiles.push_back({FoundProfile::Form::ge_dump, file, "the GE dump"});
+    } else {
+        found.unread.push_back(file.string() +
+                               ": not a GE dump, nor a table of kernels, a trace, a database or an archive");
+    }
+    return found;
 }
 
-void ProfileSearch::require_profiles() const {
-    if (!problem_.empty()) throw StartError{problem_};
+void ProfileSearch::show(Report& report) const {
+    for (std::vector<std::string>* messages : {&report.warnings, &report.errors}) {
+        for (std::string& message : *messages) message = shown(message);
+    }
 }
 
 }  // namespace npupipe::api
 
 std::vector<npupipe::ProfileInfo> npupipe::find_profiles(const std::vector<std::filesystem::path>& inputs) {
-    std::vector<ProfileInfo> found;
-    for (const api::FoundProfile& profile : api::ProfileSearch{inputs}.profiles)
-        found.push_back({profile.path, api::identity_of(profile), api::rank_of(profile)});
-    return found;
+    api::ProfileSearch search{Callbacks{}};
+    return api::with_public_errors(search, [&] {
+        std::vector<ProfileInfo> found;
+        for (const api::FoundProfile& profile : search.find(inputs))
+            found.push_back({profile.input, profile.identity(), profile.rank});
+        return found;
+    });
 }

@@ -1,52 +1,40 @@
-// Finds the profiles at or below the paths that a user gave, and knows how each is read.
+// Finds the profiles in the paths that a user gave: files, folders at any level, archives, and paths through archives.
 #pragma once
 
-#include <npupipe/config.hpp>
+#include <npupipe/report.hpp>
 
-#include <cstdint>
 #include <filesystem>
 #include <string>
 #include <vector>
 
+#include "profiles/archives.hpp"
+#include "profiles/found_profile.hpp"
+
 namespace npupipe::api {
 
-struct FoundProfile {
-    enum class Form : std::uint8_t { capture, pypto, ge_dump };
+struct Findings;
 
-    Form form;
-    std::filesystem::path path;
-    bool has_core_tasks = false;
-
-    /// Whether it has tasks of a device, and so gets a summary.json.
-    bool has_tasks() const { return form == Form::capture; }
-    /// The files that an export reads, sorted.
-    std::vector<std::filesystem::path> files() const;
-    /// Adds the components that read it, apart from its leaf tasks. The last one is called `last_component()`.
-    Config& add_reading(Config& config, const Settings& pmu = {}) const;
-    std::string last_component() const { return form == Form::ge_dump ? "dump" : "ops"; }
-};
-
+/// The profiles from archives last as long as this object. Its functions throw StartError if an input cannot be read.
 class ProfileSearch {
 public:
-    /// Throws StartError if an input cannot be read.
-    explicit ProfileSearch(const std::vector<std::filesystem::path>& inputs);
+    explicit ProfileSearch(const Callbacks& callbacks) : archives_{callbacks} {}
 
-    /// Throws StartError, saying why, if an input holds no profile.
-    void require_profiles() const;
+    /// Each profile comes once. There may be none, and then `problem` says why.
+    std::vector<FoundProfile> find(const std::vector<std::filesystem::path>& inputs);
 
-    std::vector<FoundProfile> profiles;
+    /// Takes the scratch folder out of a message, or out of the messages of a report.
+    std::string shown(const std::string& text) const { return archives_.shown(text); }
+    void show(Report& report) const;
+
     std::vector<std::string> notes;
+    std::string problem;
 
 private:
-    void add(const std::filesystem::path& input);
+    std::filesystem::path resolve(const std::filesystem::path& input);
+    Findings look_at(const std::filesystem::path& path);
+    Findings look_at_file(const std::filesystem::path& file);
 
-    std::string problem_;
+    Archives archives_;
 };
-
-/// The regular files at or below a path, as deep as a capture has data.
-std::vector<std::filesystem::path> files_below(const std::filesystem::path& path);
-
-/// A hash of some lines, as text.
-std::string hash_of(const std::vector<std::string>& facts);
 
 }  // namespace npupipe::api

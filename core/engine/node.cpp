@@ -16,6 +16,9 @@ namespace {
 /// After this many steps a node lets the others have its thread.
 constexpr int steps_per_turn = 32;
 
+/// In a live run, a sink holds a row for at most this long before it is in its file.
+constexpr std::chrono::milliseconds live_file_delay{200};
+
 }  // namespace
 
 Node::Node(Run& run, const PlannedComponent& component)
@@ -142,6 +145,10 @@ bool Node::try_step() {
 }
 
 void Node::do_work() {
+    if (files_due_ && std::chrono::steady_clock::now() >= *files_due_) {
+        files_due_.reset();
+        actor_->on_flush();  // of this sink alone: a flush of the whole run would change the order of rows
+    }
     const Watermark before = sent_;
     work_ = actor_->work();
     // Two readers in time order could each wait for the source that the other holds up, if a source could fill an edge
@@ -180,6 +187,10 @@ void Node::deliver(BatchRef batch) {
         for (const Table table : npupipe::Batch<Table>{batch->view()}) {
             if (table.row_count() > 0) files_->on_table(table.name());
         }
+    }
+    if (files_ != nullptr && run_.is_live() && !files_due_) {
+        files_due_ = std::chrono::steady_clock::now() + live_file_delay;
+        wake_after(live_file_delay);
     }
     actor_->on_batch(std::move(batch));
 }

@@ -4,7 +4,9 @@
 #include <npupipe/executor.hpp>
 
 #include <atomic>
+#include <chrono>
 #include <memory>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -82,6 +84,7 @@ private:
     std::shared_ptr<const ComponentType> type_;
     std::unique_ptr<Actor> actor_;  ///< null once it has failed or ended
     Outputs::SinkFiles* files_ = nullptr;
+    std::optional<std::chrono::steady_clock::time_point> files_due_;  ///< when to write out the rows that it holds
     Inbox inbox_;
     std::vector<Output> outputs_;
     Account account_;

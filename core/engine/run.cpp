@@ -16,6 +16,7 @@ void Run::build(const Plan& plan) {
         Node& node = *nodes_.emplace_back(std::make_unique<Node>(*this, component));
         for (const std::size_t input : component.inputs) node.read_from(*nodes_.at(input), component.buffer);
         running_.insert(&node);
+        is_live_ |= component.type->is_live;
         if (node.role() == Role::sink) ++working_sinks_;
     }
     const std::size_t first_sink = plan.size() - working_sinks_;

@@ -45,6 +45,7 @@ public:
     std::shared_ptr<Executor> executor() const { return executor_; }
     Names& names() { return names_; }
     BatchPool& pool() { return pool_; }
+    bool is_live() const { return is_live_; }
     bool has_started() const { return started_.load(); }
     bool is_stopping() const { return stopping_.load(); }
     bool is_abandoned();
@@ -63,6 +64,7 @@ private:
 
     std::shared_ptr<Executor> executor_;
     Outputs* outputs_;
+    bool is_live_ = false;
     Names names_;
     BatchPool pool_;
     std::vector<std::unique_ptr<Node>> nodes_;

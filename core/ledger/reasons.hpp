@@ -323,6 +323,8 @@ inline constexpr Reason link_limit{"link_limit", NPUPIPE_DOUBTED, "transfer(s) f
                                    "Their links are not judged. The other tables are whole."};
 inline constexpr Reason summary_unreadable{"summary_unreadable", NPUPIPE_LOST, "summary file(s) could not be read",
                                            "Their ranks are left out. Export them again."};
+inline constexpr Reason profile_failed{"profile_failed", NPUPIPE_LOST, "profile(s) of the job were not exported",
+                                       "The errors say why."};
 inline constexpr Reason rank_missing{"rank_missing", NPUPIPE_DOUBTED, "rank(s) of the job have no summary",
                                      "They were not profiled, or their export failed."};
 inline constexpr Reason rank_repeated{"rank_repeated", NPUPIPE_DOUBTED,

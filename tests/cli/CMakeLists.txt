@@ -7,7 +7,7 @@ add_library(kill_at MODULE kill_at.cpp)
 target_link_libraries(kill_at PRIVATE ${CMAKE_DL_LIBS})
 set_target_properties(kill_at PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 
-npupipe_tests(cli_tests commands Boost::json)
+npupipe_tests(cli_tests commands Boost::json LibArchive::LibArchive)
 add_dependencies(cli_tests npupipe_cli gate_sink kill_at)
 target_include_directories(cli_tests PRIVATE ${PROJECT_SOURCE_DIR}/tests)
 target_compile_definitions(cli_tests PRIVATE

@@ -139,6 +139,16 @@ class RayRun(unittest.TestCase):
             disk, capture = line.split(" ", 1)
             self.assertTrue(capture.startswith(disk), line)
 
+    def test_archives_and_exported_tables_are_read_like_captures(self):
+        sent = self.root / "sent"
+        shutil.make_archive(str(sent / "rank_0"), "gztar", self.shared, "rank_0")
+        (sent / "rank_1").mkdir()
+        shutil.copy(self.root / "local/rank_1/op_summary.csv", sent / "rank_1")
+        (sent / "rank_1/profiler_info_1.json").write_text('{"rank_id": 1}')
+        self.finish(self.start(f"{sent}/*"), 0)
+        self.assertEqual([row["Rank"] for row in rows_of(self.output / "ranks.csv")], ["0", "1"])
+        self.assertEqual({summary.parent.name for summary in self.output.glob("*/summary.json")}, {"rank_0", "rank_1"})
+
     def test_no_capture_is_an_error(self):
         _, err = self.finish(self.start("/nowhere/*"), 1)
         self.assertIn("none of 3 nodes has a capture at /nowhere/*", err)

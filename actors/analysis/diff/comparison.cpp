@@ -6,6 +6,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "support/layout.hpp"
+
 namespace npupipe::actors {
 namespace {
 
@@ -80,6 +82,11 @@ std::vector<std::string> warnings_on(const RunFigures& before, const RunFigures&
     }
     for (const RunFigures* run : {&before, &after}) {
         if (!run->is_complete) warnings.push_back(run->path + " lost records, so its counts and totals are too low");
+        if (run->unlisted_time > 0) {
+            warnings.push_back(
+                fmt::format("{} has too many operators to list; the smallest, with {} in all, are not compared",
+                            run->path, text::spell_duration(std::llround(std::min(run->unlisted_time, 0x1p62)))));
+        }
         if (run->operators.empty()) warnings.push_back(run->path + " ran no operator");
     }
     return warnings;
@@ -101,6 +108,11 @@ Comparison compare_runs(RunFigures before, RunFigures after, const std::vector<s
                                   : Change{*figures, {}, Outcome::vanished, {}, -figures->total});
     }
     for (const auto& [name, figures] : later) changes.push_back({{}, *figures, Outcome::added, {}, figures->total});
+
+    // Such an operator may be among those that the other run does not list.
+    std::erase_if(changes, [&](const Change& change) {
+        return (!change.before && before.unlisted_time > 0) || (!change.after && after.unlisted_time > 0);
+    });
 
     std::vector<std::string> warnings = warnings_on(before, after);
     for (Change& change : changes) {

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <npupipe/errors.hpp>
 
+#include <algorithm>
 #include <boost/json.hpp>
 
 #include "summary/file.hpp"
@@ -42,6 +43,10 @@ std::string spell_events(const Members& capture) {
     return text.empty() ? "none" : text;
 }
 
+bool lists(const Members& object, std::string_view key, const char* word) {
+    return object.has(key) && std::count(object.array(key).begin(), object.array(key).end(), json::value(word)) > 0;
+}
+
 RunFigures summary_of(const Members& top) {
     RunFigures run{.is_complete = Members{top["lost"]}.all().empty()};
     if (top.has("host_bound") && top["host_bound"].is_bool()) run.is_host_bound = top["host_bound"].get_bool();
@@ -51,16 +56,30 @@ RunFigures summary_of(const Members& top) {
                         {"profiling level", json::serialize(capture["level"])},
                         {"number of devices", std::to_string(capture.array("devices").size())},
                         {"PMU events", spell_events(capture)}};
+        // An exported profile does not say these, which is not the same as a difference.
+        if (capture.text("chip").empty()) run.settings.erase("chip");
+        if (capture.has("form")) run.settings.erase("PMU events");
     }
     run.settings["filter"] = "none";
     for (const json::value& finding : top.array("findings")) {
         if (Members{finding}["kind"] == "filtered") run.settings["filter"] = "on";
     }
+    if (top.has("capture") && Members{top["capture"]}.has("filter"))
+        run.settings["filter"] = Members{top["capture"]}.text("filter");
+    if (lists(top, "not_analysed", "operators"))
+        throw std::runtime_error("it has no operators, because --analyses left them out");
+    const bool has_timeline = !top.has("capture") || !lists(Members{top["capture"]}, "unknown", "timeline");
+    if (has_timeline && !lists(top, "not_analysed", "device_time")) run.busy = run.idle = 0;
     for (const json::value& device : top.array("device_time")) {
-        run.busy += Members{device}.number("busy_ns");
-        run.idle += Members{device}.number("idle_ns");
+        if (!run.busy) break;
+        run.busy = run.busy.value_or(0) + Members{device}.number("busy_ns");
+        run.idle = run.idle.value_or(0) + Members{device}.number("idle_ns");
     }
     for (const json::value& row : top.array("operators")) {
+        if (Members{row}.has("names")) {
+            run.unlisted_time += Members{row}.number("total_time_ns");
+            continue;
+        }
         const std::string name{Members{row}.text("name")};
         add_operator(Members{row}, run.operators.try_emplace(name, OperatorFigures{name}).first->second);
     }

@@ -43,9 +43,10 @@ struct RunFigures {
     std::map<std::string, std::string> settings;  ///< of the profiler and the chip, in words
     bool is_complete = true;
     std::optional<bool> is_host_bound;  ///< nothing if the run cannot tell
-    double busy = 0;
-    double idle = 0;
+    std::optional<double> busy;         ///< nothing if the run has no timeline
+    std::optional<double> idle;
     std::map<std::string, OperatorFigures> operators;
+    double unlisted_time = 0;           ///< of the operators that are too many for a summary to list
     std::vector<std::string> warnings;  ///< from reading it
 };
 

@@ -21,12 +21,14 @@ struct ProfileResult {
     enum class State : std::uint8_t {
         not_begun,
         exported,
-        unchanged,  ///< its folder already held the same result
+        unchanged,     ///< its folder already held the same result
+        filtered_out,  ///< one of several, of which the filter keeps nothing
         interrupted,
         failed,
     };
 
-    std::filesystem::path input;
+    std::filesystem::path input;  ///< its folder, or else its main file
+    std::string form;             ///< what was read, such as "the raw capture" or "kernel_details.csv"
     std::filesystem::path output;
     State state = State::not_begun;
     bool is_complete = false;  ///< no data was lost
@@ -39,7 +41,7 @@ struct ExportOptions {
     /// The memory that is counted for each profile: twice its bound, for the allocator and for the threads of sinks.
     static constexpr unsigned mib_of_profile = 128;
 
-    std::vector<std::filesystem::path> inputs;
+    std::vector<std::filesystem::path> inputs;  ///< profiles in any form, folders above them, and archives
     std::filesystem::path output;
     std::vector<std::string> formats{"csv"};    ///< types of sinks that have the option `dir`
     std::vector<std::string> analyses;          ///< as the option of `summarize`; empty for its default

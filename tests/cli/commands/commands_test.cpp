@@ -100,9 +100,9 @@ TEST_F(Program, SeveralCapturesGetAFolderEachEvenPastABadOne) {
     EXPECT_EQ(lines_in(outcome.err), 2);
     EXPECT_THAT(names_in("out"), testing::Not(testing::Contains("PROF_bad")));
     EXPECT_EQ(lines_in(read("out/ranks.csv")), 4);
-    EXPECT_EQ(read("out/rank0_PROF_1/task_time.csv"), first);
-    EXPECT_EQ(read("out/rank1_PROF_1/task_time.csv"), second);
-    EXPECT_EQ(read("out/rank0_PROF_1_/task_time.csv"), third);
+    EXPECT_EQ(read("out/rank0/task_time.csv"), first);
+    EXPECT_EQ(read("out/rank1/task_time.csv"), second);
+    EXPECT_EQ(read("out/rank0_PROF_1/task_time.csv"), third);
 }
 
 TEST_F(Program, GraphPrintsEveryEdge) {

@@ -87,6 +87,17 @@ TEST_F(Diff, GoesByTheQuartilesOfAnOperatorWithTwoShapesAndWarnsIfItCannotTell) 
                    "the median of Neg rose by 20.0%, but its calls are too few");
 }
 
+TEST_F(Diff, CallsNoOperatorNewThatTheOtherSummaryMayHaveLeftOut) {
+    summary("a.json", {{"same", 10, 1000}, {"gone", 10, 1000}});
+    summary("b.json", {{"same", 10, 1000}, {"small", 10, 5}});
+    const std::string whole = read("a.json");
+    write_file(dir / "a.json", whole.substr(0, whole.size() - 2) +
+                                   R"x(,{"name":"(others)","names":9,"count":9,"total_time_ns":2000}]})x");
+    const Outcome outcome = npupipe({"diff", "a.json", "b.json"});
+    EXPECT_THAT(outcome.out, HasSubstr("Operators: 1 within spread, 1 vanished."));
+    EXPECT_THAT(outcome.err, HasSubstr("with 2.00 us in all, are not compared"));
+}
+
 TEST_F(Diff, WarnsWhenTheProfilersSettingsDiffer) {
     simulate("first", "level: 1");
     simulate("second", "{level: 0, pmu: Memory}");
@@ -105,7 +116,7 @@ TEST_F(Diff, NamesWhatIsWrongWithItsInput) {
     write_file(dir / "vendor/op_summary.csv", "");
     capture("two/PROF_1");
     capture("two/PROF_2");
-    expect_refusal({"diff", "a.json", "absent"}, 1, "cannot read absent: No such file");
+    expect_refusal({"diff", "a.json", "absent"}, 1, "absent: No such file");
     expect_refusal({"diff", "a.json", "cut.json"}, 1, "cut.json is no summary that npupipe can read: it is not JSON");
     expect_refusal({"diff", "a.json", "later.json"}, 1, "its format is 2, and this release reads up to 1");
     expect_refusal({"diff", "a.json", "zero.json"}, 1, "'count' is missing or not valid");

@@ -51,8 +51,6 @@ protected:
             {"sim", "-o", folder, "--ranks", std::to_string(ranks), "--tasks", "300", "--seed", std::to_string(seed)});
     }
 
-    std::string subfolder_of(int rank) const { return *std::next(names_in("out").lower_bound("rank_0"), rank); }
-
     void expect_error(const Arguments& arguments, const std::string& message, int status = 1) const {
         const Outcome outcome = npupipe(arguments);
         EXPECT_EQ(outcome.status, status);
@@ -254,7 +252,7 @@ TEST_F(Output, HalfAResultIsNotCompared) {
 TEST_F(Output, ABusyFolderIsRefusedAlsoFromAboveAndBelow) {
     job("job", 2);
     succeed({"export", "job", "-o", "out"});
-    const std::string inner = "out/" + subfolder_of(1);
+    const std::string inner = "out/rank_1";
     for (const auto& [input, busy, refused] :
          {std::tuple{"a", inner, inner}, {"a", inner, "out"}, {"a", "out", inner}}) {
         Process first{gated(input, busy)};
@@ -283,13 +281,13 @@ TEST_F(Output, AJobThatIsInterruptedOrFailsLeavesAnotherJobsResultWhole) {
     job("first", 3);
     job("second", 3, 2);
     succeed({"export", "first", "-o", "out"});
-    write_file(dir / "out" / subfolder_of(0) / "open", "");
+    write_file(dir / "out/rank_0/open", "");
     const Files before = all_in("out");
     Process process{gated("second", "out")};
     ASSERT_TRUE(process.prints("[1/3]") && process.prints("at the gate"));
     process.signal(SIGINT);
     ASSERT_TRUE(process.prints("Stopping"));
-    const fs::path key = write_file(dir / "out" / subfolder_of(1) / "open", "");
+    const fs::path key = write_file(dir / "out/rank_1/open", "");
     EXPECT_EQ(process.wait().status, 1);
     remove(key);
     EXPECT_TRUE(finished_in("out") == before);
@@ -303,7 +301,7 @@ TEST_F(Output, AJobThatIsInterruptedOrFailsLeavesAnotherJobsResultWhole) {
 TEST_F(Output, AFileInTheWayOfAJobsLastCaptureStopsItBeforeTheFirst) {
     job("job", 2);
     succeed({"export", "job", "-o", "out"});
-    write_file(dir / "out" / subfolder_of(1) / "records.jsonl", "mine");
+    write_file(dir / "out/rank_1/records.jsonl", "mine");
     const Files before = all_in("out");
     expect_error({"export", "job", "-o", "out", "--format", "jsonl"}, "records.jsonl is in the way");
     EXPECT_TRUE(all_in("out") == before);
@@ -327,7 +325,7 @@ TEST_F(Output, MergeAndDiffTrustOnlyWhatBelongsToTheRun) {
     EXPECT_EQ(read("again/ranks.csv"), read("out/ranks.csv"));
     expect_error({"diff", "out", "a"}, "out has its exports in subfolders", 2);
 
-    write_file(dir / "out" / subfolder_of(1) / "summary.json", read("out/" + subfolder_of(1) + "/summary.json") + '\n');
+    write_file(dir / "out/rank_1/summary.json", read("out/rank_1/summary.json") + '\n');
     const Files before = all_in("again");
     expect_error({"merge", "out", "-o", "again", "--trace", "1"}, "no manifest says which capture");
     EXPECT_TRUE(all_in("again") == before);
@@ -340,7 +338,7 @@ TEST_F(Output, AMergeCollectsExportsFromElsewhereAsAJob) {
     succeed({"merge", "elsewhere", "-o", "out", "--collect"});
     EXPECT_EQ(read("out/ranks.csv"), read("elsewhere/ranks.csv"));
     EXPECT_THAT(names_in("out"), Not(Contains("summary.json")));
-    EXPECT_THAT(names_in("out/" + subfolder_of(1)), ElementsAre("manifest.json", "stats.json", "summary.json"));
+    EXPECT_THAT(names_in("out/rank_1"), ElementsAre("manifest.json", "stats.json", "summary.json"));
     fs::remove_all(dir / "elsewhere");
     EXPECT_THAT(succeed({"merge", "out", "-o", "out", "--trace", "0"}), HasSubstr("Wrote 1 rank"));
 }
