@@ -1,7 +1,6 @@
 #include "transforms/filter.hpp"
 
 #include <fmt/core.h>
-#include <fnmatch.h>
 #include <npupipe/records.hpp>
 
 #include <algorithm>
@@ -9,10 +8,11 @@
 #include <stdexcept>
 
 #include "engine/outlet.hpp"
-#include "marks/marked_steps.hpp"
+#include "filter/selector.hpp"
 #include "record/profile.hpp"
-#include "support/number_list.hpp"
+#include "support/fifo.hpp"
 #include "support/parsing.hpp"
+#include "table/operator_details.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -35,8 +35,6 @@ constexpr Option names{
 constexpr auto matches =
     Option{"matches", "keep", "What becomes of a task that meets every condition given"}.among("keep|drop");
 
-using text::Numbers;
-
 /// An item of a list may itself be several, with commas between.
 std::string with_commas(Choices list) {
     std::string text = list.joined();
@@ -44,137 +42,203 @@ std::string with_commas(Choices list) {
     return text;
 }
 
-struct Conditions {
-    explicit Conditions(const Options& options)
-        : step{"steps", with_commas(options[steps])},
-          device{"devices", with_commas(options[devices])},
-          stream{"streams", with_commas(options[streams])},
-          from_ns{options[from].count()},
-          until_ns{options[until] == 0s ? INT64_MAX : options[until].count()} {
-        const std::string listed = with_commas(options[names]);
-        for (std::string_view rest = listed; !rest.empty();) patterns.emplace_back(text::trimmed(text::cut(rest, ',')));
-        if (until_ns <= from_ns) throw std::invalid_argument("until must be later than from");
-        if (!has_window() && device.empty() && !concerns_only_tasks()) {
-            throw std::invalid_argument("it has no condition; give steps, from, until, devices, streams or names");
-        }
+Conditions conditions_of(const Options& options) {
+    Conditions wanted{.steps = {"steps", with_commas(options[steps])},
+                      .devices = {"devices", with_commas(options[devices])},
+                      .streams = {"streams", with_commas(options[streams])},
+                      .from_ns = options[from].count(),
+                      .until_ns = options[until] == 0s ? INT64_MAX : options[until].count(),
+                      .keeps = options[matches] == "keep"};
+    const std::string listed = with_commas(options[names]);
+    for (std::string_view rest = listed; !rest.empty();)
+        wanted.patterns.emplace_back(text::trimmed(text::cut(rest, ',')));
+    if (wanted.until_ns <= wanted.from_ns) throw std::invalid_argument("until must be later than from");
+    if (!wanted.has_window() && wanted.devices.empty() && wanted.steps.empty() && !wanted.picks_tasks()) {
+        throw std::invalid_argument("it has no condition; give steps, from, until, devices, streams or names");
     }
+    return wanted;
+}
 
-    bool has_window() const { return from_ns != 0 || until_ns != INT64_MAX; }
-    bool concerns_only_tasks() const { return !step.empty() || !stream.empty() || !patterns.empty(); }
-
-    Numbers step;
-    Numbers device;
-    Numbers stream;
-    std::int64_t from_ns;
-    std::int64_t until_ns;
-    std::vector<std::string> patterns;
-};
-
+/// Sinks get only the tasks and spans that are kept. `summarize` also gets each batch as it was, and other records are
+/// only marked, because a figure of what is kept can depend on what is not.
 class Filter final : public core::Actor {
 public:
-    Filter(const Options& options, core::Outlet& outlet)
-        : outlet_{outlet}, wanted_{options}, keeps_{options[matches] == "keep"} {}
+    /// How many records may wait until it is known which step they are in.
+    static constexpr std::size_t max_held = 1 << 18;
+
+    Filter(const Options& options, core::Outlet& outlet) : outlet_{outlet}, selector_{conditions_of(options)} {}
 
     void on_batch(core::BatchRef batch) override {
-        if (batch->holds<CaptureRecord>()) {
-            batch = outlet_.own(std::move(batch));
-            npupipe_capture& capture = batch->records<CaptureRecord>().front().capture;
-            if (thins_out()) capture.flags |= NPUPIPE_CAPTURE_THINNED;
-            start_ns_ = capture.start_ns;
-            has_framework_steps_ = (capture.flags & NPUPIPE_CAPTURE_STEPS) != 0;
-        } else if (batch->holds<npupipe_task>()) {
-            batch = sift<npupipe_task>(std::move(batch),
-                                       [this](const npupipe_task& task) { return match(task) == keeps_; });
-            saw_task_ = true;
-            kept_task_ |= batch->size() > 0;
-        } else if (batch->holds<npupipe_span>()) {
-            if (start_ns_ == 0) start_ns_ = batch->records<npupipe_span>().front().start_ns;
-            batch = sift<npupipe_span>(
-                std::move(batch), [this](const npupipe_span& span) { return passes({span.start_ns}, span.end_ns); });
-        } else if (batch->kind() >= first_table_record_kind) {
-            if (!wanted_.step.empty() && !has_framework_steps_ && batch->holds<DeviceMark>()) {
-                for (const DeviceMark& mark : batch->records<DeviceMark>()) marked_[mark.at.device].add(mark);
-            }
-            batch = outlet_.own(std::move(batch));
-            const bool follows_task = batch->holds<AiCpuRun>() || batch->holds<L2Counters>();
-            batch->for_each_head<Stamp>([&](Stamp& at) { at.is_hidden |= follows_task || !passes(at, at.time_ns); });
-        }
-        outlet_.emit(std::move(batch));
+        if (batch->holds<CaptureRecord>()) return on_capture(outlet_.own(std::move(batch)));
+        if (selector_.conditions().steps.empty()) return pass(std::move(batch));
+        const std::int64_t until_ns = learn_steps(*batch);
+        held_records_ += batch->size();
+        held_.push_back({std::move(batch), until_ns, received_});
+        release(max_held);
     }
 
-    void finish(npupipe_ending /*ending*/) override {
-        if (!wanted_.step.empty() && !has_framework_steps_ && !saw_step_) {
-            outlet_.account().note(core::reason::steps_absent);
-        } else if (saw_task_ && !kept_task_) {
-            outlet_.account().note(core::reason::nothing_kept);
-        }
+    core::Watermark on_watermark(core::Watermark time) override {
+        received_ = time;
+        release(max_held);
+        return std::min(held_.empty() ? time : held_.front().watermark, core::end_of_time - 1);
+    }
+
+    void on_flush() override { release(0); }
+
+    void finish(npupipe_ending ending) override {
+        release(0);
+        const std::string why = selector_.why_it_matched_nothing();
+        if (why.empty() || ending == NPUPIPE_CUT_SHORT) return;
+        // A run that cannot be repeated must not lose its result only because there was nothing to leave out.
+        if (!is_on_disk_ && selector_.has_kept_any() && !selector_.conditions().keeps) return;
+        outlet_.account().note(core::reason::nothing_kept);
+        Conditions wanted = selector_.conditions();
+        const bool was_dropping = !std::exchange(wanted.keeps, true);
+        throw std::runtime_error(was_dropping && !selector_.has_kept_any()
+                                     ? fmt::format("nothing is left without {}", wanted.text())
+                                     : fmt::format("nothing matches {}: {}", wanted.text(), why));
     }
 
 private:
-    bool thins_out() const {
-        if (!wanted_.stream.empty() || !wanted_.patterns.empty()) return true;
-        return keeps_ ? wanted_.step.ranges().size() > 1 : !wanted_.step.empty() || wanted_.has_window();
+    struct Held {
+        core::BatchRef batch;
+        std::int64_t until_ns;      ///< the latest moment whose step it needs
+        core::Watermark watermark;  ///< that came before it
+    };
+
+    void on_capture(core::BatchRef batch) {
+        const Conditions& wanted = selector_.conditions();
+        CaptureRecord& record = batch->records<CaptureRecord>().front();
+        npupipe_capture& capture = record.capture;
+        selector_.adopt(capture);
+        is_on_disk_ = record.profile.origin != nullptr;
+        const bool leaves_holes =
+            wanted.keeps ? wanted.steps.ranges().size() > 1 : !wanted.steps.empty() || wanted.has_window();
+        if (leaves_holes || wanted.picks_tasks()) capture.flags |= NPUPIPE_CAPTURE_THINNED;
+        record.profile.is_cut_by_time |= wanted.has_window();
+        const std::string earlier = capture.filter == nullptr ? "" : fmt::format("{}; ", core::view(capture.filter));
+        capture.filter = outlet_.names().intern(earlier + wanted.text());
+        outlet_.emit(std::move(batch));
     }
 
-    template <class Record, class Predicate>
-    core::BatchRef sift(core::BatchRef batch, Predicate stays) {
+    /// Returns the latest moment whose step the batch needs.
+    std::int64_t learn_steps(core::Batch& batch) {
+        std::int64_t until_ns = INT64_MIN;
+        if (batch.holds<WholeBatch>()) return learn_steps(*batch.records<WholeBatch>().front().batch);
+        for (const npupipe_task& task : records_of<npupipe_task>(batch)) selector_.steps().learn(task);
+        for (const DeviceMark& mark : records_of<DeviceMark>(batch)) selector_.steps().learn(mark);
+        for (const npupipe_span& span : records_of<npupipe_span>(batch)) until_ns = std::max(until_ns, span.start_ns);
+        for (const RowSubject& row : records_of<RowSubject>(batch)) until_ns = std::max(until_ns, row.start_ns);
+        if (is_table_record(batch.kind()))
+            batch.for_each_head<Stamp>([&](const Stamp& at) { until_ns = std::max(until_ns, at.time_ns); });
+        return until_ns;
+    }
+
+    /// Batches keep their order, so that the analyses see them as they would without a filter.
+    void release(std::size_t most_held) {
+        const std::int64_t known_ns = std::min(received_, selector_.steps().known_until_ns());
+        while (!held_.empty() && (held_records_ > most_held || held_.front().until_ns <= known_ns)) {
+            Held first = held_.pop_front();
+            held_records_ -= first.batch->size();
+            outlet_.advance(std::min(first.watermark, core::end_of_time - 1));
+            pass(std::move(first.batch));
+        }
+    }
+
+    void pass(core::BatchRef batch) {
+        if (batch->holds<WholeBatch>()) {  // of an earlier filter
+            const WholeBatch& whole = batch->records<WholeBatch>().front();
+            kept_earlier_.expect(whole);
+            emit_whole(whole.batch, whole.selections);
+        } else if (batch->holds<npupipe_task>() || batch->holds<npupipe_span>()) {
+            sift(std::move(batch));
+        } else if (batch->holds<RowSubject>()) {
+            subjects_ = std::move(batch);
+        } else if (batch->holds<npupipe_table>()) {
+            sift_rows(outlet_.own(std::move(batch)));
+        } else if (is_table_record(batch->kind())) {
+            batch = outlet_.own(std::move(batch));
+            selector_.hide_records(*batch);
+            outlet_.emit(std::move(batch));
+        } else {
+            outlet_.emit(std::move(batch));
+        }
+    }
+
+    /// It leaves in `stays_` an answer for each record that reaches this filter.
+    void emit_whole(const core::BatchRef& whole, Selections earlier) {
+        core::BatchRef batch = outlet_.pool().make<WholeBatch>();
+        const std::span<Selection> selections = batch->arena().allocate<Selection>(whole->size());
+        stays_.clear();
+        for (std::size_t i = 0; i < selections.size(); ++i) {
+            const Selection own = whole->holds<npupipe_task>() ? selector_.select(whole->records<npupipe_task>()[i])
+                                                               : selector_.select(whole->records<npupipe_span>()[i]);
+            selections[i] = std::max(own, earlier[i]);
+            if (earlier[i] == Selection::kept) stays_.push_back(own == Selection::kept);
+        }
+        batch->keep(std::make_shared<core::BatchRef>(whole));
+        batch->append(WholeBatch{whole.get(), Selections{selections}});
+        outlet_.emit(std::move(batch));
+    }
+
+    void sift(core::BatchRef batch) {
+        if (!kept_earlier_.is_expected(*batch)) emit_whole(batch, {});
         batch = outlet_.own(std::move(batch));
-        outlet_.account().drop(core::reason::filtered, batch->keep_if<Record>(stays));
-        return batch;
+        if (batch->holds<npupipe_task>()) link_rows(batch->records<npupipe_task>());
+        std::size_t next = 0;
+        outlet_.account().drop(core::reason::filtered,
+                               batch->keep_if<std::byte>([&](std::byte) { return stays_[next++]; }));
+        outlet_.emit(std::move(batch));
     }
 
-    bool is_in_window(std::int64_t start_ns, std::int64_t end_ns) const {
-        return !wanted_.has_window() ||
-               (end_ns - start_ns_ >= wanted_.from_ns && start_ns - start_ns_ < wanted_.until_ns);
+    /// A row's wait is the time since the row before it, which may be left out.
+    void link_rows(std::span<npupipe_task> tasks) {
+        for (npupipe_task& task : tasks) {
+            if ((task.flags & NPUPIPE_TASK_OPERATOR) == 0) continue;
+            std::int64_t& end_ns = latest_ends_ns_[{task.device, (task.flags & NPUPIPE_TASK_XPU) != 0}];
+            if (task.previous_end_ns == 0) task.previous_end_ns = end_ns;
+            end_ns = task.end_ns;
+        }
     }
 
-    /// What is no task has only a time, and perhaps a device. It is left out only if those settle the matter.
-    bool passes(const Stamp& at, std::int64_t end_ns) const {
-        const bool has_device = at.device != NPUPIPE_NONE;
-        const bool may_match = is_in_window(at.time_ns, end_ns) && (!has_device || wanted_.device.allow(at.device));
-        if (keeps_) return may_match;
-        return !may_match || wanted_.concerns_only_tasks() || (!has_device && !wanted_.device.empty());
-    }
-
-    bool match(const npupipe_task& task) {
-        if (!wanted_.stream.empty() && (task.flags & NPUPIPE_TASK_COLLECTIVE) != 0) return false;
-        return wanted_.step.allow(step_of(task)) && wanted_.device.allow(task.device) &&
-               wanted_.stream.allow(task.stream) && is_in_window(task.start_ns, task.end_ns) &&
-               (wanted_.patterns.empty() || match(task.op_name) || match(task.op_type) || match(task.kernel_name) ||
-                (task.framework != nullptr && match(task.framework->op_name)));
-    }
-
-    bool match(Name name) {
-        if (name == nullptr) return false;
-        if (name->id >= by_name_id_.size()) by_name_id_.resize(name->id + 1);
-        std::optional<bool>& known = by_name_id_[name->id];
-        const auto fits = [&](const std::string& pattern) { return ::fnmatch(pattern.c_str(), name->data, 0) == 0; };
-        if (!known || name->id == 0) known = std::any_of(wanted_.patterns.begin(), wanted_.patterns.end(), fits);
-        return *known;
-    }
-
-    std::optional<std::uint64_t> step_of(const npupipe_task& task) {
-        if (wanted_.step.empty()) return std::nullopt;
-        if (has_framework_steps_) return Task{task}.step();
-        const std::optional<std::uint64_t> step = marked_[task.device].at(task.start_ns);
-        saw_step_ |= step.has_value();
-        return step;
+    /// Of the tables that are made ahead of a filter, only operator_details has rows that it can choose among.
+    void sift_rows(core::BatchRef batch) {
+        const core::BatchRef given = std::exchange(subjects_, nullptr);
+        const std::span<const RowSubject> subjects =
+            given ? records_of<RowSubject>(*given) : std::span<const RowSubject>{};
+        core::BatchRef kept_subjects = outlet_.pool().make<RowSubject>();
+        for (npupipe_table& raw : batch->records<npupipe_table>()) {
+            const Table table{raw};
+            if (table.name() != operator_details_table.name) continue;
+            std::vector<npupipe_cell> cells;
+            for (std::size_t row = 0; row < table.row_count(); ++row) {
+                const RowSubject subject = row < subjects.size() ? subjects[row] : RowSubject{};
+                const npupipe_cell name = table.cell(row, "name");
+                if (!selector_.keeps(subject, name.type == NPUPIPE_CELL_TEXT ? name.value.text : nullptr)) continue;
+                cells.insert(cells.end(), table.row(row).begin(), table.row(row).end());
+                kept_subjects->append(subject);
+            }
+            raw.cells = batch->arena().copy<npupipe_cell>(cells);
+            raw.row_count = static_cast<std::uint32_t>(cells.size() / raw.column_count);
+        }
+        outlet_.emit(std::move(kept_subjects));
+        outlet_.emit(std::move(batch));
     }
 
     core::Outlet& outlet_;
-    Conditions wanted_;
-    bool keeps_;
-    std::int64_t start_ns_ = 0;
-    bool has_framework_steps_ = false;
-    bool saw_step_ = false;
-    bool saw_task_ = false;
-    bool kept_task_ = false;
-    std::map<std::uint32_t, MarkedSteps> marked_;
-    std::vector<std::optional<bool>> by_name_id_;
+    Selector selector_;
+    bool is_on_disk_ = false;
+    Fifo<Held> held_;
+    std::size_t held_records_ = 0;
+    core::Watermark received_ = core::start_of_time;
+    KeptBatches kept_earlier_;
+    std::vector<bool> stays_;
+    core::BatchRef subjects_;                                                ///< of the next table
+    std::map<std::pair<std::uint32_t, bool>, std::int64_t> latest_ends_ns_;  ///< by device, and whether it is an XPU
 };
 
 std::string check(const Options& options) try {
-    const Conditions parsed{options};
+    conditions_of(options);
     return "";
 } catch (const std::invalid_argument& error) {
     return error.what();

@@ -40,26 +40,39 @@ public:
 
     void on_batch(core::BatchRef batch) override {
         host_.add(batch);
-        write(false);
+        write_due();
     }
 
     void on_flush() override {
         host_.flush();
-        write(false);
+        write_due();
     }
 
-    void finish(npupipe_ending /*ending*/) override { write(true); }
+    void on_inputs_ended() override { has_ended_ = true; }
+
+    core::Work work() override {
+        if (!has_ended_) return core::Work::idle;
+        core::BatchRef tables = outlet_.pool().make<npupipe_table>();
+        const bool has_more = host_.write_rest(*tables);
+        emit(std::move(tables));
+        return has_more ? core::Work::more : core::Work::idle;
+    }
 
 private:
-    void write(bool is_last) {
+    void write_due() {
         core::BatchRef tables = outlet_.pool().make<npupipe_table>();
-        host_.write(*tables, is_last);
+        host_.write(*tables);
+        emit(std::move(tables));
+    }
+
+    void emit(core::BatchRef tables) {
         outlet_.account().created += tables->size();
         outlet_.emit(std::move(tables));
     }
 
     core::Outlet& outlet_;
     AnalysisHost host_;
+    bool has_ended_ = false;
 };
 
 }  // namespace

@@ -47,6 +47,10 @@ public:
     /// All that the sources had at the time of a flush has arrived. `work` runs until idle before the flush passes on.
     virtual void on_flush() {}
 
+    /// No more batches will come. `work` then runs until idle, so that a long result can go out as there is room for
+    /// it.
+    virtual void on_inputs_ended() {}
+
     /// The last call, after the inputs have ended and `work` is idle or done.
     virtual void finish(npupipe_ending /*ending*/) {}
 };

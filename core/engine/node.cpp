@@ -118,6 +118,9 @@ bool Node::try_step() {
         do_work();
     } else if (flushing_) {
         pass_flush();
+    } else if (role_ == Role::transform && actor_ && inbox_.has_ended() && !std::exchange(inputs_ended_, true)) {
+        actor_->on_inputs_ended();
+        work_ = Work::more;
     } else if (role_ == Role::source ? work_ == Work::done : inbox_.has_ended()) {
         finish();
     } else if (std::optional<Message> message = inbox_.take()) {

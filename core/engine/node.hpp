@@ -100,6 +100,7 @@ private:
     Watermark sent_ = start_of_time;
     std::uint64_t flushes_seen_ = 0;
     bool flushing_ = false;
+    bool inputs_ended_ = false;
     bool stopping_ = false;
     bool cut_short_ = false;
     bool outputs_closed_ = false;

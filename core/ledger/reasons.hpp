@@ -121,10 +121,8 @@ inline constexpr Reason collective_incomplete{"collective_incomplete", NPUPIPE_D
                                               "run(s) of communication operators lack some of their master tasks",
                                               "Their times are those of the rest."};
 inline constexpr Reason filtered{"filtered", NPUPIPE_SKIPPED, "record(s) were left out by a filter", ""};
-inline constexpr Reason nothing_kept{"nothing_kept", NPUPIPE_DOUBTED, "filter(s) left out every task",
+inline constexpr Reason nothing_kept{"nothing_kept", NPUPIPE_DOUBTED, "filter(s) matched nothing",
                                      "Check the numbers, times and names that were asked for."};
-inline constexpr Reason steps_absent{"steps_absent", NPUPIPE_DOUBTED, "filter(s) go by step, but no task is in one",
-                                     "Steps need PyTorch's ProfilerStep ranges, or marks on the device."};
 
 // The lesser tables.
 inline constexpr Reason mark_unpaired{"mark_unpaired", NPUPIPE_DOUBTED,

@@ -49,6 +49,7 @@ struct Profile {
     ProfilerSettings settings;
     PipeCounterSets pipe_counters{};
     TableRules rules;
+    bool is_cut_by_time = false;  ///< a filter keeps, or leaves out, a window of time
 
     /// Of a device that the profile does not list, nothing is known but its id.
     ProfiledDevice device(std::uint32_t id) const {

@@ -21,6 +21,12 @@ struct Few {
     const Item* end() const { return items.data() + count; }
 };
 
+/// The batch's records if they are of this type, and else none.
+template <class Record>
+std::span<const Record> records_of(core::Batch& batch) {
+    return batch.holds<Record>() ? batch.records<Record>() : std::span<Record>{};
+}
+
 enum TableRecordKind : core::Kind {
     first_table_record_kind = 64,
     device_mark_kind = first_table_record_kind,
@@ -37,6 +43,10 @@ enum TableRecordKind : core::Kind {
     memory_use_kind,
     operator_memory_kind,
 };
+
+constexpr bool is_table_record(core::Kind kind) {
+    return kind >= first_table_record_kind && kind < core::first_control_kind;
+}
 
 /// The first member of each of these records.
 struct Stamp {

@@ -110,6 +110,9 @@ class TaskWaits {
 public:
     /// Takes the rows in their order. Returns nothing for a device's first.
     std::optional<std::int64_t> next(Task task) {
+        if (const std::int64_t end_ns = task.raw().previous_end_ns; end_ns != 0) {
+            return std::max<std::int64_t>(task.raw().start_ns - end_ns, 0);
+        }
         const bool is_xpu = task.has(NPUPIPE_TASK_XPU);
         for (Previous& row : previous_) {
             if (row.device != task.device() || row.is_xpu != is_xpu) continue;

@@ -24,7 +24,7 @@ public:
 
     explicit ApiStatistic(AnalysisContext& context);
 
-    void on_spans(std::span<const npupipe_span> spans) override;
+    void on_spans(std::span<const npupipe_span> spans, Selections selections) override;
     void write(core::Batch& tables, bool is_last) override;
 
 private:
@@ -65,8 +65,10 @@ ApiStatistic::ApiStatistic(AnalysisContext& context)
     group->sum_of_squares += __uint128_t{ns} * ns;
 }
 
-void ApiStatistic::on_spans(std::span<const npupipe_span> spans) {
-    for (const npupipe_span& span : spans) {
+void ApiStatistic::on_spans(std::span<const npupipe_span> spans, Selections selections) {
+    for (std::size_t i = 0; i < spans.size(); ++i) {
+        const npupipe_span& span = spans[i];
+        if (selections[i] != Selection::kept) continue;
         if (span.name == model_load_) {
             add_early_spans_in(span);
         } else if (span.end_ns < start_ns_) {

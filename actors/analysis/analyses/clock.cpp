@@ -20,8 +20,9 @@ public:
     explicit ClockAnalysis(AnalysisContext& context) : names_{context.names}, results_{context.shared<Results>()} {}
 
     void on_records(core::Batch& batch) override {
-        for (const ClockOffset& offset : records_of<ClockOffset>(batch))
-            results_.devices.of(offset.at.device).clock = offset;
+        for (const ClockOffset& offset : records_of<ClockOffset>(batch)) {
+            if (!offset.at.is_hidden) results_.devices.of(offset.at.device).clock = offset;
+        }
     }
 
     void write(core::Batch& tables, bool is_last) override {

@@ -18,29 +18,65 @@ constexpr auto collective_window_table = declare_table(
 
 class CollectiveWindow final : public Analysis {
 public:
-    explicit CollectiveWindow(AnalysisContext& context) : names_{context.names} {}
+    explicit CollectiveWindow(AnalysisContext& context) : context_{context} {}
+
+    void on_records(core::Batch& batch) override {
+        if (context_.has_timeline()) return;
+        for (const StepTotals& step : records_of<StepTotals>(batch)) {
+            Window& window = devices_.of(step.at.device);
+            window.is_inside |= !step.at.is_hidden;
+            window.listed += {0, 0, step.computing_ns + step.exposed_ns, step.free_ns, 0, step.computing_ns};
+            window.listed_communication_ns += step.communication_ns;
+        }
+    }
+
+    void on_tasks(std::span<const npupipe_task> /*tasks*/, std::span<TaskFacts> facts) override {
+        if (context_.has_timeline()) return;
+        for (const TaskFacts& task : facts)
+            devices_.of(task.device).listed_collectives += task.role == Role::communicating ? 1 : 0;
+    }
 
     void on_tasks_by_start(std::span<OrderedTask> tasks) override {
         for (const OrderedTask& task : tasks) {
-            if (task.is_kernel()) devices_.of(task.device).add(task);
+            Window& window = devices_.of(task.device);
+            window.is_inside |= task.is_inside();
+            if (task.is_kernel()) window.add(task);
         }
     }
 
     void write(core::Batch& tables, bool is_last) override {
         if (!is_last) return;
-        core::TableBuilder table{names_, collective_window_table};
+        core::TableBuilder table{context_.names, collective_window_table};
         for (const auto& [id, window] : devices_) {
+            if (!window.is_inside) continue;
+            if (const Stretch& listed = window.listed; !context_.has_timeline()) {
+                if (listed.busy_ns + listed.idle_ns == 0) continue;
+                table.add_row({cell::integer(id),
+                               cell::integer(window.listed_collectives),
+                               cell::duration(listed.busy_ns + listed.idle_ns),
+                               cell::duration(listed.computing_ns),
+                               cell::duration(window.listed_communication_ns),
+                               cell::duration(listed.idle_ns),
+                               {}});
+                continue;
+            }
             if (window.collectives == 0) continue;
             table.add_row({cell::integer(id), cell::integer(window.collectives),
                            cell::duration(window.end_ns - window.start_ns), cell::duration(window.within.computing_ns),
                            cell::duration(window.communication_ns), cell::duration(window.within.idle_ns),
-                           cell::duration(window.within.late_ns)});
+                           duration_if(!context_.has(NPUPIPE_CAPTURE_NO_LAUNCHES), window.within.late_ns)});
         }
         table.write_to(tables);
     }
 
 private:
     struct Window {
+        bool is_inside = false;  ///< a filter only chooses devices here, so that it changes no verdict on a rank
+        // Where the profile does not say when kernels ran, its whole steps stand for the window.
+        Stretch listed{};
+        std::int64_t listed_communication_ns = 0;
+        std::int64_t listed_collectives = 0;
+
         bool is_open = false;
         std::int64_t start_ns = 0;
         std::int64_t end_ns = 0;
@@ -63,7 +99,7 @@ private:
         }
     };
 
-    core::Names& names_;
+    AnalysisContext& context_;
     PerDevice<Window> devices_;
 };
 
@@ -72,7 +108,7 @@ private:
 AnalysisType collective_window_analysis() {
     return {.name = "collective_window",
             .tables = {collective_window_table},
-            .needs = need::tasks_by_start,
+            .needs = need::tasks | need::tasks_by_start | need::records,
             .make = make_analysis<CollectiveWindow>,
             .uses = {"idle"}};
 }

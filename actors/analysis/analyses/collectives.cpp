@@ -34,6 +34,7 @@ struct Sample {
     core::Name name;
     std::int64_t start_ns;
     std::int64_t time_ns;
+    bool is_inside;  ///< a filter chooses among the samples, and does not change which are taken
 
     /// Its rank in the sampling: half of the samples have at least 1, a quarter 2, and so on. It is the same on every
     /// rank, so ranks keep the same ones, and it has no period that could fall in with a model's layers.
@@ -65,9 +66,11 @@ public:
 
     void on_records(core::Batch& batch) override {
         for (const DeviceMark& mark : records_of<DeviceMark>(batch)) devices_[mark.at.device].marks.add(mark);
+        for (const StepTotals& step : records_of<StepTotals>(batch)) inside_.of(step.at.device) |= !step.at.is_hidden;
     }
 
-    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> /*facts*/) override {
+    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> described) override {
+        for (const TaskFacts& task : described) inside_.of(task.device) |= task.is_inside();
         for (const npupipe_task& task : tasks) {
             const npupipe_communication* facts = task.communication;
             Group* group = facts == nullptr ? nullptr : group_of(devices_[task.device], facts->group);
@@ -90,12 +93,14 @@ public:
         core::TableBuilder samples{names_, collective_samples_table};
         const auto known = [](std::uint32_t id) { return id == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(id); };
         for (const auto& [id, device] : devices_) {
+            if (!inside_.of(id)) continue;
             for (const auto& [name, group] : device.groups) {
                 if (name.empty() && group.count == 0) continue;
                 const npupipe_cell label = cell::text(names_.intern(name.empty() ? "N/A" : name));
                 groups.add_row({cell::integer(id), label, known(group.rank),
                                 known(group.size == 0 ? NPUPIPE_NONE : group.size), cell::integer(group.count)});
                 for (const Sample& each : group.samples) {
+                    if (!each.is_inside) continue;
                     samples.add_row({cell::integer(id), label, known(each.step), cell::integer(each.index),
                                      cell::text(each.name), cell::instant(each.start_ns),
                                      cell::duration(each.time_ns)});
@@ -123,8 +128,12 @@ private:
         constexpr std::size_t open_steps = 16;
         auto step = static_cast<std::uint32_t>(device.marks.at(task.start_ns).value_or(NPUPIPE_NONE));
         if (task.step != NPUPIPE_NONE) step = task.step;
-        const Sample sample{step, group.next_index[step]++, task.name, task.start_ns - task.offset_ns,
-                            task.duration_ns()};
+        const Sample sample{step,
+                            group.next_index[step]++,
+                            task.name,
+                            task.start_ns - task.offset_ns,
+                            task.duration_ns(),
+                            task.is_inside()};
         if (group.next_index.size() > open_steps) group.next_index.erase(group.next_index.begin());
         ++group.count;
         if (sample.priority() < group.least_priority) return;
@@ -145,6 +154,7 @@ private:
     core::Names& names_;
     core::Account& account_;
     std::map<std::uint32_t, Device> devices_;
+    PerDevice<bool> inside_;
 };
 
 }  // namespace

@@ -14,10 +14,11 @@ class CommunicationStatistic final : public Analysis {
 public:
     explicit CommunicationStatistic(AnalysisContext& context) : names_{context.names} {}
 
-    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> /*facts*/) override {
-        for (const npupipe_task& task : tasks) {
+    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
+        for (std::size_t i = 0; i < tasks.size(); ++i) {
+            const npupipe_task& task = tasks[i];
             if ((task.flags & NPUPIPE_TASK_COLLECTIVE) == 0) continue;
-            groups_.add(task, task.op_type);
+            groups_.add(task, facts[i].selection, task.op_type);
             has_types_ |= task.op_type != nullptr;
         }
     }

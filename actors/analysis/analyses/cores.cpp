@@ -82,7 +82,6 @@ using core::cell::integer;
 using core::cell::real;
 
 npupipe_cell id(std::uint32_t value) { return value == NPUPIPE_NONE ? npupipe_cell{} : integer(value); }
-npupipe_cell duration_if(bool is_known, std::int64_t ns) { return is_known ? duration(ns) : npupipe_cell{}; }
 npupipe_cell use_of(const CoreTime& time) {
     return time.available_ns == 0 ? npupipe_cell{} : real(time.percent(time.busy_ns));
 }

@@ -15,39 +15,61 @@ constexpr auto device_time_table = declare_table(
 
 class DeviceTime final : public Analysis {
 public:
-    explicit DeviceTime(AnalysisContext& context) : names_{context.names} {}
+    explicit DeviceTime(AnalysisContext& context) : context_{context} {}
 
-    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> /*facts*/) override {
-        for (const npupipe_task& task : tasks) {
-            if ((task.flags & (NPUPIPE_TASK_PRIMARY | NPUPIPE_TASK_XPU)) == NPUPIPE_TASK_PRIMARY)
-                ++devices_.of(task.device).tasks;
+    void on_records(core::Batch& batch) override {
+        if (context_.has_timeline()) return;
+        for (const StepTotals& step : records_of<StepTotals>(batch)) {
+            if (step.at.is_hidden) continue;
+            Totals& totals = devices_.of(step.at.device);
+            totals.has_listed_steps = true;
+            totals.busy_ns += step.computing_ns + step.exposed_ns;
+            totals.idle_ns += step.free_ns;
+            totals.computing_ns += step.computing_ns;
+            totals.communication_ns += step.communication_ns;
+        }
+    }
+
+    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
+        for (std::size_t i = 0; i < tasks.size(); ++i) {
+            const bool is_primary =
+                (tasks[i].flags & (NPUPIPE_TASK_PRIMARY | NPUPIPE_TASK_XPU)) == NPUPIPE_TASK_PRIMARY;
+            if (is_primary && facts[i].is_inside()) ++devices_.of(tasks[i].device).tasks;
         }
     }
 
     void on_tasks_by_start(std::span<OrderedTask> tasks) override {
+        if (!context_.has_timeline()) return;
         for (const OrderedTask& task : tasks) {
+            if (task.gap_is_inside) devices_.of(task.device).idle_ns += task.cut.free.ns();
+            if (!task.is_inside() || !task.is_kernel()) continue;
             Totals& totals = devices_.of(task.device);
             totals.busy_ns += task.cut.busy_ns;
-            totals.idle_ns += task.cut.free.ns();
             (task.role == Role::computing ? totals.computing_ns : totals.communication_ns) += task.cut.work.ns();
         }
     }
 
     void write(core::Batch& tables, bool is_last) override {
         if (!is_last) return;
-        core::TableBuilder table{names_, device_time_table};
+        core::TableBuilder table{context_.names, device_time_table};
         for (const auto& [id, totals] : devices_) {
-            table.add_row({cell::integer(id), cell::integer(totals.tasks),
-                           cell::duration(totals.busy_ns + totals.idle_ns), cell::duration(totals.busy_ns),
-                           cell::duration(totals.idle_ns), cell::duration(totals.computing_ns),
-                           cell::duration(totals.communication_ns),
-                           cell::duration(totals.computing_ns + totals.communication_ns - totals.busy_ns)});
+            std::vector<npupipe_cell> row{cell::integer(id), context_.has(NPUPIPE_CAPTURE_NO_TASKS)
+                                                                 ? npupipe_cell{}
+                                                                 : cell::integer(totals.tasks)};
+            for (const std::int64_t ns :
+                 {totals.busy_ns + totals.idle_ns, totals.busy_ns, totals.idle_ns, totals.computing_ns,
+                  totals.communication_ns, totals.computing_ns + totals.communication_ns - totals.busy_ns}) {
+                row.push_back(
+                    duration_if(context_.has_timeline() || totals.has_listed_steps, std::max<std::int64_t>(ns, 0)));
+            }
+            table.add_row(row);
         }
         table.write_to(tables);
     }
 
 private:
     struct Totals {
+        bool has_listed_steps = false;  ///< which stand in for a timeline
         std::int64_t tasks = 0;
         std::int64_t busy_ns = 0;
         std::int64_t idle_ns = 0;
@@ -55,7 +77,7 @@ private:
         std::int64_t communication_ns = 0;
     };
 
-    core::Names& names_;
+    AnalysisContext& context_;
     PerDevice<Totals> devices_;
 };
 
@@ -64,7 +86,7 @@ private:
 AnalysisType device_time_analysis() {
     return {.name = "device_time",
             .tables = {device_time_table},
-            .needs = need::tasks | need::tasks_by_start,
+            .needs = need::tasks | need::tasks_by_start | need::records,
             .make = make_analysis<DeviceTime>};
 }
 

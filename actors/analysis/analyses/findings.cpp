@@ -14,23 +14,26 @@ public:
     void write(core::Batch& tables, bool is_last) override {
         if (!is_last) return;
         auto& results = context_.shared<Results>();
-        const PipeCounters counters{context_.profile.pipe_counters};
+        const PipeCounters counters{context_.capture, context_.profile};
         std::vector<Finding> findings;
         for (const auto& [id, device] : results.devices) {
-            const auto [first, last] =
-                std::equal_range(results.operators.begin(), results.operators.end(), OperatorTotals{id},
-                                 [](const auto& a, const auto& b) { return a.device < b.device; });
+            const std::vector<const OperatorTotals*>& rows = results.operators.rows;
+            const OperatorTotals own{id};
+            const auto [first, last] = std::equal_range(
+                rows.begin(), rows.end(), &own, [](const auto* a, const auto* b) { return a->device < b->device; });
             const std::vector<Finding> more = findings_of({id,
                                                            device.busy_ns,
                                                            device.idle,
                                                            {first, last},
+                                                           device.operators,
                                                            counters,
                                                            device.sequences,
                                                            device.steps,
                                                            device.clock,
-                                                           context_.has(NPUPIPE_CAPTURE_THINNED)});
+                                                           context_});
             findings.insert(findings.end(), more.begin(), more.end());
         }
+        for (Finding& remark : remarks_on_profile(context_)) findings.push_back(std::move(remark));
         list_findings(std::move(findings), context_.profile.devices.size() > 1, context_.names).write_to(tables);
     }
 

@@ -1,4 +1,6 @@
 // The sequences of short kernels that might be fused.
+#include <boost/unordered/unordered_flat_set.hpp>
+
 #include "answers/results.hpp"
 #include "host/analysis.hpp"
 
@@ -20,15 +22,24 @@ public:
     explicit FusionAnalysis(AnalysisContext& context) : context_{context}, results_{context.shared<Results>()} {}
 
     void on_tasks_by_start(std::span<OrderedTask> tasks) override {
-        if (context_.has(NPUPIPE_CAPTURE_THINNED)) return;
+        if (!context_.has_timeline()) return;
         for (const OrderedTask& task : tasks) {
-            if (!task.repeats_time) devices_.of(task.device).add(task);
+            if (task.repeats_time) continue;
+            devices_.of(task.device).add(task);
+            if (context_.capture.filter != nullptr && task.is_kept()) kept_names_.insert(task.name);
         }
     }
 
     void finish() override {
-        for (const auto& [id, sequences] : devices_)
-            results_.devices.of(id).sequences = sequences.ranked(max_candidates);
+        for (const auto& [id, sequences] : devices_) {
+            std::vector<Sequences::Candidate>& ranked = results_.devices.of(id).sequences =
+                sequences.ranked(max_candidates);
+            if (context_.capture.filter == nullptr) continue;
+            const auto is_kept = [this](core::Name name) { return kept_names_.contains(name); };
+            std::erase_if(ranked, [&](const Sequences::Candidate& each) {
+                return std::none_of(each.kernels.begin(), each.kernels.end(), is_kept);
+            });
+        }
     }
 
     void write(core::Batch& tables, bool is_last) override {
@@ -48,6 +59,7 @@ private:
     AnalysisContext& context_;
     Results& results_;
     PerDevice<Sequences> devices_;
+    boost::unordered_flat_set<core::Name> kept_names_;  ///< under a filter
 };
 
 }  // namespace

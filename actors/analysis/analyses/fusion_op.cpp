@@ -47,7 +47,7 @@ public:
     }
 
     /// The vendor lists those in a model's span, but none in a node.
-    void on_spans(std::span<const npupipe_span> spans) override {
+    void on_spans(std::span<const npupipe_span> spans, Selections /*selections*/) override {
         for (const npupipe_span& span : spans) {
             if (waiting_.empty()) return;
             if (span.level != model_ && span.level != node_) continue;

@@ -29,7 +29,7 @@ class IdleAnalysis final : public Analysis {
 public:
     explicit IdleAnalysis(AnalysisContext& context) : context_{context}, results_{context.shared<Results>()} {}
 
-    void on_spans(std::span<const npupipe_span> spans) override {
+    void on_spans(std::span<const npupipe_span> spans, Selections /*selections*/) override {
         // The offset between the clocks may yet rise.
         constexpr std::int64_t margin_ns = 2'000'000;
         std::optional<std::int64_t> needed_ns;
@@ -49,6 +49,7 @@ public:
     }
 
     [[gnu::flatten]] void on_tasks_by_start(std::span<OrderedTask> tasks) override {
+        if (!context_.has_timeline()) return;
         for (OrderedTask& task : tasks) {
             if (!task.repeats_time) device_of(task.device).add(task, results_.devices.of(task.device));
         }
@@ -56,7 +57,9 @@ public:
 
     void finish() override {
         for (const auto& [id, device] : devices_) {
-            if (const std::optional<Gap> gap = device.causes.finish()) results_.devices.of(id).idle.add(*gap);
+            const std::optional<Gap> gap = device.causes.finish();
+            if (gap && device.latest != Selection::outside)
+                results_.devices.of(id).idle.add(*gap, device.latest == Selection::kept);
         }
     }
 
@@ -88,13 +91,12 @@ public:
 
 private:
     struct Device {
-        Device(const HostCalls& calls, bool is_thinned) : causes{calls} {
-            if (is_thinned) causes.doubt(0, INT64_MAX);
-        }
+        explicit Device(const HostCalls* calls) : causes{calls} {}
 
         void add(OrderedTask& task, DeviceResults& results) {
+            if (task.is_kernel() || (task.is_in_window && !causes.busy_until())) latest = task.selection;
             if (const Gap* gap = causes.add(task)) {
-                results.idle.add(*gap);
+                if (task.gap_is_inside) results.idle.add(*gap, task.is_kept());
                 if (gap->previous != nullptr) {
                     idle_ns += gap->ns;
                     late_ns += gap->causes.late();
@@ -109,16 +111,19 @@ private:
                             std::exchange(idle_ns, 0),
                             std::exchange(late_ns, 0),
                             task.role == Role::computing ? task.cut.work.ns() : 0};
-            results.busy_ns += task.cut.busy_ns;
+            if (task.is_inside()) results.busy_ns += task.cut.busy_ns;
         }
 
         IdleCauses causes;
+        Selection latest = Selection::kept;    ///< of the latest kernel or, before any, of the first task
         std::optional<std::int64_t> until_ns;  ///< the end of the last stretch
         std::int64_t idle_ns = 0;              ///< since the last kernel
         std::int64_t late_ns = 0;              ///< of that
     };
 
-    Device& device_of(std::uint32_t id) { return devices_.of(id, calls_, context_.has(NPUPIPE_CAPTURE_THINNED)); }
+    Device& device_of(std::uint32_t id) {
+        return devices_.of(id, context_.has(NPUPIPE_CAPTURE_NO_HOST_CALLS) ? nullptr : &calls_);
+    }
 
     AnalysisContext& context_;
     Results& results_;

@@ -56,6 +56,8 @@ npupipe_cell kib(Integer bytes) {
     return kibibytes(static_cast<double>(bytes));
 }
 
+npupipe_cell kib_if_known(std::int64_t bytes) { return bytes < 0 ? npupipe_cell{} : kib(bytes); }
+
 std::string device_name(const Stamp& at) { return fmt::format("NPU:{}", at.device); }
 
 class MemoryTables final : public Analysis {
@@ -72,6 +74,15 @@ public:
 
     void on_records(core::Batch& batch) override {
         for (const Allocation& allocation : records_of<Allocation>(batch)) add(allocation);
+        for (const OperatorMemory& life : records_of<OperatorMemory>(batch)) {
+            if (!life.at.is_hidden) add_operator(life);
+        }
+        for (const MemoryUse& use : records_of<MemoryUse>(batch)) {
+            if (use.at.is_hidden) continue;
+            records_.add(start_row(use.at, use.at.device) << cell::text(use.component) << cell::instant(use.at.time_ns)
+                                                          << kib_if_known(use.allocated_bytes)
+                                                          << kib_if_known(use.reserved_bytes) << device_name(use.at));
+        }
         for (const ModuleMemory& sample : records_of<ModuleMemory>(batch)) {
             if (sample.at.is_hidden) continue;
             modules_.add(start_row(sample.at, sample.module)
@@ -116,6 +127,15 @@ private:
         } else {
             account_.note(core::reason::release_unmatched, 1, {change.at.device, change.at.time_ns});
         }
+    }
+
+    void add_operator(const OperatorMemory& life) {
+        operators_.add(start_row(life.at, life.at.device)
+                       << cell::text(life.op_name) << kib_if_known(life.bytes)
+                       << (life.allocated_ns == 0 ? npupipe_cell{} : cell::instant(life.allocated_ns))
+                       << duration_if(life.duration_ns >= 0, life.duration_ns) << kib_if_known(life.allocated_then)
+                       << kib_if_known(life.reserved_then) << kib_if_known(life.allocated_at_release)
+                       << kib_if_known(life.reserved_at_release) << device_name(life.at));
     }
 
     /// Those that were never released come last.

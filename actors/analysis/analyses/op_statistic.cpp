@@ -18,12 +18,14 @@ public:
           communication_{context.names.intern("COMMUNICATION")},
           hccl_ai_cpu_{context.names.intern("HCCL_AI_CPU")} {}
 
-    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> /*facts*/) override {
-        for (const npupipe_task& task : tasks) {
+    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
+        for (std::size_t i = 0; i < tasks.size(); ++i) {
+            const npupipe_task& task = tasks[i];
             if (task.core_type == nullptr || task.core_type == communication_ || task.core_type == hccl_ai_cpu_)
                 continue;
-            if (task.start_ns > context_.profile.device(task.device).start_ns)
-                groups_.add(task, task.op_type, task.core_type);
+            // The vendor leaves out what began before collection did. An exported profile has been cut so already.
+            if (context_.has(NPUPIPE_CAPTURE_IMPORTED) || task.start_ns > context_.profile.device(task.device).start_ns)
+                groups_.add(task, facts[i].selection, task.op_type, task.core_type);
         }
     }
 

@@ -9,13 +9,24 @@ namespace {
 
 class OperatorsAnalysis final : public Analysis {
 public:
+    static constexpr std::size_t rows_in_piece = 4096;
+
     explicit OperatorsAnalysis(AnalysisContext& context)
-        : context_{context}, results_{context.shared<Results>()}, operators_{context.profile} {}
+        : context_{context},
+          results_{context.shared<Results>()},
+          counters_{context.capture, context.profile},
+          operators_{counters_, context.names},
+          basis_{counters_, {}, context.has_timeline()} {}
 
     [[gnu::flatten]] void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
+        if (context_.has(NPUPIPE_CAPTURE_NO_TASKS)) return;
         for (std::size_t i = 0; i < tasks.size(); ++i) {
-            if ((tasks[i].flags & NPUPIPE_TASK_OPERATOR) != 0)
-                facts[i].totals = &operators_.add(tasks[i], facts[i].name);
+            const npupipe_task& task = tasks[i];
+            // The kernel that carries a collective out is a part of it, and the collective has a record of its own.
+            const bool is_part = task.communication != nullptr && (task.flags & NPUPIPE_TASK_COLLECTIVE) == 0;
+            if ((task.flags & NPUPIPE_TASK_OPERATOR) == 0 || is_part || !facts[i].is_inside()) continue;
+            results_.devices.of(task.device).operators.add(task.end_ns - task.start_ns);
+            if (facts[i].is_kept()) facts[i].totals = &operators_.add(task, facts[i].name);
         }
     }
 
@@ -27,25 +38,39 @@ public:
 
     void finish() override {
         for (auto& [id, alone] : alone_) alone.finish();
-        results_.operators = operators_.ranked(By::name);
+        for (const auto& [id, device] : results_.devices) basis_.devices[id] = device.operators;
+        ranked_ = results_.operators = operators_.ranked(By::name);
     }
 
     void write(core::Batch& tables, bool is_last) override {
-        if (!is_last) return;
-        const PipeCounters counters{context_.profile.pipe_counters};
-        operator_table(context_.names, By::name, results_.operators, results_.operators, counters).write_to(tables);
-        for (const By by : {By::type, By::shape}) {
-            operator_table(context_.names, by, operators_.ranked(by), results_.operators, counters).write_to(tables);
+        while (is_last && has_more()) {
+            const std::span rest = std::span{ranked_.rows}.subspan(written_);
+            const std::span piece = rest.first(std::min(rest.size(), rows_in_piece));
+            operator_table(context_.names, order[table_], piece, basis_).write_to(tables);
+            written_ += piece.size();
+            if (piece.size() < rest.size()) return;
+            written_ = 0;
+            if (++table_ < order.size()) ranked_ = operators_.ranked(order[table_]);
         }
     }
 
+    bool has_more() const override { return table_ < order.size(); }
+
 private:
     using By = Operators::By;
+    static constexpr std::array order{By::name, By::type, By::shape};
 
     AnalysisContext& context_;
     Results& results_;
+    PipeCounters counters_;
     Operators operators_;
+    OperatorBasis basis_;
     PerDevice<AloneTime> alone_;
+
+    // The table that is being written.
+    std::size_t table_ = 0;
+    RankedOperators ranked_;
+    std::size_t written_ = 0;
 };
 
 }  // namespace

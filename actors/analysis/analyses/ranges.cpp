@@ -39,7 +39,7 @@ public:
     void on_records(core::Batch& batch) override {
         for (const TxMessage& message : records_of<TxMessage>(batch)) add(message);
     }
-    void on_scopes(std::span<const npupipe_span> spans) override;
+    void on_scopes(std::span<const npupipe_span> spans, Selections selections) override;
     void on_tasks_by_start(std::span<OrderedTask> tasks) override {
         for (const OrderedTask& task : tasks) {
             if (task.is_kernel()) add(task);
@@ -58,6 +58,7 @@ private:
         core::Name name;  ///< null if it has a message instead
         core::Name item;
         std::uint32_t thread;
+        bool is_kept;  ///< by a filter, as far as its own time says
         std::string message;
     };
 
@@ -88,7 +89,7 @@ void Ranges::add(const TxMessage& message) {
     constexpr std::uint32_t push_pop = 1;
     constexpr std::uint32_t start_end = 2;
     constexpr std::size_t longest_message = 4096;
-    if (message.at.is_hidden || (message.event_type != push_pop && message.event_type != start_end)) return;
+    if (message.event_type != push_pop && message.event_type != start_end) return;
     std::string text{message.text.begin(), std::find(message.text.begin(), message.text.end(), 0)};
 
     // A long message comes in segments.
@@ -98,13 +99,15 @@ void Ranges::add(const TxMessage& message) {
         if (last->message.size() < longest_message) last->message += text;
         return;
     }
-    add({message.at.time_ns, message.end_ns, nullptr, message.domain, message.thread, std::move(text)});
+    add({message.at.time_ns, message.end_ns, nullptr, message.domain, message.thread, !message.at.is_hidden,
+         std::move(text)});
 }
 
-void Ranges::on_scopes(std::span<const npupipe_span> spans) {
-    for (const npupipe_span& span : spans) {
+void Ranges::on_scopes(std::span<const npupipe_span> spans, Selections selections) {
+    for (std::size_t i = 0; i < spans.size(); ++i) {
+        const npupipe_span& span = spans[i];
         if (span.level == ignored_levels_[0] || span.level == ignored_levels_[1]) continue;
-        add({span.start_ns, span.end_ns, span.name, span.item, span.thread});
+        add({span.start_ns, span.end_ns, span.name, span.item, span.thread, selections[i] == Selection::kept});
     }
 }
 
@@ -118,7 +121,7 @@ void Ranges::add(const TaskFacts& kernel) {
     if (kernel.launch_ns >= reported_from_ns_ && kernel.launch_ns <= reported_until_ns_) {
         context_.account.note(core::reason::range_early, 1, {kernel.device, kernel.start_ns});
     }
-    log_.add({kernel.launch_ns, kernel.duration_ns(), 1, kernel.name, kernel.thread});
+    log_.add({kernel.launch_ns, kernel.duration_ns(), 1, kernel.name, kernel.thread, kernel.is_kept()});
     if (!log_.is_full()) return;
 
     // Those that begin among the kernels that are about to be folded.
@@ -138,14 +141,15 @@ void Ranges::report_first() {
     waiting_.pop_front();
     if (!context_.has_profile) return;
 
-    LaunchLog::Entry whole{};
+    LaunchLog::Entry whole{.is_kept = false};
     std::vector<LaunchLog::Entry> kernels;  // in order of first launch
     boost::unordered_flat_map<core::Name, std::size_t> positions;
     log_.for_each(range.thread, range.start_ns, range.end_ns, [&](const LaunchLog::Entry& entry) {
         const auto [position, is_new] = positions.try_emplace(entry.name, kernels.size());
-        if (is_new) kernels.push_back({.name = entry.name});
+        if (is_new) kernels.push_back({.name = entry.name, .is_kept = false});
         for (LaunchLog::Entry* sum : {&whole, &kernels[position->second]}) {
             sum->count += entry.count;
+            sum->is_kept |= entry.is_kept;
             sum->device_ns = saturated_sum(sum->device_ns, entry.device_ns);
         }
     });
@@ -155,11 +159,13 @@ void Ranges::report_first() {
     reported_until_ns_ = std::max(reported_until_ns_, range.end_ns);
 
     const npupipe_cell number = cell::integer(++reported_);
+    if (whole.count > 0 ? !whole.is_kept : !range.is_kept) return;
     ranges_.add_row({number, range.name != nullptr ? cell::text(range.name) : ranges_.own(range.message),
                      cell::text(range.item), cell::integer(range.thread), cell::instant(range.start_ns),
                      cell::duration(range.end_ns - range.start_ns), cell::integer(whole.count),
                      cell::duration(whole.device_ns)});
     for (const LaunchLog::Entry& kernel : kernels) {
+        if (!kernel.is_kept) continue;
         kernels_.add_row(
             {number, cell::text(kernel.name), cell::integer(kernel.count), cell::duration(kernel.device_ns)});
     }

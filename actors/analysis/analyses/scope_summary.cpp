@@ -28,7 +28,7 @@ class ScopeSummary final : public Analysis {
 public:
     explicit ScopeSummary(AnalysisContext& context);
 
-    void on_scopes(std::span<const npupipe_span> spans) override;
+    void on_scopes(std::span<const npupipe_span> spans, Selections selections) override;
     void write(core::Batch& tables, bool is_last) override;
 
 private:
@@ -60,12 +60,14 @@ ScopeSummary::ScopeSummary(AnalysisContext& context)
       ignored_levels_{names_.intern(name_of(ScopeLevel::instant)), names_.intern(name_of(ScopeLevel::step)),
                       names_.intern(name_of(ScopeLevel::device))} {}
 
-void ScopeSummary::on_scopes(std::span<const npupipe_span> spans) {
-    for (const npupipe_span& span : spans) {
+void ScopeSummary::on_scopes(std::span<const npupipe_span> spans, Selections selections) {
+    for (std::size_t i = 0; i < spans.size(); ++i) {
+        const npupipe_span& span = spans[i];
         if (std::find(ignored_levels_.begin(), ignored_levels_.end(), span.level) != ignored_levels_.end()) continue;
         // A dump's threads are not this process's, even where their ids are equal.
         const std::uint64_t thread = span.correlation_id / host_scope_ids << 32 | span.thread;
         const SelfTime::Result self = threads_[thread].add(span.start_ns, span.end_ns);
+        if (selections[i] != Selection::kept) continue;
         if (!self.is_exact) account_.note(core::reason::self_time_inexact, 1, {.time_ns = span.start_ns});
 
         Group& group = groups_.try_emplace(span.name, Group{span.name}).first->second;

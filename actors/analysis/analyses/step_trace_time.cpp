@@ -37,6 +37,7 @@ struct Step {
     std::int64_t first_work_ns = INT64_MAX;
     std::int64_t first_ns = INT64_MAX;  ///< of its intervals
     std::int64_t last_ns = INT64_MIN;
+    bool is_kept = false;
 };
 
 /// Shares the pieces of one device's time out among its steps.
@@ -48,7 +49,7 @@ public:
     std::deque<Step> steps;
 
     void add(const OrderedTask& task) {
-        if (task.is_in_window) follow_step(task);
+        if (Step* own = task.is_in_window ? follow_step(task) : nullptr) own->is_kept |= task.is_kept();
         count(task.cut.exposed, &Step::exposed_ns);
         count(task.cut.free, &Step::free_ns);
         if (!task.is_kernel()) return;
@@ -62,11 +63,13 @@ public:
     }
 
 private:
-    void follow_step(const TaskFacts& task) {
+    /// Returns the task's step, or null.
+    Step* follow_step(const TaskFacts& task) {
         if (task.step == NPUPIPE_NONE) {
             // Only a capture without steps gives a start to a task that is in none.
-            if (!steps.empty() || (task.has_framework && task.step_start_ns == 0)) return;
-            return steps.push_back({NPUPIPE_NONE, task.step_start_ns, INT64_MIN, INT64_MAX});
+            if (steps.empty() && (!task.has_framework || task.step_start_ns != 0))
+                steps.push_back({NPUPIPE_NONE, task.step_start_ns, INT64_MIN, INT64_MAX});
+            return !steps.empty() && steps.back().number == NPUPIPE_NONE ? &steps.back() : nullptr;
         }
         auto step = std::find_if(steps.rbegin(), steps.rend(), [&](const Step& s) { return s.number == task.step; });
         if (step == steps.rend()) {
@@ -74,6 +77,7 @@ private:
             step = steps.rbegin();
         }
         step->end_ns = std::max(step->end_ns, task.end_ns);
+        return &*step;
     }
 
     Step* step_at(std::int64_t time_ns) {
@@ -95,9 +99,19 @@ private:
 
 class StepTraceTime final : public Analysis {
 public:
-    explicit StepTraceTime(AnalysisContext& context) : rows_{context.names, step_trace_time_table} {}
+    explicit StepTraceTime(AnalysisContext& context)
+        : rows_{context.names, step_trace_time_table}, uses_tasks_{context.has_timeline()} {}
+
+    /// The vendor's releases have split steps by different rules, so a profile's own rows stand as they are.
+    void on_records(core::Batch& batch) override {
+        for (const StepTotals& step : records_of<StepTotals>(batch)) {
+            uses_tasks_ = false;
+            if (!step.at.is_hidden) add_row(step);
+        }
+    }
 
     [[gnu::flatten]] void on_tasks_by_start(std::span<OrderedTask> tasks) override {
+        if (!uses_tasks_) return;
         for (const OrderedTask& task : tasks) devices_.of(task.device).add(task);
     }
 
@@ -112,15 +126,25 @@ public:
 
 private:
     void add_row(std::uint32_t device, const Step& step) {
-        if (step.last_ns < step.first_ns) return;
+        if (step.last_ns < step.first_ns || !step.is_kept) return;
         const bool was_prepared = step.host_start_ns != 0 && step.first_work_ns != INT64_MAX;
-        Row row{step.start_ns, device};
-        row << cell::integer(device) << (step.number == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(step.number));
-        for (const std::int64_t ns :
-             {step.computing_ns, step.exposed_ns, step.communicating_ns - step.exposed_ns, step.communicating_ns,
-              step.free_ns, step.last_ns - step.first_ns - step.receiving_ns, step.receiving_ns,
-              std::max<std::int64_t>(step.exposed_ns - step.receiving_ns, 0),
-              was_prepared ? step.first_work_ns - step.host_start_ns : 0}) {
+        add_row({{step.start_ns, device},
+                 step.number,
+                 step.computing_ns,
+                 step.exposed_ns,
+                 step.communicating_ns,
+                 step.free_ns,
+                 step.last_ns - step.first_ns - step.receiving_ns,
+                 step.receiving_ns,
+                 was_prepared ? step.first_work_ns - step.host_start_ns : 0});
+    }
+
+    void add_row(const StepTotals& step) {
+        Row row{step.at.time_ns, step.at.device};
+        row << cell::integer(step.at.device) << (step.step == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(step.step));
+        for (const std::int64_t ns : {step.computing_ns, step.exposed_ns, step.communication_ns - step.exposed_ns,
+                                      step.communication_ns, step.free_ns, step.stage_ns, step.bubble_ns,
+                                      std::max<std::int64_t>(step.exposed_ns - step.bubble_ns, 0), step.preparing_ns}) {
             row << cell::duration(ns);
         }
         rows_.add(std::move(row));
@@ -128,6 +152,7 @@ private:
 
     PerDevice<StepTimes> devices_;
     RowWindow rows_;
+    bool uses_tasks_;
 };
 
 }  // namespace
@@ -135,7 +160,7 @@ private:
 AnalysisType step_trace_time_analysis() {
     return {.name = "step_trace_time",
             .tables = {step_trace_time_table},
-            .needs = need::tasks_by_start,
+            .needs = need::tasks_by_start | need::records,
             .make = make_analysis<StepTraceTime>,
             .is_vendors = true};
 }

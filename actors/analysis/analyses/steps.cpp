@@ -24,9 +24,25 @@ public:
 
     void on_records(core::Batch& batch) override {
         for (const DeviceMark& mark : records_of<DeviceMark>(batch)) steps_of(mark.at.device).add(mark);
+        if (context_.has_timeline()) return;
+        for (const StepTotals& step : records_of<StepTotals>(batch)) {
+            if (step.at.is_hidden || step.step == NPUPIPE_NONE) continue;
+            const std::int64_t busy_ns = step.computing_ns + step.exposed_ns;
+            table_.add_row({cell::integer(step.at.device),
+                            cell::integer(step.step),
+                            cell::text(context_.names.intern("torch")),
+                            {},
+                            cell::duration(busy_ns + step.free_ns),
+                            {},
+                            cell::duration(busy_ns),
+                            cell::duration(step.free_ns),
+                            {},
+                            cell::duration(step.computing_ns)});
+        }
     }
 
     void on_tasks_by_start(std::span<OrderedTask> tasks) override {
+        if (!context_.has_timeline()) return;
         for (const OrderedTask& task : tasks) {
             if (task.is_kernel()) steps_of(task.device).add(task, task.stretch);
         }
@@ -42,9 +58,7 @@ public:
     void write(core::Batch& tables, bool is_last) override { table_.move_to(tables, is_last); }
 
 private:
-    Steps& steps_of(std::uint32_t id) {
-        return devices_.of(id, id, context_.has(NPUPIPE_CAPTURE_STEPS), context_.names, table_);
-    }
+    Steps& steps_of(std::uint32_t id) { return devices_.of(id, id, context_, table_); }
 
     AnalysisContext& context_;
     core::TableBuilder table_;

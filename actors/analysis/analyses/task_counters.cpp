@@ -54,7 +54,7 @@ public:
         by_key_.emplace(key_of(record), &entries_.emplace_back(Entry{record, record.task.stream, record.task.id}));
     }
 
-    void name(const npupipe_task& task) {
+    void name(const npupipe_task& task, bool is_kept) {
         now_ns_ = task.start_ns;
         const auto [first, last] = by_key_.equal_range(key_of(task.device, task.stream, task.task_id));
         const auto found = std::find_if(first, last, [&](const auto& waiting) {
@@ -64,6 +64,7 @@ public:
         });
         if (found == last) return;
         found->second->op_name = task.op_name;
+        found->second->record.at.is_hidden = !is_kept;
         found->second->stream = task.stream;
         found->second->task_id = task.task_id;
         by_key_.erase(found);
@@ -79,7 +80,7 @@ public:
                 if (!all && entries_.size() <= max_waiting && entry.record.at.time_ns + patience_ns > now_ns_) return;
                 by_key_.erase(by_key_.lower_bound(key_of(entry.record)));
             }
-            if (entry.op_name != nullptr || !entry.record.at.is_hidden) use(entry);
+            if (!entry.record.at.is_hidden) use(entry);
         }
     }
 
@@ -124,12 +125,13 @@ public:
         for (const L2Counters& counters : records_of<L2Counters>(batch)) l2_.add(counters);
     }
 
-    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> /*facts*/) override {
+    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
         if (ai_cpu_.empty() && l2_.empty()) return;
-        for (const npupipe_task& task : tasks) {
+        for (std::size_t i = 0; i < tasks.size(); ++i) {
+            const npupipe_task& task = tasks[i];
             if (task.op_name == nullptr || (task.flags & (NPUPIPE_TASK_XPU | NPUPIPE_TASK_COLLECTIVE)) != 0) continue;
-            ai_cpu_.name(task);
-            l2_.name(task);
+            ai_cpu_.name(task, facts[i].is_kept());
+            l2_.name(task, facts[i].is_kept());
         }
     }
 

@@ -81,6 +81,7 @@ public:
             if (task.role == Role::communicating) operator_ = task.name;
             // A kernel that communicates is left out, since it also waits for the other ranks.
             if (task.communication.is_transfer) add(task, task.communication);
+            if (task.is_inside()) inside_.of(task.device) = true;
         }
     }
 
@@ -89,6 +90,7 @@ public:
         core::TableBuilder table{names_, transfers_table};
         const auto whole = [](double value) { return static_cast<std::int64_t>(std::min(value, 0x1p61)); };
         for (const auto& [key, totals] : rows_) {
+            if (!inside_.of(key.device)) continue;
             table.add_row({cell::integer(key.device), table.own(key.group), cell::integer(key.remote_rank),
                            table.own(key.link), cell::integer(whole(static_cast<double>(key.size_class))),
                            cell::integer(totals.count), cell::integer(whole(totals.bytes)),
@@ -134,6 +136,7 @@ private:
     core::Name operator_ = nullptr;  ///< the latest. In order of start, it comes just before its tasks
     std::map<std::pair<std::uint32_t, std::uint32_t>, RdmaRun> rdma_runs_;  ///< by device and stream
     std::map<Key, Totals> rows_;
+    PerDevice<bool> inside_;  ///< a filter only chooses devices here, so that it changes no verdict on a link
 };
 
 }  // namespace

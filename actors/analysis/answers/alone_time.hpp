@@ -30,7 +30,7 @@ private:
         while (!running_.empty()) {
             const Running first = running_.top();
             const std::int64_t until_ns = std::max(now_ns_, std::min(first.end_ns, time_ns));
-            if (running_.size() == 1) first.totals->alone_ns += until_ns - now_ns_;
+            if (running_.size() == 1 && first.totals != nullptr) first.totals->alone_ns += until_ns - now_ns_;
             now_ns_ = until_ns;
             if (first.end_ns > time_ns) break;
             running_.pop();

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "answers/operator_table.hpp"
+#include "support/characters.hpp"
 #include "support/layout.hpp"
 
 namespace npupipe::actors {
@@ -58,14 +59,8 @@ public:
     std::vector<Finding> find() && {
         find_lateness();
         find_stalls();
-        if (seen_.is_thinned) {
-            found_.push_back({"filtered", 0, 0,
-                              "A filter left out tasks between these, so the idle time has no known cause.",
-                              "For that, keep whole devices and one stretch of steps or time."});
-        } else {
-            find_waits();
-            find_edges();
-        }
+        find_waits();
+        find_edges();
         find_operators();
         find_fusion();
         remark_on_steps();
@@ -84,9 +79,11 @@ private:
         if (share(late_ns) == 0) return;
         const Gap& longest = seen_.idle.longest();
         const bool is_in_calls = 2 * idle_[Cause::late_in_call] > late_ns;
-        const std::string where = is_in_calls
-                                      ? fmt::format("inside API calls, above all {}", spell(seen_.idle.worst_call()))
-                                      : "outside any API call";
+        std::string where = is_in_calls
+                                ? fmt::format(" The launching thread was mostly inside API calls, above all {}.",
+                                              spell(seen_.idle.worst_call()))
+                                : " The launching thread was mostly outside any API call.";
+        if (seen_.context.has(NPUPIPE_CAPTURE_NO_HOST_CALLS)) where.clear();
         const std::string advice =
             is_in_calls
                 ? "Launch fewer and larger kernels, replay them as a graph, or take blocking calls out of the loop."
@@ -99,8 +96,7 @@ private:
             const std::string rest =
                 differs ? fmt::format(", or {} without the longest gap", spell_percent(of_rest)) : "";
             found_.push_back({"host_bound", late_ns, share(late_ns),
-                              fmt::format("The run is host-bound: the device waited for late launches for {}{}. "
-                                          "The launching thread was mostly {}.",
+                              fmt::format("The run is host-bound: the device waited for late launches for {}{}.{}",
                                           spell_share(late_ns), rest, where),
                               advice});
         } else if (const std::int64_t pause_ns = longest.causes.late();
@@ -110,11 +106,9 @@ private:
                  fmt::format("The host paused once, before {}, for {}.", spell(longest.next), spell_share(pause_ns)),
                  "If that is compiling or loading, warm up before you profile."});
         } else if (share(late_ns) >= notable_share) {
-            found_.push_back(
-                {"late_launches", late_ns, share(late_ns),
-                 fmt::format("The device waited for late launches for {}. The launching thread was mostly {}.",
-                             spell_share(late_ns), where),
-                 "Queue the next kernels before you wait for the last ones."});
+            found_.push_back({"late_launches", late_ns, share(late_ns),
+                              fmt::format("The device waited for late launches for {}.{}", spell_share(late_ns), where),
+                              "Queue the next kernels before you wait for the last ones."});
         }
     }
 
@@ -149,11 +143,15 @@ private:
             {Cause::copy, "copy", "Copying with no kernel running", "Copy ahead of time, on a stream of its own."},
             {Cause::other_task, "other_task", "Running tasks that are no operator's",
              "See task_time.csv for what they are, and stats.json for lost records."},
-            {Cause::unknown, "unknown", "Gaps around lost records", "See stats.json for what was lost."},
+            {Cause::unknown, "unknown",
+             "Gaps around lost records, or before kernels whose launch is not in the profile,",
+             "Their cause is unknown. See stats.json for what was lost."},
         }};
         for (const Wording& wording : wordings) {
             const std::int64_t ns = idle_[wording.cause];
             if (share(ns) < notable_share) continue;
+            if (wording.cause == Cause::unknown && seen_.context.has(NPUPIPE_CAPTURE_NO_LAUNCHES))
+                continue;  // a remark says why
             found_.push_back({wording.kind, ns, share(ns), fmt::format("{} took {}.", wording.what, spell_share(ns)),
                               wording.advice});
         }
@@ -169,11 +167,9 @@ private:
     }
 
     void find_operators() {
-        Durations all;
-        for (const OperatorTotals& totals : seen_.operators) all.merge(totals.durations);
         for (std::size_t i = 0; i < seen_.operators.size(); ++i) {
-            const OperatorTotals& totals = seen_.operators[i];
-            const double of_all = totals.durations.percent_of(all);
+            const OperatorTotals& totals = *seen_.operators[i];
+            const double of_all = totals.durations.percent_of(seen_.all_operators);
             if (i < max_operators && of_all >= operator_share) add_operator(totals, of_all);
 
             const double imbalance = totals.counters.imbalance().value_or(0);
@@ -196,7 +192,8 @@ private:
                         spell_count(totals.durations.count, "call"), spell_duration(totals.quantile(0.5)));
         if (verdict)
             text += fmt::format(" It is {}; its busiest pipes are {}.", name_of(*verdict), busiest_pipes(totals));
-        if (totals.communicates) text += fmt::format(" Nothing overlaps {} of that.", spell_duration(totals.alone_ns));
+        if (totals.communicates && seen_.context.has_timeline())
+            text += fmt::format(" Nothing overlaps {} of that.", spell_duration(totals.alone_ns));
         found_.push_back({"operator", totals.durations.total_ns, of_all, text,
                           std::string{advice_for(totals, verdict, seen_.pipe_counters.is_complete())}, totals.name});
     }
@@ -263,8 +260,33 @@ std::vector<Finding> findings_of(const Evidence& evidence) {
     return findings;
 }
 
+std::vector<Finding> remarks_on_profile(const AnalysisContext& context) {
+    std::vector<Finding> remarks;
+    const std::string form = context.capture.form == nullptr ? "The profile" : spell(context.capture.form);
+    const std::string richer = "Give npupipe the raw capture, trace_view.json or the profiler's database.";
+    if (context.has(NPUPIPE_CAPTURE_NO_TASKS)) {
+        remarks.push_back(
+            {"no_tasks", 0, 0,
+             form + " has only the totals of steps, so operators and the causes of idle time are unknown.", richer});
+    } else if (context.has(NPUPIPE_CAPTURE_NO_TIMELINE)) {
+        remarks.push_back(
+            {"no_timeline", 0, 0, form + " has no usable start times, so only the operators' totals are known.",
+             "A spreadsheet rounds start times when it saves them. Give npupipe the file as the profiler wrote it."});
+    } else if (context.has(NPUPIPE_CAPTURE_NO_LAUNCHES)) {
+        remarks.push_back({"no_launches", 0, 0,
+                           form + " does not say when kernels were launched, so the cause of idle time is unknown.",
+                           context.has(NPUPIPE_CAPTURE_GPU) ? "Profile with the CPU activity too." : richer});
+    }
+    if (context.capture.filter != nullptr) {
+        remarks.push_back({"filtered", 0, 0,
+                           fmt::format("A filter kept {}.", text::make_printable(core::view(context.capture.filter))),
+                           "Idle time and shares are of all tasks in the chosen steps, time and devices."});
+    }
+    for (Finding& remark : remarks) remark.device = NPUPIPE_NONE;
+    return remarks;
+}
+
 core::TableBuilder list_findings(std::vector<Finding> findings, bool names_devices, core::Names& names) {
-    namespace cell = core::cell;
     std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) { return a.ns > b.ns; });
     core::TableBuilder table{names, findings_table};
     std::set<std::pair<std::string_view, core::Name>> listed;
@@ -272,8 +294,10 @@ core::TableBuilder list_findings(std::vector<Finding> findings, bool names_devic
         const bool is_remark = finding.ns == 0;
         const bool has_room = is_remark || finding.kind == "host_bound" || listed.size() < max_findings;
         if (!has_room || !listed.emplace(finding.kind, finding.subject).second) continue;
-        const std::string place = names_devices ? fmt::format("Device {}: ", finding.device) : "";
-        table.add_row({cell::text(names.intern(finding.kind)), cell::integer(finding.device),
+        const std::string place =
+            names_devices && finding.device != NPUPIPE_NONE ? fmt::format("Device {}: ", finding.device) : "";
+        table.add_row({cell::text(names.intern(finding.kind)),
+                       finding.device == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(finding.device),
                        is_remark ? npupipe_cell{} : cell::duration(finding.ns),
                        is_remark ? npupipe_cell{} : cell::real(finding.percent), table.own(place + finding.text),
                        table.own(finding.advice)});

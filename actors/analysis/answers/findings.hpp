@@ -25,12 +25,13 @@ struct Evidence {
     std::uint32_t device;
     std::int64_t busy_ns;
     const IdleTotals& idle;
-    std::span<const OperatorTotals> operators;  ///< by falling total
+    std::span<const OperatorTotals* const> operators;  ///< by falling total
+    Durations all_operators;                           ///< also those that a filter passed over
     const PipeCounters& pipe_counters;
     std::span<const Sequences::Candidate> sequences;
     const Steps::Summary& steps;
     std::optional<ClockOffset> clock;
-    bool is_thinned;  ///< by a filter
+    const AnalysisContext& context;  ///< for what the profile can tell, and how it was made
 };
 
 struct Finding {
@@ -44,6 +45,8 @@ struct Finding {
 };
 
 std::vector<Finding> findings_of(const Evidence& evidence);
+/// What the profile cannot tell, and what a filter chose.
+std::vector<Finding> remarks_on_profile(const AnalysisContext& context);
 
 /// Largest first. Where devices share a finding, that of the one with the most at stake stands for all.
 core::TableBuilder list_findings(std::vector<Finding> findings, bool names_devices, core::Names& names);

@@ -70,7 +70,11 @@ void IdleCauses::explain(const TaskFacts& next) {
 
     // The launch's way to the device would have been hidden too, had it been made that much sooner.
     const std::int64_t sooner_ns = late_ns + std::exchange(gap.causes[Cause::dispatch], 0);
-    const HostCalls::Share in_calls = calls_.within(next.thread, next.launch_ns - sooner_ns, next.launch_ns);
+    if (calls_ == nullptr) {
+        gap.causes[Cause::late] = sooner_ns;
+        return;
+    }
+    const HostCalls::Share in_calls = calls_->within(next.thread, next.launch_ns - sooner_ns, next.launch_ns);
     gap.causes[Cause::late_in_call] = in_calls.ns;
     gap.causes[Cause::late_outside_calls] = sooner_ns - in_calls.ns;
     gap.call = in_calls.longest;

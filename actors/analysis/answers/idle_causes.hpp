@@ -24,9 +24,10 @@ enum class Cause : std::uint8_t {
     unknown,
     before_first,
     after_last,
+    late,  ///< where the profile has no API calls
 };
 
-inline constexpr std::array<std::string_view, 11> cause_names{
+inline constexpr std::array<std::string_view, 12> cause_names{
     "host launched late inside an API call",
     "host launched late outside any API call",
     "dispatch",
@@ -38,6 +39,7 @@ inline constexpr std::array<std::string_view, 11> cause_names{
     "unknown",
     "before the first kernel",
     "after the last kernel",
+    "host launched late",
 };
 
 /// A number for each cause.
@@ -50,7 +52,9 @@ struct ByCause {
         for (std::size_t i = 0; i < values.size(); ++i) values[i] += other.values[i];
     }
 
-    std::int64_t late() const { return (*this)[Cause::late_in_call] + (*this)[Cause::late_outside_calls]; }
+    std::int64_t late() const {
+        return (*this)[Cause::late_in_call] + (*this)[Cause::late_outside_calls] + (*this)[Cause::late];
+    }
     std::int64_t sum() const;
     std::string_view largest() const;
 };
@@ -73,7 +77,8 @@ public:
     /// Past this many copies and waits in one gap, the last of them ends it.
     static constexpr std::size_t max_pending = 4096;
 
-    explicit IdleCauses(const HostCalls& calls) : calls_{calls} {}
+    /// `calls` is null if the profile has none.
+    explicit IdleCauses(const HostCalls* calls) : calls_{calls} {}
 
     /// Tasks may be missing in this stretch, so its gaps have no known cause.
     void doubt(std::int64_t start_ns, std::int64_t end_ns);
@@ -90,7 +95,7 @@ private:
     void explain(const TaskFacts& next);
     void explain_queued(const TaskFacts& next, std::int64_t from_ns, ByCause& causes) const;
 
-    const HostCalls& calls_;
+    const HostCalls* calls_;
     Gap gap_{};
     std::optional<std::int64_t> done_until_ns_;  ///< all before it is busy or explained
     std::int64_t window_end_ns_ = 0;

@@ -7,17 +7,15 @@ namespace npupipe::actors {
 
 namespace cell = core::cell;
 
-void IdleTotals::add(const Gap& gap) {
+void IdleTotals::add(const Gap& gap, bool is_listed) {
     const bool is_between = gap.previous != nullptr && gap.next != nullptr;
-    Follower* follower = is_between ? &followers_[gap.next] : nullptr;
     for (std::size_t i = 0; i < cause_names.size(); ++i) {
         const std::int64_t ns = gap.causes.values[i];
         if (ns == 0) continue;
         times_.values[i] += ns;
         counts_.values[i] += ns > 0 ? 1 : 0;
-        if (is_between) follower->times.values[i] += ns;
     }
-    if (listed_.size() < max_listed || gap.ns > listed_.back().ns) {
+    if (is_listed && (listed_.size() < max_listed || gap.ns > listed_.back().ns)) {
         listed_.insert(
             std::partition_point(listed_.begin(), listed_.end(), [&](const Gap& g) { return g.ns >= gap.ns; }), gap);
         if (listed_.size() > max_listed) listed_.pop_back();
@@ -27,7 +25,11 @@ void IdleTotals::add(const Gap& gap) {
     if (gap.ns > longest_.ns) longest_ = gap;
     if (gap.causes[Cause::stall] > worst_stall_.causes[Cause::stall]) worst_stall_ = gap;
     if (gap.call != nullptr) calls_[gap.call] += gap.causes[Cause::late_in_call];
-    ++follower->count;
+    if (!is_listed || (followers_.size() == max_followers && !places_.contains(gap.next))) return;
+    const auto [place, is_new] = places_.try_emplace(gap.next, followers_.size());
+    Follower& follower = is_new ? followers_.emplace_back(Follower{gap.next}) : followers_[place->second];
+    ++follower.count;
+    follower.times += gap.causes;
 }
 
 core::Name IdleTotals::worst_call() const {
@@ -48,14 +50,14 @@ void IdleTotals::add_gap_rows(std::uint32_t device, core::Names& names, core::Ta
 }
 
 void IdleTotals::add_follower_rows(std::uint32_t device, core::Names& names, core::TableBuilder& table) const {
-    std::map<std::pair<std::int64_t, std::string_view>, core::Name> ranked;
-    for (const auto& [name, follower] : followers_) {
-        ranked.emplace(std::pair{-follower.times.sum(), core::view(name)}, name);
+    std::map<std::pair<std::int64_t, std::string_view>, const Follower*> ranked;
+    for (const Follower& follower : followers_) {
+        ranked.emplace(std::pair{-follower.times.sum(), core::view(follower.name)}, &follower);
         if (ranked.size() > max_listed) ranked.erase(std::prev(ranked.end()));
     }
-    for (const auto& [rank, name] : ranked) {
-        const Follower& follower = followers_.at(name);
-        table.add_row({cell::integer(device), cell::text(name), cell::integer(follower.count),
+    for (const auto& [rank, place] : ranked) {
+        const Follower& follower = *place;
+        table.add_row({cell::integer(device), cell::text(follower.name), cell::integer(follower.count),
                        cell::duration(follower.times.sum()), cell::text(names.intern(follower.times.largest()))});
     }
 }

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <deque>
 #include <vector>
 
 #include "answers/idle_causes.hpp"
@@ -13,7 +14,11 @@ class IdleTotals {
 public:
     static constexpr std::size_t max_listed = 100;
 
-    void add(const Gap& gap);
+    /// Past this many, further operators get no row of their own.
+    static constexpr std::size_t max_followers = 1 << 18;
+
+    /// A gap that is not listed counts only in the totals.
+    void add(const Gap& gap, bool is_listed);
 
     const ByCause& times() const { return times_; }
     const ByCause& counts() const { return counts_; }
@@ -28,6 +33,7 @@ public:
 
 private:
     struct Follower {
+        core::Name name;
         std::int64_t count = 0;
         ByCause times;
     };
@@ -37,7 +43,8 @@ private:
     Gap longest_{};
     Gap worst_stall_{};
     std::vector<Gap> listed_;  ///< by falling length
-    boost::unordered_flat_map<core::Name, Follower> followers_;
+    std::deque<Follower> followers_;
+    boost::unordered_flat_map<core::Name, std::size_t> places_;  ///< in `followers_`
     boost::unordered_flat_map<core::Name, std::int64_t> calls_;
 };
 

@@ -54,10 +54,11 @@ void LaunchLog::add_bulks(std::span<const Entry> entries) {
         const auto [place, is_first] = open.try_emplace(entry.thread);
         if (is_first || bulks_[place->second].count >= bulk_size_) {
             place->second = bulks_.size();
-            bulks_.push_back({entry.launch_ns, 0, 0, nullptr, entry.thread});
+            bulks_.push_back({entry.launch_ns, 0, 0, nullptr, entry.thread, false});
         }
         Entry& bulk = bulks_[place->second];
         bulk.count += entry.count;
+        bulk.is_kept |= entry.is_kept;
         bulk.device_ns = saturated_sum(bulk.device_ns, entry.device_ns);
     }
     sort_after(bulks_, earlier);

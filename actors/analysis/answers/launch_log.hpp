@@ -22,6 +22,7 @@ public:
         std::int64_t count;
         core::Name name;  ///< null for a bulk
         std::uint32_t thread;
+        bool is_kept = true;  ///< by a filter; of a bulk, any of its kernels
     };
 
     void add(const Entry& kernel);

@@ -1,7 +1,6 @@
 #include "answers/operator_table.hpp"
 
 #include <cmath>
-#include <map>
 
 namespace npupipe::actors {
 namespace {
@@ -35,14 +34,13 @@ std::optional<Verdict> verdict_of(const OperatorTotals& totals, const PipeCounte
     return judge(counters.ratios(totals.counters), totals.quantile(0.5));
 }
 
-core::TableBuilder operator_table(core::Names& names, By by, std::span<const OperatorTotals> rows,
-                                  std::span<const OperatorTotals> device_totals, const PipeCounters& counters) {
-    std::map<std::uint32_t, Durations> devices;
-    for (const OperatorTotals& row : device_totals) devices[row.device].merge(row.durations);
-
+core::TableBuilder operator_table(core::Names& names, By by, std::span<const OperatorTotals* const> rows,
+                                  const OperatorBasis& basis) {
+    const PipeCounters& counters = basis.counters;
     core::TableBuilder table{names, type_of(by)};
     std::vector<npupipe_cell> cells;
-    for (const OperatorTotals& row : rows) {
+    for (const OperatorTotals* totals : rows) {
+        const OperatorTotals& row = *totals;
         cells = {cell::integer(row.device)};
         if (by != By::type) cells.push_back(cell::text(row.name));
         cells.push_back(cell::text(row.type));
@@ -54,7 +52,8 @@ core::TableBuilder operator_table(core::Names& names, By by, std::span<const Ope
         cells.insert(cells.end(),
                      {cell::integer(durations.count), cell::duration(durations.total_ns),
                       cell::duration(durations.total_ns / durations.count),
-                      cell::real(durations.percent_of(devices[row.device])), cell::duration(row.alone_ns),
+                      cell::real(durations.percent_of(basis.devices.at(row.device))),
+                      basis.has_timeline ? cell::duration(row.alone_ns) : npupipe_cell{},
                       cell::duration(row.quantile(0.5)), cell::duration(row.quantile(0.99)),
                       cell::duration(row.quantile(0.5 - margin)), cell::duration(row.quantile(0.5 + margin)),
                       cell::duration(row.quantile(0.25)), cell::duration(row.quantile(0.75)),

@@ -1,6 +1,7 @@
 // The tables operators, operator_types and operator_shapes.
 #pragma once
 
+#include <map>
 #include <span>
 
 #include "answers/operators.hpp"
@@ -71,8 +72,14 @@ inline constexpr auto operator_shapes_table =
 /// Nothing unless the capture counted the pipes, and the operator ran on the cores.
 std::optional<Verdict> verdict_of(const OperatorTotals& totals, const PipeCounters& counters);
 
-/// `device_totals` has every operator, for the shares.
-core::TableBuilder operator_table(core::Names& names, Operators::By by, std::span<const OperatorTotals> rows,
-                                  std::span<const OperatorTotals> device_totals, const PipeCounters& counters);
+/// What the rows of all three tables are worked out from.
+struct OperatorBasis {
+    const PipeCounters& counters;
+    std::map<std::uint32_t, Durations> devices;  ///< of all operators, also those that a filter passed over
+    bool has_timeline;
+};
+
+core::TableBuilder operator_table(core::Names& names, Operators::By by, std::span<const OperatorTotals* const> rows,
+                                  const OperatorBasis& basis);
 
 }  // namespace npupipe::actors

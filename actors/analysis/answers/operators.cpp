@@ -1,6 +1,5 @@
 #include "answers/operators.hpp"
 
-#include <map>
 #include <tuple>
 
 #include "answers/shapes.hpp"
@@ -21,10 +20,12 @@ Operators::Group& Operators::group_of(const npupipe_task& task, core::Name name)
     Key key{task.device, name, task.op_type, tensors.empty() ? 0 : hash_of(tensors)};
     if (const auto known = by_key_.find(key); known != by_key_.end()) return *known->second;
 
-    const bool is_one_shape = !tensors.empty() && shapes_ < max_shapes;
+    const bool is_full = groups_.size() >= max_groups;
+    const bool is_one_shape = !tensors.empty() && shapes_ < max_shapes && !is_full;
     if (!is_one_shape) key.shapes = 0;
+    if (is_full && !by_key_.contains(key)) key = {task.device, others_, nullptr, 0};
     Group*& group = by_key_[key];
-    if (group == nullptr) group = &groups_.emplace_back(Group{{task.device, name, task.op_type}, is_one_shape});
+    if (group == nullptr) group = &groups_.emplace_back(Group{{task.device, key.name, key.type}, is_one_shape});
     group->totals.communicates = task.communication != nullptr;
     if (is_one_shape) {
         ++shapes_;
@@ -48,10 +49,7 @@ OperatorTotals& Operators::add(const npupipe_task& task, core::Name name) {
         buckets_ += totals.quantiles.size();
         keep_buckets_bounded();
     }
-    if (task.pmu != nullptr && task.pmu->overflowed == 0 &&
-        !profile_.device(task.device).capacity.is_exceeded_by(task)) {
-        totals.counters.add(*task.pmu);
-    }
+    counters_.add(task, totals.counters);
     if (const Tensors tensors{task.tensors, task.tensor_count}; !tensors.empty()) {
         totals.bytes.add(group.is_one_shape ? group.bytes : bytes_of(tensors), ns);
         totals.flops.add(group.is_one_shape ? group.flops : flops_of(core::view(task.op_type), tensors), ns);
@@ -69,23 +67,34 @@ void Operators::keep_buckets_bounded() {
     }
 }
 
-std::vector<OperatorTotals> Operators::ranked(By by) const {
-    std::map<std::tuple<std::uint32_t, std::string_view, std::string_view>, OperatorTotals> merged;
+RankedOperators Operators::ranked(By by) const {
+    std::vector<const OperatorTotals*> groups;
     for (const Group& group : groups_) {
         const OperatorTotals& totals = group.totals;
-        if ((by == By::type && totals.type == nullptr) || (by == By::shape && totals.shapes.empty())) continue;
-        const std::string_view shapes = by == By::shape ? std::string_view{totals.shapes} : "";
-        const auto [place, is_new] =
-            merged.try_emplace({totals.device, core::view(by == By::type ? totals.type : totals.name), shapes}, totals);
-        if (!is_new) place->second.merge(totals);
+        if ((by != By::type || totals.type != nullptr) && (by != By::shape || !totals.shapes.empty()))
+            groups.push_back(&totals);
     }
-    std::vector<OperatorTotals> rows;
-    rows.reserve(merged.size());
-    for (; !merged.empty(); merged.erase(merged.begin())) rows.push_back(std::move(merged.begin()->second));
-    std::stable_sort(rows.begin(), rows.end(), [](const OperatorTotals& a, const OperatorTotals& b) {
-        return std::pair{a.device, -a.durations.total_ns} < std::pair{b.device, -b.durations.total_ns};
+    const auto key = [by](const OperatorTotals* totals) {
+        return std::tuple{totals->device, core::view(by == By::type ? totals->type : totals->name),
+                          by == By::shape ? std::string_view{totals->shapes} : std::string_view{}};
+    };
+    std::stable_sort(groups.begin(), groups.end(), [&](const auto* a, const auto* b) { return key(a) < key(b); });
+
+    RankedOperators ranked;
+    for (const OperatorTotals* group : groups) {
+        if (ranked.rows.empty() || key(ranked.rows.back()) != key(group)) {
+            ranked.rows.push_back(group);
+            continue;
+        }
+        if (ranked.merged->empty() || &ranked.merged->back() != ranked.rows.back()) {
+            ranked.rows.back() = &ranked.merged->emplace_back(*ranked.rows.back());
+        }
+        ranked.merged->back().merge(*group);
+    }
+    std::stable_sort(ranked.rows.begin(), ranked.rows.end(), [](const OperatorTotals* a, const OperatorTotals* b) {
+        return std::pair{a->device, -a->durations.total_ns} < std::pair{b->device, -b->durations.total_ns};
     });
-    return rows;
+    return ranked;
 }
 
 }  // namespace npupipe::actors

@@ -3,6 +3,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
+#include <memory>
 #include <string>
 #include <vector>
 
@@ -45,22 +46,32 @@ struct OperatorTotals {
     }
 };
 
+/// Rows of totals, by device and then by falling total.
+struct RankedOperators {
+    std::vector<const OperatorTotals*> rows;
+    /// Holds the rows that add up several groups. Any other row is its group itself, which saves a copy.
+    std::shared_ptr<std::deque<OperatorTotals>> merged = std::make_shared<std::deque<OperatorTotals>>();
+};
+
 class Operators {
 public:
     /// Further shapes of an operator are added up as one.
     static constexpr std::size_t max_shapes = 1 << 13;
+    /// Of names and shapes, on all devices. The operators of further names are added up as one.
+    static constexpr std::size_t max_groups = 1 << 18;
     /// Of all quantiles together. Past it, each keeps fewer, down to 16.
     static constexpr std::size_t max_buckets = 1 << 18;
 
     enum class By : std::uint8_t { name, type, shape };
 
-    explicit Operators(const Profile& profile) : profile_{profile} {}
+    Operators(const PipeCounters& counters, core::Names& names)
+        : counters_{counters}, others_{names.intern("(other operators)")} {}
 
     /// Takes a task that has an operator. Returns its group, which stays where it is.
     OperatorTotals& add(const npupipe_task& task, core::Name name);
 
-    /// By device, and then by falling total. By type or shape, only those that have one.
-    std::vector<OperatorTotals> ranked(By by) const;
+    /// By type or shape, only those that have one. The rows last as long as this object.
+    RankedOperators ranked(By by) const;
 
 private:
     struct Key {
@@ -84,7 +95,8 @@ private:
     Group& group_of(const npupipe_task& task, core::Name name);
     void keep_buckets_bounded();
 
-    const Profile& profile_;
+    const PipeCounters& counters_;
+    core::Name others_;
     boost::unordered_flat_map<Key, Group*> by_key_;
     std::deque<Group> groups_;
     std::size_t shapes_ = 0;

@@ -1,6 +1,7 @@
 #include "answers/pipes.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <string>
 
 namespace npupipe::actors {
@@ -17,6 +18,18 @@ void add_to(CounterSums::Side& sums, const Counters& more) {
     sums.cycles += static_cast<double>(more.cycles);
     for (std::size_t i = 0; i < sums.values.size(); ++i) sums.values[i] += static_cast<double>(more.values[i]);
 }
+
+/// A chip with one kind of core has no prefix in its headers.
+std::optional<std::size_t> column_of(const npupipe_capture& capture, bool of_vector_cores, const std::string& name) {
+    for (std::size_t i = 0; i < capture.metric_count; ++i) {
+        const std::string_view header = core::view(capture.metrics[i].name);
+        if (header == (of_vector_cores ? "aiv_" : "aic_") + name || (!of_vector_cores && header == name)) return i;
+    }
+    return std::nullopt;
+}
+
+/// Where a pipe's busy cycles are added up if they come from metrics. No two pipes of one kind of core share a place.
+std::size_t counter_for(std::size_t pipe) { return pipe % NPUPIPE_MAX_COUNTERS; }
 
 /// Keeps the busiest of what it is offered.
 struct Busiest {
@@ -58,7 +71,18 @@ std::optional<double> CounterSums::imbalance() const {
     return 100 * (slowest_block_cycles / block_cycles - 1);
 }
 
-PipeCounters::PipeCounters(const PipeCounterSets& counters) : counters_{counters} {
+PipeCounters::PipeCounters(const npupipe_capture& capture, const Profile& profile)
+    : profile_{profile}, counters_{profile.pipe_counters} {
+    if ((capture.flags & NPUPIPE_CAPTURE_IMPORTED) != 0) {
+        cycle_columns_ = {column_of(capture, false, "total_cycles"), column_of(capture, true, "total_cycles")};
+        for (std::size_t i = 0; i < pipes.size(); ++i) {
+            const std::string name{core_pipes[i].name};
+            ratio_columns_[i] = column_of(capture, core_pipes[i].on_vector_cores, name + "_ratio");
+            if (!ratio_columns_[i])
+                ratio_columns_[i] = column_of(capture, core_pipes[i].on_vector_cores, name + "_exe_ratio");
+            if (ratio_columns_[i]) counters_[i] = static_cast<std::uint16_t>(1U << counter_for(i));
+        }
+    }
     const auto has = [&](std::string_view name) {
         for (std::size_t i = 0; i < core_pipes.size(); ++i) {
             if (core_pipes[i].name == name && counters_[i] != 0) return true;
@@ -66,6 +90,35 @@ PipeCounters::PipeCounters(const PipeCounterSets& counters) : counters_{counters
         return false;
     };
     is_complete_ = has("mac") && has("vec") && has("scalar") && has("mte2");
+}
+
+void PipeCounters::add(const npupipe_task& task, CounterSums& sums) const {
+    if ((task.flags & NPUPIPE_TASK_COUNTERS_DOUBTED) != 0) return;
+    if (task.pmu != nullptr) {
+        if (task.pmu->overflowed == 0 && !profile_.device(task.device).capacity.is_exceeded_by(task))
+            sums.add(*task.pmu);
+    } else if (task.metrics != nullptr) {
+        const double cycles = sums.cube.cycles + sums.vector.cycles;
+        for (const bool of_vector_cores : {false, true}) add_metrics(task, of_vector_cores, sums);
+        if (cycle_columns_[0] && sums.cube.cycles + sums.vector.cycles > cycles) ++sums.runs;
+    }
+}
+
+/// A run weighs as much as its cycles or, where the profile lacks those, as its time.
+void PipeCounters::add_metrics(const npupipe_task& task, bool of_vector_cores, CounterSums& sums) const {
+    const auto value = [&](std::optional<std::size_t> column) {
+        return column && std::isfinite(task.metrics[*column]) ? std::max(task.metrics[*column], 0.0) : 0;
+    };
+    const std::optional<std::size_t> cycles = cycle_columns_[of_vector_cores ? 1 : 0];
+    const double weight = cycles ? value(cycles) : static_cast<double>(task.end_ns - task.start_ns);
+    CounterSums::Side& side = of_vector_cores ? sums.vector : sums.cube;
+    bool was_used = cycles.has_value();
+    for (std::size_t i = 0; i < pipes.size(); ++i) {
+        if (core_pipes[i].on_vector_cores != of_vector_cores) continue;
+        side.values[counter_for(i)] += value(ratio_columns_[i]) * weight;
+        was_used |= value(ratio_columns_[i]) > 0;
+    }
+    if (was_used) side.cycles += weight;
 }
 
 PipeRatios PipeCounters::ratios(const CounterSums& sums) const {

@@ -8,7 +8,7 @@
 #include <optional>
 #include <string_view>
 
-#include "record/pipe_use.hpp"
+#include "record/profile.hpp"
 
 namespace npupipe::actors {
 
@@ -24,7 +24,7 @@ struct CounterSums {
         std::array<double, NPUPIPE_MAX_COUNTERS> values{};
     };
 
-    std::int64_t runs = 0;
+    std::int64_t runs = 0;  ///< whose cycles are known
     Side cube;
     Side vector;
     double block_cycles = 0;
@@ -60,17 +60,26 @@ inline constexpr std::array<Pipe, core_pipes.size()> pipes{{
 /// For each of `pipes`, the share of its cores' cycles in which it was busy.
 using PipeRatios = std::array<std::optional<double>, pipes.size()>;
 
-/// Knows which counters of a capture belong to which pipe.
+/// Knows where a profile has the busy share of each pipe: in a task's raw counters or, if it was exported, in its
+/// metrics.
 class PipeCounters {
 public:
-    explicit PipeCounters(const PipeCounterSets& counters);
+    PipeCounters(const npupipe_capture& capture, const Profile& profile);
 
-    /// Whether the capture counted enough of them for verdicts.
+    /// Whether the profile counted enough of them for verdicts.
     bool is_complete() const { return is_complete_; }
+    /// Passes over a task whose counters cannot be true.
+    void add(const npupipe_task& task, CounterSums& sums) const;
     PipeRatios ratios(const CounterSums& sums) const;
 
 private:
+    void add_metrics(const npupipe_task& task, bool of_vector_cores, CounterSums& sums) const;
+
+    const Profile& profile_;
     PipeCounterSets counters_;
+    // The places among a task's metrics.
+    std::array<std::optional<std::size_t>, pipes.size()> ratio_columns_;
+    std::array<std::optional<std::size_t>, 2> cycle_columns_;  ///< of the cube cores, and of the vector cores
     bool is_complete_;
 };
 

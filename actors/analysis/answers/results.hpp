@@ -13,6 +13,7 @@ namespace npupipe::actors {
 
 struct DeviceResults {
     std::int64_t busy_ns = 0;
+    Durations operators;  ///< all of them, also those that a filter passed over
     IdleTotals idle;
     std::vector<Sequences::Candidate> sequences;
     Steps::Summary steps;
@@ -22,7 +23,7 @@ struct DeviceResults {
 /// They are whole once every analysis has finished.
 struct Results {
     PerDevice<DeviceResults> devices;
-    std::vector<OperatorTotals> operators;  ///< by device, and then by falling total
+    RankedOperators operators;  ///< by name
 };
 
 }  // namespace npupipe::actors

@@ -55,7 +55,7 @@ std::size_t Sequences::Hash::operator()(const History& history) const {
 void Sequences::add(const TaskFacts& task) {
     if (task.role == Role::other) return;
     Stream& stream = streams_[task.stream];
-    if (task.role != Role::computing || task.duration_ns() >= short_kernel_ns) {
+    if (task.role != Role::computing || !task.is_inside() || task.duration_ns() >= short_kernel_ns) {
         stream.length = 0;
         stream.latest = nullptr;
         return;

@@ -9,29 +9,31 @@ namespace npupipe::actors {
 
 void Steps::add(const TaskFacts& kernel, const Stretch& stretch) {
     if (has_framework_steps_) {
-        if (kernel.step != NPUPIPE_NONE) add_marked(kernel.step, stretch);
+        if (kernel.step != NPUPIPE_NONE) add_marked({kernel.step, stretch, kernel.is_kept()});
     } else if (const std::optional<std::uint64_t> number = marks_.at(kernel.start_ns)) {
-        add_marked(*number, stretch);
+        add_marked({*number, stretch, kernel.is_kept()});
     } else if (has_marks_) {
         // Models number their iterations alike, so one that has ended must not be taken up again.
         while (!open_.empty()) close_first();
     } else {
-        unmarked_.push_back({stretch, kernel.name->id, kernel.stream});
+        unmarked_.push_back({stretch, kernel.name->id, kernel.stream, kernel.is_kept()});
         if (unmarked_.size() == max_searched) infer(false);
     }
 }
 
-void Steps::add_marked(std::uint64_t number, const Stretch& stretch) {
+void Steps::add_marked(const Step& kernel) {
     if (!std::exchange(has_marks_, true)) unmarked_ = std::vector<Unmarked>{};
-    const auto step = std::find_if(open_.rbegin(), open_.rend(), [&](const Step& s) { return s.number == number; });
+    const auto step =
+        std::find_if(open_.rbegin(), open_.rend(), [&](const Step& s) { return s.number == kernel.number; });
     if (step != open_.rend()) {
-        step->stretch += stretch;
+        step->stretch += kernel.stretch;
+        step->is_kept |= kernel.is_kept;
         ++step->kernels;
         return;
     }
     // The framework's steps are the host's, and overlap on the device. The device's own do not.
     if (open_.size() == (has_framework_steps_ ? max_open : 1)) close_first();
-    open_.push_back({number, stretch});
+    open_.push_back(kernel);
 }
 
 [[gnu::noinline]] void Steps::close_first() {
@@ -83,8 +85,11 @@ std::vector<std::size_t> Steps::on_busiest_stream() const {
         }
         const std::size_t after = starts[i] + unit_.size();
         const std::size_t end = after < positions.size() ? positions[after] : unmarked_.size();
-        Step step{static_cast<std::uint64_t>(summary_.count + 1), unmarked_[first].stretch};
-        for (; first + step.kernels < end; ++step.kernels) step.stretch += unmarked_[first + step.kernels].stretch;
+        Step step{++inferred_steps_, unmarked_[first].stretch, unmarked_[first].is_kept};
+        for (; first + step.kernels < end; ++step.kernels) {
+            step.stretch += unmarked_[first + step.kernels].stretch;
+            step.is_kept |= unmarked_[first + step.kernels].is_kept;
+        }
         add_row(step, inferred);
         done = std::max(done, end);
     }
@@ -97,13 +102,14 @@ void Steps::finish() {
 }
 
 void Steps::add_row(const Step& step, std::string_view source) {
-    namespace cell = core::cell;
+    if (!step.is_kept) return;
     const Stretch& stretch = step.stretch;
     const std::int64_t ns = stretch.end_ns - stretch.start_ns;
     table_.add_row({cell::integer(device_), cell::integer(static_cast<std::int64_t>(step.number)),
-                    cell::text(names_.intern(source)), cell::instant(stretch.start_ns), cell::duration(ns),
+                    cell::text(context_.names.intern(source)), cell::instant(stretch.start_ns), cell::duration(ns),
                     cell::integer(step.kernels), cell::duration(stretch.busy_ns), cell::duration(stretch.idle_ns),
-                    cell::duration(stretch.late_ns), cell::duration(stretch.computing_ns)});
+                    duration_if(!context_.has(NPUPIPE_CAPTURE_NO_LAUNCHES), stretch.late_ns),
+                    cell::duration(stretch.computing_ns)});
     if (summary_.source != source) summary_ = {0, source};
     ++summary_.count;
     if (summary_.kernels.add(step.kernels)) summary_.kernels.shrink_to(Quantiles::max_buckets);

@@ -6,9 +6,8 @@
 #include <vector>
 
 #include "answers/quantiles.hpp"
-#include "host/task_order.hpp"
+#include "host/analysis.hpp"
 #include "marks/marked_steps.hpp"
-#include "table/table_builder.hpp"
 
 namespace npupipe::actors {
 
@@ -28,8 +27,8 @@ public:
     };
 
     /// It adds rows to a table of steps.
-    Steps(std::uint32_t device, bool has_framework_steps, core::Names& names, core::TableBuilder& table)
-        : device_{device}, has_framework_steps_{has_framework_steps}, names_{names}, table_{table} {}
+    Steps(std::uint32_t device, const AnalysisContext& context, core::TableBuilder& table)
+        : device_{device}, has_framework_steps_{context.has(NPUPIPE_CAPTURE_STEPS)}, context_{context}, table_{table} {}
 
     void add(const DeviceMark& mark) { marks_.add(mark); }
     /// Takes kernels in order of start.
@@ -42,15 +41,17 @@ private:
     struct Step {
         std::uint64_t number;
         Stretch stretch;
+        bool is_kept;  ///< a filter keeps one of its kernels
         std::int64_t kernels = 1;
     };
     struct Unmarked {
         Stretch stretch;
         std::uint32_t name_id;
         std::uint32_t stream;
+        bool is_kept;
     };
 
-    void add_marked(std::uint64_t number, const Stretch& stretch);
+    void add_marked(const Step& kernel);
     void close_first();
     std::vector<std::size_t> on_busiest_stream() const;
     void infer(bool is_last);
@@ -58,13 +59,14 @@ private:
 
     std::uint32_t device_;
     bool has_framework_steps_;
-    core::Names& names_;
+    const AnalysisContext& context_;
     core::TableBuilder& table_;
     MarkedSteps marks_;
     bool has_marks_ = false;
     std::deque<Step> open_;
     std::vector<Unmarked> unmarked_;
     std::vector<std::uint32_t> unit_;  ///< the names of an inferred step's kernels on one stream
+    std::uint64_t inferred_steps_ = 0;
     Summary summary_;
 };
 

@@ -1,7 +1,5 @@
 #include "answers/task_groups.hpp"
 
-#include <map>
-
 namespace npupipe::actors {
 
 void TaskGroups::Group::append_to(std::vector<npupipe_cell>& row) const {
@@ -12,7 +10,7 @@ void TaskGroups::Group::append_to(std::vector<npupipe_cell>& row) const {
 }
 
 std::vector<TaskGroups::Group> TaskGroups::ranked() const {
-    std::map<std::uint32_t, Durations> devices;
+    std::map<std::uint32_t, Durations> devices = passed_over_;
     for (const auto& [key, durations] : groups_) devices[std::get<0>(key)].add(durations.total_ns);
 
     std::vector<Group> groups;

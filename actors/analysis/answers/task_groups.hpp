@@ -2,10 +2,12 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <map>
 #include <tuple>
 #include <vector>
 
 #include "answers/durations.hpp"
+#include "record/selection.hpp"
 #include "table/table_builder.hpp"
 
 namespace npupipe::actors {
@@ -31,8 +33,9 @@ public:
         void append_to(std::vector<npupipe_cell>& row) const;
     };
 
-    void add(const npupipe_task& task, core::Name name, core::Name kind = nullptr) {
-        groups_[{task.device, name, kind}].add(task.end_ns - task.start_ns);
+    void add(const npupipe_task& task, Selection selection, core::Name name, core::Name kind = nullptr) {
+        if (selection == Selection::kept) groups_[{task.device, name, kind}].add(task.end_ns - task.start_ns);
+        if (selection == Selection::passed_over) passed_over_[task.device].add(task.end_ns - task.start_ns);
     }
 
     /// By falling total.
@@ -40,6 +43,7 @@ public:
 
 private:
     boost::unordered_flat_map<std::tuple<std::uint32_t, core::Name, core::Name>, Durations> groups_;
+    std::map<std::uint32_t, Durations> passed_over_;  ///< by device
 };
 
 }  // namespace npupipe::actors

@@ -32,6 +32,8 @@ struct AnalysisContext {
     Profile profile;
 
     bool has(npupipe_capture_flag flag) const { return (capture.flags & flag) != 0; }
+    /// Whether the profile says when each kernel ran.
+    bool has_timeline() const { return !has(NPUPIPE_CAPTURE_NO_TIMELINE) && !has(NPUPIPE_CAPTURE_NO_TASKS); }
 
     /// The run's one object of this type. An analysis leaves results there for those that use it.
     template <class Results>
@@ -41,7 +43,8 @@ struct AnalysisContext {
     std::map<std::type_index, std::any> shared_results;
 };
 
-/// It gets only the calls for the records that its type needs.
+/// It gets only the calls for the records that its type needs. Under a filter it still gets every record, so that it
+/// works out the same figures, but it makes rows only of those that are kept.
 class Analysis {
 public:
     Analysis() = default;
@@ -52,8 +55,8 @@ public:
     /// Whole tasks, in any order. `facts` has what is kept of each while it waits to be put in order of start.
     virtual void on_tasks(std::span<const npupipe_task> /*tasks*/, std::span<TaskFacts> /*facts*/) {}
     virtual void on_tasks_by_start(std::span<OrderedTask> /*tasks*/) {}
-    virtual void on_spans(std::span<const npupipe_span> /*spans*/) {}
-    virtual void on_scopes(std::span<const npupipe_span> /*scopes*/) {}
+    virtual void on_spans(std::span<const npupipe_span> /*spans*/, Selections /*selections*/) {}
+    virtual void on_scopes(std::span<const npupipe_span> /*scopes*/, Selections /*selections*/) {}
     /// A batch of any other kind. `records_of` picks out the wanted ones.
     virtual void on_records(core::Batch& /*batch*/) {}
 
@@ -65,16 +68,19 @@ public:
     /// Appends the rows that are due. The last call gives each table, even without rows, so that a sink can tell that
     /// the analysis ran. No order of rows may depend on the ids of names.
     virtual void write(core::Batch& tables, bool is_last) = 0;
+    /// Whether it wants another last call of `write`. A long table goes out in pieces, so that it is never whole in
+    /// memory.
+    virtual bool has_more() const { return false; }
 };
 
 /// The records that an analysis needs. Join them with '|'.
 namespace need {
 enum : std::uint8_t {
     tasks = 1 << 0,
-    tasks_by_start = 1 << 1,
-    spans = 1 << 2,    ///< of a profile
-    scopes = 1 << 3,   ///< the spans of the scope profiler
-    records = 1 << 4,  ///< those of record/table_records.hpp, losses, and core tasks with their rounds
+    tasks_by_start = 1 << 1,  ///< none come if the profile does not say when they started
+    spans = 1 << 2,           ///< the API calls of a profile
+    scopes = 1 << 3,          ///< the spans of the scope profiler
+    records = 1 << 4,         ///< those of record/table_records.hpp, losses, and core tasks with their rounds
 };
 }
 
@@ -97,12 +103,9 @@ std::unique_ptr<Analysis> make_analysis(AnalysisContext& context) {
     return std::make_unique<Class>(context);
 }
 
-/// The batch's records if they are of this type, and else none.
-template <class Record>
-std::span<const Record> records_of(core::Batch& batch) {
-    return batch.holds<Record>() ? batch.records<Record>() : std::span<Record>{};
+inline npupipe_cell duration_if(bool is_known, std::int64_t ns) {
+    return is_known ? cell::duration(ns) : npupipe_cell{};
 }
-
 inline npupipe_cell kibibytes(double bytes) { return cell::real(bytes / 1024); }
 
 }  // namespace npupipe::actors

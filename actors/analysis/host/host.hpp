@@ -12,8 +12,10 @@ public:
     /// Throws std::runtime_error if the batches bring two different profiles.
     void add(const core::BatchRef& batch);
     void flush();
-    /// Appends the rows that are due. The last call ends the run.
-    void write(core::Batch& tables, bool is_last);
+    /// Appends the rows that are due.
+    void write(core::Batch& tables);
+    /// Ends the run, and appends the next part of the tables. Returns whether there are more parts.
+    bool write_rest(core::Batch& tables);
 
 private:
     struct Hosted {
@@ -22,8 +24,9 @@ private:
     };
 
     void adopt_profile(const core::BatchRef& batch);
-    void add_tasks(std::span<const npupipe_task> tasks);
-    void add_spans(std::span<const npupipe_span> spans);
+    void add_timed(core::Batch& batch, Selections selections);
+    void add_tasks(std::span<const npupipe_task> tasks, Selections selections);
+    void add_spans(std::span<const npupipe_span> spans, Selections selections);
     void release(TaskOrder::Due due);
 
     template <class Call>
@@ -36,7 +39,13 @@ private:
     AnalysisContext context_;
     core::BatchRef profile_;  ///< which the context points into
     TaskOrder order_;
+    KeptBatches kept_;
     std::vector<Hosted> hosted_;
+    bool has_finished_ = false;
+    std::size_t written_ = 0;  ///< how many analyses have written their last rows
+    // The API calls among the latest spans.
+    std::vector<npupipe_span> calls_;
+    std::vector<Selection> call_selections_;
 };
 
 }  // namespace npupipe::actors

@@ -45,7 +45,7 @@ Role TaskOrder::role_of(const npupipe_task& task, Activity activity) {
     return *role;
 }
 
-[[gnu::flatten]] std::span<TaskFacts> TaskOrder::describe(std::span<const npupipe_task> tasks) {
+[[gnu::flatten]] std::span<TaskFacts> TaskOrder::describe(std::span<const npupipe_task> tasks, Selections selections) {
     described_.clear();
     for (const npupipe_task& task : tasks) {
         const Activity activity = activity_of(task, core::view(task.host_type));
@@ -54,7 +54,7 @@ Role TaskOrder::role_of(const npupipe_task& task, Activity activity) {
         TaskFacts& facts = described_.emplace_back(
             TaskFacts{task.start_ns, task.end_ns, task.launch_ns, task.clock_offset_ns, name_of(task), nullptr,
                       task.device, task.stream, task.thread, NPUPIPE_NONE, role_of(task, activity), task.replay > 0,
-                      is_in_window, !is_in_window && !is_primary});
+                      is_in_window, !is_in_window && !is_primary, selections[described_.size()]});
         if (task.communication != nullptr) facts.communication = communication_of(task);
         if (task.framework == nullptr) continue;
         facts.has_framework = true;
@@ -87,8 +87,9 @@ void TaskOrder::add_described() {
                             .device = id,
                             .step = NPUPIPE_NONE,
                             .role = Role::other,
-                            .repeats_time = true};
-        taken_.push_back({end, device.overlap.finish()});
+                            .repeats_time = true,
+                            .selection = Selection::outside};
+        taken_.push_back({end, device.overlap.finish(), device.was_inside.value_or(false)});
     }
     return taken_;
 }
@@ -104,8 +105,11 @@ void TaskOrder::place(OrderedTask& task) {
         device.graph_thread = task.thread;
     }
     if (!task.is_in_window) return;
+    if (!device.was_inside) device.was_inside = task.is_inside();
+    task.gap_is_inside = task.is_inside() && (*device.was_inside || !is_cut_by_time_);
     Activity activity = Activity::idle;
     if (task.is_kernel()) {
+        device.was_inside = task.is_inside();
         activity = task.role == Role::computing ? Activity::computing : Activity::communicating;
         if (task.start_ns < device.kernel_start_ns)
             account_.note(core::reason::kernel_out_of_order, 1, {task.device, task.start_ns});

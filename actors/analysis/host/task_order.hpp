@@ -11,6 +11,7 @@
 #include "host/per_device.hpp"
 #include "ledger/account.hpp"
 #include "record/names.hpp"
+#include "record/selection.hpp"
 #include "support/fifo.hpp"
 #include "support/overlap.hpp"
 
@@ -45,6 +46,7 @@ struct TaskFacts {
     bool is_replayed;
     bool is_in_window;
     bool repeats_time = false;  ///< another record of the same task covers its time
+    Selection selection = Selection::kept;
 
     bool has_framework = false;
     std::int64_t step_start_ns = 0;
@@ -62,6 +64,9 @@ struct TaskFacts {
 
     /// What the analyses call a kernel: an operator that computes, or a whole communication operator.
     bool is_kernel() const { return role <= Role::communicating; }
+    bool is_kept() const { return selection == Selection::kept; }
+    /// Whether it is in the part of the run that a filter chose.
+    bool is_inside() const { return selection != Selection::outside; }
     std::int64_t duration_ns() const { return end_ns - start_ns; }
 };
 
@@ -85,7 +90,8 @@ struct Stretch {
 
 struct OrderedTask : TaskFacts {
     Overlap::Cut cut;
-    Stretch stretch{};  ///< of a kernel. The analysis `idle` fills it in
+    bool gap_is_inside = false;  ///< the idle time before it is in the part of the run that a filter chose
+    Stretch stretch{};           ///< of a kernel. The analysis `idle` fills it in
 };
 
 /// Holding tasks back also gives the host's spans around their launches time to arrive.
@@ -97,8 +103,11 @@ public:
 
     explicit TaskOrder(core::Account& account) : account_{account} {}
 
+    /// A gap counts with the kernel after it. After this call, only if the kernel before it is inside too.
+    void cut_by_time() { is_cut_by_time_ = true; }
+
     /// Returns the facts of each task. They last until the next call.
-    std::span<TaskFacts> describe(std::span<const npupipe_task> tasks);
+    std::span<TaskFacts> describe(std::span<const npupipe_task> tasks, Selections selections);
     /// Takes the tasks that were described last, but for those that are no part of a device's time.
     void add_described();
 
@@ -117,6 +126,7 @@ private:
         std::int64_t kernel_start_ns = INT64_MIN;  ///< of the latest
         std::int64_t graph_launch_ns = 0;          ///< likewise
         std::uint32_t graph_thread = 0;
+        std::optional<bool> was_inside;  ///< the latest kernel or, before any, the first task
         bool is_finished = false;
     };
 
@@ -124,6 +134,7 @@ private:
     void place(OrderedTask& task);
 
     core::Account& account_;
+    bool is_cut_by_time_ = false;
     std::vector<std::optional<Role>> by_type_id_;
     std::vector<TaskFacts> described_;
     Fifo<TaskFacts> held_;

@@ -1,6 +1,7 @@
 // Which step a device's marks say that it is in.
 #pragma once
 
+#include <algorithm>
 #include <deque>
 #include <optional>
 
@@ -19,9 +20,10 @@ public:
         if (changes_.size() > max_changes) changes_.pop_front();
     }
 
-    std::optional<std::uint64_t> at(std::int64_t time_ns) {
-        while (changes_.size() > 1 && changes_[1].time_ns <= time_ns) changes_.pop_front();
-        return changes_.front().step;
+    std::optional<std::uint64_t> at(std::int64_t time_ns) const {
+        if (changes_.size() == 1) return changes_.front().step;
+        const auto is_past = [&](const Change& change) { return change.time_ns <= time_ns; };
+        return std::prev(std::partition_point(changes_.begin() + 1, changes_.end(), is_past))->step;
     }
 
 private:

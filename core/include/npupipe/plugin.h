@@ -223,6 +223,9 @@ typedef struct npupipe_task {
     uint32_t block_count;
     uint32_t mix_block_count;
     uint32_t tensor_count;
+    /* After a filter, for a task with an operator: the end of the device's previous such task, which may have been left
+     * out. Otherwise 0. */
+    int64_t previous_end_ns;
 } npupipe_task;
 
 /* A stretch of time on a host thread, such as an API call. The spans of a thread come in order of end. */

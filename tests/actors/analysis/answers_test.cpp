@@ -110,7 +110,7 @@ protected:
 
     /// The causes of the gap from 20 µs to the last of these tasks, in µs.
     std::map<Cause, std::int64_t> causes(const std::vector<TaskFacts>& tasks) {
-        IdleCauses idle{calls};
+        IdleCauses idle{&calls};
         idle.add(task(Role::computing, 10, 20));
         const Gap* gap = nullptr;
         for (const TaskFacts& each : tasks) gap = idle.add(each);
@@ -146,7 +146,7 @@ TEST_F(Sweep, SplitsAGapByItsCauses) {
 }
 
 TEST_F(Sweep, AccountsForAllOfAGapWithMoreCopiesThanItHolds) {
-    IdleCauses idle{calls};
+    IdleCauses idle{&calls};
     ByCause total;
     const std::int64_t copies = 3 * IdleCauses::max_pending;
     idle.add(task(Role::computing, 5, 10));

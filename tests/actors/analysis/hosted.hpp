@@ -36,7 +36,8 @@ public:
 
     /// The first call ends the run.
     std::span<const npupipe_table> tables() {
-        if (!tables_) host_.write(*(tables_ = pool_.make<npupipe_table>()), true);
+        if (!tables_) tables_ = pool_.make<npupipe_table>();
+        while (host_.write_rest(*tables_)) continue;
         return tables_->records<npupipe_table>();
     }
 

@@ -134,13 +134,8 @@ TEST_F(Answers, BlameNeitherTheHostNorAStallForGraphsThatKeepTheDeviceBusy) {
     EXPECT_EQ(idle("stall") + idle("unknown"), 0);
 }
 
-TEST_F(Answers, DoNotExplainTheTimeOfTasksThatWereLostOrFilteredOut) {
+TEST_F(Answers, DoNotExplainTheTimeOfTasksThatWereLost) {
     Settings busy{{"tasks", 3000}, {"slowdown.percent", 1000}};
-    kept = keep_all(simulating(busy).add_transform("some", "filter", {"ops"}, {{"names", "RmsNorm"}}), "some").first;
-    EXPECT_EQ(idle("unknown"), sum(table("device_time"), "Idle(us)"));
-    EXPECT_EQ(where(table("findings"), "Kind", "filtered").size(), 1);
-    EXPECT_TRUE(table("fusion_candidates").empty());
-
     busy.insert(busy.end(), {{"faults.drop", 0.05}, {"faults.channels", "soc_log"}});
     analyse(simulating(busy));
     EXPECT_EQ(idle("stall"), 0);
