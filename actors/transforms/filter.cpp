@@ -165,16 +165,16 @@ private:
         }
     }
 
-    /// It leaves in `stays_` an answer for each record that reaches this filter.
+    /// It leaves in `is_kept_` an answer for each record that reaches this filter.
     void emit_whole(const core::BatchRef& whole, Selections earlier) {
         core::BatchRef batch = outlet_.pool().make<WholeBatch>();
         const std::span<Selection> selections = batch->arena().allocate<Selection>(whole->size());
-        stays_.clear();
+        is_kept_.clear();
         for (std::size_t i = 0; i < selections.size(); ++i) {
             const Selection own = whole->holds<npupipe_task>() ? selector_.select(whole->records<npupipe_task>()[i])
                                                                : selector_.select(whole->records<npupipe_span>()[i]);
             selections[i] = std::max(own, earlier[i]);
-            if (earlier[i] == Selection::kept) stays_.push_back(own == Selection::kept);
+            if (earlier[i] == Selection::kept) is_kept_.push_back(own == Selection::kept);
         }
         batch->keep(std::make_shared<core::BatchRef>(whole));
         batch->append(WholeBatch{whole.get(), Selections{selections}});
@@ -187,7 +187,7 @@ private:
         if (batch->holds<npupipe_task>()) link_rows(batch->records<npupipe_task>());
         std::size_t next = 0;
         outlet_.account().drop(core::reason::filtered,
-                               batch->keep_if<std::byte>([&](std::byte) { return stays_[next++]; }));
+                               batch->keep_if<std::byte>([&](std::byte) { return is_kept_[next++]; }));
         outlet_.emit(std::move(batch));
     }
 
@@ -232,7 +232,7 @@ private:
     std::size_t held_records_ = 0;
     core::Watermark received_ = core::start_of_time;
     KeptBatches kept_earlier_;
-    std::vector<bool> stays_;
+    std::vector<bool> is_kept_;
     core::BatchRef subjects_;                                                ///< of the next table
     std::map<std::pair<std::uint32_t, bool>, std::int64_t> latest_ends_ns_;  ///< by device, and whether it is an XPU
 };

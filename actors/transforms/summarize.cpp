@@ -10,7 +10,7 @@ const Option<Choices>& analyses_option() {
     static const std::string choices = [] {
         std::string text = "all|none";
         for (const AnalysisType& type : analysis_types()) {
-            if (!type.is_vendors) text.append("|").append(type.name);
+            text.append("|").append(type.name);
         }
         return text;
     }();

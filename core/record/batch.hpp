@@ -90,11 +90,11 @@ public:
 
     /// Removes the records that fail a test. Returns how many.
     template <class Record, class Predicate>
-    std::size_t keep_if(Predicate stays) {
+    std::size_t keep_if(Predicate is_kept) {
         std::size_t kept = 0;
         for (std::size_t i = 0; i < count_; ++i) {
             const std::byte* record = &bytes_[i * stride_];
-            if (stays(*reinterpret_cast<const Record*>(record)))
+            if (is_kept(*reinterpret_cast<const Record*>(record)))
                 std::memmove(&bytes_[kept++ * stride_], record, stride_);
         }
         return std::exchange(count_, kept) - kept;

@@ -43,7 +43,7 @@ private:
         std::optional<CoreRound::Paths> paths;
         StageFigures figures;
         std::array<CoreTime, 2> times;        ///< by npupipe_core_type: of the vector cores, and of the cube cores
-        std::array<std::int64_t, 2> cores{};  ///< likewise
+        std::array<std::int64_t, 2> cores{};  ///< how many of each of those kinds
         std::int64_t tasks = 0;
     };
     struct Leaf {

@@ -9,7 +9,7 @@ namespace {
 
 class OperatorsAnalysis final : public Analysis {
 public:
-    static constexpr std::size_t rows_in_piece = 4096;
+    static constexpr std::size_t rows_in_piece = 1024;
 
     explicit OperatorsAnalysis(AnalysisContext& context)
         : context_{context},

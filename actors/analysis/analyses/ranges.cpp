@@ -112,6 +112,7 @@ void Ranges::on_scopes(std::span<const npupipe_span> spans, Selections selection
 }
 
 void Ranges::add(Range range) {
+    log_.enlarge();  // a run without ranges need not pay for it
     if (waiting_.size() == max_waiting) report_first();
     waiting_.push_back(std::move(range));
 }
@@ -124,12 +125,17 @@ void Ranges::add(const TaskFacts& kernel) {
     log_.add({kernel.launch_ns, kernel.duration_ns(), 1, kernel.name, kernel.thread, kernel.is_kept()});
     if (!log_.is_full()) return;
 
-    // Those that begin among the kernels that are about to be folded.
-    const std::int64_t fold_ns = log_.fold_time();
+    // The ranges that end among the older half of the kernels are reported while those are still known one by one.
+    std::int64_t fold_ns = log_.launch_at_eighths(4);
     const auto last =
         std::find_if(waiting_.rbegin(), waiting_.rend(), [&](const Range& r) { return r.end_ns <= fold_ns; });
     for (auto count = waiting_.rend() - last; count > 0; --count) report_first();
-    log_.fold();
+    // The kernels of a range that reaches into the newer half stay single, unless that leaves too little to fold.
+    const std::int64_t least_ns = log_.launch_at_eighths(1);
+    for (const Range& range : waiting_) {
+        if (range.start_ns > least_ns) fold_ns = std::min(fold_ns, range.start_ns);
+    }
+    log_.fold(fold_ns);
 }
 
 void Ranges::flush() {

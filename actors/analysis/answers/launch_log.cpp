@@ -30,17 +30,19 @@ void LaunchLog::add(const Entry& kernel) {
 
 [[gnu::noinline]] void LaunchLog::sort() { sort_after(single_, std::exchange(sorted_, single_.size())); }
 
-std::int64_t LaunchLog::fold_time() {
+std::int64_t LaunchLog::launch_at_eighths(std::size_t eighths) {
     sort();
-    return single_[single_.size() / 2].launch_ns;
+    return single_[single_.size() / 8 * eighths].launch_ns;
 }
 
-[[gnu::noinline]] void LaunchLog::fold() {
+[[gnu::noinline]] void LaunchLog::fold(std::int64_t before_ns) {
     sort();
-    const std::size_t half = single_.size() / 2;
-    folded_until_ns_ = std::max(folded_until_ns_, single_[half - 1].launch_ns);
-    add_bulks({single_.data(), half});
-    single_.erase(single_.begin(), single_.begin() + static_cast<std::ptrdiff_t>(half));
+    const std::size_t earlier =
+        std::lower_bound(single_.begin(), single_.end(), Entry{before_ns}, by_launch) - single_.begin();
+    const std::size_t count = std::max(earlier, single_.size() / 8);
+    folded_until_ns_ = std::max(folded_until_ns_, single_[count - 1].launch_ns);
+    add_bulks({single_.data(), count});
+    single_.erase(single_.begin(), single_.begin() + static_cast<std::ptrdiff_t>(count));
     sorted_ = single_.size();
     if (bulks_.size() <= max_bulks) return;
     bulk_size_ = std::min<std::int64_t>(2 * bulk_size_, INT64_MAX / 2);

@@ -13,7 +13,9 @@ namespace npupipe::actors {
 
 class LaunchLog {
 public:
-    static constexpr std::size_t max_single = 1 << 16;
+    /// How many kernels are kept singly at first, and after `enlarge`.
+    static constexpr std::size_t usual_single = 1 << 16;
+    static constexpr std::size_t max_single = 1 << 19;
     static constexpr std::size_t max_bulks = 1 << 13;
 
     struct Entry {
@@ -27,11 +29,12 @@ public:
 
     void add(const Entry& kernel);
 
-    bool is_full() const { return single_.size() >= max_single; }
-    /// The launch before which `fold` would put kernels in bulks.
-    std::int64_t fold_time();
-    /// Makes room.
-    void fold();
+    void enlarge() { room_ = max_single; }
+    bool is_full() const { return single_.size() >= room_; }
+    /// The launch of the single kernel that so many eighths of them precede.
+    std::int64_t launch_at_eighths(std::size_t eighths);
+    /// Makes room: it puts the kernels from before a time in bulks, and at least an eighth of all.
+    void fold(std::int64_t before_ns);
 
     /// Whether no bulk has kernels on both sides of this time.
     bool is_exact_at(std::int64_t time_ns) const {
@@ -56,6 +59,7 @@ private:
     void add_bulks(std::span<const Entry> entries);
 
     std::vector<Entry> single_;
+    std::size_t room_ = usual_single;
     std::size_t sorted_ = 0;  ///< how many of them are in order
     std::vector<Entry> bulks_;
     std::int64_t bulk_size_ = 16;

@@ -124,7 +124,7 @@ private:
     struct Device {
         Overlap overlap;
         std::int64_t kernel_start_ns = INT64_MIN;  ///< of the latest
-        std::int64_t graph_launch_ns = 0;          ///< likewise
+        std::int64_t graph_launch_ns = 0;          ///< of the latest start of a graph, like the next
         std::uint32_t graph_thread = 0;
         std::optional<bool> was_inside;  ///< the latest kernel or, before any, the first task
         bool is_finished = false;

@@ -1,8 +1,11 @@
 // Puts what the merge found into a few sentences, each with what to try.
 #include <fmt/format.h>
 
+#include <set>
+
 #include "ranks/columns.hpp"
 #include "ranks/merged.hpp"
+#include "support/characters.hpp"
 #include "support/layout.hpp"
 
 namespace npupipe::actors::ranks {
@@ -54,7 +57,8 @@ Finding slow_rank(const Rank& rank, const Explanation* largest) {
                             spell_count(rank.arrivals, "sampled collective"));
     }
     if (largest != nullptr) {
-        text += fmt::format(" The largest part is {}{}, with {} more than on the others.",
+        text += fmt::format(" {} largest part is {}{}, with {} more than on the others.",
+                            rank.filter.empty() ? "The" : "Of what the filter kept, the",
                             computes ? "" : "the gaps before ", spell_name(core::view(largest->name)),
                             spell_ns(largest->ns - largest->typical_ns));
     }
@@ -100,6 +104,47 @@ std::vector<std::int64_t> numbers_of(const Cluster& cluster, Predicate holds) {
     return numbers;
 }
 
+/// For a job in which no single rank or link stands out. It is healthy only if all its ranks were compared, and are
+/// alike.
+std::optional<Finding> verdict_on_all(const Cluster& cluster) {
+    constexpr double notable_difference = 0.05;
+    std::vector<double> excesses;
+    std::set<std::size_t> jobs;
+    for (const Rank& rank : cluster.ranks) {
+        if (!rank.excess) continue;
+        jobs.insert(rank.job);
+        if (!rank.is_idle) excesses.push_back(*rank.excess);
+    }
+    if (excesses.empty()) return std::nullopt;
+    std::sort(excesses.begin(), excesses.end());
+    const std::size_t tenth = excesses.size() / 10;
+    const double least = excesses[tenth];
+    const double most = excesses[excesses.size() - 1 - tenth];
+    if (most - least >= notable_difference) {
+        const auto is_busier = [&](const Rank& rank) {
+            return rank.excess && !rank.is_idle && *rank.excess > (least + most) / 2;
+        };
+        return Finding{
+            "uneven",
+            fmt::format(
+                "No single rank stands out, but the ranks are not alike. These spend more time computing or idle: {}.",
+                spell_numbers(numbers_of(cluster, is_busier))),
+            "Compare Computing(us) and Free(us) in ranks.csv. Stages of a pipeline differ by design."};
+    }
+    const std::size_t judged = numbers_of(cluster, [](const Rank& rank) { return rank.excess.has_value(); }).size();
+    if (judged < cluster.ranks.size() || !cluster.missing.empty() || jobs.size() > 1) {
+        return Finding{
+            "inconclusive",
+            fmt::format(
+                "None of {} is slower than those that it was compared with, but not all ranks could be compared.",
+                spell_count(judged, "rank")),
+            "Profile every rank, over steps in which they all communicate."};
+    }
+    const bool knows_links = !numbers_of(cluster, [](const Rank& rank) { return !rank.transfers.empty(); }).empty();
+    return Finding{"healthy", fmt::format("None of {} holds the others up.", spell_count(judged, "rank")),
+                   knows_links ? "" : "Links were not judged. That needs level 1, and transfers of 64 KiB."};
+}
+
 void add_remarks(const Cluster& cluster, std::vector<Finding>& findings) {
     const auto remark = [&](std::string_view kind, const std::vector<std::int64_t>& numbers, std::string_view what,
                             std::string_view advice) {
@@ -107,11 +152,14 @@ void add_remarks(const Cluster& cluster, std::vector<Finding>& findings) {
         findings.push_back(
             {kind, fmt::format("{} rank{} {}.", what, numbers.size() > 1 ? "s" : "", spell_numbers(numbers)), advice});
     };
-    const std::size_t judged = numbers_of(cluster, [](const Rank& rank) { return rank.excess.has_value(); }).size();
-    if (findings.empty() && judged > 0) {
-        const bool knows_links = !numbers_of(cluster, [](const Rank& rank) { return !rank.transfers.empty(); }).empty();
-        findings.push_back({"healthy", fmt::format("None of {} holds the others up.", spell_count(judged, "rank")),
-                            knows_links ? "" : "Links were not judged. That needs level 1, and transfers of 64 KiB."});
+    if (findings.empty()) {
+        if (std::optional<Finding> verdict = verdict_on_all(cluster)) findings.push_back(*std::move(verdict));
+    }
+    const auto filtered =
+        std::find_if(cluster.ranks.begin(), cluster.ranks.end(), [](const Rank& rank) { return !rank.filter.empty(); });
+    if (filtered != cluster.ranks.end()) {
+        findings.push_back({"filtered", fmt::format("A filter kept {}.", text::make_printable(filtered->filter)),
+                            "The verdicts on ranks and links still rest on their whole profiles."});
     }
     remark("missing", cluster.missing, "There is no summary of", "A rank that is missing may be the slow one.");
     remark("idle", numbers_of(cluster, [](const Rank& rank) { return rank.is_idle; }),

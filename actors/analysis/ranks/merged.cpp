@@ -28,20 +28,9 @@ public:
         auto missing = cluster_.missing.begin();
         const auto add_missing_below = [&](std::int64_t number) {
             for (; missing != cluster_.missing.end() && *missing < number; ++missing) {
-                add(table, {cell::integer(*missing),
-                            {},
-                            {},
-                            word("missing"),
-                            word(""),
-                            word(""),
-                            {},
-                            {},
-                            {},
-                            {},
-                            {},
-                            {},
-                            {},
-                            {}});
+                std::vector<npupipe_cell> row{cell::integer(*missing), {}, {}, word("missing"), word(""), word("")};
+                row.resize(ranks_table.columns.size());
+                add(table, row);
             }
         };
         for (const Rank& rank : cluster_.ranks) {
@@ -92,8 +81,9 @@ public:
             for (const Step& step : rank.steps) {
                 const double own = own_ns(step);
                 add(table,
-                    {cell::integer(rank.number), cell::integer(step.number), cell::instant(step.start_ns),
-                     cell::duration(step.time_ns), cell::duration(step.computing_ns), cell::duration(step.free_ns),
+                    {cell::integer(rank.number), cell::integer(step.number),
+                     step.start_ns == 0 ? npupipe_cell{} : cell::instant(step.start_ns), cell::duration(step.time_ns),
+                     cell::duration(step.computing_ns), cell::duration(step.free_ns),
                      rank.is_idle ? npupipe_cell{} : duration(own - peers.at(step.number).median_without(own))});
             }
         }
@@ -136,22 +126,23 @@ public:
 private:
     npupipe_cell word(std::string_view text) { return cell::text(names_.intern(text)); }
 
-    void add(core::TableBuilder& table, std::initializer_list<npupipe_cell> cells) {
+    void add(core::TableBuilder& table, std::initializer_list<npupipe_cell> cells) { add(table, std::span{cells}); }
+    void add(core::TableBuilder& table, std::span<const npupipe_cell> cells) {
         table.add_row(cells);
         if (table.row_count() == rows_in_piece) send_(table);
     }
 
     void add_rank(core::TableBuilder& table, const Rank& rank) {
         constexpr std::array<std::string_view, 5> causes{"", "compute", "host", "idle", "link"};
+        const auto known = [&](std::int64_t ns) { return rank.has_times ? cell::duration(ns) : npupipe_cell{}; };
         const double last = 100 * static_cast<double>(rank.last_arrivals) / static_cast<double>(rank.arrivals);
         add(table, {cell::integer(rank.number), table.own(rank.host), cell::integer(rank.device),
                     word(!rank.is_complete ? "incomplete"
                          : rank.is_idle    ? "idle"
                                            : "ok"),
                     word(rank.cause == Cause::none ? "" : "slow"), word(causes[static_cast<std::size_t>(rank.cause)]),
-                    cell::duration(rank.whole.computing_ns), cell::duration(rank.whole.communication_ns),
-                    cell::duration(rank.overlapped_ns), cell::duration(rank.whole.free_ns),
-                    rank.excess ? cell::real(100 * *rank.excess) : npupipe_cell{},
+                    known(rank.whole.computing_ns), known(rank.whole.communication_ns), known(rank.overlapped_ns),
+                    known(rank.whole.free_ns), rank.excess ? cell::real(100 * *rank.excess) : npupipe_cell{},
                     rank.arrivals > 0 ? cell::real(last) : npupipe_cell{},
                     rank.clock ? cell::duration(rank.clock->offset_ns) : npupipe_cell{},
                     rank.clock ? cell::duration(rank.clock->error_ns) : npupipe_cell{}});

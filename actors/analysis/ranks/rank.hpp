@@ -44,7 +44,7 @@ struct Transfers {
 
 struct Step {
     std::int64_t number;
-    std::int64_t start_ns;
+    std::int64_t start_ns;  ///< 0 if unknown
     std::int64_t time_ns;
     std::int64_t computing_ns;
     std::int64_t free_ns;
@@ -87,12 +87,14 @@ struct Rank {
     std::int64_t capture_start_ns = 0;
     std::optional<std::int64_t> stated_number;
     bool is_complete = true;
+    std::string filter;  ///< what it kept; empty without one
     std::int64_t kernels = 0;
+    bool has_times = true;  ///< false if its profile has only the durations of kernels
     Times whole;
     std::int64_t overlapped_ns = 0;
     Times shared;  ///< between its first collective and its last
     std::int64_t shared_collectives = 0;
-    std::int64_t shared_late_ns = 0;
+    std::optional<std::int64_t> shared_late_ns;  ///< unknown without launch times
     std::vector<Membership> groups;
     std::vector<Transfers> transfers;
     std::vector<Step> steps;
@@ -107,6 +109,7 @@ struct Rank {
     std::int64_t last_arrivals = 0;
     bool is_idle = false;
     std::optional<double> excess;  ///< of its own time over its peers', as a share of the shared window
+    std::size_t job = 0;           ///< equal for the ranks that it was compared with
     Cause cause = Cause::none;
 };
 

@@ -20,11 +20,13 @@ public:
     Reader(const Members& top, core::Names& names) : top_{top}, names_{names} {}
 
     std::vector<Rank> read(const std::filesystem::path& file) {
+        require_analyses();
         const Members capture{top_["capture"]};
         Rank common{.summary = file.string(),
                     .host = std::string{capture.has("host") ? capture.text("host") : ""},
                     .capture_start_ns = capture.integer("start_ns"),
-                    .is_complete = Members{top_["lost"]}.all().empty()};
+                    .is_complete = Members{top_["lost"]}.all().empty(),
+                    .filter = std::string{capture.has("filter") ? capture.text("filter") : ""}};
         for (const boost::json::value& id : capture.array("devices")) {
             if (!id.is_int64()) throw std::runtime_error("'devices' is not valid");
             common.device = id.get_int64();
@@ -34,7 +36,9 @@ public:
         read_communication();
 
         // A process may open devices that it never uses.
-        const auto is_unused = [](const auto& entry) { return entry.second.whole.window_ns == 0; };
+        const auto is_unused = [](const auto& entry) {
+            return entry.second.whole.window_ns == 0 && entry.second.has_times;
+        };
         if (!std::all_of(ranks_.begin(), ranks_.end(), is_unused)) std::erase_if(ranks_, is_unused);
         if (ranks_.empty()) ranks_.emplace(0, common);
         std::vector<Rank> ranks;
@@ -45,6 +49,16 @@ public:
     }
 
 private:
+    /// A table that was never made must not be taken for a rank that did nothing.
+    void require_analyses() const {
+        if (!top_.has("not_analysed")) return;
+        for (const boost::json::value& table : top_.array("not_analysed")) {
+            if (!table.is_string() || table == "findings" || table == "clock_offsets") continue;
+            throw std::runtime_error("it lacks the table '" + std::string{table.get_string()} +
+                                     "', which the merge needs. Export the profile with all analyses");
+        }
+    }
+
     template <class Add>
     void for_rows(std::string_view table, const Add& add) {
         for (const boost::json::value& value : top_.array(table)) {
@@ -65,6 +79,8 @@ private:
 
     void read_times() {
         for_rows("device_time", [](const Members& row, Rank& rank) {
+            rank.has_times = row.has("window_ns");
+            if (!rank.has_times) return;
             rank.whole = {duration(row, "window_ns"), duration(row, "computing_ns"), duration(row, "communication_ns"),
                           duration(row, "idle_ns")};
             rank.overlapped_ns = duration(row, "overlapped_ns");
@@ -73,11 +89,11 @@ private:
             rank.shared = {duration(row, "time_ns"), duration(row, "computing_ns"), duration(row, "communication_ns"),
                            duration(row, "free_ns")};
             rank.shared_collectives = row.integer("collectives");
-            rank.shared_late_ns = duration(row, "late_launches_ns");
+            if (row.has("late_launches_ns")) rank.shared_late_ns = duration(row, "late_launches_ns");
         });
         for_rows("steps", [](const Members& row, Rank& rank) {
-            rank.steps.push_back({row.integer("step", INT64_MAX), row.integer("start_ns"), duration(row, "time_ns"),
-                                  duration(row, "computing_ns"), duration(row, "idle_ns")});
+            rank.steps.push_back({row.integer("step", INT64_MAX), row.has("start_ns") ? row.integer("start_ns") : 0,
+                                  duration(row, "time_ns"), duration(row, "computing_ns"), duration(row, "idle_ns")});
         });
         // Both are sorted by falling time.
         for_rows("operators", [this](const Members& row, Rank& rank) {

@@ -66,17 +66,20 @@ void judge(const std::vector<Rank*>& job, const std::vector<Rank*>& peers) {
     const Part own{peers, [](const Rank& rank) { return rank.shared.computing_ns + rank.shared.free_ns; }};
     const Part waiting{peers, [](const Rank& rank) { return rank.shared.communication_ns; }};
     const Part computing{peers, [](const Rank& rank) { return rank.shared.computing_ns; }};
-    const Part late{peers, [](const Rank& rank) { return rank.shared_late_ns; }};
+    const Part late{peers, [](const Rank& rank) { return rank.shared_late_ns.value_or(0); }};
+    const bool knows_launches =
+        std::all_of(job.begin(), job.end(), [](const Rank* rank) { return rank->shared_late_ns.has_value(); });
     for (Rank* rank : job) {
         const double excess = own.excess(*rank);
         rank->excess = excess;
+        rank->job = static_cast<std::size_t>(job.front()->number);
         if (excess < std::max(least_excess, least_spreads * own.spread()) || waiting.excess(*rank) > -excess / 2)
             continue;
         const double by_computing = computing.excess(*rank);
-        const double by_host = late.excess(*rank);
+        const double by_host = knows_launches ? late.excess(*rank) : 0;
         const double otherwise = excess - by_computing - by_host;
         rank->cause = by_computing >= std::max(by_host, otherwise) ? Cause::compute
-                      : by_host >= otherwise                       ? Cause::host
+                      : knows_launches && by_host >= otherwise     ? Cause::host
                                                                    : Cause::idle;
     }
 }
@@ -87,13 +90,14 @@ public:
     NamedTimes(const std::vector<Rank*>& peers, std::vector<NamedTime> Rank::*list, std::string_view kind)
         : list_{list}, kind_{kind} {
         for (const Rank* rank : peers) {
-            if (rank->cause != Cause::none) continue;
+            if (rank->cause != Cause::none || rank->operators.empty()) continue;
             ++peers_;
             for (const NamedTime& each : rank->*list) by_name_[each.name].push_back(each.ns / scale(*rank));
         }
     }
 
     void explain(const Rank& rank, std::vector<Explanation>& all) {
+        if (peers_ == 0) return;
         std::vector<Explanation> found;
         for (const NamedTime& each : rank.*list_) {
             const double typical_ns = typical(each.name) * scale(rank);
@@ -137,7 +141,7 @@ void mark_idle(std::vector<Rank>& ranks) {
     const double busy_ns = of_busy_rank([](const Rank& rank) { return rank.whole.computing_ns; });
     const double kernels = of_busy_rank([](const Rank& rank) { return rank.kernels; });
     for (Rank& rank : ranks) {
-        rank.is_idle = static_cast<double>(rank.whole.computing_ns) <= idle_share * busy_ns &&
+        rank.is_idle = rank.has_times && static_cast<double>(rank.whole.computing_ns) <= idle_share * busy_ns &&
                        static_cast<double>(rank.kernels) <= kernels / 2;
     }
 }

@@ -18,10 +18,14 @@ public:
         : Hosted{chosen_analyses([&](std::string_view name) { return name == analysis; }), flags} {}
 
     template <class Record>
-    void add(const Record& record) {
+    void add_all(const std::vector<Record>& records) {
         const core::BatchRef batch = pool_.make<Record>();
-        batch->append(record);
+        for (const Record& record : records) batch->append(record);
         host_.add(batch);
+    }
+    template <class Record>
+    void add(const Record& record) {
+        add_all(std::vector{record});
     }
 
     /// A computing kernel. Times are in µs.

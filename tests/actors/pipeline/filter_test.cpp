@@ -6,7 +6,7 @@
 #include <sstream>
 
 #include "training_run.hpp"
-#include "wire/extra_records.hpp"
+#include "wire/device_table_records.hpp"
 
 namespace npupipe::test {
 namespace {
