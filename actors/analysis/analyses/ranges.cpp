@@ -123,6 +123,9 @@ void Ranges::add(const TaskFacts& kernel) {
         context_.account.note(core::reason::range_early, 1, {kernel.device, kernel.start_ns});
     }
     log_.add({kernel.launch_ns, kernel.duration_ns(), 1, kernel.name, kernel.thread, kernel.is_kept()});
+    if (kernel.call_ns != 0 && kernel.call_thread != kernel.thread) {
+        log_.add({kernel.call_ns, kernel.duration_ns(), 1, kernel.name, kernel.call_thread, kernel.is_kept(), true});
+    }
     if (!log_.is_full()) return;
 
     // The ranges that end among the older half of the kernels are reported while those are still known one by one.

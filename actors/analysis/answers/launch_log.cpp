@@ -51,12 +51,12 @@ std::int64_t LaunchLog::launch_at_eighths(std::size_t eighths) {
 
 void LaunchLog::add_bulks(std::span<const Entry> entries) {
     const std::size_t earlier = bulks_.size();
-    boost::unordered_flat_map<std::uint32_t, std::size_t> open;  // each thread's
+    boost::unordered_flat_map<std::pair<std::uint32_t, bool>, std::size_t> open;  // each thread's
     for (const Entry& entry : entries) {
-        const auto [place, is_first] = open.try_emplace(entry.thread);
+        const auto [place, is_first] = open.try_emplace({entry.thread, entry.is_call});
         if (is_first || bulks_[place->second].count >= bulk_size_) {
             place->second = bulks_.size();
-            bulks_.push_back({entry.launch_ns, 0, 0, nullptr, entry.thread, false});
+            bulks_.push_back({entry.launch_ns, 0, 0, nullptr, entry.thread, false, entry.is_call});
         }
         Entry& bulk = bulks_[place->second];
         bulk.count += entry.count;

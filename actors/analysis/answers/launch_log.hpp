@@ -24,7 +24,8 @@ public:
         std::int64_t count;
         core::Name name;  ///< null for a bulk
         std::uint32_t thread;
-        bool is_kept = true;  ///< by a filter; of a bulk, any of its kernels
+        bool is_kept = true;   ///< by a filter; of a bulk, any of its kernels
+        bool is_call = false;  ///< the thread queued the kernel, and another entry has its launch
     };
 
     void add(const Entry& kernel);
@@ -41,14 +42,14 @@ public:
         return bulks_.empty() || time_ns <= bulks_.front().launch_ns || time_ns > folded_until_ns_;
     }
 
-    /// Visits what a thread launched in a stretch of time or, if it launches no kernels, what any thread did.
+    /// Visits what a thread launched or queued in a stretch of time or, if it launches no kernels, what any thread did.
     template <class Visit>
     void for_each(std::uint32_t thread, std::int64_t start_ns, std::int64_t end_ns, Visit visit) {
         sort();
         const bool is_any = !threads_.contains(thread);
         for (const std::vector<Entry>* entries : {&bulks_, &single_}) {
             for (const Entry& entry : between(*entries, start_ns, end_ns)) {
-                if (is_any || entry.thread == thread) visit(entry);
+                if (is_any ? !entry.is_call : entry.thread == thread) visit(entry);
             }
         }
     }

@@ -58,6 +58,8 @@ Role TaskOrder::role_of(const npupipe_task& task, Activity activity) {
         if (task.communication != nullptr) facts.communication = communication_of(task);
         if (task.framework == nullptr) continue;
         facts.has_framework = true;
+        facts.call_thread = task.framework->call_thread;
+        facts.call_ns = task.framework->call_ns;
         facts.step = task.framework->step;
         facts.step_start_ns = task.framework->step_start_ns;
         facts.step_end_ns = task.framework->step_end_ns;
@@ -100,9 +102,13 @@ void TaskOrder::place(OrderedTask& task) {
     if (task.is_replayed) {
         task.launch_ns = device.graph_launch_ns;
         task.thread = device.graph_thread;
+        task.call_ns = device.graph_call_ns;
+        task.call_thread = device.graph_call_thread;
     } else if (task.role == Role::graph_start) {
         device.graph_launch_ns = task.launch_ns;
         device.graph_thread = task.thread;
+        device.graph_call_ns = task.call_ns;
+        device.graph_call_thread = task.call_thread;
     }
     if (!task.is_in_window) return;
     if (!device.was_inside) device.was_inside = task.is_inside();

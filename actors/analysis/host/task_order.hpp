@@ -49,6 +49,8 @@ struct TaskFacts {
     Selection selection = Selection::kept;
 
     bool has_framework = false;
+    std::uint32_t call_thread = 0;  ///< see npupipe_framework
+    std::int64_t call_ns = 0;
     std::int64_t step_start_ns = 0;
     std::int64_t step_end_ns = 0;
 
@@ -124,8 +126,10 @@ private:
     struct Device {
         Overlap overlap;
         std::int64_t kernel_start_ns = INT64_MIN;  ///< of the latest
-        std::int64_t graph_launch_ns = 0;          ///< of the latest start of a graph, like the next
+        std::int64_t graph_launch_ns = 0;          ///< of the latest start of a graph, like the next three
         std::uint32_t graph_thread = 0;
+        std::int64_t graph_call_ns = 0;
+        std::uint32_t graph_call_thread = 0;
         std::optional<bool> was_inside;  ///< the latest kernel or, before any, the first task
         bool is_finished = false;
     };

@@ -104,6 +104,10 @@ std::vector<std::int64_t> numbers_of(const Cluster& cluster, Predicate holds) {
     return numbers;
 }
 
+bool has_any(const Cluster& cluster, bool Rank::*property) {
+    return std::any_of(cluster.ranks.begin(), cluster.ranks.end(), std::mem_fn(property));
+}
+
 /// For a job in which no single rank or link stands out. It is healthy only if all its ranks were compared, and are
 /// alike.
 std::optional<Finding> verdict_on_all(const Cluster& cluster) {
@@ -141,8 +145,13 @@ std::optional<Finding> verdict_on_all(const Cluster& cluster) {
             "Profile every rank, over steps in which they all communicate."};
     }
     const bool knows_links = !numbers_of(cluster, [](const Rank& rank) { return !rank.transfers.empty(); }).empty();
+    const char* const about_links = has_any(cluster, &Rank::is_imported)
+                                        ? "Links were not judged. That needs the raw captures of an NPU job."
+                                    : has_any(cluster, &Rank::needs_level_1)
+                                        ? "Links were not judged. That needs level 1, and transfers of 64 KiB."
+                                        : "Links were not judged, because no transfer between ranks had 64 KiB.";
     return Finding{"healthy", fmt::format("None of {} holds the others up.", spell_count(judged, "rank")),
-                   knows_links ? "" : "Links were not judged. That needs level 1, and transfers of 64 KiB."};
+                   knows_links ? "" : about_links};
 }
 
 void add_remarks(const Cluster& cluster, std::vector<Finding>& findings) {
@@ -161,6 +170,7 @@ void add_remarks(const Cluster& cluster, std::vector<Finding>& findings) {
         findings.push_back({"filtered", fmt::format("A filter kept {}.", text::make_printable(filtered->filter)),
                             "The verdicts on ranks and links still rest on their whole profiles."});
     }
+    const bool needs_level_1 = has_any(cluster, &Rank::needs_level_1);
     remark("missing", cluster.missing, "There is no summary of", "A rank that is missing may be the slow one.");
     remark("idle", numbers_of(cluster, [](const Rank& rank) { return rank.is_idle; }),
            "Next to nothing was computed by", "They are no yardstick for the others.");
@@ -169,10 +179,16 @@ void add_remarks(const Cluster& cluster, std::vector<Finding>& findings) {
            "Profile more steps, on at least two ranks of one job.");
     remark("numbered", numbers_of(cluster, [](const Rank& rank) { return rank.number_source == "order"; }),
            "No capture gives the number of",
-           "They are numbered by host and device. Profile with torch_npu, or at level 1.");
+           has_any(cluster, &Rank::is_imported)
+               ? "They are numbered by host and device. Keep each rank's profiler_info file beside its profile."
+           : needs_level_1 ? "They are numbered by host and device. Profile with torch_npu, or at level 1."
+                           : "They are numbered by host and device. Profile with torch_npu, or over a collective that "
+                             "all ranks share.");
     remark("not_aligned", numbers_of(cluster, [](const Rank& rank) { return rank.excess && !rank.clock; }),
            "No other rank's collectives line up with those of",
-           "Their clocks and arrivals are unknown. Start the profiler at the same step on every rank, at level 1.");
+           needs_level_1
+               ? "Their clocks and arrivals are unknown. Start the profiler at the same step on every rank, at level 1."
+               : "Their clocks and arrivals are unknown. Start the profiler at the same step on every rank.");
 
     std::int64_t least_ns = 0;
     std::int64_t most_ns = 0;

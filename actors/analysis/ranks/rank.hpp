@@ -87,6 +87,8 @@ struct Rank {
     std::int64_t capture_start_ns = 0;
     std::optional<std::int64_t> stated_number;
     bool is_complete = true;
+    bool needs_level_1 = false;  ///< it is an NPU's, and was profiled at level 0
+    bool is_imported = false;
     std::string filter;  ///< what it kept; empty without one
     std::int64_t kernels = 0;
     bool has_times = true;  ///< false if its profile has only the durations of kernels

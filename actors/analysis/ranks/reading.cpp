@@ -26,6 +26,8 @@ public:
                     .host = std::string{capture.has("host") ? capture.text("host") : ""},
                     .capture_start_ns = capture.integer("start_ns"),
                     .is_complete = Members{top_["lost"]}.all().empty(),
+                    .needs_level_1 = capture.integer("level") == 0 && !capture.has("gpu"),
+                    .is_imported = capture.has("form"),
                     .filter = std::string{capture.has("filter") ? capture.text("filter") : ""}};
         for (const boost::json::value& id : capture.array("devices")) {
             if (!id.is_int64()) throw std::runtime_error("'devices' is not valid");

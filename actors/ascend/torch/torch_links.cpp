@@ -105,6 +105,8 @@ void TorchLinks::link(const TickTask& ticks, npupipe_framework& framework, core:
     const TorchOperators::Caller caller =
         operators_.add(origin.moment, {{0, device_ns, task.type == ai_core_ ? device_ns : 0}, task.device, is_kernel});
     framework.op_name = caller.name;
+    framework.call_thread = origin.moment.thread;
+    framework.call_ns = origin.moment.time_ns;
     if (!caller.input_shapes.empty()) framework.input_shapes = arena.text(caller.input_shapes);
     if (!caller.call_stack.empty()) framework.call_stack = arena.text(caller.call_stack);
 }

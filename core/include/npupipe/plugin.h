@@ -169,6 +169,9 @@ typedef struct npupipe_framework {
     int64_t step_start_ns; /* on the host. In a capture without steps, the start of its first operator */
     int64_t step_end_ns;
     uint32_t step; /* or NPUPIPE_NONE */
+    /* The thread that asked for the task, and when. With a task queue, another thread launches it later. */
+    uint32_t call_thread;
+    int64_t call_ns; /* 0 if unknown */
 } npupipe_framework;
 
 enum npupipe_task_flag {

@@ -74,6 +74,18 @@ TEST(ACollective, CountsOnceAlthoughItsKernelIsListedToo) {
     EXPECT_THAT(run.integers("operators", "count"), ElementsAre(1));
 }
 
+TEST(Ranges, GetTheKernelsThatTheirThreadQueuedAlthoughAnotherLaunchedThemLater) {
+    Hosted run{"ranges"};
+    for (const std::int64_t us : {100, 200}) {
+        run.add(TxMessage{.at = {1000 * us}, .end_ns = 1000 * (us + 99), .thread = 7, .event_type = 1});
+        const npupipe_framework caller{.step = NPUPIPE_NONE, .call_thread = 7, .call_ns = 1000 * (us + 50)};
+        npupipe_task task = run.kernel("Add", us + 160, us + 160 + us / 100, us + 150);
+        task.framework = &caller;
+        run.add(task);
+    }
+    EXPECT_THAT(run.integers("ranges", "device_time_ns"), ElementsAre(1000, 2000));
+}
+
 TEST(Ranges, CountTheirKernelsExactlyInARunThatIsTooLongToKeep) {
     Hosted run{"ranges"};
     constexpr std::int64_t kernels = 1001;  // so that no range ends where the log is cut
