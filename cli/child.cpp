@@ -17,12 +17,14 @@ constexpr std::array forwarded{SIGHUP, SIGINT, SIGQUIT, SIGTERM, SIGUSR1, SIGUSR
 
 std::atomic<pid_t> running = 0;
 std::atomic<int> early_signal = 0;
+std::atomic<bool> has_forwarded = false;
 
 void forward(int number, siginfo_t* origin, void* /*context*/) {
     const int saved = errno;
     const pid_t id = running;
     // A terminal sends its keys' signals to the whole group, and a second Ctrl-C often means "do not clean up".
     const bool has_it = origin->si_code == SI_KERNEL && number != SIGHUP;
+    has_forwarded = true;
     if (id == 0) early_signal = number;
     if (id > 0 && !has_it) ::kill(id, number);
     errno = saved;
@@ -73,6 +75,8 @@ bool Child::reap(bool waits) {
     }
     return status_.has_value();
 }
+
+bool Child::was_signalled() { return has_forwarded; }
 
 int Child::wait() {
     while (!reap(true)) continue;

@@ -27,6 +27,9 @@ public:
     /// Returns its exit status, or 128 and the number of the signal that ended it.
     int wait();
 
+    /// Whether the user has sent npupipe a signal while the command ran.
+    static bool was_signalled();
+
 private:
     bool reap(bool waits);
 

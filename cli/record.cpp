@@ -3,6 +3,7 @@
 #include <npupipe/npupipe.hpp>
 
 #include <algorithm>
+#include <csignal>
 #include <cstdlib>
 
 #include "child.hpp"
@@ -50,6 +51,9 @@ Status record(const Config& config, const std::vector<std::string>& command, con
         // The command runs on if the pipeline ends first, as it does after a `duration` or a failure.
         for (Watch watch; !child.has_ended() && !watch.has_ended(pipeline);) continue;
         failure = child.wait();
+        // A signal is the usual way to end a service, whatever status that gives.
+        const bool was_stopped = Child::was_signalled() || failure == 128 + SIGINT || failure == 128 + SIGTERM;
+        if (failure != 0 && !was_stopped) pipeline.keep_earlier_results();
         return drain(pipeline);
     };
     try {

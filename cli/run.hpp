@@ -66,7 +66,7 @@ Report drain(Pipeline& pipeline);
 /// Shows progress, drains on a signal, writes the account, and prints the warnings and errors.
 /// Throws if the pipeline cannot start.
 Status run(const Config& config, const RunFlags& flags);
-/// Likewise, but it leaves signals and waiting to the caller.
+/// As above, but it leaves signals and waiting to the caller.
 Status run(Config config, const RunFlags& flags, const Supervisor& supervise);
 
 }  // namespace npupipe::cli

@@ -9,6 +9,7 @@ namespace {
 ExportResult export_one(const api::PlannedExport& planned, const RunOptions& run, const api::ProfileSearch& search) {
     core::Outputs outputs{{.force = run.force, .files_read = planned.profile.files_at_risk()}, run.stats_files};
     outputs.manifest.inputs = {planned.profile.input};
+    outputs.manifest.identity = planned.profile.identity();
     outputs.add_account(planned.output, api::account_name);
     Report report = api::run_to_end(planned.config, outputs, run.threads, run.callbacks);
     search.show(report);

@@ -118,7 +118,12 @@ public:
                                 options_.output.string());
             result.report.errors.push_back(message);
         }
-        for (Part& part : parts_) result.profiles.push_back(std::move(part.result));
+        for (Part& part : parts_) {
+            // Its files never got their names.
+            if (part.waits && part.result.succeeded())
+                part.result.state = is_stopped ? State::interrupted : State::failed;
+            result.profiles.push_back(std::move(part.result));
+        }
         return result;
     }
 
@@ -164,6 +169,7 @@ private:
         if (!part.outputs) return;
         Report report;
         try {
+            part.outputs->manifest.identity = plans_[index].profile.identity();
             report = run_to_end(plans_[index].config, *part.outputs, threads,
                                 {[&](double share) { shares_[index] = share; }, [&] { return is_stopping_.load(); }});
             search_.show(report);
@@ -235,30 +241,24 @@ private:
     Report publish(std::size_t failures) {
         const std::vector<std::string>& analyses = options_.analyses;
         const bool has_all_analyses = analyses.empty() || std::count(analyses.begin(), analyses.end(), "all") > 0;
-        Report late;
         std::set<fs::path> summaries;
+        std::set<fs::path> unpublished;
         for (std::size_t i = 0; i < parts_.size(); ++i) {
-            ProfileResult& result = parts_[i].result;
-            if (result.succeeded() && parts_[i].outputs) {
-                Report report = result.report;
-                parts_[i].outputs->conclude(report);
-                late.errors.insert(late.errors.end(), report.errors.begin(), report.errors.end());
-                late.warnings.insert(late.warnings.end(), report.warnings.begin() + std::ssize(result.report.warnings),
-                                     report.warnings.end());
-                result = result_of(plans_[i], report);
-            }
-            if (!result.succeeded()) {
-                folders_.erase(result.output.filename());
-            } else if (plans_[i].profile.has_tasks() && has_all_analyses) {
-                summaries.insert(fs::canonical(result.output) / summary::file_name);
-            }
+            const ProfileResult& result = parts_[i].result;
+            if (!result.succeeded()) folders_.erase(result.output.filename());
+            if (!result.succeeded() || !plans_[i].profile.has_tasks() || !has_all_analyses) continue;
+            const fs::path summary = fs::canonical(result.output) / summary::file_name;
+            summaries.insert(summary);
+            if (parts_[i].waits) unpublished.insert(summary);
         }
-        merger_.own(folders_, failures > 0 || !late.errors.empty());
-        Report report = summaries.empty() ? Report{} : merger_.run(summaries);
+        merger_.own(folders_, failures > 0);
+        Report report = summaries.empty() ? Report{} : merger_.run(summaries, unpublished);
         if (failures > 0) report.lost[std::string{core::reason::profile_failed.name}] = failures;
-        merger_.conclude(report);
-        report.warnings.insert(report.warnings.end(), late.warnings.begin(), late.warnings.end());
-        report.errors.insert(report.errors.end(), late.errors.begin(), late.errors.end());
+        merger_.conclude(report, [this](core::Outputs::Prepared& prepared) {
+            for (Part& part : parts_) {
+                if (std::exchange(part.waits, false)) part.outputs->prepare(part.result.report, prepared);
+            }
+        });
         if (report.lost.contains("summary_unreadable")) report.errors.emplace_back("not every summary could be merged");
         return report;
     }

@@ -29,43 +29,57 @@ std::set<fs::path> find_summaries(const std::vector<fs::path>& inputs, std::vect
     return found;
 }
 
-/// Copies the exports into subfolders of the output. Returns the summaries there.
-std::set<fs::path> collect(const std::set<fs::path>& summaries, const MergeOptions& options, api::Merger& merger,
-                           std::vector<std::string>& warnings) {
-    const std::set<std::string> names{std::string{summary::file_name}, api::account_name};
-    std::map<fs::path, core::Manifest> manifests;
-    core::Manifest::Folders folders;
-    for (const fs::path& summary : summaries) {
-        const fs::path from = summary.parent_path();
-        const core::Manifest& manifest = manifests[from] = core::manifest_in(from).value_or(core::Manifest{});
-        if (manifest.inputs.size() != 1)
-            throw UsageError{"--collect: " + from.string() + " has no manifest of an export; export it again"};
-        if (!folders.emplace(from.filename(), manifest.inputs.front()).second)
-            throw UsageError{"--collect: two folders are called " + from.filename().string() + "; rename one"};
+/// Copies exports into subfolders of the output, where they wait to be published with the merge.
+class Collection {
+public:
+    Collection(const std::set<fs::path>& originals, const MergeOptions& options, api::Merger& merger) {
+        const core::Manifest::Folders folders = read_manifests(originals);
+        merger.reserve(folders);
+        const std::set<std::string> names{std::string{summary::file_name}, api::account_name};
+        for (const auto& [from, manifest] : manifests_) {
+            const fs::path to = fs::canonical(options.output) / from.filename();
+            summaries.insert(to / summary::file_name);
+            if (core::read_manifest(to / core::manifest_name) == manifest && fs::exists(to / summary::file_name))
+                continue;  // it was exported right there
+            unpublished.insert(to / summary::file_name);
+            copies_.try_emplace(from, to, core::OutputRules{options.run.force, true}).first->second.expect(names);
+        }
+        merger.start();
+        for (auto& [from, copy] : copies_) {
+            copy.begin();
+            for (const std::string& name : names) fs::copy_file(from / name, core::partial_of(copy.path() / name));
+        }
+        merger.own(folders, false);
     }
-    merger.reserve(folders);
-    std::map<fs::path, core::OutputFolder> copies;
-    std::set<fs::path> collected;
-    for (const auto& [from, manifest] : manifests) {
-        const fs::path to = fs::canonical(options.output) / from.filename();
-        collected.insert(to / summary::file_name);
-        if (core::read_manifest(to / core::manifest_name) == manifest && fs::exists(to / summary::file_name))
-            continue;  // it was exported right there
-        copies.try_emplace(from, to, core::OutputRules{options.run.force, true}).first->second.expect(names);
+
+    void prepare(core::Outputs::Prepared& prepared) {
+        for (auto& [from, copy] : copies_) {
+            manifests_[from].stamp.clear();  // the copy lacks the other files
+            prepared.push_back(&copy);
+            copy.prepare(manifests_[from], false);
+        }
     }
-    merger.start();
-    for (auto& [from, copy] : copies) {
-        copy.begin();
-        for (const std::string& name : names) fs::copy_file(from / name, core::partial_of(copy.path() / name));
-        manifests[from].stamp.clear();
-        copy.prepare(manifests[from], false);
+
+    std::set<fs::path> summaries;
+    std::set<fs::path> unpublished;
+
+private:
+    core::Manifest::Folders read_manifests(const std::set<fs::path>& originals) {
+        core::Manifest::Folders folders;
+        for (const fs::path& summary : originals) {
+            const fs::path from = summary.parent_path();
+            const core::Manifest& manifest = manifests_[from] = core::manifest_in(from).value_or(core::Manifest{});
+            if (manifest.inputs.size() != 1)
+                throw UsageError{"--collect: " + from.string() + " has no manifest of an export; export it again"};
+            if (!folders.emplace(from.filename(), manifest.inputs.front()).second)
+                throw UsageError{"--collect: two folders are called " + from.filename().string() + "; rename one"};
+        }
+        return folders;
     }
-    for (auto& copy : copies) {
-        for (std::string& warning : copy.second.publish()) warnings.push_back(std::move(warning));
-    }
-    merger.own(folders, false);
-    return collected;
-}
+
+    std::map<fs::path, core::Manifest> manifests_;  ///< by the folder that is copied
+    std::map<fs::path, core::OutputFolder> copies_;
+};
 
 }  // namespace
 
@@ -73,19 +87,26 @@ MergeResult merge(const MergeOptions& options) {
     api::ProfileSearch search{options.run.callbacks};
     return api::with_public_errors(search, [&] {
         std::vector<std::string> warnings;
-        std::set<fs::path> summaries = find_summaries(options.inputs, warnings);
+        const std::set<fs::path> summaries = find_summaries(options.inputs, warnings);
+        if (options.collect && !options.trace.empty())
+            throw UsageError{"--trace does not go with --collect; merge the collected folder again, with --trace"};
         std::error_code absent;
         if (summaries.contains(fs::canonical(options.output, absent) / summary::file_name)) {
             throw UsageError{options.output.string() +
                              " holds one rank's export, whose files the merge would replace; write somewhere else"};
         }
         api::Merger merger{options, {summaries.begin(), summaries.end()}};
-        if (options.collect) summaries = collect(summaries, options, merger, warnings);
+        std::optional<Collection> collection;
+        if (options.collect) collection.emplace(summaries, options, merger);
+        if (!options.collect) merger.adopt(summaries);
         merger.start();
-        Report report = merger.run(summaries);
+        Report report =
+            collection ? merger.run(collection->summaries, collection->unpublished) : merger.run(summaries, {});
         merger.add_trace(report, search);
         report.warnings.insert(report.warnings.begin(), warnings.begin(), warnings.end());
-        merger.conclude(report);
+        merger.conclude(report, [&](core::Outputs::Prepared& prepared) {
+            if (collection) collection->prepare(prepared);
+        });
         return MergeResult{report, report.succeeded() ? merger.traced_ranks() : 0};
     });
 }

@@ -21,7 +21,7 @@ text::Numbers numbers_of(const std::string& flag, const std::string& list) try {
 }
 
 /// The profile that a summary was made from.
-fs::path input_of(const fs::path& summary) {
+FoundProfile profile_of(const fs::path& summary, ProfileSearch& search) {
     const core::Manifest manifest = core::manifest_in(summary.parent_path()).value_or(core::Manifest{});
     const auto listed = manifest.files.find(summary.filename());
     if (manifest.inputs.size() != 1 || listed == manifest.files.end() ||
@@ -29,7 +29,12 @@ fs::path input_of(const fs::path& summary) {
         throw StartError{fmt::format(
             "--trace: no manifest says which capture {} was made from; export the capture again", summary.string())};
     }
-    return manifest.inputs.front();
+    const std::vector<FoundProfile> profiles = search.find(manifest.inputs);
+    if (profiles.empty()) throw StartError{search.problem};
+    if (profiles.front().identity() != manifest.identity)
+        throw StartError{"--trace: " + manifest.inputs.front().string() +
+                         " has changed since its export; export it again"};
+    return profiles.front();
 }
 
 }  // namespace
@@ -40,20 +45,20 @@ MergedTrace::MergedTrace(const std::string& ranks, const std::string& steps)
 void MergedTrace::on_table(Table table) {
     if (!table.name().starts_with("rank_") || table.name() == "rank_causes") return;
     for (std::size_t i = 0; i < table.row_count(); ++i) {
-        const auto at = [&](std::string_view column) { return table.row(i)[table.find_column(column).value()].value; };
-        if (!ranks_.allow(at("Rank").integer)) continue;
-        Rank& rank = chosen_[at("Rank").integer];
+        const auto at = [&](std::string_view id) { return table.cell(i, id).value; };
+        if (!ranks_.allow(at("rank").integer)) continue;
+        Rank& rank = chosen_[at("rank").integer];
         if (table.name() == "rank_clocks") {
-            rank.alignment = {{"align.at_ns", at("At(us)").integer},
-                              {"align.offset_ns", at("Offset(us)").integer},
-                              {"align.drift_ppm", at("Drift(ppm)").real}};
-        } else if (table.name() == "rank_sources" && to_string_view(at("Used").text) == "yes") {
-            rank.summary = to_string_view(at("Summary").text);
-            rank.device = at("Device_id").integer;
-            rank.start_ns = at("Start(us)").integer;
-        } else if (table.name() == "rank_steps" && steps_.allow(at("Step").integer)) {
-            rank.from_ns = std::min(rank.from_ns, at("Start(us)").integer);
-            rank.until_ns = std::max(rank.until_ns, at("Start(us)").integer + at("Time(us)").integer);
+            rank.alignment = {{"align.at_ns", at("at_ns").integer},
+                              {"align.offset_ns", at("offset_ns").integer},
+                              {"align.drift_ppm", at("drift_ppm").real}};
+        } else if (table.name() == "rank_sources" && to_string_view(at("used").text) == "yes") {
+            rank.summary = to_string_view(at("summary").text);
+            rank.device = at("device_id").integer;
+            rank.start_ns = at("start_ns").integer;
+        } else if (table.name() == "rank_steps" && steps_.allow(at("step").integer)) {
+            rank.from_ns = std::min(rank.from_ns, at("start_ns").integer);
+            rank.until_ns = std::max(rank.until_ns, at("start_ns").integer + at("time_ns").integer);
         }
     }
 }
@@ -94,9 +99,7 @@ std::vector<std::string> MergedTrace::write(const fs::path& folder, const RunOpt
     for (const auto& [number, rank] : chosen_) {
         if (rank.alignment.empty())
             warnings.push_back(fmt::format("rank {} is not aligned, and keeps its own clock", number));
-        const std::vector<FoundProfile> profiles = search.find({input_of(rank.summary)});
-        if (profiles.empty()) throw StartError{search.problem};
-        const Config config = config_of(number, rank, profiles.front(), scratch.path());
+        const Config config = config_of(number, rank, profile_of(rank.summary, search), scratch.path());
         for (std::string& warning : run_in_scratch(config, run.threads, run.callbacks).warnings)
             warnings.push_back(std::move(warning));
         std::ifstream part{scratch.path() / file_name, std::ios::binary};

@@ -4,6 +4,7 @@
 
 #include "commands/running.hpp"
 #include "config_state.hpp"
+#include "summary/file.hpp"
 
 namespace npupipe::api {
 namespace {
@@ -34,12 +35,6 @@ Merger::Merger(MergeOptions options, std::vector<fs::path> files_read)
     folder_ = &outputs_.folder(output);
 }
 
-void Merger::reserve(const core::Manifest::Folders& folders) {
-    std::set<std::string> names;
-    for (const auto& folder : folders) names.insert(folder.first);
-    folder_->reserve(names);
-}
-
 bool Merger::holds_other_inputs(const core::Manifest::Folders& folders) const {
     const core::Manifest::Folders& earlier = folder_->earlier().folders;
     return folder_->has_result() &&
@@ -52,18 +47,38 @@ void Merger::own(const core::Manifest::Folders& folders, bool keeps_others) {
     for (const auto& folder : folders) outputs_.manifest.inputs.push_back(folder.second);
 }
 
-Report Merger::run(const std::set<fs::path>& summaries) {
+void Merger::adopt(const std::set<fs::path>& summaries) {
+    const fs::path real = fs::canonical(options_.output);
+    const auto is_inside = [&](const fs::path& summary) { return summary.native().starts_with(real.native() + '/'); };
+    outputs_.keeps_folders = std::any_of(summaries.begin(), summaries.end(), is_inside);
+    for (const core::Manifest::Folders* listed : {&folder_->earlier().folders, &folder_->earlier().earlier_folders}) {
+        for (const auto& folder : *listed) {
+            if (summaries.contains(real / folder.first / summary::file_name)) outputs_.manifest.folders.insert(folder);
+        }
+    }
+}
+
+Report Merger::run(const std::set<fs::path>& summaries, const std::set<fs::path>& unpublished) {
     if (outputs_.manifest.inputs.empty()) outputs_.manifest.inputs.assign(summaries.begin(), summaries.end());
     const fs::path folder = fs::canonical(options_.output);
-    std::string list;
+    std::string final_list;
+    std::string present_list;
     for (const fs::path& summary : summaries) {
         const std::string line = summary.lexically_proximate(folder);
         if (line.find('\n') != std::string::npos)
             throw UsageError{summary.string() + " has a line break in its path; rename it"};
-        list += line + '\n';
+        final_list += line + '\n';
+        present_list += line + (unpublished.contains(summary) ? ".partial\n" : "\n");
     }
-    core::write_text(core::partial_of(options_.output / list_name), list);
-    return run_to_end(config_, outputs_, options_.run.threads, options_.run.callbacks);
+    core::write_text(core::partial_of(options_.output / list_name), present_list);
+    Report report = run_to_end(config_, outputs_, options_.run.threads, options_.run.callbacks);
+    if (report.succeeded()) core::write_text(core::partial_of(options_.output / list_name), final_list);
+    return report;
+}
+
+void Merger::conclude(Report& report, const std::function<void(core::Outputs::Prepared&)>& prepare_subfolders) {
+    outputs_.spares_results = report.lost.contains("summary_unreadable") && folder_->has_result();
+    outputs_.conclude(report, prepare_subfolders);
 }
 
 void Merger::add_trace(Report& report, ProfileSearch& search) {

@@ -18,7 +18,7 @@ public:
     Merger(MergeOptions options, std::vector<std::filesystem::path> files_read);
 
     /// The caller is going to write these subfolders.
-    void reserve(const core::Manifest::Folders& folders);
+    void reserve(const core::Manifest::Folders& folders) { folder_->reserve(folders); }
     /// Whether the folder holds the result of other inputs than these.
     bool holds_other_inputs(const core::Manifest::Folders& folders) const;
     /// The checks are over, and the work begins.
@@ -26,11 +26,15 @@ public:
     /// These subfolders are part of the result. Those of earlier runs are removed, unless `keeps_others`.
     void own(const core::Manifest::Folders& folders, bool keeps_others);
 
-    /// The paths must be canonical.
-    Report run(const std::set<std::filesystem::path>& summaries);
+    /// For a merge that writes no subfolder: those that hold one of the summaries stay part of the result. If no
+    /// summary lies in the folder at all, the subfolders are of another job, and are removed.
+    void adopt(const std::set<std::filesystem::path>& summaries);
+
+    /// The paths must be canonical. Those in `unpublished` are still called NAME.partial.
+    Report run(const std::set<std::filesystem::path>& summaries, const std::set<std::filesystem::path>& unpublished);
     /// Draws the ranks that the options ask for, if any. It finds their profiles with `search`.
     void add_trace(Report& report, ProfileSearch& search);
-    void conclude(Report& report) { outputs_.conclude(report); }
+    void conclude(Report& report, const std::function<void(core::Outputs::Prepared&)>& prepare_subfolders);
     std::size_t traced_ranks() const { return trace_ ? trace_->rank_count() : 0; }
 
 private:

@@ -18,7 +18,7 @@ inline constexpr const char* account_name = "stats.json";
 /// Throws ConfigError, UsageError or StartError if it cannot start. The caller concludes `outputs`.
 Report run_to_end(const Config& config, core::Outputs& outputs, unsigned threads, const Callbacks& callbacks);
 
-/// Likewise for a pipeline whose files are needed only for a moment. Throws StartError unless it succeeds.
+/// Runs and concludes a pipeline whose files are needed only for a moment. Throws StartError unless it succeeds.
 Report run_in_scratch(const Config& config, unsigned threads, const Callbacks& callbacks);
 
 inline bool is_cancelled(const Callbacks& callbacks) { return callbacks.is_cancelled && callbacks.is_cancelled(); }

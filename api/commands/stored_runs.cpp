@@ -26,7 +26,8 @@ std::optional<fs::path> own_summary(const fs::path& folder, std::vector<std::str
 }
 
 std::vector<fs::path> inner_summaries(const fs::path& folder, std::vector<std::string>& warnings) {
-    const core::Manifest::Folders job = core::manifest_in(folder).value_or(core::Manifest{}).folders;
+    const core::Manifest manifest = core::manifest_in(folder).value_or(core::Manifest{});
+    const core::Manifest::Folders& job = manifest.folders;
     std::vector<fs::path> subfolders{fs::directory_iterator{folder}, {}};
     std::sort(subfolders.begin(), subfolders.end());
     std::vector<fs::path> found;
@@ -37,7 +38,8 @@ std::vector<fs::path> inner_summaries(const fs::path& folder, std::vector<std::s
         const auto is_of = [&](const fs::path& input) {
             return core::manifest_in(inner).value_or(core::Manifest{}).inputs == std::vector{input};
         };
-        if (job.empty() || (listed != job.end() && is_of(listed->second))) {
+        const bool is_own = listed != job.end() && is_of(listed->second);
+        if (is_own || (job.empty() && !manifest.has_folder(inner.filename()))) {
             found.push_back(*summary);
         } else {
             warnings.push_back(fmt::format("{} is left out, because it is not part of the job in {}; name it to use it",

@@ -29,7 +29,7 @@ public:
 
     /// Spells each path in the scratch folder as a path through its archive, such as job.zip/rank0/kernel_details.csv.
     std::string shown(std::string text) const;
-    /// Likewise for one path, which becomes absolute.
+    /// The absolute path of a file or folder, through its archive if it came from one.
     std::filesystem::path lasting(const std::filesystem::path& path) const;
     /// The user's own archive that a path came from. Empty if it came from none.
     std::filesystem::path origin(const std::filesystem::path& path) const;

@@ -49,12 +49,16 @@ std::vector<fs::path> FoundProfile::files_at_risk() const {
     return form == Form::ge_dump ? std::vector{path} : exported_files;
 }
 
-/// The bytes in data/ are many, so only their sizes count.
+/// The bytes in data/ are many, so only their sizes count. What the vendor's exporter adds to a capture does not.
 std::string FoundProfile::identity() const {
     std::vector<std::string> facts{input.filename()};
     for (const fs::path& file : files()) {
         std::error_code unreadable;  // the export will say so
         const bool is_data = file.parent_path().filename() == "data";
+        const bool is_raw =
+            is_data ? file.extension() != ".complete"
+                    : file.filename().native().find("info") != std::string::npos && file.extension() != ".db";
+        if (form == Form::capture && !is_raw) continue;
         facts.push_back(fmt::format("{} {} {}", file.filename().string(), fs::file_size(file, unreadable),
                                     is_data ? 0 : core::fingerprint_of(file).value_or(core::Fingerprint{}).crc32));
     }

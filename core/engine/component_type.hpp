@@ -21,7 +21,7 @@ enum class Role : std::uint8_t { source, transform, sink };
 /// What an edge can carry, as far as validation cares. A set of these is a `Flows`.
 enum Flow : std::uint8_t {
     host_records = 1 << 0,    ///< unmatched; `correlate` takes them
-    device_records = 1 << 1,  ///< likewise
+    device_records = 1 << 1,  ///< unmatched too
     tick_records = 1 << 2,    ///< tasks and spans in raw ticks; `clock` takes them
     timed_records = 1 << 3,   ///< tasks and spans as sinks take them
     tables = 1 << 4,

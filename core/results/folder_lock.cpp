@@ -7,6 +7,7 @@
 #include <unistd.h>
 #include <npupipe/errors.hpp>
 
+#include <algorithm>
 #include <cerrno>
 #include <fstream>
 #include <utility>
@@ -48,7 +49,7 @@ std::set<std::string> names_in(const fs::path& file) {
     std::ifstream stream{file};
     for (std::string line; std::getline(stream, line);) {
         const std::string name = unescape(line);
-        if (is_plain_name(name.ends_with('/') ? name.substr(0, name.size() - 1) : name)) names.insert(name);
+        if (is_plain_name(name.substr(0, name.find('/')))) names.insert(name);
     }
     return names;
 }
@@ -80,9 +81,9 @@ FolderLock::~FolderLock() {
 
 void FolderLock::check_parent(const fs::path& folder) {
     const fs::path real = fs::canonical(folder);
-    if (names_in(real.parent_path() / lock_name).contains(real.filename().native() + '/') &&
-        is_busy(real.parent_path()))
-        refuse_as_busy(folder);
+    const std::set<std::string> names = names_in(real.parent_path() / lock_name);
+    const auto is_this = [&](const std::string& name) { return name.starts_with(real.filename().native() + '/'); };
+    if (std::any_of(names.begin(), names.end(), is_this) && is_busy(real.parent_path())) refuse_as_busy(folder);
 }
 
 void FolderLock::check_free(const fs::path& folder) {

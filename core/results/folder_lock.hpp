@@ -23,7 +23,7 @@ public:
     /// Throws StartError if a run is under way in this folder.
     static void check_free(const std::filesystem::path& folder);
 
-    /// Call it before the files are created. The name of a subfolder ends in a slash.
+    /// Call it before the files are created. A subfolder is listed as its name, a slash and its input.
     void add(const std::set<std::string>& names);
     const std::set<std::string>& names() const { return names_; }
     void clear() { names_.clear(); }

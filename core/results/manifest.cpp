@@ -34,10 +34,24 @@ std::string name_of(const json::value& value) {
     return name;
 }
 
+json::array list_of(const Manifest::Folders& folders) {
+    json::array array;
+    for (const auto& [name, input] : folders)
+        array.push_back(json::object{{"name", escape(name)}, {"input", escape(input.native())}});
+    return array;
+}
+
+Manifest::Folders folders_of(const json::value& list) {
+    Manifest::Folders folders;
+    for (const json::value& folder : list.as_array()) folders[name_of(folder.at("name"))] = text_of(folder.at("input"));
+    return folders;
+}
+
 Manifest manifest_of(const json::object& top) {
     if (top.at("format") != manifest_format) throw std::runtime_error("its format is not 1; upgrade npupipe");
     Manifest manifest{.is_finished = top.at("finished").as_bool(),
                       .is_complete = top.at("complete").as_bool(),
+                      .identity = text_of(top.at("identity")),
                       .stamp = text_of(top.at("stamp"))};
     for (const json::value& input : top.at("inputs").as_array()) manifest.inputs.emplace_back(text_of(input));
     for (const auto& member : top.at("components").as_object()) {
@@ -52,9 +66,8 @@ Manifest manifest_of(const json::object& top) {
         manifest.files[name_of(file.at("name"))] = {file.at("bytes").to_number<std::uint64_t>(),
                                                     file.at("crc32").to_number<std::uint32_t>()};
     }
-    for (const json::value& folder : top.at("folders").as_array())
-        manifest.folders[name_of(folder.at("name"))] = text_of(folder.at("input"));
-    for (const json::value& name : top.at("earlier_folders").as_array()) manifest.earlier_folders.insert(name_of(name));
+    manifest.folders = folders_of(top.at("folders"));
+    manifest.earlier_folders = folders_of(top.at("earlier_folders"));
     for (const json::value& name : top.at("spared_files").as_array()) manifest.spared_files.insert(name_of(name));
     return manifest;
 }
@@ -88,19 +101,17 @@ std::string Manifest::to_json() const {
     json::array listed_files;
     for (const auto& [name, file] : files)
         listed_files.push_back(json::object{{"name", escape(name)}, {"bytes", file.bytes}, {"crc32", file.crc32}});
-    json::array listed_folders;
-    for (const auto& [name, input] : folders)
-        listed_folders.push_back(json::object{{"name", escape(name)}, {"input", escape(input.native())}});
     return json::serialize(json::object{{"format", manifest_format},
                                         {"program", "npupipe"},
                                         {"finished", is_finished},
                                         {"complete", is_complete},
                                         {"inputs", array_of(inputs)},
+                                        {"identity", identity},
                                         {"components", described},
                                         {"stamp", stamp},
                                         {"files", listed_files},
-                                        {"folders", listed_folders},
-                                        {"earlier_folders", array_of(earlier_folders)},
+                                        {"folders", list_of(folders)},
+                                        {"earlier_folders", list_of(earlier_folders)},
                                         {"spared_files", array_of(spared_files)}}) +
            '\n';
 }

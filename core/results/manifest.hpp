@@ -40,12 +40,13 @@ struct Manifest {
     bool is_finished = false;  ///< false if the run failed, and left only its account
     bool is_complete = false;  ///< as Report::complete
     std::vector<std::filesystem::path> inputs;
+    std::string identity;  ///< of the profile of an export, as ProfileInfo::identity
     std::map<std::string, Component> components;
     std::string stamp;  ///< equal for runs that give the same files; empty if that is not known
     std::map<std::string, Fingerprint> files;
     Folders folders;
-    std::set<std::string> earlier_folders;  ///< of earlier runs. The next run that succeeds removes them
-    std::set<std::string> spared_files;     ///< not npupipe's. A run with `force` found that it did not need the names
+    Folders earlier_folders;             ///< of earlier runs. The next run that succeeds removes them
+    std::set<std::string> spared_files;  ///< not npupipe's. A run with `force` found that it did not need the names
 
     bool operator==(const Manifest&) const = default;
     bool has_folder(const std::string& name) const { return folders.contains(name) || earlier_folders.contains(name); }

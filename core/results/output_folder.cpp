@@ -4,6 +4,7 @@
 #include <npupipe/errors.hpp>
 
 #include <algorithm>
+#include <array>
 #include <fstream>
 #include <utility>
 
@@ -11,6 +12,8 @@ namespace npupipe::core {
 namespace {
 
 namespace fs = std::filesystem;
+
+constexpr std::array unfinished_suffixes{".partial-journal", ".partial"};
 
 /// Also true for a link that leads nowhere.
 bool is_there(const fs::path& path) {
@@ -22,6 +25,14 @@ bool is_among(const fs::path& file, const std::vector<fs::path>& files) {
     std::error_code absent;
     return is_there(file) && std::any_of(files.begin(), files.end(),
                                          [&](const fs::path& each) { return fs::equivalent(file, each, absent); });
+}
+
+/// Whether a subfolder holds the run of this input, or no run at all.
+bool holds_only(const fs::path& folder, const fs::path& input) try {
+    const std::optional<Manifest> manifest = read_manifest(folder / manifest_name);
+    return !manifest || (manifest->inputs == std::vector{input} && manifest->folders.empty());
+} catch (const StartError&) {
+    return false;
 }
 
 void erase_entry(const fs::path& path) {
@@ -96,12 +107,13 @@ OutputFolder::~OutputFolder() {
         if (!has_begun_) lock_.restore();
         if (has_begun_ && !keeps_unfinished_) remove_unfinished();
         const auto is_left = [&](const std::string& name) {
-            if (!name.ends_with('/')) return is_there(partial_of(path_ / name));
-            return is_there(path_ / name) && !earlier_.has_folder(name.substr(0, name.size() - 1));
+            const std::string folder = name.substr(0, name.find('/'));
+            if (folder == name) return is_there(partial_of(path_ / name));
+            return !has_published_ && is_there(path_ / folder) && !earlier_.has_folder(folder);
         };
         if (std::none_of(lock_.names().begin(), lock_.names().end(), is_left)) lock_.clear();
-    } catch (
-        const std::exception&) {  // NOLINT(bugprone-empty-catch): the lock file stays, for the next run to clean up
+    } catch (const std::exception&) {
+        return;  // the lock file stays, so the next run cleans up
     }
 }
 
@@ -134,7 +146,9 @@ void OutputFolder::expect(const std::set<std::string>& names) {
     for (const std::string& name : fresh) {
         check_not_read(name_ / name, rules_);
         if (is_foreign(name) && !earlier_.spared_files.contains(name)) in_the_way_.insert(name);
-        if (is_there(partial_of(path_ / name)) && !lock_.names().contains(name)) in_the_way_.insert(partial_of(name));
+        for (const char* suffix : unfinished_suffixes) {
+            if (is_there(path_ / (name + suffix)) && !lock_.names().contains(name)) in_the_way_.insert(name + suffix);
+        }
     }
     const bool has_bad_manifest = in_the_way_.contains(std::string{manifest_name});
     refuse_unless_forced(has_bad_manifest && !rules_.force ? std::set{std::string{manifest_name}} : in_the_way_,
@@ -143,27 +157,32 @@ void OutputFolder::expect(const std::set<std::string>& names) {
     reserve(subfolders());
 }
 
-void OutputFolder::reserve(const std::set<std::string>& names) {
+void OutputFolder::reserve(const Manifest::Folders& folders) {
     std::set<std::string> entries;
-    for (const std::string& name : names) entries.insert(name + '/');
+    for (const auto& [name, input] : folders) entries.insert(name + '/' + input.native());
     // A run in a subfolder takes its lock and then reads this list, so one of the two runs always sees the other.
     lock_.add(entries);
-    for (const std::string& name : names) FolderLock::check_free(name_ / name);
+    for (const auto& folder : folders) FolderLock::check_free(name_ / folder.first);
 }
 
-std::set<std::string> OutputFolder::subfolders() const {
-    std::set<std::string> names = earlier_.earlier_folders;
-    for (const auto& folder : earlier_.folders) names.insert(folder.first);
-    for (const std::string& name : lock_.names()) {
-        if (name.ends_with('/')) names.insert(name.substr(0, name.size() - 1));
+Manifest::Folders OutputFolder::subfolders() const {
+    std::set<std::pair<std::string, fs::path>> listed{earlier_.folders.begin(), earlier_.folders.end()};
+    listed.insert(earlier_.earlier_folders.begin(), earlier_.earlier_folders.end());
+    for (const std::string& entry : lock_.names()) {
+        const std::size_t slash = entry.find('/');
+        if (slash != std::string::npos) listed.emplace(entry.substr(0, slash), entry.substr(slash + 1));
     }
-    return names;
+    Manifest::Folders own;
+    for (const auto& [name, input] : listed) {
+        if (is_there(path_ / name) && holds_only(path_ / name, input)) own[name] = input;
+    }
+    return own;
 }
 
 void OutputFolder::remove_unfinished() const {
     for (const std::string& name : lock_.names()) {
-        for (const char* suffix : {".partial-journal", ".partial"}) {
-            if (!name.ends_with('/') && !is_read(name + suffix)) erase_entry(path_ / (name + suffix));
+        for (const char* suffix : unfinished_suffixes) {
+            if (is_plain_name(name) && !is_read(name + suffix)) erase_entry(path_ / (name + suffix));
         }
     }
 }
@@ -199,8 +218,15 @@ void OutputFolder::prepare(Manifest next, bool keeps_folders, const std::optiona
     for (const auto& [name, fingerprint] : earlier_.files) {
         if (is_read(name)) next.files[name] = fingerprint;
     }
-    for (const std::string& name : subfolders()) {
-        if (keeps_folders && !next.folders.contains(name) && is_there(path_ / name)) next.earlier_folders.insert(name);
+    for (const auto& folder : subfolders()) {
+        if (keeps_folders && !next.folders.contains(folder.first)) next.earlier_folders.insert(folder);
+    }
+    if (!std::includes(earlier_.spared_files.begin(), earlier_.spared_files.end(), next.spared_files.begin(),
+                       next.spared_files.end())) {
+        warnings_.push_back(
+            fmt::format("these files in {} are not from this run, although npupipe uses their names: {}. Remove them "
+                        "if they are from an earlier run",
+                        name_.string(), fmt::join(next.spared_files, ", ")));
     }
     next_ = std::move(next);
     write_text(partial_of(path_ / manifest_name), next_.to_json());
@@ -218,8 +244,8 @@ std::vector<std::string> OutputFolder::publish() {
     for (const auto& [name, fingerprint] : earlier_.files) {
         if (!next_.files.contains(name) || is_there(partial_of(path_ / name))) remove_file(name, fingerprint);
     }
-    for (const std::string& name : subfolders()) {
-        if (!next_.has_folder(name)) remove_subfolder(name);
+    for (const auto& folder : subfolders()) {
+        if (!next_.has_folder(folder.first)) remove_subfolder(folder.first);
     }
     for (const auto& file : next_.files) {
         if (is_there(partial_of(path_ / file.first))) move_entry(partial_of(path_ / file.first), path_ / file.first);
@@ -227,7 +253,7 @@ std::vector<std::string> OutputFolder::publish() {
     move_entry(partial_of(path_ / manifest_name), path_ / manifest_name);
     earlier_ = std::exchange(next_, {});
     manifest_problem_.clear();
-    keeps_unfinished_ = has_begun_;
+    keeps_unfinished_ = has_published_ = has_begun_;
     return std::exchange(warnings_, {});
 }
 
@@ -248,7 +274,6 @@ void OutputFolder::remove_subfolder(const std::string& name) {
         OutputFolder inner{name_ / name, {.is_in_job = true, .files_read = rules_.files_read}};
         const auto holds_input = [&](const auto& file) { return inner.is_read(file.first); };
         if (std::any_of(inner.earlier_.files.begin(), inner.earlier_.files.end(), holds_input)) return;
-        if (!inner.subfolders().empty()) return;  // someone has since exported another job into it
         inner.remove_unfinished();
         for (const auto& [file, fingerprint] : inner.earlier_.files) inner.remove_file(file, fingerprint);
         if (inner.manifest_problem_.empty()) erase_entry(inner.path_ / manifest_name);

@@ -45,7 +45,7 @@ public:
     /// Before the run: it may write these files. Throws StartError, naming each file that is in the way.
     void expect(const std::set<std::string>& names);
     /// Before the run: it writes these subfolders, each with an OutputFolder of its own. Throws if one is busy.
-    void reserve(const std::set<std::string>& names);
+    void reserve(const Manifest::Folders& folders);
     /// Removes the files that earlier runs did not finish. From now on the run may create its own.
     void begin();
     /// During the run, from any thread: it may write this file too.
@@ -70,7 +70,8 @@ private:
     bool is_foreign(const std::string& name) const;
     bool is_read(const std::string& name) const;
     void refuse_unless_forced(const std::set<std::string>& names, const std::string& remark = "") const;
-    std::set<std::string> subfolders() const;
+    /// Those that runs have written or begun here, unless they now hold a run of another input.
+    Manifest::Folders subfolders() const;
     void remove_unfinished() const;
     void remove_file(const std::string& name, const Fingerprint& written);
     void remove_subfolder(const std::string& name);
@@ -99,6 +100,7 @@ private:
     std::vector<std::string> warnings_;
     bool has_begun_ = false;
     bool keeps_unfinished_ = false;
+    bool has_published_ = false;
 };
 
 }  // namespace npupipe::core

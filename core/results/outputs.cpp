@@ -19,17 +19,23 @@ std::string file_of(std::string pattern, std::string_view table) {
     return pattern.replace(pattern.find(any_table), any_table.size(), table);
 }
 
-/// The tables that may reach a component.
-std::set<std::string> tables_for(const Plan& plan, std::size_t reader) {
-    std::set<std::string> names;
+/// What may reach a component.
+struct Arrivals {
+    bool has_records = false;
+    std::set<std::string> tables;
+};
+
+Arrivals arrivals_at(const Plan& plan, std::size_t reader) {
+    Arrivals arrivals;
     std::set<std::size_t> senders{plan[reader].inputs.begin(), plan[reader].inputs.end()};
     for (std::size_t i = reader; i-- > 0;) {
         if (!senders.contains(i)) continue;
-        const PlannedComponent& sender = plan[i];
-        for (const TableType& table : sender.type->emitted_tables) names.insert(table.name);
-        if ((sender.type->consumes & tables) == 0) senders.insert(sender.inputs.begin(), sender.inputs.end());
+        const ComponentType& type = *plan[i].type;
+        arrivals.has_records |= (type.produces & timed_records) != 0;
+        for (const TableType& table : type.emitted_tables) arrivals.tables.insert(table.name);
+        if ((type.consumes & tables) == 0) senders.insert(plan[i].inputs.begin(), plan[i].inputs.end());
     }
-    return names;
+    return arrivals;
 }
 
 /// A link, a pipe or a device cannot be replaced by renaming.
@@ -96,20 +102,7 @@ void Outputs::open(const Plan& plan) {
         open_folder(path).accounts.merge(extra.accounts);
     }
     for (std::size_t i = 0; i < plan.size(); ++i) {
-        if (plan[i].type->files.empty()) continue;
-        SinkFiles& sink = sinks_[plan[i].name];
-        // The manifest leaves `dir` out, so that it stays true when the folder is moved.
-        Folder& folder = open_folder(manifest.components[plan[i].name].options.extract("dir").mapped());
-        sink.folder = folder.files.get();
-        std::set<std::string>& names = folder.names;
-        for (const std::string& name : declared_files(plan[i].type->files)) {
-            if (name.find(any_table) == std::string::npos) {
-                names.insert(name);
-                continue;
-            }
-            sink.table_patterns.push_back(name);
-            for (const std::string& table : tables_for(plan, i)) names.insert(file_of(name, table));
-        }
+        if (!plan[i].type->files.empty()) open_sink(plan, i);
     }
     for (const fs::path& file : std::exchange(accounts_, {})) open_account(fs::absolute(file));
     for (auto& [real, folder] : folders_) {
@@ -119,6 +112,35 @@ void Outputs::open(const Plan& plan) {
         }
         folder.files->expect(folder.names);
     }
+}
+
+void Outputs::open_sink(const Plan& plan, std::size_t sink) {
+    const std::string& name = plan[sink].name;
+    // The manifest leaves `dir` out, so that it stays true when the folder is moved.
+    Folder& folder = open_folder(manifest.components[name].options.extract("dir").mapped());
+    SinkFiles& files = sinks_[name] = {folder.files.get()};
+    const Arrivals arrivals = arrivals_at(plan, sink);
+    std::set<std::string> fixed;
+    std::set<std::string> likely;
+    for (const std::string& file : declared_files(plan[sink].type->files)) {
+        if (file.find(any_table) == std::string::npos) {
+            fixed.insert(file);
+            continue;
+        }
+        files.table_patterns.push_back(file);
+        for (const std::string& table : arrivals.tables) likely.insert(file_of(file, table));
+    }
+    // A sink with a file for each table has its other files for the other records. So one csv sink may write the
+    // tasks, and another the tables.
+    if (arrivals.has_records || files.table_patterns.empty()) likely.insert(fixed.begin(), fixed.end());
+    for (const std::string& file : likely) {
+        const auto [writer, is_first] = folder.writers.emplace(file, name);
+        if (is_first) continue;
+        throw UsageError{"the sinks '" + writer->second + "' and '" + name + "' may both write " + file +
+                         "; give each a folder of its own"};
+    }
+    folder.names.merge(fixed);
+    folder.names.merge(likely);
 }
 
 Outputs::Folder& Outputs::open_folder(const fs::path& folder) {
@@ -177,43 +199,54 @@ bool Outputs::is_whole(const OutputFolder& folder) const {
 
 /// A run that failed replaces no result. In a folder without one it leaves its account, and also its files if those are
 /// whole because the failure was elsewhere.
-void Outputs::publish(Report& report) {
-    const bool has_succeeded = report.succeeded();
-    std::vector<OutputFolder*> prepared;
-    try {
-        for (auto& [real, folder] : folders_) {
-            OutputFolder& files = *folder.files;
-            for (const std::string& name : folder.accounts)
-                write_text(partial_of(files.path() / name), report.to_json() + '\n');
-            Manifest next = manifest;
-            next.is_finished = has_succeeded || is_whole(files);
-            next.is_complete = report.complete();
-            if (!has_succeeded && (files.has_result() || (!next.is_finished && folder.accounts.empty()))) continue;
-            if (!has_succeeded) next.stamp.clear();
-            if (keeps_folders && next.folders.empty()) next.folders = files.earlier().folders;
-            prepared.push_back(&files);
-            files.prepare(next, keeps_folders || !has_succeeded,
-                          next.is_finished ? std::nullopt : std::optional{folder.accounts});
-        }
-    } catch (const std::exception&) {
-        for (const OutputFolder* folder : prepared) folder->cancel();
-        throw;
-    }
-    for (OutputFolder* folder : prepared) {
-        for (std::string& warning : folder->publish()) report.warnings.push_back(std::move(warning));
+void Outputs::prepare(const Report& report, Prepared& prepared) {
+    const bool has_succeeded = report.succeeded() && !spares_results.load();
+    for (auto& [real, folder] : folders_) {
+        OutputFolder& files = *folder.files;
+        for (const std::string& name : folder.accounts)
+            write_text(partial_of(files.path() / name), report.to_json() + '\n');
+        Manifest next = manifest;
+        next.is_finished = report.succeeded() || is_whole(files);
+        next.is_complete = report.complete();
+        if (!has_succeeded && (files.has_result() || (!next.is_finished && folder.accounts.empty()))) continue;
+        if (!has_succeeded) next.stamp.clear();
+        // A pipeline that merges a job's own list of summaries gives the same job.
+        if (keeps_folders && next.inputs.size() == 1 && next.inputs.front().parent_path() == real)
+            next.folders = files.earlier().folders;
+        prepared.push_back(&files);
+        files.prepare(next, keeps_folders || !has_succeeded,
+                      next.is_finished ? std::nullopt : std::optional{folder.accounts});
     }
 }
 
-void Outputs::conclude(Report& report) {
+void Outputs::conclude(Report& report, const std::function<void(Prepared&)>& prepare_others) {
     const auto attempt = [&](const auto& step) {
         try {
             step();
+            return true;
         } catch (const std::exception& error) {
             report.errors.emplace_back(error.what());
             ++report.lost[std::string{reason::component_failed.name}];
+            return false;
         }
     };
-    attempt([&] { publish(report); });
+    Prepared prepared;
+    const bool is_ready = attempt([&] {
+        if (prepare_others && report.succeeded() && !spares_results.load()) prepare_others(prepared);
+        prepare(report, prepared);
+    });
+    for (const auto& [real, folder] : folders_) {
+        if (!spares_results.load() || !folder.files->has_result()) continue;
+        report.warnings.push_back(real.string() + " keeps its earlier result. The files of this run end in .partial");
+    }
+    if (!is_ready) {
+        for (const OutputFolder* folder : std::exchange(prepared, {})) folder->cancel();
+    }
+    attempt([&] {
+        for (OutputFolder* folder : prepared) {
+            for (std::string& warning : folder->publish()) report.warnings.push_back(std::move(warning));
+        }
+    });
     attempt([&] {
         for (const fs::path& file : accounts_) {
             const fs::path written = is_written_in_place(file) ? file : partial_of(file);

@@ -5,6 +5,7 @@
 
 #include <atomic>
 #include <filesystem>
+#include <functional>
 #include <map>
 #include <memory>
 #include <set>
@@ -30,6 +31,8 @@ public:
         void on_table(std::string_view table) const;
     };
 
+    using Prepared = std::vector<OutputFolder*>;
+
     /// Each of `accounts` gets the run's Report as JSON.
     Outputs(OutputRules rules, std::vector<std::filesystem::path> accounts);
     Outputs(const Outputs&) = delete;
@@ -38,7 +41,7 @@ public:
 
     /// Before `open`: the caller writes this file too, as NAME.partial.
     void add_file(const std::filesystem::path& folder, const std::string& name) { extras_[folder].names.insert(name); }
-    /// Likewise, but `conclude` writes the Report into it.
+    /// Before `open`: `conclude` writes the Report into this file.
     void add_account(const std::filesystem::path& folder, const std::string& name) {
         extras_[folder].accounts.insert(name);
     }
@@ -56,7 +59,10 @@ public:
     SinkFiles* files_of(const std::string& sink);
 
     /// Publishes what may be published, writes the accounts and unlocks the folders. Adds its own errors and warnings.
-    void conclude(Report& report);
+    /// If the run has succeeded, `prepare_others` adds folders that are to be published together with its own.
+    void conclude(Report& report, const std::function<void(Prepared&)>& prepare_others = {});
+    /// The first half of `conclude`, for a run whose folders are published by another's.
+    void prepare(const Report& report, Prepared& prepared);
 
     /// What goes into each folder's manifest. `open` fills in the components, and the inputs if there are none.
     Manifest manifest;
@@ -64,19 +70,22 @@ public:
     bool keeps_folders = false;
     /// The engine does not call `conclude`, because the caller has more to write first.
     bool is_concluded_by_caller = false;
+    /// The run counts as failed, although its Report has no error: it replaces no result.
+    std::atomic<bool> spares_results = false;
 
 private:
     struct Folder {
         std::unique_ptr<OutputFolder> files;
         std::set<std::string> names;
         std::set<std::string> accounts;
+        std::map<std::string, std::string> writers;  ///< the sink that writes each file
     };
 
     void describe(const Plan& plan);
+    void open_sink(const Plan& plan, std::size_t sink);
     Folder& open_folder(const std::filesystem::path& folder);
     void open_account(const std::filesystem::path& file);
     bool is_whole(const OutputFolder& folder) const;
-    void publish(Report& report);
 
     OutputRules rules_;
     std::vector<std::filesystem::path> accounts_;  ///< after `open`, only those outside the folders

@@ -145,7 +145,9 @@ private:
 
 std::vector<Rank> read_ranks(const std::filesystem::path& file, core::Names& names) {
     std::vector<Rank> ranks;
-    summary::read(file, [&](const Members& top) { ranks = Reader{top, names}.read(file); });
+    // A job is merged before its files get their final names.
+    const std::filesystem::path final_name = file.extension() == ".partial" ? file.parent_path() / file.stem() : file;
+    summary::read(file, [&](const Members& top) { ranks = Reader{top, names}.read(final_name); });
     return ranks;
 }
 

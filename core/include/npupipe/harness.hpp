@@ -69,7 +69,7 @@ inline Report feed(Sink& sink, const Settings& scenario = {}) {
     return detail::run(detail::simulation(scenario).add_sink("sink", borrowed, {"ops", "totals"}));
 }
 
-/// Likewise for a sink that is built as a plugin: loads it, checks `settings` against its options, and goes through
+/// As `feed`, for a sink that is built as a plugin: loads it, checks `settings` against its options, and goes through
 /// the C ABI.
 inline Report feed_plugin(const std::filesystem::path& file, const std::string& type, const Settings& settings = {},
                           const Settings& scenario = {}) {

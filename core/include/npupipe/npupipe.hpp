@@ -32,7 +32,7 @@ NPUPIPE_EXPORT std::filesystem::path collector_path();
 /// Returns `path` if it is a capture, or else the captures below it, sorted. Throws StartError if there is none.
 NPUPIPE_EXPORT std::vector<std::filesystem::path> find_captures(const std::filesystem::path& path);
 
-/// Likewise the folders that the `pypto` source can read: PyPTO's output folders, and captures that have its records.
+/// Returns the folders that the `pypto` source can read: PyPTO's output folders, and captures that have its records.
 /// There may be none. Throws StartError if `path` is no folder that can be read.
 NPUPIPE_EXPORT std::vector<std::filesystem::path> find_pypto_folders(const std::filesystem::path& path);
 

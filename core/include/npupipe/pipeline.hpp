@@ -20,7 +20,7 @@ public:
     /// It locks its output folders until the run ends. Their files get their final names only then.
     /// It runs on threads of its own. 0 means as many as it has components, but at most one for each core, and 8.
     explicit Pipeline(const Config& config, unsigned threads = 0);
-    /// Likewise, but it starts no thread. Throws std::invalid_argument if the executor is null.
+    /// Runs on the executor, and starts no thread. Throws std::invalid_argument if the executor is null.
     Pipeline(const Config& config, std::shared_ptr<Executor> executor);
 
     /// The one that is moved from can only be assigned to or destroyed.
@@ -39,6 +39,9 @@ public:
     /// Asks the sources to stop and lets the rest drain. Returns at once. What has not finished by the deadline is
     /// abandoned, once its call under way has returned, and fails the run. A later call can bring the deadline forward.
     void stop(Timeout deadline = std::chrono::seconds{10});
+
+    /// For when the work that was profiled has failed: this run replaces no earlier result in its output folders.
+    void keep_earlier_results();
 
     /// Waits until the run has ended, and returns the final report.
     Report wait();

@@ -116,6 +116,7 @@ TEST_F(Merge, ABadSummaryIsNamedWithItsCauseAndTheRestAreMerged) {
     for (const auto& [text, cause] :
          std::map<std::string, std::string>{{"{", "JSON"}, {R"({"format":99})", "format"}, {negative, "window_ns"}}) {
         write_file(dir / "in/bad/summary.json", text);
+        fs::remove_all(dir / "out");
         const Outcome outcome = merge({{0}, {1}});
         EXPECT_EQ(outcome.status, 1);
         EXPECT_THAT(outcome.err, testing::AllOf(HasSubstr("bad/summary.json"), HasSubstr(cause)));

@@ -111,7 +111,7 @@ TEST_F(Output, AFileInTheWayIsNamedBeforeTheRunAndOnlyForceOverwritesIt) {
     EXPECT_THAT(refused.err, HasSubstr("out/op_statistic.csv, out/task_time.csv.partial are in the way"));
     EXPECT_EQ(all_in("out"), before);
 
-    succeed({"export", "a", "-o", "out", "--force"});
+    expect_error({"export", "a", "-o", "out", "--force"}, "uses their names: fusion_op.csv.", 0);
     EXPECT_EQ(read("out/op_statistic.csv"), fresh("a").at("op_statistic.csv"));
     succeed({"export", "b", "-o", "out"});
     EXPECT_EQ(read("out/fusion_op.csv"), "mine") << "neither run has this table";
@@ -185,7 +185,7 @@ TEST_F(Output, AManifestCannotReachOutsideItsFolder) {
         write_file(dir / "out/manifest.json", hostile.replace(hostile.find("task_time.csv"), 13, name));
         write_file(dir / "out/.npupipe.lock", "../a/\n../precious\n");
         expect_error({"export", "b", "-o", "out"}, "which is not a name in its folder");
-        succeed({"export", "b", "-o", "out", "--force"});
+        EXPECT_EQ(npupipe({"export", "b", "-o", "out", "--force"}).status, 0);
         EXPECT_TRUE(exists(dir / "precious"));
     }
     for (const std::string& damaged : {manifest.substr(0, 50), std::string{R"({"program":"npupipe","format":1})"}}) {
@@ -329,6 +329,72 @@ TEST_F(Output, MergeAndDiffTrustOnlyWhatBelongsToTheRun) {
     const Files before = all_in("again");
     expect_error({"merge", "out", "-o", "again", "--trace", "1"}, "no manifest says which capture");
     EXPECT_TRUE(all_in("again") == before);
+}
+
+TEST_F(Output, AMergeOfAnotherJobRemovesTheSubfoldersAndOneOfTheSameJobKeepsThem) {
+    job("first", 3);
+    job("second", 2, 2);
+    succeed({"export", "first", "-o", "out"});
+    succeed({"export", "second", "-o", "other"});
+    npupipe({"merge", "out/rank_0", "out/rank_1", "-o", "out"});
+    EXPECT_TRUE(exists(dir / "out/rank_2/summary.json"));
+
+    const Files before = all_in("out");
+    expect_error({"merge", "other", write_file(dir / "torn.json", "{"), "-o", "out"}, "keeps its earlier result");
+    EXPECT_TRUE(finished_in("out") == before);
+    succeed({"merge", "other", "-o", "out"});
+    EXPECT_THAT(names_in("out"), testing::Each(Not(testing::ContainsRegex("rank_[0-9]"))));
+}
+
+TEST_F(Output, AJobWhoseMergeFailsReplacesNoSubfolder) {
+    job("first", 2);
+    job("second", 2, 2);
+    succeed({"export", "first", "-o", "out"});
+    const Files before = all_in("out");
+    // There is room for a summary, but not for the cluster's report.
+    const rlim_t room = before.at("report.html").size() * 9 / 10;
+    const Outcome outcome = npupipe({"export", "second", "-o", "out", "--format", "summary"}, [room] {
+        const rlimit limit{room, room};
+        ::setrlimit(RLIMIT_FSIZE, &limit);
+    });
+    EXPECT_THAT(outcome.err, HasSubstr("report.html.partial: File too large"));
+    EXPECT_TRUE(finished_in("out") == before);
+
+    succeed({"export", "second", "-o", "out"});
+    EXPECT_THAT(read("out/rank_sources.csv") + read("out/summaries.txt"), Not(HasSubstr(".partial")));
+}
+
+TEST_F(Output, ASubfolderThatNowHoldsAnotherExportStays) {
+    job("job", 2);
+    succeed({"export", "job", "-o", "out"});
+    succeed({"export", "a", "-o", "out/rank_1"});
+    succeed({"export", "b", "-o", "out"});
+    EXPECT_FALSE(exists(dir / "out/rank_0"));
+    EXPECT_TRUE(all_in("out/rank_1") == fresh("a"));
+    EXPECT_FALSE(exists(dir / "out/.npupipe.lock"));
+}
+
+TEST_F(Output, TwoSinksThatWouldWriteOneFileAreRefused) {
+    write_pipeline("x: {type: csv, inputs: [ops], dir: out}, y: {type: csv, inputs: [ops], dir: ./out}");
+    expect_error({"run", "p.yaml"}, "the sinks 'x' and 'y' may both write", 2);
+    write_file(dir / "p.yaml", R"(
+sources: {npu: {type: device_sim, tasks: 100}}
+transforms: {a: {type: correlate, inputs: [npu]}, b: {type: clock, inputs: [a]}, c: {type: summarize, inputs: [b]}}
+sinks: {tasks: {type: csv, inputs: [b], dir: out}, tables: {type: csv, inputs: [c], dir: out}})");
+    succeed({"run", "p.yaml"});
+    EXPECT_THAT(names_in("out"), testing::IsSupersetOf({"op_summary.csv", "op_statistic.csv"}));
+}
+
+TEST_F(Output, ACaptureThatChangedSinceItsExportIsNotDrawn) {
+    job("job", 2);
+    succeed({"export", "job", "-o", "out"});
+    job("job", 2, 9);
+    expect_error({"merge", "out", "-o", "again", "--trace", "0"}, "has changed since its export");
+}
+
+TEST_F(Output, DiffRefusesARunWhoseOperatorsWereNotAnalysed) {
+    succeed({"export", "a", "-o", "out", "--analyses", "none"});
+    expect_error({"diff", "out", "b"}, "--analyses left them out");
 }
 
 TEST_F(Output, AMergeCollectsExportsFromElsewhereAsAJob) {

@@ -19,6 +19,12 @@ TEST_F(Record, FewRowsReachTheFilesWhileTheCommandRunsAndTheEarlierResultStaysWh
     write_file(dir / "go", "");
     EXPECT_EQ(process.wait().status, 0);
     EXPECT_EQ(tasks().size(), 20);
+
+    const Outcome failed = record({"sh", "-c", NPUPIPE_SIM_APP " --tasks 3; exit 7"});
+    EXPECT_EQ(failed.status, 7);
+    EXPECT_THAT(failed.err, HasSubstr("keeps its earlier result"));
+    EXPECT_EQ(tasks().size(), 20);
+    EXPECT_EQ(lines_in(read("out/task_time.csv.partial")), 4);
 }
 
 }  // namespace
