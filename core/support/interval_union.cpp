@@ -4,36 +4,33 @@
 
 namespace npupipe {
 
-void IntervalUnion::add(std::int64_t start, std::int64_t end) {
-    Piece merged{std::max(start, forgotten_until_), end};
-    if (merged.end <= merged.start) return;
+void IntervalUnion::add(std::int64_t start_ns, std::int64_t end_ns) {
+    Piece merged{std::max(start_ns, taken_until_ns_), end_ns};
+    if (merged.end_ns < merged.start_ns) return;
 
-    if (pieces_.size() + 1 < 2 * max_pieces && (pieces_.empty() || pieces_.back().end < merged.start)) {
-        length_ += merged.end - merged.start;
-        pieces_.emplace_back() = merged;
-        return;
+    // Nearly always it belongs at the end.
+    const auto is_before = [&](Piece other) { return other.end_ns < merged.start_ns; };
+    const bool is_last = pieces_.empty() || is_before(pieces_.back());
+    const auto first = is_last ? pieces_.end() : std::partition_point(pieces_.begin(), pieces_.end(), is_before);
+    auto last = first;
+    for (; last != pieces_.end() && last->start_ns <= merged.end_ns; ++last) {
+        length_ -= last->end_ns - last->start_ns;
+        merged = {std::min(merged.start_ns, last->start_ns), std::max(merged.end_ns, last->end_ns)};
     }
-
-    // Nearly always it belongs at the end, so look from there.
-    auto last = pieces_.end();
-    while (last != pieces_.begin() && std::prev(last)->start > merged.end) --last;
-    auto first = last;
-    while (first != pieces_.begin() && std::prev(first)->end >= merged.start) {
-        --first;
-        length_ -= first->end - first->start;
-        merged = {std::min(merged.start, first->start), std::max(merged.end, first->end)};
-    }
-    length_ += merged.end - merged.start;
-    if (first == pieces_.end()) {
+    length_ += merged.end_ns - merged.start_ns;
+    if (is_last) {
         pieces_.push_back(merged);
     } else {
         pieces_.insert(pieces_.erase(first, last), merged);
     }
+    if (pieces_.size() > max_pieces) take_first();
+}
 
-    if (pieces_.size() == 2 * max_pieces) {
-        forgotten_until_ = pieces_[max_pieces - 1].end;
-        pieces_.erase(pieces_.begin(), pieces_.begin() + max_pieces);
-    }
+IntervalUnion::Piece IntervalUnion::take_first() {
+    const Piece first = pieces_.front();
+    pieces_.pop_front();
+    taken_until_ns_ = first.end_ns;
+    return first;
 }
 
 }  // namespace npupipe

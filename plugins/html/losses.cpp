@@ -10,17 +10,17 @@
 namespace npupipe::html {
 namespace {
 
-// Only the page's script reads these columns, so they need no header and no help.
-constexpr std::array<npupipe_column, 5> reason_columns{column::integer("lost", "", ""), column::text("reason", "", ""),
-                                                       column::integer("count", "", ""),
-                                                       column::text("summary", "", ""), column::text("advice", "", "")};
+// Only the page's script reads these columns, so they need no help.
+constexpr std::array<npupipe_column, 5> reason_columns{
+    column::integer("lost", "Lost", ""), column::text("reason", "Reason", ""), column::integer("count", "Count", ""),
+    column::text("summary", "Summary", ""), column::text("advice", "Advice", "")};
 constexpr std::array<npupipe_column, 7> place_columns{reason_columns[0],
                                                       reason_columns[1],
                                                       reason_columns[2],
                                                       column::device,
-                                                      column::instant("start_ns", "", ""),
-                                                      column::instant("end_ns", "", ""),
-                                                      column::text("detail", "", "")};
+                                                      column::instant("start_ns", "Start", ""),
+                                                      column::instant("end_ns", "End", ""),
+                                                      column::text("detail", "Detail", "")};
 
 void begin_row(PageJson& json, bool is_lost, std::string_view quoted_reason, std::uint64_t count) {
     json.open("", '[');

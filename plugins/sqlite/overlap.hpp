@@ -5,10 +5,10 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <deque>
 #include <map>
 
 #include "sqlite/rows.hpp"
+#include "support/interval_union.hpp"
 #include "support/overlap.hpp"
 
 namespace npupipe::sqlite {
@@ -29,27 +29,18 @@ private:
     /// As in ENUM_OVERLAP_ANALYSIS_TYPE.
     enum class Type : std::uint8_t { computing, communicating, exposed, free };
 
-    struct Stretch {
-        std::int64_t start_ns;
-        std::int64_t end_ns;
-    };
-
-    /// The union of one kind of work.
-    struct Work {
-        void add(Stretch stretch);
-
-        std::deque<Stretch> open;  ///< apart from each other, and in order
-        std::int64_t written_until_ns = INT64_MIN;
-    };
+    using Stretch = IntervalUnion::Piece;
 
     struct Device {
         std::uint32_t id = 0;
-        Work computing;
-        Work communicating;
+        IntervalUnion computing;
+        IntervalUnion communicating;
         Stretch window{INT64_MAX, INT64_MIN};
         std::int64_t first_work_ns = INT64_MAX;
         std::int64_t swept_ns = INT64_MIN;  ///< the start of the last stretch that was written
         Overlap sweep;
+
+        std::size_t open_stretches() const { return computing.pieces().size() + communicating.pieces().size(); }
     };
 
     void write_oldest(Device& device);

@@ -8,8 +8,8 @@
 #include "output/folder.hpp"
 #include "sqlite/calls.hpp"
 #include "sqlite/enumerations.hpp"
-#include "sqlite/listings.hpp"
 #include "sqlite/schema.hpp"
+#include "sqlite/table_copies.hpp"
 #include "sqlite/tasks.hpp"
 
 namespace npupipe::sqlite {
@@ -42,7 +42,7 @@ struct Tables {
     Session session{database};
     Tasks tasks{database, strings, session};
     Calls calls{database, strings, session};
-    Listings listings{database};
+    TableCopies copies{database};
 };
 
 class SqliteSink final : public Sink {
@@ -85,7 +85,7 @@ public:
         count(spans.size());
     }
 
-    void on_table(Table table) override { tables_->listings.add(table); }
+    void on_table(Table table) override { tables_->copies.add(table); }
 
     void flush() override {
         tables_->tasks.flush();
@@ -98,7 +98,7 @@ public:
         tables_->session.finish();
         tables_->tasks.finish();
         tables_->calls.finish();
-        tables_->listings.finish(tables_->session.process(), tables_->session.has(NPUPIPE_CAPTURE_IMPORTED));
+        tables_->copies.finish(tables_->session.process(), tables_->session.has(NPUPIPE_CAPTURE_IMPORTED));
         drop_empty_tables(tables_->database);
         tables_->database.execute("COMMIT");
         tables_.reset();  // the journal goes with the connection, before the file has its final name

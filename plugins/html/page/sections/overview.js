@@ -34,6 +34,7 @@ function notes() {
       element('code', '--until'), ' gives a finer report of a part.'),
     namesLeftOut > 0 && element('p.note.left-out',
       `The ${format.plural(namesLeftOut, 'name')} with the least time are left out; those tasks show their type.`),
+    data.capture?.filter && note('A stretch that is empty here may hold tasks that the filter left out.'),
     offsets.length > 0 && note(`Times are on the host's clock, which shifts ${offsets.join(', ')}.`),
   ];
 }

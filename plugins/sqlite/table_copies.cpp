@@ -1,4 +1,4 @@
-#include "sqlite/listings.hpp"
+#include "sqlite/table_copies.hpp"
 
 #include <array>
 #include <initializer_list>
@@ -11,7 +11,7 @@ namespace npupipe::sqlite {
 namespace {
 
 /// Its rows wait in raw_<name>, with times in ns.
-struct Listing {
+struct TableCopy {
     std::string_view name;
     std::initializer_list<std::string_view> ids;
     const char* columns;  ///< of the temporary table, one for each id
@@ -19,8 +19,8 @@ struct Listing {
 };
 
 // A mark of the old interface has no domain, and connects to nothing. Any other shares an id with its task, if it has
-// one. The listing has neither the mark's own id nor its stream.
-const Listing marks{
+// one. The table has neither the mark's own id nor its stream.
+const TableCopy marks{
     "msprof_tx",
     {"device_id", "tid", "category", "event_type", "start_time_ns", "end_time_ns", "message", "domain",
      "device_start_time_ns", "device_end_time_ns"},
@@ -38,7 +38,7 @@ const Listing marks{
     FROM raw_msprof_tx, facts WHERE device_start IS NOT NULL)",
 };
 
-const Listing device_memory{
+const TableCopy device_memory{
     "npu_mem",
     {"device_id", "event", "ddr_kb", "hbm_kb", "timestamp_ns"},
     "device, event, ddr, hbm, time",
@@ -46,7 +46,7 @@ const Listing device_memory{
 };
 
 // The vendor has two names for module 74.
-const Listing module_memory{
+const TableCopy module_memory{
     "npu_module_mem",
     {"device_id", "component", "timestamp_ns", "total_reserved_kb"},
     "device, module, time, reserved",
@@ -56,13 +56,13 @@ const Listing module_memory{
     FROM raw_npu_module_mem LEFT JOIN ENUM_MODULE ON name = iif(module = 'AML', 'AMP', module))",
 };
 
-// The listing has an allocation and its release in one row, whose number stands in for the address that pairs them.
+// The table has an allocation and its release in one row, whose number stands in for the address that pairs them.
 // One that was never released lasts 0, and has no totals after that.
-const Listing operator_memory{
+const TableCopy operator_memory{
     "operator_memory",
     {"device_id", "name", "size_kb", "allocation_time_ns", "duration_ns", "allocation_total_allocated_kb",
      "allocation_total_reserved_kb", "release_total_allocated_kb", "release_total_reserved_kb"},
-    "device, name, size, time, life, allocated, reserved, allocated_after, reserved_after",
+    "device, name, size, time, duration, allocated, reserved, allocated_after, reserved_after",
     R"(
     INSERT INTO NPU_OP_MEM
     SELECT string_id(name), address, string_id(type), size * 1024, time, NULL, allocated * 1024, reserved * 1024,
@@ -71,12 +71,12 @@ const Listing operator_memory{
         SELECT name, rowid AS address, 'allocate' AS type, size, time, allocated, reserved, device
         FROM raw_operator_memory
         UNION ALL
-        SELECT name, rowid, 'release', size, time + life, allocated_after, reserved_after, device
-        FROM raw_operator_memory WHERE life != 0 OR reserved_after != 0)
+        SELECT name, rowid, 'release', size, time + duration, allocated_after, reserved_after, device
+        FROM raw_operator_memory WHERE duration != 0 OR reserved_after != 0)
     ORDER BY time)",
 };
 
-constexpr std::array listings{&marks, &device_memory, &module_memory, &operator_memory};
+constexpr std::array copies{&marks, &device_memory, &module_memory, &operator_memory};
 
 void bind(Statement& statement, int parameter, const npupipe_cell& cell) {
     switch (cell.type) {
@@ -95,12 +95,12 @@ void bind(Statement& statement, int parameter, const npupipe_cell& cell) {
     statement.bind_null(parameter);
 }
 
-void keep_rows(Table table, const Listing& listing, Statement& insert) {
+void keep_rows(Table table, const TableCopy& copy, Statement& insert) {
     std::vector<std::size_t> columns;
-    for (const std::string_view id : listing.ids) {
+    for (const std::string_view id : copy.ids) {
         const std::optional<std::size_t> column = table.find_id(id);
         if (!column) {
-            throw std::runtime_error("the table " + std::string{listing.name} + " has no column " + std::string{id});
+            throw std::runtime_error("the table " + std::string{copy.name} + " has no column " + std::string{id});
         }
         columns.push_back(*column);
     }
@@ -113,27 +113,27 @@ void keep_rows(Table table, const Listing& listing, Statement& insert) {
 
 }  // namespace
 
-Listings::Listings(Database& database) : database_{database} {
+TableCopies::TableCopies(Database& database) : database_{database} {
     database.define("event_id", [](std::string_view name) { return event_types.find(name).value_or(UINT16_MAX); });
-    for (const Listing* listing : listings) {
-        const std::string table = "raw_" + std::string{listing->name};
+    for (const TableCopy* copy : copies) {
+        const std::string table = "raw_" + std::string{copy->name};
         std::string insert = "INSERT INTO " + table + " VALUES (?";
-        for (std::size_t i = 1; i < listing->ids.size(); ++i) insert += ", ?";
-        inserts_.emplace_back(database.with_temporary(table + " (" + listing->columns + ')'), insert + ')');
+        for (std::size_t i = 1; i < copy->ids.size(); ++i) insert += ", ?";
+        inserts_.emplace_back(database.with_temporary(table + " (" + copy->columns + ')'), insert + ')');
     }
 }
 
-void Listings::add(Table table) {
-    for (std::size_t i = 0; i < listings.size(); ++i) {
-        if (table.name() == listings[i]->name) keep_rows(table, *listings[i], inserts_[i]);
+void TableCopies::add(Table table) {
+    for (std::size_t i = 0; i < copies.size(); ++i) {
+        if (table.name() == copies[i]->name) keep_rows(table, *copies[i], inserts_[i]);
     }
 }
 
-void Listings::finish(std::uint32_t process, bool is_imported) {
+void TableCopies::finish(std::uint32_t process, bool is_imported) {
     database_.with_temporary("facts (process, is_imported, tasks)");
     Statement{database_, "INSERT INTO facts SELECT ?, ?, ifnull(max(rowid), 0) FROM TASK"}.run(process,
                                                                                                is_imported ? 1 : 0);
-    for (const Listing* listing : listings) database_.execute(listing->fill);
+    for (const TableCopy* copy : copies) database_.execute(copy->fill);
 }
 
 }  // namespace npupipe::sqlite

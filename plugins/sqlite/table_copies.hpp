@@ -13,9 +13,9 @@
 
 namespace npupipe::sqlite {
 
-class Listings {
+class TableCopies {
 public:
-    explicit Listings(Database& database);
+    explicit TableCopies(Database& database);
 
     /// Does nothing for a table that the vendor's database lacks.
     void add(Table table);
@@ -24,7 +24,7 @@ public:
 
 private:
     Database& database_;
-    std::vector<Statement> inserts_;  ///< for each listing
+    std::vector<Statement> inserts_;  ///< for each copy
 };
 
 }  // namespace npupipe::sqlite
