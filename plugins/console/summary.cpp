@@ -89,7 +89,9 @@ void Summary::add(Table table) {
     } else if (table.name() == "findings") {
         for (std::size_t i = 0; i < table.row_count(); ++i) {
             const Row row{table, i};
-            findings_ += wrap(row.whole("finding") + ' ' + row.whole("advice"), "  - ");
+            const std::string advice = row.whole("advice");
+            const bool is_new = advice_.insert(advice).second;
+            findings_ += wrap(row.whole("finding") + ' ' + (is_new ? advice : ""), "  - ");
         }
     } else if (table.name() == "idle_causes") {
         for (std::size_t i = 0; i < table.row_count(); ++i) {

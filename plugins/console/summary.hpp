@@ -7,6 +7,7 @@
 #include <functional>
 #include <map>
 #include <optional>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -63,6 +64,7 @@ private:
     std::uint64_t tasks_ = 0;
     std::uint64_t xpu_tasks_ = 0;
     std::string findings_;
+    std::set<std::string> advice_;  ///< that was given
     std::vector<Line> idle_causes_;
     std::optional<std::vector<Line>> devices_;
     std::vector<Line> overlaps_;                                    ///< of the devices that communicate

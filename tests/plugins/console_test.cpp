@@ -73,6 +73,12 @@ TEST_F(Console, WrapsTheFindingsAndListsIdleTimeByCause) {
               "Findings\n  - " + word + "\n    is\\x1b. Try.\n\n     Idle  Gaps  Cause\n  1.50 us     2  stall\n");
 }
 
+TEST_F(Console, GivesEachAdviceOnce) {
+    const npupipe_cell advice = cell(sink.text("Fuse it."));
+    sink.send_table("findings", {"Finding", "Advice"}, {cell(sink.text("A.")), advice, cell(sink.text("B.")), advice});
+    EXPECT_EQ(sink.print(), "Findings\n  - A. Fuse it.\n  - B.\n");
+}
+
 TEST_F(Console, TotalsLossesByReason) {
     send_capture();
     send_loss("end_missing", "task(s) have no end record", 300, NPUPIPE_LOST);
