@@ -110,7 +110,7 @@ void expect_split_of_2024(const Imported& seen, const fs::path& folder) {
     std::int64_t total_ns = 0;
     std::int64_t until_ns = 0;
     for (const SeenTask& task : seen.tasks) {
-        if (task.collective.empty() || task.has(NPUPIPE_TASK_COLLECTIVE)) continue;
+        if (task.raw.communication == nullptr || task.has(NPUPIPE_TASK_COLLECTIVE)) continue;
         total_ns += std::max<std::int64_t>(task.raw.end_ns - std::max(task.raw.start_ns, until_ns), 0);
         until_ns = std::max(until_ns, task.raw.end_ns);
     }
