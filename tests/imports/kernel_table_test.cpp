@@ -79,6 +79,8 @@ TEST(KernelTable, GivesTheSameHoweverItWasSaved) {
         {"ids as reals", replaced(clean_table, ",2,aclnn", ",2.0,aclnn")},
         {"msprof's headers", replaced(replaced(clean_table, "Name,Type", "Op Name,OP Type"),
                                       "Accelerator Core,Start Time\\(us\\),D", "Task Type,Task Start Time(us),Task D")},
+        {"headers in words",
+         replaced(clean_table, "aiv_time\\(us\\),aiv_total_cycles", "AIV Time (US),Aiv Total Cycles")},
         {"Block Num", replaced(clean_table, "Block Dim", "Block Num")},
         {"semicolons and decimal commas", semicolons},
         {"gzip", gzipped(clean_table)},
@@ -111,6 +113,12 @@ TEST(KernelTable, ReportsRowsThatAreDamagedAndKeepsTheRest) {
     EXPECT_EQ(corrupt.tasks.size(), 1U);
     EXPECT_EQ(corrupt.report.lost, (Reasons{{"record_corrupt", 1}}));
     EXPECT_THAT(corrupt.warnings(), HasSubstr("t.csv:2: '#VALUE!' is no valid Duration(us)"));
+}
+
+TEST(KernelTable, ReportsALesserCellThatItCannotRead) {
+    const Imported seen = import_text(replaced(clean_table, "0\\.25", "25%"));
+    EXPECT_FALSE(seen.tasks.at(0).metrics.contains("aiv_vec_ratio"));
+    EXPECT_THAT(seen.warnings(), HasSubstr(":2: '25%' is no valid aiv_vec_ratio"));
 }
 
 TEST(KernelTable, MendsANameWhoseCommasWereNotQuoted) {

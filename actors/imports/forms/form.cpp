@@ -111,8 +111,10 @@ FileForm form_of_content(const std::filesystem::path& path) {
         (head.starts_with("PK") && holds_any(head, {"xl/workbook", "xl/_rels"}))) {
         return {Form::unread, "an Excel workbook. Give the CSV file that it was made from, or save its sheet as CSV"};
     }
+    if (head.empty() && (path.extension() == ".csv" || path.extension() == ".json" || path.extension() == ".db"))
+        return {Form::unread, "empty"};
     // A file that was cut short by a crash can end in zeros. Other binary files have some near their start.
-    if (head.substr(0, 512).find('\0') != std::string_view::npos) return {};
+    if (head.substr(0, 16).find('\0') != std::string_view::npos) return {};
 
     const std::size_t first = head.find_first_not_of(" \t\r\n");
     if (first != std::string_view::npos && (head[first] == '[' || head[first] == '{')) {

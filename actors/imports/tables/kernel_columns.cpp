@@ -17,15 +17,26 @@ TimeColumn time_column(const CsvHeader& header, std::initializer_list<std::strin
 }
 
 /// The vendor's spelling of a PMU column, or nothing for a column that somebody added.
-std::string metric_header(std::string title) {
-    const auto unit = std::find(title.begin(), title.end(), '(');
-    const bool is_event = title.starts_with("0x") || title.starts_with("r0x");
-    const bool is_one_word = title.find(' ') >= static_cast<std::size_t>(unit - title.begin());
-    if (!is_event && (!is_one_word || std::find(title.begin(), unit, '_') == unit)) return "";
-    std::transform(title.begin(), unit, title.begin(), [](char letter) {
-        return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter + 32) : letter;
-    });
-    return title;
+std::string metric_header(std::string_view title) {
+    std::string words;
+    for (const char letter : in_lower_case(title)) {
+        const bool is_in_word = (letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9') || letter == '%';
+        if (is_in_word || (!words.empty() && words.back() != '_')) words += is_in_word ? letter : '_';
+    }
+    if (words.ends_with('_')) words.pop_back();
+    constexpr std::array<std::string_view, 20> starts{
+        "aic_",    "aiv_",   "aicore_", "cube_", "mac_", "vec_", "scalar_",  "mte",         "fixpipe", "icache_",
+        "memory_", "total_", "l0",      "l1_",   "l2_",  "ub_",  "main_mem", "write_cache", "r0",      "r1_"};
+    const auto begins = [&](std::string_view start) { return words.starts_with(start); };
+    const bool is_as_written = words.find('_') != std::string::npos && title.find(' ') == std::string_view::npos;
+    if (!is_as_written && !words.starts_with("0x") && std::none_of(starts.begin(), starts.end(), begins)) return "";
+
+    constexpr std::array<std::pair<std::string_view, std::string_view>, 4> units{
+        {{"_us", "(us)"}, {"_%", "(%)"}, {"_gb_s", "(GB/s)"}, {"_kb", "(KB)"}}};
+    for (const auto& [spelt, unit] : units) {
+        if (words.ends_with(spelt)) return words.substr(0, words.size() - spelt.size()).append(unit);
+    }
+    return words;
 }
 
 }  // namespace

@@ -85,10 +85,17 @@ bool KernelRows::mend_name() {
     return true;
 }
 
-void KernelRows::reject(std::size_t column) {
+void KernelRows::reject(std::size_t column) { note_cell(core::reason::record_corrupt, column); }
+
+[[gnu::noinline]] void KernelRows::doubt(std::size_t column) {
+    const std::string_view cell = row()[column];
+    if (cell.empty() || cell == "N/A" || cell == "NA" || cell == "nan") return;
+    note_cell(core::reason::cell_unreadable, column);
+}
+
+[[gnu::noinline]] void KernelRows::note_cell(const core::Reason& reason, std::size_t column) {
     constexpr std::size_t most_shown = 40;
-    note(core::reason::record_corrupt,
-         fmt::format("'{}' is no valid {}", row()[column].substr(0, most_shown), header_.titles[column]));
+    note(reason, fmt::format("'{}' is no valid {}", row()[column].substr(0, most_shown), header_.titles[column]));
 }
 
 void KernelRows::note(const core::Reason& reason, std::string_view problem) {

@@ -24,6 +24,8 @@ public:
 
     /// Notes that the row is left out, because of one of its cells.
     void reject(std::size_t column);
+    /// Notes that a cell which the row can do without is unreadable, unless it only says that there is no value.
+    void doubt(std::size_t column);
     /// How much of the files has been read since the last call.
     std::uint64_t take_progress();
 
@@ -31,6 +33,7 @@ private:
     bool open_next();
     bool is_kernel_row(std::size_t wanted);
     bool mend_name();
+    void note_cell(const core::Reason& reason, std::size_t column);
     void note(const core::Reason& reason, std::string_view problem);
 
     std::vector<std::filesystem::path> slices_;

@@ -85,6 +85,7 @@ public:
         if (duration.empty() ||
             ((duration.front() < '0' || duration.front() > '9') && !row.number(columns_.duration.index)))
             return;
+        if (row[columns_.name].empty()) return;
         marks_.add(duration, row);
         ++count_;
         Facts& facts = survey_.facts;
@@ -100,7 +101,7 @@ public:
     }
 
     KernelSurvey finish(const std::filesystem::path& path) {
-        if (count_ == 0) refuse(path, "the table has no row with a duration, so it holds no tasks");
+        if (count_ == 0) refuse(path, "the table has no row with a name and a duration, so it holds no tasks");
         survey_.mark = marks_.mark(rows_.delimiter());
         survey_.facts.has_kernels = true;
         survey_.facts.has_shapes = survey_.facts.has_types && columns_.tensors[0] != CsvHeader::absent;

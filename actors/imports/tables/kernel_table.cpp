@@ -90,7 +90,8 @@ void KernelTable::read_operator(CsvReader& row, npupipe_task& task, core::Arena&
 
     task.op_name = names(name);
     task.core_type = names.optional(communicates ? "COMMUNICATION" : core);
-    task.flags = NPUPIPE_TASK_PRIMARY | NPUPIPE_TASK_OPERATOR | detail_flags(row[columns_.state], row[columns_.hf32]);
+    task.flags = NPUPIPE_TASK_PRIMARY | NPUPIPE_TASK_OPERATOR;
+    read_state(row, task);
     task.block_count = count_in(row, columns_.blocks);
     task.mix_block_count = count_in(row, columns_.mix_blocks);
     if (is_its_kernel) {
@@ -100,6 +101,12 @@ void KernelTable::read_operator(CsvReader& row, npupipe_task& task, core::Arena&
     }
     read_tensor_cells(row, task, arena);
     if (!columns_.metrics.empty()) read_metrics(row, task, arena);
+}
+
+void KernelTable::read_state(const CsvReader& row, npupipe_task& task) {
+    const std::string_view state = row[columns_.state];
+    task.flags |= detail_flags(state, row[columns_.hf32]);
+    if ((task.flags & NPUPIPE_TASK_DETAILED) == 0) rows_.doubt(columns_.state);
 }
 
 void KernelTable::read_tensor_cells(CsvReader& row, npupipe_task& task, core::Arena& arena) {
@@ -140,7 +147,11 @@ void KernelTable::read_metrics(const CsvReader& row, npupipe_task& task, core::A
     bool has_any = false;
     for (std::size_t i = 0; i < values.size(); ++i) {
         values[i] = row.real(columns_.metrics[i]);
-        has_any |= !std::isnan(values[i]);
+        if (std::isnan(values[i])) {
+            rows_.doubt(columns_.metrics[i]);
+        } else {
+            has_any = true;
+        }
     }
     if (!has_any) return;
     task.metrics = values.data();

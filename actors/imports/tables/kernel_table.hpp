@@ -24,6 +24,7 @@ private:
     bool read_row(CsvReader& row, npupipe_task& task, core::Arena& arena);
     void read_operator(CsvReader& row, npupipe_task& task, core::Arena& arena);
     void read_tensor_cells(CsvReader& row, npupipe_task& task, core::Arena& arena);
+    void read_state(const CsvReader& row, npupipe_task& task);
     void read_metrics(const CsvReader& row, npupipe_task& task, core::Arena& arena);
 
     Staging& staging_;

@@ -55,13 +55,12 @@ Marks find_marks(const char* block, char delimiter) {
 }
 // NOLINTEND(portability-simd-intrinsics)
 
-std::string key_of(std::string_view title) {
+std::string key_of(const std::string& title) {
     std::string key;
     for (std::size_t i = 0; i < title.size(); ++i) {
         const char letter = title[i];
-        const std::string_view pair = title.substr(i, 2);
+        const std::string_view pair = std::string_view{title}.substr(i, 2);
         if (pair == "\xC2\xB5" || pair == "\xCE\xBC") key += 'u';  // the two spellings of µ
-        if (letter >= 'A' && letter <= 'Z') key += static_cast<char>(letter - 'A' + 'a');
         if ((letter >= 'a' && letter <= 'z') || (letter >= '0' && letter <= '9')) key += letter;
     }
     return key;
@@ -73,13 +72,21 @@ CsvHeader split_header(std::string_view line, char delimiter) {
     while (std::ssize(header.titles) < count) {
         std::string title{text::cut(line, delimiter)};
         std::erase(title, '"');
-        header.keys.push_back(key_of(title));
+        header.keys.push_back(key_of(in_lower_case(title)));
         header.titles.emplace_back(text::trimmed(text::without_bom(title)));
     }
     return header;
 }
 
 }  // namespace
+
+std::string in_lower_case(std::string_view text) {
+    std::string lower{text};
+    for (char& letter : lower) {
+        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+    }
+    return lower;
+}
 
 std::size_t CsvHeader::find(std::initializer_list<std::string_view> wanted) const {
     for (const std::string_view key : wanted) {
@@ -198,7 +205,8 @@ std::string_view CsvReader::text(std::size_t column) {
     std::string_view cell = between(column, column);
     if (!cell.empty() && !is_padding(cell.front()) && !is_padding(cell.back())) return cell;
     cell = text::trimmed(cell);
-    if (cell.size() < 2 || cell.front() != '"' || cell.back() != '"') return cell;
+    if (cell.size() < 2 || cell.front() != '"' || cell.back() != '"')
+        return cell.ends_with('\0') ? (*this)[column] : cell;
     unquoted_.clear();
     for (std::size_t i = 1; i + 1 < cell.size(); i += cell.substr(i, 2) == "\"\"" ? 2 : 1) unquoted_ += cell[i];
     return text::trimmed(unquoted_);

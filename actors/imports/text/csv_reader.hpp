@@ -32,6 +32,9 @@ struct CsvHeader {
     bool has(std::string_view key) const { return find({key}) != absent; }
 };
 
+/// It changes only the letters of ASCII.
+std::string in_lower_case(std::string_view text);
+
 /// Tries each line of a file's first bytes, with each usual delimiter, until one passes the test.
 std::optional<CsvHeader> find_header(std::string_view head, const std::function<bool(const CsvHeader&)>& is_header);
 
@@ -94,7 +97,7 @@ public:
     const InputFile& file() const { return file_; }
 
 private:
-    static bool is_padding(char letter) { return letter == '"' || letter == ' ' || letter == '\t'; }
+    static bool is_padding(char letter) { return letter == '"' || letter == ' ' || letter == '\t' || letter == '\0'; }
 
     std::optional<Decimal> unusual_number(std::size_t column) const;
     bool cut_row(std::size_t wanted);
