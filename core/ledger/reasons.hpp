@@ -307,6 +307,8 @@ inline constexpr Reason row_unmatched{
     "They are left out. The two files may be from different exports: give the table by itself."};
 inline constexpr Reason row_foreign{"row_foreign", NPUPIPE_SKIPPED,
                                     "row(s) of a table hold a note or a total, and no task", ""};
+inline constexpr Reason cell_unreadable{"cell_unreadable", NPUPIPE_DOUBTED, "cell(s) of a table cannot be read",
+                                        "Their rows are used without them."};
 inline constexpr Reason collective_repeated{"collective_repeated", NPUPIPE_SKIPPED, "collective(s) are listed twice",
                                             ""};
 inline constexpr Reason no_device_tasks{

@@ -172,6 +172,23 @@ TEST_F(RealProfiles, PyTorchsOperatorsHaveTheVendorsDeviceTimes) {
     EXPECT_NEAR(seen.sum("operator_details", "host_self_duration_ns"), 7'262'150, 100);
 }
 
+TEST_F(RealProfiles, ADatabaseHasTheCountersOfItsRawCapture) {
+    if (!real_captures()) GTEST_SKIP() << "NPUPIPE_TEST_DATA is not set";
+    const auto first_kernel = [](const Imported& seen) {
+        return *std::find_if(seen.tasks.begin(), seen.tasks.end(),
+                             [](const SeenTask& task) { return !task.metrics.empty(); });
+    };
+    for (const char* name : {"910b-eye-shapes", "910b-spmm-mix-l2cache"}) {
+        const SeenTask own = first_kernel(import_profile(*real_captures() / name / "expected/msprof.db"));
+        SeenTask raw = first_kernel(decode_capture(*real_captures() / name / "raw"));
+        raw.metrics.erase("cube_utilization(%)");  // the database lacks it
+        EXPECT_EQ(own.tensors, raw.tensors);
+        ASSERT_EQ(own.metrics.size(), raw.metrics.size()) << name;
+        for (const auto& [header, value] : raw.metrics)
+            EXPECT_NEAR(own.metrics.at(header), value, 0.001 + 1e-9 * value) << header;
+    }
+}
+
 TEST_F(RealProfiles, GpuTracesHaveThePublishedTotals) {
     for (const char* name : {"qwen-h100", "sglang-prefill"}) {
         const Imported seen = import_profile(root() / "gpu" / name);

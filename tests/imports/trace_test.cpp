@@ -149,6 +149,20 @@ TEST(VendorTrace, ThatIsCutShortKeepsItsWholeEventsAndReportsTheLoss) {
     EXPECT_THAT(filled.devices, ElementsAre(2));
 }
 
+TEST(VendorTrace, TakesStepsFromTheIterationsOfAModel) {
+    const Imported seen = import_text(R"x([
+        {"ph": "X", "name": "Iteration 2", "pid": 8, "tid": 70003, "ts": "200", "dur": 100, "args": {"Iteration ID": 2, "Iteration End": "300"}},
+        {"ph": "X", "name": "Iteration 1", "pid": 8, "tid": 70003, "ts": "100", "dur": 100,
+         "args": {"Iteration ID": 1, "FP Start": "110", "BP End": "190", "Iteration End": "200"}},
+        {"ph": "X", "name": "a", "pid": 8, "ts": "120", "dur": 5, "args": {"Task Type": "AI_CORE"}},
+        {"ph": "X", "name": "b", "pid": 8, "ts": "220", "dur": 7, "args": {"Task Type": "AI_CORE"}},
+        {"ph": "M", "name": "thread_name", "pid": 8, "tid": 70003, "args": {"name": "Step Trace(Model ID:3)"}}])x");
+    ASSERT_EQ(seen.tables.at("steps").size(), 2U);
+    EXPECT_EQ(seen.tables.at("steps")[1].number("busy_ns"), 7000);
+    EXPECT_EQ(seen.tables.at("step_trace").at(0)["model_id"], "3");
+    EXPECT_EQ(seen.tables.at("step_trace").at(0).number("fp_to_bp_time_ns"), 80'000);
+}
+
 TEST(VendorTrace, SaysWhatItCannotTell) {
     const std::vector<std::string> events = npu_events();
     const Imported level_0 = import_text(array_of({events[7], events[9], events[10]}));

@@ -38,10 +38,16 @@ public:
         : rows_{reading.database, "TASK_PMU_INFO", {"globalTaskId", "name", "value"}} {
         constexpr std::size_t max_columns = 256;
         std::vector<npupipe_metric>& metrics = reading.staging.facts.metrics;
+        std::set<std::int64_t> seen;
         // Every task has the same metrics, so the first rows show them all.
         for (Query row = reading.database.select("TASK_PMU_INFO", {"name"}, "LIMIT 65536"); row.next();) {
-            if (columns_.contains(row.integer(0)) || metrics.size() == max_columns) continue;
+            if (!seen.insert(row.integer(0)).second || metrics.size() == max_columns) continue;
             const std::string header = header_for(reading.strings.text(row.integer(0)));
+            // These pipes do not exist on that kind of core, and op_summary.csv has no columns for them.
+            if (header.starts_with("aic_vec_time") || header.starts_with("aic_vec_ratio") ||
+                header.starts_with("aiv_mte1_") || header.starts_with("aiv_mac_time") ||
+                header.starts_with("aiv_mac_ratio"))
+                continue;
             columns_[row.integer(0)] = {metrics.size(), header.ends_with("(us)") ? 1000.0 : 1.0};
             metrics.push_back(metric_column(header, reading.staging.names));
         }

@@ -58,6 +58,7 @@ Sender::Sender(const FoundProfile& profile, std::unique_ptr<TaskStream> tasks, S
       tasks_{std::move(tasks), staging, outlet.pool()},
       spans_{staging.spans.read()},
       messages_{staging.messages.read()},
+      marks_{staging.marks.read()},
       counters_{staging.counters.read()},
       memory_use_{staging.memory_use.read()},
       operator_memory_{staging.operator_memory.read()},
@@ -119,6 +120,7 @@ bool Sender::send() {
 bool Sender::send_host(std::int64_t until_ns) {
     bool has_more = send_spans(until_ns);
     has_more |= send_stamped(messages_, until_ns);
+    has_more |= send_stamped(marks_, until_ns);
     has_more |= send_stamped(memory_use_, until_ns);
     has_more |= send_stamped(operator_memory_, until_ns);
     has_more |= send_stamped(module_memory_, until_ns);
@@ -141,9 +143,19 @@ bool Sender::send_stamped(Cursor& cursor, std::int64_t until_ns) {
         Record& record = batch->append(*cursor);
         record.at.time_ns += facts_.base_ns;
         if constexpr (is_message) record.end_ns += facts_.base_ns;
+        if constexpr (std::is_same_v<Record, actors::DeviceMark>) place_mark(record);
     }
     send(std::move(batch));
     return is_due();
+}
+
+void Sender::place_mark(actors::DeviceMark& mark) const {
+    mark.at.device = facts_.device_of(mark.at.device);
+    const auto model = facts_.model_of_thread.find(mark.model);
+    mark.model = model == facts_.model_of_thread.end() ? NPUPIPE_NONE : model->second;
+    if (mark.model != NPUPIPE_NONE) return;
+    if (mark.what == actors::Mark::model_start) mark.what = actors::Mark::step_start;
+    if (mark.what == actors::Mark::model_end) mark.what = actors::Mark::step_end;
 }
 
 bool Sender::send_spans(std::int64_t until_ns) {

@@ -26,6 +26,7 @@ private:
     bool send_host(std::int64_t until_ns);
     template <class Cursor>
     bool send_stamped(Cursor& cursor, std::int64_t until_ns);
+    void place_mark(actors::DeviceMark& mark) const;
     bool send_spans(std::int64_t until_ns);
     bool send_counters(std::int64_t until_ns);
     bool send_operator_rows();
@@ -42,6 +43,7 @@ private:
 
     decltype(Staging::spans)::Cursor spans_;
     decltype(Staging::messages)::Cursor messages_;
+    decltype(Staging::marks)::Cursor marks_;
     decltype(Staging::counters)::Cursor counters_;
     decltype(Staging::memory_use)::Cursor memory_use_;
     decltype(Staging::operator_memory)::Cursor operator_memory_;

@@ -38,6 +38,8 @@ struct Facts {
     /// a trace. A trace may say only at its end which device a process stands for; NPUPIPE_NONE is the host.
     std::map<std::uint32_t, std::uint32_t> device_of_process;
     std::map<std::uint32_t, Name> process_names;
+    /// A trace shows the iterations of each model on a thread of their own. NPUPIPE_NONE stands for marked steps.
+    std::map<std::uint64_t, std::uint32_t> model_of_thread;
     std::set<std::uint32_t> task_owners;
     std::uint32_t usual_device = 0;  ///< for a table that names none. Another file of the profile may have named it
     /// The names of communication groups, by their last three digits. Null where several groups end alike.

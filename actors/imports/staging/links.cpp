@@ -55,9 +55,12 @@ Moment moment_of(const Launch& launch, const TaskRef& task) {
     constexpr std::int64_t tail_ns = 4000;
     constexpr std::int64_t usual_clock_error_ns = 50'000;
     const std::int64_t start_ns = launch.at.time_ns;
+    const std::int64_t early_ns = start_ns + std::min(launch.call_ns / 2, tail_ns);
+    // The call for a collective hands over many tasks, and the first one counts.
+    if (task.communicates) return {early_ns, launch.at.thread};
     // A call may also go on long after its task has started.
     const std::int64_t late_ns = std::min(start_ns + launch.call_ns - tail_ns, task.start_ns - usual_clock_error_ns);
-    return {std::max(start_ns + std::min(launch.call_ns / 2, tail_ns), late_ns), launch.at.thread};
+    return {std::max(early_ns, late_ns), launch.at.thread};
 }
 
 /// Ids that are made of a stream and a task id come round again. The launch is then the latest before the task.

@@ -50,6 +50,7 @@ struct TaskRef {
     bool is_device_time;  ///< whether it counts for its PyTorch operator
     bool is_on_ai_core;
     bool is_in_model;
+    bool communicates;
 };
 
 /// A moment on a host thread.
@@ -141,6 +142,10 @@ inline SortKey row_order(const OperatorRow& row) { return operator_order(row.op)
 inline SortKey queue_order(const QueueEvent& event) { return {event.id, event.start_ns}; }
 inline SortKey flow_end_order(const FlowEnd& end) { return {end.time_ns}; }
 inline SortKey message_order(const actors::TxMessage& message) { return {message.end_ns}; }
+/// One iteration may end at the moment at which the next starts.
+inline SortKey mark_order(const actors::DeviceMark& mark) {
+    return {mark.at.time_ns, mark.what == actors::Mark::model_start ? 1 : 0};
+}
 template <class Record>
 SortKey by_id(const Record& record) {
     return record.id;

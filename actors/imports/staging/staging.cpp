@@ -23,7 +23,8 @@ TaskRef ref_of(const StagedTask& task) {
             task.end_ns - task.start_ns,
             counts,
             core::view(task.core_type) == "AI_CORE",
-            task.model != NPUPIPE_NONE};
+            task.model != NPUPIPE_NONE,
+            (task.flags & NPUPIPE_TASK_COLLECTIVE) != 0};
 }
 
 TaskRef Staging::add_task(const npupipe_task& task) {
@@ -31,6 +32,7 @@ TaskRef Staging::add_task(const npupipe_task& task) {
     const StagedTask staged = task_store.store(task, facts.metrics.size());
     tasks.add(staged);
     TaskRef ref = ref_of(staged);
+    ref.communicates = task.communication != nullptr;
     // The time of a collective's tasks is in the collective's own.
     if (task.communication != nullptr && (task.flags & NPUPIPE_TASK_COLLECTIVE) == 0) ref.is_device_time = false;
     if (task.host_type == graph_start_) {

@@ -65,6 +65,7 @@ public:
     TaskSorter transfers;   ///< what a trace says of its communication tasks, in events of their own
     Sorter<npupipe_span, span_order> spans;
     Sorter<actors::TxMessage, message_order> messages;
+    Sorter<actors::DeviceMark, mark_order> marks;  ///< with an owner for a device, and a thread for a model
     StampSorter<CounterSample> counters;
     StampSorter<actors::MemoryUse> memory_use;
     StampSorter<actors::OperatorMemory> operator_memory;

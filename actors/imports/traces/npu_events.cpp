@@ -52,6 +52,8 @@ bool NpuEvents::add_range(const TraceEvent& event) {
         add_transfer(event);
     } else if (!event["alg_type"].empty() || is_collective_name(event.name)) {
         add_collective(event);
+    } else if (!event["Iteration End"].empty()) {
+        add_iteration(event);
     } else if (const std::string_view kind = event["event_type"]; !kind.empty()) {
         add_message(event, kind);
     } else {
@@ -146,6 +148,22 @@ void NpuEvents::add_call(const TraceEvent& event, std::string_view level) {
         staging_.launches.add({{0, static_cast<std::int64_t>((id - 1) << 32U)}, start, event.duration_ns});
 }
 
+void NpuEvents::add_iteration(const TraceEvent& event) {
+    const std::uint32_t owner = process(event.process).owner;
+    staging_.facts.task_owners.insert(owner);
+    const auto add = [&](std::int64_t time_ns, actors::Mark what) {
+        if (time_ns < event.time_ns || time_ns > event.time_ns + event.duration_ns) return;
+        staging_.marks.add({{time_ns, owner}, id_from(event["Iteration ID"]), event.thread, 0, what});
+    };
+    const auto time_of = [&](std::string_view key) {
+        return read_decimal(event[key]).value_or(Decimal{}).scaled(3).value_or(0);
+    };
+    add(event.time_ns, actors::Mark::model_start);
+    add(time_of("FP Start"), actors::Mark::forward_start);
+    add(time_of("BP End"), actors::Mark::backward_end);
+    add(event.time_ns + event.duration_ns, actors::Mark::model_end);
+}
+
 void NpuEvents::add_message(const TraceEvent& event, std::string_view type) {
     constexpr std::array<std::string_view, 4> types{"marker", "push/pop", "start/end", "marker_ex"};
     const auto number = static_cast<std::uint32_t>(std::find(types.begin(), types.end(), type) - types.begin());
@@ -187,6 +205,12 @@ bool NpuEvents::add_counter(const TraceEvent& event) {
 }
 
 void NpuEvents::add_metadata(const TraceEvent& event) {
+    constexpr std::string_view iterations = "Step Trace(Model ID:";
+    std::map<std::uint64_t, std::uint32_t>& models = staging_.facts.model_of_thread;
+    if (std::string_view name = event["name"]; name.starts_with(iterations) && models.size() < max_processes) {
+        name.remove_prefix(iterations.size());
+        models[event.thread] = id_from(text::cut(name, ')'));
+    }
     if (!event.name.starts_with("process_")) return;
     Process& described = process(event.process);
     if (event.name == "process_name") described.name = names_.optional(event["name"]);

@@ -42,6 +42,7 @@ private:
     void add_collective(const TraceEvent& event);
     void add_transfer(const TraceEvent& event);
     void add_call(const TraceEvent& event, std::string_view level);
+    void add_iteration(const TraceEvent& event);
     void add_message(const TraceEvent& event, std::string_view type);
     void stage(const TraceEvent& event, npupipe_task& task);
     Process& process(std::uint32_t id);
