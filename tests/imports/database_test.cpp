@@ -95,6 +95,13 @@ TEST(ProfileDatabase, TakesALongLaunchToEndItsCallButNeverToFollowItsTask) {
     EXPECT_EQ(launch_ns("020000", "900000"), 150'001);
 }
 
+TEST(ProfileDatabase, DoesNotTakeAnUnrelatedCallForAKernelsLaunch) {
+    const TempDir dir;
+    const Imported seen =
+        import_profile(make_database(dir / "msprof.db", small_database + "UPDATE CANN_API SET type = 20000, name = 9"));
+    EXPECT_EQ(seen.tasks.at(1).raw.launch_ns, 0);
+}
+
 TEST(ProfileDatabase, PrefersBlockNumToTheTextThatBlockDimHasBecome) {
     const TempDir dir;
     expect_small_profile(import_profile(make_database(dir / "msprof.db", small_database + R"(

@@ -38,7 +38,11 @@ void read_calls(const DatabaseReading& reading) {
         staging.add_call(range, staging.names(level_name(row.integer(4))),
                          name != nullptr ? name : staging.names("N/A"), nullptr, id);
         const std::int64_t call_ns = row.integer(4) == node_api ? range.end_ns - range.start_ns : 0;
-        if (id != 0) staging.launches.add({id_of_call(id), {range.start_ns, range.thread}, call_ns});
+        if (id == 0) continue;
+        staging.launches.add({id_of_call(id), {range.start_ns, range.thread}, call_ns});
+        if (row.integer(4) == node_api || core::view(name).find("Launch") != std::string_view::npos) {
+            staging.launches.add({id_of_kernel_launch(id), {range.start_ns, range.thread}, call_ns});
+        }
     }
 }
 

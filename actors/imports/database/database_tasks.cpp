@@ -181,7 +181,11 @@ private:
             staging_.account.note(core::reason::counters_impossible, 1, {task.device, task.start_ns});
         }
         const TaskRef ref = staging_.add_task(task);
-        if (task.correlation_id != 0) staging_.requests.add({id_of_call(task.correlation_id), ref});
+        if (task.correlation_id == 0) return;
+        // Kernels that were launched outside any operator all share one id, which may be that of an unrelated call.
+        const bool is_kernel = (task.flags & NPUPIPE_TASK_OPERATOR) != 0;
+        staging_.requests.add(
+            {is_kernel ? id_of_kernel_launch(task.correlation_id) : id_of_call(task.correlation_id), ref});
     }
 
     void name_operator(const Query& row, npupipe_task& task) {

@@ -63,6 +63,11 @@ struct Moment {
 using LaunchId = SortKey;
 constexpr LaunchId id_of_call(std::uint64_t correlation_id) { return {-1, static_cast<std::int64_t>(correlation_id)}; }
 
+/// The id of a call that can launch a kernel. It is that of the flow which newer releases begin at such a call.
+constexpr LaunchId id_of_kernel_launch(std::uint64_t correlation_id) {
+    return {0, static_cast<std::int64_t>((correlation_id - 1) << 32U)};
+}
+
 struct Launch {
     LaunchId id;
     Moment at;

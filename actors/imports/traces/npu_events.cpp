@@ -143,9 +143,7 @@ void NpuEvents::add_call(const TraceEvent& event, std::string_view level) {
     if (id == 0) return;
     const Moment start{event.time_ns, event.thread};
     if (name.find("Execute") != std::string_view::npos) staging_.launches.add({id_of_call(id), start});
-    // Newer releases begin a flow at the start of this call, and make its id of the call's.
-    if (level == "node")
-        staging_.launches.add({{0, static_cast<std::int64_t>((id - 1) << 32U)}, start, event.duration_ns});
+    if (level == "node") staging_.launches.add({id_of_kernel_launch(id), start, event.duration_ns});
 }
 
 void NpuEvents::add_iteration(const TraceEvent& event) {
