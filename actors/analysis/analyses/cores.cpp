@@ -18,8 +18,8 @@ public:
     static constexpr std::size_t max_bubbles = 100;
 
     explicit CoreTables(AnalysisContext& context)
-        : names_{context.names},
-          has_findings_{context.running.contains("findings")},
+        : context_{context},
+          names_{context.names},
           rounds_{names_, core_rounds_table},
           stages_{names_, core_stages_table},
           path_{names_, critical_path_table} {}
@@ -67,8 +67,8 @@ private:
     core::TableBuilder bubbles();
     core::TableBuilder leaves() const;
 
+    const AnalysisContext& context_;
     core::Names& names_;
-    bool has_findings_;
     std::map<std::uint32_t, Device> devices_;
     std::vector<npupipe_core_task> bubbles_;  ///< a heap with the shortest on top. Their pointers are stale
     core::TableBuilder rounds_;
@@ -272,7 +272,12 @@ void CoreTables::write(core::Batch& tables, bool is_last) {
             close_round(device);
             for (Finding& finding : findings_of(device.evidence)) findings.push_back(std::move(finding));
         }
-        if (has_findings_ && !devices_.empty())
+        // Their shares are of the operator's time. Beside a profile's findings, which are of the run, they would
+        // mislead.
+        for (Finding& finding : findings) {
+            if (context_.has_profile) finding.percent.reset();
+        }
+        if (context_.running.contains("findings") && !devices_.empty())
             list_findings(std::move(findings), devices_.size() > 1, names_).write_to(tables);
         summary().write_to(tables);
         utilisation().write_to(tables);

@@ -17,20 +17,8 @@ public:
         const PipeCounters counters{context_.capture, context_.profile};
         std::vector<Finding> findings;
         for (const auto& [id, device] : results.devices) {
-            const std::vector<const OperatorTotals*>& rows = results.operators.rows;
-            const OperatorTotals own{id};
-            const auto [first, last] = std::equal_range(
-                rows.begin(), rows.end(), &own, [](const auto* a, const auto* b) { return a->device < b->device; });
-            const std::vector<Finding> more = findings_of({id,
-                                                           device.busy_ns,
-                                                           device.idle,
-                                                           {first, last},
-                                                           device.operators,
-                                                           counters,
-                                                           device.sequences,
-                                                           device.steps,
-                                                           device.clock,
-                                                           context_});
+            const std::vector<Finding> more = findings_of({id, device, results.operators.of_device(id),
+                                                           results.operator_types.of_device(id), counters, context_});
             findings.insert(findings.end(), more.begin(), more.end());
         }
         for (Finding& remark : remarks_on_profile(context_)) findings.push_back(std::move(remark));

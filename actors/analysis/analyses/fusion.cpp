@@ -7,13 +7,13 @@
 namespace npupipe::actors {
 namespace {
 
-constexpr auto fusion_candidates_table =
-    declare_table("fusion_candidates", "A row for each sequence of short kernels that repeats on a stream.",
-                  column::device, column::text("kernels", "Kernels", "Their names, in order"),
-                  column::integer("length", "Length", "How many kernels the sequence has"),
-                  column::integer("count", "Count", "How often it ran"),
-                  column::duration("time_ns", "Time(us)", "The time of all those runs"),
-                  column::integer("launches_saved", "Launches Saved", "How many launches fusing it would save"));
+constexpr auto fusion_candidates_table = declare_table(
+    "fusion_candidates", "A row for each sequence of short kernels that repeats on a stream.", column::device,
+    column::text("kernels", "Kernels", "Their names, in order"),
+    column::integer("length", "Length", "How many kernels the sequence has"),
+    column::integer("count", "Count", "How often it ran"),
+    column::duration("time_ns", "Time(us)", "The time of its kernels in all those runs, without the gaps between them"),
+    column::integer("launches_saved", "Launches Saved", "How many launches fusing it would save"));
 
 class FusionAnalysis final : public Analysis {
 public:

@@ -25,20 +25,23 @@ public:
             // The kernel that carries a collective out is a part of it, and the collective has a record of its own.
             const bool is_part = task.communication != nullptr && (task.flags & NPUPIPE_TASK_COLLECTIVE) == 0;
             if ((task.flags & NPUPIPE_TASK_OPERATOR) == 0 || is_part || !facts[i].is_inside()) continue;
-            results_.devices.of(task.device).operators.add(task.end_ns - task.start_ns);
-            if (facts[i].is_kept()) facts[i].totals = &operators_.add(task, facts[i].name);
+            operators_.add(task, facts[i]);
         }
     }
 
-    void on_tasks_by_start(std::span<OrderedTask> tasks) override {
+    [[gnu::flatten]] void on_tasks_by_start(std::span<OrderedTask> tasks) override {
         for (const OrderedTask& task : tasks) {
+            operators_.add_by_start(task);
             if (task.is_kernel()) alone_.of(task.device).add(task);
         }
     }
 
     void finish() override {
         for (auto& [id, alone] : alone_) alone.finish();
-        for (const auto& [id, device] : results_.devices) basis_.devices[id] = device.operators;
+        operators_.finish();
+        basis_.devices_ns = operators_.totals_ns();
+        for (const auto& [id, ns] : basis_.devices_ns) results_.devices.of(id).operators_ns = ns;
+        results_.operator_types = operators_.ranked(By::type);
         ranked_ = results_.operators = operators_.ranked(By::name);
     }
 
@@ -57,7 +60,6 @@ public:
     bool has_more() const override { return table_ < order.size(); }
 
 private:
-    using By = Operators::By;
     static constexpr std::array order{By::name, By::type, By::shape};
 
     AnalysisContext& context_;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "answers/advice.hpp"
 #include "answers/operator_table.hpp"
 #include "support/characters.hpp"
 #include "support/layout.hpp"
@@ -20,8 +21,10 @@ using text::spell_percent;
 constexpr double host_bound_share = 25;
 constexpr double notable_share = 5;
 
-constexpr double operator_share = 10;     ///< of the operators' time
-constexpr double notable_imbalance = 20;  ///< percent
+constexpr double operator_share = 10;         ///< of the operators' time
+constexpr double notable_imbalance = 20;      ///< percent
+constexpr double outside_share = 25;          ///< of the device's window
+constexpr std::int64_t far_above_median = 3;  ///< times
 constexpr std::size_t max_operators = 3;
 constexpr std::size_t max_findings = 6;  ///< besides remarks and `host_bound`
 
@@ -31,30 +34,16 @@ double percent(std::int64_t part, std::int64_t whole) {
 
 std::string spell(core::Name name) { return text::spell_name(core::view(name)); }
 
-std::string_view advice_for(const OperatorTotals& totals, std::optional<Verdict> verdict, bool has_counters) {
-    if (totals.communicates)
-        return "Overlap it with computing, and compare the ranks: it includes waiting for the last.";
-    if (!verdict && has_counters)
-        return "It has no usable counters. If it runs on the AI CPU, try types that the cores support.";
-    if (!verdict)
-        return "To learn what limits it, profile with --aic-metrics=PipeUtilization, or torch_npu's aic_metrics.";
-    constexpr std::array<std::string_view, 5> advice{
-        "The cube unit is the limit: try a narrower data type, or less arithmetic.",
-        "The vector unit is the limit: try a narrower data type, fewer casts, or fewer passes over the data.",
-        "Moving data is the limit: try larger tiles that reuse it, aligned transfers, or fusing it with a neighbour.",
-        "Scalar code is the limit: move address arithmetic out of loops, and look for waits that spin.",
-        "No pipe is kept busy: give each call more work, or overlap its transfers and computing with double buffers.",
-    };
-    return advice[static_cast<std::size_t>(*verdict)];
-}
-
 class Finder {
 public:
     explicit Finder(const Evidence& evidence)
         : seen_{evidence},
-          idle_{evidence.idle.times()},
+          results_{evidence.results},
+          adviser_{evidence.context.capture, evidence.context.profile.settings, evidence.pipe_counters.is_complete()},
+          idle_{evidence.results.idle.times()},
           edges_ns_{idle_[Cause::before_first] + idle_[Cause::after_last]},
-          span_ns_{evidence.busy_ns + idle_.sum() - edges_ns_} {}
+          span_ns_{evidence.context.has_timeline() ? results_.busy_ns + idle_.sum() - edges_ns_
+                                                   : results_.operators_ns} {}
 
     std::vector<Finding> find() && {
         find_lateness();
@@ -71,17 +60,18 @@ public:
 private:
     double share(std::int64_t ns) const { return percent(ns, span_ns_); }
     std::string spell_share(std::int64_t ns) const {
-        return fmt::format("{}, {} of the run", spell_duration(ns), spell_percent(share(ns)));
+        return fmt::format("{}, {} of {}", spell_duration(ns), spell_percent(share(ns)),
+                           seen_.context.has_timeline() ? "the run" : "the operators' time");
     }
 
     void find_lateness() {
         const std::int64_t late_ns = idle_.late();
         if (share(late_ns) == 0) return;
-        const Gap& longest = seen_.idle.longest();
+        const Gap& longest = results_.idle.longest();
         const bool is_in_calls = 2 * idle_[Cause::late_in_call] > late_ns;
         std::string where = is_in_calls
                                 ? fmt::format(" The launching thread was mostly inside API calls, above all {}.",
-                                              spell(seen_.idle.worst_call()))
+                                              spell(results_.idle.worst_call()))
                                 : " The launching thread was mostly outside any API call.";
         if (seen_.context.has(NPUPIPE_CAPTURE_NO_HOST_CALLS)) where.clear();
         const std::string advice =
@@ -92,12 +82,10 @@ private:
         // One pause, such as for compiling, says nothing of the rest of the run.
         const double of_rest = percent(late_ns - longest.causes.late(), span_ns_ - longest.ns);
         if (of_rest >= host_bound_share) {
-            const bool differs = of_rest > share(late_ns) + notable_share;
-            const std::string rest =
-                differs ? fmt::format(", or {} without the longest gap", spell_percent(of_rest)) : "";
+            const char* lead = share(late_ns) >= host_bound_share ? "The run" : "Apart from its longest gap, the run";
             found_.push_back({"host_bound", late_ns, share(late_ns),
-                              fmt::format("The run is host-bound: the device waited for late launches for {}{}.{}",
-                                          spell_share(late_ns), rest, where),
+                              fmt::format("{} is host-bound: the device waited for late launches for {}.{}", lead,
+                                          spell_share(late_ns), where),
                               advice});
         } else if (const std::int64_t pause_ns = longest.causes.late();
                    2 * pause_ns > late_ns && share(pause_ns) >= notable_share) {
@@ -115,8 +103,8 @@ private:
     void find_stalls() {
         const std::int64_t ns = idle_[Cause::stall];
         if (share(ns) < notable_share) return;
-        const Gap& worst = seen_.idle.worst_stall();
-        const std::int64_t count = seen_.idle.counts()[Cause::stall];
+        const Gap& worst = results_.idle.worst_stall();
+        const std::int64_t count = results_.idle.counts()[Cause::stall];
         const std::string which =
             count == 1 ? "It came" : fmt::format("The longest, {}, came", spell_duration(worst.causes[Cause::stall]));
         found_.push_back({"stall", ns, share(ns),
@@ -131,11 +119,10 @@ private:
             Cause cause;
             const char* kind;
             const char* what;
-            const char* advice;
+            std::string advice;
         };
-        constexpr std::array<Wording, 6> wordings{{
-            {Cause::dispatch, "dispatch", "Starting kernels that were already queued",
-             "Use fewer and longer kernels. Collecting PMU counters adds a few microseconds to each."},
+        const std::array<Wording, 6> wordings{{
+            {Cause::dispatch, "dispatch", "Starting kernels that were already queued", adviser_.on_dispatch()},
             {Cause::event_wait, "event_wait", "Waiting for events",
              "Start what they wait for earlier, or drop needless dependencies."},
             {Cause::communication_wait, "communication_wait", "Waiting for communication",
@@ -158,44 +145,63 @@ private:
     }
 
     void find_edges() {
-        const double of_window = percent(edges_ns_, span_ns_ + edges_ns_);
-        if (seen_.busy_ns == 0 || of_window < 25) return;
-        found_.push_back({"outside_kernels", edges_ns_, of_window,
-                          fmt::format("{}, {} of the device's window, lie before its first kernel or after its last.",
-                                      spell_duration(edges_ns_), spell_percent(of_window)),
-                          "That is setting up and tearing down. Profile only the steady part for a fair busy share."});
+        if (results_.busy_ns == 0 || percent(edges_ns_, span_ns_ + edges_ns_) < outside_share) return;
+        found_.push_back(
+            {"outside_kernels", edges_ns_, std::nullopt,
+             fmt::format("The run takes {} from its first kernel to its last. Another {} lie before or after that.",
+                         spell_duration(span_ns_), spell_duration(edges_ns_)),
+             "That is setting up and tearing down. Profile only the steady part for a fair busy share."});
     }
 
     void find_operators() {
-        for (std::size_t i = 0; i < seen_.operators.size(); ++i) {
-            const OperatorTotals& totals = *seen_.operators[i];
-            const double of_all = totals.durations.percent_of(seen_.all_operators);
-            if (i < max_operators && of_all >= operator_share) add_operator(totals, of_all);
-
-            const double imbalance = totals.counters.imbalance().value_or(0);
-            const auto ns = static_cast<std::int64_t>(static_cast<double>(totals.durations.total_ns) *
+        for (const OperatorTotals* type : seen_.types.first(std::min(seen_.types.size(), max_operators))) {
+            if (percent(type->durations.total_ns, results_.operators_ns) >= operator_share) add_operator(*type);
+        }
+        for (const OperatorTotals* totals : seen_.operators) {
+            const double imbalance = totals->counters.imbalance().value_or(0);
+            const auto ns = static_cast<std::int64_t>(static_cast<double>(time_of(*totals, By::name)) *
                                                       std::clamp(imbalance / (100 + imbalance), 0.0, 0.999));
-            if (imbalance < notable_imbalance || share(ns) < notable_share) continue;
+            if (imbalance < notable_imbalance || share(ns) < notable_share || totals->is_mostly(totals->joint_ns))
+                continue;
             found_.push_back(
                 {"imbalance", ns, share(ns),
                  fmt::format("The slowest block of {} takes {} longer than the average one. That costs up to {}.",
-                             spell(totals.name), spell_percent(imbalance), spell_share(ns)),
-                 "Split its work more evenly between the blocks.", totals.name});
+                             spell(totals->name), spell_percent(imbalance), spell_share(ns)),
+                 "Split its work more evenly between the blocks.", totals->name});
         }
     }
 
-    void add_operator(const OperatorTotals& totals, double of_all) {
-        const std::optional<Verdict> verdict = verdict_of(totals, seen_.pipe_counters);
+    /// Calls that overlap take less of the run than the sum of their durations.
+    std::int64_t time_of(const OperatorTotals& totals, By by) const {
+        return seen_.context.has_timeline() && totals.busy(by) > 0 ? totals.busy(by) : totals.durations.total_ns;
+    }
+
+    /// A type goes by its operator's name if it has only one.
+    std::string spell_type(const OperatorTotals& type) const {
+        const auto is_of_type = [&](const OperatorTotals* row) { return row->type == type.type; };
+        const auto names = std::count_if(seen_.operators.begin(), seen_.operators.end(), is_of_type);
+        if (type.type == nullptr || names < 2) return spell(type.name);
+        const OperatorTotals* largest = *std::find_if(seen_.operators.begin(), seen_.operators.end(), is_of_type);
+        return fmt::format("{} (under {} names, above all {})", spell(type.type), spell_count(names),
+                           spell(largest->name));
+    }
+
+    void add_operator(const OperatorTotals& type) {
+        const std::optional<Verdict> verdict = verdict_of(type, seen_.pipe_counters);
+        const std::int64_t ns = time_of(type, By::type);
+        const Durations& calls = type.durations;
         std::string text =
-            fmt::format("{} takes {}, {} of the operators' time, in {} with a median of {}.", spell(totals.name),
-                        spell_duration(totals.durations.total_ns), spell_percent(of_all),
-                        spell_count(totals.durations.count, "call"), spell_duration(totals.quantile(0.5)));
+            fmt::format("{} takes {}, in {}", spell_type(type), spell_share(ns), spell_count(calls.count, "call"));
+        if (calls.count > 1) text += fmt::format(" with a median of {}", spell_duration(type.median()));
+        if (calls.most_ns / far_above_median > type.median())
+            text += fmt::format(" and a maximum of {}", spell_duration(calls.most_ns));
+        text += '.';
         if (verdict)
-            text += fmt::format(" It is {}; its busiest pipes are {}.", name_of(*verdict), busiest_pipes(totals));
-        if (totals.communicates && seen_.context.has_timeline())
-            text += fmt::format(" Nothing overlaps {} of that.", spell_duration(totals.alone_ns));
-        found_.push_back({"operator", totals.durations.total_ns, of_all, text,
-                          std::string{advice_for(totals, verdict, seen_.pipe_counters.is_complete())}, totals.name});
+            text += fmt::format(" It is {}; its busiest pipes are {}.", name_of(*verdict), busiest_pipes(type));
+        if (type.communicates && seen_.context.has_timeline())
+            text += fmt::format(" Nothing overlaps {} of that.", spell_duration(type.alone_ns));
+        found_.push_back({"operator", ns, share(ns), text, adviser_.on_operator(type, verdict),
+                          type.type != nullptr ? type.type : type.name});
     }
 
     std::string busiest_pipes(const OperatorTotals& totals) const {
@@ -212,43 +218,46 @@ private:
     }
 
     void find_fusion() {
-        if (seen_.sequences.empty() || share(seen_.sequences.front().ns) < notable_share) return;
-        const Sequences::Candidate& best = seen_.sequences.front();
-        found_.push_back({"fusion", best.ns, share(best.ns),
-                          fmt::format("A sequence of {} short kernels, from {} to {}, repeats {} times and takes {}.",
-                                      best.kernels.size(), spell(best.kernels.front()), spell(best.kernels.back()),
-                                      spell_count(best.count), spell_share(best.ns)),
-                          fmt::format("Fusing them would save {} launches. The table fusion_candidates lists them.",
-                                      spell_count(best.launches_saved()))});
+        if (results_.sequences.empty() || share(results_.sequences.front().ns) < notable_share) return;
+        const Sequences::Candidate& best = results_.sequences.front();
+        found_.push_back(
+            {"fusion", best.ns, share(best.ns),
+             fmt::format("A sequence of {} short kernels, from {} to {}, repeats {} times. Those kernels take {}.",
+                         best.kernels.size(), spell(best.kernels.front()), spell(best.kernels.back()),
+                         spell_count(best.count), spell_share(best.ns)),
+             fmt::format("Fusing them would save {} launches. The table fusion_candidates lists them.",
+                         spell_count(best.launches_saved()))});
     }
 
     void remark_on_steps() {
-        const Steps::Summary& steps = seen_.steps;
+        const Steps::Summary& steps = results_.steps;
         if (steps.count == 0) return;
         const bool is_inferred = steps.source == Steps::inferred;
         const bool are_alike = steps.kernels.at(0) == steps.kernels.at(1);
         found_.push_back(
             {"steps", 0, 0,
              fmt::format("The run has {} of {}{}, with a median of {}{}.", spell_count(steps.count, "step"),
-                         are_alike ? "" : "about ", spell_count(steps.kernels.at(0.5), "kernel"),
-                         spell_duration(steps.times.at(0.5)), is_inferred ? ", inferred from repetition" : ""),
-             is_inferred ? "Call the profiler's step() to mark the real ones."
-                         : "The table steps has each one's busy and idle time."});
+                         are_alike ? "" : "about ", spell_count(steps.kernels.median(), "kernel"),
+                         spell_duration(steps.times.median()), is_inferred ? ", inferred from repetition" : ""),
+             is_inferred ? adviser_.on_inferred_steps() : "The table steps has each one's busy and idle time."});
     }
 
     void remark_on_clock() {
-        if (!seen_.clock || seen_.clock->early_tasks == 0) return;
+        if (!results_.clock || results_.clock->early_tasks == 0) return;
         found_.push_back(
             {"clock", 0, 0,
              fmt::format("By the capture's clocks, {} would start before being launched, by up to {}.",
-                         spell_count(seen_.clock->early_tasks, "task"), spell_duration(seen_.clock->earliest_ns)),
+                         spell_count(results_.clock->early_tasks, "task"), spell_duration(results_.clock->earliest_ns)),
              "These findings and the timelines correct for that. The vendor's tables do not."});
     }
 
     const Evidence& seen_;
+    const DeviceResults& results_;
+    Adviser adviser_;
     const ByCause& idle_;
     std::int64_t edges_ns_;
-    std::int64_t span_ns_;  ///< from the first kernel to the last
+    std::int64_t span_ns_;  ///< from the first kernel to the last. Without a timeline, the time of all operators
+
     std::vector<Finding> found_;
 };
 
@@ -299,8 +308,8 @@ core::TableBuilder list_findings(std::vector<Finding> findings, bool names_devic
         table.add_row({cell::text(names.intern(finding.kind)),
                        finding.device == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(finding.device),
                        is_remark ? npupipe_cell{} : cell::duration(finding.ns),
-                       is_remark ? npupipe_cell{} : cell::real(finding.percent), table.own(place + finding.text),
-                       table.own(finding.advice)});
+                       is_remark || !finding.percent ? npupipe_cell{} : cell::real(*finding.percent),
+                       table.own(place + finding.text), table.own(finding.advice)});
     }
     return table;
 }

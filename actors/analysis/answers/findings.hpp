@@ -6,10 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "answers/idle_totals.hpp"
-#include "answers/operators.hpp"
-#include "answers/sequences.hpp"
-#include "answers/steps.hpp"
+#include "answers/results.hpp"
+#include "host/analysis.hpp"
 
 namespace npupipe::actors {
 
@@ -17,27 +15,25 @@ inline constexpr auto findings_table = declare_table(
     "findings", "A row for each finding, the largest first.",
     column::text("kind", "Kind", "The kind of finding, as a word for scripts"), column::device,
     column::duration("time_ns", "Time(us)", "The time at stake; empty for a remark"),
-    column::real("share_percent", "Share(%)", "The share that the finding quotes").in("%"),
+    column::real("share_percent", "Share(%)",
+                 "That time's share of the run, which lasts from the first kernel to the last")
+        .in("%"),
     column::text("finding", "Finding", "What was found"), column::text("advice", "Advice", "What to try"));
 
 /// All that is known of one device at the end.
 struct Evidence {
     std::uint32_t device;
-    std::int64_t busy_ns;
-    const IdleTotals& idle;
-    std::span<const OperatorTotals* const> operators;  ///< by falling total
-    Durations all_operators;                           ///< also those that a filter passed over
+    const DeviceResults& results;
+    std::span<const OperatorTotals* const> operators;  ///< by name, and by falling total
+    std::span<const OperatorTotals* const> types;      ///< the same by type
     const PipeCounters& pipe_counters;
-    std::span<const Sequences::Candidate> sequences;
-    const Steps::Summary& steps;
-    std::optional<ClockOffset> clock;
     const AnalysisContext& context;  ///< for what the profile can tell, and how it was made
 };
 
 struct Finding {
     std::string_view kind;
-    std::int64_t ns;  ///< at stake; 0 for a remark
-    double percent;   ///< the share that the text quotes
+    std::int64_t ns;                ///< at stake; 0 for a remark
+    std::optional<double> percent;  ///< of the run
     std::string text;
     std::string advice;
     core::Name subject = nullptr;

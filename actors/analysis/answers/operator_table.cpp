@@ -6,7 +6,6 @@ namespace npupipe::actors {
 namespace {
 
 namespace cell = core::cell;
-using By = Operators::By;
 
 npupipe_cell real(std::optional<double> value, double scale = 1) {
     return value ? cell::real(*value * scale) : npupipe_cell{};
@@ -30,8 +29,8 @@ npupipe_cell cycles_of(const CounterSums& sums) {
 }  // namespace
 
 std::optional<Verdict> verdict_of(const OperatorTotals& totals, const PipeCounters& counters) {
-    if (!counters.is_complete()) return std::nullopt;
-    return judge(counters.ratios(totals.counters), totals.quantile(0.5));
+    if (!counters.is_complete() || totals.is_mostly(totals.ai_cpu_ns)) return std::nullopt;
+    return judge(counters.ratios(totals.counters), totals.median());
 }
 
 core::TableBuilder operator_table(core::Names& names, By by, std::span<const OperatorTotals* const> rows,
@@ -41,6 +40,7 @@ core::TableBuilder operator_table(core::Names& names, By by, std::span<const Ope
     std::vector<npupipe_cell> cells;
     for (const OperatorTotals* totals : rows) {
         const OperatorTotals& row = *totals;
+        if (by == By::type && row.type == nullptr) continue;
         cells = {cell::integer(row.device)};
         if (by != By::type) cells.push_back(cell::text(row.name));
         cells.push_back(cell::text(row.type));
@@ -52,15 +52,17 @@ core::TableBuilder operator_table(core::Names& names, By by, std::span<const Ope
         cells.insert(cells.end(),
                      {cell::integer(durations.count), cell::duration(durations.total_ns),
                       cell::duration(durations.total_ns / durations.count),
-                      cell::real(durations.percent_of(basis.devices.at(row.device))),
-                      basis.has_timeline ? cell::duration(row.alone_ns) : npupipe_cell{},
-                      cell::duration(row.quantile(0.5)), cell::duration(row.quantile(0.99)),
-                      cell::duration(row.quantile(0.5 - margin)), cell::duration(row.quantile(0.5 + margin)),
-                      cell::duration(row.quantile(0.25)), cell::duration(row.quantile(0.75)),
+                      cell::real(durations.percent_of({.total_ns = basis.devices_ns.at(row.device)})),
+                      basis.has_timeline ? cell::duration(row.alone_ns) : npupipe_cell{}, cell::duration(row.median()),
+                      cell::duration(row.quantile(0.99)), cell::duration(row.quantile(0.5 - margin)),
+                      cell::duration(row.quantile(0.5 + margin)), cell::duration(row.quantile(0.25)),
+                      cell::duration(row.quantile(0.75)),
                       cell::text(verdict ? names.intern(name_of(*verdict)) : nullptr), cycles_of(row.counters)});
         for (const std::optional<double> ratio : counters.ratios(row.counters)) cells.push_back(real(ratio));
         cells.insert(cells.end(),
-                     {real(row.counters.imbalance()), real(row.bytes.per_ns()), real(row.flops.per_ns(), 1e-3)});
+                     {real(row.counters.imbalance()), real(row.bytes.per_ns()), real(row.flops.per_ns(), 1e-3),
+                      cell::duration(durations.most_ns),
+                      basis.has_timeline ? cell::duration(row.busy(by)) : npupipe_cell{}, cell::integer(row.tasks)});
         table.add_row(cells);
     }
     return table;

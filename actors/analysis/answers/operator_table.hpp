@@ -16,7 +16,7 @@ inline constexpr std::array operator_columns{
     column::real("ratio_percent", "Ratio(%)", "Their share of the time of all the device's operators").in("%"),
     column::duration("non_overlapped_ns", "Non-overlapped(us)", "The time in which no other kernel ran on the device"),
     column::duration("median_ns", "Median(us)", "The median duration"),
-    column::duration("p99_ns", "P99(us)", "The 99th percentile of the durations"),
+    column::duration("p99_ns", "P99(us)", "The shortest duration that 99% of the calls do not exceed"),
     column::duration("median_low_ns", "Median Low(us)",
                      "The least that the median of another such run is likely to be"),
     column::duration("median_high_ns", "Median High(us)", "The most that it is likely to be"),
@@ -50,7 +50,11 @@ inline constexpr std::array operator_columns{
                  "How much longer the slowest block takes than the average one")
         .in("%"),
     column::real("gb_per_s", "GB/s", "The size of all inputs and outputs, over the time").in("GB/s"),
-    column::real("tflop_per_s", "TFLOP/s", "The arithmetic of a matrix multiplication, over the time").in("TFLOP/s")};
+    column::real("tflop_per_s", "TFLOP/s", "The arithmetic of a matrix multiplication, over the time").in("TFLOP/s"),
+    column::duration("max_ns", "Max(us)", "The duration of the longest call"),
+    column::duration("busy_ns", "Busy(us)",
+                     "The time in which any of its tasks ran. It is less than the total if calls overlap"),
+    column::integer("tasks", "Tasks", "How many tasks the calls had")};
 
 inline constexpr ColumnType operator_name_column = column::text("name", "Name", "The operator's name");
 inline constexpr ColumnType operator_type_column = column::text("op_type", "OP Type", "The operator's type");
@@ -69,17 +73,17 @@ inline constexpr auto operator_shapes_table =
                   column::text("input_shapes", "Input Shapes", "The shapes of its inputs, with semicolons in between"),
                   operator_columns);
 
-/// Nothing unless the capture counted the pipes, and the operator ran on the cores.
+/// Nothing unless the profile counted the pipes, and the operator ran on the AI cores without the AI CPU.
 std::optional<Verdict> verdict_of(const OperatorTotals& totals, const PipeCounters& counters);
 
 /// What the rows of all three tables are worked out from.
 struct OperatorBasis {
     const PipeCounters& counters;
-    std::map<std::uint32_t, Durations> devices;  ///< of all operators, also those that a filter passed over
+    std::map<std::uint32_t, std::int64_t> devices_ns;  ///< of all operators, also those that a filter passed over
     bool has_timeline;
 };
 
-core::TableBuilder operator_table(core::Names& names, Operators::By by, std::span<const OperatorTotals* const> rows,
+core::TableBuilder operator_table(core::Names& names, By by, std::span<const OperatorTotals* const> rows,
                                   const OperatorBasis& basis);
 
 }  // namespace npupipe::actors

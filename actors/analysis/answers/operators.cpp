@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "answers/operator_names.hpp"
 #include "answers/shapes.hpp"
 
 namespace npupipe::actors {
@@ -9,52 +10,93 @@ namespace npupipe::actors {
 void OperatorTotals::merge(const OperatorTotals& other) {
     durations.merge(other.durations);
     quantiles.merge(other.quantiles);
+    tasks += other.tasks;
+    for (std::size_t i = 0; i < busy_ns.size(); ++i) busy_ns[i] = saturated_sum(busy_ns[i], other.busy_ns[i]);
+    ai_cpu_ns = saturated_sum(ai_cpu_ns, other.ai_cpu_ns);
+    joint_ns = saturated_sum(joint_ns, other.joint_ns);
     alone_ns += other.alone_ns;
     counters.merge(other.counters);
     bytes = {bytes.amount + other.bytes.amount, bytes.ns + other.bytes.ns};
     flops = {flops.amount + other.flops.amount, flops.ns + other.flops.ns};
 }
 
-Operators::Group& Operators::group_of(const npupipe_task& task, core::Name name) {
+[[gnu::noinline]] Operators::Group& Operators::make_group(const Key& key) {
+    Group& group = groups_.emplace_back(Group{{key.device, key.name, key.type}});
+    if (const std::string_view type = type_in_name(core::view(key.name)); key.type == nullptr && !type.empty()) {
+        group.type = names_.try_intern(type);
+    }
+    group.is_kept = key.is_kept;
+    group.named = &by_name_[{key.device, key.name, key.is_kept}];
+    if (group.type != nullptr) group.type_busy = &by_type_[{key.device, group.type, key.is_kept}];
+    return group;
+}
+
+Operators::Group& Operators::group_of(const npupipe_task& task, const TaskFacts& facts) {
     const Tensors tensors{task.tensors, task.tensor_count};
-    Key key{task.device, name, task.op_type, tensors.empty() ? 0 : hash_of(tensors)};
+    Key key{task.device, facts.name, task.op_type, tensors.empty() ? 0 : hash_of(tensors), facts.is_kept()};
     if (const auto known = by_key_.find(key); known != by_key_.end()) return *known->second;
 
     const bool is_full = groups_.size() >= max_groups;
     const bool is_one_shape = !tensors.empty() && shapes_ < max_shapes && !is_full;
     if (!is_one_shape) key.shapes = 0;
-    if (is_full && !by_key_.contains(key)) key = {task.device, others_, nullptr, 0};
+    if (is_full && !by_key_.contains(key)) key = {task.device, others_, nullptr, 0, key.is_kept};
     Group*& group = by_key_[key];
-    if (group == nullptr) group = &groups_.emplace_back(Group{{task.device, key.name, key.type}, is_one_shape});
-    group->totals.communicates = task.communication != nullptr;
+    if (group == nullptr) group = &make_group(key);
+    group->communicates = task.communication != nullptr;
     if (is_one_shape) {
         ++shapes_;
-        group->totals.shapes = input_shapes(tensors);
-        group->bytes = bytes_of(tensors);
-        group->flops = flops_of(core::view(task.op_type), tensors);
+        group->is_one_shape = true;
+        group->shapes = input_shapes(tensors);
+        group->bytes_each = bytes_of(tensors);
+        group->flops_each = flops_of(core::view(task.op_type), tensors);
     } else if (!tensors.empty()) {
-        group->totals.shapes = "(other shapes)";
+        group->shapes = "(other shapes)";
     }
     return *group;
 }
 
-OperatorTotals& Operators::add(const npupipe_task& task, core::Name name) {
-    Group& group = group_of(task, name);
-    OperatorTotals& totals = group.totals;
-    const std::int64_t ns = task.end_ns - task.start_ns;
+void Operators::add(const npupipe_task& task, TaskFacts& facts) {
+    Group& group = group_of(task, facts);
+    facts.totals = &group;
+    facts.is_on_ai_cpu = core::view(task.type).ends_with("CPU");
+    ++group.tasks;
+    counters_.add(task, group.counters);
+    if (const Tensors tensors{task.tensors, task.tensor_count}; !tensors.empty()) {
+        group.bytes.add(group.is_one_shape ? group.bytes_each : bytes_of(tensors), facts.duration_ns());
+        group.flops.add(group.is_one_shape ? group.flops_each : flops_of(core::view(task.op_type), tensors),
+                        facts.duration_ns());
+    }
+    // Such as an XPU's task. It is no part of the device's time, and does not come again.
+    if (facts.repeats_time) add_call({&group, facts.start_ns, facts.end_ns});
+}
+
+void Operators::add_by_start(const TaskFacts& task) {
+    if (task.totals == nullptr || task.repeats_time) return;
+    auto& group = static_cast<Group&>(*task.totals);
+    const std::int64_t of_name = group.named->busy.add(task);
+    const std::array more{of_name, group.type_busy != nullptr ? group.type_busy->add(task) : of_name,
+                          group.own_busy.add(task)};
+    for (std::size_t i = 0; i < more.size(); ++i) group.busy_ns[i] = saturated_sum(group.busy_ns[i], more[i]);
+    group.named->calls.add({&group, task.start_ns, task.end_ns, task.stream, task.is_on_ai_cpu},
+                           [this](const Calls::Part& call) { add_call(call); });
+}
+
+void Operators::finish() {
+    for (const Group& group : groups_) group.named->calls.finish([this](const Calls::Part& call) { add_call(call); });
+}
+
+void Operators::add_call(const Calls::Part& call) {
+    OperatorTotals& totals = *call.totals;
+    const std::int64_t ns = call.end_ns - call.start_ns;
     totals.durations.add(ns);
+    if (call.uses_ai_cpu) totals.ai_cpu_ns = saturated_sum(totals.ai_cpu_ns, ns);
+    if (call.is_joint) totals.joint_ns = saturated_sum(totals.joint_ns, ns);
     if (totals.quantiles.add(ns)) {
         buckets_ -= totals.quantiles.size() - 1;
         totals.quantiles.shrink_to(buckets_each_);
         buckets_ += totals.quantiles.size();
         keep_buckets_bounded();
     }
-    counters_.add(task, totals.counters);
-    if (const Tensors tensors{task.tensors, task.tensor_count}; !tensors.empty()) {
-        totals.bytes.add(group.is_one_shape ? group.bytes : bytes_of(tensors), ns);
-        totals.flops.add(group.is_one_shape ? group.flops : flops_of(core::view(task.op_type), tensors), ns);
-    }
-    return totals;
 }
 
 void Operators::keep_buckets_bounded() {
@@ -62,20 +104,26 @@ void Operators::keep_buckets_bounded() {
     buckets_each_ /= 2;
     buckets_ = 0;
     for (Group& group : groups_) {
-        group.totals.quantiles.shrink_to(buckets_each_);
-        buckets_ += group.totals.quantiles.size();
+        group.quantiles.shrink_to(buckets_each_);
+        buckets_ += group.quantiles.size();
     }
+}
+
+std::map<std::uint32_t, std::int64_t> Operators::totals_ns() const {
+    std::map<std::uint32_t, std::int64_t> totals;
+    for (const Group& group : groups_)
+        totals[group.device] = saturated_sum(totals[group.device], group.durations.total_ns);
+    return totals;
 }
 
 RankedOperators Operators::ranked(By by) const {
     std::vector<const OperatorTotals*> groups;
     for (const Group& group : groups_) {
-        const OperatorTotals& totals = group.totals;
-        if ((by != By::type || totals.type != nullptr) && (by != By::shape || !totals.shapes.empty()))
-            groups.push_back(&totals);
+        if (group.is_kept && (by != By::shape || !group.shapes.empty())) groups.push_back(&group);
     }
     const auto key = [by](const OperatorTotals* totals) {
-        return std::tuple{totals->device, core::view(by == By::type ? totals->type : totals->name),
+        const bool is_type = by == By::type && totals->type != nullptr;
+        return std::tuple{totals->device, is_type, core::view(is_type ? totals->type : totals->name),
                           by == By::shape ? std::string_view{totals->shapes} : std::string_view{}};
     };
     std::stable_sort(groups.begin(), groups.end(), [&](const auto* a, const auto* b) { return key(a) < key(b); });
@@ -91,6 +139,8 @@ RankedOperators Operators::ranked(By by) const {
         }
         ranked.merged->back().merge(*group);
     }
+    // A group has no calls if its tasks all are the AI CPU's part of another group's calls.
+    std::erase_if(ranked.rows, [](const OperatorTotals* row) { return row->durations.count == 0; });
     std::stable_sort(ranked.rows.begin(), ranked.rows.end(), [](const OperatorTotals* a, const OperatorTotals* b) {
         return std::pair{a->device, -a->durations.total_ns} < std::pair{b->device, -b->durations.total_ns};
     });

@@ -3,13 +3,16 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
+#include <map>
 #include <memory>
 #include <string>
 #include <vector>
 
+#include "answers/calls.hpp"
 #include "answers/durations.hpp"
 #include "answers/pipes.hpp"
 #include "answers/quantiles.hpp"
+#include "host/task_order.hpp"
 #include "record/profile.hpp"
 
 namespace npupipe::actors {
@@ -25,24 +28,47 @@ struct Throughput {
     std::optional<double> per_ns() const { return ns > 0 ? std::optional{amount / ns} : std::nullopt; }
 };
 
-/// The runs of one operator, or of one type or shape of operator, on one device.
+/// What the rows of a table of operators stand for.
+enum class By : std::uint8_t { name, type, shape };
+
+/// The length of the union of some tasks, which come in order of start.
+struct BusyUntil {
+    std::int64_t end_ns = INT64_MIN;
+
+    /// Returns by how much the task lengthens it.
+    std::int64_t add(const TaskFacts& task) {
+        const std::int64_t from_ns = std::max(end_ns, task.start_ns);
+        end_ns = std::max(from_ns, task.end_ns);
+        return end_ns - from_ns;
+    }
+};
+
+/// The calls of one operator, or of one type or shape of operator, on one device.
 struct OperatorTotals {
     std::uint32_t device = 0;
     core::Name name = nullptr;
     core::Name type = nullptr;
     std::string shapes;
 
-    Durations durations;
+    Durations durations;  ///< of calls
     Quantiles quantiles;
-    std::int64_t alone_ns = 0;  ///< in which nothing else kept the device busy
+    std::int64_t tasks = 0;
+    std::array<std::int64_t, 3> busy_ns{};  ///< its part of the union of the tasks of its name, its type and its shape
+    std::int64_t ai_cpu_ns = 0;             ///< of the calls that have a task on the AI CPU
+    std::int64_t joint_ns = 0;              ///< of those that have one on the AI cores too
+    std::int64_t alone_ns = 0;              ///< in which nothing else kept the device busy
     CounterSums counters;
     Throughput bytes;
     Throughput flops;
     bool communicates = false;
 
     void merge(const OperatorTotals& other);
-    std::int64_t quantile(double share) const {
-        return std::clamp(quantiles.at(share), std::min(durations.least_ns, durations.most_ns), durations.most_ns);
+    std::int64_t busy(By by) const { return busy_ns[static_cast<std::size_t>(by)]; }
+    bool is_mostly(std::int64_t part_ns) const { return part_ns > durations.total_ns / 2; }
+    std::int64_t quantile(double share) const { return within_extremes(quantiles.at(share)); }
+    std::int64_t median() const { return within_extremes(quantiles.median()); }
+    std::int64_t within_extremes(std::int64_t rounded_ns) const {
+        return std::clamp(rounded_ns, std::min(durations.least_ns, durations.most_ns), durations.most_ns);
     }
 };
 
@@ -51,6 +77,12 @@ struct RankedOperators {
     std::vector<const OperatorTotals*> rows;
     /// Holds the rows that add up several groups. Any other row is its group itself, which saves a copy.
     std::shared_ptr<std::deque<OperatorTotals>> merged = std::make_shared<std::deque<OperatorTotals>>();
+
+    std::span<const OperatorTotals* const> of_device(std::uint32_t device) const {
+        const auto first =
+            std::partition_point(rows.begin(), rows.end(), [&](const auto* row) { return row->device < device; });
+        return {first, std::partition_point(first, rows.end(), [&](const auto* row) { return row->device == device; })};
+    }
 };
 
 class Operators {
@@ -62,16 +94,20 @@ public:
     /// Of all quantiles together. Past it, each keeps fewer, down to 16.
     static constexpr std::size_t max_buckets = 1 << 18;
 
-    enum class By : std::uint8_t { name, type, shape };
-
     Operators(const PipeCounters& counters, core::Names& names)
-        : counters_{counters}, others_{names.intern("(other operators)")} {}
+        : counters_{counters}, names_{names}, others_{names.intern("(other operators)")} {}
 
-    /// Takes a task that has an operator. Returns its group, which stays where it is.
-    OperatorTotals& add(const npupipe_task& task, core::Name name);
+    /// Takes a task that has an operator, and fills in its facts. Its group stays where it is.
+    void add(const npupipe_task& task, TaskFacts& facts);
+    /// Takes those tasks again, in order of start.
+    void add_by_start(const TaskFacts& task);
+    void finish();
 
-    /// By type or shape, only those that have one. The rows last as long as this object.
+    /// By shape, only those that have one. By type, one that has none gets a row for its name. The rows last as long as
+    /// this object.
     RankedOperators ranked(By by) const;
+    /// For each device, the time of all calls, also of those that a filter passed over.
+    std::map<std::uint32_t, std::int64_t> totals_ns() const;
 
 private:
     struct Key {
@@ -79,26 +115,41 @@ private:
         core::Name name;
         core::Name type;
         std::uint64_t shapes;  ///< their hash, or 0
+        bool is_kept;          ///< by the filter. The others count only towards the total of their device
 
         bool operator==(const Key&) const = default;
         friend std::size_t hash_value(const Key& key) {
             return key.shapes + (std::size_t{key.name->id} << 8U) + key.device;
         }
     };
-    struct Group {
-        OperatorTotals totals;
+    using Owner = std::tuple<std::uint32_t, core::Name, bool>;  ///< a device, a name or type, and `is_kept`
+                                                                /// What the groups of one name share on a device.
+    struct Named {
+        Calls calls;
+        BusyUntil busy;
+    };
+    struct Group : OperatorTotals {
+        Named* named = nullptr;
+        BusyUntil* type_busy = nullptr;  ///< null without a type
+        BusyUntil own_busy;
+        bool is_kept = true;
         bool is_one_shape = false;
-        std::optional<double> bytes;  ///< of one run
-        std::optional<double> flops;
+        std::optional<double> bytes_each;
+        std::optional<double> flops_each;
     };
 
-    Group& group_of(const npupipe_task& task, core::Name name);
+    Group& group_of(const npupipe_task& task, const TaskFacts& facts);
+    Group& make_group(const Key& key);
+    void add_call(const Calls::Part& call);
     void keep_buckets_bounded();
 
     const PipeCounters& counters_;
+    core::Names& names_;
     core::Name others_;
     boost::unordered_flat_map<Key, Group*> by_key_;
     std::deque<Group> groups_;
+    std::map<Owner, Named> by_name_;
+    std::map<Owner, BusyUntil> by_type_;
     std::size_t shapes_ = 0;
     std::size_t buckets_ = 0;
     std::size_t buckets_each_ = Quantiles::max_buckets;

@@ -79,10 +79,15 @@ std::int64_t Quantiles::at_rank(std::int64_t rank) const {
 }
 
 std::int64_t Quantiles::at(double share) const {
-    const double rank = std::clamp(share, 0.0, 1.0) * static_cast<double>(count_ - 1);
-    const auto whole = static_cast<std::int64_t>(rank);
-    const std::int64_t below = at_rank(whole);
-    return below + std::llround(static_cast<double>(at_rank(whole + 1) - below) * (rank - static_cast<double>(whole)));
+    // The margin keeps a product such as 0.99 * 300 from being rounded up past a whole number.
+    const double place = std::ceil(std::clamp(share, 0.0, 1.0) * static_cast<double>(count_) - 1e-6);
+    return at_rank(static_cast<std::int64_t>(place) - 1);
+}
+
+std::int64_t Quantiles::median() const {
+    const std::int64_t lower = at_rank((count_ - 1) / 2);
+    const std::int64_t apart = at_rank(count_ / 2) - lower;
+    return apart > lower / 10 ? lower : lower + (apart + 1) / 2;
 }
 
 }  // namespace npupipe::actors

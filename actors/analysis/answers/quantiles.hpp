@@ -18,8 +18,10 @@ public:
     void shrink_to(std::size_t most_buckets);
     std::size_t size() const { return buckets_.size(); }
 
-    /// The value that a share from 0 to 1 lies below, interpolated between ranks. There must be values.
+    /// The least value that a share from 0 to 1 of all values do not exceed. There must be values.
     std::int64_t at(double share) const;
+    /// The mean of the two values in the middle. If those are far apart, the mean is like no value, so it is the lower.
+    std::int64_t median() const;
 
 private:
     struct Bucket {

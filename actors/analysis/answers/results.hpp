@@ -13,7 +13,7 @@ namespace npupipe::actors {
 
 struct DeviceResults {
     std::int64_t busy_ns = 0;
-    Durations operators;  ///< all of them, also those that a filter passed over
+    std::int64_t operators_ns = 0;  ///< of all of them, also those that a filter passed over
     IdleTotals idle;
     std::vector<Sequences::Candidate> sequences;
     Steps::Summary steps;
@@ -24,6 +24,7 @@ struct DeviceResults {
 struct Results {
     PerDevice<DeviceResults> devices;
     RankedOperators operators;  ///< by name
+    RankedOperators operator_types;
 };
 
 }  // namespace npupipe::actors

@@ -62,7 +62,8 @@ void Sequences::add(const TaskFacts& task) {
     }
     stream.newest = (stream.newest - 1) % max_length;
     stream.names[stream.newest] = task.name;
-    stream.starts_ns[stream.newest] = task.start_ns;
+    stream.before_ns[stream.newest] = stream.total_ns;
+    stream.total_ns += task.duration_ns();
     stream.length = std::min(stream.length + 1, max_length);
     if (stream.length == 1) return;
 
@@ -74,7 +75,7 @@ void Sequences::add(const TaskFacts& task) {
     if (totals == nullptr) return;
     ++totals->count;
     for (std::size_t i = 1; i < max_length; ++i) {
-        totals->ns[i] += task.end_ns - stream.starts_ns[(stream.newest + i) % max_length];
+        totals->ns[i] += stream.total_ns - stream.before_ns[(stream.newest + i) % max_length];
     }
 }
 

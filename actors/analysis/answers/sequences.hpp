@@ -22,7 +22,7 @@ public:
     struct Candidate {
         std::vector<core::Name> kernels;
         std::int64_t count = 0;
-        std::int64_t ns = 0;  ///< from the first kernel's start to the last one's end, added up
+        std::int64_t ns = 0;  ///< of its kernels, without the gaps between them
 
         /// Such as "Cast > Mul > Add".
         std::string text() const;
@@ -45,14 +45,15 @@ private:
     struct Totals {
         History history{};
         std::int64_t count = 0;
-        std::array<std::uint64_t, max_length> ns{};  ///< from each kernel's start
+        std::array<std::uint64_t, max_length> ns{};  ///< of the kernels from each one on
         Totals* successor = nullptr;                 ///< the latest. Programs repeat, so it is mostly the next too
     };
     struct Stream {
         Totals* latest = nullptr;
         // Rings, in which `newest` falls.
         History names{};
-        std::array<std::int64_t, max_length> starts_ns{};
+        std::array<std::uint64_t, max_length> before_ns{};  ///< what `total_ns` was before each kernel
+        std::uint64_t total_ns = 0;
         std::size_t newest = 0;
         std::size_t length = 0;
     };

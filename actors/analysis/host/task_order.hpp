@@ -48,6 +48,7 @@ struct TaskFacts {
     bool repeats_time = false;  ///< another record of the same task covers its time
     Selection selection = Selection::kept;
 
+    bool is_on_ai_cpu = false;  ///< the analysis `operators` fills it in
     bool has_framework = false;
     std::uint32_t call_thread = 0;  ///< see npupipe_framework
     std::int64_t call_ns = 0;

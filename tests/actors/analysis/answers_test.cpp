@@ -20,7 +20,7 @@ using testing::ElementsAreArray;
 TEST(Quantiles, AreExactForFewValuesAndCloseForMany) {
     Quantiles few;
     for (const std::int64_t value : {40, 10, 30, 20}) few.add(value);
-    EXPECT_THAT((std::array{few.at(0), few.at(0.5), few.at(1)}), ElementsAre(10, 25, 40));
+    EXPECT_THAT((std::array{few.at(0), few.at(0.5), few.at(0.51), few.at(1)}), ElementsAre(10, 20, 30, 40));
 
     std::mt19937 random{1};
     std::vector<std::int64_t> values;
@@ -184,7 +184,8 @@ TEST_F(Sweep, RanksShortKernelsThatFollowEachOtherOnAStream) {
     const std::vector<Sequences::Candidate> ranked = sequences.ranked(10);
     ASSERT_EQ(ranked.size(), 1);
     EXPECT_EQ(ranked[0].text(), "Cast > Mul > Add");
-    EXPECT_THAT((std::array{ranked[0].count, ranked[0].ns, ranked[0].launches_saved()}), ElementsAre(5, 75'000, 10));
+    EXPECT_THAT((std::array{ranked[0].count, ranked[0].ns, ranked[0].launches_saved()}),
+                ElementsAre(5, 5 * (5'000 + 4'000 + 4'000), 10));
 }
 
 TEST(LaunchLog, CountsAThreadsKernelsExactlyIfTheyAreRecentAndCloselyIfNot) {

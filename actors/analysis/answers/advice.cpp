@@ -1,0 +1,83 @@
+#include "answers/advice.hpp"
+
+#include <fmt/core.h>
+
+#include <array>
+
+#include "support/layout.hpp"
+
+namespace npupipe::actors {
+
+std::string Adviser::on_operator(const OperatorTotals& totals, std::optional<Verdict> verdict) const {
+    constexpr std::array<const char*, 5> by_verdict{
+        "The cube unit is the limit: try a narrower data type, or less arithmetic.",
+        "The vector unit is the limit: try a narrower data type, fewer casts, or fewer passes over the data.",
+        "Moving data is the limit: try larger tiles that reuse it, aligned transfers, or fusing it with a neighbour.",
+        "Scalar code is the limit: move address arithmetic out of loops, and look for waits that spin.",
+        "No pipe is kept busy: give each call more work, or overlap its transfers and computing with double buffers.",
+    };
+    if (totals.communicates)
+        return "Overlap it with computing, and compare the ranks: it includes waiting for the last.";
+    if (verdict) return by_verdict[static_cast<std::size_t>(*verdict)];
+    if (has(NPUPIPE_CAPTURE_GPU)) return "A trace does not say what limits it. The GPU's kernel profiler does.";
+    if (totals.is_mostly(totals.joint_ns)) {
+        return "AI CPU tasks run beside its kernel. The cores spin while they wait for those, so the counters do not "
+               "show "
+               "what limits it. If it is PyPTO's, profile its leaf tasks with msprof --task-time=l3.";
+    }
+    if (totals.is_mostly(totals.ai_cpu_ns)) {
+        return "It runs on the AI CPU, which is much slower than the AI cores. Try a data type or an operator that the "
+               "cores support.";
+    }
+    if (counts_pipes_) return "Its counters are missing or cannot be true, so what limits it is unknown.";
+    return on_missing_counters();
+}
+
+std::string Adviser::on_missing_counters() const {
+    const std::string_view group = core::view(settings_.metric_group);
+    if (group.starts_with("Pipe")) {
+        return has(NPUPIPE_CAPTURE_IMPORTED) ? "The pipes' counters would show what limits it. They were collected, "
+                                               "but this file lacks them: give "
+                                               "npupipe the whole profile."
+                                             : "What limits it is unknown: the pipes' counters were asked for, but the "
+                                               "capture does not have them.";
+    }
+    // At Level0, torch_npu resets aic_metrics to none.
+    const std::string torch =
+        fmt::format("{}aic_metrics=AiCMetrics.PipeUtilization",
+                    settings_.level.value_or(0) > 0 ? "" : "profiler_level=ProfilerLevel.Level1 and ");
+    const std::string how =
+        is_from_torch() ? torch : "msprof --ai-core=on --aic-metrics=PipeUtilization, or with torch_npu's " + torch;
+    const std::string counted = group.empty() ? "" : fmt::format(" This profile counted {}.", text::spell_name(group));
+    return fmt::format("To learn what limits it, profile with {}.{}", how, counted);
+}
+
+std::string Adviser::on_dispatch() const {
+    const bool has_counters = counts_pipes_ || capture_.metric_count > 0;
+    return fmt::format("Use fewer and longer kernels.{}",
+                       has_counters ? " Collecting PMU counters adds a few microseconds to each." : "");
+}
+
+// torch_npu marks a step with record_function, which needs the CPU activity, and only if it was given a schedule.
+std::string Adviser::on_inferred_steps() const {
+    const bool lacks_cpu = settings_.has_cpu_activity == false;
+    const bool lacks_schedule = settings_.has_schedule == false;
+    if (lacks_cpu && settings_.has_schedule == true) {
+        return "To have the real ones, add ProfilerActivity.CPU to the profiler's activities. Without it, step() marks "
+               "nothing.";
+    }
+    if (lacks_schedule && settings_.has_cpu_activity == true) {
+        return "To have the real ones, give the profiler a schedule. Without one, step() marks nothing.";
+    }
+    if (settings_.has_cpu_activity == true && settings_.has_schedule == true) {
+        return "The profiler marked the real ones, but they are not in this part of the profile. Give npupipe the "
+               "whole "
+               "folder.";
+    }
+    return fmt::format(
+        "PyTorch's profiler marks the real ones if it has both a schedule and ProfilerActivity.CPU, and its "
+        "step() is called after each.{}",
+        is_from_torch() || has(NPUPIPE_CAPTURE_GPU) ? "" : " Without PyTorch, aclprofGetStepTimestamp() marks them.");
+}
+
+}  // namespace npupipe::actors
