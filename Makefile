@@ -72,10 +72,10 @@ test-aarch64:
 dist: dist-packages all
 	cpack --config build/CPackConfig.cmake
 
-bench: test-packages
+bench: test-packages $(PYTHON)/ray
 	cmake --preset release -DNPUPIPE_TESTS=ON
 	cmake --build build --target bench scope_bench live_bench
-	@build/tests/bench/bench && build/tests/bench/scope_bench && build/tests/bench/live_bench
+	@NPUPIPE_BENCH_PYTHON=$(CURDIR)/$(PYTHON)/python build/tests/bench/bench && build/tests/bench/scope_bench && build/tests/bench/live_bench
 
 lint: clang-packages lint-page lint-python
 	@clang-format --dry-run --Werror $(CODE) docs/examples/*/*.cpp
