@@ -52,14 +52,14 @@ fs::path make_room(const fs::path& dir) {
         throw std::runtime_error(fmt::format("{} holds a {} that the simulator did not write; choose another folder",
                                              dir.string(), framework_name));
     }
+    const std::array tables{dir / truth_name, TruthTable::unfinished(dir / truth_name), dir / xpu_truth_name,
+                            TruthTable::unfinished(dir / xpu_truth_name)};
+    for (const fs::path& table : tables) refuse_foreign_file(table, TruthTable::header);
+    for (const fs::path& table : tables) fs::remove(table);
     for (const wire::Feed feed : {wire::Feed::torch_ranges, wire::Feed::torch_marks})
         fs::remove(torch_file(dir / capture_name, feed));
     std::error_code holds_more;
     fs::remove(dir / framework_name, holds_more);
-    for (const fs::path& table : {dir / truth_name, dir / xpu_truth_name}) {
-        fs::remove(table);
-        fs::remove(TruthTable::unfinished(table));
-    }
     fs::remove_all(dir / capture_name);
     return dir / capture_name;
 }

@@ -69,7 +69,7 @@ constexpr std::array<Chip, 3> chips{{
         .v6 = true,
         .split_cores = true,
         .subtasks = false,
-        .device_flips = false,  // the vendor's exporter would count them as laps on the device's side only
+        .device_flips = false,  // the vendor's exporter would count them as wraps on the device's side only
         .capture_op_info = true,
         .pipes_group = "PipeUtilization",
         .l2_events = "0x00,0x81,0x82,0x83,0x74,0x75",

@@ -5,8 +5,23 @@
 
 namespace npupipe::sim {
 
+void refuse_foreign_file(const std::filesystem::path& path, std::string_view own_text) {
+    std::error_code absent;
+    const std::filesystem::file_status status = std::filesystem::symlink_status(path, absent);
+    if (!std::filesystem::exists(status)) return;
+    if (std::filesystem::is_regular_file(status)) {
+        std::string start(own_text.find('\n'), '\0');
+        std::ifstream file{path, std::ios::binary};
+        start.resize(file.read(start.data(), std::ssize(start)).gcount());
+        if (file.is_open() && own_text.starts_with(start))
+            return;  // a run that was killed may have written only a part
+    }
+    throw std::runtime_error(
+        fmt::format("{} was not written by the simulator; move it, or choose another folder", path.string()));
+}
+
 TruthTable::TruthTable(const std::filesystem::path& path) : path_{path}, file_{unfinished(path)} {
-    file_.write("Device_id,kernel_name,kernel_type,stream_id,task_id,task_time(us),task_start(us),task_stop(us)\n");
+    file_.write(header);
 }
 
 void TruthTable::add(const TrueTask& task) {

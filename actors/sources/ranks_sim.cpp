@@ -27,6 +27,7 @@ public:
         }
         if (fs::exists(dir / "truth.csv"))
             throw std::runtime_error(fmt::format("{} holds a single capture; choose another folder", dir.string()));
+        sim::refuse_foreign_file(truth_, sim::ranks_truth(job));
         std::error_code unreachable;  // the writers will say so
         fs::remove(truth_, unreachable);
         std::vector<sim::Simulator::Output> outputs;

@@ -5,10 +5,10 @@
 
 namespace npupipe::actors {
 
-void RowWindow::write(core::Batch& tables, bool is_last) {
+void RowWindow::write(core::Batch& tables, bool is_last, core::Batch* subjects) {
     if (!is_last && rows_.size() < max_rows) return;
     was_full_ |= rows_.size() >= max_rows;
-    const auto key = [this](const Row& row) { return std::pair{was_full_ ? 0 : row.group_, row.time_ns_}; };
+    const auto key = [this](const Row& row) { return std::pair{was_full_ ? 0 : row.group_, row.subject_.start_ns}; };
     const auto is_before = [&](const Row& a, const Row& b) { return key(a) < key(b); };
     if (!std::is_sorted(rows_.begin(), rows_.end(), is_before)) std::stable_sort(rows_.begin(), rows_.end(), is_before);
 
@@ -18,6 +18,7 @@ void RowWindow::write(core::Batch& tables, bool is_last) {
     for (std::size_t i = 0; i < count; ++i) {
         const std::span<npupipe_cell> row = cells.subspan(i * layout_.size(), layout_.size());
         assert(layout_.fits(rows_[i].cells_));
+        if (subjects != nullptr) subjects->append(rows_[i].subject_);
         std::copy(rows_[i].cells_.begin(), rows_[i].cells_.end(), row.begin());
         for (const auto& [column, text] : rows_[i].texts_) row[column].value.text = tables.arena().text(text);
     }

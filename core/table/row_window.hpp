@@ -6,6 +6,7 @@
 #include <utility>
 #include <vector>
 
+#include "record/selection.hpp"
 #include "table/table_builder.hpp"
 
 namespace npupipe::actors {
@@ -13,9 +14,11 @@ namespace npupipe::actors {
 class Row {
 public:
     /// Rows are sorted by these. Most tables' groups are devices.
-    explicit Row(std::int64_t time_ns, std::uint32_t group = 0) : time_ns_{time_ns}, group_{group} {
+    explicit Row(std::int64_t time_ns, std::uint32_t group = 0) : subject_{time_ns}, group_{group} {
         cells_.reserve(usual_cells);
     }
+    /// For a table that is made ahead of the filter.
+    explicit Row(const RowSubject& subject) : Row{subject.start_ns} { subject_ = subject; }
 
     Row& operator<<(npupipe_cell cell) {
         cells_.push_back(cell);
@@ -32,7 +35,7 @@ private:
     friend class RowWindow;
     static constexpr std::size_t usual_cells = 16;
 
-    std::int64_t time_ns_;
+    RowSubject subject_;
     std::uint32_t group_;
     std::vector<npupipe_cell> cells_;
     std::vector<std::pair<std::size_t, std::string>> texts_;
@@ -51,8 +54,8 @@ public:
     /// Cells that it lacks at its end are empty.
     void add(Row row) { rows_.push_back(std::move(row)); }
 
-    /// Appends the older rows if the window is full, or all that are left.
-    void write(core::Batch& tables, bool is_last);
+    /// Appends the older rows if the window is full, or all that are left. `subjects` gets one for each row.
+    void write(core::Batch& tables, bool is_last, core::Batch* subjects = nullptr);
 
 private:
     core::TableLayout layout_;

@@ -102,8 +102,8 @@ void TorchLinks::link(const TickTask& ticks, npupipe_framework& framework, core:
     if (origin.is == Is::forgotten || operators_.has_forgotten(origin.moment)) {
         return account_.note(core::reason::torch_op_too_old, device_ns != 0 ? 1 : 0, place);
     }
-    const TorchOperators::Caller caller =
-        operators_.add(origin.moment, {{0, device_ns, task.type == ai_core_ ? device_ns : 0}, task.device, is_kernel});
+    const TorchOperators::Times times{0, device_ns, task.type == ai_core_ ? device_ns : 0, 1ULL << task.device % 64};
+    const TorchOperators::Caller caller = operators_.add(origin.moment, {times, task.device, is_kernel});
     framework.op_name = caller.name;
     framework.call_thread = origin.moment.thread;
     framework.call_ns = origin.moment.time_ns;

@@ -16,7 +16,8 @@ std::int64_t sum(std::int64_t a, std::int64_t b) {
 }  // namespace
 
 void TorchOperators::Times::operator+=(const Times& other) {
-    *this = {sum(host_ns, other.host_ns), sum(device_ns, other.device_ns), sum(ai_core_ns, other.ai_core_ns)};
+    *this = {sum(host_ns, other.host_ns), sum(device_ns, other.device_ns), sum(ai_core_ns, other.ai_core_ns),
+             devices | other.devices};
 }
 
 TorchOperators::TorchOperators(TorchFile ranges, core::Names& names, core::Account& account)
@@ -128,7 +129,9 @@ bool TorchOperators::drain() {
 
 void TorchOperators::emit(core::Outlet& outlet, bool is_last) {
     core::BatchRef tables = outlet.pool().make<npupipe_table>();
-    rows_.write(*tables, is_last);
+    core::BatchRef subjects = outlet.pool().make<RowSubject>();
+    rows_.write(*tables, is_last, subjects.get());
+    outlet.emit(std::move(subjects));
     account_.created += tables->size();
     outlet.emit(std::move(tables));
 }
@@ -175,7 +178,7 @@ void TorchOperators::retire_first() {
     add_orphan(first, children);
     if (!is_step) {
         const std::int64_t host_ns = first.end_ns - first.start_ns;
-        Row row{first.start_ns};
+        Row row{RowSubject{first.start_ns, first.end_ns, first.own.devices | children.devices}};
         row << cell::text(first.name) << std::string{SharedTexts::view(first.input_shapes)}
             << std::string{SharedTexts::view(first.call_stack)};
         for (const std::int64_t ns : {host_ns - std::clamp<std::int64_t>(children.host_ns, 0, host_ns), host_ns,

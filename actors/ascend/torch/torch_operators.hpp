@@ -33,6 +33,7 @@ public:
         std::int64_t host_ns = 0;
         std::int64_t device_ns = 0;
         std::int64_t ai_core_ns = 0;
+        std::uint64_t devices = 0;  ///< as in a RowSubject
 
         void operator+=(const Times& other);
     };

@@ -37,6 +37,29 @@ TEST(TorchQueue, LosesNoOperatorWith128LaunchingThreads) {
         ASSERT_THAT(kernel.name, testing::StartsWith(kernel.torch_op + "_"));
 }
 
+TEST(TorchOperatorRows, AreChosenByAFilterAndKeepTheirFigures) {
+    const TempDir dir;
+    const std::vector<Line> all =
+        saved_and_read({{"tasks", 600}, {"devices", 2}, {"layers", 2}, {"extras", "torch"}}, dir)
+            .first->tables.at("operator_details");
+    const auto norms_under = [&](const Settings& conditions) {
+        const auto kept =
+            keep_all(reading(dir.path()).add_transform("some", "filter", {"ops"}, conditions), "some").first;
+        std::int64_t kernels_ns = 0;
+        for (const Kept::Entry& kernel : kept->with(NPUPIPE_TASK_OPERATOR))
+            kernels_ns += kernel.torch_op == "aclnnRmsNorm" ? kernel.task.end_ns - kernel.task.start_ns : 0;
+        std::int64_t rows_ns = 0;
+        for (const Line& row : kept->tables.at("operator_details")) {
+            EXPECT_NE(std::find(all.begin(), all.end(), row), all.end());
+            rows_ns += row.at("Name").text == "aten::RmsNorm" ? row.at("Device Total Duration(us)").integer : 0;
+        }
+        EXPECT_GT(kernels_ns, 0);
+        EXPECT_EQ(rows_ns, kernels_ns);
+    };
+    norms_under({{"steps", "2-3"}});
+    norms_under({{"devices", "1"}});
+}
+
 TEST(Hccl, GivesTheSameCollectivesAtLevel0) {
     const auto runs_at = [](int level) {
         const TempDir dir;

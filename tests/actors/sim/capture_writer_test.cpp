@@ -95,6 +95,17 @@ TEST(CaptureWriter, RefusesAFolderWithAnyOtherCaptureEvenUnderItsOwnName) {
     }
 }
 
+TEST(CaptureWriter, LeavesAUsersFileWithTheNameOfItsTruthAndAllElseAlone) {
+    for (const std::string name : {"truth.csv", "xpu_truth.csv", "truth.csv.partial"}) {
+        const test::TempDir dir;
+        const fs::path capture = write_capture(dir.path(), {.tasks = 10});
+        test::write_file(dir / name, "mine");
+        EXPECT_THAT([&] { write_capture(dir.path(), {}); }, ThrowsMessage<std::runtime_error>(HasSubstr(name)));
+        EXPECT_EQ(test::read_file(dir / name), "mine");
+        EXPECT_TRUE(fs::exists(capture));
+    }
+}
+
 TEST(CaptureWriter, NamesTheFileThatItCannotWrite) {
     const test::TempDir dir;
     CaptureWriter writer{dir.path(), {}};

@@ -62,6 +62,7 @@ protected:
 
 private:
     void emit(core::BatchRef batch) override {
+        if (!batch->holds<npupipe_table>()) return;
         for (const npupipe_table& table : batch->records<npupipe_table>()) {
             for (std::size_t i = 0; i < table.row_count; ++i) {
                 const npupipe_cell* cells = table.cells + i * table.column_count;
