@@ -21,9 +21,10 @@ public:
     std::optional<std::int64_t> ask(std::uint32_t device, wire::hal::Info info) const;
 
     /// These three return 0 or a wire::hal::status. `feed` is the SoC log, the ts track or the PMU.
+    /// Each waits for the device's answer, a flush for up to 20 s. Another thread must go on reading meanwhile.
     int start(std::uint32_t device, wire::Feed feed, const wire::live::Settings& settings) const;
     int flush(std::uint32_t device, wire::Feed feed) const;
-    /// It may wait until another thread has read the rest.
+    /// What is not read within a second of the answer is lost.
     int stop(std::uint32_t device, wire::Feed feed) const;
     /// The number of bytes, or a status below 0.
     int read(std::uint32_t device, wire::Feed feed, std::span<char> into) const;

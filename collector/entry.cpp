@@ -16,7 +16,7 @@ constexpr auto device_timeout = 1000ms;
 
 struct Process {
     std::string socket_path;
-    std::string problem;  ///< why there is no library
+    std::string problem;  ///< why it cannot collect
     std::optional<HostLibrary> host;
     HostRecords records;
     std::atomic<Worker*> worker = nullptr;
@@ -58,16 +58,16 @@ void after_fork_in_child() {
     process = new Process{path == nullptr ? "" : path};
     try {
         process->host.emplace();
+        renew_worker();
+        process->host->subscribe(on_device_state, path != nullptr);
     } catch (const std::runtime_error& error) {
+        delete process->worker.exchange(nullptr);  // it has no thread yet
         process->problem = error.what();
         if (path != nullptr) decline(wire::LocalSocket::connect(path), process->problem);
         return;
     }
-    renew_worker();
     ::pthread_atfork([] { process->records.mutex.lock(); }, [] { process->records.mutex.unlock(); },
                      after_fork_in_child);
-    process->host->take_names();
-    process->host->watch_devices(on_device_state);
     process->is_loaded = true;
 } catch (const std::exception&) {  // NOLINT(bugprone-empty-catch): nobody listens, and the application must run
 }

@@ -1,6 +1,7 @@
 #include "reports.hpp"
 
 #include <algorithm>
+#include <stdexcept>
 
 #include "process/profapi.hpp"
 #include "wire/host_records.hpp"
@@ -18,14 +19,16 @@ void push(Report what, bool aging, const void* bytes, std::size_t size) noexcept
     the_reports.dropped.fetch_add(1, std::memory_order_relaxed);
 }
 
+bool takes_records() noexcept { return the_reports.takes_records.load(std::memory_order_relaxed); }
+
 std::int32_t on_api(std::uint32_t aging, const void* record) noexcept {
-    push(Report::api, aging != 0, record, sizeof(wire::Api));
+    if (takes_records()) push(Report::api, aging != 0, record, sizeof(wire::Api));
     return 0;
 }
 
 template <Report What>
 std::int32_t on_sized(std::uint32_t aging, const void* record, std::uint32_t size) noexcept {
-    push(What, aging != 0, record, size);
+    if (takes_records()) push(What, aging != 0, record, size);
     return 0;
 }
 
@@ -45,27 +48,48 @@ std::int32_t on_type_name(std::uint16_t level, std::uint32_t type, const char* n
     return 0;
 }
 
+// The libraries of CANN 8.5 call these two as they start and stop, and give up if one fails.
+std::int32_t on_control(std::uint32_t /*type*/, void* /*data*/, std::uint32_t /*size*/) noexcept { return 0; }
+std::int32_t on_module_data(std::uint32_t /*module*/, std::uint32_t /*type*/, void* /*data*/,
+                            std::uint32_t /*size*/) noexcept {
+    return 0;
+}
+
+constexpr const char* too_old = "live collection needs CANN 8.5.0 or later, and this libprofapi.so is older";
+
 }  // namespace
 
 Reports& reports() { return the_reports; }
 
-HostLibrary::HostLibrary() {
-    const wire::VendorLibrary library{wire::profapi::library};
-    library.bind(register_, "MsprofRegisterProfileCallback");
-    library.bind(command_, "profSetProfCommand");
-    library.bind(ticks_, "MsprofSysCycleTime");
+HostLibrary::HostLibrary() : library_{wire::profapi::library} {
+    try {
+        library_.bind(register_, "MsprofRegisterProfileCallback");
+        library_.bind(command_, "profSetProfCommand");
+        library_.bind(ticks_, "MsprofSysCycleTime");
+    } catch (const std::runtime_error& error) {
+        throw std::runtime_error(std::string{too_old} + ": " + error.what());
+    }
 }
 
-void HostLibrary::take_names() const {
-    fill(slot::hash, on_text);
-    fill(slot::type_name, on_type_name);
-}
-
-void HostLibrary::watch_devices(std::int32_t (*on_change)(const void*, std::uint32_t)) const {
-    fill(slot::device_state, on_change);
+void HostLibrary::subscribe(DeviceCallback on_change, bool may_take_over) const {
+    if (!fill(slot::hash, on_text) || !fill(slot::type_name, on_type_name)) throw std::runtime_error(too_old);
+    if (fill(slot::device_state, on_change)) return;
+    if (!may_take_over) {
+        throw std::runtime_error(
+            "`in_process` needs CANN 9.0.0 or later. With CANN 8.5, use `npupipe record`, or `socket` with the "
+            "collector preloaded");
+    }
+    std::int32_t (*take_module_data)(decltype(&on_module_data) callback) = nullptr;
+    std::int32_t (*take_control)(decltype(&on_control) callback) = nullptr;
+    library_.bind(take_module_data, "profRegReporterCallback");
+    library_.bind(take_control, "profRegCtrlCallback");
+    if (!fill(slot::device_state_of_8_5, on_change)) throw std::runtime_error(too_old);
+    take_module_data(on_module_data);
+    take_control(on_control);
 }
 
 void HostLibrary::divert_records(bool is_on) const {
+    the_reports.takes_records = is_on;
     fill(slot::api, is_on ? on_api : nullptr);
     fill(slot::event, is_on ? on_api : nullptr);
     fill(slot::compact, is_on ? on_sized<Report::compact> : nullptr);

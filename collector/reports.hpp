@@ -26,6 +26,7 @@ struct Reports {
     };
 
     Queue<16 << 20> queue;
+    std::atomic<bool> takes_records = false;  ///< CANN 8.5 does not let a callback be cleared
     std::atomic<std::uint64_t> dropped = 0;
     std::atomic<bool> has_dropped_compact = false;  ///< so perhaps a task's track
 };
@@ -38,10 +39,13 @@ class HostLibrary {
 public:
     HostLibrary();
 
-    /// Names are not repeated for a latecomer, so this is for the library's load.
-    void take_names() const;
-    /// Calls the function at once for each device that has been set.
-    void watch_devices(std::int32_t (*on_change)(const void* state, std::uint32_t size)) const;
+    using DeviceCallback = std::int32_t (*)(const void* state, std::uint32_t size);
+
+    /// Registers the callbacks for names and for devices. Earlier names are not repeated, so this is for the library's
+    /// load. From CANN 9.0.0 on, `on_change` is called at once for each device that has been set. CANN 8.5 serves
+    /// either a tool or its own profiler, for the life of the process. `may_take_over` allows that. Throws
+    /// std::runtime_error, with the release that is needed, if it cannot collect.
+    void subscribe(DeviceCallback on_change, bool may_take_over) const;
     /// While they are diverted, no other profiler gets records.
     void divert_records(bool is_on) const;
 
@@ -51,10 +55,11 @@ public:
 
 private:
     template <class Function>
-    void fill(std::int32_t slot, Function* function) const {
-        register_(slot, reinterpret_cast<void*>(function), sizeof(void*));
+    bool fill(std::int32_t slot, Function* function) const {
+        return register_(slot, reinterpret_cast<void*>(function), sizeof(void*)) == 0;
     }
 
+    wire::VendorLibrary library_;
     std::int32_t (*register_)(std::int32_t slot, void* function, std::uint32_t size) = nullptr;
     std::int32_t (*command_)(void* command, std::uint32_t size) = nullptr;
     std::uint64_t (*ticks_)() = nullptr;

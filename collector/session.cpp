@@ -1,23 +1,29 @@
 #include "session.hpp"
 
 #include <cstdlib>
-#include <future>
 #include <utility>
 
+#include "context.hpp"
 #include "process/profapi.hpp"
 
 namespace npupipe::collector {
 namespace {
 
 namespace hal = wire::hal;
+using namespace std::chrono_literals;
+using Clock = std::chrono::steady_clock;
 using What = live::Problem::What;
 using wire::Feed;
 
 constexpr std::int64_t second = 1'000'000'000;
 /// From a record's stamp to its report.
 constexpr std::int64_t lateness_ns = 5'000'000;
-/// How long a driver that cannot flush is taken to hold records back.
-constexpr std::int64_t unflushed_lateness_ns = second;
+/// How long a device that is not flushed is taken to hold records back.
+constexpr std::int64_t unflushed_lateness_ns = second / 4;
+/// How long a pass waits for a flush. One that takes longer serves a later pass.
+constexpr auto flush_wait = 5ms;
+/// While a call blocks, what has been read is sent this often.
+constexpr auto send_period = 20ms;
 constexpr std::size_t read_bytes = 2 << 20;
 constexpr int max_reads = 4096;
 
@@ -27,12 +33,15 @@ std::string describe_failure(Feed feed, int status) {
     switch (status) {
         case hal::status::busy:
             return channel + " is held by another process" + code + ": stop the msprof or other profiler that uses it";
-        case hal::status::already_started:
+        case hal::status::wrong_state:
+        case hal::status::started_on_device:
             return channel + " is in use in this process" + code + ": turn its own profiler off";
         case hal::status::device_not_set:
             return channel + " needs the device set" + code + ": call aclrtSetDevice";
         case hal::status::no_resources:
             return channel + " has no room on this virtual device" + code + ": stop other profilers on the card";
+        case hal::status::timed_out:
+            return channel + " got no answer from the device" + code + ": the driver's log says why";
         case hal::status::unsupported:
             return channel + " is not offered by this driver" + code;
         default:
@@ -66,7 +75,8 @@ Session::Session(const HostLibrary& host, const Driver& driver, HostRecords& rec
       settings_{link.settings().value()},
       host_counter_{live::host, counts_ticks(host) ? hz_of(driver, driver.devices().front(), hal::host_khz) : second,
                     [&host] { return static_cast<std::int64_t>(host.ticks()); }},
-      buffer_(read_bytes) {
+      buffer_(read_bytes),
+      is_midway_{is_midway} {
     const live::Bracket wall =
         Counter{live::host, second, [] { return live::now_ns(CLOCK_REALTIME); }}.bracket().value();
     live::Begin begin{wall.middle_ns(),
@@ -103,9 +113,16 @@ Session::~Session() {
 void Session::follow(std::uint64_t set, std::uint64_t reset) {
     for (auto& [id, device] : devices_) {
         const bool is_set = (set >> id & 1U) != 0;
-        if (device.is_in_use && (!is_set || (reset >> id & 1U) != 0)) stop(id, device);
+        const bool is_reset = (reset >> id & 1U) != 0;
+        if (device.is_in_use && (!is_set || is_reset)) stop(id, device, is_reset);
+        if (device.is_in_use && device.flush_status == hal::status::timed_out) {
+            link_.count(What::channel_failed, 1, describe_failure(Feed::soc_log, device.flush_status), id);
+            stop_channels(id, device);
+            for (Channel& channel : device.channels) channel.has_lost = true;
+        }
         if (is_set && live::now_ns() >= device.retry_ns) start(id, device);
     }
+    is_midway_ = false;
 }
 
 /// Whatever fails is tried again each second. The channels go first, so that they miss no task that is reported.
@@ -120,82 +137,140 @@ void Session::start(std::uint32_t id, Device& device) {
     }
     for (Channel& channel : device.channels) {
         if (channel.is_started) continue;
-        const int status = driver_.start(id, channel.feed, settings_);
+        const std::int64_t began_ns = live::now_ns();
+        const int status = while_reading([&] { return driver_.start(id, channel.feed, settings_); });
         channel.is_started = status == 0;
-        if (channel.is_started && std::exchange(channel.has_run, true)) link_.add_gap({channel.feed, false, id}, false);
+        if (channel.is_started && std::exchange(channel.has_run, true)) {
+            link_.add_gap({channel.feed, false, id}, std::exchange(channel.has_lost, false));
+        }
+        if (channel.feed == Feed::soc_log) device.reached_ns = began_ns;
         if (std::exchange(channel.failure, status) != status && status != 0) {
             link_.count(What::channel_failed, 1, describe_failure(channel.feed, status), id);
         }
         if (!device.channels.front().is_started) return;  // without the log, the rest is of no use
     }
     if (std::exchange(device.is_reporting, true)) return;
-    const int status =
-        while_reading([&] { return host_.command(wire::profapi::Command::start, settings_.switches, id); });
-    if (status == 0) return;
+    // A device that is just being set has no graph yet, and no context until the application's thread goes on.
+    if (command(wire::profapi::Command::start, id, is_midway_ || !is_first_try) == 0) return;
     link_.count(What::channel_failed, 1, "libprofapi.so refused to start: check that libprofimpl.so lies beside it",
                 id);
 }
 
-void Session::stop(std::uint32_t id, Device& device) {
-    if (std::exchange(device.is_reporting, false)) {
-        while_reading([&] { return host_.command(wire::profapi::Command::stop, settings_.switches, id); });
-    }
-    for (Channel& channel : device.channels) {
-        if (!channel.is_started) continue;
-        driver_.flush(id, channel.feed);
-        read(id, channel);
-        while_reading([&] { return driver_.stop(id, channel.feed); });
-        read(id, channel);
-        channel.is_started = false;
-        if (!channel.tail.empty()) link_.add({channel.feed, false, id}, std::exchange(channel.tail, {}));
-    }
+void Session::stop(std::uint32_t id, Device& device, bool is_reset) {
+    if (std::exchange(device.is_reporting, false)) command(wire::profapi::Command::stop, id, !is_reset);
+    stop_channels(id, device);
     device.is_in_use = false;
     device.retry_ns = 0;
 }
 
-/// A command reports every cached graph before it returns, and a stop may wait for its channel to be read.
+/// The driver refuses to stop a channel during a flush. A stop makes the device hand over the rest, and then frees the
+/// ring as soon as that has been read.
+void Session::stop_channels(std::uint32_t id, Device& device) {
+    if (device.flush.valid()) {
+        std::future<int> flush = std::move(device.flush);
+        stopping_ = id;
+        while_reading([&] { return flush.get(); });
+        stopping_ = live::host;
+    }
+    for (Channel& channel : device.channels) {
+        if (!channel.is_started) continue;
+        while_reading([&] { return driver_.stop(id, channel.feed); });
+        channel.is_started = false;
+        if (!channel.tail.empty()) link_.add({channel.feed, false, id}, std::exchange(channel.tail, {}));
+    }
+    device.flush_status = 0;
+}
+
+/// A start reports the graphs that were captured earlier. A stop makes them report themselves after the next start.
+int Session::command(std::uint32_t verb, std::uint32_t id, bool needs_context) {
+    return while_reading([&] {
+        if (needs_context) enter_default_context(id);
+        return host_.command(verb, settings_.switches, id);
+    });
+}
+
+/// Makes a call that may block, on a thread of its own. The rings and the queue would overflow if nobody read them.
 int Session::while_reading(const std::function<int()>& call) {
     std::future<int> result = std::async(std::launch::async, call);
-    while (result.wait_for(std::chrono::milliseconds{1}) != std::future_status::ready) read_all();
+    for (Clock::time_point sent = Clock::now(); result.wait_for(1ms) != std::future_status::ready;) {
+        const bool is_whole = read_all();
+        if (Clock::now() - sent < send_period) continue;
+        send(is_whole);
+        link_.exchange();
+        sent = Clock::now();
+    }
     return result.get();
 }
 
+void Session::begin_flush(std::uint32_t id, Device& device) {
+    std::vector<Feed> feeds;
+    for (const Channel& channel : device.channels) {
+        if (channel.is_started) feeds.push_back(channel.feed);
+    }
+    if (feeds.empty() || device.flush_status == hal::status::timed_out) return;
+    device.flush_began_ns = live::now_ns();
+    device.flush = std::async(std::launch::async, [this, id, feeds] {
+        int failure = 0;
+        for (const Feed feed : feeds) {
+            if (stopping_ == id) break;
+            const int status = driver_.flush(id, feed);
+            if (status == hal::status::timed_out) return status;
+            if (status != 0) failure = status;
+        }
+        return failure;
+    });
+}
+
+bool Session::end_flush(Device& device, Clock::time_point deadline) {
+    if (!device.flush.valid()) return true;
+    if (device.flush.wait_until(deadline) != std::future_status::ready) return false;
+    device.flush_status = device.flush.get();
+    const std::int64_t late_ns = device.flush_status == 0 ? lateness_ns : unflushed_lateness_ns;
+    device.reached_ns = std::max(device.reached_ns, device.flush_began_ns - late_ns);
+    return true;
+}
+
 /// Only whole records go on, so that a dropped pass leaves the channel aligned.
-void Session::read(std::uint32_t id, Channel& channel) {
+bool Session::read(std::uint32_t id, Channel& channel) {
     const std::size_t size = driver_.record_bytes(channel.feed);
     for (int reads = 0; reads < max_reads; ++reads) {
         const int result = driver_.read(id, channel.feed, buffer_);
         if (result <= 0) {
             const bool has_failed = result < 0 && result != hal::status::stopped && result != hal::status::interrupted;
             if (has_failed) link_.count(What::read_failed, 1, describe_failure(channel.feed, result), id);
-            return;
+            return reads > 0;
         }
         channel.tail.append(buffer_.data(), std::min<std::size_t>(result, buffer_.size()));
         const std::size_t records = channel.tail.size() / size;
         link_.add({channel.feed, false, id}, std::string_view{channel.tail}.substr(0, records * size), records);
         channel.tail.erase(0, records * size);
     }
+    return true;
 }
 
 /// The devices go first, so that the launch of each task that was read is in the queue.
 bool Session::read_all() {
+    read_began_ns_ = live::now_ns();
     for (auto& [id, device] : devices_) {
         for (Channel& channel : device.channels) {
-            if (channel.is_started) read(id, channel);
+            if (!channel.is_started || !read(id, channel) || channel.feed != Feed::soc_log) continue;
+            // While a flush hangs, only the log itself shows that the device has got further.
+            device.reached_ns = std::max(device.reached_ns, read_began_ns_ - unflushed_lateness_ns);
         }
     }
     return records_.drain(&link_);
 }
 
 void Session::pass() {
-    const std::int64_t began_ns = live::now_ns();
-    bool is_flushed = true;
-    for (const auto& [id, device] : devices_) {
-        for (const Channel& channel : device.channels) {
-            if (channel.is_started) is_flushed &= driver_.flush(id, channel.feed) == 0;
-        }
+    const Clock::time_point now = Clock::now();
+    for (auto& [id, device] : devices_) {
+        if (end_flush(device, now)) begin_flush(id, device);
     }
-    const bool is_whole = read_all();
+    for (auto& [id, device] : devices_) end_flush(device, now + flush_wait);
+    send(read_all());
+}
+
+void Session::send(bool is_whole) {
     link_.end_pass();
     if (link_.is_full()) return;
 
@@ -206,7 +281,11 @@ void Session::pass() {
     for (auto& [id, device] : devices_) {
         if (device.is_in_use && device.is_anchored) watch(device.counter);
     }
-    if (is_whole) link_.send(live::Reached{began_ns - (is_flushed ? lateness_ns : unflushed_lateness_ns)});
+    std::int64_t reached_ns = read_began_ns_ - lateness_ns;
+    for (const auto& [id, device] : devices_) {
+        if (device.channels.front().is_started) reached_ns = std::min(reached_ns, device.reached_ns);
+    }
+    if (is_whole) link_.send(live::Reached{reached_ns});
 }
 
 }  // namespace npupipe::collector

@@ -1,8 +1,10 @@
 // One stretch of collection: it starts and stops the devices' channels and the host's reports, and reads both.
 #pragma once
 
+#include <atomic>
 #include <cstdint>
 #include <functional>
+#include <future>
 #include <map>
 #include <vector>
 
@@ -23,7 +25,7 @@ public:
 
     /// Takes the devices that are set, and those that were reset since the last call, a bit for each.
     void follow(std::uint64_t set, std::uint64_t reset);
-    /// Sends all that is new.
+    /// Sends all that is new. It does not wait for a device that is slow to answer.
     void pass();
 
 private:
@@ -31,8 +33,9 @@ private:
         wire::Feed feed;
         bool is_started = false;
         bool has_run = false;
-        int failure = 0;   ///< the last one that was told
-        std::string tail;  ///< the part of a record that the last read ended in
+        int failure = 0;        ///< the last one that was told
+        bool has_lost = false;  ///< records, before its next start
+        std::string tail;       ///< the part of a record that the last read ended in
     };
     struct Device {
         Counter counter;
@@ -41,13 +44,25 @@ private:
         bool is_anchored = false;
         bool is_reporting = false;
         std::int64_t retry_ns = 0;
+
+        std::future<int> flush;  ///< that is under way, on a thread of its own
+        std::int64_t flush_began_ns = 0;
+        int flush_status = 0;         ///< of the last one that ended
+        std::int64_t reached_ns = 0;  ///< its records up to this time are in the host's ring, or have been read
     };
 
     void start(std::uint32_t id, Device& device);
-    void stop(std::uint32_t id, Device& device);
-    void read(std::uint32_t id, Channel& channel);
+    void stop(std::uint32_t id, Device& device, bool is_reset);
+    void stop_channels(std::uint32_t id, Device& device);
+    int command(std::uint32_t verb, std::uint32_t id, bool needs_context);
+    void begin_flush(std::uint32_t id, Device& device);
+    /// Returns false if it is still under way at the deadline.
+    static bool end_flush(Device& device, std::chrono::steady_clock::time_point deadline);
+    /// Returns whether there were bytes.
+    bool read(std::uint32_t id, Channel& channel);
     /// Returns whether that was all.
     bool read_all();
+    void send(bool is_whole);
     int while_reading(const std::function<int()>& call);
 
     const HostLibrary& host_;
@@ -56,8 +71,11 @@ private:
     Link& link_;
     live::Settings settings_;
     Counter host_counter_;
-    std::map<std::uint32_t, Device> devices_;
     std::vector<char> buffer_;
+    std::int64_t read_began_ns_ = 0;                    ///< the last call of `read_all`
+    std::atomic<std::uint32_t> stopping_ = live::host;  ///< the device whose flush should skip its other channels
+    bool is_midway_;                                    ///< until the first call of `follow` has ended
+    std::map<std::uint32_t, Device> devices_;           ///< last, since their flushes use the rest
 };
 
 }  // namespace npupipe::collector

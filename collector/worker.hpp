@@ -11,7 +11,7 @@
 
 namespace npupipe::collector {
 
-/// It is never destroyed, because its thread and the callbacks may outlive any destructor.
+/// Once it has a thread it is never destroyed, because its thread and the callbacks may outlive any destructor.
 class Worker {
 public:
     /// `socket_path` may be empty, if only `attach` is to give it a source.

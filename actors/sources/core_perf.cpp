@@ -15,7 +15,9 @@ using Clock = std::chrono::steady_clock;
 
 constexpr auto memory =
     Option{"memory", required<std::string_view>, "Whose device memory holds the buffers"}.among("runtime|simulator");
-constexpr auto arch = Option{"arch", "DAV_2201", "The device's architecture"}.among("DAV_2201|DAV_3510");
+constexpr auto arch =
+    Option{"arch", "auto", "The device's architecture. By default the runtime is asked, and the simulator is DAV_2201"}
+        .among("auto|DAV_2201|DAV_3510");
 constexpr auto cube_cores =
     Option{"cube_cores", 0, "The device's cube cores, each with two vector cores. By default 24 or 36, by `arch`"}
         .between(0, 42);
@@ -33,9 +35,14 @@ constexpr auto thread_stages =
         .between(0, INT64_MAX);
 constexpr Option library{"library", "", "The runtime's library. By default the toolkit's libascendcl.so"};
 
+const wire::CoreArch& arch_of(const Options& options) {
+    if (const wire::CoreArch* named = core_arch_named(options[arch])) return *named;
+    return options[memory] == "runtime" ? arch_of_runtime(std::string{options[library]}) : wire::dav_2201;
+}
+
 std::uint32_t cube_cores_of(const Options& options) {
     const auto given = static_cast<std::uint32_t>(options[cube_cores]);
-    return given != 0 ? given : core_arch_named(options[arch])->cube_cores;
+    return given != 0 ? given : arch_of(options).cube_cores;
 }
 
 std::string check(const Options& options) {
@@ -45,7 +52,7 @@ std::string check(const Options& options) {
     }
     if (options[reset] == "flush")
         return "the simulator launches without a pause, so its buffers cannot be reset at a flush";
-    return check_core_sim(options, *core_arch_named(options[arch]), cube_cores_of(options));
+    return check_core_sim(options, arch_of(options), cube_cores_of(options));
 }
 
 class CorePerf final : public core::Actor {
@@ -55,11 +62,12 @@ public:
           period_{options[poll]},
           duration_{options[duration]},
           resets_at_flush_{options[reset] == "flush"} {
-        const CoreDevice facts{core_arch_named(options[arch]), static_cast<std::uint32_t>(options[device])};
         device_ = options[memory] == "runtime"
                       ? open_ascend_memory(std::string{options[library]}, options[handshake], options[thread_stages])
-                      : open_core_sim(options, *facts.arch, cube_cores_of(options), outlet.is_read());
-        if (device_) cores_.emplace(*device_, facts, cube_cores_of(options), std::string{options[topology]}, outlet);
+                      : open_core_sim(options, arch_of(options), cube_cores_of(options), outlet.is_read());
+        if (!device_) return;
+        const CoreDevice facts{&arch_of(options), static_cast<std::uint32_t>(options[device])};
+        cores_.emplace(*device_, facts, cube_cores_of(options), std::string{options[topology]}, outlet);
     }
 
     core::Work work() override {

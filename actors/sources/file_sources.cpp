@@ -21,8 +21,7 @@ public:
         for (const auto& [channel, files] : folder.channels()) {
             if (!decoder_->wants(channel)) continue;
             total_bytes_ += files.bytes;
-            decoder_->add(channel, std::make_unique<Slices>(capture_->locate(wire::path_of(channel)), files.slices,
-                                                            outlet.account(), bytes_read_));
+            decoder_->add(channel, std::make_unique<Slices>(files, outlet.account(), bytes_read_));
         }
     }
 

@@ -8,7 +8,9 @@ namespace {
 constexpr Option path{"path", required<std::string_view>,
                       "PyPTO's output folder, a capture with its records, or a folder above exactly one"};
 constexpr auto arch =
-    Option{"arch", "auto", "By default what the files say, or else DAV_2201"}.among("auto|DAV_2201|DAV_3510");
+    Option{"arch", "auto",
+           "The architecture, which sets the length of a tick. It is needed where the files do not show it"}
+        .among("auto|DAV_2201|DAV_3510");
 constexpr Option topology{"topology", "", "A dyn_topo.txt, or none. By default the folder's own"};
 constexpr auto cube_cores =
     Option{"cube_cores", 0,

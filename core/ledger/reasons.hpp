@@ -36,8 +36,13 @@ inline constexpr Reason device_unreadable{"device_unreadable", NPUPIPE_LOST, "de
 inline constexpr Reason file_missing{
     "file_missing", NPUPIPE_LOST, "data file(s) are missing",
     "What they held is left out. The run was killed, or the capture was copied in part."};
-inline constexpr Reason file_damaged{"file_damaged", NPUPIPE_LOST, "data file(s) are empty, cut short or unreadable",
+inline constexpr Reason file_damaged{"file_damaged", NPUPIPE_LOST, "file(s) are empty, cut short or unreadable",
                                      "What could be read was used. Copy the capture again."};
+inline constexpr Reason file_foreign{
+    "file_foreign", NPUPIPE_LOST, "file(s) do not fit the rest of the capture",
+    "They may be from another run, and then times or names are wrong. Copy the capture again."};
+inline constexpr Reason slice_repeated{"slice_repeated", NPUPIPE_DOUBTED, "slice(s) are copies of another slice",
+                                       "The copies are left out."};
 inline constexpr Reason slice_missing{"slice_missing", NPUPIPE_LOST, "slice(s) of data are missing",
                                       "What they held is left out. The profiler deletes the oldest slices at its "
                                       "storage limit: raise that, or copy the capture again."};
@@ -59,7 +64,7 @@ inline constexpr Reason record_unused{"record_unused", NPUPIPE_SKIPPED, "record(
 inline constexpr Reason before_start{"before_start", NPUPIPE_SKIPPED, "record(s) are from before profiling started",
                                      ""};
 inline constexpr Reason all_before_start{
-    "all_before_start", NPUPIPE_DOUBTED, "device(s) ran all their tasks before profiling started",
+    "all_before_start", NPUPIPE_LOST, "device(s) ran all their tasks before profiling started",
     "They are left out, as by the vendor's exporter. The device's start_info or dev_start.log may be another run's."};
 inline constexpr Reason name_missing{
     "name_missing", NPUPIPE_LOST, "name(s) are not in the dictionary",
@@ -100,6 +105,13 @@ inline constexpr Reason operator_missing{
 inline constexpr Reason operator_late{
     "operator_late", NPUPIPE_LOST, "kernel(s) went out before their operator was reported",
     "They lack its name, type and shapes. Their thread was held up in the launch, or a flush came first."};
+inline constexpr Reason call_missing{
+    "call_missing", NPUPIPE_LOST,
+    "kernel(s) have no record of the call that launched them, although other runs of them have",
+    "They lack their operator's name, and api_statistic lacks the calls. Part of api_event is missing."};
+inline constexpr Reason counters_missing{"counters_missing", NPUPIPE_LOST,
+                                         "kernel(s) have no PMU record, although other runs of them have",
+                                         "Their PMU columns are empty. Part of ffts_profile is missing."};
 inline constexpr Reason context_missing{
     "context_missing", NPUPIPE_LOST, "mixed kernel(s) were launched without a record of their contexts",
     "As with the vendor's exporter, they have no name in task_time.csv, and their outer times in op_summary.csv."};
@@ -168,7 +180,8 @@ inline constexpr Reason queue_full{"queue_full", NPUPIPE_LOST,
                                    "Its thread was kept from running. Leave it a core, or lower the level."};
 inline constexpr Reason link_full{"link_full", NPUPIPE_LOST, "record(s) were dropped because npupipe did not take them",
                                   "It had stalled or gone. Use faster sinks, `when_full: drop`, or a lower level."};
-inline constexpr Reason channel_failed{"channel_failed", NPUPIPE_LOST, "channel(s) of a device did not start",
+inline constexpr Reason channel_failed{"channel_failed", NPUPIPE_LOST,
+                                       "channel(s) of a device did not start, or stopped answering",
                                        "Each is tried again every second."};
 inline constexpr Reason read_failed{"read_failed", NPUPIPE_DOUBTED, "read(s) of a device's channel failed",
                                     "Each was tried again. A gap in the log is counted apart."};
@@ -177,16 +190,16 @@ inline constexpr Reason clock_failed{"clock_failed", NPUPIPE_LOST, "device(s) wo
 inline constexpr Reason process_refused{"process_refused", NPUPIPE_LOST, "process(es) could not be collected from",
                                         "The others are not affected."};
 inline constexpr Reason process_vanished{"process_vanished", NPUPIPE_LOST,
-                                         "process(es) ended or hung without a goodbye",
+                                         "process(es) ended or hung before they had sent everything",
                                          "If they were killed, or called _exit, their last 20 ms or so are missing. If "
                                          "npupipe had stalled, each printed how many records it could not deliver."};
 inline constexpr Reason process_outlived{
-    "process_outlived", NPUPIPE_DOUBTED, "process(es) were still at work when the run was stopped",
+    "process_outlived", NPUPIPE_LOST, "process(es) were still at work when the run was stopped",
     "The rest of their work is not recorded. A command that starts them in the background must `wait` for them."};
 inline constexpr Reason switched_midway{"switched_midway", NPUPIPE_DOUBTED,
                                         "task(s) were under way when collection was switched on or off",
                                         "They are left out, or have no name."};
-inline constexpr Reason keep_full{"keep_full", NPUPIPE_DOUBTED, "kept capture(s) end early, at the limit on their size",
+inline constexpr Reason keep_full{"keep_full", NPUPIPE_LOST, "kept capture(s) end early, at the limit on their size",
                                   "Raise keep.mib. The other outputs are whole."};
 inline constexpr Reason keep_failed{"keep_failed", NPUPIPE_LOST, "kept capture(s) could not be written",
                                     "The other outputs are whole."};
@@ -217,14 +230,11 @@ inline constexpr Reason stages_missing{
     "stages_missing", NPUPIPE_LOST, "round(s) or block(s) of stage times are missing",
     "Cores stamp only their first 200 rounds, and 1,600 stages in each. Leaf tasks are not affected."};
 inline constexpr Reason round_at_stop{
-    "round_at_stop", NPUPIPE_DOUBTED, "round(s) were just beginning as the run was stopped",
+    "round_at_stop", NPUPIPE_LOST, "round(s) were just beginning as the run was stopped",
     "They may be recorded on only some cores, while the others seem idle. Stop between launches."};
 inline constexpr Reason no_core_tasks{
     "no_core_tasks", NPUPIPE_DOUBTED, "source(s) found no leaf task",
     "Check that the operator ran, with runtime_debug_mode 1 or under msprof --task-time=l3."};
-inline constexpr Reason arch_assumed{
-    "arch_assumed", NPUPIPE_DOUBTED, "folder(s) do not say their architecture, so DAV_2201 is assumed",
-    "On an Ascend 950 the times are then 20 times too long: give the architecture (--arch DAV_3510)."};
 inline constexpr Reason core_group_missing{"core_group_missing", NPUPIPE_DOUBTED,
                                            "source(s) have counters of leaf tasks, but no PMU group was given",
                                            "The counters are only numbered. Give the group that "
@@ -327,8 +337,7 @@ inline constexpr Reason profile_failed{"profile_failed", NPUPIPE_LOST, "profile(
                                        "The errors say why."};
 inline constexpr Reason rank_missing{"rank_missing", NPUPIPE_DOUBTED, "rank(s) of the job have no summary",
                                      "They were not profiled, or their export failed."};
-inline constexpr Reason rank_repeated{"rank_repeated", NPUPIPE_DOUBTED,
-                                      "capture(s) are of a rank that has an earlier one",
+inline constexpr Reason rank_repeated{"rank_repeated", NPUPIPE_LOST, "capture(s) are of a rank that has an earlier one",
                                       "They are left out. Merge each run, and each stretch of profiling, by itself."};
 inline constexpr Reason rank_incomplete{"rank_incomplete", NPUPIPE_LOST, "rank(s) lost records",
                                         "The stats.json beside each summary says which."};

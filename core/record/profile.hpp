@@ -26,6 +26,7 @@ struct ProfilerSettings {
     std::optional<std::uint32_t> level;
     std::optional<bool> has_cpu_activity;
     std::optional<bool> has_schedule;
+    std::optional<bool> records_shapes;
     core::Name metric_group = nullptr;  ///< such as "PipeUtilization"
 };
 

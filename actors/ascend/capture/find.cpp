@@ -6,6 +6,8 @@
 #include <set>
 #include <stdexcept>
 
+#include "capture/metadata.hpp"
+
 namespace npupipe::actors {
 namespace {
 
@@ -46,7 +48,15 @@ private:
 
 bool is_capture(const fs::path& folder) {
     std::error_code unreadable;
-    return fs::exists(folder / "host/info.json", unreadable) || fs::is_directory(folder / "host/data", unreadable);
+    if (fs::exists(folder / "host/info.json", unreadable) || fs::is_directory(folder / "host/data", unreadable))
+        return true;
+    if (!folder.filename().native().starts_with("PROF_")) return false;
+    // It has lost its host/, and its devices' tasks can still be read.
+    const fs::directory_iterator entries{folder, unreadable};
+    return std::any_of(begin(entries), end(entries), [&](const fs::path& entry) {
+        const std::optional<std::uint32_t> device = device_of_folder(entry.filename().native());
+        return device && fs::exists(entry / "data" / fmt::format("stars_soc.data.{}.slice_0", *device), unreadable);
+    });
 }
 
 std::vector<fs::path> find_folders(const fs::path& path, bool (*is_wanted)(const fs::path& folder)) {

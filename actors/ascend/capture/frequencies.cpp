@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <vector>
 
-#include "capture/slices.hpp"
 #include "wire/device_records.hpp"
 
 namespace npupipe::actors {
@@ -33,9 +32,9 @@ private:
 
 void add_frequencies(CaptureInfo& capture, const DeviceInfo& device, const FrequencyFiles& files) {
     if (!capture.chip->has_frequency_log) return;
-    core::Account unreported;  // the device's decoder reports damage, where a task depends on this log
+    core::Account damage;
     std::uint64_t bytes = 0;
-    Slices log{files.stem, files.slices, unreported, bytes};
+    Slices log{files.slices, damage, bytes};
     Records records{log};
 
     // With a log, the vendor's list opens when the device's counter was read, with the last value from before then.
@@ -56,6 +55,12 @@ void add_frequencies(CaptureInfo& capture, const DeviceInfo& device, const Frequ
         if (capture.frequencies.size() + changes.size() > max_frequencies) return;
     }
 
+    // The device's decoder reports it, where tasks depend on this log.
+    if (files.has_voltages || !capture.pmu) {
+        for (const core::Account::Entry& entry : damage.settle()) {
+            for (const std::string& detail : entry.details) capture.device_flaws.push_back({entry.reason, detail});
+        }
+    }
     std::stable_sort(changes.begin(), changes.end(), [](auto a, auto b) { return a.time_ns < b.time_ns; });
     std::vector<npupipe_frequency>& all = capture.frequencies;
     all.push_back({device.start_ns, device.id, device.rated_mhz});

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cstddef>
-#include <set>
-#include <string>
 
 #include "capture/metadata.hpp"
+#include "capture/slices.hpp"
 
 namespace npupipe::actors {
 
@@ -14,11 +13,11 @@ inline constexpr std::size_t max_frequencies = 1 << 18;
 
 /// A device's log of changes. Without one it has no slices.
 struct FrequencyFiles {
-    std::string stem;
-    std::set<std::uint32_t> slices;
+    SliceList slices;
     bool has_voltages = false;  ///< in records whose second word is not 0, as lpmInfoConv has
 };
 
+/// Damage to the log goes into the capture's flaws.
 void add_frequencies(CaptureInfo& capture, const DeviceInfo& device, const FrequencyFiles& files);
 
 }  // namespace npupipe::actors

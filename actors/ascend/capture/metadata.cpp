@@ -3,76 +3,80 @@
 #include <fmt/core.h>
 #include <npupipe/plugin.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <utility>
 
-#include "capture/metadata_file.hpp"
+#include "capture/metadata_folder.hpp"
 #include "support/parsing.hpp"
 #include "wire/host_records.hpp"
 
 namespace npupipe::actors {
 namespace {
 
-/// Bounds on the times in metadata, which keep every sum of them inside 64 bits.
-constexpr std::int64_t max_unix_us = 4'100'000'000'000'000;  // the year 2099
-constexpr std::int64_t max_uptime_ns = 2'000'000'000'000'000'000;
 constexpr std::uint64_t gigahertz = 1'000'000'000;
+/// The files of one folder are written within a moment of each other. Those of another run are further apart.
+constexpr std::int64_t other_run_ns = 10'000'000'000;
 
-/// The files of host/, or of one device_<N>/. Each folder has clock anchors of its own.
-class Folder {
-public:
-    Folder(const CaptureInfo& capture, const MetadataReader& read, std::optional<std::uint32_t> device)
-        : capture_{capture},
-          read_{read},
-          folder_{device ? fmt::format("device_{}/", *device) : "host/"},
-          suffix_{device ? fmt::format(".{}", *device) : ""} {}
+using Folders = std::vector<MetadataFolder>;
 
-    MetadataFile open(std::string_view name) const {
-        const std::string path = fmt::format("{}{}{}", folder_, name, name == "sample.json" ? "" : suffix_);
-        std::string text;
-        try {
-            text = read_(path);
-        } catch (const std::runtime_error& error) {
-            throw std::runtime_error(fmt::format("{}: {}", capture_.locate(path), error.what()));
-        }
-        return {capture_.locate(path), text};
-    }
-
-private:
-    const CaptureInfo& capture_;
-    const MetadataReader& read_;
-    std::string folder_;
-    std::string suffix_;
-};
-
-/// When a folder's collection began, on two clocks.
-struct Start {
-    explicit Start(const MetadataFile& file)
-        : unix_ns{file.integer("/collectionTimeBegin", 0, max_unix_us) * 1000},
-          monotonic_ns{file.integer("/clockMonotonicRaw", 0, max_uptime_ns)} {}
-
-    /// The Unix time at which the counter of a start log was read.
-    std::int64_t anchor_ns(const MetadataFile& host_log, std::uint64_t host_hz) const {
-        const auto hz = static_cast<std::int64_t>(host_hz == 0 ? gigahertz : host_hz);
-        const std::int64_t lag_ticks = host_log.find_integer("/cntvct_diff", 0, hz * 3600).value_or(0);
-        const auto lag_ns = static_cast<std::int64_t>(__int128_t{lag_ticks} * gigahertz / hz);
-        return host_log.integer("/clock_monotonic_raw", 0, max_uptime_ns) + lag_ns + unix_ns - monotonic_ns;
-    }
-
-    std::int64_t unix_ns;
-    std::int64_t monotonic_ns;
-};
-
-/// 0 without a usable end_info, as in a capture that was killed or is still going on. No record depends on it.
-std::int64_t end_ns_of(const Folder& folder) {
+/// The host's copy of a file, or else the first usable copy of a device.
+template <class Read>
+auto read_any(const Folders& folders, std::vector<Flaw>& flaws, const Read& read) {
     try {
-        return folder.open("end_info").integer("/collectionTimeEnd", 0, max_unix_us) * 1000;
-    } catch (const std::runtime_error&) {
-        return 0;
+        return read(folders.front());
+    } catch (const std::runtime_error& error) {
+        for (const MetadataFolder& device : std::span{folders}.subspan(1)) {
+            try {
+                auto copy = read(device);
+                flaws.push_back({&core::reason::file_damaged, std::string{error.what()} + "; a device's copy is used"});
+                return copy;
+            } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): the host's error is told
+            }
+        }
+        throw;
     }
 }
 
-Ticks counter_of(const MetadataFile& log) { return static_cast<Ticks>(log.integer("/cntvct", 0, INT64_MAX)); }
+/// The start of a folder's collection. If its own start_info is unusable or contradicts its other files, that of
+/// another folder stands in: they differ by milliseconds.
+Moment read_start(const MetadataFolder& own, const Folders& folders, const std::optional<HostLog>& log,
+                  std::vector<Flaw>& flaws) {
+    const std::optional<Moment> end = own.end();
+    const auto fits = [&](const Moment& start) {
+        return (!end || start.monotonic_ns <= end->monotonic_ns) &&
+               (!log || start.monotonic_ns + other_run_ns >= log->monotonic_ns);
+    };
+    std::optional<Moment> start;
+    std::string problem;
+    try {
+        start = own.start();
+        if (fits(*start)) return *start;
+    } catch (const std::runtime_error& error) {
+        problem = error.what();
+    }
+    for (const MetadataFolder& other : folders) {
+        try {
+            const Moment copy = other.start();
+            // A device that a live collector joined late has the start of the process.
+            if (start && &other != &own && copy.monotonic_ns == start->monotonic_ns &&
+                (!end || copy.monotonic_ns <= end->monotonic_ns))
+                return copy;
+            if (!fits(copy)) continue;
+            if (start) problem = own.locate("start_info") + " contradicts the files beside it";
+            flaws.push_back({start ? &core::reason::file_foreign : &core::reason::file_damaged,
+                             fmt::format("{}; {} is used", problem, other.locate("start_info"))});
+            return copy;
+        } catch (const std::runtime_error&) {  // NOLINT(bugprone-empty-catch): that folder tells of it
+        }
+    }
+    if (!start) throw std::runtime_error(problem);
+    flaws.push_back({&core::reason::file_foreign,
+                     own.locate("start_info") + ", end_info and host_start.log contradict each other"});
+    return *start;
+}
+
+std::int64_t end_ns_of(const MetadataFolder& folder) { return folder.end().value_or(Moment{}).unix_ns; }
 
 std::uint32_t count_of(const MetadataFile& file, std::string_view key) {
     return static_cast<std::uint32_t>(file.find_integer(key, 0, UINT32_MAX).value_or(0));
@@ -99,11 +103,35 @@ std::optional<PmuSetup> read_pmu(const MetadataFile& sample) {
                     {sample.text("/aiv_metrics"), read_events(sample, "/aiv_profiling_events")}};
 }
 
-void read_host(CaptureInfo& capture, const Folder& folder) {
+struct Identity {
+    MetadataFile info;
+    std::int64_t platform;
+    std::uint64_t host_hz;  ///< 0 if it has no counter
+};
+
+Identity read_identity(const MetadataFolder& folder) {
     const MetadataFile info = folder.open("info.json");
-    const std::int64_t platform = info.integer("/platform_version", 0, INT32_MAX);
+    return {info, info.integer("/platform_version", 0, INT32_MAX), info.frequency("/CPU/0/Frequency")};
+}
+
+/// The profiler writes a frequency of 1000 MHz for stamps in ns, and some hosts have a counter of just that rate. A
+/// stamp tells the two apart.
+bool stamps_ticks(std::uint64_t hz, const std::optional<HostLog>& log, std::optional<Ticks> stamp) {
+    if (hz != gigahertz) return hz != 0;
+    if (!log || !log->counter || !stamp) return false;
+    const auto distance = [&](auto to) {
+        const auto [low, high] = std::minmax({static_cast<std::uint64_t>(*stamp), static_cast<std::uint64_t>(to)});
+        return high - low;
+    };
+    return distance(*log->counter) < distance(log->monotonic_ns);
+}
+
+/// Returns whether host records are stamped with the counter, and not in ns.
+bool read_host(CaptureInfo& capture, const Folders& folders, std::optional<Ticks> stamp) {
+    const Identity identity = read_any(folders, capture.host_flaws, read_identity);
+    const MetadataFile& info = identity.info;
     try {
-        capture.chip = &wire::chip_of(platform);
+        capture.chip = &wire::chip_of(identity.platform);
     } catch (const std::runtime_error& error) {
         throw std::runtime_error(fmt::format("{}: {}", capture.locate("host/info.json"), error.what()));
     }
@@ -112,56 +140,98 @@ void read_host(CaptureInfo& capture, const Folder& folder) {
     capture.rank = text::number<std::uint32_t>(info.text("/rank_id"));
     capture.host_name = info.text("/hostname");
     capture.host_uid = info.text("/hostUid");
-
-    const Start start{folder.open("start_info")};
-    capture.start_ns = start.unix_ns;
-    capture.end_ns = end_ns_of(folder);
     capture.has_long_sample_times = info.text("/version") == "2.0";
+
+    std::optional<HostLog> log;
+    if (identity.host_hz != 0 && (identity.host_hz != gigahertz || stamp)) {
+        log = read_any(folders, capture.host_flaws, [&](const MetadataFolder& folder) {
+            const HostLog found = folder.host_log(identity.host_hz);
+            if (!found.counter) throw std::runtime_error(folder.locate("host_start.log") + ": cntvct is missing");
+            return found;
+        });
+    }
+    const Moment start = read_start(folders.front(), folders, log, capture.host_flaws);
+    capture.start_ns = start.unix_ns;
+    capture.end_ns = end_ns_of(folders.front());
     capture.monotonic_clock = {gigahertz, static_cast<Ticks>(start.monotonic_ns), start.unix_ns};
-    if (const std::uint64_t hz = info.frequency("/CPU/0/Frequency"); hz != 0) {
-        const MetadataFile log = folder.open("host_start.log");
-        capture.host_clock = {hz, counter_of(log), start.anchor_ns(log, hz)};
-    } else {  // timestamps are monotonic ns already
-        capture.host_clock = capture.monotonic_clock;
+    capture.host_clock = capture.monotonic_clock;
+    if (!log || !log->counter || !stamps_ticks(identity.host_hz, log, stamp)) return false;
+    capture.host_clock = {identity.host_hz, *log->counter, log->unix_ns(start) + log->lag_ns};
+    return true;
+}
+
+void read_level(CaptureInfo& capture, const MetadataFile& sample) {
+    std::string level = sample.text("/profLevel");
+    if (level.empty()) level = sample.text("/prof_level");
+    capture.has_details = level != "l0" && level != "level0";
+    if (level.starts_with('l'))
+        capture.level = text::number<std::uint32_t>(level.substr(level.starts_with("level") ? 5 : 1));
+
+    // Older releases have the bits of the start command, of which the lowest is the ACL API's.
+    const std::string acl = sample.text("/acl");
+    if (const auto switches = text::number<std::uint64_t>(sample.text("/dataTypeConfig"))) {
+        capture.records_calls = (*switches & 1U) != 0;
+    } else if (!acl.empty()) {
+        capture.records_calls = acl == "on";
     }
 }
 
-bool has_details(const MetadataFile& sample) {
-    std::string level = sample.text("/profLevel");
-    if (level.empty()) level = sample.text("/prof_level");
-    return level != "l0" && level != "level0";
+/// The name of the PROF_* folder that the profiler wrote to; empty if the file does not say.
+std::string run_of(const MetadataFile& sample) {
+    const std::string folder = sample.text("/result_dir");
+    const std::size_t name = folder.rfind("PROF_");
+    return name == std::string::npos ? "" : folder.substr(name, folder.find('/', name) - name);
 }
 
 /// One set-up serves the whole process, and each folder has a copy. Without any, there are only names and times.
-void read_settings(CaptureInfo& capture, const std::vector<Folder>& folders) {
-    bool has_level = false;
-    for (const Folder& folder : folders) {
+void read_settings(CaptureInfo& capture, const Folders& folders) {
+    std::optional<std::string> run;
+    for (const MetadataFolder& folder : folders) {
         try {
             const MetadataFile sample = folder.open("sample.json");
-            if (!std::exchange(has_level, true)) capture.has_details = has_details(sample);
+            if (!run) {
+                run = run_of(sample);
+                read_level(capture, sample);
+            } else if (run != run_of(sample)) {
+                capture.host_flaws.push_back({&core::reason::file_foreign,
+                                              folder.locate("sample.json") + " and the host's name different runs"});
+            }
             if (!capture.pmu) capture.pmu = read_pmu(sample);
             if (capture.l2_events.empty()) capture.l2_events = read_events(sample, "/l2CacheTaskProfilingEvents");
+            capture.records_l2_cache |= sample.text("/l2CacheTaskProfiling") == "on";
+            if (sample.text("/ai_core_profiling") == "on") capture.metric_group = sample.text("/ai_core_metrics");
         } catch (const std::runtime_error& error) {
-            capture.unreadable_settings.emplace_back(error.what());
+            capture.host_flaws.push_back({&core::reason::file_damaged, error.what()});
         }
     }
 }
 
-void read_device(CaptureInfo& capture, const Folder& folder, std::uint32_t id) {
+void read_device(CaptureInfo& capture, const MetadataFolder& folder, std::uint32_t id, const Folders& folders,
+                 bool stamps_ticks) {
     constexpr std::string_view frequency_key = "/DeviceInfo/0/hwts_frequency";
     const MetadataFile info = folder.open("info.json");
     const std::uint64_t hz = info.frequency(frequency_key);
     if (hz == 0) info.refuse(frequency_key, "is missing");
-    const Start start{folder.open("start_info")};
-    const MetadataFile host_log = folder.open("host_start.log");
     const std::uint64_t host_hz = info.frequency("/CPU/0/Frequency");
-    const std::int64_t anchor_ns = start.anchor_ns(host_log, host_hz);
-    const std::optional<std::int64_t> host_ticks = host_log.find_integer("/cntvct", 0, INT64_MAX);
+    const HostLog log = folder.host_log(host_hz);
+    const MetadataFile device_log = folder.open("dev_start.log");
+    if (!device_log.text("/heading").empty() && !device_log.text("/cntvct_diff").empty()) {
+        device_log.refuse("/cntvct_diff", "is there, so the file is a host_start.log");
+    }
+    const auto counter = static_cast<Ticks>(device_log.integer("/cntvct", 0, INT64_MAX));
+    const Moment start = read_start(folder, folders, log, capture.device_flaws);
+    const std::int64_t anchor_ns = log.unix_ns(start) + log.lag_ns;
+    const bool has_counter = stamps_ticks && host_hz != 0 && log.counter;
+
+    if (text::number<std::uint32_t>(info.text("/pid")).value_or(capture.process) != capture.process &&
+        capture.process != 0) {
+        capture.device_flaws.push_back(
+            {&core::reason::file_foreign, folder.locate("info.json") + " and the host's name different processes"});
+    }
     capture.devices.push_back({
         .id = id,
-        .clock = {hz, counter_of(folder.open("dev_start.log")), anchor_ns},
-        .host_clock = host_hz != 0 && host_ticks ? TickClock{host_hz, static_cast<Ticks>(*host_ticks), anchor_ns}
-                                                 : capture.host_clock,
+        .clock = {hz, counter, anchor_ns},
+        .host_clock = has_counter ? TickClock{host_hz, *log.counter, anchor_ns} : capture.host_clock,
         .start_ns = start.unix_ns,
         .anchor_ns = anchor_ns,
         .rated_mhz = static_cast<std::uint32_t>(info.frequency("/DeviceInfo/0/aic_frequency") / 1'000'000),
@@ -172,6 +242,19 @@ void read_device(CaptureInfo& capture, const Folder& folder, std::uint32_t id) {
 }
 
 }  // namespace
+
+void report(const std::vector<Flaw>& flaws, core::Account& account) {
+    for (const Flaw& flaw : flaws) account.note(*flaw.reason, 1, {.detail = flaw.detail});
+}
+
+/// sample.json has what was in effect, so it outranks what torch_npu asked for.
+ProfilerSettings CaptureInfo::settings(core::Names& names) const {
+    ProfilerSettings result = torch.settings(names);
+    // torch_npu's Level2 adds AI CPU and runtime records to a capture whose own level is 1.
+    if (level && (!result.level || (*level == 0) != (*result.level == 0))) result.level = level;
+    if (!metric_group.empty()) result.metric_group = names.intern(metric_group);
+    return result;
+}
 
 const DeviceInfo* CaptureInfo::device(std::uint32_t id) const {
     const auto found = std::find_if(devices.begin(), devices.end(), [&](const DeviceInfo& d) { return d.id == id; });
@@ -195,19 +278,24 @@ std::optional<std::uint32_t> device_of_folder(std::string_view name) {
     return id <= wire::device_number_mask ? id : std::nullopt;
 }
 
-CaptureInfo read_metadata(std::string folder, const std::set<std::uint32_t>& devices, const MetadataReader& read) {
+CaptureInfo read_metadata(std::string folder, const std::set<std::uint32_t>& devices, const MetadataReader& read,
+                          std::optional<Ticks> host_stamp) {
     CaptureInfo capture{std::move(folder)};
-    std::vector<Folder> folders{{capture, read, std::nullopt}};
-    read_host(capture, folders.front());
+    Folders folders{{capture, read, std::nullopt}};
+    for (const std::uint32_t id : devices) folders.emplace_back(capture, read, id);
+    const bool stamps_ticks = read_host(capture, folders, host_stamp);
+
+    Folders usable{folders.front()};
+    auto own = folders.begin();
     for (const std::uint32_t id : devices) {
         try {
-            read_device(capture, Folder{capture, read, id}, id);
-            folders.emplace_back(capture, read, id);
+            read_device(capture, *++own, id, folders, stamps_ticks);
+            usable.push_back(*own);
         } catch (const std::runtime_error& error) {
-            capture.unreadable_devices.emplace_back(error.what());
+            capture.device_flaws.push_back({&core::reason::device_unreadable, error.what()});
         }
     }
-    read_settings(capture, folders);
+    read_settings(capture, usable);
     return capture;
 }
 

@@ -5,12 +5,15 @@
 
 #include <cstdint>
 #include <functional>
+#include <map>
 #include <optional>
 #include <set>
 #include <string>
 #include <vector>
 
 #include "capture/ticks.hpp"
+#include "ledger/account.hpp"
+#include "record/profiler_info.hpp"
 #include "wire/chips.hpp"
 #include "wire/pmu_groups.hpp"
 
@@ -33,6 +36,14 @@ struct DeviceInfo {
 using wire::PmuSetup;
 using wire::PmuSide;
 
+/// Something that is wrong with a capture's files, for a source to put into its ledger.
+struct Flaw {
+    const core::Reason* reason;
+    std::string detail;
+};
+
+void report(const std::vector<Flaw>& flaws, core::Account& account);
+
 struct CaptureInfo {
     std::string folder;  ///< for messages; empty if the capture is not on disk
     const wire::Chip* chip = nullptr;
@@ -51,8 +62,20 @@ struct CaptureInfo {
     std::string torch_folder;  ///< the one that it lies in, if that is torch_npu's
     std::vector<DeviceInfo> devices;
     std::vector<npupipe_frequency> frequencies;
-    std::vector<std::string> unreadable_devices;   ///< why each of the others was left out
-    std::vector<std::string> unreadable_settings;  ///< why each such sample.json was passed over
+    std::vector<Flaw> host_flaws;
+    std::vector<Flaw> device_flaws;  ///< those of the devices that were left out, too
+    /// Files that sample.json asks for, and that are not there. They are written only once a kernel has run.
+    std::multimap<std::uint32_t, std::string> absent_counter_files;  ///< by device
+    std::string absent_call_file;                                    ///< likewise
+
+    // How the profiler was set up.
+    std::optional<std::uint32_t> level;
+    std::optional<bool> records_calls;  ///< of the ACL API
+    bool records_l2_cache = false;
+    std::string metric_group;
+    ProfilerInfo torch;
+
+    ProfilerSettings settings(core::Names& names) const;
 
     /// Null if the capture has no such device.
     const DeviceInfo* device(std::uint32_t id) const;
@@ -70,7 +93,9 @@ inline constexpr std::size_t max_metadata_bytes = 4 << 20;
 /// Returns the text of a file within the capture. Throws std::runtime_error with the cause, less the file's name.
 using MetadataReader = std::function<std::string(const std::string& path)>;
 
-/// Throws std::runtime_error, naming the file and the cause, if the host's metadata is unusable.
-CaptureInfo read_metadata(std::string folder, const std::set<std::uint32_t>& devices, const MetadataReader& read);
+/// Where one of the host's files is unusable, a device's copy stands in. Throws std::runtime_error, naming the file and
+/// the cause, if there is no such copy. `host_stamp` is the time of any host record, if one is at hand.
+CaptureInfo read_metadata(std::string folder, const std::set<std::uint32_t>& devices, const MetadataReader& read,
+                          std::optional<Ticks> host_stamp = std::nullopt);
 
 }  // namespace npupipe::actors

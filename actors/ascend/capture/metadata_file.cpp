@@ -19,6 +19,7 @@ json::object parse_log(std::string_view text) {
     json::object entries;
     while (!text.empty()) {
         std::string_view value = text::cut(text, '\n');
+        if (value.starts_with('[')) entries["heading"] = text::trimmed(value);
         const std::string_view key = text::cut(value, ':');
         entries[text::trimmed(key)] = text::trimmed(value);
     }
@@ -30,6 +31,7 @@ json::object parse_log(std::string_view text) {
 MetadataFile::MetadataFile(std::string name, std::string_view text) : name_{std::move(name)} {
     text = text::without_bom(text);
     if (name_.find(".log", name_.rfind('/') + 1) != std::string::npos) {
+        if (text.find('\0') != std::string_view::npos) throw std::runtime_error(name_ + ": holds zero bytes");
         root_ = parse_log(text);
         return;
     }

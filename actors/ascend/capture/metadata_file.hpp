@@ -13,7 +13,7 @@ namespace npupipe::actors {
 /// Keys are JSON pointers, such as "/CPU/0/Frequency". A number may be written as a string, as it mostly is.
 class MetadataFile {
 public:
-    /// A file whose name holds ".log" has lines of `key: value`. Any other is JSON.
+    /// A file whose name holds ".log" has lines of `key: value`, and perhaps a "[heading]". Any other is JSON.
     MetadataFile(std::string name, std::string_view text);
 
     /// Empty if the key is absent.

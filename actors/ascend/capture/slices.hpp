@@ -3,6 +3,8 @@
 
 #include <cstdint>
 #include <fstream>
+#include <map>
+#include <optional>
 #include <set>
 #include <string>
 
@@ -11,10 +13,26 @@
 
 namespace npupipe::actors {
 
+/// The size that the profiler noted in a file's ".done" marker when it closed the file.
+std::optional<std::uint64_t> closing_size(const std::string& file);
+
+/// The files of one channel.
+struct SliceList {
+    std::string stem;  ///< their path, less ".slice_<k>"
+    std::set<std::uint32_t> numbers;
+    std::uint64_t bytes = 0;
+    std::map<std::uint32_t, std::uint32_t> copies;  ///< each slice that repeats another, and that one
+    std::map<std::uint32_t, std::uint32_t> moved;   ///< the slice to read in place of another
+    bool expects_markers = false;
+    bool is_text = false;  ///< an editor may have saved it with other line ends
+
+    std::string file(std::int64_t number) const;
+};
+
 class Slices final : public ByteSource {
 public:
-    /// The files are `stem` + ".slice_" + each number. `bytes_read` is raised by what is read.
-    Slices(std::string stem, std::set<std::uint32_t> numbers, core::Account& account, std::uint64_t& bytes_read);
+    /// `bytes_read` is raised by what is read.
+    Slices(SliceList list, core::Account& account, std::uint64_t& bytes_read);
 
     Read read(std::span<std::byte> into) override;
     std::string name() const override;
@@ -24,15 +42,17 @@ private:
     bool open_next();
     /// Returns whether the slice was whole.
     bool close();
+    std::string problem_of_size(std::uint64_t size) const;
 
-    std::string stem_;
-    std::set<std::uint32_t> unread_;
+    SliceList list_;  ///< its numbers are those that are still unread
     core::Account& account_;
     std::uint64_t& bytes_read_;
-    std::int64_t number_ = -1;
+    std::int64_t place_ = -1;   ///< in the list
+    std::uint32_t number_ = 0;  ///< of the file that is read there
     bool is_open_ = false;
     std::ifstream file_;
     std::uint64_t offset_ = 0;
+    bool has_zeros_ = false;  ///< in a text
     int error_ = 0;
 };
 

@@ -41,6 +41,7 @@ void emit_capture(const std::shared_ptr<const CaptureInfo>& info, core::Outlet& 
     CaptureRecord record{capture,
                          {.origin = unless_empty(info->folder), .devices = devices, .rules = table_rules_of(*info)},
                          kept.get()};
+    record.profile.settings = info->settings(outlet.names());
     if (info->pmu) set_events(*info->chip, *info->pmu, record);
     emit_profile(record, outlet, kept);
 }

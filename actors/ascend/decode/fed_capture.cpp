@@ -23,12 +23,8 @@ const CaptureInfo& FedCapture::info() {
         if (file == metadata_.end()) throw std::runtime_error("must come before any data");
         return file->second;
     }));
-    for (const std::string& why : info_->unreadable_devices) {
-        outlet_.account().note(core::reason::device_unreadable, 1, {.detail = why});
-    }
-    for (const std::string& why : info_->unreadable_settings) {
-        outlet_.account().note(core::reason::file_damaged, 1, {.detail = why});
-    }
+    report(info_->device_flaws, outlet_.account());
+    report(info_->host_flaws, outlet_.account());
     auto host = std::make_unique<HostDecoder>(info_, outlet_, spans_);
     host_ = host.get();
     decoders_ = {std::move(host), std::make_unique<DeviceDecoder>(info_, outlet_)};

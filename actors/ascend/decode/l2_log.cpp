@@ -1,5 +1,6 @@
 #include "decode/l2_log.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "wire/bytes.hpp"
@@ -73,6 +74,11 @@ void L2Log::read_ahead() {
 }
 
 void L2Log::decode(const std::byte* record) {
+    // These records have no magic number, but a real one counts at least some requests.
+    const std::size_t size = std::min(sizeof(wire::SocPmu950), sizeof(wire::L2Cache));
+    if (std::all_of(record, record + size, [](std::byte byte) { return byte == std::byte{0}; })) {
+        return account_.note(core::reason::record_corrupt, 1, {device_, 0, source_->name() + " holds zeros"});
+    }
     if (!is_soc_pmu_) {
         const auto raw = wire::read<wire::L2Cache>(record);
         ahead_.push_back({{0, device_}, {raw.task_id, raw.stream, false}, raw.counters});

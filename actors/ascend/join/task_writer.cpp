@@ -56,6 +56,7 @@ bool TaskWriter::write(DeviceTask& task, const DeviceInfo& device, core::Batch& 
 
     if (task.launch) {
         add_launch(*task.launch, ticks.task, batch, place);
+        if (is_primary) audit_.add(task.launch->record, ticks.task);
     } else if (is_primary) {
         const bool is_control = task.type == known_.placeholder;
         account_.note(is_control ? core::reason::launch_unreported : core::reason::launch_missing, 1, place);
@@ -69,6 +70,7 @@ bool TaskWriter::write(DeviceTask& task, const DeviceInfo& device, core::Batch& 
 }
 
 void TaskWriter::finish() {
+    audit_.report(account_);
     for (const auto& [device, is_all_early] : is_all_early_) {
         if (is_all_early) account_.note(core::reason::all_before_start, 1, {device});
     }

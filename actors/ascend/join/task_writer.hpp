@@ -3,6 +3,7 @@
 
 #include <map>
 
+#include "capture/kernel_audit.hpp"
 #include "capture/metadata.hpp"
 #include "join/collective_runs.hpp"
 #include "join/known_names.hpp"
@@ -33,6 +34,7 @@ private:
     const CaptureInfo& capture_;
     const KnownNames& known_;
     core::Account& account_;
+    KernelAudit audit_{capture_};
     std::map<std::uint32_t, bool> is_all_early_;  ///< for each device that had a task
 };
 

@@ -18,6 +18,7 @@ constexpr auto stop_timeout = 3s;
 constexpr auto hello_timeout = 3s;
 
 std::string advice_for(const std::string& refusal) {
+    if (refusal.find("needs CANN") != std::string::npos) return refusal;
     return fmt::format("{}. Run it on a host with the Ascend driver, with the toolkit's set_env.sh sourced", refusal);
 }
 

@@ -3,6 +3,8 @@
 #include <fmt/chrono.h>
 #include <fmt/format.h>
 
+#include <cstring>
+
 namespace npupipe::actors {
 namespace {
 
@@ -17,8 +19,8 @@ std::uint64_t slice_size(wire::Feed feed) {
 }  // namespace
 
 KeptCapture::KeptCapture(const std::filesystem::path& parent, std::uint32_t session, const wire::ProcessFacts& process,
-                         std::int64_t& room)
-    : room_{room} {
+                         std::unique_ptr<LogReader> layouts, std::int64_t& room)
+    : layouts_{std::move(layouts)}, room_{room} {
     const std::int64_t ms = process.start.unix_ns / 1'000'000;
     folder_ = parent / fmt::format("PROF_{:06}_{:%Y%m%d%H%M%S}{:03}_{:016}", session, fmt::gmtime(ms / 1000), ms % 1000,
                                    process.process);
@@ -37,8 +39,25 @@ KeptCapture::Channel& KeptCapture::channel_of(const wire::Channel& channel) {
     return channels_.emplace(channel, Channel{{folder_ / wire::path_of(channel), next_size}}).first->second;
 }
 
+/// A device's rolling counter starts anew after a reset. It is written as if it had run on, or a reader would take the
+/// jump for a loss. The collector sends whole records.
 void KeptCapture::on_data(const wire::Channel& channel, wire::Bytes bytes) {
-    channel_of(channel).gathered.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    Channel& kept = channel_of(channel);
+    std::size_t at = kept.gathered.size();
+    kept.gathered.append(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    const RecordFormat format = channel.feed == wire::Feed::pmu ? layouts_->pmu_format() : layouts_->log_format();
+    if ((channel.feed != wire::Feed::soc_log && channel.feed != wire::Feed::pmu) || !format.has_sequence) return;
+
+    constexpr unsigned first_bit = 6;
+    for (; at + format.size <= kept.gathered.size(); at += format.size) {
+        std::uint16_t word = 0;
+        std::memcpy(&word, &kept.gathered[at], sizeof word);
+        if (!kept.counter_shift) kept.counter_shift = kept.next_counter - (word >> first_bit);
+        const unsigned counter = ((word >> first_bit) + *kept.counter_shift) % 16;
+        word = static_cast<std::uint16_t>((word & ~(15U << first_bit)) | counter << first_bit);
+        std::memcpy(&kept.gathered[at], &word, sizeof word);
+        kept.next_counter = counter + 1;
+    }
 }
 
 void KeptCapture::skip(const wire::Channel& channel) {

@@ -69,7 +69,10 @@ LiveSession::LiveSession(LiveRun& run, const live::Hello& hello, const wire::Pmu
     capture_.info();
 
     process_.rank = begin.rank;
-    if (!run.keep.empty()) kept_.emplace(run.keep, number_, process_, run.keep_room);
+    if (!run.keep.empty()) {
+        kept_.emplace(run.keep, number_, process_, make_log_reader(*capture_.info().chip, run.outlet.names()),
+                      run.keep_room);
+    }
     commit();
     keep([&] { send_start_files(process_, anchor, std::nullopt, *kept_); });
     add(begin.host_clock);
@@ -152,7 +155,7 @@ void LiveSession::add(const wire::Channel& channel, wire::Bytes bytes) {
 void LiveSession::add_gap(const wire::Channel& channel, bool has_lost) {
     add(channel, {});
     capture_.on_gap(channel);
-    if (has_lost) keep([&] { kept_->skip(channel); });
+    keep([&] { has_lost ? kept_->skip(channel) : kept_->restart(channel); });
 }
 
 void LiveSession::reach(std::int64_t time_ns) {

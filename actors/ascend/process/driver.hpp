@@ -9,6 +9,8 @@ namespace npupipe::wire::hal {
 
 inline constexpr const char* library = "libascend_hal.so";
 inline constexpr std::uint32_t max_devices = 64;
+/// Of a channel's ring on the host. The driver writes to it without a check for room.
+inline constexpr std::size_t ring_bytes = (4 << 20) - (4 << 10);
 
 namespace channel {
 inline constexpr std::uint32_t ts_track = 44;
@@ -18,13 +20,15 @@ inline constexpr std::uint32_t pmu = 53;
 
 namespace status {
 inline constexpr int failed = -1;
-inline constexpr int already_started = -3;
+inline constexpr int started_on_device = -3;
 inline constexpr int stopped = -4;
 inline constexpr int interrupted = -5;
 inline constexpr int busy = -10;
 inline constexpr int no_resources = -11;
 inline constexpr int bad_device = 2;
 inline constexpr int bad_value = 3;
+inline constexpr int timed_out = 16;  ///< the device did not answer, and the driver has closed the channel's connection
+inline constexpr int wrong_state = 30;  ///< of a start: this process has started it. Of a stop: a flush is under way
 inline constexpr int device_not_set = 115;
 inline constexpr int unsupported = 0xFFFE;
 }  // namespace status

@@ -11,6 +11,7 @@ namespace npupipe::wire::profapi {
 inline constexpr const char* library = "libprofapi.so";
 
 namespace slot {
+inline constexpr std::int32_t device_state_of_8_5 = 1;  ///< it does not repeat earlier changes
 inline constexpr std::int32_t compact = 4;
 inline constexpr std::int32_t additional = 5;
 inline constexpr std::int32_t api = 9;
@@ -18,7 +19,7 @@ inline constexpr std::int32_t event = 10;
 inline constexpr std::int32_t type_name = 11;
 inline constexpr std::int32_t hash = 12;
 inline constexpr std::int32_t uses_counter = 13;
-inline constexpr std::int32_t device_state = 16;
+inline constexpr std::int32_t device_state = 16;  ///< from CANN 9.0.0 on
 }  // namespace slot
 
 inline constexpr std::size_t compact_bytes = 64;

@@ -18,6 +18,10 @@ constexpr int device_to_host = 2;
 
 void* pointer(DeviceAddress address) { return std::bit_cast<void*>(address); }
 
+wire::VendorLibrary runtime_library(const std::string& name) {
+    return wire::VendorLibrary{name.empty() ? "libascendcl.so" : name};
+}
+
 class AscendMemory final : public wire::OperatorDevice {
 public:
     AscendMemory(const wire::VendorLibrary& library, DeviceAddress handshake, DeviceAddress thread_stages)
@@ -82,14 +86,25 @@ private:
 std::unique_ptr<wire::OperatorDevice> open_ascend_memory(const std::string& library, DeviceAddress handshake,
                                                          DeviceAddress thread_stages) {
     try {
-        return std::make_unique<AscendMemory>(wire::VendorLibrary{library.empty() ? "libascendcl.so" : library},
-                                              handshake, thread_stages);
+        return std::make_unique<AscendMemory>(runtime_library(library), handshake, thread_stages);
     } catch (const std::runtime_error& error) {
         throw std::runtime_error(fmt::format(
             "cannot reach device memory: {}. Make the pipeline in the operator's process, with the toolkit's "
             "set_env.sh sourced, on a thread that has called aclrtSetDevice",
             error.what()));
     }
+}
+
+const wire::CoreArch& arch_of_runtime(const std::string& library) {
+    const char* (*soc_name)() = nullptr;
+    runtime_library(library).bind(soc_name, "aclrtGetSocName");
+    const char* answer = soc_name();
+    const std::string_view chip = answer == nullptr ? "" : answer;
+    if (chip.starts_with("Ascend910_93") || (chip.starts_with("Ascend910B") && chip != "Ascend910B"))
+        return wire::dav_2201;
+    if (chip.starts_with("Ascend950") || chip.starts_with("Ascend910_95")) return wire::dav_3510;
+    throw std::runtime_error(
+        fmt::format("the runtime calls its chip '{}', whose architecture is not known. Set `arch`", chip));
 }
 
 }  // namespace npupipe::actors

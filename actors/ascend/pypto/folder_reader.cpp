@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "capture/slices.hpp"
+#include "capture/slice_survey.hpp"
 #include "pypto/trace_reader.hpp"
 
 namespace npupipe::actors {
@@ -35,12 +35,21 @@ const wire::CoreArch& PyptoReader::arch_of(const PyptoFiles& files) {
         std::ifstream file = open_input(where);
         stated = arch_of_stages(file);
     }
+    if (stated == nullptr && !files.tasks.empty()) {
+        where = files.tasks;
+        std::ifstream file = open_input(where);
+        stated = arch_of_tasks(file);
+    }
     if (stated != nullptr && chosen_arch_ != nullptr && stated != chosen_arch_) {
         throw std::runtime_error(
             fmt::format("{} is of {}, not of {}; leave the architecture out", where, stated->name, chosen_arch_->name));
     }
-    if (stated == nullptr && chosen_arch_ == nullptr) outlet_.account().note(core::reason::arch_assumed);
-    return stated != nullptr ? *stated : chosen_arch_ != nullptr ? *chosen_arch_ : wire::dav_2201;
+    if (stated != nullptr) return *stated;
+    if (chosen_arch_ != nullptr) return *chosen_arch_;
+    throw std::runtime_error(
+        fmt::format("{} has times in ticks, and no file says how long a tick is. Give the architecture: --arch "
+                    "DAV_2201 for an Ascend 910B or 910_93 (A2, A3), or --arch DAV_3510 for a 950 (A5)",
+                    where));
 }
 
 void PyptoReader::read(const PyptoFiles& files) {
@@ -58,7 +67,9 @@ void PyptoReader::read(const PyptoFiles& files) {
     }
     if (!files.reports.empty()) {
         std::uint64_t bytes_read = 0;
-        Slices slices{files.reports, files.report_slices, account, bytes_read};
+        SliceList list{files.reports, files.report_slices};
+        find_copies(list);
+        Slices slices{std::move(list), account, bytes_read};
         reader.read_reports(slices);
     }
     if (trace.runs.empty() && trace.stamps.empty()) account.note(core::reason::no_core_tasks);
@@ -66,6 +77,7 @@ void PyptoReader::read(const PyptoFiles& files) {
         trace.idle_cores.push_back({index, index < cube_cores_ ? NPUPIPE_CORE_AIC : NPUPIPE_CORE_AIV});
     }
 
+    relabel_ai_cpu(trace);
     order_runs(trace, account);
     join_counters(trace, account);
     const CoreDevice device{arch_, files.device, files.anchor ? files.anchor->rated_mhz : 0, clock.is_anchored(),

@@ -66,6 +66,25 @@ std::vector<Window> windows_of(const std::vector<StageStamp>& stamps) {
 
 }  // namespace
 
+void relabel_ai_cpu(CoreTrace& trace) {
+    // No more cube cores were in use than this, so no vector core has three times its index.
+    std::uint32_t first_vector = NPUPIPE_NONE;
+    const auto see = [&](const Core& core) {
+        if (core.type == NPUPIPE_CORE_AIV) first_vector = std::min(first_vector, core.index);
+    };
+    for (const CoreRun& run : trace.runs) see(run.core);
+    for (const Core& core : trace.idle_cores) see(core);
+    for (const StageStamp& stamp : trace.stamps) {
+        if (stamp.kind == LaneKind::vector) see({stamp.lane, NPUPIPE_CORE_AIV});
+    }
+    constexpr std::uint32_t cores_per_cube = 1 + wire::vector_cores_per_cube;
+    for (CoreRun& run : trace.runs) {
+        const bool is_past_cores =
+            run.core.index % cores_per_cube == 0 && run.core.index / cores_per_cube >= first_vector;
+        if (run.core.type == NPUPIPE_CORE_AIV && first_vector > 0 && is_past_cores) run.core.type = NPUPIPE_CORE_AI_CPU;
+    }
+}
+
 void order_runs(CoreTrace& trace, core::Account& account) {
     const auto identity = [](const CoreRun& run) {
         return std::tuple{run.start_ns, run.core.index, run.end_ns, run.task_id, run.device_task & UINT16_MAX};

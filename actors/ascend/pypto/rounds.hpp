@@ -17,6 +17,9 @@ struct Round {
     bool has_stale_types = false;  ///< its cores' types may be those of a later round, with another block count
 };
 
+/// PyPTO calls the AI CPU's lane AIV, since it clears the buffer's type to that. The lane's index gives it away.
+void relabel_ai_cpu(CoreTrace& trace);
+
 /// Sorts the runs by start, and leaves out those that repeat another exactly.
 void order_runs(CoreTrace& trace, core::Account& account);
 

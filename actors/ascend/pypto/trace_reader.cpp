@@ -69,6 +69,17 @@ const wire::CoreArch* arch_of_stages(std::istream& text) {
     return found;
 }
 
+const wire::CoreArch* arch_of_tasks(std::istream& text) {
+    // The largest chips of DAV_2201 have one spare cube core. The AI CPU's buffer comes after those of all cores.
+    constexpr std::int64_t most_cubes = wire::dav_2201.cube_cores + 1;
+    bool is_larger = false;
+    read_json_lanes(text, [&](const JsonLane& lane) {
+        const std::int64_t last = lane.type == "AIC" ? most_cubes - 1 : most_cubes * (1 + wire::vector_cores_per_cube);
+        is_larger |= lies_in(lane.block, last + 1, wire::dav_3510.cube_cores * (1 + wire::vector_cores_per_cube));
+    });
+    return is_larger ? &wire::dav_3510 : nullptr;
+}
+
 void TraceReader::read_tasks(std::istream& text, const std::string& name) {
     read_lanes(text, name, &TraceReader::add_tasks);
 }

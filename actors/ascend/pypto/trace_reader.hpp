@@ -14,6 +14,9 @@ namespace npupipe::actors {
 /// The architecture whose frequency a machine_trace_perf_data file states; null if it states none that is known.
 const wire::CoreArch* arch_of_stages(std::istream& text);
 
+/// The architecture that a tilefwk_L1_prof_data file must be of, since no other has so many cores; or null.
+const wire::CoreArch* arch_of_tasks(std::istream& text);
+
 /// Each function throws std::runtime_error, naming the file, past `max_core_entries`.
 class TraceReader {
 public:

@@ -5,13 +5,11 @@
 #include <algorithm>
 #include <chrono>
 #include <cstdlib>
-#include <fstream>
-#include <sstream>
 #include <stdexcept>
 #include <utility>
 
 #include "capture/folder.hpp"
-#include "capture/metadata_file.hpp"
+#include "capture/metadata_folder.hpp"
 
 namespace npupipe::actors {
 
@@ -31,18 +29,19 @@ std::int64_t capture_offset(std::string_view path) {
     // Less than a host takes to boot again, and more than its wall clock is corrected by in days.
     constexpr std::chrono::seconds tolerance{30};
 
-    const CaptureFolder folder{path};  // has checked the file and its numbers
-    const std::string name = folder.info()->locate("host/start_info");
-    std::ostringstream text;
-    text << std::ifstream{name}.rdbuf();
-    const MetadataFile start{name, text.str()};
-    const std::int64_t offset = folder.info()->start_ns - start.integer("/clockMonotonicRaw", 0, INT64_MAX);
+    const CaptureFolder folder{path};
+    const MetadataReader read = [&](const std::string& file) {
+        return read_metadata_file(folder.info()->locate(file));
+    };
+    const MetadataFolder host{*folder.info(), read, std::nullopt};
+    const Moment start = host.start();
+    const std::int64_t offset = start.unix_ns - start.monotonic_ns;
 
     const std::chrono::nanoseconds apart{std::abs(offset - wall_clock_offset())};
     if (apart <= tolerance) return offset;
     throw std::runtime_error(fmt::format(
         "{}: its clocks are {} s from this host's, so it is from another host or an earlier boot. Leave 'capture' out",
-        name, apart / std::chrono::seconds{1}));
+        host.locate("start_info"), apart / std::chrono::seconds{1}));
 }
 
 }  // namespace npupipe::actors

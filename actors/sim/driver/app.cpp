@@ -22,6 +22,7 @@ struct Plan {
     std::int64_t resets = 0;
     std::int64_t forks = 0;
     bool exits_on_thread = false;
+    bool lingers = false;
 };
 
 struct Flag {
@@ -71,6 +72,7 @@ std::vector<Flag> flags_of(Plan& plan) {
         flag("--resets", plan.resets, "Reset the devices so often, and each time run the tasks again"),
         flag("--forks", plan.forks, "First fork so many children, each of which runs the tasks on the next device"),
         flag("--exit-on-thread", plan.exits_on_thread, "Call exit from another thread, with the devices still set"),
+        flag("--linger", plan.lingers, "After the last task, keep the devices until a signal"),
         flag("--host-ns", plan.quirks.stamps_ns, "Stamp host records in ns"),
         flag("--hide-names", plan.quirks.hides_names, "As if names were registered before the tool was loaded"),
         flag("--hide-encoding", plan.quirks.hides_encoding, "Never report that ids are expanded"),
@@ -84,8 +86,10 @@ std::vector<Flag> flags_of(Plan& plan) {
         flag("--hold", driver.holds_data, "Hold data back until a flush"),
         flag("--no-flush", driver.cannot_flush, "Flushing is not supported"),
         flag("--no-log", driver.logs_nothing, "The channels start, but stay empty"),
-        flag("--stop-waits", driver.stop_waits, "prof_stop returns only once the rest has been read"),
-        flag("--start-error", driver.start_error, "What prof_drv_start returns: -3, -10 or 115"),
+        flag("--flush-ms", driver.flush_ms, "How long a flush takes. Past 20000 it times out"),
+        flag("--flush-timeouts", driver.flush_timeouts, "With --hold, so many flushes time out at once"),
+        flag("--overruns", driver.overruns, "So often, the log cannot be read until its ring has overflowed"),
+        flag("--start-error", driver.start_error, "What prof_drv_start returns: 30, -10 or 115"),
         flag("--start-failures", driver.start_failures, "How often; by default always"),
         flag("--poll-error", driver.poll_error, "What one poll and one read return: -4, -5 or -1"),
     };
@@ -98,7 +102,9 @@ std::optional<Plan> read_plan(const std::vector<std::string>& words) {
     const std::vector<Flag> flags = flags_of(plan);
     for (std::size_t i = 0; i < words.size(); ++i) {
         if (words[i] == "--help") {
-            fmt::print("Launches tasks in real time, through simulated libprofapi.so and libascend_hal.so.\n\n");
+            fmt::print(
+                "Launches tasks in real time, through simulated libprofapi.so and libascend_hal.so.\n"
+                "They behave as CANN 9.1 does. Set SIM_CANN to 9.0, 8.5 or old for another release.\n\n");
             for (const Flag& each : flags)
                 fmt::print("  {:<16} {:<6} {}\n", each.name, each.has_value ? "VALUE" : "", each.help);
             return std::nullopt;
@@ -136,6 +142,7 @@ void work(const Plan& plan) {
         runtime.run(truth ? &*truth : nullptr);
     }
     if (truth) truth->table.finish();
+    while (plan.lingers && !runtime.is_stopping) std::this_thread::sleep_for(std::chrono::milliseconds{10});
     if (plan.exits_on_thread)
         std::thread{[] { std::exit(0); }}.join();  // NOLINT(concurrency-mt-unsafe): that is the test
     runtime.set_devices(false);

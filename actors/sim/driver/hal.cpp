@@ -4,6 +4,7 @@
 #include <map>
 #include <mutex>
 #include <set>
+#include <thread>
 #include <utility>
 
 #include "process/live_protocol.hpp"
@@ -15,21 +16,30 @@
 namespace npupipe::test::hal {
 namespace {
 
+using namespace std::chrono_literals;
 namespace real = wire::hal;
 namespace status = real::status;
 
 constexpr std::uint32_t device_count = 16;
-constexpr std::size_t buffer_bytes = 32 << 20;
 constexpr std::size_t most_held = 64 << 10;
 
 struct Channel {
     bool is_started = false;
-    std::string held;
-    std::string ready;
+    bool is_busy = false;      ///< with a flush or a stop
+    bool is_connected = true;  ///< a flush that times out closes the connection to the device
+    std::string held;          ///< on the device
+    std::string ready;         ///< in the host's ring
     std::size_t taken = 0;
 
     std::size_t unread() const { return ready.size() - taken; }
-    void release() { ready += std::exchange(held, {}); }
+    /// Returns whether the writer has lapped the reader.
+    bool release() {
+        ready += std::exchange(held, {});
+        if (unread() < real::ring_bytes) return false;
+        ready.erase(0, ready.size() - unread() % real::ring_bytes);
+        taken = 0;
+        return true;
+    }
 };
 
 struct State {
@@ -39,6 +49,7 @@ struct State {
     std::set<std::uint32_t> set_devices;
     std::map<std::pair<std::uint32_t, std::uint32_t>, Channel> channels;  ///< by device and number
     sim::Random random{1, sim::Random::Purpose::faults};
+    bool has_read_log = false;
     bool has_failed_read = false;
     bool has_failed_poll = false;
 
@@ -101,10 +112,6 @@ void set_device(std::uint32_t device, bool is_set) {
         return;
     }
     state().set_devices.erase(device);
-    for (auto& [key, channel] : state().channels) {
-        if (key.first == device) channel = {};
-    }
-    state().changed.notify_all();
 }
 
 void write(const wire::Channel& channel, wire::Bytes records) {
@@ -114,9 +121,10 @@ void write(const wire::Channel& channel, wire::Bytes records) {
     const std::scoped_lock lock{state().mutex};
     if (!numbers.contains(channel.feed) || state().behaviour.logs_nothing) return;
     Channel& own = state().channels[{channel.device, numbers.at(channel.feed)}];
-    if (!own.is_started || own.unread() > buffer_bytes) return;
+    if (!own.is_started || !own.is_connected) return;
     own.held.append(reinterpret_cast<const char*>(records.data()), records.size());
-    if (!state().behaviour.holds_data || own.held.size() >= most_held) own.release();
+    const bool is_due = !state().behaviour.holds_data || own.held.size() >= most_held;
+    if (is_due && own.release() && channel.feed == wire::Feed::soc_log) --state().behaviour.overruns;
     state().changed.notify_all();
 }
 
@@ -180,7 +188,7 @@ NPUPIPE_EXPORT int prof_drv_start(std::uint32_t device, std::uint32_t number, co
     if (!state().set_devices.contains(device)) return status::device_not_set;
     if (parameters == nullptr || !is_valid(number, *parameters)) return status::failed;
     Channel& channel = state().channels[{device, number}];
-    if (channel.is_started) return status::already_started;
+    if (channel.is_started) return status::wrong_state;
     channel = {.is_started = true};
     return 0;
 }
@@ -208,6 +216,8 @@ NPUPIPE_EXPORT int prof_channel_read(std::uint32_t device, std::uint32_t number,
     Channel& channel = state().channels[{device, number}];
     std::size_t count = std::min<std::size_t>(room, channel.unread());
     if (count == 0) return channel.is_started ? 0 : status::stopped;
+    if (state().behaviour.overruns > 0 && number == real::channel::soc_log && state().has_read_log) return 0;
+    state().has_read_log |= number == real::channel::soc_log;
     if (state().behaviour.poll_error != 0 && !std::exchange(state().has_failed_read, true)) {
         return static_cast<int>(state().behaviour.poll_error);
     }
@@ -222,10 +232,23 @@ NPUPIPE_EXPORT int prof_channel_read(std::uint32_t device, std::uint32_t number,
 }
 
 NPUPIPE_EXPORT int halProfDataFlush(std::uint32_t device, std::uint32_t number, std::uint32_t* pending) {
-    const std::scoped_lock lock{state().mutex};
+    constexpr std::chrono::milliseconds timeout = 20s;
+    std::unique_lock lock{state().mutex};
     Channel& channel = state().channels[{device, number}];
-    if (state().behaviour.cannot_flush) return status::unsupported;
+    Behaviour& behaviour = state().behaviour;
+    if (behaviour.cannot_flush) return status::unsupported;
     if (!channel.is_started) return status::stopped;
+    if (std::exchange(channel.is_busy, true)) return status::wrong_state;
+    const std::chrono::milliseconds round_trip{behaviour.flush_ms};
+    lock.unlock();
+    std::this_thread::sleep_for(std::min(round_trip, timeout));
+    lock.lock();
+    channel.is_busy = false;
+    if (round_trip > timeout || (!channel.held.empty() && behaviour.flush_timeouts-- > 0)) {
+        channel.is_connected = false;
+        channel.held.clear();
+        return status::timed_out;
+    }
     channel.release();
     *pending = static_cast<std::uint32_t>(channel.unread());
     state().changed.notify_all();
@@ -235,10 +258,16 @@ NPUPIPE_EXPORT int halProfDataFlush(std::uint32_t device, std::uint32_t number, 
 NPUPIPE_EXPORT int prof_stop(std::uint32_t device, std::uint32_t number) {
     std::unique_lock lock{state().mutex};
     Channel& channel = state().channels[{device, number}];
-    if (!std::exchange(channel.is_started, false)) return status::stopped;
+    if (!channel.is_started || std::exchange(channel.is_busy, true)) return status::wrong_state;
     channel.release();
     state().changed.notify_all();
-    if (state().behaviour.stop_waits) state().changed.wait(lock, [&] { return channel.unread() == 0; });
+    // Like the driver it counts its waits, so a stall of the whole process does not use the second up.
+    for (int waits = 0; waits < 1000 && channel.unread() > 0; ++waits) {
+        lock.unlock();
+        std::this_thread::sleep_for(1ms);
+        lock.lock();
+    }
+    channel = {};
     return 0;
 }
 }

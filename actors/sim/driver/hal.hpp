@@ -20,7 +20,9 @@ struct Behaviour {
     bool holds_data = false;  ///< until a flush, a stop, or 64 KiB
     bool cannot_flush = false;
     bool logs_nothing = false;
-    bool stop_waits = false;  ///< until the rest has been read. Otherwise that stays readable
+    std::int64_t flush_ms = 0;        ///< how long a flush takes; past 20 s it times out
+    std::int64_t flush_timeouts = 0;  ///< how many flushes that find data time out at once
+    std::int64_t overruns = 0;        ///< how often nothing can be read from a log until its ring has overflowed
     std::int64_t start_error = 0;
     std::int64_t start_failures = INT64_MAX;  ///< how many starts give that error
     std::int64_t poll_error = 0;              ///< of the first poll and the first read that find data
@@ -28,9 +30,9 @@ struct Behaviour {
 
 /// Before any device is set.
 NPUPIPE_EXPORT void behave(const Behaviour& behaviour);
-/// A reset stops the device's channels.
+/// A reset leaves the device's channels as they are.
 NPUPIPE_EXPORT void set_device(std::uint32_t device, bool is_set);
-/// A channel that is not started, or is full, loses them.
+/// A channel that is not started loses them. One that is full loses all that was unread.
 NPUPIPE_EXPORT void write(const wire::Channel& channel, wire::Bytes records);
 
 }  // namespace npupipe::test::hal

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <sstream>
 #include <thread>
+#include <utility>
 
+#include "contexts.hpp"
 #include "process/live_protocol.hpp"
 #include "profapi.hpp"
 #include "sim/catalog.hpp"
@@ -16,8 +18,11 @@ namespace npupipe::test {
 namespace {
 
 namespace bits = wire::profapi::report;
+using profapi::Release;
 using wire::Feed;
 using wire::live::now_ns;
+
+constexpr std::uint32_t runtime_module = 7;
 
 template <class Record>
 Record read(const std::string& bytes) {
@@ -81,7 +86,6 @@ SimulatedRuntime& SimulatedRuntime::get() {
 }
 
 SimulatedRuntime::SimulatedRuntime() {
-    constexpr std::uint32_t runtime_module = 7;
     MsprofRegisterCallback(runtime_module, [](std::uint32_t /*kind*/, void* command, std::uint32_t /*size*/) {
         get().obey(*static_cast<const wire::profapi::Command*>(command));
         return 0;
@@ -105,24 +109,34 @@ void SimulatedRuntime::prepare(const sim::Scenario& scenario, hal::Behaviour beh
     });
 }
 
-/// The runtime tells of a reset before it carries that out.
+/// The runtime announces a device before its context is ready, and again after that. It announces a reset afterwards.
 void SimulatedRuntime::set_devices(bool is_set) {
     for (const std::uint32_t device : scenario_.device_ids()) {
-        if (is_set) hal::set_device(device, true);
+        hal::set_device(device, is_set);
+        if (is_set) {
+            contexts::set_state(device, contexts::State::being_made);
+            MsprofNotifySetDevice(0, device, true);
+        }
+        contexts::set_state(device, is_set ? contexts::State::ready : contexts::State::absent);
         MsprofNotifySetDevice(0, device, is_set);
-        if (!is_set) hal::set_device(device, false);
     }
 }
 
 void SimulatedRuntime::obey(const wire::profapi::Command& command) {
     const std::scoped_lock lock{mutex_};
     const std::uint32_t device = command.devices.front();
-    if (command.verb == wire::profapi::Command::stop) reporting_.erase(device);
+    if (command.verb == wire::profapi::Command::stop) {
+        reporting_.erase(device);
+        for (auto& [key, graph] : graphs_) graph.is_reported &= !reporting_.empty() || !contexts::is_current(key.first);
+    }
     if (command.verb != wire::profapi::Command::start) return;
     reporting_.insert(device);
     switches_ = command.switches;
 
-    for_each_entry(sim::Catalog{scenario_}.type_dictionary(), [](const std::string& key, const std::string& name) {
+    constexpr std::uint32_t reporter_init = 1;
+    const bool has_reporter = MsprofReportData(runtime_module, reporter_init, nullptr, 0) == 0;
+    for_each_entry(has_reporter ? sim::Catalog{scenario_}.type_dictionary() : "", [](const std::string& key,
+                                                                                     const std::string& name) {
         MsprofRegTypeInfo(static_cast<std::uint16_t>(std::stoul(key)),
                           static_cast<std::uint32_t>(std::stoul(key.substr(key.find('_') + 1))), name.c_str());
     });
@@ -132,9 +146,20 @@ void SimulatedRuntime::obey(const wire::profapi::Command& command) {
         spec.header.time = MsprofSysCycleTime();
         MsprofReportCompactInfo(0, &spec, sizeof spec);
     }
-    for (const auto& [key, records] : graphs_) {
-        if (key.first != device) continue;
-        for (const HostRecord& record : records) report(record);
+    has_just_started_ = profapi::release() == Release::v9_1;
+    for (const auto& [key, graph] : graphs_) {
+        if (key.first != device || (graph.is_captured && has_just_started_)) continue;
+        for (const HostRecord& record : graph.records) {
+            if (record.channel.feed == Feed::task_track || contexts::is_current(device)) report(record);
+        }
+    }
+}
+
+/// From 9.1.0 on, a captured graph reports itself when it next runs. It does so once, until a stop command resets that.
+void SimulatedRuntime::report_captured_graphs() {
+    for (auto& [key, graph] : graphs_) {
+        if (!graph.is_captured || !reporting_.contains(key.first) || std::exchange(graph.is_reported, true)) continue;
+        for (const HostRecord& record : graph.records) report(record);
     }
 }
 
@@ -187,6 +212,7 @@ void SimulatedRuntime::deliver(std::int64_t now_ns) {
     }
 
     const std::scoped_lock lock{mutex_};
+    if (std::exchange(has_just_started_, false)) report_captured_graphs();
     for (; !waiting_.empty() && waiting_.front().due_ns <= now_ns; waiting_.pop_front()) {
         remember(waiting_.front());
         if (!reporting_.empty()) report(waiting_.front());
@@ -204,14 +230,18 @@ void SimulatedRuntime::remember(const HostRecord& record) {
         if (track.id == wire::TaskTrack::stream_destroyed) {
             graphs_.erase({track.device, track.stream});
         } else if (!record.channel.aging && (track.device & wire::xpu_device) == 0) {
-            graphs_[{track.device, track.stream}].push_back(record);
+            graphs_[{track.device, track.stream}].records.push_back(record);
         }
     } else if (feed == Feed::capture_op_info || feed == Feed::variable_capture_op_info) {
         const auto info = read<wire::CaptureOpInfo>(record.bytes);
-        graphs_[{info.device, info.stream}].push_back(record);
+        graphs_[{info.device, info.stream}].records.push_back(record);
     } else if (feed == Feed::capture_stream_info) {
         const auto info = read<wire::CaptureStreamInfo>(record.bytes);
-        if (info.destroyed == 0) graphs_[{info.device, info.graph_stream}].push_back(record);
+        if (info.destroyed != 0) return;
+        Graph& graph = graphs_[{info.device, info.graph_stream}];
+        graph.records.push_back(record);
+        graph.is_captured = true;
+        graph.is_reported = !reporting_.empty();
     }
 }
 

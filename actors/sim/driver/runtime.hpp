@@ -1,4 +1,4 @@
-// A simulated runtime. It plays the simulator's records in real time, through the two simulated libraries.
+// A simulated runtime. It plays the simulator's records in real time, through the simulated libraries.
 #pragma once
 
 #include <atomic>
@@ -53,6 +53,13 @@ private:
         std::int64_t due_ns;
     };
 
+    /// The records of one stream of a graph, kept for a tool that starts later.
+    struct Graph {
+        std::vector<HostRecord> records;
+        bool is_captured = false;  ///< and not the graph engine's
+        bool is_reported = false;
+    };
+
     SimulatedRuntime();
 
     void on_metadata(std::string_view /*path*/, std::string_view /*text*/) override {}
@@ -60,14 +67,16 @@ private:
     void deliver(std::int64_t now_ns);
     void remember(const HostRecord& record);
     void report(const HostRecord& record) const;
+    void report_captured_graphs();
     void obey(const wire::profapi::Command& command);
 
     std::mutex mutex_;  ///< commands come from a tool's thread
     sim::Scenario scenario_;
     Quirks quirks_;
     std::uint64_t switches_ = 0;
-    std::set<std::uint32_t> reporting_;                                                  ///< devices
-    std::map<std::pair<std::uint32_t, std::uint32_t>, std::vector<HostRecord>> graphs_;  ///< by device and stream
+    std::set<std::uint32_t> reporting_;                                ///< devices
+    std::map<std::pair<std::uint32_t, std::uint32_t>, Graph> graphs_;  ///< by device and stream
+    bool has_just_started_ = false;
 
     // Of the running thread alone.
     std::vector<HostRecord> fresh_;

@@ -94,16 +94,19 @@ public:
         : path_{std::move(path)}, scenario_{scenario}, launches_{scenario} {}
 
     void write() {
+        // Each launch appends its graph, without the header.
+        const std::string graph = spell_topology(launches_.graph());
+        wire::OutputFile topology{path_ / "dyn_topo.txt"};
         while (launches_.has_more()) {
             const CoreLaunch launch = launches_.next();
+            topology.write(std::string_view{graph}.substr(launch.number == 0 ? 0 : graph.find('\n') + 1));
             for (const LeafRun& run : launch.runs) add_task(launch, run);
             if (launch.number < wire::core_buffer::max_rounds) add_stages(launch);
             if (!scenario_.pmu.empty()) add_reports(launch);
             add_truth(launch);
         }
-        write_whole(path_ / "dyn_topo.txt", spell_topology(launches_.graph()));
+        topology.close();
         tasks_.write(path_ / "tilefwk_L1_prof_data.json");
-        stages_.write(path_ / "machine_trace_perf_data_0.json");
         if (!reports_.empty()) write_whole(path_ / "aicpu.data.0.slice_0", reports_);
         write_whole(path_ / "truth.csv", truth_);
     }
@@ -112,7 +115,9 @@ private:
     void add_task(const CoreLaunch& launch, const LeafRun& run) {
         JsonLanes::Lane& lane = tasks_[run.core];
         if (lane.count++ >= wire::core_buffer::max_entries) return;
-        lane.heading = fmt::format(R"("blockIdx":{},"coreType":"{}")", run.core, type_name(launch.core_type(run.core)));
+        // PyPTO clears the type in the AI CPU's buffer to that of a vector core, and never fills it in.
+        const bool is_cube = launch.core_type(run.core) == wire::core_type::cube;
+        lane.heading = fmt::format(R"("blockIdx":{},"coreType":"{}")", run.core, is_cube ? "AIC" : "AIV");
         std::string syncs;
         for (std::size_t i = 0; i < run.waits.size(); ++i) {
             next_in(syncs) += fmt::format(
@@ -152,6 +157,14 @@ private:
                 fmt::format("SCHED{}-{}", launch.scheduler_of(core), type_name(launch.core_type(core))),
                 launch.core_stamps[core], wire::core_stage_names);
         }
+        for (std::size_t spare = launch.thread_stamps.size(); spare < wire::ThreadStages::threads; ++spare)
+            add(spare, spare, "AICPU", {}, {});
+
+        // A file holds 50 rounds, and is named after its first.
+        constexpr std::uint32_t rounds_in_file = 50;
+        if ((launch.number + 1) % rounds_in_file != 0 && launches_.has_more()) return;
+        const auto first = launch.number / rounds_in_file * rounds_in_file;
+        std::exchange(stages_, {}).write(path_ / fmt::format("machine_trace_perf_data_{}.json", first));
     }
 
     void add_reports(const CoreLaunch& launch) {

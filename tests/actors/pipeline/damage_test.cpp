@@ -20,6 +20,7 @@ using testing::ThrowsMessage;
 
 constexpr std::size_t record_bytes = 64;  // of a track, and of a log entry
 const std::string tracks = "host/data/aging.compact.task_track.slice_";
+const std::string calls = "host/data/aging.api_event.data.slice_";
 const std::string log = "device_0/data/stars_soc.data.0.slice_";
 
 /// A copy of a real capture, with its tracks and its log each cut anew into four slices.
@@ -37,16 +38,27 @@ protected:
         clean = run(writing(reading(original), dir / "clean"));
     }
 
-    void slice(const std::string& stem) const {
+    void slice(const std::string& stem, std::size_t unit = record_bytes) const {
         std::string bytes;
         for (int number = 0; fs::exists(capture / (stem + std::to_string(number))); ++number) {
             bytes += read_file(capture / (stem + std::to_string(number)));
             remove(stem + std::to_string(number));
         }
-        const std::size_t size = (bytes.size() / record_bytes / 4 + 1) * record_bytes;
+        const std::size_t size = (bytes.size() / unit / 4 + 1) * unit;
         for (int number = 0; number < 4; ++number) {
-            write_file(capture / (stem + std::to_string(number)), bytes.substr(number * size, size));
+            write_closed(stem + std::to_string(number), bytes.substr(number * size, size));
         }
+    }
+
+    void write_closed(const std::string& file, const std::string& bytes) const {
+        write_file(capture / file, bytes);
+        write_file(capture / (file + ".done"), fmt::format("filesize:{}\n", bytes.size()));
+    }
+
+    void edit(const std::string& file, const char* pattern, const std::string& replacement) const {
+        const std::string text = read_file(capture / file);
+        ASSERT_TRUE(std::regex_search(text, std::regex{pattern})) << file;
+        write_closed(file, std::regex_replace(text, std::regex{pattern}, replacement));
     }
 
     void remove(const std::string& file) const {
@@ -171,7 +183,7 @@ TEST_P(Damage, WithoutDictionariesEveryTaskKeepsItsTimes) {
 
 TEST_P(Damage, ALastSliceThatIsGoneShowsInItsMarker) {
     const std::size_t records = records_in(tracks + "3");
-    fs::rename(capture / (tracks + "3"), capture / (tracks + "3.done"));
+    fs::remove(capture / (tracks + "3"));
     expect(records, tracks + "3", "No such file");
 }
 
@@ -218,7 +230,102 @@ TEST_P(Damage, AStartTimeAfterEveryTaskIsNotPassedOverInSilence) {
                                       counter.suffix().str()));
     const Result result = run(reading(capture));
     EXPECT_THAT(result.rows, testing::IsEmpty());
+    EXPECT_FALSE(result.report.complete());
     EXPECT_THAT(result.report.warnings, Contains(HasSubstr(warning)));
+}
+
+TEST_P(Damage, ASliceThatIsThereTwiceChangesNothing) {
+    write_closed(log + "4", read_file(capture / (log + "1")));
+    write_file(capture / (tracks + "4"), read_file(capture / (tracks + "3")));
+    expect_clean_tables(capture);
+    EXPECT_THAT(run(reading(capture)).report.warnings, Contains(HasSubstr(log + "4 repeats slice_1")));
+}
+
+TEST_P(Damage, HostSlicesThatWereSwappedAreReadInOrderOfTime) {
+    slice(calls, 40);
+    for (const std::string& stem : {tracks, calls}) {
+        const std::string first = read_file(capture / (stem + "0"));
+        write_closed(stem + "0", read_file(capture / (stem + "3")));
+        write_closed(stem + "3", first);
+    }
+    expect_clean_tables(capture);
+}
+
+TEST_P(Damage, CallsThatAreGoneWithTheirMarkerShowInTheirKernels) {
+    slice(calls, 40);
+    remove(calls + "3");
+    EXPECT_THAT(run(reading(capture)).report.lost, Contains(testing::Key("call_missing")));
+    for (const char* number : {"0", "1", "2"}) remove(calls + number);
+    EXPECT_THAT(run(reading(capture)).report.warnings,
+                Contains(AllOf(HasSubstr("are missing"), HasSubstr("api_event"))));
+}
+
+TEST_P(Damage, CountersThatAreGoneWithTheirMarkerShowInTheirKernels) {
+    const std::string pmu = "device_0/data/ffts_profile.data.0.slice_0";
+    if (!fs::exists(capture / pmu)) GTEST_SKIP() << "it has no counters";
+    const std::string bytes = read_file(capture / pmu);
+    write_closed(pmu, bytes.substr(0, bytes.size() - std::size_t{5} * 128));
+    EXPECT_EQ(run(reading(capture)).report.lost, (Reasons{{"counters_missing", 5}}));
+    remove(pmu);
+    expect(0, "device_0/data/ffts_profile.data.0", "are missing");
+}
+
+TEST_P(Damage, ASliceWithoutAMarkerIsSuspectUnlessNoSliceHasOne) {
+    fs::remove(capture / (tracks + "3.done"));
+    expect(0, tracks + "3", "no usable .done marker");
+    for (const fs::path& file : std::vector<fs::path>(fs::recursive_directory_iterator{capture}, {})) {
+        if (file.extension() == ".done") fs::remove(file);
+    }
+    expect_clean_tables(capture);
+}
+
+TEST_P(Damage, ADictionaryThatWindowsSavedIsNone) {
+    const fs::path names = capture / "host/data/unaging.additional.hash_dic.slice_0";
+    write_file(names, std::regex_replace(read_file(names), std::regex{"\n"}, "\r\n"));
+    expect_clean_tables(capture);
+}
+
+TEST_P(Damage, ALogThatIsCutInsideANumberIsNotBelieved) {
+    const fs::path start_log = capture / "device_0/dev_start.log.0";
+    fs::resize_file(start_log, fs::file_size(start_log) - 4);
+    const Result result = run(reading(capture));
+    EXPECT_THAT(result.rows, testing::IsEmpty());
+    EXPECT_THAT(result.report.warnings, Contains(AllOf(HasSubstr(start_log), HasSubstr("is cut short"))));
+}
+
+TEST_P(Damage, BrokenHostMetadataCostsNoTask) {
+    const auto expect_all_tasks = [&](const std::string& file) {
+        const Result result = run(reading(capture));
+        EXPECT_THAT(result.report.warnings, Contains(HasSubstr(capture / file)));
+        EXPECT_FALSE(result.report.complete());
+        ASSERT_EQ(result.rows.size(), clean.rows.size()) << file;
+        EXPECT_EQ(result.rows.back().start_ns, clean.rows.back().start_ns) << file;
+    };
+    for (const char* file : {"host/info.json", "host/start_info", "host/host_start.log"}) {
+        const std::string text = read_file(capture / file);
+        fs::resize_file(capture / file, 30);
+        expect_all_tasks(file);
+        write_file(capture / file, text);
+    }
+    fs::remove_all(capture / "host");
+    expect_all_tasks("host/info.json");
+}
+
+TEST_P(Damage, AStartInfoOfAnotherRunIsReplacedByTheHosts) {
+    edit("device_0/start_info.0", R"(("clockMonotonicRaw":")\d+)", "$0199999999000000000");
+    const Result result = run(reading(capture));
+    EXPECT_EQ(result.report.lost, (Reasons{{"file_foreign", 1}}));
+    ASSERT_EQ(result.rows.size(), clean.rows.size());
+    EXPECT_LT(std::abs(result.rows.back().start_ns - clean.rows.back().start_ns), 10'000);
+}
+
+TEST_P(Damage, AHostCounterOfOneGigahertzIsToldFromStampsInNanoseconds) {
+    // The counter runs at 100 MHz. Said to be ten times as fast, it keeps the launches near their anchor.
+    for (const char* file : {"host/info.json", "device_0/info.json.0"})
+        edit(file, R"("100.000000")", R"("1000.000000")");
+    for (const Row& row : run(reading(capture)).rows) {
+        if (row.launch_ns != 0) ASSERT_LT(std::abs(row.launch_ns - row.start_ns), 2'000'000'000);
+    }
 }
 
 TEST_P(Damage, ThatLeavesNothingUsableIsAnError) {
@@ -227,7 +334,8 @@ TEST_P(Damage, ThatLeavesNothingUsableIsAnError) {
     }
     EXPECT_THAT(run(reading(capture)).report.errors, Contains(AllOf(HasSubstr(capture), HasSubstr("no usable task"))));
 
-    write_file(capture / "host/info.json", "{\"platform_version\": ");
+    for (const char* file : {"host/info.json", "device_0/info.json.0"})
+        write_file(capture / file, "{\"platform_version\": ");
     EXPECT_THAT([&] { run(reading(capture)); }, ThrowsMessage<StartError>(HasSubstr("host/info.json: not valid JSON")));
 }
 
@@ -262,6 +370,25 @@ TEST_P(Damage, IsNotDoneByALinkAnOddPathOrAReadOnlyFolder) {
 }
 
 INSTANTIATE_TEST_SUITE_P(RealCaptures, Damage, testing::Values("910_93-torch-qwen", "910b-torch-add"));
+
+TEST(HostFrequency, Of1000MeansStampsInNanoseconds) {
+    const std::optional<fs::path> captures = real_captures();
+    if (!captures) GTEST_SKIP() << "NPUPIPE_TEST_DATA is not set";
+    const fs::path original = fs::directory_iterator { *captures / "910b-eye-shapes/raw" } -> path();
+    const TempDir dir;
+    for (const fs::path& file : fs::recursive_directory_iterator{original}) {
+        if (!fs::is_regular_file(file)) continue;
+        std::string bytes = read_file(file);
+        const std::string empty = R"("Frequency":"")";
+        if (const std::size_t at = bytes.find(empty); at != std::string::npos)
+            bytes.insert(at + empty.size() - 1, "1000");
+        write_file(dir / "PROF_1" / file.lexically_relative(original), bytes);
+    }
+    ASSERT_THAT(read_file(dir / "PROF_1/host/info.json"), HasSubstr(R"("Frequency":"1000")"));
+    const Result result = run(reading(dir.path()));
+    EXPECT_EQ(result.rows, run(reading(original)).rows);
+    EXPECT_TRUE(result.report.complete());
+}
 
 TEST(HostileName, InACapturesDictionaryStaysOneTextCell) {
     const TempDir dir;

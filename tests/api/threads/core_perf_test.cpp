@@ -27,11 +27,13 @@ struct Leaves final : Sink {
             if (!task.has(NPUPIPE_CORE_TASK_TIMED)) continue;
             EXPECT_TRUE(task.has(NPUPIPE_CORE_TASK_LINKED));
             EXPECT_TRUE(seen.emplace(task.round(), task.device_task(), task.task_id()).second);
+            busy_ns += task.raw().end_ns - task.raw().start_ns;
             ++count;
         }
     }
 
     std::set<std::tuple<std::uint32_t, std::uint32_t, std::uint32_t>> seen;
+    std::int64_t busy_ns = 0;
     std::atomic<int> count = 0;
 };
 
@@ -93,6 +95,24 @@ TEST_F(CorePerf, NoLibraryAndNoDeviceAreToldWithTheFix) {
     EXPECT_THAT([&] { Pipeline{config}; }, ThrowsMessage<StartError>(HasSubstr("this thread has no device")));
 }
 
+TEST_F(CorePerf, TheLengthOfATickComesFromTheChipThatTheRuntimeNames) {
+    const auto busy_ns_on = [&](const char* chip) {
+        leaves = std::make_shared<Leaves>();
+        const Config config = on_runtime();
+        ascendcl::name_chip(chip);
+        Pipeline pipeline{config};
+        ascendcl::launch();
+        pipeline.start();
+        pipeline.stop(60s);
+        pipeline.wait();
+        return leaves->busy_ns;
+    };
+    const std::int64_t on_950 = busy_ns_on("Ascend950PR_9599");
+    EXPECT_GT(on_950, 0);
+    EXPECT_EQ(busy_ns_on("Ascend910_9382"), 20 * on_950);
+    EXPECT_THAT([&] { busy_ns_on("Ascend310P3"); }, ThrowsMessage<StartError>(HasSubstr("Set `arch`")));
+}
+
 TEST_F(CorePerf, ALaunchThatBeginsWhileTheBuffersAreWithdrawnIsNamed) {
     for (const int withdrawn : {1, 4, 7}) {  // of seven, so that the last launch finds none
         leaves = std::make_shared<Leaves>();
@@ -107,6 +127,7 @@ TEST_F(CorePerf, ALaunchThatBeginsWhileTheBuffersAreWithdrawnIsNamed) {
             EXPECT_EQ(leaves->count, ascendcl::tasks);
         } else {
             EXPECT_THAT(report.warnings, Contains(HasSubstr("1 round(s) were just beginning")));
+            EXPECT_FALSE(report.complete());
             EXPECT_THAT(leaves->count, AllOf(Gt(ascendcl::tasks), Lt(2 * ascendcl::tasks)));
         }
     }

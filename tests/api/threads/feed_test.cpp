@@ -274,7 +274,7 @@ TEST_F(Feeding, WhatIsMissingOrUnknownIsReported) {
 }
 
 TEST_F(Feeding, BadMetadataFailsTheRunByName) {
-    files.metadata["host/info.json"] = "{";
+    files.metadata["host/info.json"] = files.metadata["device_0/info.json.0"] = "{";
     CaptureFeed feed;
     files.push(feed);
     const Report report = run(fed_by(feed).add_sink("count", counter, {"timed"}));

@@ -29,6 +29,8 @@ protected:
         fs::remove_all(dir / "out");
         write_file(dir / "输出 1/tilefwk_L1_prof_data.json", tasks);
         if (topology) write_file(dir / "输出 1/dyn_topo.txt", *topology);
+        if (std::find(more.begin(), more.end(), "--arch") == more.end())
+            more.insert(more.end(), {"--arch", "DAV_2201"});
         more.insert(more.begin(), {"export", "输出 1", "-o", "out"});
         return npupipe(more);
     }
@@ -53,7 +55,6 @@ protected:
 TEST_F(Cores, TheFormatsExampleComesOutAsStated) {
     const Outcome outcome = export_files(two_tasks, header + row_a + row_b);
     EXPECT_EQ(outcome.status, 0);
-    EXPECT_THAT(outcome.err, HasSubstr("DAV_2201 is assumed"));
     ASSERT_EQ(table("core_summary").size(), 2);
     const CsvRow lane = table("core_summary")[1];
     EXPECT_THAT(lane, IsSupersetOf({Pair("Core", "1"), Pair("Type", "AIV"), Pair("Tasks", "1")}));
@@ -118,6 +119,59 @@ TEST_F(Cores, TheArchitectureSetsTheLengthOfATick) {
     EXPECT_EQ(ns_of(table("core_tasks").at(0).at("Duration(us)")), 500);
 }
 
+TEST_F(Cores, TheLengthOfATickIsInferredOrAskedFor) {
+    write_file(dir / "in/tilefwk_L1_prof_data.json", two_tasks);
+    const Outcome outcome = npupipe({"export", "in", "-o", "out"});
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("--arch DAV_2201"));
+
+    // No 910B has a thirtieth cube core.
+    std::string larger{two_tasks};
+    write_file(dir / "in/tilefwk_L1_prof_data.json", larger.replace(larger.find(":0,\"coreType") + 1, 1, "29"));
+    EXPECT_EQ(npupipe({"export", "in", "-o", "out"}).status, 0);
+    EXPECT_EQ(ns_of(table("core_tasks").at(0).at("Duration(us)")), 500);
+}
+
+TEST_F(Cores, TheAiCpusLaneIsNoVectorCoreEvenWithoutATopology) {
+    succeed({"sim", "--pypto", "-o", "in"});
+    ASSERT_THAT(read("in/truth.csv"), HasSubstr("AI-CPU"));
+    EXPECT_THAT(read("in/tilefwk_L1_prof_data.json"), HasSubstr(R"("blockIdx":72,"coreType":"AIV")"));
+    fs::remove(dir / "in/machine_trace_perf_data_0.json");
+    succeed({"export", "in", "-o", "out", "--topology", "none", "--arch", "DAV_2201"});
+    ASSERT_EQ(table("core_summary").size(), 73);
+    EXPECT_THAT(table("core_summary").back(), IsSupersetOf({Pair("Core", "72"), Pair("Type", "AI-CPU")}));
+}
+
+/// PyPTO replaces the file of tasks after each launch, and keeps the stage times of all.
+TEST_F(Cores, StageTimesOfEarlierLaunchesDoNotDiluteTheLastOne) {
+    std::string stages;
+    for (const char* lane : {R"("blockIdx":1,"coreType":"SCHED0-AIC")", R"("blockIdx":2,"coreType":"SCHED0-AIV")"}) {
+        stages += fmt::format(
+            R"({}{{{},"freq":50,"tasks":[{{"name":"BEGIN_0","end":1000}},{{"name":"WAIT_EXIT_NOTIFY_0","end":3000}},)"
+            R"({{"name":"BEGIN_1","end":4900}},{{"name":"WAIT_EXIT_NOTIFY_1","end":6100}}]}})",
+            stages.empty() ? "[" : ",", lane);
+    }
+    write_file(dir / "输出 1/machine_trace_perf_data_0.json", stages + "]");
+    EXPECT_EQ(export_files(two_tasks, header + row_a + row_b + row_a + row_b, {"--strict"}).err, "");
+    EXPECT_EQ(table("core_rounds").size(), 2);
+    EXPECT_EQ(table("core_tasks").at(0).at("Round"), "1");
+    EXPECT_EQ(std::stod(table("core_utilisation").back().at("Utilisation(%)")), 45);
+}
+
+TEST_F(Cores, ARealFileOfTasksGivesItsPublishedFigures) {
+    const std::optional<fs::path> profiles = folder_in("NPUPIPE_TEST_PROFILES");
+    if (!profiles) GTEST_SKIP() << "NPUPIPE_TEST_PROFILES is not set";
+    const Outcome outcome = export_files(read_file(*profiles / "pypto/mla-prolog/tilefwk_prof_data.json"), std::nullopt,
+                                         {"--topology", "none", "--strict"});
+    EXPECT_EQ(outcome.err, "");
+    EXPECT_EQ(table("core_tasks").size(), 233);
+    EXPECT_EQ(table("core_summary").size(), 60);
+    EXPECT_NEAR(std::stod(table("core_rounds").at(0).at("Time(us)")), 2390, 5);
+    std::int64_t busy_ns = 0;
+    for (const CsvRow& core : table("core_summary")) busy_ns += ns_of(core.at("Busy(us)"));
+    EXPECT_NEAR(static_cast<double>(busy_ns), 31.54e6, 5e3);
+}
+
 TEST_F(Cores, FilesAsWindowsSavesThemGiveTheSame) {
     export_files(two_tasks, header + row_a + row_b);
     const std::string clean = read("out/core_tasks.csv");
@@ -151,7 +205,7 @@ TEST_F(Cores, ACycleIsRefusedByItsTasks) {
     const Outcome outcome = export_files(two_tasks, header + row_a + "0,2,0,9,0,4,7,0,0,-1,1,1\n");
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, HasSubstr("dyn_topo.txt: the dependencies have a cycle"));
-    EXPECT_EQ(npupipe({"export", "输出 1", "-o", "out", "--topology", "none"}).status, 0);
+    EXPECT_EQ(npupipe({"export", "输出 1", "-o", "out", "--topology", "none", "--arch", "DAV_2201"}).status, 0);
 }
 
 TEST_F(Cores, UnknownIdsAreCounted) {
@@ -250,9 +304,9 @@ TEST_F(Cores, ReportsOfBothSizesAreJoinedAndTheGroupIsAskedFor) {
         put<std::uint32_t>(counters, 64 + 16 + 4, 4000);
         write_file(dir / "in/aicpu.data.0.slice_0", counters + times);
 
-        EXPECT_THAT(npupipe({"export", "in", "-o", "out"}).err, HasSubstr("--pmu"));
+        EXPECT_THAT(npupipe({"export", "in", "-o", "out", "--arch", "DAV_2201"}).err, HasSubstr("--pmu"));
         EXPECT_EQ(table("core_tasks").at(0).at("counter_1"), "4000");
-        npupipe({"export", "in", "-o", "out", "--pmu", "2"});
+        npupipe({"export", "in", "-o", "out", "--pmu", "2", "--arch", "DAV_2201"});
         const CsvRow task = table("core_tasks").at(0);
         EXPECT_THAT(task, IsSupersetOf({Pair("Core", "2"), Pair("Type", "AIC"), Pair("Task ID", "9")}));
         EXPECT_EQ(task.at("cube_busy_cycles"), "4000");
@@ -269,6 +323,7 @@ TEST_F(Cores, ACaptureGivesItsLeafTasksBesideItsTasks) {
     put(times, 64 + 8, ticks + 1000);
     put(times, 64 + 16, ticks + 1500);
     write_file(dir / "PROF_1/device_0/data/aicpu.data.0.slice_0", times);
+    write_file(dir / "PROF_1/device_0/data/aicpu.data.0.slice_0.done", "filesize:256\n");
     succeed({"export", "PROF_1", "-o", "out", "--topology", "none", "--cube-cores", "24", "--strict"});
     ASSERT_EQ(table("core_tasks").size(), 1);
     const std::int64_t apart_ns =

@@ -293,7 +293,7 @@ TEST_F(Output, AJobThatIsInterruptedOrFailsLeavesAnotherJobsResultWhole) {
     EXPECT_TRUE(finished_in("out") == before);
 
     write_file(
-        fs::directory_iterator { dir / "second/rank_2" } -> path() / "host/info.json", "{");
+        fs::directory_iterator { dir / "second/rank_2" } -> path() / "host/info.json", R"({"platform_version": "4"})");
     expect_error({"export", "second", "-o", "out"}, "out keeps its earlier result");
     EXPECT_TRUE(finished_in("out") == before);
 }

@@ -102,7 +102,7 @@ TEST_F(Ranks, ASecondRunExportsOnlyWhatHasChanged) {
 TEST_F(Ranks, ABadCaptureIsReportedAndItsRankIsMissing) {
     simulate("{ranks: 4, tasks: 500}");
     succeed({"export", "job", "-o", "out"});
-    write_file(capture_of(2) / "host/info.json", "{");
+    for (const char* file : {"host/info.json", "device_0/info.json.0"}) write_file(capture_of(2) / file, "{");
     const Outcome outcome = npupipe({"export", "job", "-o", "out"});
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, HasSubstr("rank_2/PROF_000001_20260101000000000_SIMULATEDCAPTURE/host/info.json"));

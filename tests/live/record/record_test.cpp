@@ -23,9 +23,9 @@ INSTANTIATE_TEST_SUITE_P(
     testing::Values("--chip 950 --graphs captured|engine --streams 3 --all-tasks", "--chip 310B --all-tasks",
                     "--graphs captured|engine --streams 3 --stream-reuse 0.5 --first-task-id 65000 --ffts --xpu",
                     "--devices 4 --streams 2 --extras communication|steps", "--plain-ids --cut-reads --host-ns",
-                    "--hold --stop-waits", "--hold --no-flush", "--drift 20 --slow-counter", "--fail-info 24",
-                    "--fail-info 25", "--hide-encoding", "--direct 0.5 --failed 0.05", "--poll-error -1",
-                    "--poll-error -5", "--resets 2 --streams 2", "--exit-on-thread",
+                    "--hold", "--hold --flush-ms 300", "--hold --no-flush", "--drift 20 --slow-counter",
+                    "--fail-info 24", "--fail-info 25", "--hide-encoding", "--direct 0.5 --failed 0.05",
+                    "--poll-error -1", "--poll-error -5", "--resets 2 --streams 2", "--exit-on-thread",
                     "--log-late 60 --streams 3 --graphs captured|engine --stream-reuse 0.5",
                     "--log-late 60 --chip 950 --graphs captured"));
 
@@ -90,7 +90,9 @@ TEST_F(Record, AChildThatOutlivesTheCommandIsCounted) {
     Process recorder{recording({"sh", "-c", leaves_a_child, NPUPIPE_SIM_APP})};
     EXPECT_TRUE(eventually([&] { return has_written_tasks(); }));
     write_file(dir / "go", "");
-    EXPECT_THAT(recorder.wait().err, HasSubstr("must `wait` for them"));
+    const Outcome outcome = recorder.wait();
+    EXPECT_THAT(outcome.err, HasSubstr("must `wait` for them"));
+    EXPECT_EQ(outcome.status, 3);
     ::kill(std::stoi(read("child")), SIGKILL);
 }
 
@@ -129,7 +131,7 @@ TEST_F(Record, AnEmptyResultFailsWithItsCauseAndTheFix) {
         {{"true"}, "libprofapi.so: cannot open shared object file: No such file or directory. Run it on a host"},
         {sim_app("--help"), "no process set a device"},
         {sim_app("--start-error -10"), "held by another process (error -10): stop the msprof"},
-        {sim_app("--start-error -3"), "turn its own profiler off"},
+        {sim_app("--start-error 30"), "turn its own profiler off"},
         {sim_app("--start-error 115"), "call aclrtSetDevice"},
         {sim_app("--fail-info 13"), "would not show their counter"},
         {sim_app("--no-log"), "the devices logged none"},
@@ -202,6 +204,11 @@ TEST_F(Record, KeptBytesExportToTheSameTasksAndStayWithinTheirLimit) {
     write_pipeline("keep: {dir: '原始 a'}");
     EXPECT_EQ(record(sim_app("--tasks 3000 --graphs captured --streams 2 --all-tasks")).status, 0);
     succeed({"export", "原始 a", "-o", "again", "--strict"});
+    expect_same_tasks(read_csv(dir / "again/task_time.csv"), tasks());
+
+    write_pipeline("keep: {dir: reset}");
+    EXPECT_EQ(record(sim_app("--tasks 501 --resets 2")).status, 0);
+    EXPECT_EQ(npupipe({"export", "reset", "-o", "again", "--strict"}).err, "");
     expect_same_tasks(read_csv(dir / "again/task_time.csv"), tasks());
 
     write_pipeline("keep: {dir: small, mib: 8}");

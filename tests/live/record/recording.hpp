@@ -32,17 +32,18 @@ class Record : public Program {
 protected:
     Record() { variables = {"PATH=/usr/bin:/bin"}; }
 
-    /// `options` go into the source's map, and `sinks` beside the CSV sink.
-    void write_pipeline(const std::string& options = "", const std::string& sinks = "") const {
+    /// `options` go into the source's map, `sinks` beside the CSV sink, and `join` into the map of `correlate`.
+    void write_pipeline(const std::string& options = "", const std::string& sinks = "",
+                        const std::string& join = "") const {
         write_file(dir / "live.yaml", fmt::format(R"(
-sources: {{npu: {{type: live, {}}}}}
+sources: {{npu: {{type: live, {0}}}}}
 transforms:
-  tasks: {{type: correlate, inputs: [npu]}}
+  tasks: {{type: correlate, inputs: [npu], {2}}}
   timed: {{type: clock, inputs: [tasks]}}
   ops: {{type: pmu_decode, inputs: [timed]}}
   totals: {{type: summarize, inputs: [ops]}}
-sinks: {{tables: {{type: csv, inputs: [ops, totals], dir: out}}, {}}})",
-                                                  options, sinks));
+sinks: {{tables: {{type: csv, inputs: [ops, totals], dir: out}}, {1}}})",
+                                                  options, sinks, join));
     }
 
     Launch recording(Arguments command) const {

@@ -1,0 +1,67 @@
+#include "record/profiler_info.hpp"
+
+#include <algorithm>
+#include <array>
+#include <boost/json/parse.hpp>
+
+#include "support/parsing.hpp"
+
+namespace npupipe::actors {
+namespace {
+
+constexpr std::array<std::pair<std::string_view, std::string_view>, 8> metric_groups{{
+    {"ACL_AICORE_PIPE_UTILIZATION", "PipeUtilization"},
+    {"ACL_AICORE_ARITHMETIC_UTILIZATION", "ArithmeticUtilization"},
+    {"ACL_AICORE_MEMORY_BANDWIDTH", "Memory"},
+    {"ACL_AICORE_L0B_AND_WIDTH", "MemoryL0"},
+    {"ACL_AICORE_MEMORY_UB", "MemoryUB"},
+    {"ACL_AICORE_RESOURCE_CONFLICT_RATIO", "ResourceConflictRatio"},
+    {"ACL_AICORE_L2_CACHE", "L2Cache"},
+    {"ACL_AICORE_MEMORY_ACCESS", "MemoryAccess"},
+}};
+
+}  // namespace
+
+ProfilerSettings ProfilerInfo::settings(core::Names& names) const {
+    ProfilerSettings result;
+    result.level = level;
+    result.has_cpu_activity = has_cpu_activity;
+    result.has_schedule = has_schedule;
+    result.records_shapes = records_shapes;
+    if (!metric_group.empty()) result.metric_group = names.intern(metric_group);
+    return result;
+}
+
+std::optional<ProfilerInfo> read_profiler_info(std::string_view text) {
+    namespace json = boost::json;
+    json::error_code error;
+    const json::value root = json::parse(text::without_bom(text), error, {}, {.allow_invalid_utf8 = true});
+    if (error) return std::nullopt;
+    const auto find = [&](std::string_view key) { return root.find_pointer(key, error); };
+    const auto text_at = [&](std::string_view key) {
+        const json::value* value = find(key);
+        return value != nullptr && value->is_string() ? std::string_view{value->get_string()} : std::string_view{};
+    };
+
+    ProfilerInfo info;
+    constexpr std::string_view level_word = "Level";
+    const std::string_view level = text_at("/config/experimental_config/_profiler_level");
+    if (level.starts_with(level_word)) info.level = text::number<std::uint32_t>(level.substr(level_word.size()));
+    for (const auto& [setting, group] : metric_groups) {
+        if (setting == text_at("/config/experimental_config/_aic_metrics")) info.metric_group = group;
+    }
+    if (const json::value* list = find("/config/common_config/activities"); list != nullptr && list->is_array()) {
+        const json::array& all = list->get_array();
+        info.has_cpu_activity = std::find(all.begin(), all.end(), json::value("ProfilerActivity.CPU")) != all.end();
+    }
+    // Without `schedule=`, the file has the attributes of a plain function, which are none.
+    if (const json::value* schedule = find("/config/common_config/schedule")) {
+        info.has_schedule = schedule->is_object() && !schedule->get_object().empty();
+    }
+    if (const json::value* flag = find("/config/common_config/record_shapes"); flag != nullptr && flag->is_bool()) {
+        info.records_shapes = flag->get_bool();
+    }
+    return info;
+}
+
+}  // namespace npupipe::actors

@@ -1,0 +1,28 @@
+// Reads how torch_npu's profiler was set up, from the profiler_info.json beside a capture or an exported profile.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+
+#include "record/profile.hpp"
+
+namespace npupipe::actors {
+
+/// What the file does not say is left empty.
+struct ProfilerInfo {
+    std::optional<std::uint32_t> level;
+    std::optional<bool> has_cpu_activity;
+    std::optional<bool> has_schedule;
+    std::optional<bool> records_shapes;
+    /// In msprof's spelling, such as "PipeUtilization". It is the group in effect: at level 0, torch_npu resets
+    /// `aic_metrics` before it writes the file, so what was asked for is not known.
+    std::string_view metric_group;
+
+    ProfilerSettings settings(core::Names& names) const;
+};
+
+/// Nothing if the text is not JSON.
+std::optional<ProfilerInfo> read_profiler_info(std::string_view text);
+
+}  // namespace npupipe::actors
