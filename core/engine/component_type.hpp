@@ -53,6 +53,8 @@ struct ComponentType {
     std::vector<TableType> emitted_tables;
     /// Of a sink: the files that it may write, as npupipe_sink_type::output_files.
     std::string files;
+    /// Of a sink: the kinds that it uses, as npupipe_sink_type::kinds.
+    std::uint32_t kinds = 0;
     /// Of a source: its records come as they happen, so sinks show them in their files at once.
     bool is_live = false;
 };

@@ -26,6 +26,8 @@ Node::Node(Run& run, const PlannedComponent& component)
       name_{component.name},
       type_name_{component.type->name},
       role_{component.type->role},
+      kinds_{component.type->kinds},
+      forwards_{(component.type->consumes & timed_records) == 0},
       type_{component.type},
       inbox_{component.type->reads_in_time_order},
       work_{role_ == Role::source ? Work::more : Work::idle} {}
@@ -232,6 +234,13 @@ void Node::end() {
 }
 
 // ---- The outlet ----
+
+bool Node::is_wanted(npupipe_kind kind) const {
+    return std::any_of(outputs_.begin(), outputs_.end(), [&](const Output& output) {
+        const Node& reader = *output.reader;
+        return (reader.kinds_ >> kind & 1U) != 0 || (reader.forwards_ && reader.is_wanted(kind));
+    });
+}
 
 Names& Node::names() { return run_.names(); }
 

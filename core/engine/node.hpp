@@ -46,6 +46,7 @@ public:
     Names& names() override;
     BatchPool& pool() override;
     bool is_read() const override { return !outputs_.empty(); }
+    bool is_wanted(npupipe_kind kind) const override;
     void emit(BatchRef batch) override;
     void advance(Watermark time) override;
     void set_progress(std::uint64_t done, std::uint64_t total) override;
@@ -81,6 +82,8 @@ private:
     std::string name_;
     std::string type_name_;
     Role role_;
+    std::uint32_t kinds_;  ///< that its sink uses
+    bool forwards_;        ///< the timed records of its inputs
     std::shared_ptr<const ComponentType> type_;
     std::unique_ptr<Actor> actor_;  ///< null once it has failed or ended
     Outputs::SinkFiles* files_ = nullptr;

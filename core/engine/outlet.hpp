@@ -26,6 +26,8 @@ public:
 
     /// Whether any component reads this one.
     virtual bool is_read() const = 0;
+    /// Whether records of a public kind would reach a sink that uses them. Those that are costly are made only then.
+    virtual bool is_wanted(npupipe_kind /*kind*/) const { return true; }
 
     /// Sends a batch to every reader, unless it is empty. One call of the actor may overdraw the edges' credit.
     virtual void emit(BatchRef batch) = 0;

@@ -160,6 +160,12 @@ inline constexpr Reason torch_op_missing{"torch_op_missing", NPUPIPE_DOUBTED,
                                          "kernel(s) were launched outside any known PyTorch operator",
                                          "Their time is not in operator_details.csv. If they are many, the files in "
                                          "FRAMEWORK are incomplete, or from another run."};
+inline constexpr Reason torch_mark_unpaired{
+    "torch_mark_unpaired", NPUPIPE_SKIPPED,
+    "mark(s) of torch_npu's task queue or Python tracer have no partner, as at the start and the end of profiling", ""};
+inline constexpr Reason torch_limit{"torch_limit", NPUPIPE_LOST,
+                                    "record(s) of torch_npu's are past a limit on threads, nesting or live allocations",
+                                    "They are left out. Profile fewer steps, or check that the files are not damaged."};
 inline constexpr Reason torch_op_too_old{"torch_op_too_old", NPUPIPE_LOST,
                                          "task(s) ran too long after their launch to find their PyTorch operator",
                                          "Their time is missing from operator_details.csv."};

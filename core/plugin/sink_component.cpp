@@ -86,6 +86,7 @@ std::shared_ptr<const ComponentType> sink_component(const npupipe_sink_type& dec
     SinkDeclaration declaration = read_declaration(declared);
     auto type = new_sink_type(declaration.type.name, declaration.type.help);
     type->files = declaration.type.output_files;
+    type->kinds = declaration.type.kinds;
     const auto owned =
         std::make_shared<const OwnedDeclaration>(OwnedDeclaration{std::move(owner), std::move(declaration)});
     for (const npupipe_option& option : owned->declaration.options) type->options.push_back(&option);
@@ -102,6 +103,7 @@ std::shared_ptr<const ComponentType> sink_component(std::string name, std::share
                                   .flush = npupipe::detail::flush,
                                   .finish = npupipe::detail::finish};
     auto type = new_sink_type(std::move(name), "A sink of the embedding program");
+    type->kinds = kinds;
     type->make = [calls, sink = std::move(sink)](const Options& /*options*/, Outlet& outlet) {
         return std::make_unique<SinkActor>(calls, sink, outlet.account());
     };

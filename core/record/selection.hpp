@@ -8,7 +8,7 @@
 #include <span>
 #include <tuple>
 
-#include "record/batch.hpp"
+#include "record/framework_span.hpp"
 
 namespace npupipe::actors {
 
@@ -63,8 +63,7 @@ private:
         const auto of = [&](const auto& record) {
             return Identity{batch.kind(), record.start_ns, record.correlation_id};
         };
-        return batch.holds<npupipe_task>() ? of(batch.records<npupipe_task>()[index])
-                                           : of(batch.records<npupipe_span>()[index]);
+        return batch.holds<npupipe_task>() ? of(batch.records<npupipe_task>()[index]) : of(spans_of(batch)[index]);
     }
 
     std::optional<Identity> expected_;

@@ -42,6 +42,8 @@ enum TableRecordKind : core::Kind {
     step_totals_kind,
     memory_use_kind,
     operator_memory_kind,
+    torch_memory_use_kind,
+    torch_allocation_kind,
 };
 
 constexpr bool is_table_record(core::Kind kind) {
@@ -155,6 +157,38 @@ struct OperatorMemory {
     std::int64_t reserved_then;
     std::int64_t allocated_at_release;
     std::int64_t reserved_at_release;
+};
+
+/// The totals of an allocator of torch_npu's, in bytes. Older releases do not record the active ones, which are then
+/// -1.
+struct AllocatorTotals {
+    std::int64_t allocated;
+    std::int64_t reserved;
+    std::int64_t active;
+};
+
+/// torch_npu takes memory, or gives it back. These come in order of time.
+struct TorchMemoryUse {
+    static constexpr core::Kind kind = torch_memory_use_kind;
+
+    Stamp at;
+    AllocatorTotals totals;
+    std::int64_t stream;  ///< its address, or -1 if unknown
+    bool is_workspace;
+};
+
+/// The whole life of an allocation of torch_npu's. These come in order of allocation.
+struct TorchAllocation {
+    static constexpr core::Kind kind = torch_allocation_kind;
+
+    Stamp at;      ///< the allocation
+    Name op_name;  ///< null if unknown
+    std::int64_t bytes;
+    std::int64_t released_ns;  ///< when its tensor gave it back, or 0
+    std::int64_t reusable_ns;  ///< when no stream used it any more, or 0
+    AllocatorTotals at_allocation;
+    AllocatorTotals at_release;  ///< or, without a release, when it became reusable
+    std::int64_t stream;         ///< as in a TorchMemoryUse
 };
 
 struct ModuleMemory {

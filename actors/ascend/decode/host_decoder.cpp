@@ -235,6 +235,8 @@ void HostDecoder::decode_collective(const Input& input) {
     info.facts.data_type = names_.enumerator(wire::hccl_data_type_name, raw.data_type);
     info.facts.algorithm = names_.text(raw.algorithm);
     info.facts.elements = raw.count;
+    info.facts.relay = raw.flags & 1U;
+    info.facts.retry = raw.flags >> 1U & 1U;
     input.batch.append(CollectiveDetail{Ticks{raw.header.time}, raw.header.thread, info});
 }
 
@@ -251,6 +253,9 @@ void HostDecoder::decode_transfer(const Input& input) {
         .remote_rank = raw.remote_rank,
         .rank_count = raw.rank_count,
         .plane = raw.plane,
+        .rdma_type = names_.enumerator(wire::rdma_type_name, raw.rdma_type),
+        .notify_id = raw.notify,
+        .estimated_us = raw.estimated_us,
     };
     input.batch.append(TransferDetail{
         Ticks{raw.header.time}, raw.header.thread, {raw.context, raw.context, false, {facts, raw.group}}});
@@ -304,6 +309,7 @@ inline void HostDecoder::decode_span(const Input& input) {
         .item = names_item ? names_.text(raw.item) : nullptr,
         .thread = raw.thread,
         .model = raw.level == wire::level::model ? static_cast<std::uint32_t>(raw.item) : NPUPIPE_NONE,
+        .type = raw.type,
     }};
     if (is_event) {
         span.set_event(Ticks{raw.begin}, raw.request);

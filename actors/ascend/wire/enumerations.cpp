@@ -80,6 +80,9 @@ const Enumeration links{
 const Enumeration transports{
     {0, "SDMA"}, {1, "RDMA"}, {2, "LOCAL"}, {3, "UB"}, {4, "ROCE"}, {255, "RESERVED"}, {4294967295, "INVALID_TYPE"},
 };
+const Enumeration rdma_operations{
+    {0, "RDMA_SEND_NOTIFY"}, {1, "RDMA_SEND_PAYLOAD"}, {255, "RESERVED"}, {4294967295, "INVALID_TYPE"},
+};
 const Enumeration modules{
     {0, "SLOG"}, {1, "IDEDD"}, {2, "SCC"}, {3, "HCCL"}, {4, "FMK"}, {5, "CCU"}, {6, "DVPP"}, {7, "RUNTIME"},
     {8, "CCE"}, {9, "HDC"}, {10, "DRV"}, {11, "NET"}, {22, "DEVMM"}, {23, "KERNEL"}, {24, "LIBMEDIA"}, {25, "CCECPU"},
@@ -126,6 +129,8 @@ std::string hccl_data_type_name(std::uint32_t value) { return name_in(hccl_data_
 std::string link_name(std::uint32_t value) { return name_in(links, value); }
 
 std::string transport_name(std::uint32_t value) { return name_in(transports, value); }
+
+std::string rdma_type_name(std::uint32_t value) { return name_in(rdma_operations, value); }
 
 std::string module_name(std::uint32_t value) {
     const std::string name = name_in(modules, value);

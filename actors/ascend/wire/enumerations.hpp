@@ -22,6 +22,7 @@ std::string format_name(std::uint32_t value);
 std::string hccl_data_type_name(std::uint32_t value);
 std::string link_name(std::uint32_t value);
 std::string transport_name(std::uint32_t value);
+std::string rdma_type_name(std::uint32_t value);
 
 /// What holds device memory. An unknown one is called "other".
 std::string module_name(std::uint32_t value);

@@ -35,7 +35,8 @@ enum npupipe_kind {
     NPUPIPE_KIND_SPAN = 2,
     NPUPIPE_KIND_LOSS = 3,
     NPUPIPE_KIND_TABLE = 4,
-    NPUPIPE_KIND_CORE_TASK = 5
+    NPUPIPE_KIND_CORE_TASK = 5,
+    NPUPIPE_KIND_FRAMEWORK_SPAN = 6 /* npupipe_span records too, but of PyTorch's own work */
 };
 
 /* Bytes from the capture, as they were: any byte may occur, and they need not be UTF-8. Fixed. */
@@ -67,13 +68,15 @@ enum npupipe_capture_flag {
     NPUPIPE_CAPTURE_THINNED = 1 << 2,  /* a filter leaves out tasks between those that it keeps */
     NPUPIPE_CAPTURE_IMPORTED = 1 << 3, /* it was read from another program's output, which `form` names */
     NPUPIPE_CAPTURE_GPU = 1 << 4,      /* its devices are GPUs */
-    /* The other flags say what a profile in this form cannot tell. */
+    /* The next six flags say what a profile in this form cannot tell. */
     NPUPIPE_CAPTURE_NO_LAUNCHES = 1 << 5,   /* when the host launched each task */
     NPUPIPE_CAPTURE_NO_HOST_CALLS = 1 << 6, /* which API calls the host made */
     NPUPIPE_CAPTURE_NO_TIMELINE = 1 << 7,   /* when tasks ran. Their durations are true, but their starts are made up */
     NPUPIPE_CAPTURE_NO_SHAPES = 1 << 8,     /* the inputs and outputs of operators */
     NPUPIPE_CAPTURE_NO_COUNTERS = 1 << 9,   /* PMU values */
-    NPUPIPE_CAPTURE_NO_TASKS = 1 << 10      /* which kernels ran. It has only totals, and perhaps collectives */
+    NPUPIPE_CAPTURE_NO_TASKS = 1 << 10,     /* which kernels ran. It has only totals, and perhaps collectives */
+    /* torch_npu recorded its task queue. */
+    NPUPIPE_CAPTURE_TASK_QUEUE = 1 << 11
 };
 
 /* The frequency of a device's AI cores from some time on. Fixed. */
@@ -159,6 +162,11 @@ typedef struct npupipe_communication {
     uint32_t rank_count;
     uint32_t plane;
     uint32_t is_master; /* an operator lasts as long as its master tasks */
+    uint32_t relay;     /* an operator's, like `retry`: 1 if it had to */
+    uint32_t retry;
+    const npupipe_text* rdma_type; /* a task's, like all that follow. Such as "RDMA_SEND_PAYLOAD" */
+    uint64_t notify_id;
+    double estimated_us; /* how long HCCL expected it to take */
 } npupipe_communication;
 
 /* What PyTorch was doing when it launched a task. */
@@ -172,6 +180,10 @@ typedef struct npupipe_framework {
     /* The thread that asked for the task, and when. With a task queue, another thread launches it later. */
     uint32_t call_thread;
     int64_t call_ns; /* 0 if unknown */
+    /* The innermost operator, range or step around that moment: its span's correlation id, and its start. Both are 0 if
+     * it is unknown. The span may come before or after the task. */
+    uint64_t op_id;
+    int64_t op_start_ns;
 } npupipe_framework;
 
 enum npupipe_task_flag {
@@ -231,7 +243,38 @@ typedef struct npupipe_task {
     int64_t previous_end_ns;
 } npupipe_task;
 
-/* A stretch of time on a host thread, such as an API call. The spans of a thread come in order of end. */
+/* What torch_npu recorded with a framework span. Fields that do not apply to the span's level are 0. */
+typedef struct npupipe_framework_detail {
+    /* Of an operator, a range or a step. Each is a list with ';' between its items, and may be empty. */
+    const npupipe_text* input_types;
+    const npupipe_text* input_shapes;
+    const npupipe_text* call_stack;
+    const npupipe_text* module_hierarchy;
+    const npupipe_text* extra_arguments; /* what PyTorch's with_flops records */
+    /* The correlation ids of the "launch" spans of level "node" that were made for it, and not for an operator inside
+     * it. If the capture has a task queue, only those that passed through it. */
+    const uint64_t* launches;
+    int64_t sequence;        /* a forward operator shares it with its backward one. Negative if it has none */
+    uint64_t forward_thread; /* PyTorch's own number for the thread of the forward operator; 0 unless it is backward */
+    /* The figures of its row in the table operator_details. */
+    int64_t host_self_ns;
+    int64_t device_self_ns;
+    int64_t device_total_ns;
+    int64_t ai_core_self_ns;
+    int64_t ai_core_total_ns;
+    /* An enqueue shares it with its dequeue. A Python frame's is unique on its thread, from 0. */
+    uint64_t id;
+    uint64_t parent_id; /* of the Python frame that called this one; 0 too if none did */
+    uint32_t launch_count;
+    uint32_t process;
+    uint32_t module; /* of the frame of an nn.Module: which one of its class, from 0. Else NPUPIPE_NONE */
+} npupipe_framework_detail;
+
+/* A stretch of time on a host thread, such as an API call. The spans of a thread come in order of end.
+ *
+ * Framework spans have these levels: "torch" for an operator, "range" for a record_function range, "step" for a
+ * ProfilerStep, "queue" for an enqueue or a dequeue, "python" for a Python frame and "gc" for a garbage collection.
+ * Their order of end holds among the first four, and for each of the last two. */
 typedef struct npupipe_span {
     int64_t start_ns;
     int64_t end_ns;
@@ -241,6 +284,9 @@ typedef struct npupipe_span {
     const npupipe_text* item;  /* what it worked on, such as the operator that a "launch" launched */
     uint32_t thread;
     uint32_t model; /* at level "model"; else NPUPIPE_NONE */
+    /* Only a framework span of a raw capture has it. */
+    const npupipe_framework_detail* detail;
+    uint32_t type; /* the vendor's number for an API call in a raw capture; else 0 */
 } npupipe_span;
 
 enum npupipe_core_type {

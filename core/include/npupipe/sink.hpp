@@ -33,6 +33,8 @@ public:
     virtual void on_capture(Capture /*capture*/) {}
     virtual void on_tasks(Batch<Task> /*tasks*/) {}
     virtual void on_spans(Batch<Span> /*spans*/) {}
+    /// PyTorch's operators, ranges, steps, task queue, Python frames and garbage collections.
+    virtual void on_framework_spans(Batch<Span> /*spans*/) {}
     virtual void on_core_tasks(Batch<CoreTask> /*tasks*/) {}
     virtual void on_losses(Batch<Loss> /*losses*/) {}
     virtual void on_table(Table /*table*/) {}
@@ -56,10 +58,14 @@ constexpr std::uint32_t wanted_kinds() {
     constexpr bool no_cores = requires {
         requires std::same_as<decltype(&T::on_core_tasks), void (Sink::*)(Batch<CoreTask>)>;
     };
+    constexpr bool no_framework = requires {
+        requires std::same_as<decltype(&T::on_framework_spans), void (Sink::*)(Batch<Span>)>;
+    };
     const auto unless = [](bool unwanted, npupipe_kind kind) { return unwanted ? 0U : 1U << kind; };
     return unless(no_capture, NPUPIPE_KIND_CAPTURE) | unless(no_tasks, NPUPIPE_KIND_TASK) |
            unless(no_spans, NPUPIPE_KIND_SPAN) | unless(no_loss, NPUPIPE_KIND_LOSS) |
-           unless(no_tables, NPUPIPE_KIND_TABLE) | unless(no_cores, NPUPIPE_KIND_CORE_TASK);
+           unless(no_tables, NPUPIPE_KIND_TABLE) | unless(no_cores, NPUPIPE_KIND_CORE_TASK) |
+           unless(no_framework, NPUPIPE_KIND_FRAMEWORK_SPAN);
 }
 
 /// Keeps a message until the thread's next failure. The loader cannot unload a plugin that has a thread-local with a
@@ -92,6 +98,9 @@ inline void deliver(Sink& sink, const npupipe_batch& batch) {
             break;
         case NPUPIPE_KIND_SPAN:
             sink.on_spans(Batch<Span>{batch});
+            break;
+        case NPUPIPE_KIND_FRAMEWORK_SPAN:
+            sink.on_framework_spans(Batch<Span>{batch});
             break;
         case NPUPIPE_KIND_CORE_TASK:
             sink.on_core_tasks(Batch<CoreTask>{batch});
