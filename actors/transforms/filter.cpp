@@ -201,7 +201,7 @@ private:
         }
     }
 
-    /// Of the tables that are made ahead of a filter, only operator_details has rows that it can choose among.
+    /// Of the tables that are made ahead of a filter, it chooses among the rows of those that come with subjects.
     void sift_rows(core::BatchRef batch) {
         const core::BatchRef given = std::exchange(subjects_, nullptr);
         const std::span<const RowSubject> subjects =
@@ -209,12 +209,14 @@ private:
         core::BatchRef kept_subjects = outlet_.pool().make<RowSubject>();
         for (npupipe_table& raw : batch->records<npupipe_table>()) {
             const Table table{raw};
-            if (table.name() != operator_details_table.name) continue;
+            const bool has_operators = table.name() == operator_details_table.name;
+            if (!has_operators && subjects.empty()) continue;
             std::vector<npupipe_cell> cells;
             for (std::size_t row = 0; row < table.row_count(); ++row) {
                 const RowSubject subject = row < subjects.size() ? subjects[row] : RowSubject{};
                 const npupipe_cell name = table.cell(row, "name");
-                if (!selector_.keeps(subject, name.type == NPUPIPE_CELL_TEXT ? name.value.text : nullptr)) continue;
+                const core::Name text = name.type == NPUPIPE_CELL_TEXT ? name.value.text : nullptr;
+                if (!selector_.keeps(subject, has_operators ? std::optional{text} : std::nullopt)) continue;
                 cells.insert(cells.end(), table.row(row).begin(), table.row(row).end());
                 kept_subjects->append(subject);
             }

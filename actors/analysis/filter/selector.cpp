@@ -121,7 +121,7 @@ void Selector::hide_records(core::Batch& batch) {
     }
 }
 
-bool Selector::keeps(const RowSubject& subject, core::Name name) {
+bool Selector::keeps(const RowSubject& subject, std::optional<core::Name> name) {
     // A row without a time is of the whole run, and so of no chosen step or window.
     Answers answers{wanted_.steps.empty(), !wanted_.has_window()};
     if (subject.start_ns != 0) answers = answers_at({subject.start_ns}, subject.end_ns);
@@ -131,13 +131,14 @@ bool Selector::keeps(const RowSubject& subject, core::Name name) {
         if (!answers.device || wanted_.devices.allow(device) == wanted_.keeps)
             answers.device = wanted_.devices.allow(device);
     }
-    answers.name = wanted_.patterns.empty() || names_.matches(name);
+    if (name) answers.name = wanted_.patterns.empty() || names_.matches(*name);
     return decide(answers) == Selection::kept;
 }
 
 std::string Selector::why_it_matched_nothing() const {
     if (seen_ == 0) return "";
     if (!has_tasks_ && wanted_.picks_tasks()) return "the profile has no tasks";
+    if (!has_profile_ && !wanted_.devices.empty()) return "the profile has no devices";
     if (matched_ > 0) return has_kept_any() ? "" : "it leaves out every task";
     if (met_.step != true) {
         if (step_numbers_.most < 0) return "the profile has no marked steps. Choose a window of time instead";

@@ -24,7 +24,8 @@ public:
     Selection select(const npupipe_span& span);
     /// Sets `is_hidden` in a batch of any kind in record/table_records.hpp.
     void hide_records(core::Batch& batch);
-    bool keeps(const RowSubject& subject, core::Name name);
+    /// `name` is that of the row's operator, if the table is one of operators.
+    bool keeps(const RowSubject& subject, std::optional<core::Name> name);
 
     /// For the end. It is empty unless the filter kept nothing, or was to leave something out and found nothing.
     std::string why_it_matched_nothing() const;

@@ -4,6 +4,7 @@
 #include <type_traits>
 
 #include "profile/counters_table.hpp"
+#include "record/selection.hpp"
 #include "table/operator_details.hpp"
 
 namespace npupipe::imports {
@@ -173,16 +174,21 @@ bool Sender::send_spans(std::int64_t until_ns) {
 
 bool Sender::send_counters(std::int64_t until_ns) {
     const auto is_due = [&] { return counters_ && counters_->at.time_ns <= until_ns; };
+    if (!is_due()) return false;
+    core::BatchRef subjects = outlet_.pool().make<actors::RowSubject>();
     for (; is_due() && counters_table_.row_count() < batch_records; counters_.pop()) {
         const CounterSample& sample = *counters_;
+        const std::int64_t time_ns = sample.at.time_ns + facts_.base_ns;
         const std::uint32_t device = facts_.device_of(sample.at.device);
         const auto process = facts_.process_names.find(sample.at.device);
         const Name group = process != facts_.process_names.end() ? process->second : sample.group;
         counters_table_.add_row({device == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(device), cell::text(group),
-                                 cell::text(sample.name), cell::text(sample.unit),
-                                 cell::instant(sample.at.time_ns + facts_.base_ns), cell::real(sample.value)});
+                                 cell::text(sample.name), cell::text(sample.unit), cell::instant(time_ns),
+                                 cell::real(sample.value)});
+        const std::uint64_t devices = device == NPUPIPE_NONE ? 0 : std::uint64_t{1} << device % 64;
+        subjects->append(actors::RowSubject{time_ns, time_ns, devices});
     }
-    send_table(counters_table_);
+    send_table(counters_table_, std::move(subjects));
     return is_due();
 }
 
@@ -193,6 +199,7 @@ bool Sender::send_operator_rows() {
         text_bytes += blob.size;
         return operators_table_.own(staging_.texts.read(blob));
     };
+    core::BatchRef subjects = outlet_.pool().make<actors::RowSubject>();
     for (; operator_rows_ && operators_table_.row_count() < batch_records / 2 && text_bytes < max_text_bytes;
          operator_rows_.pop()) {
         const OperatorRow& row = *operator_rows_;
@@ -200,13 +207,16 @@ bool Sender::send_operator_rows() {
                                   cell::duration(row.own.host_ns), cell::duration(row.total.host_ns),
                                   cell::duration(row.own.device_ns), cell::duration(row.total.device_ns),
                                   cell::duration(row.own.ai_core_ns), cell::duration(row.total.ai_core_ns)});
+        subjects->append(
+            actors::RowSubject{row.op.start_ns + facts_.base_ns, row.op.end_ns + facts_.base_ns, row.devices});
     }
-    send_table(operators_table_);
+    send_table(operators_table_, std::move(subjects));
     return static_cast<bool>(operator_rows_);
 }
 
-void Sender::send_table(core::TableBuilder& table) {
+void Sender::send_table(core::TableBuilder& table, core::BatchRef subjects) {
     if (table.row_count() == 0) return;
+    outlet_.emit(std::move(subjects));
     core::BatchRef batch = outlet_.pool().make<npupipe_table>();
     table.move_to(*batch, false);
     send(std::move(batch));

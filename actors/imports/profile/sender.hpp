@@ -30,7 +30,8 @@ private:
     bool send_spans(std::int64_t until_ns);
     bool send_counters(std::int64_t until_ns);
     bool send_operator_rows();
-    void send_table(core::TableBuilder& table);
+    /// `subjects` tells a filter what each row is about.
+    void send_table(core::TableBuilder& table, core::BatchRef subjects);
     void send(core::BatchRef batch);
     void publish_notes();
 

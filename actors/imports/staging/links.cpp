@@ -155,6 +155,7 @@ private:
         link.op_name = row.op.name;
         link.input_shapes = row.op.input_shapes;
         link.call_stack = row.op.call_stack;
+        row.devices |= std::uint64_t{1} << staging_.facts.device_of(link.task.owner) % 64;
         // A graph's task was launched when the graph was built, and not by what replays it.
         const bool is_replayed = link.task.is_in_model && staging_.facts.has_graph_starts;
         if (!link.task.is_device_time || is_replayed) return;
@@ -180,7 +181,10 @@ private:
         row.own.host_ns = std::max<std::int64_t>(host_ns - row.total.host_ns, 0);
         add_times(row.total, row.own);
         row.total.host_ns = host_ns;
-        if (!stack.empty()) add_times(stack.back().total, row.total);
+        if (!stack.empty()) {
+            add_times(stack.back().total, row.total);
+            stack.back().devices |= row.devices;
+        }
         staging_.operator_rows.add(row);
     }
 

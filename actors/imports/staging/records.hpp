@@ -51,6 +51,7 @@ struct TaskRef {
     bool is_on_ai_core;
     bool is_in_model;
     bool communicates;
+    std::uint32_t owner;
 };
 
 /// A moment on a host thread.
@@ -127,6 +128,7 @@ struct OperatorRow {
     TorchOperator op;
     OperatorTimes own;
     OperatorTimes total;
+    std::uint64_t devices;  ///< as in RowSubject
 };
 
 struct CounterSample {

@@ -24,7 +24,8 @@ TaskRef ref_of(const StagedTask& task) {
             counts,
             core::view(task.core_type) == "AI_CORE",
             task.model != NPUPIPE_NONE,
-            (task.flags & NPUPIPE_TASK_COLLECTIVE) != 0};
+            (task.flags & NPUPIPE_TASK_COLLECTIVE) != 0,
+            task.owner};
 }
 
 TaskRef Staging::add_task(const npupipe_task& task) {
