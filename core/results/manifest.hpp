@@ -45,8 +45,9 @@ struct Manifest {
     std::string stamp;  ///< equal for runs that give the same files; empty if that is not known
     std::map<std::string, Fingerprint> files;
     Folders folders;
-    Folders earlier_folders;             ///< of earlier runs. The next run that succeeds removes them
-    std::set<std::string> spared_files;  ///< not npupipe's. A run with `force` found that it did not need the names
+    Folders earlier_folders;  ///< of earlier runs. The next run that succeeds removes them
+    /// Files that were in the way of a run with `force`, which then had no file of that name. They are renamed.
+    std::set<std::string> spared_files;
 
     bool operator==(const Manifest&) const = default;
     bool has_folder(const std::string& name) const { return folders.contains(name) || earlier_folders.contains(name); }

@@ -145,7 +145,7 @@ void OutputFolder::expect(const std::set<std::string>& names) {
     std::erase_if(fresh, [&](const std::string& name) { return expected_.contains(name); });
     for (const std::string& name : fresh) {
         check_not_read(name_ / name, rules_);
-        if (is_foreign(name) && !earlier_.spared_files.contains(name)) in_the_way_.insert(name);
+        if (is_foreign(name)) in_the_way_.insert(name);
         for (const char* suffix : unfinished_suffixes) {
             if (is_there(path_ / (name + suffix)) && !lock_.names().contains(name)) in_the_way_.insert(name + suffix);
         }
@@ -212,7 +212,12 @@ void OutputFolder::prepare(Manifest next, bool keeps_folders, const std::optiona
             if (!fingerprint) throw std::runtime_error("cannot read " + partial.string());
             next.files[name] = *fingerprint;
         }
-        if (is_foreign(name)) (is_there(partial) ? overwritten : next.spared_files).insert(name);
+        if (!is_foreign(name)) continue;
+        if (is_there(partial)) {
+            overwritten.insert(name);
+        } else if (in_the_way_.contains(name)) {
+            next.spared_files.insert(name);
+        }
     }
     refuse_unless_forced(overwritten);  // one may have come during the run
     for (const auto& [name, fingerprint] : earlier_.files) {
@@ -220,13 +225,6 @@ void OutputFolder::prepare(Manifest next, bool keeps_folders, const std::optiona
     }
     for (const auto& folder : subfolders()) {
         if (keeps_folders && !next.folders.contains(folder.first)) next.earlier_folders.insert(folder);
-    }
-    if (!std::includes(earlier_.spared_files.begin(), earlier_.spared_files.end(), next.spared_files.begin(),
-                       next.spared_files.end())) {
-        warnings_.push_back(
-            fmt::format("these files in {} are not from this run, although npupipe uses their names: {}. Remove them "
-                        "if they are from an earlier run",
-                        name_.string(), fmt::join(next.spared_files, ", ")));
     }
     next_ = std::move(next);
     write_text(partial_of(path_ / manifest_name), next_.to_json());
@@ -244,6 +242,14 @@ std::vector<std::string> OutputFolder::publish() {
     for (const auto& [name, fingerprint] : earlier_.files) {
         if (!next_.files.contains(name) || is_there(partial_of(path_ / name))) remove_file(name, fingerprint);
     }
+    std::vector<std::string> renamed;
+    for (const std::string& name : next_.spared_files) {
+        if (is_there(path_ / name)) renamed.push_back(set_aside(name, ".old"));
+    }
+    if (!renamed.empty()) {
+        warnings_.push_back(fmt::format("files in {} that would look like a part of this result were renamed to {}",
+                                        name_.string(), fmt::join(renamed, ", ")));
+    }
     for (const auto& folder : subfolders()) {
         if (!next_.has_folder(folder.first)) remove_subfolder(folder.first);
     }
@@ -257,12 +263,17 @@ std::vector<std::string> OutputFolder::publish() {
     return std::exchange(warnings_, {});
 }
 
+std::string OutputFolder::set_aside(const std::string& name, const std::string& suffix) const {
+    std::string kept = name + suffix;
+    for (int number = 2; is_there(path_ / kept); ++number) kept = fmt::format("{}{}{}", name, suffix, number);
+    move_entry(path_ / name, path_ / kept);
+    return kept;
+}
+
 void OutputFolder::remove_file(const std::string& name, const Fingerprint& written) {
     if (!is_there(path_ / name)) return;
     if (fingerprint_of(path_ / name) == written) return erase_entry(path_ / name);
-    std::string kept = name + ".changed";
-    for (int number = 2; is_there(path_ / kept); ++number) kept = fmt::format("{}.changed{}", name, number);
-    move_entry(path_ / name, path_ / kept);
+    const std::string kept = set_aside(name, ".changed");
     warnings_.push_back(
         fmt::format("{} was changed after npupipe wrote it, so it was kept as {}", (name_ / name).string(), kept));
 }

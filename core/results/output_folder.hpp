@@ -73,6 +73,8 @@ private:
     /// Those that runs have written or begun here, unless they now hold a run of another input.
     Manifest::Folders subfolders() const;
     void remove_unfinished() const;
+    /// Gives a file a name that is free, and returns that.
+    std::string set_aside(const std::string& name, const std::string& suffix) const;
     void remove_file(const std::string& name, const Fingerprint& written);
     void remove_subfolder(const std::string& name);
 

@@ -239,7 +239,12 @@ void Outputs::conclude(Report& report, const std::function<void(Prepared&)>& pre
         if (!spares_results.load() || !folder.files->has_result()) continue;
         report.warnings.push_back(real.string() + " keeps its earlier result. The files of this run end in .partial");
     }
-    if (!is_ready) {
+    // An account that cannot be written fails the run, so this comes before any result is replaced.
+    const bool has_accounts = attempt([&] {
+        for (const fs::path& file : accounts_)
+            write_text(is_written_in_place(file) ? file : partial_of(file), report.to_json() + '\n');
+    });
+    if (!is_ready || !has_accounts) {
         for (const OutputFolder* folder : std::exchange(prepared, {})) folder->cancel();
     }
     attempt([&] {
@@ -249,9 +254,9 @@ void Outputs::conclude(Report& report, const std::function<void(Prepared&)>& pre
     });
     attempt([&] {
         for (const fs::path& file : accounts_) {
-            const fs::path written = is_written_in_place(file) ? file : partial_of(file);
-            write_text(written, report.to_json() + '\n');
-            if (written != file) fs::rename(written, file);
+            if (!has_accounts || is_written_in_place(file)) continue;
+            write_text(partial_of(file), report.to_json() + '\n');  // with what publishing has added
+            fs::rename(partial_of(file), file);
         }
     });
     sinks_.clear();

@@ -111,10 +111,18 @@ TEST_F(Output, AFileInTheWayIsNamedBeforeTheRunAndOnlyForceOverwritesIt) {
     EXPECT_THAT(refused.err, HasSubstr("out/op_statistic.csv, out/task_time.csv.partial are in the way"));
     EXPECT_EQ(all_in("out"), before);
 
-    expect_error({"export", "a", "-o", "out", "--force"}, "uses their names: fusion_op.csv.", 0);
+    expect_error({"export", "a", "-o", "out", "--force"}, "were renamed to fusion_op.csv.old", 0);
     EXPECT_EQ(read("out/op_statistic.csv"), fresh("a").at("op_statistic.csv"));
     succeed({"export", "b", "-o", "out"});
-    EXPECT_EQ(read("out/fusion_op.csv"), "mine") << "neither run has this table";
+    EXPECT_EQ(read("out/fusion_op.csv.old"), "mine");
+    EXPECT_THAT(names_in("out"), Not(Contains("fusion_op.csv"))) << "neither run has this table";
+}
+
+TEST_F(Output, AnAccountThatCannotBeWrittenLeavesTheEarlierResultWhole) {
+    succeed({"export", "a", "-o", "out"});
+    const Files before = all_in("out");
+    expect_error({"export", "b", "-o", "out", "--stats", "/dev/full"}, "No space left");
+    EXPECT_EQ(finished_in("out"), before);
 }
 
 TEST_F(Output, EveryFileOfAResultIsKnownBeforeTheRun) {
