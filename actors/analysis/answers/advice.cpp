@@ -26,8 +26,11 @@ std::string Adviser::on_operator(const OperatorTotals& totals, std::optional<Ver
                "what limits it. If it is PyPTO's, profile its leaf tasks with msprof --task-time=l3.";
     }
     if (totals.is_mostly(totals.ai_cpu_ns)) {
-        return "It runs on the AI CPU, which is much slower than the AI cores. Try a data type or an operator that the "
-               "cores support.";
+        const bool is_all = totals.ai_cpu_ns >= totals.durations.total_ns;
+        return fmt::format(
+            "{} on the AI CPU, which is much slower than the AI cores. Try a data type or an operator that the cores "
+            "support.",
+            is_all ? "It runs" : "Most of that time is in calls that run");
     }
     if (counts_pipes_) return "Its counters are missing or cannot be true, so what limits it is unknown.";
     return on_missing_counters();
