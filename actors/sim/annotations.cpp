@@ -19,7 +19,8 @@ Annotations::Annotations(HostThread& thread)
     : thread_{thread},
       has_steps_{thread.runtime.scenario.has("steps")},
       has_marks_{thread.runtime.scenario.has("marks")},
-      has_memory_{thread.runtime.scenario.has("memory")} {
+      has_memory_{thread.runtime.scenario.has("memory")},
+      has_torch_layers_{!thread.runtime.scenario.torch.records.empty()} {
     plan_allocation(thread.runtime.catalog.layer().front(), weights_address, weights_bytes);
 }
 
@@ -39,6 +40,12 @@ void Annotations::plan_step_start() {
 
 void Annotations::plan_layer_start() {
     ++layer_;
+    if (has_torch_layers_) {
+        thread_.plan([this, layer = layer_] {
+            thread_.torch->begin_layer(layer, thread_.now());
+            return returned();
+        });
+    }
     plan_allocation(thread_.runtime.catalog.side_kernel(), workspace_address, workspace_bytes);
     is_layer_marked_ = has_marks_ && thread_.runtime.claim(2);
     if (!is_layer_marked_) return;
@@ -59,6 +66,11 @@ void Annotations::plan_layer_end() {
         });
     }
     plan_allocation(thread_.runtime.catalog.side_kernel(), workspace_address, -workspace_bytes);
+    if (!has_torch_layers_) return;
+    thread_.plan([this] {
+        thread_.torch->end_layer(thread_.now());
+        return returned();
+    });
 }
 
 void Annotations::plan_step_end() {
@@ -78,6 +90,7 @@ void Annotations::plan_torch_step_end() {
     thread_.plan([this, &runtime] {
         TorchStep& step =
             runtime.torch_steps.try_emplace(step_, TorchStep{step_began_, runtime.devices.size()}).first->second;
+        thread_.torch->end_step(thread_.now());
         step.began = std::min(step.began, step_began_);
         if (--step.absent > 0) return returned();
         thread_.torch->step(step_, step.began, thread_.now());

@@ -25,6 +25,7 @@ private:
     bool has_steps_;
     bool has_marks_;
     bool has_memory_;
+    bool has_torch_layers_;
     bool is_step_marked_ = false;
     bool is_layer_marked_ = false;
     std::uint64_t step_ = 0;

@@ -6,6 +6,7 @@
 #include <stdexcept>
 
 #include "sim/metadata.hpp"
+#include "sim/torch_settings.hpp"
 
 namespace npupipe::sim {
 namespace {
@@ -32,6 +33,13 @@ bool is_simulated(const fs::directory_entry& capture) {
     return info.find(fmt::format(R"("pid_name":"{}")", program_name)) != std::string::npos || holds_no_data(capture);
 }
 
+bool is_own_settings(const fs::directory_entry& file) {
+    if (!file.path().filename().string().starts_with("profiler_") || !file.is_regular_file()) return false;
+    std::string start(torch_settings_start.size(), '\0');
+    std::ifstream{file.path()}.read(start.data(), std::ssize(start));
+    return start == torch_settings_start;
+}
+
 fs::path torch_file(const fs::path& capture, wire::Feed feed) {
     return (capture / wire::path_of({feed})).lexically_normal();
 }
@@ -39,7 +47,7 @@ fs::path torch_file(const fs::path& capture, wire::Feed feed) {
 /// Returns the path of the capture, which does not exist then.
 fs::path make_room(const fs::path& dir) {
     fs::create_directories(dir);
-    if (fs::exists(dir / "rank_0"))
+    if (fs::exists(dir / "rank_0") || fs::exists(dir / "rank_0_ascend_pt"))
         throw std::runtime_error(fmt::format("{} holds the ranks of a job; choose another folder", dir.string()));
     for (const fs::directory_entry& entry : fs::directory_iterator{dir}) {
         if (entry.path().filename().string().starts_with("PROF_") && !is_simulated(entry)) {
@@ -56,8 +64,13 @@ fs::path make_room(const fs::path& dir) {
                             TruthTable::unfinished(dir / xpu_truth_name)};
     for (const fs::path& table : tables) refuse_foreign_file(table, TruthTable::header);
     for (const fs::path& table : tables) fs::remove(table);
-    for (const wire::Feed feed : {wire::Feed::torch_ranges, wire::Feed::torch_marks})
-        fs::remove(torch_file(dir / capture_name, feed));
+    for (unsigned number = 0; number <= static_cast<unsigned>(wire::last_feed); ++number) {
+        const auto feed = static_cast<wire::Feed>(number);
+        if (wire::is_torch_feed(feed)) fs::remove(torch_file(dir / capture_name, feed));
+    }
+    for (const fs::directory_entry& entry : fs::directory_iterator{dir}) {
+        if (is_own_settings(entry)) fs::remove(entry);
+    }
     std::error_code holds_more;
     fs::remove(dir / framework_name, holds_more);
     fs::remove_all(dir / capture_name);
@@ -73,6 +86,10 @@ CaptureWriter::CaptureWriter(const fs::path& dir, const Scenario& scenario)
       truth_{dir / truth_name} {}
 
 void CaptureWriter::on_metadata(std::string_view path, std::string_view text) {
+    if (path.starts_with("../")) {
+        torch_settings_.emplace((capture_ / path).lexically_normal(), text);
+        return;
+    }
     if (path.find("/end_info") == std::string_view::npos) return write_whole(path, text);
     end_infos_.emplace(path, text);
 }
@@ -106,6 +123,12 @@ void CaptureWriter::finish(bool killed) {
     if (!killed) {
         for (const auto& [path, text] : dictionaries_) write_whole(path, text);
         for (const auto& [path, text] : end_infos_) write_whole(path, text);
+        for (const auto& [path, text] : torch_settings_) {
+            if (fs::exists(fs::symlink_status(path))) continue;  // the user has put a real one there
+            wire::OutputFile file{path};
+            file.write(text);
+            file.close();
+        }
     }
     if (xpu_truth_) xpu_truth_->finish();
     truth_.finish();

@@ -40,6 +40,7 @@ private:
     std::map<wire::Feed, wire::OutputFile> torch_files_;
     std::map<std::string, std::string> dictionaries_;  ///< by path; like the next, written only at the finish
     std::map<std::string, std::string> end_infos_;
+    std::map<std::filesystem::path, std::string> torch_settings_;
     TruthTable truth_;
     std::optional<TruthTable> xpu_truth_;
 };

@@ -86,7 +86,7 @@ void Collectives::plan_operator(std::vector<Task> tasks) {
     const bool has_one_span = thread_.runtime.scenario.level == 0 && type.hash == name::receive.hash;
     thread_.plan([this, &type] {
         node_began_ = thread_.now();
-        if (thread_.torch) thread_.torch->begin_launch("c10d::collective", type.text, "", node_began_);
+        if (thread_.torch) thread_.torch->begin_collective(type.text, node_began_);
         return returned();
     });
     for (Task& task : tasks) {

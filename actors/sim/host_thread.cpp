@@ -15,7 +15,7 @@ HostThread::HostThread(Runtime& shared, Device& own_device, std::uint32_t id)
     // These streams are older than the capture, so their ids can be anywhere.
     const auto first_task_id = static_cast<std::uint32_t>(runtime.scenario.first_task_id);
     for (Stream*& stream : streams) stream = &device.create_stream(first_task_id);
-    if (runtime.scenario.has("torch")) torch.emplace(runtime.scenario, runtime.torch_files, id);
+    if (runtime.scenario.has("torch")) torch.emplace(runtime.scenario, runtime.torch_files, device.number(), id);
 }
 
 void HostThread::wake() {

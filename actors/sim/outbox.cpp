@@ -21,11 +21,8 @@ std::string_view fault_channel(wire::Feed feed) {
             return "ts_track";
         case wire::Feed::pmu:
             return "pmu";
-        case wire::Feed::torch_ranges:
-        case wire::Feed::torch_marks:
-            return "none";
         default:
-            return "details";
+            return wire::is_torch_feed(feed) ? "none" : "details";
     }
 }
 

@@ -45,6 +45,9 @@ void for_each_option(AnyScenario& s, Visitor visit) {
     list(s.extras, "extras", "communication|steps|marks|memory|l2_cache|aicpu|fusion|torch",
          "Further kinds of record, as a training job has them");
     time(s.torch.lead, "torch.lead", 2us, 4ms, "With the extra `torch`, how far Python is ahead of the task queue");
+    list(s.torch.records, "torch.records", "memory|stacks|gc|ranges|backward",
+         "With the extra `torch`, what else PyTorch records");
+    flag(s.torch.real_names, "torch.real_names", "End the name of each rank's folder in _ascend_pt, as torch_npu does");
     number(s.devices, "devices", 1, 16, "Devices in the process");
     number(s.threads, "threads", 1, 8, "Launching threads for each device");
     number(s.streams, "streams", 1, 16, "Streams for each thread");
@@ -169,6 +172,9 @@ std::string check_scenario(const Scenario& scenario) {
     }
     if (scenario.ranks > 0 && (scenario.devices > 1 || scenario.threads > 1 || scenario.paced)) {
         return "a rank has one device and one thread, and is not paced; leave out devices, threads and paced";
+    }
+    if (!scenario.has("torch") && (!scenario.torch.records.empty() || scenario.torch.real_names)) {
+        return "torch.records and torch.real_names need the extra `torch`; add it to extras";
     }
     try {
         pmu_setup(scenario);

@@ -35,6 +35,10 @@ struct Scenario {
 
     struct Torch {
         std::chrono::nanoseconds lead = std::chrono::microseconds{8};
+        std::string records;  ///< with '|' in between
+        bool real_names = false;
+
+        bool has(std::string_view record) const { return Choices{records.c_str()}.contains(record); }
     };
 
     struct Slowdown {

@@ -5,6 +5,7 @@
 
 #include "sim/metadata.hpp"
 #include "sim/ranks.hpp"
+#include "sim/torch_settings.hpp"
 #include "sim/workload.hpp"
 
 namespace npupipe::sim {
@@ -84,6 +85,8 @@ bool Simulator::advance() {
         runtime.outboxes.deliver(process.collector, finished);
         killed() ? runtime.truth.release_ended() : runtime.truth.release();
         if (finished) send_end_metadata(runtime.scenario, elapsed(), process.collector);
+        if (finished && runtime.scenario.has("torch"))
+            send_torch_settings(runtime.scenario, elapsed(), process.collector);
     }
     return !state_->ended;
 }

@@ -13,7 +13,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
-fs::path folder_of(const fs::path& dir, std::int64_t rank) { return dir / fmt::format("rank_{}", rank); }
+fs::path folder_of(const fs::path& dir, std::int64_t rank, bool has_real_name) {
+    return dir / fmt::format("rank_{}{}", rank, has_real_name ? "_ascend_pt" : "");
+}
 
 class RanksSim final : public core::Actor {
 public:
@@ -21,7 +23,11 @@ public:
         : outlet_{outlet}, job_{job}, truth_{dir / "ranks_truth.csv"} {
         if (outlet.is_read())
             throw std::runtime_error("only saves its ranks, and no component may read it; export them");
-        if (fs::exists(folder_of(dir, job.ranks))) {
+        if (fs::exists(folder_of(dir, 0, !job.torch.real_names))) {
+            throw std::runtime_error(
+                fmt::format("{} holds ranks under other names; choose another folder", dir.string()));
+        }
+        if (fs::exists(folder_of(dir, job.ranks, job.torch.real_names))) {
             throw std::runtime_error(
                 fmt::format("{} holds more ranks than this job has; choose another folder", dir.string()));
         }
@@ -32,7 +38,8 @@ public:
         fs::remove(truth_, unreachable);
         std::vector<sim::Simulator::Output> outputs;
         for (std::int64_t rank = 0; rank < job.ranks; ++rank) {
-            sim::CaptureWriter& writer = writers_.emplace_back(folder_of(dir, rank), scenario_of_rank(job, rank));
+            sim::CaptureWriter& writer =
+                writers_.emplace_back(folder_of(dir, rank, job.torch.real_names), scenario_of_rank(job, rank));
             outputs.push_back({&writer, &writer});
         }
         simulator_.emplace(job, outputs);

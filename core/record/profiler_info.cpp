@@ -1,26 +1,12 @@
 #include "record/profiler_info.hpp"
 
 #include <algorithm>
-#include <array>
 #include <boost/json/parse.hpp>
 
 #include "support/parsing.hpp"
+#include "support/torch_settings.hpp"
 
 namespace npupipe::actors {
-namespace {
-
-constexpr std::array<std::pair<std::string_view, std::string_view>, 8> metric_groups{{
-    {"ACL_AICORE_PIPE_UTILIZATION", "PipeUtilization"},
-    {"ACL_AICORE_ARITHMETIC_UTILIZATION", "ArithmeticUtilization"},
-    {"ACL_AICORE_MEMORY_BANDWIDTH", "Memory"},
-    {"ACL_AICORE_L0B_AND_WIDTH", "MemoryL0"},
-    {"ACL_AICORE_MEMORY_UB", "MemoryUB"},
-    {"ACL_AICORE_RESOURCE_CONFLICT_RATIO", "ResourceConflictRatio"},
-    {"ACL_AICORE_L2_CACHE", "L2Cache"},
-    {"ACL_AICORE_MEMORY_ACCESS", "MemoryAccess"},
-}};
-
-}  // namespace
 
 ProfilerSettings ProfilerInfo::settings(core::Names& names) const {
     ProfilerSettings result;
@@ -47,7 +33,7 @@ std::optional<ProfilerInfo> read_profiler_info(std::string_view text) {
     constexpr std::string_view level_word = "Level";
     const std::string_view level = text_at("/config/experimental_config/_profiler_level");
     if (level.starts_with(level_word)) info.level = text::number<std::uint32_t>(level.substr(level_word.size()));
-    for (const auto& [setting, group] : metric_groups) {
+    for (const auto& [setting, group] : torch_metric_groups) {
         if (setting == text_at("/config/experimental_config/_aic_metrics")) info.metric_group = group;
     }
     if (const json::value* list = find("/config/common_config/activities"); list != nullptr && list->is_array()) {
