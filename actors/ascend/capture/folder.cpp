@@ -166,6 +166,8 @@ void CaptureFolder::list_data(const std::string& side) {
         const auto slice =
             text::number<std::uint32_t>(mark == std::string::npos ? "" : name.substr(mark + slice_mark.size()));
         const std::string stem = fmt::format("{}/data/{}", side, slice ? name.substr(0, mark) : name);
+        // The profiler writes only slices here, so anything else is a user's file, unless it has the name of a channel.
+        if (mark == std::string::npos && !wire::channel_at(stem)) continue;
         const std::optional<wire::Channel> channel = slice ? wire::channel_at(stem) : std::nullopt;
         // Opening anything but a file, such as a named pipe, could block for ever.
         std::error_code not_a_file;

@@ -146,7 +146,7 @@ void HostDecoder::emit_table_records(core::Watermark until) {
 
 inline void HostDecoder::decode_launch(const Input& input) {
     const auto raw = wire::read<wire::TaskTrack>(input.record);
-    if (raw.task_type > UINT16_MAX) return drop_corrupt(input);
+    if (raw.task_type > UINT16_MAX || (raw.header.time == 0 && input.channel.aging)) return drop_corrupt(input);
     const HostNames::TaskType type = names_.task_type(static_cast<std::uint32_t>(raw.task_type));
     const std::uint32_t length = raw.header.payload_bytes;
     const bool is_xpu = (raw.device & ~wire::device_number_mask) == wire::xpu_device;
@@ -296,6 +296,7 @@ void HostDecoder::decode_xpu_run(const Input& input) {
 inline void HostDecoder::decode_span(const Input& input) {
     const auto raw = wire::read<wire::Api>(input.record);
     const bool is_event = raw.end == wire::Api::event_mark;
+    if (raw.end == 0) return drop_corrupt(input);
     if (raw.begin == 0) return outlet_.account().drop(core::reason::before_start);
     const bool is_sound = raw.begin <= raw.end && capture_->host_clock.is_plausible(Ticks{raw.begin});
     if (!is_sound || (!is_event && raw.end > INT64_MAX)) return drop_corrupt(input);

@@ -174,6 +174,20 @@ TEST_P(Damage, GarbageAmongTheTracksCostsTheNamesUnderIt) {
     expect(31, tracks, "holds garbage");
 }
 
+TEST_P(Damage, AHostRecordThatKeptOnlyItsMagicNumberIsCorrupt) {
+    for (const auto& [file, size] : {std::pair{tracks + "1", record_bytes}, std::pair{calls + "0", std::size_t{40}}}) {
+        const std::string whole = read_file(capture / file);
+        write_file(capture / file, std::string{whole}.replace(10 * size + 4, size - 4, size - 4, '\0'));
+        EXPECT_TRUE(run(reading(capture)).report.lost.contains("record_corrupt")) << file;
+        write_file(capture / file, whole);
+    }
+}
+
+TEST_P(Damage, IsNotDoneByAUsersFileAmongTheSlices) {
+    write_file(capture / "host/data/notes.txt", "mine");
+    EXPECT_EQ(run(reading(capture)).report.warnings, clean.report.warnings);
+}
+
 TEST_P(Damage, WithoutDictionariesEveryTaskKeepsItsTimes) {
     for (const fs::path& file : fs::directory_iterator{capture / "host/data"}) {
         if (file.string().find("_dic.") != std::string::npos) fs::remove(file);

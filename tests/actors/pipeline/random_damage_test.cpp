@@ -119,6 +119,8 @@ private:
         const std::size_t next_record = (from + size - 1) / size * size;
         const std::size_t telling_bytes = has(file_, "l2_cache|lpm") ? size : 4;
         if (size > 1 && next_record + telling_bytes > from + count) invisible_kind = "zeros inside a record";
+        // The time of a call or a launch lies within the first 32 bytes.
+        if (has(file_, "api_event|task_track") && from % size <= 16 && from % size + count >= 32) invisible_kind = "";
     }
 
     void swap() {
