@@ -1,1 +1,1 @@
-npupipe_bundled_sink(SQLite::SQLite3 Boost::headers)
+npupipe_bundled_sink(npupipe_database)

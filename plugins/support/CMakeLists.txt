@@ -12,3 +12,10 @@ add_library(npupipe_timeline STATIC ${timeline})
 target_link_libraries(npupipe_timeline PUBLIC npupipe_output Boost::headers)
 target_precompile_headers(npupipe_timeline REUSE_FROM npupipe_pch_standard)
 npupipe_compile_by_folder(npupipe_timeline)
+
+# What the `sqlite` and `torch_db` sinks share: the tables of msprof's database.
+file(GLOB database CONFIGURE_DEPENDS sqlite/*.cpp)
+add_library(npupipe_database STATIC ${database})
+target_link_libraries(npupipe_database PUBLIC npupipe_output Boost::headers PRIVATE SQLite::SQLite3)
+target_precompile_headers(npupipe_database REUSE_FROM npupipe_pch_standard)
+npupipe_compile_by_folder(npupipe_database)

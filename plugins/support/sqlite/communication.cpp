@@ -1,0 +1,83 @@
+#include "sqlite/communication.hpp"
+
+#include "sqlite/enumerations.hpp"
+#include "support/overlap_stretches.hpp"
+
+namespace npupipe::sqlite {
+namespace {
+
+constexpr const char* operators_table =
+    "operators (id INTEGER PRIMARY KEY, device, call, replay, name, start, stop, team, data_type, algorithm, elements, "
+    "type, relay, retry)";
+constexpr const char* tasks_table =
+    "transfers (id INTEGER PRIMARY KEY, device, call, replay, name, plane, team, source, target, ranks, transport, "
+    "bytes, data_type, link, is_master, bandwidth, notify, rdma_type)";
+
+// A run of an operator shares its device, its call and its replay with its tasks. Should one have gone out in pieces,
+// its tasks belong to the first. Without a call they cannot be matched.
+// -1 and 65534 are what the vendor writes for a number that it does not know.
+constexpr const char* count_ranks = R"(
+    CREATE TEMP TABLE rank_counts (device, call, replay, ranks, PRIMARY KEY (device, call, replay)) WITHOUT ROWID;
+    INSERT OR IGNORE INTO rank_counts SELECT device, call, replay, ranks FROM transfers 
+        WHERE ranks != 4294967295 AND call != 0)";
+constexpr const char* fill_operators = R"(
+    INSERT INTO COMMUNICATION_OP
+    SELECT name, start, stop, iif(call = 0, -1, call), team, id, relay, retry, data_type, algorithm, elements, type,
+        device)";
+constexpr const char* with_ranks =
+    ", ifnull(ranks, 0) FROM operators LEFT JOIN rank_counts USING (device, call, replay)";
+constexpr const char* fill_tasks = R"(
+    CREATE INDEX temp.operators_by_run ON operators (device, call, replay);
+    INSERT INTO COMMUNICATION_TASK_INFO
+    SELECT ifnull(o.name, string_id('N/A')), t.id, t.name, t.plane,
+        iif(t.team = string_id('N/A'), ifnull(o.team, t.team), t.team), t.notify, t.rdma_type, t.source, t.target, t.transport,
+        iif(t.is_described, t.bytes, NULL), t.data_type, t.link, ifnull(o.id, -1), t.is_master,
+        iif(t.is_described, t.bandwidth, NULL)
+    FROM (SELECT *, transport != 65534 OR bytes != 0 AS is_described FROM transfers) t LEFT JOIN operators o
+        ON t.call != 0
+        AND o.id = (SELECT min(id) FROM operators WHERE device = t.device AND call = t.call AND replay = t.replay))";
+
+}  // namespace
+
+Communication::Communication(Database& database, Strings& strings, const Session& session)
+    : database_{database},
+      strings_{strings},
+      session_{session},
+      operators_{database.with_temporary(operators_table), "operators", 14},
+      tasks_{database.with_temporary(tasks_table), "transfers", 18} {}
+
+void Communication::add_operator(Task run) {
+    const npupipe_task& raw = run.raw();
+    const npupipe_communication facts = raw.communication != nullptr ? *raw.communication : npupipe_communication{};
+    const std::uint64_t elements = facts.data_type != nullptr ? facts.elements : UINT64_MAX;
+    // Neither level 0 nor an exported profile says whether it relayed or retried.
+    const bool has_flags = facts.data_type != nullptr && !session_.has(NPUPIPE_CAPTURE_IMPORTED);
+    operators_.add({next_id_++, raw.device, raw.correlation_id, raw.replay, strings_.id_of(raw.op_name), raw.start_ns,
+                    raw.end_ns, strings_.id_of(facts.group), hccl_data_types.id_of(facts.data_type),
+                    strings_.id_of(facts.algorithm), elements, strings_.id_of(raw.op_type),
+                    has_flags ? std::int64_t{facts.relay} : -1, has_flags ? std::int64_t{facts.retry} : -1});
+}
+
+void Communication::add_task(Task task, std::int64_t global_id) {
+    const npupipe_task& raw = task.raw();
+    if (raw.communication == nullptr || is_outer(task)) return;
+    const npupipe_communication& facts = *raw.communication;
+    const auto ns = static_cast<double>(task.duration().count());
+    const double bytes_per_second = ns > 0 ? static_cast<double>(facts.bytes) / ns * 1e9 : 0;
+    tasks_.add({global_id, raw.device, raw.correlation_id, raw.replay, strings_.id_of(facts.name), facts.plane,
+                strings_.id_of(facts.group), facts.local_rank, facts.remote_rank, facts.rank_count,
+                transport_types.id_of(facts.transport), facts.bytes, hccl_data_types.id_of(facts.data_type),
+                link_types.id_of(facts.link), facts.is_master, bytes_per_second,
+                facts.rdma_type != nullptr ? facts.notify_id : UINT64_MAX, rdma_types.id_of(facts.rdma_type)});
+}
+
+void Communication::finish() {
+    operators_.flush();
+    tasks_.flush();
+    const bool has_ranks = session_.release() == Release::latest;
+    if (has_ranks) database_.execute(count_ranks);
+    database_.execute(std::string{fill_operators} + (has_ranks ? with_ranks : " FROM operators"));
+    database_.execute(fill_tasks);
+}
+
+}  // namespace npupipe::sqlite

@@ -1,0 +1,139 @@
+#include "sqlite/table_copies.hpp"
+
+#include <array>
+#include <initializer_list>
+#include <stdexcept>
+#include <string>
+
+#include "sqlite/enumerations.hpp"
+#include "sqlite/rows.hpp"
+
+namespace npupipe::sqlite {
+namespace {
+
+/// Its rows wait in raw_<name>, with times in ns.
+struct TableCopy {
+    std::string_view name;
+    std::initializer_list<std::string_view> ids;
+    const char* columns;  ///< of the temporary table, one for each id
+    const char* fill;
+};
+
+// A mark of the old interface has no domain, and connects to nothing. Any other shares an id with its task, if it has
+// one. The table has neither the mark's own id nor its stream.
+const TableCopy marks{
+    "msprof_tx",
+    {"device_id", "tid", "category", "event_type", "start_time_ns", "end_time_ns", "message", "domain",
+     "device_start_time_ns", "device_end_time_ns"},
+    "device, thread, category, event, start, stop, message, domain, device_start, device_stop",
+    R"(
+    INSERT INTO MSTX_EVENTS
+    SELECT start, stop, event_id(event), 4294967295, ifnull(category, 4294967295), string_id(message),
+        process << 32 | thread, process << 32 | thread, string_id(domain),
+        4000000000 + iif(domain IS NULL AND device_start IS NULL, 0, raw_msprof_tx.rowid)
+    FROM raw_msprof_tx, facts;
+
+    INSERT INTO TASK
+    SELECT device_start, device_stop, device, 4000000000 + raw_msprof_tx.rowid, tasks + row_number() OVER () - 1,
+        process, string_id('MsTx'), 4294967295, -1, 4294967295, 4294967295
+    FROM raw_msprof_tx, facts WHERE device_start IS NOT NULL)",
+};
+
+const TableCopy device_memory{
+    "npu_mem",
+    {"device_id", "event", "ddr_kb", "hbm_kb", "timestamp_ns"},
+    "device, event, ddr, hbm, time",
+    "INSERT INTO NPU_MEM SELECT string_id(lower(event)), ddr * 1024, hbm * 1024, time, device FROM raw_npu_mem",
+};
+
+// The vendor has two names for module 74.
+const TableCopy module_memory{
+    "npu_module_mem",
+    {"device_id", "component", "timestamp_ns", "total_reserved_kb"},
+    "device, module, time, reserved",
+    R"(
+    INSERT INTO NPU_MODULE_MEM
+    SELECT ifnull(ENUM_MODULE.id, -1), time, reserved * 1024, device
+    FROM raw_npu_module_mem LEFT JOIN ENUM_MODULE ON name = iif(module = 'AML', 'AMP', module))",
+};
+
+// The table has an allocation and its release in one row, whose number stands in for the address that pairs them.
+// One that was never released lasts 0, and has no totals after that.
+const TableCopy operator_memory{
+    "operator_memory",
+    {"device_id", "name", "size_kb", "allocation_time_ns", "duration_ns", "allocation_total_allocated_kb",
+     "allocation_total_reserved_kb", "release_total_allocated_kb", "release_total_reserved_kb"},
+    "device, name, size, time, duration, allocated, reserved, allocated_after, reserved_after",
+    R"(
+    INSERT INTO NPU_OP_MEM
+    SELECT string_id(name), address, string_id(type), size * 1024, time, NULL, allocated * 1024, reserved * 1024,
+        string_id(iif(is_imported, 'N/A', 'GE')), device
+    FROM facts, (
+        SELECT name, rowid AS address, 'allocate' AS type, size, time, allocated, reserved, device
+        FROM raw_operator_memory
+        UNION ALL
+        SELECT name, rowid, 'release', size, time + duration, allocated_after, reserved_after, device
+        FROM raw_operator_memory WHERE duration != 0 OR reserved_after != 0)
+    ORDER BY time)",
+};
+
+constexpr std::array copies{&marks, &device_memory, &module_memory, &operator_memory};
+
+void bind(Statement& statement, int parameter, const npupipe_cell& cell) {
+    switch (cell.type) {
+        case NPUPIPE_CELL_TEXT:
+            if (cell.value.text == nullptr) break;
+            return statement.bind(parameter, to_string_view(cell.value.text));
+        case NPUPIPE_CELL_REAL:
+            return statement.bind(parameter, cell.value.real);
+        case NPUPIPE_CELL_INTEGER:
+        case NPUPIPE_CELL_DURATION:
+        case NPUPIPE_CELL_INSTANT:
+            return statement.bind(parameter, cell.value.integer);
+        default:
+            break;
+    }
+    statement.bind_null(parameter);
+}
+
+void keep_rows(Table table, const TableCopy& copy, Statement& insert) {
+    std::vector<std::size_t> columns;
+    for (const std::string_view id : copy.ids) {
+        const std::optional<std::size_t> column = table.find_id(id);
+        if (!column) {
+            throw std::runtime_error("the table " + std::string{copy.name} + " has no column " + std::string{id});
+        }
+        columns.push_back(*column);
+    }
+    for (std::size_t row = 0; row < table.row_count(); ++row) {
+        int parameter = 0;
+        for (const std::size_t column : columns) bind(insert, ++parameter, table.row(row)[column]);
+        insert.run();
+    }
+}
+
+}  // namespace
+
+TableCopies::TableCopies(Database& database) : database_{database} {
+    database.define("event_id", [](std::string_view name) { return event_types.find(name).value_or(UINT16_MAX); });
+    for (const TableCopy* copy : copies) {
+        const std::string table = "raw_" + std::string{copy->name};
+        inserts_.emplace_back(database.with_temporary(table + " (" + copy->columns + ')'),
+                              "INSERT INTO " + table + " VALUES " + placeholders(copy->ids.size()));
+    }
+}
+
+void TableCopies::add(Table table) {
+    for (std::size_t i = 0; i < copies.size(); ++i) {
+        if (table.name() == copies[i]->name) keep_rows(table, *copies[i], inserts_[i]);
+    }
+}
+
+void TableCopies::finish(std::uint32_t process, bool is_imported) {
+    database_.with_temporary("facts (process, is_imported, tasks)");
+    Statement{database_, "INSERT INTO facts SELECT ?, ?, ifnull(max(rowid), 0) FROM TASK"}.run(process,
+                                                                                               is_imported ? 1 : 0);
+    for (const TableCopy* copy : copies) database_.execute(copy->fill);
+}
+
+}  // namespace npupipe::sqlite

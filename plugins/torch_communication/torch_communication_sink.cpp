@@ -1,0 +1,51 @@
+// The `torch_communication` sink: torch_npu's two JSON files, from the tables of the analysis `communication`.
+#include <npupipe/sink.hpp>
+
+#include <algorithm>
+#include <vector>
+
+#include "torch_communication/matrix.hpp"
+#include "torch_communication/operators.hpp"
+
+namespace npupipe::torch_communication {
+namespace {
+
+class TorchCommunicationSink final : public Sink {
+public:
+    static constexpr const char* help =
+        "Writes torch_npu's communication.json and communication_matrix.json, from the tables of `summarize`.";
+    static constexpr const char* output_files = "communication.json|communication_matrix.json";
+    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
+
+    explicit TorchCommunicationSink(const Options& options) : folder_{options[dir]} {}
+
+    void on_table(Table table) override {
+        if (table.name() == "collective_bandwidth") operators_.add_bandwidth(table);
+        if (table.name() == "collective_times") operators_.add_times(table);
+        if (table.name() == "communication_matrix") matrix_.add(table);
+        if (table.name() != "step_trace_time") return;
+        cells::for_each_row(table, {"step"}, [this](const auto& row) {
+            if (!cells::is_empty(row[0])) steps_.push_back(row[0].value.integer);
+        });
+    }
+
+    void finish(Ending /*ending*/) override {
+        std::sort(steps_.begin(), steps_.end());
+        steps_.erase(std::unique(steps_.begin(), steps_.end()), steps_.end());
+        operators_.finish(steps_);
+        matrix_.finish(steps_);
+        folder_.close();
+    }
+
+private:
+    output::Folder folder_;
+    Operators operators_{folder_};
+    Matrix matrix_{folder_};
+    std::vector<std::int64_t> steps_;
+};
+
+}  // namespace
+}  // namespace npupipe::torch_communication
+
+NPUPIPE_SINK(npupipe::torch_communication::TorchCommunicationSink, "torch_communication",
+             npupipe::torch_communication::TorchCommunicationSink::dir)
