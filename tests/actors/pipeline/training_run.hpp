@@ -50,7 +50,7 @@ public:
         for (std::size_t row = 0; row < table.row_count(); ++row) {
             Line& line = tables[std::string{table.name()}].emplace_back();
             for (std::size_t i = 0; i < table.column_count(); ++i) {
-                line.emplace(table.column(i), cell_of(table.row(row)[i]));
+                line.emplace(table.column(i), cell_of(table.row(row)[i], table.raw().declared[i]));
             }
         }
     }
@@ -63,7 +63,8 @@ public:
     }
 
 private:
-    static Cell cell_of(const npupipe_cell& cell) {
+    static Cell cell_of(const npupipe_cell& cell, const npupipe_column& column) {
+        if (cell.type == NPUPIPE_CELL_EMPTY && column.when_empty != nullptr) return {.text = column.when_empty};
         if (cell.type == NPUPIPE_CELL_TEXT) return {.text = std::string{to_string_view(cell.value.text)}};
         return cell.type == NPUPIPE_CELL_REAL ? Cell{.real = cell.value.real} : Cell{cell.value.integer};
     }
