@@ -48,7 +48,7 @@ struct Operation {
     Type task_type;
     unsigned sqe_type;
     Type runtime_api;  ///< level 0 if no such call launches it
-    Type acl_api;      ///< likewise
+    Type acl_api;      ///< level 0 if no such call launches it
     Time duration;
     std::uint32_t entries = 1;  ///< in the submission ring
 

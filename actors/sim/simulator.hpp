@@ -20,7 +20,7 @@ public:
         wire::Collector* collector;
         TruthSink* truth;
     };
-    /// Likewise for a job, with an output for each of its ranks. The clocks below are the first rank's.
+    /// Simulates a job, with an output for each of its ranks. The clocks below are the first rank's.
     Simulator(const Scenario& job, const std::vector<Output>& outputs);
     ~Simulator();
 

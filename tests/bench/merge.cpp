@@ -55,7 +55,7 @@ void measure_merge() {
     }
     const std::string work = fmt::format("Merge of 4,096 summaries of {} kB", summaries.front().size() / 1000);
     print({work, {whole.seconds, "s"}, "Four times that of 1,024", 4 * quarter.seconds, at_most(1.2)});
-    print({"Its peak memory", {whole.peak_mib, "MiB"}, "Likewise", 4 * quarter.peak_mib, at_most(1.2)});
+    print({"Its peak memory", {whole.peak_mib, "MiB"}, "Four times that of 1,024", 4 * quarter.peak_mib, at_most(1.2)});
 }
 
 }  // namespace npupipe::test

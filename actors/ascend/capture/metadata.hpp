@@ -66,7 +66,7 @@ struct CaptureInfo {
     std::vector<Flaw> device_flaws;  ///< those of the devices that were left out, too
     /// Files that sample.json asks for, and that are not there. They are written only once a kernel has run.
     std::multimap<std::uint32_t, std::string> absent_counter_files;  ///< by device
-    std::string absent_call_file;                                    ///< likewise
+    std::string absent_call_file;                                    ///< the host's file of API calls, if it is absent
 
     // How the profiler was set up.
     std::optional<std::uint32_t> level;

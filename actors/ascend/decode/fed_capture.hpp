@@ -31,7 +31,7 @@ public:
     /// Emits a batch's worth of the records up to a time that all channels have reached. Returns how far it got.
     core::Watermark decode(core::Watermark horizon);
 
-    /// Likewise, and passes that on as the source's watermark. Returns whether it was the horizon.
+    /// Calls `decode`, and makes its result the source's watermark. Returns whether that was the horizon.
     bool decode_and_advance(core::Watermark horizon);
 
     /// The bytes that no decoder has read yet.
@@ -41,7 +41,7 @@ public:
 
     /// No more bytes will come. Call `decode` with end_of_time after this.
     void close();
-    /// Likewise, and counts it if the end_info files have not come.
+    /// Calls `close`, and counts a loss if the end_info files have not come.
     void close_expecting_end();
 
 private:

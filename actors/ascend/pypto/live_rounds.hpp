@@ -19,7 +19,7 @@ public:
 
     /// Removes and returns the rounds with numbers below `finished`.
     std::vector<Round> take(std::int64_t finished);
-    /// Likewise all, ended or not.
+    /// Removes and returns all rounds, ended or not.
     std::vector<Round> take_all() { return take(INT64_MAX); }
 
 private:

@@ -23,7 +23,7 @@ public:
     void poll(CoreTrace& trace);
     /// Takes all that the cores have counted by now, as far as copies succeed.
     void catch_up(CoreTrace& trace);
-    /// Likewise, and gives up on the rest, which it counts.
+    /// Calls `catch_up`, and counts what it could not take as lost.
     void dump(CoreTrace& trace);
     /// Empties the buffers of their entries, after a dump. No launch may be under way.
     void reset();
@@ -43,7 +43,7 @@ private:
         std::uint32_t index;
         wire::CoreHeader header{.type = wire::core_type::unset};
         std::int64_t earlier_rounds = 0;  ///< its count of rounds a poll ago
-        std::int64_t listed_rounds = 0;   ///< likewise, when the cores in use were last listed
+        std::int64_t listed_rounds = 0;   ///< its count when the cores in use were last listed
         std::size_t done = 0;             ///< entries, all taken
         std::vector<Pending> pending;     ///< those that follow
         std::size_t stage_blocks = 0;     ///< that were taken

@@ -17,7 +17,7 @@ namespace npupipe::actors {
 struct PyptoFiles {
     std::uint32_t device = 0;
     std::optional<DeviceInfo> anchor;  ///< if the device is a capture's
-    const wire::Chip* chip = nullptr;  ///< likewise
+    const wire::Chip* chip = nullptr;  ///< if the device is a capture's
     std::filesystem::path tasks;
     std::filesystem::path topology;
     std::vector<std::filesystem::path> stages;

@@ -36,7 +36,7 @@ private:
     std::optional<LinkedRound> round_;
     std::uint32_t number_ = 0;
     std::size_t written_ = 0;     ///< of the round's nodes
-    std::uint64_t first_id_ = 1;  ///< likewise
+    std::uint64_t first_id_ = 1;  ///< of the round's nodes
     std::vector<std::uint64_t> successors_;
 };
 

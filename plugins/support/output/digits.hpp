@@ -99,7 +99,7 @@ inline char* keep_one_decimal(char* end) {
     return end - static_cast<int>(last) - static_cast<int>(last_two);
 }
 
-/// Likewise, but drops the point too: 784.8, 100.
+/// Drops the zeros at the end of a number, and a point that is then last: 784.8, 100.
 inline char* drop_zero_decimals(char* end) {
     end = keep_one_decimal(end);
     return end[-1] == '0' ? end - 2 : end;

@@ -31,7 +31,7 @@ protected:
         return files;
     }
 
-    /// Likewise, without what a run that did not end well leaves behind.
+    /// The folder's files, without those that a failed run leaves behind.
     Files finished_in(const fs::path& folder) const {
         Files files = all_in(folder);
         std::erase_if(
