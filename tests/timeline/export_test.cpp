@@ -247,7 +247,7 @@ TEST(Timeline, HasASwimlaneForEachCoreAndAnArrowForEachDependency) {
     run({"sim", "--pypto", "-o", dir / "in", "--tasks", "400", "--chip", "950"});
     export_all(dir / "in", dir / "out");
     std::ifstream topology{dir / "in/dyn_topo.txt"};
-    std::size_t edges = 0;
+    std::size_t edges = 0;  // of all rounds, since each appends its graph to the file
     std::string line;
     for (std::getline(topology, line); std::getline(topology, line);) {
         edges += std::count(line.begin(), line.end(), ',') - (line.ends_with(',') ? 11 : 10);
@@ -261,7 +261,7 @@ TEST(Timeline, HasASwimlaneForEachCoreAndAnArrowForEachDependency) {
         LineSet drawn;
         for (const Drawn& slice : trace.of("core_task")) drawn.insert(slice.track + ' ' + length_of(slice));
         EXPECT_EQ(drawn, expected) << format;
-        EXPECT_EQ(trace.arrows.size(), read_csv(dir / "out/core_rounds.csv").size() * edges) << format;
+        EXPECT_EQ(trace.arrows.size(), edges) << format;
         for (const Arrow& arrow : trace.arrows)
             EXPECT_LE(trace.slices[arrow.from].end_ns, trace.slices[arrow.to].start_ns);
         EXPECT_EQ(trace.of("critical_path").size(), read_csv(dir / "out/critical_path.csv").size());
