@@ -23,6 +23,7 @@ public:
             text::Line line{row.spell({"rank", "computing_ns", "communication_ns", "free_ns", "arrives_last_percent"}),
                             cause.empty() ? "" : "slow: " + cause};
             line.figures.front() = std::to_string(row["rank"].value.integer);
+            has_verdicts_ |= excess.type == NPUPIPE_CELL_REAL;
             lines_.push_back({{!cause.empty(), excess.type == NPUPIPE_CELL_REAL ? excess.value.real : -100}, line});
         }
     }
@@ -36,7 +37,8 @@ public:
                          [](const Ranked& a, const Ranked& b) { return a.first > b.first; });
         std::vector<text::Line> lines;
         for (std::size_t i = 0; i < std::min(top_, sorted.size()); ++i) lines.push_back(sorted[i].second);
-        return "Slowest ranks (" + text::spell_count(lines.size()) + " of " + text::spell_count(sorted.size()) + ")\n" +
+        return (has_verdicts_ ? "Slowest ranks (" : "Ranks (") + text::spell_count(lines.size()) + " of " +
+               text::spell_count(sorted.size()) + ")\n" +
                with_header({{"Rank", "Computing", "Communication", "Free", "Comes last"}, "Verdict"}, lines);
     }
 
@@ -45,6 +47,7 @@ private:
 
     std::size_t top_;
     std::vector<Ranked> lines_;
+    bool has_verdicts_ = false;  ///< some rank could be compared with others
 };
 
 }  // namespace npupipe::console

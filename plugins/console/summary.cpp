@@ -24,10 +24,18 @@ Line device_line(const Row& row) {
              row.spell("idle_ns"), share}};
 }
 
-Line operator_line(const Row& row) {
+/// A GPU kernel's name may be a whole C++ signature. Its two ends then say less than its type does.
+std::string operator_name(const Row& row, bool is_gpu) {
+    const std::string name = row.spell("name");
+    const std::string type = row.whole("op_type");
+    const bool is_cut = name != row.whole("name");
+    return is_gpu && is_cut && !type.empty() && type != row.whole("name") ? spell_name(type) + "<...>" : name;
+}
+
+Line operator_line(const Row& row, bool is_gpu) {
     return {
         row.spell({"ratio_percent", "total_time_ns", "busy_ns", "count", "median_ns", "p99_ns", "max_ns", "verdict"}),
-        row.spell("name")};
+        operator_name(row, is_gpu)};
 }
 
 /// Leaves out the busy time where it only repeats the total, and the verdict where no operator has one.
@@ -84,7 +92,7 @@ void Summary::add(Table table) {
             const Row row{table, i};
             const npupipe_cell device = row["device_id"];
             Operators& listed = (*operators_)[device.type == NPUPIPE_CELL_INTEGER ? device.value.integer : 0];
-            if (listed.count++ < top_) listed.top.push_back(operator_line(row));
+            if (listed.count++ < top_) listed.top.push_back(operator_line(row, (flags_ & NPUPIPE_CAPTURE_GPU) != 0));
         }
     } else if (table.name() == "findings") {
         for (std::size_t i = 0; i < table.row_count(); ++i) {
@@ -142,7 +150,7 @@ std::string Summary::headline() const {
     if (!capture_) return "";
     const std::string xpu = xpu_tasks_ == 0 ? "" : " and " + spell_count(xpu_tasks_, "XPU task");
     const std::string tasks =
-        (flags_ & NPUPIPE_CAPTURE_NO_TASKS) != 0 ? "only totals, without the kernels" : spell_count(tasks_, "task");
+        (flags_ & NPUPIPE_CAPTURE_NO_TASKS) != 0 ? "no kernels in this profile" : spell_count(tasks_, "task");
     return fmt::format("{}: {}{}\n", *capture_, tasks, xpu) +
            (filter_.empty() ? "" : wrap("Filtered to " + filter_ + '.', ""));
 }
@@ -155,7 +163,7 @@ std::string Summary::device_time() const {
         return has_tables_ ? "Busy time was not analysed.\n"
                            : "For busy time and top operators, add a 'summarize' to this sink's inputs.\n";
     }
-    if (devices_->empty()) return "No task ran on a device.\n";
+    if (devices_->empty()) return (flags_ & NPUPIPE_CAPTURE_NO_TASKS) != 0 ? "" : "No task ran on a device.\n";
     return with_header({{"Device", "Tasks", "Window", "Busy", "Idle", "Busy share"}}, *devices_) +
            (overlaps_.empty()
                 ? ""

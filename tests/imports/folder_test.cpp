@@ -44,6 +44,20 @@ TEST(FindingProfiles, JoinsATraceWithItsTableAndFindsTheRank) {
     EXPECT_EQ(imports::profile_at(run / "ASCEND_PROFILER_OUTPUT/kernel_details.csv").description, "kernel_details.csv");
 }
 
+TEST(FindingProfiles, TakesTheAnalysisOfAClusterForNoRank) {
+    const TempDir dir;
+    write_file(dir / "steps.csv", "Step,Type,Index,Computing,Communication,Free\n2,rank,0,5,6,7\n2,rank,1,5,6,7\n");
+    write_file(dir / "cluster_communication.json",
+               R"({"g": {"step2": {"op": {"0": {"Communication Time Info": {}}}}}})");
+    EXPECT_THAT(described(dir.path()), IsEmpty());
+    EXPECT_THAT(error_of(dir / "steps.csv"), HasSubstr("msprof-analyze"));
+}
+
+TEST(FindingProfiles, NamesArchivesAndProfilesThatAreNotRead) {
+    EXPECT_THAT(error_of_text("Rar!\x1A\x07\x01"), HasSubstr("Unpack it"));
+    EXPECT_THAT(error_of_text(R"({"rocprofiler-sdk-tool": []})"), HasSubstr("the output of rocprof"));
+}
+
 TEST(FindingProfiles, TakesTheLatestExportOfACaptureWithAllItsSlices) {
     const TempDir dir;
     write_file(dir / "op_summary_20250101000000.csv", one_kernel("1000.5"));

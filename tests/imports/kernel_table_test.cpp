@@ -83,6 +83,7 @@ TEST(KernelTable, GivesTheSameHoweverItWasSaved) {
          replaced(clean_table, "aiv_time\\(us\\),aiv_total_cycles", "AIV Time (US),Aiv Total Cycles")},
         {"Block Num", replaced(clean_table, "Block Dim", "Block Num")},
         {"semicolons and decimal commas", semicolons},
+        {"decimal commas in only some columns", replaced(semicolons, "8,5;15.300;0,25", "8.500;15.300;0.250")},
         {"gzip", gzipped(clean_table)},
     };
     const std::vector<std::string> expected = import_text(clean_table).lines();
@@ -164,7 +165,10 @@ TEST(KernelTable, CountsACollectiveOnce) {
 }
 
 TEST(KernelTable, DoubtsCountersThatCannotBeTrue) {
-    const Imported seen = import_text(replaced(clean_table, "8\\.5,15300", "26425.679,47566222"));
+    // A verdict needs the other pipes' columns too.
+    const std::string with_pipes = replaced(replaced(clean_table, "(\\d)\n", "$1,0,0.1,0.1\n"), "aiv_vec_ratio",
+                                            "aiv_vec_ratio,aic_mac_ratio,aiv_scalar_ratio,aiv_mte2_ratio");
+    const Imported seen = import_text(replaced(with_pipes, "8\\.5,15300", "26425.679,47566222"));
     EXPECT_TRUE(seen.tasks.at(0).has(NPUPIPE_TASK_COUNTERS_DOUBTED));
     EXPECT_EQ(seen.tasks.at(0).metrics.at("aiv_time(us)"), 26425.679);
     EXPECT_FALSE(seen.tasks.at(1).has(NPUPIPE_TASK_COUNTERS_DOUBTED));

@@ -4,7 +4,7 @@
 #include <random>
 
 #include "imports/imported.hpp"
-#include "traces/gpu_events.hpp"
+#include "traces/kernel_names.hpp"
 #include "traces/trace_file.hpp"
 
 namespace npupipe::test {
@@ -215,6 +215,41 @@ TEST(KinetoTrace, NamesTheFunctionOfAKernel) {
     EXPECT_EQ(imports::function_name("void (anonymous namespace)::fill<int, at::x>(int)"), "fill");
     EXPECT_EQ(imports::function_name("void at::native::(anonymous namespace)::cat(int)"), "cat");
     EXPECT_EQ(imports::function_name("sm90_xmma_gemm"), "sm90_xmma_gemm");
+    EXPECT_EQ(imports::function_name("_ZN5aiter11add_rmsnormIfLi4EEEvPT_"), "add_rmsnorm");
+    EXPECT_EQ(imports::function_name("_ZL4fillPf"), "fill");
+    EXPECT_EQ(imports::function_name("_ZN99short"), "_ZN99short");
+}
+
+TEST(KinetoTrace, TakesTheOperationThatAGeneralKernelAppliesAsItsType) {
+    EXPECT_EQ(imports::kernel_type("void at::elementwise_kernel<128, 4, at::gpu_kernel_impl_nocast<at::BinaryFunctor<"
+                                   "float, at::binary_internal::MulFunctor<float> > >(at::Iterator&)>(int)"),
+              "MulFunctor");
+    EXPECT_EQ(imports::kernel_type("void cutlass::Kernel<cutlass_80_gemm>(cutlass_80_gemm::Params)"),
+              "cutlass_80_gemm");
+    EXPECT_EQ(imports::kernel_type("void at::elementwise_kernel<4, float>(int)"), "elementwise_kernel");
+    EXPECT_EQ(imports::kernel_type("void softmax<AddFunctor>(int)"), "softmax");
+}
+
+TEST(KinetoTrace, CountsALongLaunchAsLateAndNoOtherDelayAsAStall) {
+    // The second launch loads its kernel for 5 ms. The third is quick, and its kernel starts 3 ms later.
+    const Imported seen = import_text(R"({"schemaVersion": 1, "traceEvents": [
+      {"ph": "X", "cat": "kernel", "name": "a", "ts": 1000, "dur": 10, "args": {"stream": 7, "correlation": 1}},
+      {"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "ts": 1000, "dur": 5000, "args": {"correlation": 2}},
+      {"ph": "X", "cat": "kernel", "name": "b", "ts": 6010, "dur": 10, "args": {"stream": 7, "correlation": 2}},
+      {"ph": "X", "cat": "cuda_runtime", "name": "cudaLaunchKernel", "ts": 6005, "dur": 4, "args": {"correlation": 3}},
+      {"ph": "X", "cat": "kernel", "name": "c", "ts": 9020, "dur": 10, "args": {"stream": 7, "correlation": 3}}]})");
+    std::map<std::string, double> causes;
+    for (const SeenRow& row : seen.tables.at("idle_causes")) causes[row["cause"]] = row.number("time_ns");
+    EXPECT_NEAR(causes["host launched late inside an API call"], 5'000'000, 50'000);
+    EXPECT_EQ(causes["unknown"], 3'000'000);
+    EXPECT_FALSE(causes.contains("stall"));
+}
+
+TEST(KinetoTrace, OfTheCpuAloneIsNoNpus) {
+    const Imported seen = import_text(
+        R"({"schemaVersion": 1, "traceEvents": [{"ph": "X", "cat": "cpu_op", "name": "aten::mm", "ts": 5, "dur": 1}]})");
+    EXPECT_TRUE(seen.says(NPUPIPE_CAPTURE_GPU));
+    EXPECT_EQ(seen.chip, "CPU");
 }
 
 struct ReadEvents {

@@ -47,7 +47,7 @@ TEST_F(Forms, TheConsoleNamesAGpuAndTheFilter) {
 TEST_F(Forms, TheConsoleSaysWhatIsUnknown) {
     start("console", durations_only).send_table("device_time", {"Device_id"}, {});
     EXPECT_THAT(sink->print(), testing::HasSubstr("Busy and idle time are unknown"));
-    EXPECT_THAT(start("console", NPUPIPE_CAPTURE_NO_TASKS).print(), testing::StartsWith("Ascend NPU: only totals"));
+    EXPECT_THAT(start("console", NPUPIPE_CAPTURE_NO_TASKS).print(), testing::StartsWith("Ascend NPU: no kernels"));
 }
 
 TEST_F(Forms, TheConsoleShowsBusyTimeOnlyWhereItDiffersFromTheTotal) {

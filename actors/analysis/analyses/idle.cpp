@@ -91,7 +91,7 @@ public:
 
 private:
     struct Device {
-        explicit Device(const HostCalls* calls) : causes{calls} {}
+        Device(const HostCalls* calls, bool lists_waits) : causes{calls, lists_waits} {}
 
         void add(OrderedTask& task, DeviceResults& results) {
             if (task.is_kernel() || (task.is_in_window && !causes.busy_until())) latest = task.selection;
@@ -122,7 +122,8 @@ private:
     };
 
     Device& device_of(std::uint32_t id) {
-        return devices_.of(id, context_.has(NPUPIPE_CAPTURE_NO_HOST_CALLS) ? nullptr : &calls_);
+        return devices_.of(id, context_.has(NPUPIPE_CAPTURE_NO_HOST_CALLS) ? nullptr : &calls_,
+                           !context_.has(NPUPIPE_CAPTURE_GPU));
     }
 
     AnalysisContext& context_;

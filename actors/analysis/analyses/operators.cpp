@@ -25,7 +25,7 @@ public:
             // The kernel that carries a collective out is a part of it, and the collective has a record of its own.
             const bool is_part = task.communication != nullptr && (task.flags & NPUPIPE_TASK_COLLECTIVE) == 0;
             if ((task.flags & NPUPIPE_TASK_OPERATOR) == 0 || is_part || !facts[i].is_inside()) continue;
-            operators_.add(task, facts[i]);
+            operators_.add(task, facts[i], context_.has_timeline());
         }
     }
 

@@ -4,6 +4,8 @@
 
 #include <array>
 
+#include "answers/cross_rank_operators.hpp"
+#include "answers/point_to_point.hpp"
 #include "support/layout.hpp"
 
 namespace npupipe::actors {
@@ -12,12 +14,23 @@ std::string Adviser::on_operator(const OperatorTotals& totals, std::optional<Ver
     constexpr std::array<const char*, 5> by_verdict{
         "The cube unit is the limit: try a narrower data type, or less arithmetic.",
         "The vector unit is the limit: try a narrower data type, fewer casts, or fewer passes over the data.",
-        "Moving data is the limit: try larger tiles that reuse it, aligned transfers, or fusing it with a neighbour.",
-        "Scalar code is the limit: move address arithmetic out of loops, and look for waits that spin.",
-        "No pipe is kept busy: give each call more work, or overlap its transfers and computing with double buffers.",
+        "Moving data is the limit: try a narrower data type, or fusing it with a neighbour. In a kernel of your own, "
+        "try larger tiles that reuse data, and aligned transfers.",
+        "Scalar code is the limit: try another data type or shape. In a kernel of your own, move address arithmetic "
+        "out of loops, and look for waits that spin.",
+        "No pipe is kept busy: give each call more work. In a kernel of your own, overlap transfers and computing "
+        "with double buffers.",
     };
+    if (totals.communicates && is_point_to_point(core::view(totals.name))) {
+        return "It includes waiting for the rank at the other end, so compare the ranks. In a pipeline that wait is "
+               "the bubble: balance the stages, or use more micro-batches.";
+    }
     if (totals.communicates)
-        return "Overlap it with computing, and compare the ranks: it includes waiting for the last.";
+        return "It includes waiting for the last rank, so compare the ranks first. Then overlap it with computing.";
+    if (waits_for_ranks(totals.kind())) {
+        return "It exchanges data with other ranks, and its time includes waiting for them. Compare the ranks: the "
+               "late one spends the least time in it.";
+    }
     if (verdict) return by_verdict[static_cast<std::size_t>(*verdict)];
     if (has(NPUPIPE_CAPTURE_GPU)) return "A trace does not say what limits it. The GPU's kernel profiler does.";
     if (totals.is_mostly(totals.joint_ns)) {
@@ -53,6 +66,26 @@ std::string Adviser::on_missing_counters() const {
         is_from_torch() ? torch : "msprof --ai-core=on --aic-metrics=PipeUtilization, or with torch_npu's " + torch;
     const std::string counted = group.empty() ? "" : fmt::format(" This profile counted {}.", text::spell_name(group));
     return fmt::format("To learn what limits it, profile with {}.{}", how, counted);
+}
+
+std::string Adviser::on_late_launches(std::string_view call) const {
+    const auto is = [&](std::string_view word) { return call.find(word) != std::string_view::npos; };
+    if (is("Compile") && !has(NPUPIPE_CAPTURE_GPU)) {
+        return "That call prepares an operator at run time. With torch_npu, use the prebuilt operators: call "
+               "torch_npu.npu.set_compile_mode(jit_compile=False), and set torch_npu.npu.config.allow_internal_format "
+               "= False.";
+    }
+    if (is("Synchronize") || is("Memcpy"))
+        return "That call blocks. Take it out of the loop, or queue the next kernels before it.";
+    if (is("Malloc") || is("Free")) return "Reuse memory in the loop, and warm up before you profile.";
+    return fmt::format("Launch fewer and larger kernels, replay them as a graph, or {}.",
+                       call.empty() ? "profile the host's code between launches" : "make that call less often");
+}
+
+std::string Adviser::on_unknown_gaps() const {
+    if (!has(NPUPIPE_CAPTURE_GPU)) return "Their cause is unknown. See stats.json for what was lost.";
+    return "A GPU's trace does not show waits for other streams, or other processes. It may also lack the work that "
+           "was queued before profiling began, so synchronise before you start the profiler.";
 }
 
 std::string Adviser::on_dispatch() const {

@@ -16,6 +16,9 @@ public:
         : capture_{capture}, settings_{settings}, counts_pipes_{counts_pipes} {}
 
     std::string on_operator(const OperatorTotals& totals, std::optional<Verdict> verdict) const;
+    /// `call` is the API call that the launching thread was mostly in. It is empty if the thread was mostly in none.
+    std::string on_late_launches(std::string_view call) const;
+    std::string on_unknown_gaps() const;
     std::string on_dispatch() const;
     std::string on_inferred_steps() const;
 

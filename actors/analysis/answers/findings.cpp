@@ -49,6 +49,7 @@ public:
         find_lateness();
         find_stalls();
         find_waits();
+        find_unknown_gaps();
         find_edges();
         find_operators();
         find_fusion();
@@ -74,11 +75,7 @@ private:
                                               spell(results_.idle.worst_call()))
                                 : " The launching thread was mostly outside any API call.";
         if (seen_.context.has(NPUPIPE_CAPTURE_NO_HOST_CALLS)) where.clear();
-        const std::string advice =
-            is_in_calls
-                ? "Launch fewer and larger kernels, replay them as a graph, or take blocking calls out of the loop."
-                : "Launch fewer and larger kernels, replay them as a graph, or profile the host's code between "
-                  "launches.";
+        const std::string advice = adviser_.on_late_launches(is_in_calls ? core::view(results_.idle.worst_call()) : "");
         // One pause, such as for compiling, says nothing of the rest of the run.
         const double of_rest = percent(late_ns - longest.causes.late(), span_ns_ - longest.ns);
         if (of_rest >= host_bound_share) {
@@ -96,7 +93,7 @@ private:
         } else if (share(late_ns) >= notable_share) {
             found_.push_back({"late_launches", late_ns, share(late_ns),
                               fmt::format("The device waited for late launches for {}.{}", spell_share(late_ns), where),
-                              "Queue the next kernels before you wait for the last ones."});
+                              advice});
         }
     }
 
@@ -121,7 +118,7 @@ private:
             const char* what;
             std::string advice;
         };
-        const std::array<Wording, 6> wordings{{
+        const std::array<Wording, 5> wordings{{
             {Cause::dispatch, "dispatch", "Starting kernels that were already queued", adviser_.on_dispatch()},
             {Cause::event_wait, "event_wait", "Waiting for events",
              "Start what they wait for earlier, or drop needless dependencies."},
@@ -130,18 +127,39 @@ private:
             {Cause::copy, "copy", "Copying with no kernel running", "Copy ahead of time, on a stream of its own."},
             {Cause::other_task, "other_task", "Running tasks that are no operator's",
              "See task_time.csv for what they are, and stats.json for lost records."},
-            {Cause::unknown, "unknown",
-             "Gaps around lost records, or before kernels whose launch is not in the profile,",
-             "Their cause is unknown. See stats.json for what was lost."},
         }};
         for (const Wording& wording : wordings) {
             const std::int64_t ns = idle_[wording.cause];
             if (share(ns) < notable_share) continue;
-            if (wording.cause == Cause::unknown && seen_.context.has(NPUPIPE_CAPTURE_NO_LAUNCHES))
-                continue;  // a remark says why
             found_.push_back({wording.kind, ns, share(ns), fmt::format("{} took {}.", wording.what, spell_share(ns)),
                               wording.advice});
         }
+    }
+
+    void find_unknown_gaps() {
+        const std::int64_t ns = idle_[Cause::unknown];
+        if (share(ns) < notable_share) return;
+        const Gap& worst = results_.idle.worst_unknown();
+        const std::int64_t count = results_.idle.counts()[Cause::unknown];
+        const std::int64_t worst_ns = worst.causes[Cause::unknown];
+        const std::string which = count == 1 ? "It came"
+                                  : 2 * worst_ns > ns
+                                      ? fmt::format("Most of that is one pause of {}", spell_duration(worst_ns))
+                                      : fmt::format("The longest, {}, came", spell_duration(worst_ns));
+        const std::string where = fmt::format("{} before {}.", which, spell(worst.next));
+        if (seen_.context.has(NPUPIPE_CAPTURE_NO_LAUNCHES)) {  // a remark says why the cause is unknown
+            found_.push_back({"idle", ns, share(ns),
+                              fmt::format("The device was idle for {}, in {}. {}", spell_share(ns),
+                                          spell_count(count, "gap"), where),
+                              "The table idle_gaps lists the longest gaps."});
+            return;
+        }
+        const char* const what = seen_.context.has(NPUPIPE_CAPTURE_GPU)
+                                     ? "that the trace does not explain"
+                                     : "around lost records, or before kernels whose launch is not in the profile,";
+        found_.push_back({"unknown", ns, share(ns),
+                          fmt::format("{} {} took {}. {}", spell_count(count, "gap"), what, spell_share(ns), where),
+                          adviser_.on_unknown_gaps()});
     }
 
     void find_edges() {
@@ -176,22 +194,27 @@ private:
         return seen_.context.has_timeline() && totals.busy(by) > 0 ? totals.busy(by) : totals.durations.total_ns;
     }
 
-    /// A type goes by its operator's name if it has only one.
+    /// A type goes by its operator's name if it has only one. The name of a GPU's kernel is too long to say more.
     std::string spell_type(const OperatorTotals& type) const {
         const auto is_of_type = [&](const OperatorTotals* row) { return row->type == type.type; };
         const auto names = std::count_if(seen_.operators.begin(), seen_.operators.end(), is_of_type);
-        if (type.type == nullptr || names < 2) return spell(type.name);
+        if (type.type == nullptr) return spell(type.name);
+        const bool is_gpu = seen_.context.has(NPUPIPE_CAPTURE_GPU);
+        if (names < 2) return spell(is_gpu ? type.type : type.name);
         const OperatorTotals* largest = *std::find_if(seen_.operators.begin(), seen_.operators.end(), is_of_type);
-        return fmt::format("{} (under {} names, above all {})", spell(type.type), spell_count(names),
-                           spell(largest->name));
+        const std::string example = is_gpu || largest->name == type.type ? "" : ", above all " + spell(largest->name);
+        return fmt::format("{} (under {} names{})", spell(type.type), spell_count(names), example);
     }
 
     void add_operator(const OperatorTotals& type) {
         const std::optional<Verdict> verdict = verdict_of(type, seen_.pipe_counters);
         const std::int64_t ns = time_of(type, By::type);
         const Durations& calls = type.durations;
-        std::string text =
-            fmt::format("{} takes {}, in {}", spell_type(type), spell_share(ns), spell_count(calls.count, "call"));
+        std::string text = fmt::format("{} takes {}", spell_type(type), spell_share(ns));
+        if (share(ns) < notable_share)  // say why it is listed all the same
+            text += fmt::format(" but {} of the operators' time",
+                                spell_percent(percent(calls.total_ns, results_.operators_ns)));
+        text += ", in " + spell_count(calls.count, "call");
         if (calls.count > 1) text += fmt::format(" with a median of {}", spell_duration(type.median()));
         if (calls.most_ns / far_above_median > type.median())
             text += fmt::format(" and a maximum of {}", spell_duration(calls.most_ns));
@@ -232,14 +255,25 @@ private:
     void remark_on_steps() {
         const Steps::Summary& steps = results_.steps;
         if (steps.count == 0) return;
-        const bool is_inferred = steps.source == Steps::inferred;
         const bool are_alike = steps.kernels.at(0) == steps.kernels.at(1);
+        const std::string kernels = (are_alike ? "" : "about ") + spell_count(steps.kernels.median(), "kernel");
+        const std::string time =
+            (steps.count == 1 ? "which takes " : "with a median of ") + spell_duration(steps.times.median());
+        if (steps.source == Steps::inferred) {
+            found_.push_back({"steps", 0, 0,
+                              fmt::format("No step is marked. A sequence of {} runs {}, {}. The table steps lists each "
+                                          "run as a step, but it may be a layer.",
+                                          kernels, spell_count(steps.count, "time"), time),
+                              adviser_.on_inferred_steps()});
+            return;
+        }
+        const std::string others = steps.other_kernels == 0 ? ""
+                                                            : fmt::format(" It also has {} outside any step.",
+                                                                          spell_count(steps.other_kernels, "kernel"));
         found_.push_back(
             {"steps", 0, 0,
-             fmt::format("The run has {} of {}{}, with a median of {}{}.", spell_count(steps.count, "step"),
-                         are_alike ? "" : "about ", spell_count(steps.kernels.median(), "kernel"),
-                         spell_duration(steps.times.median()), is_inferred ? ", inferred from repetition" : ""),
-             is_inferred ? adviser_.on_inferred_steps() : "The table steps has each one's busy and idle time."});
+             fmt::format("The run has {} of {}, {}.{}", spell_count(steps.count, "step"), kernels, time, others),
+             "The table steps has each step's busy and idle time."});
     }
 
     void remark_on_clock() {
@@ -271,20 +305,26 @@ std::vector<Finding> findings_of(const Evidence& evidence) {
 
 std::vector<Finding> remarks_on_profile(const AnalysisContext& context) {
     std::vector<Finding> remarks;
-    const std::string form = context.capture.form == nullptr ? "The profile" : spell(context.capture.form);
-    const std::string richer = "Give npupipe the raw capture, trace_view.json or the profiler's database.";
+    const std::string form = context.capture.form == nullptr ? "the profile" : spell(context.capture.form);
+    const bool is_gpu = context.has(NPUPIPE_CAPTURE_GPU);
     if (context.has(NPUPIPE_CAPTURE_NO_TASKS)) {
+        // A profile names a device only if it has totals or collectives of one.
+        const bool is_of_device = !context.profile.devices.empty();
         remarks.push_back(
             {"no_tasks", 0, 0,
-             form + " has only the totals of steps, so operators and the causes of idle time are unknown.", richer});
+             fmt::format("There are no kernels in {}, so operators and the causes of idle time are unknown.", form),
+             is_of_device ? "Give npupipe the raw capture, trace_view.json or the profiler's database."
+                          : "Nothing ran on a device, or the profiler did not record the device's activity."});
     } else if (context.has(NPUPIPE_CAPTURE_NO_TIMELINE)) {
         remarks.push_back(
-            {"no_timeline", 0, 0, form + " has no usable start times, so only the operators' totals are known.",
+            {"no_timeline", 0, 0, fmt::format("There are no usable start times in {}, so only totals are known.", form),
              "A spreadsheet rounds start times when it saves them. Give npupipe the file as the profiler wrote it."});
     } else if (context.has(NPUPIPE_CAPTURE_NO_LAUNCHES)) {
-        remarks.push_back({"no_launches", 0, 0,
-                           form + " does not say when kernels were launched, so the cause of idle time is unknown.",
-                           context.has(NPUPIPE_CAPTURE_GPU) ? "Profile with the CPU activity too." : richer});
+        remarks.push_back(
+            {"no_launches", 0, 0,
+             fmt::format("There are no launch times in {}, so the cause of idle time is unknown.", form),
+             is_gpu ? "Profile with the CPU activity too."
+                    : "The run's raw capture, trace_view.json or database has them, if the host was profiled."});
     }
     if (context.capture.filter != nullptr) {
         remarks.push_back({"filtered", 0, 0,

@@ -85,7 +85,7 @@ void IdleCauses::explain(const TaskFacts& next) {
 void IdleCauses::explain_queued(const TaskFacts& next, std::int64_t from_ns, ByCause& causes) const {
     const bool is_any_stream = next.stream == NPUPIPE_NONE || next.is_replayed;
     const auto add_nothing_until = [&](std::int64_t time_ns) {
-        causes[time_ns - from_ns > stall_ns ? Cause::stall : Cause::dispatch] += time_ns - from_ns;
+        causes[time_ns - from_ns > stall_ns ? long_delay_ : Cause::dispatch] += time_ns - from_ns;
     };
     for (const TaskFacts& ahead : pending_) {
         if (ahead.end_ns <= from_ns || ahead.end_ns > next.start_ns) continue;

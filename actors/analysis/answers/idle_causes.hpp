@@ -77,8 +77,9 @@ public:
     /// Past this many copies and waits in one gap, the last of them ends it.
     static constexpr std::size_t max_pending = 4096;
 
-    /// `calls` is null if the profile has none.
-    explicit IdleCauses(const HostCalls* calls) : calls_{calls} {}
+    /// `calls` is null if the profile has none. Only a profile that `lists_waits` can show that a task stalled.
+    explicit IdleCauses(const HostCalls* calls, bool lists_waits = true)
+        : calls_{calls}, long_delay_{lists_waits ? Cause::stall : Cause::unknown} {}
 
     /// Tasks may be missing in this stretch, so its gaps have no known cause.
     void doubt(std::int64_t start_ns, std::int64_t end_ns);
@@ -96,6 +97,7 @@ private:
     void explain_queued(const TaskFacts& next, std::int64_t from_ns, ByCause& causes) const;
 
     const HostCalls* calls_;
+    Cause long_delay_;  ///< of a task that was queued with nothing known ahead of it
     Gap gap_{};
     std::optional<std::int64_t> done_until_ns_;  ///< all before it is busy or explained
     std::int64_t window_end_ns_ = 0;

@@ -24,6 +24,7 @@ void IdleTotals::add(const Gap& gap, bool is_listed) {
 
     if (gap.ns > longest_.ns) longest_ = gap;
     if (gap.causes[Cause::stall] > worst_stall_.causes[Cause::stall]) worst_stall_ = gap;
+    if (gap.causes[Cause::unknown] > worst_unknown_.causes[Cause::unknown]) worst_unknown_ = gap;
     if (gap.call != nullptr) calls_[gap.call] += gap.causes[Cause::late_in_call];
     if (!is_listed || (followers_.size() == max_followers && !places_.contains(gap.next))) return;
     const auto [place, is_new] = places_.try_emplace(gap.next, followers_.size());

@@ -22,9 +22,11 @@ public:
 
     const ByCause& times() const { return times_; }
     const ByCause& counts() const { return counts_; }
-    /// The longest between two kernels, and the one with the longest stall. Their length is 0 if there is none.
+    /// The longest between two kernels, and those with the most stall and the most unknown time. Their length is 0 if
+    /// there is none.
     const Gap& longest() const { return longest_; }
     const Gap& worst_stall() const { return worst_stall_; }
+    const Gap& worst_unknown() const { return worst_unknown_; }
     /// The API call with the most lateness in it, or null.
     core::Name worst_call() const;
 
@@ -42,6 +44,7 @@ private:
     ByCause counts_;
     Gap longest_{};
     Gap worst_stall_{};
+    Gap worst_unknown_{};
     std::vector<Gap> listed_;  ///< by falling length
     std::deque<Follower> followers_;
     boost::unordered_flat_map<core::Name, std::size_t> places_;  ///< in `followers_`

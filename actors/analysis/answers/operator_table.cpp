@@ -2,6 +2,8 @@
 
 #include <cmath>
 
+#include "answers/cross_rank_operators.hpp"
+
 namespace npupipe::actors {
 namespace {
 
@@ -29,7 +31,8 @@ npupipe_cell cycles_of(const CounterSums& sums) {
 }  // namespace
 
 std::optional<Verdict> verdict_of(const OperatorTotals& totals, const PipeCounters& counters) {
-    if (!counters.is_complete() || totals.is_mostly(totals.ai_cpu_ns)) return std::nullopt;
+    if (!counters.is_complete() || totals.is_mostly(totals.ai_cpu_ns) || waits_for_ranks(totals.kind()))
+        return std::nullopt;
     return judge(counters.ratios(totals.counters), totals.median());
 }
 

@@ -55,7 +55,7 @@ Operators::Group& Operators::group_of(const npupipe_task& task, const TaskFacts&
     return *group;
 }
 
-void Operators::add(const npupipe_task& task, TaskFacts& facts) {
+void Operators::add(const npupipe_task& task, TaskFacts& facts, bool has_start) {
     Group& group = group_of(task, facts);
     facts.totals = &group;
     facts.is_on_ai_cpu = core::view(task.type).ends_with("CPU");
@@ -67,7 +67,8 @@ void Operators::add(const npupipe_task& task, TaskFacts& facts) {
                         facts.duration_ns());
     }
     // Such as an XPU's task. It is no part of the device's time, and does not come again.
-    if (facts.repeats_time) add_call({&group, facts.start_ns, facts.end_ns});
+    if (facts.repeats_time) return add_call({&group, facts.start_ns, facts.end_ns});
+    if (!has_start) add_call({&group, facts.start_ns, facts.end_ns, facts.stream, facts.is_on_ai_cpu});
 }
 
 void Operators::add_by_start(const TaskFacts& task) {

@@ -64,6 +64,8 @@ struct OperatorTotals {
 
     void merge(const OperatorTotals& other);
     std::int64_t busy(By by) const { return busy_ns[static_cast<std::size_t>(by)]; }
+    /// Its type or, if that is unknown, its name.
+    std::string_view kind() const { return core::view(type != nullptr ? type : name); }
     bool is_mostly(std::int64_t part_ns) const { return part_ns > durations.total_ns / 2; }
     std::int64_t quantile(double share) const { return within_extremes(quantiles.at(share)); }
     std::int64_t median() const { return within_extremes(quantiles.median()); }
@@ -97,8 +99,9 @@ public:
     Operators(const PipeCounters& counters, core::Names& names)
         : counters_{counters}, names_{names}, others_{names.intern("(other operators)")} {}
 
-    /// Takes a task that has an operator, and fills in its facts. Its group stays where it is.
-    void add(const npupipe_task& task, TaskFacts& facts);
+    /// Takes a task that has an operator, and fills in its facts. Its group stays where it is. A task without
+    /// a start is a call of its own, and does not come again.
+    void add(const npupipe_task& task, TaskFacts& facts, bool has_start = true);
     /// Takes those tasks again, in order of start.
     void add_by_start(const TaskFacts& task);
     void finish();

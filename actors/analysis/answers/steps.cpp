@@ -9,7 +9,8 @@ namespace npupipe::actors {
 
 void Steps::add(const TaskFacts& kernel, const Stretch& stretch) {
     if (has_framework_steps_) {
-        if (kernel.step != NPUPIPE_NONE) add_marked({kernel.step, stretch, kernel.is_kept()});
+        if (kernel.step != NPUPIPE_NONE) return add_marked({kernel.step, stretch, kernel.is_kept()});
+        summary_.other_kernels += kernel.is_kept() ? 1 : 0;
     } else if (const std::optional<std::uint64_t> number = marks_.at(kernel.start_ns)) {
         add_marked({*number, stretch, kernel.is_kept()});
     } else if (has_marks_) {
@@ -110,7 +111,7 @@ void Steps::add_row(const Step& step, std::string_view source) {
                     cell::integer(step.kernels), cell::duration(stretch.busy_ns), cell::duration(stretch.idle_ns),
                     duration_if(!context_.has(NPUPIPE_CAPTURE_NO_LAUNCHES), stretch.late_ns),
                     cell::duration(stretch.computing_ns)});
-    if (summary_.source != source) summary_ = {0, source};
+    if (summary_.source != source) summary_ = {.source = source, .other_kernels = summary_.other_kernels};
     ++summary_.count;
     if (summary_.kernels.add(step.kernels)) summary_.kernels.shrink_to(Quantiles::max_buckets);
     if (summary_.times.add(ns)) summary_.times.shrink_to(Quantiles::max_buckets);

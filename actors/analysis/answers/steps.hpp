@@ -24,6 +24,7 @@ public:
         std::string_view source;
         Quantiles kernels;
         Quantiles times;
+        std::int64_t other_kernels = 0;  ///< that are in none of the framework's steps
     };
 
     /// It adds rows to a table of steps.

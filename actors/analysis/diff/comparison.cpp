@@ -87,7 +87,7 @@ std::vector<std::string> warnings_on(const RunFigures& before, const RunFigures&
                 fmt::format("{} has too many operators to list; the smallest, with {} in all, are not compared",
                             run->path, text::spell_duration(std::llround(std::min(run->unlisted_time, 0x1p62)))));
         }
-        if (run->operators.empty()) warnings.push_back(run->path + " ran no operator");
+        if (run->operators.empty()) warnings.push_back(run->path + " lists no operator");
     }
     return warnings;
 }

@@ -59,6 +59,7 @@ RunFigures summary_of(const Members& top) {
         // An exported profile does not say these, which is not the same as a difference.
         if (capture.text("chip").empty()) run.settings.erase("chip");
         if (capture.has("form")) run.settings.erase("PMU events");
+        if (capture.has("gpu")) run.settings.erase("profiling level");
     }
     run.settings["filter"] = "none";
     for (const json::value& finding : top.array("findings")) {

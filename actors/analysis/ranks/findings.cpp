@@ -5,6 +5,8 @@
 
 #include "ranks/columns.hpp"
 #include "ranks/merged.hpp"
+#include "ranks/peers.hpp"
+#include "ranks/verdicts.hpp"
 #include "support/characters.hpp"
 #include "support/layout.hpp"
 
@@ -18,6 +20,7 @@ using text::spell_name;
 using text::spell_percent;
 
 constexpr std::size_t max_slow_findings = 10;
+constexpr double notable_difference = 0.05;  ///< of the run
 
 struct Finding {
     std::string_view kind;
@@ -111,7 +114,6 @@ bool has_any(const Cluster& cluster, bool Rank::*property) {
 /// For a job in which no single rank or link stands out. It is healthy only if all its ranks were compared, and are
 /// alike.
 std::optional<Finding> verdict_on_all(const Cluster& cluster) {
-    constexpr double notable_difference = 0.05;
     std::vector<double> excesses;
     std::set<std::size_t> jobs;
     for (const Rank& rank : cluster.ranks) {
@@ -154,7 +156,46 @@ std::optional<Finding> verdict_on_all(const Cluster& cluster) {
                    knows_links ? "" : about_links};
 }
 
+/// Ranks with too few collectives for a verdict may still differ plainly, as the stages of a pipeline do.
+std::optional<Finding> uneven_computing(const Cluster& cluster) {
+    std::vector<const Rank*> ranks;
+    for (const Rank& rank : cluster.ranks) {
+        if (!rank.groups.empty() && !rank.is_idle && rank.whole.window_ns > 0) ranks.push_back(&rank);
+    }
+    if (std::all_of(ranks.begin(), ranks.end(), [](const Rank* rank) { return rank->excess.has_value(); }))
+        return std::nullopt;
+    const auto range_of = [&](std::int64_t Times::*part) {
+        const auto [least, most] = std::minmax_element(
+            ranks.begin(), ranks.end(), [&](const Rank* a, const Rank* b) { return a->whole.*part < b->whole.*part; });
+        return std::pair{static_cast<double>((*least)->whole.*part), static_cast<double>((*most)->whole.*part)};
+    };
+    const auto [shortest_ns, longest_ns] = range_of(&Times::window_ns);
+    const auto [least_ns, most_ns] = range_of(&Times::computing_ns);
+    // A profile that is longer than the others has more of everything.
+    if (most_ns - least_ns - (longest_ns - shortest_ns) < notable_difference * longest_ns) return std::nullopt;
+
+    std::vector<std::int64_t> busier;
+    std::vector<double> more;
+    std::vector<double> less;
+    for (const Rank* rank : ranks) {
+        const auto ns = static_cast<double>(rank->whole.computing_ns);
+        const bool is_busier = ns > (least_ns + most_ns) / 2;
+        if (is_busier) busier.push_back(rank->number);
+        (is_busier ? more : less).push_back(ns);
+    }
+    const double more_ns = Peers{more}.median();
+    const double less_ns = Peers{less}.median();
+    return Finding{
+        "uneven",
+        fmt::format("The ranks are not alike. Computing takes {} on rank{} {}, and {} on the rest.", spell_ns(more_ns),
+                    busier.size() > 1 ? "s" : "", spell_numbers(busier), spell_ns(less_ns)),
+        "If they are stages of a pipeline, move work to the other stages. Otherwise compare their operators.",
+        more_ns - less_ns, (more_ns - less_ns) / longest_ns};
+}
+
 void add_remarks(const Cluster& cluster, std::vector<Finding>& findings) {
+    if (std::optional<Finding> uneven = findings.empty() ? uneven_computing(cluster) : std::nullopt)
+        findings.push_back(*std::move(uneven));
     const auto remark = [&](std::string_view kind, const std::vector<std::int64_t>& numbers, std::string_view what,
                             std::string_view advice) {
         if (numbers.empty()) return;
@@ -171,12 +212,19 @@ void add_remarks(const Cluster& cluster, std::vector<Finding>& findings) {
                             "The verdicts on ranks and links still rest on their whole profiles."});
     }
     const bool needs_level_1 = has_any(cluster, &Rank::needs_level_1);
+    const bool communicates = std::any_of(cluster.ranks.begin(), cluster.ranks.end(), [](const Rank& rank) {
+        return !rank.groups.empty() || rank.shared_collectives > 0 || rank.whole.communication_ns > 0;
+    });
+    static_assert(least_collectives == 16, "the advice below names it");
     remark("missing", cluster.missing, "There is no summary of", "A rank that is missing may be the slow one.");
     remark("idle", numbers_of(cluster, [](const Rank& rank) { return rank.is_idle; }),
            "Next to nothing was computed by", "They are no yardstick for the others.");
     remark("not_judged", numbers_of(cluster, [](const Rank& rank) { return !rank.excess; }),
            "Too few collectives are shared with another rank to judge",
-           "Profile more steps, on at least two ranks of one job.");
+           communicates
+               ? "A verdict needs 16, with their start times. Profile more steps, on at least two ranks of one job."
+               : "None of these profiles has any. If they are separate runs, see each one's own tables, or compare two "
+                 "with npupipe diff.");
     remark("numbered", numbers_of(cluster, [](const Rank& rank) { return rank.number_source == "order"; }),
            "No capture gives the number of",
            has_any(cluster, &Rank::is_imported)
@@ -202,7 +250,8 @@ void add_remarks(const Cluster& cluster, std::vector<Finding>& findings) {
     if (!error_ns) return;
     findings.push_back(
         {"clock",
-         fmt::format("The hosts' clocks are up to {} apart. Aligned, nine in ten collectives end within {}.",
+         fmt::format("By the ends of their collectives, the ranks' clocks are up to {} apart. Aligned, nine in ten "
+                     "collectives end within {}.",
                      spell_ns(static_cast<double>(most_ns) - static_cast<double>(least_ns)), spell_duration(*error_ns)),
          ""});
 }

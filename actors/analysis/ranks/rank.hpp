@@ -94,7 +94,8 @@ struct Rank {
     bool has_times = true;  ///< false if its profile has only the durations of kernels
     Times whole;
     std::int64_t overlapped_ns = 0;
-    Times shared;  ///< between its first collective and its last
+    Times shared;                     ///< between its first collective and its last
+    bool shares_whole_steps = false;  ///< its profile does not say when kernels ran, so `shared` is of its whole steps
     std::int64_t shared_collectives = 0;
     std::optional<std::int64_t> shared_late_ns;  ///< unknown without launch times
     std::vector<Membership> groups;

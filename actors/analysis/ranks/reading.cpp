@@ -26,9 +26,13 @@ public:
                     .host = std::string{capture.has("host") ? capture.text("host") : ""},
                     .capture_start_ns = capture.integer("start_ns"),
                     .is_complete = Members{top_["lost"]}.all().empty(),
-                    .needs_level_1 = capture.integer("level") == 0 && !capture.has("gpu"),
+                    .needs_level_1 = capture.has("level") && capture.integer("level") == 0 && !capture.has("gpu"),
                     .is_imported = capture.has("form"),
                     .filter = std::string{capture.has("filter") ? capture.text("filter") : ""}};
+        if (capture.has("unknown")) {
+            for (const boost::json::value& what : capture.array("unknown"))
+                common.shares_whole_steps |= what == "tasks" || what == "timeline";
+        }
         for (const boost::json::value& id : capture.array("devices")) {
             if (!id.is_int64()) throw std::runtime_error("'devices' is not valid");
             common.device = id.get_int64();

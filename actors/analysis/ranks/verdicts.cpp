@@ -9,6 +9,8 @@ namespace npupipe::actors::ranks {
 namespace {
 
 constexpr double least_excess = 0.02;
+/// Whole steps include the start of the profiler, which differs from rank to rank.
+constexpr double least_excess_of_steps = 0.05;
 constexpr double least_spreads = 4;
 /// Of the computing time of a busy rank.
 constexpr double idle_share = 0.1;
@@ -35,11 +37,13 @@ std::vector<std::vector<Rank*>> jobs_of(Cluster& cluster) {
     return jobs;
 }
 
-/// One part of the shared window, as a share of it.
+/// One part of a window, as a share of it.
 class Part {
 public:
-    Part(const std::vector<Rank*>& peers, std::function<std::int64_t(const Rank&)> ns_of)
-        : ns_of_{std::move(ns_of)}, peers_{shares_of(peers)} {}
+    using Measure = std::int64_t (*)(const Rank&, const Times&);
+
+    Part(const std::vector<Rank*>& peers, Times Rank::*window, Measure ns_of)
+        : window_{window}, ns_of_{ns_of}, peers_{shares_of(peers)} {}
 
     double excess(const Rank& rank) const {
         const double own = share(rank);
@@ -49,7 +53,9 @@ public:
 
 private:
     double share(const Rank& rank) const {
-        return static_cast<double>(ns_of_(rank)) / static_cast<double>(rank.shared.window_ns);
+        const Times& times = rank.*window_;
+        return static_cast<double>(ns_of_(rank, times)) /
+               static_cast<double>(std::max<std::int64_t>(times.window_ns, 1));
     }
     std::vector<double> shares_of(const std::vector<Rank*>& ranks) const {
         std::vector<double> shares;
@@ -58,23 +64,27 @@ private:
         return shares;
     }
 
-    std::function<std::int64_t(const Rank&)> ns_of_;
+    Times Rank::*window_;
+    Measure ns_of_;
     Peers peers_;
 };
 
 void judge(const std::vector<Rank*>& job, const std::vector<Rank*>& peers) {
-    const Part own{peers, [](const Rank& rank) { return rank.shared.computing_ns + rank.shared.free_ns; }};
-    const Part waiting{peers, [](const Rank& rank) { return rank.shared.communication_ns; }};
-    const Part computing{peers, [](const Rank& rank) { return rank.shared.computing_ns; }};
-    const Part late{peers, [](const Rank& rank) { return rank.shared_late_ns.value_or(0); }};
+    // All ranks must be measured over the same window, and some profiles have only whole steps.
+    const bool by_steps = std::any_of(job.begin(), job.end(), std::mem_fn(&Rank::shares_whole_steps));
+    Times Rank::*const window = by_steps ? &Rank::whole : &Rank::shared;
+    const Part own{peers, window, [](const Rank&, const Times& times) { return times.computing_ns + times.free_ns; }};
+    const Part waiting{peers, window, [](const Rank&, const Times& times) { return times.communication_ns; }};
+    const Part computing{peers, window, [](const Rank&, const Times& times) { return times.computing_ns; }};
+    const Part late{peers, window, [](const Rank& rank, const Times&) { return rank.shared_late_ns.value_or(0); }};
+    const double least = by_steps ? least_excess_of_steps : least_excess;
     const bool knows_launches =
         std::all_of(job.begin(), job.end(), [](const Rank* rank) { return rank->shared_late_ns.has_value(); });
     for (Rank* rank : job) {
         const double excess = own.excess(*rank);
         rank->excess = excess;
         rank->job = static_cast<std::size_t>(job.front()->number);
-        if (excess < std::max(least_excess, least_spreads * own.spread()) || waiting.excess(*rank) > -excess / 2)
-            continue;
+        if (excess < std::max(least, least_spreads * own.spread()) || waiting.excess(*rank) > -excess / 2) continue;
         const double by_computing = computing.excess(*rank);
         const double by_host = knows_launches ? late.excess(*rank) : 0;
         const double otherwise = excess - by_computing - by_host;

@@ -13,6 +13,7 @@ namespace npupipe::imports {
 namespace {
 
 constexpr std::string_view msprof_op = "the output of `msprof op`, which npupipe does not read";
+constexpr std::string_view cluster_analysis = "a result of msprof-analyze for a whole cluster";
 
 bool holds_any(std::string_view text, std::initializer_list<std::string_view> parts) {
     return std::any_of(parts.begin(), parts.end(),
@@ -49,7 +50,11 @@ FileForm form_of_table(const CsvHeader& header) {
     if (header.has("subblockid") || (header.has("opname") && header.has("currentfreq"))) {
         return {Form::unread, std::string{msprof_op}};
     }
-    if (header.has("computing") && header.has("free") && header.has("communication")) return {Form::step_totals};
+    if (header.has("computing") && header.has("free") && header.has("communication")) {
+        // Its rows are those of many ranks and stages, which "Index" numbers.
+        return header.has("type") && header.has("index") ? without_tasks(cluster_analysis)
+                                                         : FileForm{Form::step_totals};
+    }
     const bool is_timed = header.has("timestampus");
     if ((header.has("allocationtimeus") && header.has("name")) || (is_timed && header.has("hbmkb")) ||
         (is_timed && header.has("component") &&
@@ -82,6 +87,8 @@ FileForm form_of_json(std::string_view head) {
             return {Form::unread, "a trace in Chrome's format that neither msprof nor PyTorch's profiler wrote"};
         }
     }
+    if (holds_any(head, {"\"rocprofiler-sdk-tool\""}))
+        return {Form::unread, "the output of rocprof. Of GPU profiles, npupipe reads those of PyTorch's profiler"};
     if (holds_any(head, {"\"Communication Time Info\""})) return {Form::communication};
     if (holds_any(head, {"\"Transport Type\""})) return without_tasks("communication_matrix.json");
     if (holds_any(head, {"\"common_config\"", "\"experimental_config\""})) return {Form::info};
@@ -111,6 +118,8 @@ FileForm form_of_content(const std::filesystem::path& path) {
         (head.starts_with("PK") && holds_any(head, {"xl/workbook", "xl/_rels"}))) {
         return {Form::unread, "an Excel workbook. Give the CSV file that it was made from, or save its sheet as CSV"};
     }
+    if (head.starts_with("Rar!\x1A\x07") || head.starts_with("7z\xBC\xAF\x27\x1C"))
+        return {Form::unread, "a RAR or 7-Zip archive. Unpack it, and give the folder"};
     if (head.empty() && (path.extension() == ".csv" || path.extension() == ".json" || path.extension() == ".db"))
         return {Form::unread, "empty"};
     // A file that was cut short by a crash can end in zeros. Other binary files have some near their start.
@@ -129,6 +138,8 @@ FileForm form_of_content(const std::filesystem::path& path) {
 FileForm form_of(const std::filesystem::path& file) try {
     const std::string name = file.filename();
     if (name.starts_with("OpBasicInfo") || name == "visualize_data.bin") return {Form::unread, std::string{msprof_op}};
+    if (name.starts_with("cluster_communication") || name == "cluster_analysis.db")
+        return without_tasks(cluster_analysis);
     if (name == "tilefwk_prof_data.json")
         return {Form::unread, "PyPTO's output under its older file names, which npupipe does not read"};
     if (name == "l2_swimlane_records.json") return {Form::unread, "the output of PyPTO 3, which npupipe does not read"};

@@ -146,7 +146,7 @@ void KernelTable::read_metrics(const CsvReader& row, npupipe_task& task, core::A
     const std::span<double> values = arena.allocate<double>(columns_.metrics.size());
     bool has_any = false;
     for (std::size_t i = 0; i < values.size(); ++i) {
-        values[i] = row.real(columns_.metrics[i]);
+        values[i] = row.real(columns_.metrics[i], staging_.facts.metrics[i].style != NPUPIPE_METRIC_COUNT);
         if (std::isnan(values[i])) {
             rows_.doubt(columns_.metrics[i]);
         } else {

@@ -74,9 +74,11 @@ public:
         const std::optional<Decimal> other = column < count_ ? unusual_number(column) : std::nullopt;
         return other ? other->scaled(power).value_or(-1) : -1;
     }
-    /// NaN for a cell that is no number.
-    double real(std::size_t column) const {
-        if (Decimal plain; has_points_ && column < count_ && read_plain_decimal(between(column, column), plain))
+    /// NaN for a cell that is no number. A spreadsheet may have left some columns with the vendor's decimal points. So
+    /// in a column that `has_fractions`, one point is a decimal point, whatever the other columns use.
+    double real(std::size_t column, bool has_fractions = false) const {
+        const bool is_point_decimal = has_points_ || has_fractions;
+        if (Decimal plain; is_point_decimal && column < count_ && read_plain_decimal(between(column, column), plain))
             return plain.real();
         const std::optional<Decimal> other = unusual_number(column);
         return other ? other->real() : std::numeric_limits<double>::quiet_NaN();

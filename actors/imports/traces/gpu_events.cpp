@@ -4,6 +4,7 @@
 
 #include "text/small_json.hpp"
 #include "traces/event_values.hpp"
+#include "traces/kernel_names.hpp"
 
 namespace npupipe::imports {
 namespace {
@@ -31,24 +32,13 @@ std::string collective_of(std::string_view function, std::string_view stated) {
     return "nccl_" + std::string{!stated.empty() ? stated : is_telling ? in_name : "collective"};
 }
 
-}  // namespace
-
-std::string_view function_name(std::string_view kernel) {
-    constexpr std::string_view unnamed = "(anonymous namespace)::";
-    std::size_t start = 0;
-    std::size_t end = 0;
-    while (end < kernel.size() && kernel[end] != '<') {
-        if (kernel.substr(end).starts_with(unnamed)) {
-            start = end += unnamed.size();
-        } else if (kernel[end] == '(') {
-            break;
-        } else if (kernel[end++] == ':' || kernel.substr(0, end) == "void ") {
-            start = end;
-        }
-    }
-    const std::string_view name = text::trimmed(kernel.substr(start, end - start));
-    return name.empty() ? kernel : name;
+/// A launch hands its kernel over at once, unless the call is long. It then first loads the kernel, or waits for room.
+std::int64_t delaying_time(const TraceEvent& call) {
+    constexpr std::int64_t long_call_ns = 200'000;
+    return call.duration_ns > long_call_ns && call.name.find("Launch") != std::string_view::npos ? call.duration_ns : 0;
 }
+
+}  // namespace
 
 bool GpuEvents::add_range(const TraceEvent& event) {
     const std::string_view category = event.category;
@@ -71,7 +61,7 @@ bool GpuEvents::add_range(const TraceEvent& event) {
     } else if (category.ends_with("_runtime") || category.ends_with("_driver") || category == "Runtime") {
         const std::uint64_t id = correlation_from(event["correlation"]);
         staging_.add_call(range_of(event), runtime_, staging_.names(event.name), nullptr, id);
-        if (id != 0) staging_.launches.add({id_of_call(id), {event.time_ns, event.thread}});
+        if (id != 0) staging_.launches.add({id_of_call(id), {event.time_ns, event.thread}, delaying_time(event)});
     } else {
         return false;
     }
@@ -80,10 +70,12 @@ bool GpuEvents::add_range(const TraceEvent& event) {
 
 void GpuEvents::add_kernel(const TraceEvent& event) {
     NameCache& names = staging_.names;
-    const std::string_view function = function_name(event.name);
     npupipe_task task = task_of(event);
     task.op_name = names(event.name);
-    task.op_type = names(function);
+    Name& type = types_[task.op_name];
+    if (type == nullptr) type = names(kernel_type(event.name));
+    task.op_type = type;
+    const std::string_view function = core::view(type);
     task.core_type = kernel_;
     task.block_count = blocks_in(event["grid"]);
     task.flags = NPUPIPE_TASK_PRIMARY | NPUPIPE_TASK_OPERATOR;
@@ -136,9 +128,12 @@ void GpuEvents::finish(std::string_view properties) {
         facts.capture.host_name = staging_.names(host);
 
     const std::string_view chip = json.text("/deviceProperties/0/name");
-    if (!chip.empty() && facts.task_owners.empty()) facts.capture.flags |= NPUPIPE_CAPTURE_GPU;
+    const bool has_tasks = !facts.task_owners.empty();
+    // A trace of Kineto's may be of the CPU alone, and is then no NPU's either.
+    const bool is_kinetos = !chip.empty() || json.id("/schemaVersion") || json.id("/distributedInfo/rank");
+    if (is_kinetos && !has_tasks) facts.capture.flags |= NPUPIPE_CAPTURE_GPU;
     if ((facts.capture.flags & NPUPIPE_CAPTURE_GPU) != 0)
-        facts.capture.chip = staging_.names(chip.empty() ? "GPU" : chip);
+        facts.capture.chip = staging_.names(!chip.empty() ? chip : has_tasks ? "GPU" : "CPU");
 }
 
 }  // namespace npupipe::imports

@@ -1,6 +1,7 @@
 // Reads what Kineto records of a GPU: kernels, copies, the calls that launched them, and the allocator's totals.
 #pragma once
 
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <string_view>
 
 #include "staging/staging.hpp"
@@ -24,13 +25,11 @@ private:
     void add_task(const TraceEvent& event, npupipe_task task);
 
     Staging& staging_;
+    boost::unordered_flat_map<Name, Name> types_;  ///< by the name of the kernel
     Name runtime_ = staging_.names("runtime");
     Name kernel_ = staging_.names("KERNEL");
     Name copy_ = staging_.names("MEMCPY");
     Name fill_ = staging_.names("MEMSET");
 };
-
-/// The function in a kernel's full name: "gemv" for "void cublas::gemv<float, 4>(float*)".
-std::string_view function_name(std::string_view kernel);
 
 }  // namespace npupipe::imports

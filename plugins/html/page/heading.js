@@ -45,7 +45,7 @@ function lossTile() {
 }
 
 function taskTiles() {
-  if (lacks('tasks')) return tile('Tasks', 'Unknown', 'this profile has only totals');
+  if (lacks('tasks')) return tile('Tasks', 'Unknown', 'this profile lists no kernels');
   const besides = xpuTasks.count > 0 && `and ${format.plural(xpuTasks.count, 'XPU task')}`;
   const kinds = capture?.form ? 'that the profile lists' : 'kernels, copies and control tasks';
   return [
@@ -64,13 +64,15 @@ function clusterTiles() {
   const { count, rows } = table('ranks');
   const missing = rows.filter((row) => row.status === 'missing').length;
   const slow = rows.filter((row) => row.verdict);
-  const isJudged = slow.length > 0 || rows.some((row) => row.excess_percent !== null);
+  const isHealthy = table('findings').rows.some((row) => row.kind === 'healthy');
   const named = slow.length === 1 ? `Rank ${slow[0].rank}` : format.plural(slow.length, 'rank');
   return [
     tile('Ranks', format.count(count), missing > 0 ? `${format.count(missing)} have no summary` : 'in the job'),
-    isJudged && (slow.length === 0
+    slow.length === 0 && (isHealthy
       ? tile('Slow', 'None', 'no rank holds the others up', { 'data-mood': 'good' })
-      : tile('Slow', named, `cause: ${[...new Set(slow.map((row) => row.cause))].join(', ')}`, { 'data-mood': 'bad' })),
+      : tile('Slow', 'Unknown', 'see the findings')),
+    slow.length > 0
+      && tile('Slow', named, `cause: ${[...new Set(slow.map((row) => row.cause))].join(', ')}`, { 'data-mood': 'bad' }),
   ];
 }
 

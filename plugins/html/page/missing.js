@@ -49,8 +49,11 @@ const notExported = (what, files, options) => missing(`There are no ${what} in $
   `If they were collected, ${files} of the same run has them. If they were not, profile with:`);
 
 /** Null if the profile has kernels. */
-const withoutKernels = () => (!lacks('tasks') ? null : missing(
-  'Unknown: this profile has only totals. The kernel_details.csv, trace or database of the run lists the kernels.'));
+function withoutKernels() {
+  if (!lacks('tasks')) return null;
+  const where = isGpu ? '' : ' If any ran, the kernel_details.csv, trace or database of the run has them.';
+  return missing(`Unknown: this profile lists no kernels.${where}`);
+}
 
 /** Null if the profile tells when its kernels ran. */
 export const withoutTimeline = () => (!lacks('timeline') ? withoutKernels() : missing(

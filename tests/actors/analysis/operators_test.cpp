@@ -120,6 +120,14 @@ TEST_F(Advice, SpeaksOfTheAiCpuOnlyForAnOperatorThatRanThere) {
     EXPECT_THAT(on_operator(false), HasSubstr("It runs on the AI CPU"));
 }
 
+TEST_F(Advice, OnLateLaunchesFitsTheCallThatHeldThemUp) {
+    const Adviser adviser{capture, settings, true};
+    EXPECT_THAT(adviser.on_late_launches("aclopCompileAndExecute"), HasSubstr("jit_compile=False"));
+    EXPECT_THAT(adviser.on_late_launches("aclrtSynchronizeStream"), HasSubstr("That call blocks"));
+    EXPECT_THAT(adviser.on_late_launches("aclrtMalloc"), HasSubstr("Reuse memory"));
+    EXPECT_THAT(adviser.on_late_launches(""), HasSubstr("the host's code"));
+}
+
 TEST_F(Advice, NamesNoSettingOfTheNpuForAGpu) {
     capture.flags = NPUPIPE_CAPTURE_GPU;
     EXPECT_THAT(on_operator() + on_steps(), AllOf(Not(HasSubstr("aic")), Not(HasSubstr("aclprof"))));

@@ -15,7 +15,8 @@ using testing::IsSupersetOf;
 struct Member {
     std::string name;
     std::string content;
-    std::string link;  ///< makes it a symbolic link
+    std::string link;     ///< makes it a symbolic link
+    std::string same_as;  ///< makes it a hard link
 };
 
 class Inputs : public Program {
@@ -50,6 +51,7 @@ protected:
             archive_entry_set_pathname(entry.get(), member.name.c_str());
             archive_entry_set_mode(entry.get(), (member.link.empty() ? AE_IFREG : AE_IFLNK) | 0644);
             if (!member.link.empty()) archive_entry_set_symlink(entry.get(), member.link.c_str());
+            if (!member.same_as.empty()) archive_entry_set_hardlink(entry.get(), member.same_as.c_str());
             archive_entry_set_size(entry.get(), std::ssize(member.content));
             ASSERT_EQ(archive_write_header(writer.get(), entry.get()), ARCHIVE_OK);
             archive_write_data(writer.get(), member.content.data(), member.content.size());
@@ -205,6 +207,19 @@ TEST_F(Inputs, NoMemberLandsOutsideTheScratchFolder) {
     pack("link.tar", {kernels, {"door", "", dir.path()}, {"door/escaped", "x"}, {dir / "escaped", "x"}});
     EXPECT_EQ(npupipe({"export", "link.tar", "-o", "out"}).status, 0);
     EXPECT_THAT(names_in("."), Not(Contains("escaped")));
+}
+
+TEST_F(Inputs, AHardLinkReachesOnlyMembersOfItsArchive) {
+    const std::string own = write_file(dir / "own.txt", table(9));
+    pack("inner.tar", {{"a/kernel_details.csv", table(7)}, {"b/kernel_details.csv", "", "", "a/kernel_details.csv"}});
+    succeed({"export", "inner.tar", "-o", "both"});
+    EXPECT_EQ(kernels_in("both/b"), 7);
+    pack("outer.tar", {{"stolen.csv", "", "", own}, {"door", "", "", own}, {"door", table(7)}});
+    succeed({"export", "outer.tar", "-o", "out"});
+    EXPECT_EQ(kernels_in("out"), 7);
+    EXPECT_EQ(read("own.txt"), table(9));
+    pack("up.tar", {{"door", "", "", "../../../../own.txt"}});
+    expect_refusal("up.tar", "would land outside");
 }
 
 TEST_F(Inputs, AnArchiveThatIsDamagedOrPastALimitIsRefused) {

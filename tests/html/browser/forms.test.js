@@ -30,6 +30,14 @@ describe('report.html of other forms', () => {
     });
   });
 
+  it('gives no all-clear on ranks that were not compared', async () => {
+    const first = saved('a.csv', 'Name,Start Time(us),Duration(us)\nadd,1.5,2\n');
+    fs.writeFileSync(path.join(path.dirname(first), 'b.csv'), 'Name,Start Time(us),Duration(us)\nmul,1.5,3\n');
+    await visit(browser, exported(path.dirname(first)), async (page) => {
+      assert.match(await textOf(page, '.tiles'), /SlowUnknown/);
+    });
+  });
+
   it('speaks of no NPU unit for a GPU', async () => {
     const traceEvents = [kernel('gemm', 100, 0), kernel('softmax', 200, 0), kernel('gemm', 300, 1)];
     await visit(browser, exported(saved('trace.json', JSON.stringify({ traceEvents }))), async (page) => {
