@@ -122,8 +122,10 @@ FileForm form_of_content(const std::filesystem::path& path) {
         return {Form::unread, "a RAR or 7-Zip archive. Unpack it, and give the folder"};
     if (head.empty() && (path.extension() == ".csv" || path.extension() == ".json" || path.extension() == ".db"))
         return {Form::unread, "empty"};
-    // A file that was cut short by a crash can end in zeros. Other binary files have some near their start.
-    if (head.substr(0, 16).find('\0') != std::string_view::npos) return {};
+    // A file that was cut short by a crash can end in zeros. In a binary file, such as a tar archive whose first
+    // member is a table, other bytes follow them.
+    const std::string_view start = head.substr(0, 512);
+    if (start.find_first_not_of('\0', start.find('\0')) != std::string_view::npos) return {};
 
     const std::size_t first = head.find_first_not_of(" \t\r\n");
     if (first != std::string_view::npos && (head[first] == '[' || head[first] == '{')) {

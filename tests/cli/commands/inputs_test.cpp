@@ -209,6 +209,14 @@ TEST_F(Inputs, NoMemberLandsOutsideTheScratchFolder) {
     EXPECT_THAT(names_in("."), Not(Contains("escaped")));
 }
 
+TEST_F(Inputs, AnArchiveThatBeginsWithATableIsNotTakenForThatTable) {
+    for (const std::string name : {"a.tar", "a.tar.gz", "a.zip"}) {
+        pack(name, {{"a_long_name_of_a_table.csv", table(7)}});
+        succeed({"export", name, "-o", "out"});
+        EXPECT_EQ(kernels_in("out"), 7) << name;
+    }
+}
+
 TEST_F(Inputs, AHardLinkReachesOnlyMembersOfItsArchive) {
     const std::string own = write_file(dir / "own.txt", table(9));
     pack("inner.tar", {{"a/kernel_details.csv", table(7)}, {"b/kernel_details.csv", "", "", "a/kernel_details.csv"}});
