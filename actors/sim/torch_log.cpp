@@ -1,6 +1,7 @@
 #include "sim/torch_log.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <numeric>
@@ -96,7 +97,7 @@ void TorchLog::call(const Operator& op, Time now) {
                   {TorchRange::types_field, op.types},
                   {TorchRange::shapes_field, op.shapes},
                   {TorchRange::stack_field, stack}});
-    mark(TorchMark::dequeue_start, now, thread_);
+    mark(TorchMark::dequeue_start, now - moment, thread_);
 
     if (is_backward_) return call_from_autograd(op, begin);
     if (!has_stacks_) return;
@@ -125,7 +126,7 @@ void TorchLog::call_from_autograd(const Operator& op, Time begin) {
 void TorchLog::end_launch(Time now) {
     if (allocator_ && workspace_taken_) allocator_->use_workspace(*workspace_taken_, now - 100ns, thread_);
     workspace_taken_.reset();
-    mark(TorchMark::dequeue_end, now, thread_);
+    mark(TorchMark::dequeue_end, now + moment, thread_);
 }
 
 void TorchLog::replay(Time begin, Time end) {

@@ -1,6 +1,7 @@
 #include "sim/torch_settings.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <numeric>
 

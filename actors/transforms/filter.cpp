@@ -127,7 +127,7 @@ private:
         if (batch.holds<WholeBatch>()) return learn_steps(*batch.records<WholeBatch>().front().batch);
         for (const npupipe_task& task : records_of<npupipe_task>(batch)) selector_.steps().learn(task);
         for (const DeviceMark& mark : records_of<DeviceMark>(batch)) selector_.steps().learn(mark);
-        for (const npupipe_span& span : records_of<npupipe_span>(batch)) until_ns = std::max(until_ns, span.start_ns);
+        for (const npupipe_span& span : spans_of(batch)) until_ns = std::max(until_ns, span.start_ns);
         for (const RowSubject& row : records_of<RowSubject>(batch)) until_ns = std::max(until_ns, row.start_ns);
         if (is_table_record(batch.kind()))
             batch.for_each_head<Stamp>([&](const Stamp& at) { until_ns = std::max(until_ns, at.time_ns); });
@@ -152,6 +152,8 @@ private:
             emit_whole(whole.batch, whole.selections);
         } else if (batch->holds<npupipe_task>() || batch->holds<npupipe_span>()) {
             sift(std::move(batch));
+        } else if (batch->holds<FrameworkSpan>()) {
+            sift_framework(outlet_.own(std::move(batch)));
         } else if (batch->holds<RowSubject>()) {
             subjects_ = std::move(batch);
         } else if (batch->holds<npupipe_table>()) {
@@ -188,6 +190,13 @@ private:
         std::size_t next = 0;
         outlet_.account().drop(core::reason::filtered,
                                batch->keep_if<std::byte>([&](std::byte) { return is_kept_[next++]; }));
+        outlet_.emit(std::move(batch));
+    }
+
+    /// No analysis reads these, so none needs the whole batch.
+    void sift_framework(core::BatchRef batch) {
+        const auto is_kept = [&](const npupipe_span& span) { return selector_.select(span) == Selection::kept; };
+        outlet_.account().drop(core::reason::filtered, batch->keep_if<npupipe_span>(is_kept));
         outlet_.emit(std::move(batch));
     }
 

@@ -44,6 +44,7 @@ enum TableRecordKind : core::Kind {
     operator_memory_kind,
     torch_memory_use_kind,
     torch_allocation_kind,
+    torch_user_range_kind,
 };
 
 constexpr bool is_table_record(core::Kind kind) {
@@ -100,6 +101,18 @@ struct TxMessage {
     std::int32_t message_type;
     std::uint16_t segment;
     std::array<char, 156> text;
+};
+
+/// A range that a PyTorch program made with record_function.
+struct TorchUserRange {
+    static constexpr core::Kind kind = torch_user_range_kind;
+    static constexpr std::size_t max_helpers = 16;
+
+    Stamp at;
+    std::int64_t end_ns;
+    Name name;
+    std::uint32_t thread;
+    Few<std::uint32_t, max_helpers> helpers;  ///< the threads that ran a backward pass for which it waited
 };
 
 struct Fusion {

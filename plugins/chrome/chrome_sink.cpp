@@ -169,7 +169,9 @@ private:
     }
 
     void put_flow(std::string_view phase, const Lane& lane, std::int64_t time_ns, std::uint64_t id) {
-        const std::string_view kind = id < timeline::first_dependency_arrow ? R"("HostToDevice")" : R"("Dependency")";
+        std::string_view kind = R"("HostToDevice")";
+        if (id >= timeline::first_operator_arrow) kind = R"("OperatorToDevice")";
+        if (id >= timeline::first_dependency_arrow) kind = R"("Dependency")";
         begin_event(time_ns);
         put_place(phase, lane);
         json_.literal(R"("cat":)", kind);

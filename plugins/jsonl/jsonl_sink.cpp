@@ -76,15 +76,17 @@ public:
 
     [[gnu::flatten]] void on_spans(Batch<Span> spans) override {
         for (const Span span : spans) {
-            const npupipe_span& raw = span.raw();
             begin_line(R"("span")");
-            json_.text(R"("name":)", raw.name);
-            json_.text(R"("level":)", raw.level);
-            json_.text(R"("item":)", raw.item);
-            write_times(raw.start_ns, raw.end_ns);
-            json_.id(R"("thread":)", raw.thread);
-            json_.id(R"("model":)", raw.model);
-            json_.number(R"("correlation_id":)", raw.correlation_id);
+            write_span(span.raw());
+            end_line();
+        }
+    }
+
+    void on_framework_spans(Batch<Span> spans) override {
+        for (const Span span : spans) {
+            begin_line(R"("framework_span")");
+            write_span(span.raw());
+            if (span.raw().detail != nullptr) write_detail(*span.raw().detail, span.level());
             end_line();
         }
     }
@@ -231,11 +233,33 @@ private:
         json_.close('}');
     }
 
+    void write_span(const npupipe_span& raw) {
+        json_.text(R"("name":)", raw.name);
+        json_.text(R"("level":)", raw.level);
+        json_.text(R"("item":)", raw.item);
+        write_times(raw.start_ns, raw.end_ns);
+        json_.id(R"("thread":)", raw.thread);
+        json_.id(R"("model":)", raw.model);
+        json_.number(R"("correlation_id":)", raw.correlation_id);
+    }
+
+    void write_detail(const npupipe_framework_detail& raw, std::string_view level) {
+        if (level == "queue" || level == "python") json_.number(R"("id":)", raw.id);
+        if (level == "python") json_.number(R"("parent_id":)", raw.parent_id);
+        if (level == "queue" || level == "python" || level == "gc") return;
+        json_.text(R"("input_types":)", raw.input_types);
+        json_.text(R"("input_shapes":)", raw.input_shapes);
+        json_.text(R"("call_stack":)", raw.call_stack);
+        json_.text(R"("module_hierarchy":)", raw.module_hierarchy);
+        if (raw.sequence >= 0) json_.integer(R"("sequence":)", raw.sequence);
+    }
+
     void write_framework(const npupipe_framework& raw) {
         json_.id(R"("step":)", raw.step);
         if (raw.op_name == nullptr) return;
         json_.open(R"("framework":)", '{');
         json_.text(R"("op_name":)", raw.op_name);
+        if (raw.op_id != 0) json_.number(R"("op_id":)", raw.op_id);
         json_.text(R"("input_shapes":)", raw.input_shapes);
         json_.text(R"("call_stack":)", raw.call_stack);
         json_.close('}');

@@ -1,6 +1,8 @@
 // Nesting, lanes, arrows, tables and limits, on records that the tests make up.
 #include "timeline/drawing.hpp"
 
+#include "record/framework_span.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <random>
@@ -299,11 +301,50 @@ TEST_P(Drawing, AGpuProfileHasNoGroupOfAnNpuAndItsCollectivesAreOnTheirStreams) 
     npupipe_task reduce = task("ncclKernel", 10, 20);
     reduce.flags |= NPUPIPE_TASK_COLLECTIVE;
     sink.send(reduce);
-    EXPECT_THAT(placed(finish()), testing::UnorderedElementsAre("PyTorch (CPU): Thread 7: ProfilerStep#2 0-9",
-                                                                "PyTorch (CPU): Python frames of thread 7: forward 1-6",
-                                                                "PyTorch (CPU): Thread 7: aten::mm 2-5",
-                                                                "Runtime (CPU): Thread 7: Runtime@cudaLaunchKernel 3-4",
-                                                                "Kernels (GPU 0): Stream 0: ncclKernel 10-20"));
+    EXPECT_THAT(
+        placed(finish()),
+        testing::UnorderedElementsAre(
+            "PyTorch (CPU): Thread 7: ProfilerStep#2 0-9", "PyTorch (CPU): Python frames of thread 7: forward 1-6",
+            "PyTorch (CPU): Thread 7: aten::mm 2-5", "Runtime (CPU): Thread 7: Runtime@cudaLaunchKernel 3-4",
+            "Overlap Analysis (GPU 0): Communication: Communication 10-20",
+            "Overlap Analysis (GPU 0): Communication(Not Overlapped): Communication(Not Overlapped) 10-20",
+            "Kernels (GPU 0): Stream 0: ncclKernel 10-20"));
+}
+
+TEST_P(Drawing, AnArrowLeavesItsOperatorOrElseAnInstantAtTheCall) {
+    const auto called = [&](std::string_view name, std::int64_t start_ns, std::uint64_t op_id, std::int64_t call_ns) {
+        const npupipe_framework framework{
+            .step = NPUPIPE_NONE, .call_thread = 7, .call_ns = t0 + call_ns, .op_id = op_id};
+        npupipe_task made = task(name, start_ns, start_ns + 5);
+        made.framework = &framework;
+        sink.send(made);
+    };
+    const npupipe_span add = span("aten::add", 10, 20, "torch");
+    called("Cast", 100, add.correlation_id, 12);
+    called("Add", 110, add.correlation_id, 14);
+    sink.send(actors::FrameworkSpan{add});
+    called("Late", 120, add.correlation_id, 16);
+    called("Filtered", 130, add.correlation_id + 1, 30);
+    called("Early", 140, add.correlation_id + 2, 150);
+    EXPECT_THAT(arrows(finish()),
+                testing::ElementsAre("aten::add 10-20 > Cast 100-105", "aten::add 10-20 > Add 110-115",
+                                     "call 16-16 > Late 120-125", "call 30-30 > Filtered 130-135"));
+}
+
+TEST_P(Drawing, TheOverlapTracksCutADevicesTimeIntoWorkAndFreeTime) {
+    sink.send(npupipe_capture{.start_ns = t0});
+    for (const auto& [start_ns, end_ns, kind] : {std::tuple{10, 30, NPUPIPE_TASK_OPERATOR},
+                                                 {20, 50, NPUPIPE_TASK_COLLECTIVE},
+                                                 {60, 70, NPUPIPE_TASK_OPERATOR}}) {
+        npupipe_task made = task("work", start_ns, end_ns);
+        made.flags |= kind;
+        sink.send(made);
+    }
+    std::vector<std::string> stretches;
+    for (const Drawn& slice : finish().of("overlap")) stretches.push_back(brief(slice));
+    EXPECT_THAT(stretches,
+                testing::ElementsAre("Computing 10-30", "Communication 20-50", "Communication(Not Overlapped) 30-50",
+                                     "Free 50-60", "Computing 60-70"));
 }
 
 TEST_P(Drawing, ImportedCountersKeepTheirNamesAndUnits) {

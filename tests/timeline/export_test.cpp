@@ -68,8 +68,9 @@ void expect_operators(const Trace& trace, const fs::path& tables) {
     for (const auto [from, to] : trace.arrows) {
         const Drawn& launch = trace.slices[from];
         const Drawn& kernel = trace.slices[to];
-        ASSERT_EQ(launch.group, "CANN (CPU)");
         ASSERT_LE(launch.start_ns, kernel.start_ns);
+        if (launch.group == "PyTorch (CPU)") continue;
+        ASSERT_EQ(launch.group, "CANN (CPU)");
         reached.insert(kernel.name + ' ' + length_of(kernel));
     }
     for (const Row& row : read_csv(tables / "op_summary.csv")) {
@@ -130,6 +131,28 @@ LineSet vendors_slices(const fs::path& file) {
     return slices;
 }
 
+/// The vendor's are on the device's clock, whose offset can change between two kernels. So only work keeps its length.
+void expect_overlap(const Trace& trace, const fs::path& vendors_file) {
+    std::map<std::string, std::size_t> expected;
+    LineSet expected_work;
+    const boost::json::array events = boost::json::parse(read_file(vendors_file)).as_array();
+    for (const boost::json::value& event : events) {
+        if (event.at("ph") != "X" || (event.at("name") != "Computing" && event.at("name") != "Free")) continue;
+        ++expected[std::string{event.at("name").as_string()}];
+        if (event.at("name") == "Computing")
+            expected_work.insert(std::to_string(std::llround(event.at("dur").to_number<double>() * 1000)));
+    }
+    std::map<std::string, std::size_t> found;
+    LineSet work;
+    for (const Drawn& slice : trace.of("overlap")) {
+        ++found[slice.track];
+        if (slice.name == "Computing") work.insert(length_of(slice));
+    }
+    EXPECT_EQ(found, expected);
+    EXPECT_EQ(work, expected_work);
+    EXPECT_FALSE(work.empty());
+}
+
 TEST(Timeline, AgreesWithTheVendorsOnNamesTracksAndDurations) {
     if (!real_captures()) GTEST_SKIP() << "NPUPIPE_TEST_DATA is not set";
     for (const char* name : {"910b-eye-shapes", "910b-spmm-mix-l2cache"}) {
@@ -147,6 +170,7 @@ TEST(Timeline, AgreesWithTheVendorsOnNamesTracksAndDurations) {
                              (is_call ? std::to_string(slice.start_ns) : ""));
             }
             EXPECT_EQ(found, vendors_slices(capture / "expected/msprof.json"));
+            expect_overlap(trace, capture / "expected/msprof.json");
             EXPECT_TRUE(trace.counters.contains("AI Core Freq (NPU 0): AI Core Freq [MHz]"));
 
             const Row first = read_csv(capture / "expected/op_summary.csv").at(0);
@@ -186,6 +210,36 @@ TEST(Timeline, HasEveryRowOfTheTablesOfSimulatedJobs) {
                 expect_operators(trace, dir / "out");
             }
         }
+    }
+}
+
+TEST(Timeline, HasPyTorchsWorkAndAnArrowFromEachKernelsOperator) {
+    const TempDir dir;
+    simulate("pytorch", dir / "in");
+    export_all(dir / "in", dir / "out");
+    const auto rows = [&](const std::string& table) { return read_csv(dir / "out" / (table + ".csv")).size(); };
+    const auto records = [&](const char* file, std::size_t bytes) {
+        return fs::file_size(dir / "in/FRAMEWORK" / file) / bytes;
+    };
+    for (const std::string& format : formats) {
+        SCOPED_TRACE(format);
+        const Trace trace = read_trace(format, dir / "out" / file_of(format));
+        EXPECT_EQ(trace.of("torch").size() + trace.of("range").size(), rows("operator_details"));
+        EXPECT_EQ(trace.of("range").size(), rows("ranges"));
+        EXPECT_EQ(trace.of("step").size(), rows("steps"));
+        EXPECT_EQ(trace.of("gc").size(), records("torch.gc_record", 24));
+        // Two frames never return.
+        EXPECT_EQ(2 * trace.of("python").size(), records("torch.python_tracer_func", 33) + 2);
+        for (const Drawn& queued : trace.of("queue")) ASSERT_EQ(queued.depth > 0, queued.name.starts_with("Enqueue@"));
+
+        std::size_t kernels = 0;
+        for (const auto [from, to] : trace.arrows) {
+            const Drawn& task = trace.slices[to];
+            if (trace.slices[from].group != "PyTorch (CPU)") continue;
+            ASSERT_EQ(Value{trace.slices[from].name}, task.arguments.at("Torch Operator"));
+            kernels += task.arguments.count("OP Type");
+        }
+        EXPECT_EQ(kernels, rows("op_summary"));
     }
 }
 

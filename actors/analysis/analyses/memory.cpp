@@ -1,10 +1,13 @@
-// The four tables of device memory.
+// The tables of device memory: msprof's four, and torch_npu's two.
 #include <fmt/core.h>
 
 #include <map>
 #include <tuple>
 
 #include "host/analysis.hpp"
+#include "memory/torch_memory_tables.hpp"
+#include "support/memo.hpp"
+#include "table/torch_memory.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -70,10 +73,19 @@ public:
           records_{context.names, memory_record_table},
           operators_{context.names, operator_memory_table},
           modules_{context.names, npu_module_mem_table},
-          devices_{context.names, npu_mem_table} {}
+          devices_{context.names, npu_mem_table},
+          names_{context.names},
+          pta_{context.names.intern("PTA")},
+          workspace_{context.names.intern("WORKSPACE")},
+          torch_records_{context.names, memory_record_table},
+          torch_operators_{context.names, operator_memory_table} {
+        if (context.has(NPUPIPE_CAPTURE_TORCH) && !context.has(NPUPIPE_CAPTURE_IMPORTED)) torch_.emplace(context.names);
+    }
 
     void on_records(core::Batch& batch) override {
         for (const Allocation& allocation : records_of<Allocation>(batch)) add(allocation);
+        for (const TorchMemoryUse& use : records_of<TorchMemoryUse>(batch)) add(use);
+        for (const TorchAllocation& life : records_of<TorchAllocation>(batch)) add(life);
         for (const OperatorMemory& life : records_of<OperatorMemory>(batch)) {
             if (!life.at.is_hidden) add_operator(life);
         }
@@ -103,6 +115,10 @@ public:
             for (const auto& [key, allocation] : live_) add_operator(allocation, nullptr);
         }
         for (RowWindow* rows : {&records_, &operators_, &modules_, &devices_}) rows->write(tables, is_last);
+        for (core::TableBuilder* rows : {&torch_records_, &torch_operators_}) {
+            if (is_last || rows->row_count() >= RowWindow::max_rows) rows->move_to(tables, false);
+        }
+        if (torch_) torch_->write(tables, is_last);
     }
 
 private:
@@ -112,7 +128,30 @@ private:
         return std::move(Row{at.time_ns, group} << cell::integer(at.device));
     }
 
+    npupipe_cell device_cell(const Stamp& at) {
+        return cell::text(device_names_.get(at.device, [&] { return names_.intern(device_name(at)); }));
+    }
+
+    void add(const TorchMemoryUse& use) {
+        if (torch_) torch_->add(use);
+        if (use.at.is_hidden) return;
+        torch_records_.add_row({cell::integer(use.at.device), cell::text(use.is_workspace ? workspace_ : pta_),
+                                cell::instant(use.at.time_ns), kib(use.totals.allocated), kib(use.totals.reserved),
+                                device_cell(use.at)});
+    }
+
+    void add(const TorchAllocation& life) {
+        if (torch_) torch_->add(life);
+        if (life.at.is_hidden) return;
+        torch_operators_.add_row(
+            {cell::integer(life.at.device), cell::text(life.op_name), kib(life.bytes), cell::instant(life.at.time_ns),
+             cell::duration(life.released_ns == 0 ? 0 : life.released_ns - life.at.time_ns),
+             kib(life.at_allocation.allocated), kib(life.at_allocation.reserved),
+             kib_if_known(life.at_release.allocated), kib_if_known(life.at_release.reserved), device_cell(life.at)});
+    }
+
     void add(const Allocation& change) {
+        if (torch_) torch_->add_of_engine(change);
         if (!change.at.is_hidden) {
             records_.add(start_row(change.at, change.at.device)
                          << "GE" << cell::instant(change.at.time_ns) << kib(change.total_allocated)
@@ -141,6 +180,7 @@ private:
     /// Those that were never released come last.
     void add_operator(const Allocation& taken, const Allocation* released) {
         constexpr std::int64_t century_ns = 100LL * 365 * 86'400 * 1'000'000'000;
+        if (torch_) torch_->add_of_engine(taken, released);
         const Allocation end = released != nullptr ? *released : Allocation{taken.at};
         if (taken.at.is_hidden && end.at.is_hidden) return;
         Row row{released != nullptr ? end.at.time_ns : taken.at.time_ns + century_ns, taken.at.device};
@@ -156,13 +196,23 @@ private:
     RowWindow operators_;
     RowWindow modules_;
     RowWindow devices_;
+
+    core::Names& names_;
+    core::Name pta_;
+    core::Name workspace_;
+    Memo<core::Name> device_names_;
+    // torch_npu's rows of msprof's tables. They are many, and in order already.
+    core::TableBuilder torch_records_;
+    core::TableBuilder torch_operators_;
+    std::optional<TorchMemoryTables> torch_;
 };
 
 }  // namespace
 
 AnalysisType memory_analysis() {
     return {.name = "memory",
-            .tables = {memory_record_table, operator_memory_table, npu_module_mem_table, npu_mem_table},
+            .tables = {memory_record_table, operator_memory_table, npu_module_mem_table, npu_mem_table,
+                       torch_memory_record_table, torch_operator_memory_table},
             .needs = need::records,
             .make = make_analysis<MemoryTables>,
             .is_vendors = true};

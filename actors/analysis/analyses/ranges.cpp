@@ -12,10 +12,10 @@ namespace npupipe::actors {
 namespace {
 
 constexpr auto ranges_table =
-    declare_table("ranges", "A row for each mstx or msproftx range, and for each host scope.",
+    declare_table("ranges", "A row for each mstx, msproftx or record_function range, and for each host scope.",
                   column::integer("range", "Range", "The range's number, from 1"),
                   column::text("name", "Name", "Its message, or the type of the scope"),
-                  column::text("item", "Item", "Its domain, or the name of the scope"),
+                  column::text("item", "Item", "Its domain, record_function, or the name of the scope"),
                   column::integer("thread", "Thread", "The thread that it was on"),
                   column::instant("start_ns", "Start(us)", "When it began"),
                   column::duration("time_ns", "Time(us)", "How long it lasted on the host"),
@@ -38,6 +38,16 @@ public:
 
     void on_records(core::Batch& batch) override {
         for (const TxMessage& message : records_of<TxMessage>(batch)) add(message);
+        for (const TorchUserRange& range : records_of<TorchUserRange>(batch)) {
+            add({range.at.time_ns,
+                 range.end_ns,
+                 range.name,
+                 record_function_,
+                 range.thread,
+                 !range.at.is_hidden,
+                 "",
+                 {range.helpers.begin(), range.helpers.end()}});
+        }
     }
     void on_scopes(std::span<const npupipe_span> spans, Selections selections) override;
     void on_tasks_by_start(std::span<OrderedTask> tasks) override {
@@ -60,6 +70,7 @@ private:
         std::uint32_t thread;
         bool is_kept;  ///< by a filter, as far as its own time says
         std::string message;
+        std::vector<std::uint32_t> helpers;  ///< further threads that launch for it
     };
 
     void add(const TxMessage& message);
@@ -69,6 +80,7 @@ private:
 
     AnalysisContext& context_;
     std::array<core::Name, 2> ignored_levels_;
+    core::Name record_function_;
     LaunchLog log_;
     std::deque<Range> waiting_;
     std::int64_t reported_ = 0;
@@ -82,6 +94,7 @@ Ranges::Ranges(AnalysisContext& context)
     : context_{context},
       ignored_levels_{context.names.intern(name_of(ScopeLevel::instant)),
                       context.names.intern(name_of(ScopeLevel::device))},
+      record_function_{context.names.intern("record_function")},
       ranges_{context.names, ranges_table},
       kernels_{context.names, range_kernels_table} {}
 
@@ -153,7 +166,7 @@ void Ranges::report_first() {
     LaunchLog::Entry whole{.is_kept = false};
     std::vector<LaunchLog::Entry> kernels;  // in order of first launch
     boost::unordered_flat_map<core::Name, std::size_t> positions;
-    log_.for_each(range.thread, range.start_ns, range.end_ns, [&](const LaunchLog::Entry& entry) {
+    const auto count = [&](const LaunchLog::Entry& entry) {
         const auto [position, is_new] = positions.try_emplace(entry.name, kernels.size());
         if (is_new) kernels.push_back({.name = entry.name, .is_kept = false});
         for (LaunchLog::Entry* sum : {&whole, &kernels[position->second]}) {
@@ -161,7 +174,18 @@ void Ranges::report_first() {
             sum->is_kept |= entry.is_kept;
             sum->device_ns = saturated_sum(sum->device_ns, entry.device_ns);
         }
+    };
+    // The log gives a thread that launches nothing the kernels of all the others.
+    bool has_all_threads = false;
+    log_.for_each(range.thread, range.start_ns, range.end_ns, [&](const LaunchLog::Entry& entry) {
+        has_all_threads |= entry.thread != range.thread;
+        count(entry);
     });
+    for (const std::uint32_t helper : range.helpers) {
+        log_.for_each(helper, range.start_ns, range.end_ns, [&](const LaunchLog::Entry& entry) {
+            if (!has_all_threads && entry.thread == helper) count(entry);
+        });
+    }
     if (!log_.is_exact_at(range.start_ns))
         context_.account.note(core::reason::range_inexact, 1, {.time_ns = range.start_ns});
     reported_from_ns_ = std::min(reported_from_ns_, range.start_ns);

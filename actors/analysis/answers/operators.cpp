@@ -33,11 +33,17 @@ void OperatorTotals::merge(const OperatorTotals& other) {
 
 Operators::Group& Operators::group_of(const npupipe_task& task, const TaskFacts& facts) {
     const Tensors tensors{task.tensors, task.tensor_count};
+    // A kernel that was launched directly reports no tensors. PyTorch's inputs then stand in for them.
+    const bool asks_torch = tensors.empty() && task.framework != nullptr && task.communication == nullptr &&
+                            (task.flags & (NPUPIPE_TASK_OPERATOR | NPUPIPE_TASK_DETAILED)) == NPUPIPE_TASK_OPERATOR;
+    const std::string_view torch_shapes = asks_torch ? core::view(task.framework->input_shapes) : "";
     Key key{task.device, facts.name, task.op_type, tensors.empty() ? 0 : hash_of(tensors), facts.is_kept()};
+    if (!torch_shapes.empty()) key.shapes = std::hash<std::string_view>{}(torch_shapes) | 1U;
+    const bool has_shapes = key.shapes != 0;
     if (const auto known = by_key_.find(key); known != by_key_.end()) return *known->second;
 
     const bool is_full = groups_.size() >= max_groups;
-    const bool is_one_shape = !tensors.empty() && shapes_ < max_shapes && !is_full;
+    const bool is_one_shape = has_shapes && shapes_ < max_shapes && !is_full;
     if (!is_one_shape) key.shapes = 0;
     if (is_full && !by_key_.contains(key)) key = {task.device, others_, nullptr, 0, key.is_kept};
     Group*& group = by_key_[key];
@@ -46,10 +52,11 @@ Operators::Group& Operators::group_of(const npupipe_task& task, const TaskFacts&
     if (is_one_shape) {
         ++shapes_;
         group->is_one_shape = true;
-        group->shapes = input_shapes(tensors);
+        group->shapes = tensors.empty() ? std::string{torch_shapes} : input_shapes(tensors);
+        if (tensors.empty()) return *group;
         group->bytes_each = bytes_of(tensors);
         group->flops_each = flops_of(core::view(task.op_type), tensors);
-    } else if (!tensors.empty()) {
+    } else if (has_shapes) {
         group->shapes = "(other shapes)";
     }
     return *group;

@@ -33,6 +33,8 @@ private:
     std::shared_ptr<const CaptureInfo> capture_;
     Join join_;
     std::optional<TorchLinks> torch_;
+    core::BatchRef unlinked_;  ///< tasks at which `torch_` has paused
+    bool has_more_tasks_ = false;
     bool is_flushing_ = false;
     bool has_ended_ = false;
 };

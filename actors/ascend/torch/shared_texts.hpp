@@ -11,13 +11,13 @@ namespace npupipe::actors {
 
 class SharedTexts {
 public:
-    /// A text and the number of its uses. Null stands for the empty text.
+    /// A text and the number of its uses. Null stands for a text with null data.
     using Text = std::pair<const std::string, std::size_t>*;
 
     static std::string_view view(Text text) { return text == nullptr ? std::string_view{} : text->first; }
 
     Text acquire(std::string_view text) {
-        if (text.empty()) return nullptr;
+        if (text.data() == nullptr) return nullptr;
         auto found = uses_.find(text);
         if (found == uses_.end()) {
             found = uses_.emplace(text, 0).first;

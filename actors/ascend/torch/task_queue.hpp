@@ -40,6 +40,10 @@ public:
 
     /// A launch that did not pass through the queue is its own origin.
     Origin origin_of(HostMoment launch);
+    /// After `origin_of`: whether the file has ended before a launch by one of the queue's threads.
+    bool ends_before(HostMoment launch) const {
+        return has_ended_ && launch.time_ns > latest_ns_ && launchers_.contains(launch.thread);
+    }
 
 private:
     struct Dequeue {

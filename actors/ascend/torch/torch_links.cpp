@@ -14,6 +14,17 @@ namespace fs = std::filesystem;
 
 constexpr std::string_view ranges_file = "torch.op_range";
 constexpr std::string_view marks_file = "torch.op_mark";
+constexpr std::string_view memory_file = "torch.memory_usage";
+/// Only torch_npu's export_memory_timeline uses it.
+constexpr std::string_view parameters_file = "torch.param_tensor_info";
+constexpr std::array read_files{ranges_file,
+                                marks_file,
+                                memory_file,
+                                PythonSpans::collections_file,
+                                FrameEvents::events_file,
+                                FrameEvents::names_file,
+                                FrameEvents::old_events_file,
+                                FrameEvents::old_modules_file};
 
 fs::path framework_of(const CaptureInfo& capture) { return fs::path{capture.torch_folder} / "FRAMEWORK"; }
 
@@ -55,33 +66,103 @@ TickClock clock_of(const CaptureInfo& capture, core::Account& account) {
 
 }  // namespace
 
-TorchLinks::TorchLinks(const CaptureInfo& capture, core::Names& names, core::Account& account)
+TorchLinks::TorchLinks(const CaptureInfo& capture, core::Outlet& outlet)
     : capture_{capture},
-      account_{account},
-      ai_core_{names.intern("AI_CORE")},
-      clock_{clock_of(capture, account)},
-      queue_{{framework_of(capture) / marks_file, clock_, account}},
+      account_{outlet.account()},
+      output_{outlet},
+      ai_core_{outlet.names().intern("AI_CORE")},
+      node_level_{outlet.names().intern("node")},
+      launch_{outlet.names().intern("launch")},
+      clock_{clock_of(capture, account_)},
+      queue_{{framework_of(capture) / marks_file, clock_, account_}},
       steps_{{framework_of(capture) / ranges_file, clock_, unreported_}},
-      operators_{{framework_of(capture) / ranges_file, clock_, account}, names, account} {
+      operators_{{framework_of(capture) / ranges_file, clock_, account_},
+                 {framework_of(capture) / marks_file, clock_, unreported_},
+                 output_},
+      memory_{framework_of(capture) / memory_file, clock_,
+              capture.devices.size() == 1 ? std::optional{capture.devices.front().id} : std::nullopt, output_} {
+    if (output_.wants_spans()) python_.emplace(framework_of(capture), clock_, output_);
     for (const char* type : {"MEMCPY_ASYNC", "EVENT_RECORD", "EVENT_WAIT", "DAVID_EVENT_RECORD", "DAVID_EVENT_WAIT"})
-        copies_and_events_.push_back(names.intern(type));
+        copies_and_events_.push_back(outlet.names().intern(type));
     for (const fs::path& file : files_in(framework_of(capture))) {
-        if (file.filename() == ranges_file || file.filename() == marks_file) {
-            has_files_ = true;
-        } else {
-            account.note(core::reason::file_not_read, 1, {.detail = file.native()});
-        }
+        const std::string name = file.filename();
+        has_operators_ |= name == ranges_file;
+        has_queue_ |= name == marks_file;
+        if (std::find(read_files.begin(), read_files.end(), name) != read_files.end()) continue;
+        const bool is_unknown = name.starts_with("torch.") && name != parameters_file;
+        account_.note(is_unknown ? core::reason::file_not_read : core::reason::file_not_needed, 1,
+                      {.detail = file.native()});
     }
 }
 
-void TorchLinks::link(core::Batch& tasks) {
-    for (TickTask& ticks : tasks.records<TickTask>()) {
+std::uint32_t TorchLinks::flags() const {
+    return (has_steps() ? std::uint32_t{NPUPIPE_CAPTURE_STEPS} : 0U) |
+           (has_queue_ ? std::uint32_t{NPUPIPE_CAPTURE_TASK_QUEUE} : 0U);
+}
+
+void TorchLinks::add(std::span<const TickSpan> spans) {
+    if (!output_.wants_spans() || !has_operators_) return;
+    for (const TickSpan& ticks : spans) {
+        if (ticks.span.name != launch_ || ticks.span.level != node_level_) continue;
+        if (launches_.size() == max_waiting_launches) take_launch();
+        launches_.insert_sorted(
+            {{capture_.host_clock.unix_ns(ticks.start()), ticks.span.thread}, ticks.span.correlation_id},
+            [](const LaunchSpan& launch) { return launch.start.time_ns; });
+    }
+}
+
+/// Whatever needs an operator is taken in order of time, because operators are held only for a while.
+bool TorchLinks::catch_up(std::int64_t time_ns) {
+    if (python_ && !python_->write_until(time_ns)) return false;
+    while (true) {
+        const std::int64_t launch_ns = launches_.empty() ? INT64_MAX : launches_.front().start.time_ns;
+        const std::int64_t next_ns = std::min(launch_ns, memory_.next_ns());
+        if (!operators_.read_until(std::min(next_ns, time_ns))) return false;
+        if (next_ns >= time_ns) return true;
+        launch_ns == next_ns ? take_launch() : take_memory_event();
+    }
+}
+
+void TorchLinks::take_launch() {
+    const LaunchSpan launch = launches_.pop_front();
+    const TaskQueue::Origin origin = queue_.origin_of(launch.start);
+    const bool is_queued = origin.moment.thread != launch.start.thread;
+    if (origin.is == TaskQueue::Origin::Is::known && is_queued == has_queue_)
+        operators_.add_launch(origin.moment, launch.correlation_id);
+}
+
+void TorchLinks::take_memory_event() {
+    const TorchMemory::Taken taken = memory_.take();
+    if (taken.allocation == nullptr) return;
+    const TaskQueue::Origin origin = queue_.origin_of({taken.allocation->at.time_ns, taken.thread});
+    if (origin.is == TaskQueue::Origin::Is::known)
+        taken.allocation->op_name = operators_.owner_of_memory(origin.moment, origin.moment.thread != taken.thread);
+}
+
+bool TorchLinks::link(core::Batch& tasks) {
+    output_.resume();
+    for (; linked_ < tasks.size(); ++linked_) {
+        TickTask& ticks = tasks.records<TickTask>()[linked_];
+        if (ticks.launch() != Ticks{0} && !catch_up(capture_.host_clock.unix_ns(ticks.launch()))) return false;
         npupipe_framework& framework = tasks.arena().allocate<npupipe_framework>(1).front();
         framework = {.step_start_ns = has_steps() ? 0 : steps_.first_start_ns(), .step = NPUPIPE_NONE};
         link(ticks, framework, tasks.arena());
         // Without steps or operators there is nothing to say.
         if (has_steps() || framework.step_start_ns != 0) ticks.task.framework = &framework;
     }
+    linked_ = 0;
+    output_.flush_records();
+    return true;
+}
+
+bool TorchLinks::drain() {
+    output_.resume();
+    return catch_up(INT64_MAX) && !memory_.drain() && !operators_.drain();
+}
+
+void TorchLinks::finish() {
+    output_.flush();
+    operators_.emit_rows(true);
 }
 
 void TorchLinks::link(const TickTask& ticks, npupipe_framework& framework, core::Arena& arena) {
@@ -93,10 +174,12 @@ void TorchLinks::link(const TickTask& ticks, npupipe_framework& framework, core:
     if (ticks.launch() == Ticks{0} || task.replay != 0) return set_step(nullptr, task, framework);
 
     using Is = TaskQueue::Origin::Is;
-    const TaskQueue::Origin origin = queue_.origin_of({capture_.host_clock.unix_ns(ticks.launch()), task.thread});
+    const HostMoment launch{capture_.host_clock.unix_ns(ticks.launch()), task.thread};
+    const TaskQueue::Origin origin = queue_.origin_of(launch);
     set_step(origin.is == Is::unrecorded ? nullptr : steps_.at(origin.moment.time_ns), task, framework);
     const std::int64_t device_ns = is_device_time(task) ? task.end_ns - task.start_ns : 0;
-    const bool is_kernel = has_files_ && (task.flags & NPUPIPE_TASK_OPERATOR) != 0;
+    const bool is_kernel = (has_operators_ || has_queue_) && (task.flags & NPUPIPE_TASK_OPERATOR) != 0;
+    if (is_kernel) check_ends(launch, origin.moment);
     const core::Place place{task.device, task.start_ns};
     if (origin.is == Is::unrecorded) return account_.note(core::reason::torch_op_missing, is_kernel ? 1 : 0, place);
     if (origin.is == Is::forgotten || operators_.has_forgotten(origin.moment)) {
@@ -105,10 +188,28 @@ void TorchLinks::link(const TickTask& ticks, npupipe_framework& framework, core:
     const TorchOperators::Times times{0, device_ns, task.type == ai_core_ ? device_ns : 0, 1ULL << task.device % 64};
     const TorchOperators::Caller caller = operators_.add(origin.moment, {times, task.device, is_kernel});
     framework.op_name = caller.name;
+    framework.op_id = caller.span_id;
+    framework.op_start_ns = caller.start_ns;
     framework.call_thread = origin.moment.thread;
     framework.call_ns = origin.moment.time_ns;
     if (!caller.input_shapes.empty()) framework.input_shapes = arena.text(caller.input_shapes);
     if (!caller.call_stack.empty()) framework.call_stack = arena.text(caller.call_stack);
+}
+
+/// The two files end together, so each can show that the other was cut short between two records. An operator that is
+/// under way when profiling stops has no range, so a few kernels prove nothing.
+void TorchLinks::check_ends(HostMoment launch, HostMoment origin) {
+    const auto count = [&](std::uint64_t& kernels, std::string_view file) {
+        constexpr std::uint64_t proof = 16;
+        if (++kernels != proof) return;
+        const std::string detail = (framework_of(capture_) / file).native() + " ends before the run does";
+        account_.note(core::reason::file_damaged, 1, {.detail = detail});
+    };
+    if (!operators_.ends_before(origin.time_ns)) {
+        if (queue_.ends_before(launch)) count(kernels_after_marks_, marks_file);
+    } else if (origin.thread != launch.thread && operators_.has_thread(origin.thread)) {
+        count(kernels_after_operators_, ranges_file);
+    }
 }
 
 /// torch_npu counts the tasks that the vendor's timeline links to the host: kernels, collectives, copies and events.

@@ -1,11 +1,12 @@
-// The PyTorch operators around the latest launches. They gather their tasks' time, and then become operator_details.
+// The PyTorch operators around the latest launches. They gather their tasks' time, and then become rows of
+// operator_details and spans.
 #pragma once
 
 #include <deque>
 #include <map>
 
-#include "engine/outlet.hpp"
 #include "table/row_window.hpp"
+#include "torch/queue_spans.hpp"
 #include "torch/shared_texts.hpp"
 #include "torch/task_queue.hpp"
 
@@ -47,35 +48,63 @@ public:
 
     /// Its text is valid until the next call.
     struct Caller {
-        core::Name name = nullptr;  ///< null if no operator is known
+        std::uint64_t span_id = 0;  ///< 0 if nothing is known around the launch
+        std::int64_t start_ns = 0;
+        core::Name name = nullptr;  ///< null for a step too
         std::string_view input_shapes;
         std::string_view call_stack;
     };
 
-    TorchOperators(TorchFile ranges, core::Names& names, core::Account& account);
+    /// The spans of `queue` go out among the operators', since they lie inside them.
+    TorchOperators(TorchFile ranges, TorchFile queue, TorchOutput& output);
+
+    /// Reads the operators that end before a time. Returns false if it has paused before that.
+    bool read_until(std::int64_t time_ns);
 
     /// Adds a task's work to the innermost operator around a moment, and describes that operator.
     Caller add(HostMoment moment, const Work& work);
+    /// Gives that operator the correlation id of a "launch" span.
+    void add_launch(HostMoment moment, std::uint64_t correlation_id);
+    /// The operator that torch_npu's parser gives an allocation, or null. For one that the queue's thread made, the
+    /// moment is that of the enqueue.
+    core::Name owner_of_memory(HostMoment moment, bool is_queued);
+    /// After `read_until`: whether the file has no operator that ends at this time or later.
+    bool ends_before(std::int64_t time_ns) const { return held_.empty() || held_.back().passed_ns < time_ns; }
+    bool has_thread(std::uint32_t thread) const { return threads_.contains(thread); }
     bool has_forgotten(HostMoment moment) const { return moment.time_ns <= forgotten_until_ns_; }
 
-    /// For the end: makes rows of some of the operators that are left. Returns whether there are more.
+    /// For the end: writes some of the operators that are left. Returns whether there are more.
     bool drain();
     /// Emits the rows that are due or, at the end, all that are left.
-    void emit(core::Outlet& outlet, bool is_last);
+    void emit_rows(bool is_last);
 
 private:
     static constexpr std::uint64_t no_parent = 0;  ///< the first operator of the file is nobody's parent
+    static constexpr std::uint32_t no_launch = UINT32_MAX;
+    enum Level : std::uint8_t { operator_level, range_level, step_level };
 
     struct Operator {
+        std::uint64_t number;  ///< in the file
         std::int64_t start_ns;
         std::int64_t end_ns;
         std::int64_t passed_ns;  ///< the latest end of this and all before it
         std::uint32_t thread;
+        std::uint32_t process;
         core::Name name;
-        SharedTexts::Text input_shapes;
-        SharedTexts::Text call_stack;
+        std::array<SharedTexts::Text, TorchRange::text_count> texts{};
+        std::int64_t sequence;
+        std::uint64_t forward_thread;
         std::uint64_t parent = no_parent;  ///< its number in the file
         Times own;                         ///< of the tasks that it launched itself
+        std::uint32_t last_launch = no_launch;
+        Level level;
+
+        std::string_view text(TorchRange::Text which) const { return SharedTexts::view(texts[which]); }
+    };
+    /// The launches of an operator are a list in `launches_`, and so are the unused places there.
+    struct Launch {
+        std::uint64_t correlation_id;
+        std::uint32_t previous;
     };
     /// An operator that has its row, and whose parent has none yet.
     struct Orphan {
@@ -91,6 +120,7 @@ private:
 
     Operator& numbered(std::uint64_t number) { return held_[number - first_number_]; }
     bool read();
+    void report_range(const Operator& range);
     bool read_ahead();
     bool is_full() const;
     Operator* innermost(HostMoment moment);
@@ -98,13 +128,17 @@ private:
     void note_missing(const Work& work);
 
     void retire_first();
-    void claim_work(Operator& owner, bool is_step);
+    void write_row(const Operator& op, const Times& children);
+    void write_span(const Operator& op, const Times& children);
+    void claim_work(Operator& owner);
     Times adopt_children(const Operator& parent, std::vector<Orphan>& orphans);
     void add_orphan(const Operator& child, const Times& children);
 
     TorchFile ranges_;
-    core::Names& names_;
+    QueueSpans queue_;
+    TorchOutput& output_;
     core::Account& account_;
+    std::array<core::Name, 3> level_names_;
     SharedTexts texts_;
     std::deque<Operator> held_;  ///< in the order of the file
     std::uint64_t first_number_ = 0;
@@ -113,6 +147,9 @@ private:
     std::map<std::uint32_t, Thread> threads_;
     std::uint32_t main_thread_ = 0;  ///< that of the first operator: the thread that started the profiler
     std::multimap<std::pair<std::uint32_t, std::int64_t>, Work> unclaimed_;  ///< by thread and time
+    std::map<std::uint32_t, std::int64_t> backward_ends_ns_;  ///< of the latest operator of each autograd thread
+    std::vector<Launch> launches_;
+    std::uint32_t unused_launch_ = no_launch;
     RowWindow rows_;
 };
 

@@ -36,6 +36,7 @@ inline constexpr GroupKind overview{"Overview", "NPU", 4};
 inline constexpr GroupKind hardware{"Ascend Hardware", "NPU", 5, "Kernels"};
 inline constexpr GroupKind parts{"Mixed and FFTS+", "NPU", 6};
 inline constexpr GroupKind communication{"Communication", "NPU", 7};
+inline constexpr GroupKind overlap{"Overlap Analysis", "NPU", 8};
 inline constexpr GroupKind cores{"Machine View", "NPU", 8};
 inline constexpr GroupKind dependencies{"Dependencies", "NPU", 9};
 inline constexpr GroupKind stages{"AICPU View", "NPU", 10};
@@ -54,6 +55,7 @@ inline constexpr TrackKind api_thread{.group = &groups::cann, .prefix = "Thread 
 inline constexpr TrackKind scope_thread{.group = &groups::scopes, .prefix = "Thread ", .is_main = true};
 inline constexpr TrackKind framework_thread{.group = &groups::framework, .prefix = "Thread ", .is_main = true};
 inline constexpr TrackKind python_thread{.group = &groups::framework, .prefix = "Python frames of thread "};
+inline constexpr TrackKind collections{.group = &groups::framework, .prefix = "Python GC"};
 inline constexpr TrackKind dumped_device{.group = &groups::dumped_device, .prefix = "Thread ", .is_main = true};
 inline constexpr TrackKind host_marks{
     .group = &groups::marks, .prefix = "Thread ", .depth = max_depth, .is_main = true};
@@ -63,6 +65,7 @@ inline constexpr TrackKind xpu_stream{.group = &groups::xpu, .prefix = "XPU Stre
 inline constexpr TrackKind outer_tasks{.group = &groups::parts, .prefix = "Outer tasks of stream "};
 inline constexpr TrackKind subtasks{.group = &groups::parts, .prefix = "Sub-tasks of stream "};
 inline constexpr TrackKind collectives{.group = &groups::communication, .prefix = "Group ", .suffix = " Communication"};
+inline constexpr TrackKind overlap{.group = &groups::overlap};
 
 inline constexpr TrackKind steps{.group = &groups::overview, .prefix = "Steps"};
 inline constexpr TrackKind idle_gaps{.group = &groups::overview, .prefix = "Longest idle gaps"};

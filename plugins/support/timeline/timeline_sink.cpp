@@ -1,6 +1,7 @@
 #include "timeline/timeline_sink.hpp"
 
 #include <algorithm>
+#include <array>
 #include <string>
 #include <tuple>
 #include <utility>
@@ -79,6 +80,12 @@ void TimelineSink::on_capture(Capture capture) {
         losses_.back().name = has_timeline_ ? "This profile has only totals and collectives, so no kernel is drawn"
                                             : "This profile has no usable start times, so no task is drawn";
     }
+    if (!capture.has(NPUPIPE_CAPTURE_THINNED) && !capture.has(NPUPIPE_CAPTURE_NO_TASKS) && !overlap_) {
+        overlap_.emplace(
+            [this](std::uint32_t device, OverlapStretches::Type type, std::int64_t start_ns, std::int64_t end_ns) {
+                draw_overlap(device, type, {start_ns, end_ns});
+            });
+    }
 
     constexpr std::int64_t margin_ns = 1'000'000'000;
     const npupipe_capture& raw = capture.raw();
@@ -99,6 +106,13 @@ void TimelineSink::on_spans(Batch<Span> spans) {
     for (const Span span : spans) {
         earliest_ns_ = std::min(earliest_ns_, span.raw().start_ns);
         spans_.add(span);
+    }
+}
+
+void TimelineSink::on_framework_spans(Batch<Span> spans) {
+    for (const Span span : spans) {
+        earliest_ns_ = std::min(earliest_ns_, span.raw().start_ns);
+        framework_.add(span);
     }
 }
 
@@ -124,6 +138,7 @@ void TimelineSink::flush() {
 }
 
 void TimelineSink::finish(Ending ending) {
+    if (overlap_) overlap_->finish();
     draw_held();
     writer_->finish(ending);
 }
@@ -133,16 +148,27 @@ void TimelineSink::draw(Task task) {
         Interval::valid(task.host_start().time_since_epoch().count(), task.host_end().time_since_epoch().count());
     earliest_ns_ = std::min(earliest_ns_, time.start_ns);
     const Role role = role_of(task);
-    const std::uint64_t arrow = role.has_arrow && task.launch() ? start_arrow(task, time) : 0;
+    std::array<std::uint64_t, 2> arrows{};
+    if (role.has_arrow && task.launch()) arrows[0] = start_arrow(task, time);
+    // A collective stands for those of its tasks that are no kernels.
+    const bool is_part = task.raw().communication != nullptr && !task.has(NPUPIPE_TASK_OPERATOR);
+    if (role.has_arrow && !is_part) arrows[1] = framework_.start_arrow(task, time.start_ns);
+    const auto* const last_arrow = std::remove(arrows.data(), arrows.data() + arrows.size(), 0);
     writer_->write({.lane = tracks_.place_by_start(role.track, time),
                     .start_ns = time.start_ns,
                     .end_ns = time.end_ns,
                     .category = role.category,
                     .name = role.name,
                     .arguments = arguments_.of(task, role.name),
-                    .arriving = {&arrow, arrow == 0 ? 0U : 1U}});
+                    .arriving = {arrows.data(), last_arrow}});
     if (task.has(NPUPIPE_TASK_XPU)) return;
     clocks_.observe(task);
+    if (overlap_) {
+        npupipe_task on_host = task.raw();
+        on_host.start_ns = time.start_ns;
+        on_host.end_ns = time.end_ns;
+        overlap_->add(Task{on_host});
+    }
     const npupipe_pmu* pmu = task.raw().pmu;
     if (pmu != nullptr && !has_frequencies_) sample_frequency(task.device(), time.end_ns, pmu->frequency_mhz);
 }
@@ -155,6 +181,17 @@ std::uint64_t TimelineSink::start_arrow(Task task, Interval time) {
     return 0;
 }
 
+void TimelineSink::draw_overlap(std::uint32_t device, OverlapStretches::Type type, Interval time) {
+    constexpr std::array<Text, 4> names{"Computing", "Communication", "Communication(Not Overlapped)", "Free"};
+    const Text name = names[static_cast<std::size_t>(type)];
+    // Stretches of one type never overlap, but the first free one comes last.
+    writer_->write({.lane = tracks_.first_lane({.kind = &kinds::overlap, .device = device, .label = name.bytes()}),
+                    .start_ns = time.start_ns,
+                    .end_ns = time.end_ns,
+                    .category = "overlap",
+                    .name = name});
+}
+
 void TimelineSink::sample_frequency(std::uint32_t device, std::int64_t time_ns, std::uint32_t mhz) {
     if (mhz == 0 || std::exchange(frequencies_mhz_[device], mhz) == mhz) return;
     tracks_.sample({&kinds::frequency, device}, time_ns, mhz);
@@ -162,6 +199,7 @@ void TimelineSink::sample_frequency(std::uint32_t device, std::int64_t time_ns, 
 
 void TimelineSink::draw_held() {
     spans_.write_all();
+    framework_.write_all();
     swimlanes_.write_all();
     draw_tables();
     if (backward_arrows_ != 0) {

@@ -7,10 +7,13 @@
 #include <filesystem>
 #include <map>
 #include <memory>
+#include <optional>
 #include <vector>
 
+#include "support/overlap_stretches.hpp"
 #include "timeline/arguments.hpp"
 #include "timeline/device_clocks.hpp"
+#include "timeline/framework_spans.hpp"
 #include "timeline/host_spans.hpp"
 #include "timeline/spool.hpp"
 #include "timeline/swimlanes.hpp"
@@ -30,6 +33,7 @@ public:
     void on_capture(Capture capture) override;
     void on_tasks(Batch<Task> tasks) override;
     void on_spans(Batch<Span> spans) override;
+    void on_framework_spans(Batch<Span> spans) override;
     void on_core_tasks(Batch<CoreTask> tasks) override;
     void on_losses(Batch<Loss> losses) override;
     void on_table(Table table) override;
@@ -43,6 +47,7 @@ private:
 
     void draw(Task task);
     std::uint64_t start_arrow(Task task, Interval time);
+    void draw_overlap(std::uint32_t device, OverlapStretches::Type type, Interval time);
     void sample_frequency(std::uint32_t device, std::int64_t time_ns, std::uint32_t mhz);
     void draw_held();
     void draw_tables();
@@ -52,6 +57,8 @@ private:
     std::unique_ptr<Writer> writer_;
     Tracks tracks_{*writer_};
     HostSpans spans_{tracks_, *writer_};
+    FrameworkSpans framework_{tracks_, *writer_};
+    std::optional<OverlapStretches> overlap_;  ///< of a profile that has all the tasks of its time
     TaskArguments arguments_;
     DeviceClocks clocks_;
     Swimlanes swimlanes_{tracks_, *writer_, clocks_};

@@ -50,14 +50,15 @@ void Tracks::sample(const TrackKey& key, std::int64_t time_ns, double value) {
 Tracks::Track& Tracks::find(const TrackKey& key) {
     if (last_ != nullptr && last_->first == std::tie(key.kind, key.device, key.number, key.label)) return last_->second;
 
-    Known::key_type owned{key.kind, key.device, key.number, key.label.substr(0, max_label + 1)};
-    auto known = tracks_.find(owned);
+    const std::tuple viewed{key.kind, key.device, key.number, key.label.substr(0, max_label + 1)};
+    auto known = tracks_.find(viewed);
     if (known == tracks_.end() && tracks_.size() == max_tracks) {
         const auto [shared, is_new] = overflow_.try_emplace(key.kind);
         if (is_new) shared->second = make_track({.kind = key.kind, .label = "*"}, groups::overflow);
         return shared->second;
     }
-    if (known == tracks_.end()) known = tracks_.emplace(std::move(owned), make_track(key, *key.kind->group)).first;
+    if (known == tracks_.end())
+        known = tracks_.emplace(Known::key_type{viewed}, make_track(key, *key.kind->group)).first;
     last_ = &*known;
     return known->second;
 }

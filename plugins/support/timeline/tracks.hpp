@@ -42,7 +42,7 @@ public:
     /// Later groups get the names of a GPU's parts.
     void name_for_gpu() { is_gpu_ = true; }
 
-    /// For a slice without length, which fits anywhere.
+    /// For a slice that is known to fit, as one without length does anywhere.
     Lane first_lane(const TrackKey& key) { return find(key).lanes.front().lane; }
     Lane place_by_start(const TrackKey& key, Interval slice);
     /// Slices tagged below `least_twin` are written, so that it is too late for a parent that starts with one.
@@ -65,7 +65,7 @@ private:
 
         Heading heading() const { return {name, unit, order}; }
     };
-    using Known = std::map<std::tuple<const TrackKind*, std::uint32_t, std::uint32_t, std::string>, Track>;
+    using Known = std::map<std::tuple<const TrackKind*, std::uint32_t, std::uint32_t, std::string>, Track, std::less<>>;
 
     Track& find(const TrackKey& key);
     Track make_track(const TrackKey& key, const GroupKind& group);

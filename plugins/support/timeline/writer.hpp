@@ -49,7 +49,9 @@ struct Arrows {
     std::uint32_t count = 0;
 };
 
-/// Arrows from this one on lead from a core task to one that waits for it. Those below lead from a launch to its task.
+/// Arrows below this one lead from a launch to its task. From it on, they lead from a PyTorch operator to its task.
+inline constexpr std::uint64_t first_operator_arrow = std::uint64_t{1} << 51U;
+/// Arrows from this one on lead from a core task to one that waits for it.
 inline constexpr std::uint64_t first_dependency_arrow = std::uint64_t{1} << 52U;
 
 struct Slice {

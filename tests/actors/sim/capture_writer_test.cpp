@@ -85,6 +85,21 @@ TEST(CaptureWriter, ReplacesItsOwnEarlierCapture) {
     EXPECT_FALSE(fs::exists(dir / "xpu_truth.csv"));
 }
 
+TEST(CaptureWriter, ReplacesItsOwnFilesOfTorchNpusButKeepsAUsersSettings) {
+    const test::TempDir dir;
+    write_capture(dir.path(), {.tasks = 200, .level = 0, .extras = "torch", .torch = {.records = "memory|stacks|gc"}});
+    EXPECT_THAT(read_file(dir / "profiler_info.json"), HasSubstr(R"("_profiler_level": "Level0")"));
+    EXPECT_EQ(std::distance(fs::directory_iterator{dir / "FRAMEWORK"}, {}), 6);
+
+    test::write_file(dir / "profiler_info.json", "{}");
+    write_capture(dir.path(), {.tasks = 200, .extras = "torch"});
+    EXPECT_EQ(read_file(dir / "profiler_info.json"), "{}");
+    EXPECT_EQ(std::distance(fs::directory_iterator{dir / "FRAMEWORK"}, {}), 2);
+
+    write_capture(dir.path(), {.tasks = 200});
+    EXPECT_FALSE(fs::exists(dir / "FRAMEWORK") || fs::exists(dir / "profiler_metadata.json"));
+}
+
 TEST(CaptureWriter, RefusesAFolderWithAnyOtherCaptureEvenUnderItsOwnName) {
     for (const std::string name :
          {"PROF_000001_20250401202350221_JRAHHAQOCMBJBHFA", "PROF_000001_20260101000000000_SIMULATEDCAPTURE"}) {

@@ -1,9 +1,11 @@
 // Ties tasks to operators, from files that the tests write: by hand, and from a real run's timeline.
 #include "torch/torch_links.hpp"
 
+#include <fmt/core.h>
+
 #include <boost/json.hpp>
 #include <cmath>
-#include <cstdlib>
+#include <set>
 
 #include "support/csv.hpp"
 #include "torch_bytes.hpp"
@@ -13,38 +15,10 @@ namespace {
 
 using testing::ElementsAre;
 
-class TorchLinksTest : public Files, private core::Outlet {
+class TorchLinksTest : public Framework {
 protected:
-    /// A row's name, and its six times in ns.
-    using Row = std::pair<std::string, std::array<std::int64_t, 6>>;
+    using Row = ReadFolder::Row;
     enum Column : std::uint8_t { host_self, host_total, device_self, device_total };
-
-    void add_operator(std::uint64_t start, std::uint64_t end, const std::string& name, std::uint64_t thread = 9,
-                      const std::string& shapes = "") {
-        ranges += range(start, end, thread, item(2, name) + (shapes.empty() ? "" : item(4, shapes)));
-    }
-
-    npupipe_task& add_task(std::uint64_t launch, std::uint64_t length, std::uint32_t thread = 9,
-                           const char* host_type = nullptr) {
-        const std::uint32_t flags = host_type == nullptr ? std::uint32_t{NPUPIPE_TASK_OPERATOR} : 0U;
-        TickTask& task = tasks->append(TickTask{{.flags = flags | NPUPIPE_TASK_PRIMARY, .thread = thread}});
-        if (host_type != nullptr) task.task.host_type = words.intern(host_type);
-        task.set_times(Ticks{launch + 5}, Ticks{launch + 5 + length}, Ticks{launch});
-        return task.task;
-    }
-
-    void link() {
-        std::filesystem::create_directory(dir / "FRAMEWORK");
-        test::write_file(dir / "FRAMEWORK/torch.op_range", ranges);
-        test::write_file(dir / "FRAMEWORK/torch.op_mark", marks);
-        capture.torch_folder = dir.path();
-        TorchLinks links{capture, words, Files::account};
-        links.link(*tasks);
-        while (links.operators().drain()) continue;
-        links.operators().emit(*this, true);
-    }
-
-    const npupipe_framework& framework(std::size_t task) { return *tasks->records<TickTask>()[task].task.framework; }
 
     std::int64_t total(std::string_view name, Column column) const {
         std::int64_t ns = 0;
@@ -52,34 +26,8 @@ protected:
         return ns;
     }
 
-    core::Names words;
-    core::BatchPool batches;
-    core::BatchRef tasks = batches.make<TickTask>();
-    CaptureInfo capture{.devices = {{.id = 0}}};
-    std::string ranges;
-    std::string marks;
-    std::vector<Row> rows;
-
-private:
-    void emit(core::BatchRef batch) override {
-        if (!batch->holds<npupipe_table>()) return;
-        for (const npupipe_table& table : batch->records<npupipe_table>()) {
-            for (std::size_t i = 0; i < table.row_count; ++i) {
-                const npupipe_cell* cells = table.cells + i * table.column_count;
-                Row& row = rows.emplace_back(Row{std::string{core::view(cells[0].value.text)}, {}});
-                for (std::size_t k = 0; k < row.second.size(); ++k) row.second[k] = cells[3 + k].value.integer;
-            }
-        }
-    }
-    core::Account& account() override { return Files::account; }
-    core::Names& names() override { return words; }
-    core::BatchPool& pool() override { return batches; }
-    bool is_read() const override { return true; }
-    void advance(core::Watermark /*time*/) override {}
-    void set_progress(std::uint64_t /*done*/, std::uint64_t /*total*/) override {}
-    void cut_short() override {}
-    void wake_after(std::chrono::nanoseconds /*delay*/) override {}
-    std::function<void()> waker() override { return {}; }
+    CaptureInfo& capture = got.capture;
+    std::vector<Row>& rows = got.rows;
 };
 
 TEST_F(TorchLinksTest, ATaskIsInTheStepThatQueuedItAndHasItsOperatorsShapes) {
@@ -137,6 +85,36 @@ TEST_F(TorchLinksTest, TheBackwardPassLiesInTheRangeThatWaitsForItButOtherThread
     EXPECT_EQ(total("train_step", host_self), 100 - 1 - 30);
 }
 
+TEST_F(TorchLinksTest, EachOfTheTwoFilesShowsThatTheOtherWasCutBetweenRecords) {
+    for (const bool cuts_marks : {false, true}) {
+        ranges.clear();
+        marks.clear();
+        got.tasks->truncate(0);
+        for (std::uint64_t id = 0; id < 60; ++id) {
+            const std::uint64_t time = 1000 + 100 * id;
+            if (id < 30 || cuts_marks) add_operator(time, time + 20, "aclnnAdd");
+            if (id < 30 || !cuts_marks)
+                marks += enqueue(time + 5, time + 10, id, 9) + dequeue(time + 12, time + 18, id, 5);
+            add_task(time + 15, 40, 5);
+        }
+        link();
+        const std::vector<core::Account::Entry> entries = account.settle();
+        const auto is_damage = [](const core::Account::Entry& entry) { return entry.reason->name == "file_damaged"; };
+        const auto damage = std::find_if(entries.begin(), entries.end(), is_damage);
+        ASSERT_NE(damage, entries.end());
+        EXPECT_THAT(damage->details, ElementsAre(testing::HasSubstr(cuts_marks ? "op_mark" : "op_range")));
+    }
+}
+
+TEST_F(TorchLinksTest, OnlyAFileOfTorchNpusThatItDoesNotKnowIsADoubt) {
+    files["torch.param_tensor_info"] = files["notes.txt"] = "x";
+    link();
+    EXPECT_THAT(reasons(), ElementsAre("file_not_needed"));
+    files["torch.future"] = "x";
+    link();
+    EXPECT_THAT(reasons(), testing::Contains("file_not_read"));
+}
+
 TEST_F(TorchLinksTest, FindsOutWhichClockTheFilesUseIfNoSettingSays) {
     constexpr std::uint64_t host_hz = 100'000'000;
     constexpr std::int64_t boot_ns = 1'000'000'000'000;
@@ -187,12 +165,39 @@ protected:
             }
             const auto id = event.at("args").at("correlation_id").to_number<std::uint64_t>();
             const bool is_enqueue = category == "enqueue";
-            marks_by_time.emplace(start,
-                                  mark(start, is_enqueue ? enqueue_start : dequeue_start, is_enqueue ? 0 : id, thread));
-            marks_by_time.emplace(end, mark(end, is_enqueue ? enqueue_end : dequeue_end, id, thread));
+            const std::string name = is_enqueue ? "any" : text_of(event, "name").substr(sizeof "Dequeue");
+            marks_by_time.emplace(start, mark(start, is_enqueue ? enqueue_start : dequeue_start, is_enqueue ? 0 : id,
+                                              thread, false, name));
+            marks_by_time.emplace(end, mark(end, is_enqueue ? enqueue_end : dequeue_end, id, thread, false, name));
         }
         for (const auto& [end, bytes] : ranges_by_end) ranges += bytes;
         for (const auto& [time, bytes] : marks_by_time) marks += bytes;
+    }
+
+    /// The frames are of one thread. A module's number stands in for its address.
+    void write_frames(const boost::json::array& events) {
+        std::map<std::int64_t, const boost::json::object*> frames;
+        for (const boost::json::value& value : events) {
+            if (text_of(value.as_object(), "cat") == "python_function")
+                frames.emplace(value.at("args").at("Python id").as_int64(), &value.as_object());
+        }
+        std::string first_frames;
+        std::string& calls = files["torch.python_tracer_func"];
+        std::vector<std::pair<std::int64_t, std::uint64_t>> open;  // the id and the end of each
+        for (const auto& [id, frame] : frames) {
+            const std::uint64_t thread = std::stoull(text_of(*frame, "tid"));
+            for (; !open.empty() && open.back().first != frame->at("args").at("Python parent id").as_int64();
+                 open.pop_back())
+                calls += frame_event(open.back().second, thread, 0, python_return);
+            std::string name = text_of(*frame, "name");
+            if (name.starts_with("nn.Module: "))
+                name = name.substr(sizeof "nn.Module:", name.rfind('_') - sizeof "nn.Module:") + "######" + name;
+            files["torch.python_tracer_hash"] += item(4, number(id + 1) + item(1, name));
+            (id < 6 ? first_frames : calls) +=
+                frame_event(ns_of(frame->at("ts")), thread, id + 1, name.starts_with("<built") ? c_call : python_call);
+            open.emplace_back(id, ns_of(frame->at("ts")) + ns_of(frame->at("dur")));
+        }
+        calls += first_frames;
     }
 
     void add_tasks(const boost::json::array& events) {
@@ -216,9 +221,9 @@ protected:
 };
 
 TEST_P(RealTimeline, GivesTorchNpusOwnTable) {
-    const char* profiles = std::getenv("NPUPIPE_TEST_PROFILES");  // NOLINT(concurrency-mt-unsafe): no thread runs
-    if (profiles == nullptr) GTEST_SKIP() << "NPUPIPE_TEST_PROFILES is not set";
-    const std::filesystem::path folder = std::filesystem::path{profiles} / GetParam() / "ASCEND_PROFILER_OUTPUT";
+    const auto profiles = test::folder_in("NPUPIPE_TEST_PROFILES");
+    if (!profiles) GTEST_SKIP() << "NPUPIPE_TEST_PROFILES is not set";
+    const std::filesystem::path folder = *profiles / GetParam() / "ASCEND_PROFILER_OUTPUT";
     const boost::json::array events = boost::json::parse(test::read_file(folder / "trace_view.json")).as_array();
     write_files(events);
     add_tasks(events);
@@ -240,7 +245,55 @@ TEST_P(RealTimeline, GivesTorchNpusOwnTable) {
                 << rows[i].first << ", " << headers[k];
         }
     }
-    EXPECT_GT(tasks->size(), 30);
+    EXPECT_GT(got.tasks->size(), 30);
+}
+
+TEST_P(RealTimeline, GivesTheSpansAndArrowsThatItShows) {
+    const auto profiles = test::folder_in("NPUPIPE_TEST_PROFILES");
+    if (!profiles) GTEST_SKIP() << "NPUPIPE_TEST_PROFILES is not set";
+    const boost::json::array events =
+        boost::json::parse(test::read_file(*profiles / GetParam() / "ASCEND_PROFILER_OUTPUT/trace_view.json"))
+            .as_array();
+    write_files(events);
+    write_frames(events);
+    add_tasks(events);
+    link();
+
+    // Older releases do not name an enqueue.
+    const bool names_enqueues = std::string_view{GetParam()}.starts_with("cann91");
+    std::multiset<std::string> expected;
+    for (const boost::json::value& value : events) {
+        const boost::json::object& event = value.as_object();
+        const std::string category = text_of(event, "cat");
+        const std::string thread = text_of(event, "tid");
+        if (category == "async_npu" && text_of(event, "ph") == "s")
+            expected.insert(fmt::format("arrow {} {}", thread, ns_of(event.at("ts"))));
+        if (category != "cpu_op" && category != "python_function" && !category.ends_with("queue")) continue;
+        if (text_of(event, "ph") != "X") continue;
+        const boost::json::object& arguments = event.at("args").as_object();
+        expected.insert(fmt::format("{} {} {} {} {}{} {}", text_of(event, "name"), thread, ns_of(event.at("ts")),
+                                    ns_of(event.at("dur")), text_of(arguments, "correlation_id"),
+                                    text_of(arguments, "Python id"), text_of(arguments, "Python parent id")));
+    }
+    std::multiset<std::string> found;
+    for (std::size_t i = 0; i < got.tasks->size(); ++i) {
+        const npupipe_framework& link = framework(i);
+        const bool is_queued = link.call_thread != got.tasks->records<TickTask>()[i].task.thread;
+        if (link.op_id != 0 && is_queued) found.insert(fmt::format("arrow {} {}", link.call_thread, link.op_start_ns));
+    }
+    for (const ReadFolder::KeptSpan& kept : got.spans) {
+        const bool is_frame = kept.level() == "python";
+        const std::string name = kept.name().starts_with("Enqueue") && !names_enqueues ? "Enqueue" : kept.name();
+        found.insert(fmt::format("{} {} {} {} {} {}", name, kept.span.thread, kept.span.start_ns,
+                                 kept.span.end_ns - kept.span.start_ns,
+                                 is_frame || kept.level() == "queue" ? std::to_string(kept.detail.id) : "",
+                                 is_frame ? std::to_string(kept.detail.parent_id) : ""));
+    }
+    std::vector<std::string> differences;
+    std::set_symmetric_difference(found.begin(), found.end(), expected.begin(), expected.end(),
+                                  std::back_inserter(differences));
+    EXPECT_THAT(differences, testing::IsEmpty());
+    EXPECT_GT(got.spans_at("python").size(), 800);
 }
 
 INSTANTIATE_TEST_SUITE_P(OfEachProfile, RealTimeline,
