@@ -243,6 +243,29 @@ TEST(Timeline, HasPyTorchsWorkAndAnArrowFromEachKernelsOperator) {
     }
 }
 
+TEST(Timeline, HasTheArrowsFromOperatorsThatARealTimelineOfTorchNpusHas) {
+    const auto profiles = folder_in("NPUPIPE_TEST_PROFILES");
+    if (!profiles) GTEST_SKIP() << "NPUPIPE_TEST_PROFILES is not set";
+    const fs::path profile = *profiles / "cann91_ascend_pt";
+    const boost::json::value events = boost::json::parse(read_file(profile / "ASCEND_PROFILER_OUTPUT/trace_view.json"));
+    std::multiset<std::int64_t> expected;
+    for (const boost::json::value& event : events.as_array()) {
+        if (event.at("name") == "torch_to_npu" && event.at("ph") == "s")
+            expected.insert(ns_of(std::string{event.at("ts").as_string()}));
+    }
+    const TempDir out;
+    export_all(profile, out.path());
+    for (const std::string& format : formats) {
+        const Trace trace = read_trace(format, out / file_of(format));
+        std::multiset<std::int64_t> starts;
+        for (const Arrow& arrow : trace.arrows) {
+            if (trace.slices[arrow.from].category == "torch") starts.insert(trace.slices[arrow.from].start_ns);
+        }
+        EXPECT_EQ(starts, expected) << format;
+    }
+    EXPECT_EQ(expected.size(), 35);
+}
+
 TEST(Timeline, IsTheSameFileAtAnyThreadCount) {
     const TempDir dir;
     simulate("training", dir / "in");

@@ -224,7 +224,8 @@ TorchOperators::Times TorchOperators::adopt_children(const Operator& parent, std
 }
 
 void TorchOperators::add_orphan(const Operator& child, const Times& children) {
-    const bool is_backward = child.parent == no_parent && is_of_autograd(child.name);
+    const bool is_backward =
+        child.parent == no_parent && (is_of_autograd(child.name) || backward_ends_ns_.contains(child.thread));
     std::vector<Orphan>& orphans = threads_[is_backward ? main_thread_ : child.thread].orphans;
     Times total = children;
     total += child.own;

@@ -153,6 +153,8 @@ private:
 
     void give(Link& link, OperatorRow& row) const {
         link.op_name = row.op.name;
+        link.op_id = row.op.span_id;
+        link.op_start_ns = row.op.start_ns;
         link.input_shapes = row.op.input_shapes;
         link.call_stack = row.op.call_stack;
         row.devices |= std::uint64_t{1} << staging_.facts.device_of(link.task.owner) % 64;

@@ -105,6 +105,7 @@ struct TorchOperator {
     Blob input_shapes;
     Blob call_stack;
     std::uint32_t thread;
+    std::uint64_t span_id;
 };
 
 /// What the host did for a task.
@@ -115,6 +116,8 @@ struct Link {
     Name op_name;
     Blob input_shapes;
     Blob call_stack;
+    std::uint64_t op_id;
+    std::int64_t op_start_ns;
 };
 
 struct OperatorTimes {

@@ -122,6 +122,12 @@ void StagedTasks::add_host(npupipe_task& task, const Link* link, std::uint32_t s
         framework.input_shapes = text_of(link->input_shapes, arena);
         framework.call_stack = text_of(link->call_stack, arena);
     }
+    if (link != nullptr && link->op_id != 0) {
+        framework.call_thread = link->origin.thread;
+        framework.call_ns = link->origin.time_ns + facts_.base_ns;
+        framework.op_id = link->op_id;
+        framework.op_start_ns = link->op_start_ns + facts_.base_ns;
+    }
     const HostStep* own = link != nullptr ? host_step_at(link->origin.time_ns) : nullptr;
     if (const auto listed = steps_by_number_.find(step); own == nullptr && listed != steps_by_number_.end()) {
         own = listed->second;

@@ -74,9 +74,10 @@ void Staging::add_operator(const HostRange& range, std::string_view name, std::s
             return add_step(range, *number);
     }
     const Name interned = names(name);
-    add_span(range, torch_level_, interned);
+    const std::uint64_t span_id = next_span_id_++;
+    add_span(range, torch_level_, interned, nullptr, span_id);
     operators.add({range.start_ns, range.end_ns, interned, texts.add_repeated(shapes.substr(0, max_text_bytes)),
-                   texts.add_repeated(stack.substr(0, max_text_bytes)), range.thread});
+                   texts.add_repeated(stack.substr(0, max_text_bytes)), range.thread, span_id});
 }
 
 void Staging::add_step(const HostRange& range, std::uint32_t number) {

@@ -87,7 +87,8 @@ void HostSpans::add(Span span) {
         held.item = nullptr;
         copied_bytes_ += held.copies->size();
     }
-    places_[raw.correlation_id % max_held] = static_cast<std::uint16_t>(serial % max_held);
+    Places& places = held.style->kind->group == &groups::framework ? operator_places_ : places_;
+    places[raw.correlation_id % max_held] = static_cast<std::uint16_t>(serial % max_held);
 
     const TrackKey track{.kind = held.style->kind, .number = raw.thread};
     if (held.time.start_ns == held.time.end_ns) {
@@ -99,17 +100,24 @@ void HostSpans::add(Span span) {
     if (placed.twin) at(*placed.twin).to_parent = static_cast<std::uint32_t>(serial - *placed.twin);
 }
 
+/// FrameworkSpans numbers its arrows in the lower half of the operators' range.
+std::uint64_t HostSpans::first_arrow_at(std::uint64_t serial) {
+    const bool is_operator = at(serial).style->kind == &kinds::framework_thread;
+    return first_arrow_of(serial) + (is_operator ? first_operator_arrow + first_operator_arrow / 2 : 0);
+}
+
+std::uint64_t HostSpans::leave(const Places& places, std::uint64_t correlation_id, std::int64_t task_start_ns) {
+    const std::size_t place = places[correlation_id % max_held];
+    if (correlation_id == 0 || place >= held_.size()) return 0;
+    Held& held = held_[place];
+    const bool is_its_span = held.correlation_id == correlation_id && !held.is_written;
+    // The span is written after the task, so it has to start strictly earlier.
+    if (!is_its_span || held.time.start_ns >= task_start_ns || held.arrows + 1 >= max_arrows_of_span) return 0;
+    return first_arrow_at(first_ + (place - first_) % max_held) + held.arrows++;
+}
+
 std::uint64_t HostSpans::start_arrow(Task task, std::int64_t task_start_ns) {
-    const std::size_t place = places_[task.correlation_id() % max_held];
-    if (task.correlation_id() != 0 && place < held_.size()) {
-        Held& held = held_[place];
-        const bool is_its_span = held.correlation_id == task.correlation_id() && !held.is_written;
-        // The span is written after the task, so it has to start strictly earlier.
-        if (is_its_span && held.time.start_ns < task_start_ns && held.arrows + 1 < max_arrows_of_span) {
-            const std::uint64_t serial = first_ + (place - first_) % max_held;
-            return first_arrow_of(serial) + held.arrows++;
-        }
-    }
+    if (const std::uint64_t arrow = leave(places_, task.correlation_id(), task_start_ns)) return arrow;
 
     const std::int64_t launch_ns = std::max<std::int64_t>(task.raw().launch_ns, 0);
     if (launch_ns > task_start_ns) return 0;
@@ -159,7 +167,7 @@ void HostSpans::write(std::uint64_t serial) {
                    .name = held.style->name,
                    .arguments = {arguments.data(), count},
                    .is_instant = held.style->is_instant && held.time.start_ns == held.time.end_ns,
-                   .leaving = {first_arrow_of(serial), held.arrows}});
+                   .leaving = {first_arrow_at(serial), held.arrows}});
     held.is_written = true;
     all_unwritten_from_ = std::max(all_unwritten_from_, serial + 1);
 }

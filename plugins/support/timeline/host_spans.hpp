@@ -32,6 +32,10 @@ public:
     /// Starts an arrow to a task that has a launch, and returns it; or 0 if it would point backwards. It leaves the
     /// launching span if that is held, and else an instant of its own at the time of the launch.
     std::uint64_t start_arrow(Task task, std::int64_t task_start_ns);
+    /// Starts an arrow from an imported PyTorch operator, and returns it; or 0 if that is not held.
+    std::uint64_t start_operator_arrow(std::uint64_t op_id, std::int64_t task_start_ns) {
+        return leave(operator_places_, op_id, task_start_ns);
+    }
     void write_all();
 
 private:
@@ -64,9 +68,14 @@ private:
         bool is_written;
     };
 
+    /// A place in the ring for each correlation id modulo its size. The span there may be another by now.
+    using Places = std::vector<std::uint16_t>;
+
+    std::uint64_t leave(const Places& places, std::uint64_t correlation_id, std::int64_t task_start_ns);
     void describe(Span span, Copies& copies, bool is_lasting) const;
     const Style* lasting_style(Span span);
     Held& at(std::uint64_t serial) { return held_[serial % max_held]; }
+    std::uint64_t first_arrow_at(std::uint64_t serial);
     void write_first();
     void write(std::uint64_t serial);
 
@@ -78,8 +87,8 @@ private:
     std::uint64_t next_ = 0;
     std::uint64_t all_unwritten_from_ = 0;
     std::size_t copied_bytes_ = 0;
-    /// A place in the ring for each correlation id modulo its size. The span there may be another by now.
-    std::vector<std::uint16_t> places_ = std::vector<std::uint16_t>(max_held);
+    Places places_ = Places(max_held);
+    Places operator_places_ = Places(max_held);  ///< PyTorch's spans have a series of ids of their own
     std::vector<std::uint64_t> ancestors_;
     std::uint64_t lone_arrows_ = 0;
 

@@ -152,7 +152,11 @@ void TimelineSink::draw(Task task) {
     if (role.has_arrow && task.launch()) arrows[0] = start_arrow(task, time);
     // A collective stands for those of its tasks that are no kernels.
     const bool is_part = task.raw().communication != nullptr && !task.has(NPUPIPE_TASK_OPERATOR);
-    if (role.has_arrow && !is_part) arrows[1] = framework_.start_arrow(task, time.start_ns);
+    if (role.has_arrow && !is_part && task.raw().framework != nullptr) {
+        // An imported profile's operators are among its other spans.
+        arrows[1] = spans_.start_operator_arrow(task.raw().framework->op_id, time.start_ns);
+        if (arrows[1] == 0) arrows[1] = framework_.start_arrow(task, time.start_ns);
+    }
     const auto* const last_arrow = std::remove(arrows.data(), arrows.data() + arrows.size(), 0);
     writer_->write({.lane = tracks_.place_by_start(role.track, time),
                     .start_ns = time.start_ns,

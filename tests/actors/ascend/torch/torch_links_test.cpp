@@ -76,13 +76,14 @@ TEST_F(TorchLinksTest, TheBackwardPassLiesInTheRangeThatWaitsForItButOtherThread
     add_operator(101, 102, "aten::ones_like");
     add_operator(120, 130, "aten::mm", 7);
     add_operator(110, 140, "autograd::engine::evaluate_function: MmBackward0", 7);
+    add_operator(142, 146, "aten::record_stream", 7);
     add_operator(150, 160, "aten::pin_memory", 8);
     add_operator(100, 200, "train_step");
     add_task(125, 40, 7);
     add_task(155, 3, 8);
     link();
     EXPECT_EQ(total("train_step", device_total), 40);
-    EXPECT_EQ(total("train_step", host_self), 100 - 1 - 30);
+    EXPECT_EQ(total("train_step", host_self), 100 - 1 - 30 - 4);
 }
 
 TEST_F(TorchLinksTest, EachOfTheTwoFilesShowsThatTheOtherWasCutBetweenRecords) {
