@@ -57,11 +57,11 @@ async function checkAnalyse(folder) {
   assert.deepEqual(await loaded(file), expected(readJson(file)));
 }
 
-test("a trace with an arrow to no slice has errors", async () => {
+test("a trace with two arrows of one id has errors", async () => {
   const file = path.join(newFolder(), "trace.json");
-  const slice = (ts) => ({ ph: "X", name: "slice", pid: 1, tid: 1, ts, dur: 10 });
-  fs.writeFileSync(file, JSON.stringify([slice(0), { ph: "f", bp: "e", id: 1, pid: 1, tid: 1, ts: 50 }]));
-  assert.notDeepEqual((await loaded(file)).errors, []);
+  const event = (ph, ts) => ({ ph, ts, dur: 10, id: 1, name: "name", cat: "category", pid: 1, tid: 1 });
+  fs.writeFileSync(file, JSON.stringify([event("X", 0), event("s", 1), event("s", 2)]));
+  assert.deepEqual((await loaded(file)).errors, ["flow_duplicate_id: 1"]);
 });
 
 for (const scenario of ["pytorch", "training", "ffts_xpu", "faulty"]) {
