@@ -20,7 +20,7 @@ ProfilerSettings ProfilerInfo::settings(core::Names& names) const {
 
 std::optional<ProfilerInfo> read_profiler_info(std::string_view text) {
     namespace json = boost::json;
-    json::error_code error;
+    boost::system::error_code error;
     const json::value root = json::parse(text::without_bom(text), error, {}, {.allow_invalid_utf8 = true});
     if (error) return std::nullopt;
     const auto find = [&](std::string_view key) { return root.find_pointer(key, error); };

@@ -122,7 +122,7 @@ std::optional<Manifest> read_manifest(const fs::path& file) {
     if (absent || size > max_manifest_bytes) return std::nullopt;
     std::string bytes(size, '\0');
     std::ifstream{file, std::ios::binary}.read(bytes.data(), std::ssize(bytes));
-    json::error_code not_json;
+    boost::system::error_code not_json;
     const json::value root = json::parse(bytes, not_json);
     const json::value* program = root.is_object() ? root.get_object().if_contains("program") : nullptr;
     if (program == nullptr || *program != "npupipe") return std::nullopt;
@@ -130,7 +130,7 @@ std::optional<Manifest> read_manifest(const fs::path& file) {
         return manifest_of(root.get_object());
     } catch (const std::exception& error) {
         const bool is_from_boost = dynamic_cast<const std::logic_error*>(&error) != nullptr ||
-                                   dynamic_cast<const json::system_error*>(&error) != nullptr;
+                                   dynamic_cast<const boost::system::system_error*>(&error) != nullptr;
         throw StartError{fmt::format("{} cannot be used: {}", file.string(),
                                      is_from_boost ? "a key is missing or not valid" : error.what())};
     }

@@ -57,7 +57,7 @@ void read(const std::filesystem::path& file, const std::function<void(const Memb
         std::string bytes(size, '\0');
         stream.read(bytes.data(), std::ssize(bytes));
         json::monotonic_resource memory;
-        json::error_code error;
+        boost::system::error_code error;
         const json::value root = json::parse(text::without_bom(bytes), error, &memory);
         if (error) throw std::runtime_error("it is not JSON in UTF-8: " + error.message());
         const Members top{root};

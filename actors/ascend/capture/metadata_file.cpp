@@ -36,7 +36,7 @@ MetadataFile::MetadataFile(std::string name, std::string_view text) : name_{std:
         return;
     }
     // The profiler copies paths and arguments in as they are, in any encoding.
-    json::error_code error;
+    boost::system::error_code error;
     root_ = json::parse(text, error, {}, {.allow_invalid_utf8 = true});
     if (error) {
         throw std::runtime_error(
@@ -45,7 +45,7 @@ MetadataFile::MetadataFile(std::string name, std::string_view text) : name_{std:
 }
 
 std::string MetadataFile::text(std::string_view key) const {
-    json::error_code absent;
+    boost::system::error_code absent;
     const json::value* value = root_.find_pointer(key, absent);
     if (value == nullptr || value->is_null()) return {};
     return value->is_string() ? std::string{text::trimmed(value->get_string())} : json::serialize(*value);

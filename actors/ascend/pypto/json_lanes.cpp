@@ -13,6 +13,7 @@ namespace npupipe::actors {
 namespace {
 
 namespace json = boost::json;
+using boost::system::error_code;
 using Deliver = std::function<void(const JsonLane&)>;
 
 /// The callbacks of Boost.JSON's parser. Whatever lies under a key that it does not know is stepped over.
@@ -30,46 +31,42 @@ public:
         if (level_ >= lane) deliver_(lane_);
     }
 
-    bool on_array_begin(json::error_code& /*error*/) {
+    bool on_array_begin(error_code& /*error*/) {
         has_array_ |= level_ == outside && foreign_depth_ == 0;
         return open(level_ == outside || (level_ == lane && key_ == "tasks") ||
                     (level_ == task && key_ == "syncEvents"));
     }
-    bool on_object_begin(json::error_code& /*error*/) {
-        return open(level_ == lanes || level_ == tasks || level_ == syncs);
-    }
-    bool on_array_end(std::size_t /*size*/, json::error_code& /*error*/) { return close(); }
-    bool on_object_end(std::size_t /*size*/, json::error_code& /*error*/) { return close(); }
+    bool on_object_begin(error_code& /*error*/) { return open(level_ == lanes || level_ == tasks || level_ == syncs); }
+    bool on_array_end(std::size_t /*size*/, error_code& /*error*/) { return close(); }
+    bool on_object_end(std::size_t /*size*/, error_code& /*error*/) { return close(); }
 
-    bool on_key_part(json::string_view part, std::size_t /*total*/, json::error_code& /*error*/) { return add(part); }
-    bool on_string_part(json::string_view part, std::size_t /*total*/, json::error_code& /*error*/) {
-        return add(part);
-    }
-    bool on_key(json::string_view part, std::size_t /*total*/, json::error_code& /*error*/) {
+    bool on_key_part(json::string_view part, std::size_t /*total*/, error_code& /*error*/) { return add(part); }
+    bool on_string_part(json::string_view part, std::size_t /*total*/, error_code& /*error*/) { return add(part); }
+    bool on_key(json::string_view part, std::size_t /*total*/, error_code& /*error*/) {
         key_.assign(text_).append(part);
         text_.clear();
         return true;
     }
-    bool on_string(json::string_view part, std::size_t /*total*/, json::error_code& /*error*/) {
+    bool on_string(json::string_view part, std::size_t /*total*/, error_code& /*error*/) {
         if (std::string* field = text_field()) field->assign(text_).append(part);
         text_.clear();
         return set(-1);
     }
 
-    bool on_int64(std::int64_t value, json::string_view /*text*/, json::error_code& /*error*/) { return set(value); }
-    bool on_uint64(std::uint64_t /*value*/, json::string_view /*text*/, json::error_code& /*error*/) { return set(-1); }
-    bool on_double(double value, json::string_view /*text*/, json::error_code& /*error*/) {
+    bool on_int64(std::int64_t value, json::string_view /*text*/, error_code& /*error*/) { return set(value); }
+    bool on_uint64(std::uint64_t /*value*/, json::string_view /*text*/, error_code& /*error*/) { return set(-1); }
+    bool on_double(double value, json::string_view /*text*/, error_code& /*error*/) {
         const auto whole = value >= 0 && value < 0x1p53 ? static_cast<std::int64_t>(value) : -1;
         return set(static_cast<double>(whole) == value ? whole : -1);
     }
-    bool on_bool(bool /*value*/, json::error_code& /*error*/) { return set(-1); }
+    bool on_bool(bool /*value*/, error_code& /*error*/) { return set(-1); }
 
-    static bool on_null(json::error_code& /*error*/) { return true; }
-    static bool on_number_part(json::string_view /*part*/, json::error_code& /*error*/) { return true; }
-    static bool on_comment_part(json::string_view /*part*/, json::error_code& /*error*/) { return true; }
-    static bool on_comment(json::string_view /*part*/, json::error_code& /*error*/) { return true; }
-    static bool on_document_begin(json::error_code& /*error*/) { return true; }
-    static bool on_document_end(json::error_code& /*error*/) { return true; }
+    static bool on_null(error_code& /*error*/) { return true; }
+    static bool on_number_part(json::string_view /*part*/, error_code& /*error*/) { return true; }
+    static bool on_comment_part(json::string_view /*part*/, error_code& /*error*/) { return true; }
+    static bool on_comment(json::string_view /*part*/, error_code& /*error*/) { return true; }
+    static bool on_document_begin(error_code& /*error*/) { return true; }
+    static bool on_document_end(error_code& /*error*/) { return true; }
 
 private:
     enum Level : std::uint8_t { outside, lanes, lane, tasks, task, syncs, sync };
@@ -143,7 +140,7 @@ std::string read_json_lanes(std::istream& text, const Deliver& deliver) {
     json::basic_parser<Handler> parser{json::parse_options{}, deliver};
     std::string chunk(64 << 10, '\0');
     std::uint64_t offset = 0;
-    json::error_code error;
+    error_code error;
     for (bool has_more = true; has_more && !error;) {
         has_more = text.read(chunk.data(), static_cast<std::streamsize>(chunk.size())).good();
         std::string_view piece{chunk.data(), static_cast<std::size_t>(text.gcount())};

@@ -1,6 +1,7 @@
 #include "scopes/recording.hpp"
 
 #include <pthread.h>
+#include <sys/syscall.h>
 #include <unistd.h>
 
 #include <mutex>
@@ -109,8 +110,8 @@ ThreadBuffer* Recording::attach() {
     }
     try {
         if (current->buffer_count_ < max_buffers && ::pthread_setspecific(thread_end, &attachment) == 0) {
-            auto owner = std::make_unique<std::shared_ptr<ThreadBuffer>>(
-                std::make_shared<ThreadBuffer>(current->buffer_bytes_, ::gettid(), current->since_));
+            auto owner = std::make_unique<std::shared_ptr<ThreadBuffer>>(std::make_shared<ThreadBuffer>(
+                current->buffer_bytes_, static_cast<pid_t>(::syscall(SYS_gettid)), current->since_));
             current->new_buffers_.push_back(*owner);
             ++current->buffer_count_;
             attachment = {epoch.load(), owner->get(), owner.release()};
