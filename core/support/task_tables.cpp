@@ -1,8 +1,7 @@
 #include "support/task_tables.hpp"
 
-#include <fmt/format.h>
-
 #include <cctype>
+#include <charconv>
 #include <cmath>
 
 namespace npupipe {
@@ -28,11 +27,24 @@ npupipe_cell duration(std::int64_t ns) { return {NPUPIPE_CELL_DURATION, {.intege
 npupipe_cell instant(std::int64_t ns) { return {NPUPIPE_CELL_INSTANT, {.integer = ns}}; }
 npupipe_cell when(bool is_known, npupipe_cell cell) { return is_known ? cell : npupipe_cell{}; }
 
+constexpr npupipe_text fixed_text(std::string_view literal) {
+    return {literal.data(), static_cast<std::uint32_t>(literal.size()), 0};
+}
+constexpr std::array no_or_yes{fixed_text("NO"), fixed_text("YES")};
+constexpr std::array static_or_dynamic{fixed_text("static"), fixed_text("dynamic")};
+npupipe_cell either(const std::array<npupipe_text, 2>& words, bool is_second) {
+    return text_cell(&words[is_second ? 1 : 0]);
+}
+
 }  // namespace
 
 TaskTable::TaskTable(const TableType& type, Capture capture)
-    : name_{type.name}, has_timeline_{!capture.has(NPUPIPE_CAPTURE_NO_TIMELINE)} {
-    const bool is_brief = name_ == "kernel_details" && has_brief_details(capture);
+    : has_timeline_{!capture.has(NPUPIPE_CAPTURE_NO_TIMELINE)} {
+    const std::string_view name = type.name;
+    const bool is_of_operators = !name.ends_with("task_time");
+    row_mask_ = is_of_operators ? int{NPUPIPE_TASK_OPERATOR} : NPUPIPE_TASK_PRIMARY | NPUPIPE_TASK_XPU;
+    row_flags_ = name == "task_time" ? std::uint32_t{NPUPIPE_TASK_PRIMARY} : row_mask_;
+    const bool is_brief = name == "kernel_details" && has_brief_details(capture);
     for (npupipe_column column : type.columns) {
         const std::string_view column_id = column.id;
         if (column_id == "step" && !capture.has(NPUPIPE_CAPTURE_STEPS)) continue;
@@ -41,12 +53,15 @@ TaskTable::TaskTable(const TableType& type, Capture capture)
         columns_.push_back(column);
         fields_.push_back(std::find(field_ids.begin(), field_ids.end(), column_id) - field_ids.begin());
     }
-    if (!name_.ends_with("task_time")) add_columns(capture.metrics());
+    has_tensors_ = is_of_operators && !is_brief;
+    if (is_of_operators) add_columns(capture.metrics());
+    cells_.resize(columns_.size());
 }
 
 TaskTable::TaskTable(CoreTask first)
     : columns_{task_column::core_tasks.columns.begin(), task_column::core_tasks.columns.end()} {
     add_columns(first.metric_columns());
+    cells_.resize(columns_.size());
 }
 
 void TaskTable::add_columns(Batch<Metric> metrics) {
@@ -63,21 +78,29 @@ void TaskTable::add_columns(Batch<Metric> metrics) {
     }
 }
 
-std::span<const npupipe_cell> TaskTable::row(Task task) {
-    const bool has_row = name_.ends_with("task_time")
-                             ? task.has(NPUPIPE_TASK_PRIMARY) && task.has(NPUPIPE_TASK_XPU) == name_.starts_with("xpu")
-                             : task.has(NPUPIPE_TASK_OPERATOR);
-    if (!has_row) return {};
-    texts_.clear();
-
-    std::array<std::string, 6> lists;  // of shapes, data types and formats, for inputs and then for outputs
+/// The shapes, data types and formats of the inputs, and then of the outputs. Each tensor's part begins with ';'.
+void TaskTable::spell_tensors(Task task) {
+    for (auto& text : texts_) text.first.clear();
     for (const Tensor tensor : task.tensors()) {
-        const std::span list = std::span{lists}.subspan(tensor.is_output() ? 3 : 0);
-        list[0] += fmt::format(";{}", fmt::join(tensor.shape(), ","));
-        list[1].append(";").append(tensor.data_type());
-        list[2].append(";").append(tensor.format());
+        std::array<char, NPUPIPE_MAX_RANK * sizeof "4294967295,"> shape;
+        char* end = shape.data();
+        for (const std::uint32_t extent : tensor.shape()) {
+            *end++ = ',';
+            end = std::to_chars(end, shape.data() + shape.size(), extent).ptr;
+        }
+        shape[0] = ';';
+        const std::span list = std::span{texts_}.subspan(tensor.is_output() ? 3 : 0);
+        list[0].first.append(shape.data(), std::max<std::size_t>(end - shape.data(), 1));
+        (list[1].first += ';') += tensor.data_type();
+        (list[2].first += ';') += tensor.format();
     }
-    const auto list = [&](std::size_t i) { return lists[i].empty() ? npupipe_cell{} : own(lists[i].substr(1)); };
+}
+
+[[gnu::flatten]] std::span<const npupipe_cell> TaskTable::row(Task task) {
+    if ((task.raw().flags & row_mask_) != row_flags_) return {};
+    const bool is_spelt = has_tensors_ && !task.tensors().empty();
+    if (is_spelt) spell_tensors(task);
+    const auto list = [&](std::size_t i) { return is_spelt && !texts_[i].first.empty() ? own(i, 1) : npupipe_cell{}; };
 
     const npupipe_task& raw = task.raw();
     const bool is_detailed = task.has(NPUPIPE_TASK_DETAILED);
@@ -90,14 +113,14 @@ std::span<const npupipe_cell> TaskTable::row(Task task) {
         id(raw.stream),
         text_cell(raw.op_name),
         text_cell(raw.op_type),
-        when(is_detailed, own(task.has(NPUPIPE_TASK_DYNAMIC) ? "dynamic" : "static")),
+        when(is_detailed, either(static_or_dynamic, task.has(NPUPIPE_TASK_DYNAMIC))),
         text_cell(raw.core_type),
         when(has_timeline_, instant(raw.start_ns)),
         duration(raw.end_ns - raw.start_ns),
         when(has_timeline_, duration(waits_.next(task).value_or(0))),
         id(raw.block_count),
         when(is_single, id(raw.mix_block_count)),
-        when(is_detailed, own(task.has(NPUPIPE_TASK_HF32) ? "YES" : "NO")),
+        when(is_detailed, either(no_or_yes, task.has(NPUPIPE_TASK_HF32))),
         list(0),
         list(1),
         list(2),
@@ -108,51 +131,55 @@ std::span<const npupipe_cell> TaskTable::row(Task task) {
         text_cell(raw.kernel_name),
         text_cell(raw.type),
         when(has_timeline_, instant(raw.end_ns))};
-    cells_.clear();
-    for (const std::size_t field : fields_) cells_.push_back(fields.at(field));
-    add_cells(raw.metrics);
+    npupipe_cell* cell = cells_.data();
+    for (const std::size_t field : fields_) *cell++ = fields.at(field);
+    set_metrics(fields_.size(), raw.metrics);
     return cells_;
 }
 
 std::span<const npupipe_cell> TaskTable::row(CoreTask task) {
     if (!task.has(NPUPIPE_CORE_TASK_TIMED)) return {};
-    texts_.clear();
+    texts_[0].first = std::to_string(task.raw().leaf_hash);
+    texts_[1].first = task.core_type();
     const npupipe_core_task& raw = task.raw();
     const bool is_linked = task.has(NPUPIPE_CORE_TASK_LINKED);
     const bool is_critical = task.has(NPUPIPE_CORE_TASK_CRITICAL);
-    cells_ = {id(raw.device),
-              id(raw.round),
-              id(raw.device_task),
-              id(raw.task_id),
-              id(raw.leaf),
-              when(is_linked, own(std::to_string(raw.leaf_hash))),
-              id(raw.core),
-              own(std::string{task.core_type()}),
-              instant(raw.start_ns),
-              duration(raw.end_ns - raw.start_ns),
-              when(is_linked, duration(raw.schedule_wait_ns)),
-              when(is_linked, duration(raw.wait_ns - raw.schedule_wait_ns)),
-              duration(raw.wait_ns),
-              duration(raw.sync_wait_ns),
-              when(is_linked || is_critical, own(is_critical ? "YES" : "NO"))};
-    add_cells(raw.metrics);
+    const std::array fields{id(raw.device),
+                            id(raw.round),
+                            id(raw.device_task),
+                            id(raw.task_id),
+                            id(raw.leaf),
+                            when(is_linked, own(0)),
+                            id(raw.core),
+                            own(1),
+                            instant(raw.start_ns),
+                            duration(raw.end_ns - raw.start_ns),
+                            when(is_linked, duration(raw.schedule_wait_ns)),
+                            when(is_linked, duration(raw.wait_ns - raw.schedule_wait_ns)),
+                            duration(raw.wait_ns),
+                            duration(raw.sync_wait_ns),
+                            when(is_linked || is_critical, either(no_or_yes, is_critical))};
+    std::copy(fields.begin(), fields.end(), cells_.begin());
+    set_metrics(fields.size(), raw.metrics);
     return cells_;
 }
 
-/// Fills the rest of the row.
-void TaskTable::add_cells(const double* metrics) {
-    for (std::size_t i = 0; cells_.size() < columns_.size(); ++i) {
-        const bool is_whole = columns_[cells_.size()].type == NPUPIPE_CELL_INTEGER;
-        npupipe_cell& cell = cells_.emplace_back();
-        if (metrics == nullptr || !(std::abs(metrics[i]) < (is_whole ? 0x1p63 : HUGE_VAL))) continue;
-        cell = is_whole ? npupipe_cell{NPUPIPE_CELL_INTEGER, {.integer = std::llround(metrics[i])}}
-                        : npupipe_cell{NPUPIPE_CELL_REAL, {.real = metrics[i]}};
+void TaskTable::set_metrics(std::size_t first, const double* metrics) {
+    for (std::size_t i = first; i < cells_.size(); ++i) {
+        const bool is_whole = columns_[i].type == NPUPIPE_CELL_INTEGER;
+        const double value = metrics == nullptr ? NAN : metrics[i - first];
+        if (!(std::abs(value) < (is_whole ? 0x1p63 : HUGE_VAL))) {
+            cells_[i] = {};
+        } else {
+            cells_[i] = is_whole ? npupipe_cell{NPUPIPE_CELL_INTEGER, {.integer = std::llround(value)}}
+                                 : npupipe_cell{NPUPIPE_CELL_REAL, {.real = value}};
+        }
     }
 }
 
-npupipe_cell TaskTable::own(std::string value) {
-    auto& [bytes, kept] = texts_.emplace_back(std::move(value), npupipe_text{});
-    kept = {bytes.c_str(), static_cast<std::uint32_t>(bytes.size()), 0};
+npupipe_cell TaskTable::own(std::size_t index, std::size_t skipped) {
+    auto& [bytes, kept] = texts_[index];
+    kept = {bytes.c_str() + skipped, static_cast<std::uint32_t>(bytes.size() - skipped), 0};
     return text_cell(&kept);
 }
 

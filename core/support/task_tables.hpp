@@ -153,17 +153,22 @@ public:
 
 private:
     void add_columns(Batch<Metric> metrics);
-    void add_cells(const double* metrics);
-    npupipe_cell own(std::string value);
+    /// Fills the row from this column on.
+    void set_metrics(std::size_t first, const double* metrics);
+    void spell_tensors(Task task);
+    /// A cell for one of `texts_`, without its first bytes.
+    npupipe_cell own(std::size_t index, std::size_t skipped = 0);
 
-    std::string_view name_;
+    std::uint32_t row_mask_ = 0;  ///< a task has a row if these of its flags are `row_flags_`
+    std::uint32_t row_flags_ = 0;
+    bool has_tensors_ = false;
     std::vector<npupipe_column> columns_;
     std::vector<std::size_t> fields_;  ///< for each column before the PMU columns, its place among a task's fields
     std::deque<std::string> words_;    ///< the ids, headers and units of the PMU columns
     bool has_timeline_ = true;
     TaskWaits waits_;
     std::vector<npupipe_cell> cells_;
-    std::deque<std::pair<std::string, npupipe_text>> texts_;  ///< of the latest row
+    std::array<std::pair<std::string, npupipe_text>, 6> texts_;  ///< that were made for the latest row
 };
 
 }  // namespace npupipe
