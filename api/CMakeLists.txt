@@ -8,7 +8,7 @@ set_target_properties(npupipe PROPERTIES
     LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(npupipe PRIVATE .)
 target_compile_definitions(npupipe PRIVATE NPUPIPE_VERSION="${PROJECT_VERSION}")
-target_link_libraries(npupipe PUBLIC npupipe_headers PRIVATE npupipe_actors LibArchive::LibArchive Threads::Threads ${CMAKE_DL_LIBS})
+target_link_libraries(npupipe PUBLIC npupipe_headers PRIVATE npupipe_actors Boost::json LibArchive::LibArchive Threads::Threads ${CMAKE_DL_LIBS})
 target_precompile_headers(npupipe REUSE_FROM npupipe_pch_engine)
 npupipe_compile_by_folder(npupipe)
 add_dependencies(npupipe npupipe_plugins npupipe_collector)

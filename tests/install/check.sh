@@ -90,6 +90,12 @@ tarball() {
     read -ra flags < <(PKG_CONFIG_PATH=$lib/pkgconfig pkg-config --cflags --libs npupipe)
     c++ -std=c++20 examples/embed/busy_time.cpp "${flags[@]}" -Wl,-rpath,"$lib" -o by_pkg_config
     check_busy_time ./by_pkg_config
+
+    cc -std=c99 -Wall -Werror examples/c/count_rows.c "${flags[@]}" -Wl,-rpath,"$lib" -o count_rows
+    quietly unpacked/bin/npupipe sim -o simulated
+    quietly unpacked/bin/npupipe export simulated -o simulated_tables
+    ./count_rows input=simulated >counts
+    grep -qx "$(($(wc -l <simulated_tables/task_time.csv) - 1)) rows of 8 columns" counts
 }
 
 manual() {

@@ -1,0 +1,15 @@
+// Hands a frame over through Arrow's C stream interface.
+#pragma once
+
+#include <npupipe/arrow.h>
+
+#include <memory>
+
+#include "loading/frame.hpp"
+
+namespace npupipe::api {
+
+/// Columns are called by their ids. Texts are utf8, real numbers float64, and all others int64.
+ArrowArrayStream open_stream(std::shared_ptr<const Frame> frame);
+
+}  // namespace npupipe::api
