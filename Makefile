@@ -5,7 +5,7 @@ LINT_JOBS ?= 2
 
 INSTALL := cmake/install-packages.sh cmake/packages.txt
 CTEST := ctest --output-on-failure --no-tests=error --parallel $(shell nproc)
-CODE = $(shell find core actors collector api plugins cli tests -name node_modules -prune -o \
+CODE = $(shell find core actors collector api plugins cli python tests -name node_modules -prune -o \
 	-regex '.*\.\(c\|cc\|cpp\|h\|hpp\)' -print | sort)
 UNITS = $(filter-out %.h %.hpp,$(CODE))
 TIDY := xargs -r -n 1 -P $(LINT_JOBS) clang-tidy-22 --quiet -p
@@ -13,6 +13,7 @@ PYTHON := build/python/bin
 NODE_MODULES := tests/html/node_modules
 
 .PHONY: all run test test-asan test-tsan test-browser test-cluster test-install test-aarch64 dist bench lint lint-page lint-python fuzz clean
+.PHONY: wheel wheel-aarch64 test-wheel test-wheel-aarch64
 .PHONY: packages test-packages dist-packages clang-packages
 .NOTPARALLEL:
 
@@ -69,6 +70,22 @@ test-aarch64:
 	$(CTEST) --test-dir build/aarch64
 	tests/install/emulated_captures.sh build/aarch64
 
+# CI has time for one build only, so this is unoptimised and is the one that `pip install git+URL` makes.
+test-wheel: dist-packages packages all $(PYTHON)/ray
+	WHEEL_FLAGS=-O0 tests/python/wheel_from_git.sh build/wheel/from-git
+	tests/python/check_wheel.sh build/wheel/from-git/*.whl
+
+# Slow, so CI leaves it out.
+test-wheel-aarch64: wheel-aarch64
+	@$(INSTALL) cmake/aarch64/packages.txt
+	tests/python/check_emulated_wheel.sh dist/npupipe-*_aarch64.whl
+
+wheel:
+	python/wheel/build.sh $(shell uname -m) dist
+
+wheel-aarch64:
+	python/wheel/build.sh aarch64 dist
+
 dist: dist-packages all
 	cpack --config build/CPackConfig.cmake
 
@@ -76,6 +93,7 @@ bench: test-packages $(PYTHON)/ray
 	cmake --preset release -DNPUPIPE_TESTS=ON
 	cmake --build build --target bench scope_bench live_bench
 	@NPUPIPE_BENCH_PYTHON=$(CURDIR)/$(PYTHON)/python build/tests/bench/bench && build/tests/bench/scope_bench && build/tests/bench/live_bench
+	@PYTHONPATH=build/site $(PYTHON)/python -B tests/python/bench.py
 
 lint: clang-packages lint-page lint-python
 	@clang-format --dry-run --Werror $(CODE) docs/examples/*/*.cpp
@@ -97,7 +115,7 @@ fuzz: clang-packages
 	$(CTEST) --test-dir build/asan -L fuzz
 
 clean:
-	rm -rf build $(NODE_MODULES)
+	rm -rf build dist $(NODE_MODULES)
 
 packages:
 	@$(INSTALL)
@@ -116,6 +134,5 @@ $(NODE_MODULES)/.package-lock.json: tests/html/package-lock.json
 	cd tests/html && npm ci --ignore-scripts --no-audit --no-fund
 
 $(PYTHON)/ray: python/environment.yml
-	@command -v micromamba >/dev/null || { echo "This needs micromamba, to install Ray from conda-forge" >&2; exit 1; }
-	micromamba create --yes --quiet --prefix $(CURDIR)/build/python --file $<
+	cmake/conda-environment.sh build/python $(shell uname -m) $<
 	touch $@

@@ -13,5 +13,3 @@ target_include_directories(npupipe_cli PRIVATE .)
 target_link_libraries(npupipe_cli PRIVATE npupipe::npupipe npupipe_support CLI11::CLI11 fmt::fmt Threads::Threads)
 target_precompile_headers(npupipe_cli REUSE_FROM npupipe_pch_engine)
 npupipe_compile_by_folder(npupipe_cli)
-
-configure_file(${PROJECT_SOURCE_DIR}/python/npupipe_ray.py ${PROJECT_BINARY_DIR}/npupipe-ray COPYONLY)

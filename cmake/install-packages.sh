@@ -2,6 +2,9 @@
 # Installs the Debian 12 packages that the given lists name and this machine lacks.
 set -euo pipefail
 
+# The environment of environment.yml has what the build needs.
+[[ $* != cmake/packages.txt || ! -d ${CONDA_PREFIX:-/nowhere}/include/yaml-cpp ]] || exit 0
+
 names=$(sed 's/#.*//' "$@")
 mapfile -t wanted < <(xargs -n 1 <<<"$names")
 

@@ -28,7 +28,7 @@ install(TARGETS npupipe npupipe_collector npupipe_headers EXPORT npupipe INCLUDE
 install(TARGETS ${plugins} LIBRARY DESTINATION ${plugin_dir})
 if(NPUPIPE_CLI)
     install(TARGETS npupipe_cli EXPORT npupipe)
-    install(PROGRAMS python/npupipe_ray.py TYPE BIN RENAME npupipe-ray)
+    install(PROGRAMS python/npupipe/cluster.py TYPE BIN RENAME npupipe-ray)
 endif()
 install(DIRECTORY core/include/ TYPE INCLUDE)
 install(DIRECTORY configs DESTINATION ${CMAKE_INSTALL_DATADIR}/npupipe)

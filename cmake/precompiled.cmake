@@ -18,4 +18,8 @@ function(npupipe_add_precompiled name)
 endfunction()
 
 npupipe_add_precompiled(standard)
-npupipe_add_precompiled(engine HEADERS <fmt/format.h> <boost/unordered/unordered_flat_map.hpp> LIBRARIES fmt::fmt Boost::headers)
+set(engine_headers <fmt/format.h> <boost/unordered/unordered_flat_map.hpp>)
+if(fmt_VERSION VERSION_GREATER_EQUAL 11)
+    list(APPEND engine_headers <fmt/ranges.h>) # fmt::join has moved there
+endif()
+npupipe_add_precompiled(engine HEADERS ${engine_headers} LIBRARIES fmt::fmt Boost::headers)

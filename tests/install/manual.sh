@@ -9,9 +9,9 @@ packages=$3
 checkout=$(realpath -e "$(dirname "$0")/../..")
 export PATH="$PREFIX/bin:$PATH" PKG_CONFIG_PATH="$PREFIX/lib/pkgconfig" LISTEN=127.0.0.1:0
 
-# CI runs the targets of make itself, and `make test-cluster` runs npupipe-ray. The rest would change the system, open a
-# window, or cross-build.
-elsewhere='^(make|npupipe-ray|sudo|xdg-open) |aarch64'
+# CI runs the targets of make itself, and `make test-cluster` runs npupipe-ray. The rest would change the system or
+# the Python environment, open a window, or cross-build.
+elsewhere='^(make|npupipe-ray|pip|micromamba|sudo|xdg-open) |aarch64'
 
 npupipe sim -o inputs/profile --scenario "$checkout/configs/scenarios/training.yaml" --tasks 6000 >/dev/null
 npupipe export inputs/profile -o inputs/before >/dev/null

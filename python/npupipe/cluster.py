@@ -1,6 +1,8 @@
 #!/usr/bin/env python3
 """Exports the captures on every node of a Ray cluster where they lie, and merges their summaries here."""
 
+# A prefix has a copy of this file as its `npupipe-ray`, so it imports nothing from the package.
+
 import argparse
 import glob
 import os
@@ -241,8 +243,10 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument(
         "--program",
         metavar="PATH",
-        default=str(Path(__file__).resolve().with_name("npupipe")),
-        help="npupipe, by default the one beside this command. A node that lacks it uses the one on its PATH",
+        default=str(
+            Path(__file__).parent / "bin/npupipe" if __package__ else Path(__file__).resolve().with_name("npupipe")
+        ),
+        help="npupipe, by default the one that came with this command. A node that lacks it uses the one on its PATH",
     )
     arguments = parser.parse_args()
     arguments.output = Path(arguments.output)
@@ -255,7 +259,9 @@ def run(arguments: argparse.Namespace) -> int:
     try:
         import ray
     except ImportError:
-        raise RuntimeError(f"{sys.executable} has no Ray; run this with the cluster's Python") from None
+        raise RuntimeError(
+            f"{sys.executable} has no Ray; run this with the cluster's Python, or install npupipe[ray]"
+        ) from None
     if tuple(int(part) for part in ray.__version__.split(".")[:2]) < LEAST_RAY:
         raise RuntimeError(f"Ray is {ray.__version__}, and this needs {LEAST_RAY[0]}.{LEAST_RAY[1]} or later")
     program = shutil.which(arguments.program) or shutil.which("npupipe")
@@ -264,6 +270,7 @@ def run(arguments: argparse.Namespace) -> int:
     arguments.program = os.path.abspath(program)
     arguments.output.mkdir(parents=True, exist_ok=True)
 
+    ray.cloudpickle.register_pickle_by_value(sys.modules[__name__])  # or each node would have to import this module
     ray.init(address=arguments.address, logging_level="error", log_to_driver=False)
     cluster = Cluster(ray)
     captures = cluster.find(arguments.pattern, arguments.program)
