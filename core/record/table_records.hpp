@@ -82,6 +82,7 @@ struct DeviceMark {
     std::uint64_t model;
     std::uint16_t stream;
     Mark what;
+    std::uint32_t task_id = NPUPIPE_NONE;
 };
 
 /// A mark or a range of the application, or a further piece of its text.
@@ -143,6 +144,7 @@ struct Allocation {
     std::int64_t bytes;
     std::uint64_t total_allocated;
     std::uint64_t total_reserved;
+    std::uint32_t thread = NPUPIPE_NONE;
 };
 
 /// The totals of one component's allocator, from a profile that lists them. A count of -1 is unknown.

@@ -15,7 +15,7 @@ public:
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
 
     explicit SqliteSink(const Options& options) : folder_{options[dir]} {
-        tables_.emplace(create_database(folder_, options[dir], output_files), Release::latest);
+        tables_.emplace(create_database(folder_, options[dir], output_files), Dialect{});
     }
 
     void on_capture(Capture capture) override { tables_->add(capture); }

@@ -22,7 +22,7 @@ void Matrix::add(Table table) {
         routes.append(routes.empty() ? "" : ",").append(json_.take());
     };
     cells::for_each_row(table,
-                        {"step", "kind", "group", "type", "source_rank", "target_rank", "place", "name", "link",
+                        {"step", "kind", "group_id", "type", "source_rank", "target_rank", "place", "name", "link",
                          "bytes", "transit_ns", "gb_per_s"},
                         add_row);
 }

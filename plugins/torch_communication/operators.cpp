@@ -99,7 +99,7 @@ void Operators::add_bandwidth(Table table) {
         if (!cells::is_empty(size)) link.sizes[size.value.integer] = {count.value.integer, packets_ns.value.integer};
     };
     cells::for_each_row(table,
-                        {"device_id", "name", "group", "link", "bytes", "transit_ns", "gb_per_s", "large_share",
+                        {"device_id", "name", "group_id", "link", "bytes", "transit_ns", "gb_per_s", "large_share",
                          "packet_bytes", "packets", "packets_ns"},
                         add);
 }
@@ -128,8 +128,8 @@ void Operators::add_times(Table table) {
         group.total += figures;
     };
     cells::for_each_row(table,
-                        {"device_id", "step", "kind", "group", "name", "start_ns", "time_ns", "transit_ns", "wait_ns",
-                         "synchronization_ns", "idle_ns"},
+                        {"device_id", "step", "kind", "group_id", "name", "start_ns", "time_ns", "transit_ns",
+                         "wait_ns", "synchronization_ns", "idle_ns"},
                         add);
 }
 

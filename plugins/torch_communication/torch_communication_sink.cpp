@@ -19,29 +19,39 @@ public:
 
     explicit TorchCommunicationSink(const Options& options) : folder_{options[dir]} {}
 
+    /// They tell of steps that launched no kernel, which torch_npu lists too.
+    void on_tasks(Batch<Task> tasks) override {
+        for (const Task task : tasks) {
+            if (task.step() && (steps_.empty() || steps_.back() != *task.step())) add_step(*task.step());
+        }
+    }
+
     void on_table(Table table) override {
         if (table.name() == "collective_bandwidth") operators_.add_bandwidth(table);
         if (table.name() == "collective_times") operators_.add_times(table);
         if (table.name() == "communication_matrix") matrix_.add(table);
         if (table.name() != "step_trace_time") return;
         cells::for_each_row(table, {"step"}, [this](const auto& row) {
-            if (!cells::is_empty(row[0])) steps_.push_back(row[0].value.integer);
+            if (!cells::is_empty(row[0])) add_step(row[0].value.integer);
         });
     }
 
     void finish(Ending /*ending*/) override {
-        std::sort(steps_.begin(), steps_.end());
-        steps_.erase(std::unique(steps_.begin(), steps_.end()), steps_.end());
         operators_.finish(steps_);
         matrix_.finish(steps_);
         folder_.close();
     }
 
 private:
+    void add_step(std::int64_t step) {
+        const auto place = std::lower_bound(steps_.begin(), steps_.end(), step);
+        if (place == steps_.end() || *place != step) steps_.insert(place, step);
+    }
+
     output::Folder folder_;
     Operators operators_{folder_};
     Matrix matrix_{folder_};
-    std::vector<std::int64_t> steps_;
+    std::vector<std::int64_t> steps_;  ///< in order
 };
 
 }  // namespace

@@ -83,8 +83,8 @@ void AnalysisTables::add_times(Table table) {
                           step_name(step), cells::text_of(kind));
     };
     cells::for_each_row(table,
-                        {"device_id", "step", "kind", "group", "name", "start_ns", "time_ns", "transit_ns", "wait_ns",
-                         "synchronization_ns", "idle_ns"},
+                        {"device_id", "step", "kind", "group_id", "name", "start_ns", "time_ns", "transit_ns",
+                         "wait_ns", "synchronization_ns", "idle_ns"},
                         add_row);
 }
 
@@ -99,7 +99,7 @@ void AnalysisTables::add_bandwidth(Table table) {
                               in_millions(packets_ns), step_name(step), cells::text_of(kind));
     };
     cells::for_each_row(table,
-                        {"device_id", "step", "kind", "group", "name", "link", "bytes", "transit_ns", "gb_per_s",
+                        {"device_id", "step", "kind", "group_id", "name", "link", "bytes", "transit_ns", "gb_per_s",
                          "large_share", "packet_bytes", "packets", "packets_ns"},
                         add_row);
 }
@@ -113,7 +113,7 @@ void AnalysisTables::add_matrix(Table table) {
                        stored(name));
     };
     cells::for_each_row(table,
-                        {"step", "kind", "group", "type", "source_rank", "target_rank", "place", "name", "link",
+                        {"step", "kind", "group_id", "type", "source_rank", "target_rank", "place", "name", "link",
                          "bytes", "transit_ns", "gb_per_s"},
                         add_row);
 }

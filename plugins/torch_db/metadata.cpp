@@ -151,9 +151,10 @@ void add_members(sqlite::Statement& insert, const std::filesystem::path& file) {
     options.max_depth = max_metadata_depth;
     options.allow_invalid_utf8 = true;
     boost::json::basic_parser<MemberRows> parser{options, insert};
-    const std::string_view json = text::trimmed(text::without_bom(bytes));
+    const std::string_view json = text::without_bom(bytes);
+    const bool is_object = json.find_first_not_of(" \t\r\n") == json.find('{');
     error_code error;
-    if (!json.starts_with('{') || parser.write_some(false, json.data(), json.size(), error) != json.size() || error)
+    if (!is_object || parser.write_some(false, json.data(), json.size(), error) != json.size() || error)
         throw failure("it is not one whole JSON object; repair it, or move it away");
 }
 

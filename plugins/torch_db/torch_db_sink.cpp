@@ -24,7 +24,12 @@ sqlite::Release release_of(std::string_view version) {
 
 /// The larger database, and the writers of its tables.
 struct TorchTables {
-    TorchTables(sqlite::Database database, sqlite::Release release) : profile{std::move(database), release} {}
+    TorchTables(sqlite::Database database, sqlite::Release release)
+        : profile{std::move(database), {.release = release, .repeats_ids = true}} {
+        // Older releases always have these two texts, for their tables of sampled counters.
+        if (release == sqlite::Release::latest) return;
+        for (const std::string_view core : {"AIC", "AIV"}) profile.strings.id_of(core);
+    }
 
     sqlite::ProfileTables profile;
     FrameworkRows framework{profile.database, profile.strings};
@@ -49,8 +54,6 @@ public:
         const std::string name{options[file]};
         if (name.find('/') != std::string::npos) throw std::runtime_error("file: give a name, and not a path");
         tables_.emplace(sqlite::create_database(folder_, options[dir], name), release_of(options[cann_version]));
-        // The vendor's database always has these two, for its tables of sampled counters.
-        for (const std::string_view core : {"AIC", "AIV"}) tables_->profile.strings.id_of(core);
         add_metadata(tables_->profile.database, options[metadata]);
         if (options[analysis]) analysis_.emplace(sqlite::create_database(folder_, options[dir], "analysis.db"));
     }

@@ -7,6 +7,7 @@
 #include <cmath>
 #include <cstdlib>
 #include <filesystem>
+#include <map>
 #include <memory>
 #include <sstream>
 #include <stdexcept>
@@ -94,10 +95,14 @@ private:
 
     static void resolve(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
         auto& reader = *static_cast<Reader*>(sqlite3_user_data(context));
-        if (reader.texts_.empty()) reader.texts_ = reader.rows("SELECT value FROM STRING_IDS ORDER BY id");
-        const auto id = static_cast<std::size_t>(sqlite3_value_int64(arguments[0]));
-        if (id >= reader.texts_.size()) return sqlite3_result_error(context, "an id is not in STRING_IDS", -1);
-        sqlite3_result_text(context, reader.texts_[id].c_str(), -1, SQLITE_STATIC);
+        if (reader.texts_.empty()) {
+            for (const std::string& line : reader.rows("SELECT id, value FROM STRING_IDS"))
+                reader.texts_[std::stoll(line)] = line.substr(line.find('|') + 1);
+        }
+        if (sqlite3_value_type(arguments[0]) == SQLITE_NULL) return sqlite3_result_null(context);
+        const auto text = reader.texts_.find(sqlite3_value_int64(arguments[0]));
+        if (text == reader.texts_.end()) return sqlite3_result_error(context, "an id is not in STRING_IDS", -1);
+        sqlite3_result_text(context, text->second.c_str(), -1, SQLITE_STATIC);
     }
 
     static void nanoseconds(sqlite3_context* context, int /*count*/, sqlite3_value** arguments) {
@@ -114,7 +119,7 @@ private:
     }
 
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_{nullptr, sqlite3_close};
-    Lines texts_;  ///< ids have no gaps
+    std::map<std::int64_t, std::string> texts_;
 };
 
 }  // namespace npupipe::test

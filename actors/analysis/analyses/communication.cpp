@@ -13,7 +13,8 @@ namespace {
 constexpr std::array communication_scope{
     column::device, column::integer("step", "Step", "The step that launched it; empty if there is none").when_empty(""),
     column::text("kind", "Kind", "p2p for a send or a receive, and collective for any other operator"),
-    column::text("group", "Group", "The communication group")};
+    column::text("group", "Group", "The communication group"),
+    column::text("group_id", "Group Id", "The number that stands for the group in a raw capture; or else its name")};
 constexpr ColumnType communication_run = column::text("name", "Name", "The operator's full name, as in op_summary");
 constexpr std::array communication_traffic{
     column::integer("bytes", "Bytes", "How much data was moved").in("bytes"),
@@ -92,6 +93,7 @@ public:
 private:
     using Link = communication::Link;
     using Run = communication::Run;
+    using Scope = std::array<npupipe_cell, communication_scope.size()>;
 
     /// Steps overlap on a device. An operator that outlasts so many later ones counts for the first that is still open.
     static constexpr std::size_t open_steps = 64;
@@ -99,6 +101,7 @@ private:
     struct Route {
         std::uint32_t device;
         bool is_p2p;
+        std::string_view group_id;
         std::string_view group;
         std::string type;
         std::uint32_t source;
@@ -110,6 +113,10 @@ private:
     npupipe_cell word(std::string_view text) { return cell::text(context_.names.intern(text)); }
     npupipe_cell kind_cell(bool is_p2p) { return word(is_p2p ? "p2p" : "collective"); }
     npupipe_cell link_cell(Link link) { return word(communication::link_names[static_cast<std::size_t>(link)]); }
+    npupipe_cell id_of_group(std::uint64_t hash, std::string_view name) {
+        const core::Name id = hash != 0 ? context_.names.try_intern(std::to_string(hash)) : nullptr;
+        return id != nullptr ? cell::text(id) : word(name);
+    }
     static npupipe_cell step_cell(std::uint32_t step) {
         return step == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(step);
     }
@@ -120,8 +127,9 @@ private:
             const communication::Figures& figures = run.figures;
             const bool is_p2p = communication::is_listed_as_p2p(run.name);
             const std::string_view group = run.group != nullptr ? core::view(run.group) : "N/A";
-            const std::array scope{cell::integer(id), step_cell(step), kind_cell(is_p2p), word(group)};
-            times_.add_row({scope[0], scope[1], scope[2], scope[3], times_.own(run.name),
+            const npupipe_cell group_id = id_of_group(run.group_hash, group);
+            const Scope scope{cell::integer(id), step_cell(step), kind_cell(is_p2p), word(group), group_id};
+            times_.add_row({scope[0], scope[1], scope[2], scope[3], scope[4], times_.own(run.name),
                             cell::instant(figures.start_ns), cell::duration(figures.time_ns),
                             cell::duration(figures.transit_ns), cell::duration(figures.wait_ns),
                             cell::duration(figures.synchronization_ns),
@@ -132,19 +140,21 @@ private:
             const std::string type{communication::matrix_type(run.name)};
             std::map<Route, communication::Ranking>& rankings = steps_[step];
             for (const auto& [ranks, route] : figures.routes)
-                rankings[{id, is_p2p, group, type, ranks.first, ranks.second}].add(run.name, route.link, route.traffic);
+                rankings[{id, is_p2p, core::view(group_id.value.text), group, type, ranks.first, ranks.second}].add(
+                    run.name, route.link, route.traffic);
             if (steps_.size() > open_steps) close_first_step();
         }
         gatherer.closed.clear();
     }
 
-    void add_bandwidth(const std::array<npupipe_cell, 4>& scope, const Run& run, Link link) {
+    void add_bandwidth(const Scope& scope, const Run& run, Link link) {
         const communication::Traffic all = run.figures.traffic_over(link);
         if (all.bytes == 0 && all.ns == 0) return;
         const auto add_row = [&](npupipe_cell size, npupipe_cell count, npupipe_cell time) {
-            bandwidth_.add_row({scope[0], scope[1], scope[2], scope[3], bandwidth_.own(run.name), link_cell(link),
-                                cell::integer(all.bytes), cell::duration(all.ns), cell::real(all.gb_per_s()),
-                                cell::real(run.figures.large_share(link)), size, count, time});
+            bandwidth_.add_row({scope[0], scope[1], scope[2], scope[3], scope[4], bandwidth_.own(run.name),
+                                link_cell(link), cell::integer(all.bytes), cell::duration(all.ns),
+                                cell::real(all.gb_per_s()), cell::real(run.figures.large_share(link)), size, count,
+                                time});
         };
         const std::size_t rows_before = bandwidth_.row_count();
         for (const auto& [key, traffic] : run.figures.packets) {
@@ -160,8 +170,8 @@ private:
         for (auto& [route, ranking] : step.mapped()) {
             for (const auto& [place, entry] : std::move(ranking).places()) {
                 matrix_.add_row({cell::integer(route.device), step_cell(step.key()), kind_cell(route.is_p2p),
-                                 word(route.group), matrix_.own(route.type), cell::integer(route.source),
-                                 cell::integer(route.target), word(place),
+                                 word(route.group), word(route.group_id), matrix_.own(route.type),
+                                 cell::integer(route.source), cell::integer(route.target), word(place),
                                  entry.name.empty() ? npupipe_cell{} : matrix_.own(entry.name),
                                  entry.link == Link::sdma ? npupipe_cell{} : link_cell(entry.link),
                                  cell::integer(entry.traffic.bytes), cell::duration(entry.traffic.ns),

@@ -12,7 +12,7 @@ void Gatherer::add_communication(const npupipe_task& task, bool is_kept) {
     if ((task.flags & NPUPIPE_TASK_COLLECTIVE) != 0) {
         Open& open = open_[key];
         if (std::exchange(open.has_operator, true)) return;  // a further piece of a run that lost tasks
-        open.run = {std::string{core::view(task.op_name)}, task.communication->group,
+        open.run = {std::string{core::view(task.op_name)}, task.communication->group, task.communication->group_hash,
                     task.framework != nullptr ? task.framework->step : NPUPIPE_NONE};
         open.start_ns = task.start_ns;
         open.is_kept = is_kept;

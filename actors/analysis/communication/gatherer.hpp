@@ -18,6 +18,7 @@ namespace npupipe::actors::communication {
 struct Run {
     std::string name;
     core::Name group = nullptr;
+    std::uint64_t group_hash = 0;
     std::uint32_t step = NPUPIPE_NONE;
     Figures figures;
 };

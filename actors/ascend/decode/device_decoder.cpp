@@ -156,10 +156,12 @@ inline std::uint32_t DeviceDecoder::missing_before(const Device& device, Sequenc
 DeviceMark DeviceDecoder::read_mark(const Device& device, const std::byte* record) const {
     const auto raw = wire::read<wire::TsMark>(record);
     const Stamp stamp{device.info.clock.unix_ns(Ticks{raw.time}), device.info.id};
-    if (capture_->chip->has_process_wide_ids)
-        return {stamp, raw.index, raw.model, raw.words[1], meaning_of_mark(raw.words[0])};
-    return {stamp, raw.index, raw.model, wire::task_key({0, 0, raw.words[0], raw.words[1]}, encoding_).stream,
-            meaning_of_mark(raw.words[2])};
+    if (capture_->chip->has_process_wide_ids) {
+        const std::uint32_t task_id = std::uint32_t{raw.words[3]} << 16U | raw.words[2];
+        return {stamp, raw.index, raw.model, raw.words[1], meaning_of_mark(raw.words[0]), task_id};
+    }
+    const wire::TaskKey key = wire::task_key({0, 0, raw.words[0], raw.words[1]}, encoding_);
+    return {stamp, raw.index, raw.model, key.stream, meaning_of_mark(raw.words[2]), key.id};
 }
 
 void DeviceDecoder::decode_scheduler(Device& device, core::Watermark until) {

@@ -55,7 +55,8 @@ struct Reader {
                           raw.address,
                           raw.bytes,
                           raw.total_allocated,
-                          raw.total_reserved};
+                          raw.total_reserved,
+                          raw.header.thread};
     }
 };
 

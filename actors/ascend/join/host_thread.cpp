@@ -60,7 +60,11 @@ void HostThread::add(const TickSpan& ticks) {
         Launch& launch = *launches_[i - 1].launch;
         if (launch.spans_around == max_depth) break;
         ++launch.spans_around;
-        if (launch.correlation_id == 0) launch.correlation_id = span.correlation_id;
+        // As with the vendor, a copy or an event outside any node belongs to the outermost ACL call.
+        launch.is_only_in_calls &= span.level == known_.acl || span.level == known_.runtime;
+        const bool moves_out =
+            launch.is_only_in_calls && span.level == known_.acl && !is_kernel(launch.record.task_class);
+        if (launch.correlation_id == 0 || moves_out) launch.correlation_id = span.correlation_id;
         if (is_node && launch.communication) join_collective(span, launch);
         // Of nested spans, the innermost node counts, but the outermost model and communication.
         if (is_node && !launch.in_node) {

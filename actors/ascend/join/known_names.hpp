@@ -9,6 +9,8 @@ struct KnownNames {
     core::Names& names;
 
     // Levels and types of spans.
+    core::Name acl = names.intern("acl");
+    core::Name runtime = names.intern("runtime");
     core::Name node = names.intern("node");
     core::Name model = names.intern("model");
     core::Name communication_level = names.intern("communication");

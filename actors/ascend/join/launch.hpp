@@ -29,6 +29,7 @@ struct LaunchFacts {
     std::uint32_t model = NPUPIPE_NONE;
     std::uint8_t spans_around = 0;
     bool in_node = false;
+    bool is_only_in_calls = true;  ///< all the spans around it are of the levels acl and runtime
     bool has_contexts = false;
     bool awaits_model = false;  ///< it may lie in a model span that has not ended yet
 

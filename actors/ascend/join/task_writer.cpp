@@ -83,13 +83,15 @@ void TaskWriter::write(const CollectiveRun& run, core::Batch& batch) {
     const std::string name = fmt::format("{}_{}_{}_{}", core::view(run.info.facts.name),
                                          group.substr(group.size() - std::min<std::size_t>(group.size(), 3)),
                                          collective.index.value_or(-1), std::max(run.replay, 1U));
+    npupipe_communication facts = run.info.facts;
+    facts.group_hash = run.info.group_hash;
     TickTask& ticks = batch.append(TickTask{{
         .correlation_id = collective.correlation_id,
         .type = known_.communication,
         .op_name = batch.arena().text(name),
         .op_type = collective.type,
         .core_type = known_.communication,
-        .communication = batch.arena().copy(std::span<const npupipe_communication>{&run.info.facts, 1}),
+        .communication = batch.arena().copy(std::span<const npupipe_communication>{&facts, 1}),
         .flags = NPUPIPE_TASK_OPERATOR | NPUPIPE_TASK_COLLECTIVE,
         .device = run.device->id,
         .stream = NPUPIPE_NONE,
@@ -125,6 +127,7 @@ void TaskWriter::add_launch(const Launch& launch, npupipe_task& task, core::Batc
         npupipe_communication facts = info != nullptr ? info->facts : CommunicationInfo{}.facts;
         if (facts.name == nullptr) facts.name = launch.communication_item;
         facts.is_master = launch.communication->is_master ? 1 : 0;
+        facts.group_hash = info != nullptr ? info->group_hash : 0;
         task.communication = batch.arena().copy(std::span<const npupipe_communication>{&facts, 1});
     }
 

@@ -167,6 +167,7 @@ typedef struct npupipe_communication {
     const npupipe_text* rdma_type; /* a task's, like all that follow. Such as "RDMA_SEND_PAYLOAD" */
     uint64_t notify_id;
     double estimated_us; /* how long HCCL expected it to take */
+    uint64_t group_hash; /* of an operator too: the number that stands for `group` in a raw capture */
 } npupipe_communication;
 
 /* What PyTorch was doing when it launched a task. */

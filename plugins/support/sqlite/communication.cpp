@@ -10,7 +10,7 @@ constexpr const char* operators_table =
     "operators (id INTEGER PRIMARY KEY, device, call, replay, name, start, stop, team, data_type, algorithm, elements, "
     "type, relay, retry)";
 constexpr const char* tasks_table =
-    "transfers (id INTEGER PRIMARY KEY, device, call, replay, name, plane, team, source, target, ranks, transport, "
+    "transfers (id, device, call, replay, name, plane, team, source, target, ranks, transport, "
     "bytes, data_type, link, is_master, bandwidth, notify, rdma_type)";
 
 // A run of an operator shares its device, its call and its replay with its tasks. Should one have gone out in pieces,

@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "sqlite/database.hpp"
-#include "sqlite/release.hpp"
+#include "sqlite/dialect.hpp"
 
 namespace npupipe::sqlite {
 

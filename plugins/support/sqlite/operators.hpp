@@ -6,7 +6,7 @@
 #include <cstdint>
 #include <string>
 
-#include "sqlite/release.hpp"
+#include "sqlite/dialect.hpp"
 #include "sqlite/rows.hpp"
 #include "sqlite/strings.hpp"
 

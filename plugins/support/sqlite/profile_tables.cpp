@@ -41,8 +41,8 @@ Database create_database(output::Folder& folder, const std::filesystem::path& di
     return database;
 }
 
-ProfileTables::ProfileTables(Database opened, Release release)
-    : database{with_tables(std::move(opened), release)}, session{database, release} {}
+ProfileTables::ProfileTables(Database opened, Dialect dialect)
+    : database{with_tables(std::move(opened), dialect.release)}, session{database, dialect} {}
 
 void ProfileTables::add(Capture capture) {
     session.add(capture);
@@ -81,7 +81,7 @@ void ProfileTables::finish() {
     session.finish();
     tasks.finish();
     calls_.finish();
-    copies_.finish(session.process(), session.has(NPUPIPE_CAPTURE_IMPORTED));
+    copies_.finish();
 }
 
 void ProfileTables::commit() {

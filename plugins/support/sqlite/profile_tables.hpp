@@ -9,7 +9,7 @@
 
 #include "output/folder.hpp"
 #include "sqlite/calls.hpp"
-#include "sqlite/release.hpp"
+#include "sqlite/dialect.hpp"
 #include "sqlite/table_copies.hpp"
 #include "sqlite/tasks.hpp"
 
@@ -22,7 +22,7 @@ Database create_database(output::Folder& folder, const std::filesystem::path& di
 class ProfileTables {
 public:
     /// The database must be new.
-    ProfileTables(Database opened, Release release);
+    ProfileTables(Database opened, Dialect dialect);
 
     void add(Capture capture);
     void add(Batch<Task> batch);
@@ -47,7 +47,7 @@ private:
     void count(std::size_t records);
 
     Calls calls_{database, strings, session};
-    TableCopies copies_{database};
+    TableCopies copies_{database, session};
     std::size_t uncommitted_ = 0;
 };
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "sqlite/database.hpp"
-#include "sqlite/release.hpp"
+#include "sqlite/dialect.hpp"
 
 namespace npupipe::sqlite {
 

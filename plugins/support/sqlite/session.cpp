@@ -30,7 +30,7 @@ void Session::add(Capture capture) {
     // The vendor leaves the rank out even where the capture has one.
     database_.execute("INSERT INTO RANK_DEVICE_MAP SELECT -1, id FROM NPU_INFO");
 
-    const std::string die = release_ == Release::latest ? ", -1" : "";
+    const std::string die = release() == Release::latest ? ", -1" : "";
     Statement frequency{database_, "INSERT INTO AICORE_FREQ VALUES (?, ?, ?" + die + ')'};
     for (const npupipe_frequency& from : std::span{raw.frequencies, raw.frequency_count}) {
         frequency.run(from.device, from.time_ns, from.mhz);

@@ -7,13 +7,13 @@
 #include <cstdint>
 
 #include "sqlite/database.hpp"
-#include "sqlite/release.hpp"
+#include "sqlite/dialect.hpp"
 
 namespace npupipe::sqlite {
 
 class Session {
 public:
-    Session(Database& database, Release release) : database_{database}, release_{release} {}
+    Session(Database& database, Dialect dialect) : database_{database}, dialect_{dialect} {}
 
     /// The same capture may come again. Another one is refused.
     void add(Capture capture);
@@ -23,12 +23,15 @@ public:
 
     std::int64_t start_ns() const { return start_ns_; }
     bool has(npupipe_capture_flag flag) const { return (flags_ & flag) != 0; }
-    Release release() const { return release_; }
+    Release release() const { return dialect_.release; }
+    bool repeats_ids() const { return dialect_.repeats_ids; }
+    /// False until the capture has come.
+    bool is_raw() const { return has_capture_ && !has(NPUPIPE_CAPTURE_IMPORTED); }
     std::uint32_t process() const { return process_; }
 
 private:
     Database& database_;
-    Release release_;
+    Dialect dialect_;
     std::uint32_t flags_ = 0;
     bool has_capture_ = false;
     std::int64_t start_ns_ = 0;

@@ -57,14 +57,30 @@ const TableCopy module_memory{
     FROM raw_npu_module_mem LEFT JOIN ENUM_MODULE ON name = iif(module = 'AML', 'AMP', module))",
 };
 
+const TableCopy graph_allocations{
+    "graph_allocations",
+    {"device_id", "timestamp_ns", "name", "address", "bytes", "total_allocated", "total_reserved", "thread"},
+    "device, time, name, address, bytes, allocated, reserved, thread",
+    R"(
+    INSERT INTO NPU_OP_MEM
+    SELECT string_id(name), address, string_id(iif(bytes > 0, 'allocate', 'release')), max(bytes, -bytes), time,
+        process << 32 | thread, allocated, reserved, string_id('GE'), device
+    FROM facts, raw_graph_allocations WHERE has_addresses)",
+};
+
 // The table has an allocation and its release in one row, whose number stands in for the address that pairs them.
-// One that was never released lasts 0, and has no totals after that.
+// One that was never released lasts 0, and has no totals after that. Of a raw capture it also has PyTorch's
+// allocations, which do not belong in NPU_OP_MEM.
 const TableCopy operator_memory{
     "operator_memory",
     {"device_id", "name", "size_kb", "allocation_time_ns", "duration_ns", "allocation_total_allocated_kb",
      "allocation_total_reserved_kb", "release_total_allocated_kb", "release_total_reserved_kb"},
     "device, name, size, time, duration, allocated, reserved, allocated_after, reserved_after",
     R"(
+    DELETE FROM raw_operator_memory WHERE (SELECT has_addresses FROM facts) OR NOT (SELECT is_imported FROM facts)
+        AND (time, device) NOT IN (SELECT time, device FROM raw_graph_allocations)
+        AND (time + duration, device) NOT IN (SELECT time, device FROM raw_graph_allocations);
+
     INSERT INTO NPU_OP_MEM
     SELECT string_id(name), address, string_id(type), size * 1024, time, NULL, allocated * 1024, reserved * 1024,
         string_id(iif(is_imported, 'N/A', 'GE')), device
@@ -77,7 +93,7 @@ const TableCopy operator_memory{
     ORDER BY time)",
 };
 
-constexpr std::array copies{&marks, &device_memory, &module_memory, &operator_memory};
+constexpr std::array copies{&marks, &device_memory, &module_memory, &graph_allocations, &operator_memory};
 
 void bind(Statement& statement, int parameter, const npupipe_cell& cell) {
     switch (cell.type) {
@@ -114,7 +130,7 @@ void keep_rows(Table table, const TableCopy& copy, Statement& insert) {
 
 }  // namespace
 
-TableCopies::TableCopies(Database& database) : database_{database} {
+TableCopies::TableCopies(Database& database, const Session& session) : database_{database}, session_{session} {
     database.define("event_id", [](std::string_view name) { return event_types.find(name).value_or(UINT16_MAX); });
     for (const TableCopy* copy : copies) {
         const std::string table = "raw_" + std::string{copy->name};
@@ -124,15 +140,16 @@ TableCopies::TableCopies(Database& database) : database_{database} {
 }
 
 void TableCopies::add(Table table) {
+    if (table.name() == operator_memory.name && session_.is_raw() && session_.repeats_ids()) return;  // it is not used
     for (std::size_t i = 0; i < copies.size(); ++i) {
         if (table.name() == copies[i]->name) keep_rows(table, *copies[i], inserts_[i]);
     }
 }
 
-void TableCopies::finish(std::uint32_t process, bool is_imported) {
-    database_.with_temporary("facts (process, is_imported, tasks)");
-    Statement{database_, "INSERT INTO facts SELECT ?, ?, ifnull(max(rowid), 0) FROM TASK"}.run(process,
-                                                                                               is_imported ? 1 : 0);
+void TableCopies::finish() {
+    database_.with_temporary("facts (process, is_imported, has_addresses, tasks)");
+    Statement{database_, "INSERT INTO facts SELECT ?, ?, ?, ifnull(max(rowid), 0) FROM TASK"}.run(
+        session_.process(), session_.has(NPUPIPE_CAPTURE_IMPORTED), session_.is_raw() && session_.repeats_ids());
     for (const TableCopy* copy : copies) database_.execute(copy->fill);
 }
 

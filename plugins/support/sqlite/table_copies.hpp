@@ -6,24 +6,25 @@
 
 #include <npupipe/records.hpp>
 
-#include <cstdint>
 #include <vector>
 
 #include "sqlite/database.hpp"
+#include "sqlite/session.hpp"
 
 namespace npupipe::sqlite {
 
 class TableCopies {
 public:
-    explicit TableCopies(Database& database);
+    TableCopies(Database& database, const Session& session);
 
     /// Does nothing for a table that the vendor's database lacks.
     void add(Table table);
     /// Call it when TASK has all its other rows.
-    void finish(std::uint32_t process, bool is_imported);
+    void finish();
 
 private:
     Database& database_;
+    const Session& session_;
     std::vector<Statement> inserts_;  ///< for each copy
 };
 

@@ -40,6 +40,14 @@ void Tasks::add(Task task) {
     add_rows(Task{from_zero});
 }
 
+/// `next_id_`, unless it shares the id of an earlier run.
+std::int64_t Tasks::id_of(const npupipe_task& task) {
+    if (task.replay == 0 || task.launch_ns == 0 || !session_.repeats_ids()) return next_id_;
+    if (graph_ids_.size() == max_graph_tasks) graph_ids_.clear();
+    return graph_ids_.try_emplace({task.device, task.stream, task.task_id, task.context, task.launch_ns}, next_id_)
+        .first->second;
+}
+
 void Tasks::add_rows(Task task) {
     if (task.has(NPUPIPE_TASK_XPU)) return;  // their devices are numbered apart, and would pass for NPUs
     const npupipe_task& raw = task.raw();
@@ -54,12 +62,14 @@ void Tasks::add_rows(Task task) {
     if (is_collective) communication_.add_operator(task);
     if (is_collective && !task.has(NPUPIPE_TASK_PRIMARY)) return;
 
-    const std::int64_t id = next_id_++;
+    const std::int64_t id = id_of(raw);
+    const bool is_first_run = id == next_id_;
+    if (is_first_run) ++next_id_;
     const std::uint64_t call = raw.correlation_id != 0 ? raw.correlation_id : UINT64_MAX;
     rows_.add({raw.start_ns, raw.end_ns, raw.device, call, id, session_.process(), strings_.id_of(type_of(task)),
                raw.context, raw.stream, raw.task_id, raw.model});
     if (is_collective) return;
-    operators_.add(task, id);
+    if (is_first_run) operators_.add(task, id);
     metrics_.add(task, id);
     communication_.add_task(task, id);
 }

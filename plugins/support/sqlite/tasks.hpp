@@ -3,7 +3,10 @@
 
 #include <npupipe/records.hpp>
 
+#include <cstddef>
 #include <cstdint>
+#include <map>
+#include <tuple>
 
 #include "sqlite/communication.hpp"
 #include "sqlite/metrics.hpp"
@@ -27,6 +30,13 @@ public:
     void finish();
 
 private:
+    /// Past so many, the tasks of graphs start again with new ids.
+    static constexpr std::size_t max_graph_tasks = 1 << 18;
+
+    /// Its device, stream, id and context, and its launch, which tells it from a later graph's.
+    using GraphTask = std::tuple<std::uint32_t, std::uint32_t, std::uint32_t, std::uint32_t, std::int64_t>;
+
+    std::int64_t id_of(const npupipe_task& task);
     void add_rows(Task task);
     void add_step(const npupipe_framework& framework);
 
@@ -40,6 +50,7 @@ private:
     Communication communication_;
     Rows overlap_rows_;
     OverlapStretches overlap_;
+    std::map<GraphTask, std::int64_t> graph_ids_;
     std::int64_t next_id_ = 0;
     std::uint32_t last_step_ = NPUPIPE_NONE;
 };

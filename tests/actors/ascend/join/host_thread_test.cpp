@@ -50,6 +50,16 @@ TEST_F(HostThreadTest, TheInnermostNodeAndTheOutermostModelCount) {
     EXPECT_EQ(kernel->model, 2);
 }
 
+TEST_F(HostThreadTest, OutsideAnyNodeACopyTakesTheOutermostCallAndAKernelTheInnermost) {
+    const LaunchRef kernel = add_launch(150);
+    const LaunchRef copy = add_launch(151);
+    copy->record.task_class = TaskClass::other;
+    const std::uint64_t inner = add_span(known.acl, 140, 160);
+    const std::uint64_t outer = add_span(known.acl, 130, 170);
+    EXPECT_EQ(kernel->correlation_id, inner);
+    EXPECT_EQ(copy->correlation_id, outer);
+}
+
 TEST_F(HostThreadTest, ANodeGivesItsDetailsToItsOwnLaunchOnly) {
     const LaunchRef described = add_launch(150);
     const LaunchRef bare = add_launch(250);
