@@ -50,6 +50,17 @@ TEST_F(RealFindings, AGpusTraceShowsNoStallAndItsLayersAreNotCalledSteps) {
     EXPECT_THAT(findings("gpu/qwen-h100"), HasSubstr("509 kernels outside any step"));
 }
 
+TEST_F(RealFindings, PyPtosThreeTasksAreOneCallAlsoInATableWithoutTypes) {
+    const auto captures = real_captures();
+    if (!captures) GTEST_SKIP() << "NPUPIPE_TEST_DATA is not set";
+    const Imported seen = import_profile(*captures / "910b-pypto-mul/expected/op_summary.csv");
+    const SeenRow& row = seen.tables.at("operators").at(0);
+    EXPECT_EQ(row.number("count"), 100);
+    EXPECT_NEAR(row.number("total_time_ns"), 7'804'434, 100);
+    EXPECT_NEAR(row.number("non_overlapped_ns"), 7'804'434, 100);
+    EXPECT_THAT(seen.tables.at("findings").at(0)["finding"], Not(HasSubstr("scalar-bound")));
+}
+
 TEST_F(RealFindings, RuinedStartTimesLeaveTheOperators) {
     // The four durations in its table add up to 28,264.5 us.
     EXPECT_THAT(findings("two-ranks-2023/test_rank_0"), HasSubstr("FlashAttentionScore takes 28.26 ms"));

@@ -65,7 +65,12 @@ Operators::Group& Operators::group_of(const npupipe_task& task, const TaskFacts&
 void Operators::add(const npupipe_task& task, TaskFacts& facts, bool has_start) {
     Group& group = group_of(task, facts);
     facts.totals = &group;
-    facts.is_on_ai_cpu = core::view(task.type).ends_with("CPU");
+    const bool has_cpu_type = core::view(task.type).ends_with("CPU");
+    group.has_cpu_type |= has_cpu_type;
+    // A table of level 0 has no types. There, only the tasks on the AI cores have counters.
+    const bool is_untyped = task.core_type == nullptr && task.host_type == nullptr && task.device_type == nullptr;
+    facts.is_on_ai_cpu = has_cpu_type || (is_untyped && task.metrics == nullptr && task.communication == nullptr &&
+                                          counters_.is_complete());
     ++group.tasks;
     counters_.add(task, group.counters);
     if (const Tensors tensors{task.tensors, task.tensor_count}; !tensors.empty()) {
@@ -97,7 +102,9 @@ void Operators::add_call(const Calls::Part& call) {
     OperatorTotals& totals = *call.totals;
     const std::int64_t ns = call.end_ns - call.start_ns;
     totals.durations.add(ns);
-    if (call.uses_ai_cpu) totals.ai_cpu_ns = saturated_sum(totals.ai_cpu_ns, ns);
+    // Missing counters alone do not show where a call ran.
+    const bool is_certain = call.is_joint || static_cast<const Group&>(totals).has_cpu_type;
+    if (call.uses_ai_cpu && is_certain) totals.ai_cpu_ns = saturated_sum(totals.ai_cpu_ns, ns);
     if (call.is_joint) totals.joint_ns = saturated_sum(totals.joint_ns, ns);
     if (totals.quantiles.add(ns)) {
         buckets_ -= totals.quantiles.size() - 1;

@@ -137,6 +137,7 @@ private:
         BusyUntil own_busy;
         bool is_kept = true;
         bool is_one_shape = false;
+        bool has_cpu_type = false;  ///< the profile says of some of its tasks that they ran on the AI CPU
         std::optional<double> bytes_each;
         std::optional<double> flops_each;
     };
