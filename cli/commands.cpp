@@ -36,17 +36,32 @@ std::string what_was_read(const ProfileResult& profile) {
     return profile.input.string() + (profile.form == profile.input.filename() ? "" : " (" + profile.form + ')');
 }
 
-Status print_profile(const ProfileResult& profile, std::size_t ended, std::size_t total) {
-    const std::string input = profile.input;
-    print_result(text::make_printable(fmt::format("[{}/{}] {} -> {}: {}", ended, total, what_was_read(profile),
-                                                  profile.output.string(), state_of(profile))) +
-                 (ended == total ? "\n\n" : "\n"));
-    if (profile.state == ProfileResult::State::filtered_out) return Status::done;
+/// The warnings and errors of one input among several.
+void print_problems(const std::string& input, const Report& report) {
     const auto located = [&](const std::string& message) {
         return message.find(input) == std::string::npos ? input + ": " + message : message;
     };
-    for (const std::string& warning : profile.report.warnings) print_diagnostic("warning: " + located(warning));
-    for (const std::string& error : profile.report.errors) print_error(located(error));
+    for (const std::string& warning : report.warnings) print_diagnostic("warning: " + located(warning));
+    for (const std::string& error : report.errors) print_error(located(error));
+}
+
+Status print_profile(const ProfileResult& profile, std::size_t ended, std::size_t total) {
+    print_result(text::make_printable(fmt::format("[{}/{}] {} -> {}: {}", ended, total, what_was_read(profile),
+                                                  profile.output.string(), state_of(profile))) +
+                 (ended == total ? "\n\n" : "\n"));
+    if (profile.state != ProfileResult::State::filtered_out) print_problems(profile.input, profile.report);
+    return Status::done;
+}
+
+Status print_folder(const AnalysedFolder& folder, std::size_t ended, std::size_t total) {
+    using State = AnalysedFolder::State;
+    const std::string state = folder.succeeded()                   ? text::spell_count(folder.report.tasks, "task")
+                              : folder.state == State::unsupported ? "not supported"
+                              : folder.state == State::interrupted ? "interrupted"
+                                                                   : "failed";
+    print_result(text::make_printable(fmt::format("[{}/{}] {}: {}", ended, total, folder.output.string(), state)) +
+                 (ended == total ? "\n\n" : "\n"));
+    print_problems(folder.folder, folder.report);
     return Status::done;
 }
 
@@ -88,6 +103,24 @@ Status export_command(const ExportOptions& options, const RunFlags& flags, bool 
                                              {"transforms.totals", {{"analyses", ""}}},
                                              {"transforms.ops", pmu},
                                              {"transforms.leaves", pmu}});
+}
+
+Status analyse_command(AnalyseOptions options, const RunFlags& flags) {
+    ProgressLine progress;
+    options.run = options_of(flags, progress);
+    bool has_printed_all = true;  // a closed standard output does not stop the work
+    options.on_folder = [&](const AnalysedFolder& folder, std::size_t ended, std::size_t total) {
+        has_printed_all &= attempt([&] { return print_folder(folder, ended, total); }) == Status::done;
+    };
+    const AnalyseResult result = analyse(options);
+    progress.wipe();
+    const Status status = conclude(result.report, flags);
+    if (status == Status::failed || !has_printed_all) return Status::failed;
+    if (const AnalysedFolder& first = result.folders.front(); result.folders.size() == 1) {
+        print_result(fmt::format("Wrote {}\nThe report is {}\n", text::make_printable(first.output.string()),
+                                 text::make_printable((first.results / "report.html").string())));
+    }
+    return status;
 }
 
 Status merge_command(MergeOptions options, const RunFlags& flags) {

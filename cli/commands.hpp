@@ -8,6 +8,7 @@
 namespace npupipe::cli {
 
 Status export_command(const ExportOptions& options, const RunFlags& flags, bool prints_config);
+Status analyse_command(AnalyseOptions options, const RunFlags& flags);
 Status merge_command(MergeOptions options, const RunFlags& flags);
 Status diff_command(DiffOptions options, bool as_json, std::size_t top);
 

@@ -29,6 +29,7 @@ public:
         add_pipeline_commands();
         add_list();
         add_export();
+        add_analyse();
         add_sim();
         add_diff();
         add_merge();
@@ -189,14 +190,33 @@ private:
         add("topology", "FILE", "PyPTO's dependency file (dyn_topo.txt), or 'none'");
         add("cube_cores", "N", "How many cube cores PyPTO used, so that idle cores count too");
         add_filter_flags(command);
-        command
-            .add_option("--memory-mib", export_.memory_mib,
-                        "The memory that captures exported side by side may take in all (default: 2048)")
-            ->type_name("N")
-            ->check(CLI::Range(ExportOptions::mib_of_profile, 1U << 24U).description(""));
+        add_memory_flag(command, export_.memory_mib);
         command.add_flag("--print-config", prints_config_, "Print the pipeline as YAML instead of running it");
         add_plugin_flag(command);
         add_output_flags(command);
+    }
+
+    static void add_memory_flag(CLI::App& command, unsigned& mib) {
+        command
+            .add_option("--memory-mib", mib,
+                        "The memory that captures exported side by side may take in all (default: 2048)")
+            ->type_name("N")
+            ->check(CLI::Range(ExportOptions::mib_of_profile, 1U << 24U).description(""));
+    }
+
+    void add_analyse() {
+        CLI::App& command = add_command("analyse", "Write ASCEND_PROFILER_OUTPUT, as torch_npu's analyse() does",
+                                        [this] { return analyse_command(analyse_, flags_); });
+        command.alias("analyze");
+        add_paths(command, "FOLDER", analyse_.folders, "A *_ascend_pt folder, or a folder above one or many")
+            ->required();
+        command.add_option("--types", analyse_.types, "text, db or text,db (default: as profiler_info.json says)")
+            ->type_name("LIST")
+            ->delimiter(',')
+            ->allow_extra_args(false);
+        add_memory_flag(command, analyse_.memory_mib);
+        add_output_flags(command);
+        command.remove_option(command.get_option("--stats"));  // each folder gets its own account
     }
 
     static void add_option_flag(CLI::App& command, std::map<std::string, std::string>& values, const std::string& name,
@@ -299,6 +319,7 @@ private:
     bool as_json_ = false;
     int top_ = 20;
     ExportOptions export_;
+    AnalyseOptions analyse_;
     SimArguments sim_;
     DiffOptions diff_;
     MergeOptions merge_;

@@ -4,14 +4,12 @@
 #include <npupipe/npupipe.hpp>
 
 #include <algorithm>
-#include <atomic>
-#include <condition_variable>
-#include <numeric>
-#include <thread>
+#include <functional>
 #include <utility>
 
 #include "commands/merger.hpp"
 #include "commands/running.hpp"
+#include "commands/side_by_side.hpp"
 #include "config_state.hpp"
 #include "ledger/reasons.hpp"
 #include "live/own_collector.hpp"
@@ -77,8 +75,7 @@ public:
           options_{options},
           search_{search},
           merger_{{.output = options.output, .run = options.run}, files_at_risk(plans)},
-          parts_(plans.size()),
-          shares_(plans.size()) {
+          parts_(plans.size()) {
         for (const PlannedExport& planned : plans) folders_[planned.output.filename()] = planned.profile.input;
         merger_.reserve(folders_);
         const core::Plan first = ConfigAccess::plan(plans.front().config);
@@ -92,9 +89,12 @@ public:
     }
 
     ExportResult run() {
-        export_all();
+        const auto tell = [this](std::size_t index, std::size_t ended) {
+            if (options_.on_profile) options_.on_profile(parts_[index].result, ended, parts_.size());
+        };
+        const bool is_stopped = run_side_by_side(
+            {parts_.size(), options_.memory_mib, std::bind_front(&Job::export_part, this), tell}, options_.run);
         ExportResult result;
-        const bool is_stopped = is_stopping_.load() || is_cancelled(options_.run.callbacks);
         const auto count = [&](const auto& holds) {
             return static_cast<std::size_t>(std::count_if(parts_.begin(), parts_.end(), holds));
         };
@@ -164,14 +164,13 @@ private:
         part.waits = part.outputs->folder(planned.output).has_result();
     }
 
-    void export_part(std::size_t index, unsigned threads) {
+    void export_part(std::size_t index, unsigned threads, const Callbacks& callbacks) {
         Part& part = parts_[index];
         if (!part.outputs) return;
         Report report;
         try {
             part.outputs->manifest.identity = plans_[index].profile.identity();
-            report = run_to_end(plans_[index].config, *part.outputs, threads,
-                                {[&](double share) { shares_[index] = share; }, [&] { return is_stopping_.load(); }});
+            report = run_to_end(plans_[index].config, *part.outputs, threads, callbacks);
             search_.show(report);
             part.waits &= report.succeeded();
             if (is_filtered_out(report)) {
@@ -186,55 +185,6 @@ private:
         if (!part.waits) part.outputs.reset();
         part.result = result_of(plans_[index], report);
         if (is_filtered_out(report)) part.result.state = State::filtered_out;
-    }
-
-    void work(unsigned threads) {
-        for (std::size_t i = next_++; i < parts_.size() && !is_stopping_.load(); i = next_++) {
-            export_part(i, threads);
-            shares_[i] = 1;
-            const std::scoped_lock lock{mutex_};
-            ended_.push_back(i);
-            changed_.notify_one();
-        }
-        const std::scoped_lock lock{mutex_};
-        --working_;
-        changed_.notify_one();
-    }
-
-    /// Makes the callbacks until the workers have ended.
-    void watch() {
-        const Callbacks& callbacks = options_.run.callbacks;
-        std::size_t told = 0;
-        for (bool is_over = false; !is_over;) {
-            if (is_cancelled(callbacks)) is_stopping_ = true;
-            std::unique_lock lock{mutex_};
-            changed_.wait_for(lock, callback_period, [this] { return working_ == 0 || !ended_.empty(); });
-            const std::vector<std::size_t> ended = std::exchange(ended_, {});
-            is_over = working_ == 0;
-            lock.unlock();
-            for (const std::size_t index : ended) {
-                if (options_.on_profile) options_.on_profile(parts_[index].result, ++told, parts_.size());
-            }
-            if (ended.empty() && callbacks.on_progress)
-                callbacks.on_progress(std::accumulate(shares_.begin(), shares_.end(), 0.0) /
-                                      static_cast<double>(shares_.size()));
-        }
-    }
-
-    void export_all() {
-        const unsigned wanted = options_.run.threads;
-        const unsigned threads = wanted != 0 ? wanted : std::max(std::thread::hardware_concurrency(), 1U);
-        const auto workers = static_cast<unsigned>(std::min<std::size_t>(
-            {threads, std::max(options_.memory_mib / ExportOptions::mib_of_profile, 1U), parts_.size()}));
-        working_ = workers;
-        std::vector<std::jthread> pool(workers);
-        try {
-            for (std::jthread& thread : pool) thread = std::jthread{&Job::work, this, std::min(threads / workers, 8U)};
-            watch();
-        } catch (...) {
-            is_stopping_ = true;
-            throw;
-        }
     }
 
     /// With failures, the subfolders that were not replaced stay, but no longer count as part of the result.
@@ -269,14 +219,6 @@ private:
     Merger merger_;
     core::Manifest::Folders folders_;
     std::vector<Part> parts_;
-    std::vector<std::atomic<double>> shares_;
-    std::atomic<std::size_t> next_ = 0;
-    std::atomic<bool> is_stopping_ = false;
-
-    std::mutex mutex_;  ///< guards all below
-    std::condition_variable changed_;
-    std::vector<std::size_t> ended_;
-    unsigned working_ = 0;
 };
 
 }  // namespace

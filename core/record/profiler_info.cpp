@@ -47,6 +47,22 @@ std::optional<ProfilerInfo> read_profiler_info(std::string_view text) {
     if (const json::value* flag = find("/config/common_config/record_shapes"); flag != nullptr && flag->is_bool()) {
         info.records_shapes = flag->get_bool();
     }
+    info.is_level_none = level == "Level_none";
+    const json::value* l2_cache = find("/config/experimental_config/_l2_cache");
+    info.records_l2_cache = l2_cache != nullptr && *l2_cache == json::value(true);
+    // Older releases have one type as text, and newer ones a list.
+    if (const json::value* types = find("/config/experimental_config/_export_type")) {
+        for (const json::value& type : types->is_array() ? types->get_array() : json::array(1, *types))
+            info.export_types.emplace_back(type.is_string() ? std::string_view{type.get_string()} : "");
+    }
+    // It is text if it came from the environment.
+    if (const json::value* rank = find("/rank_id"); rank != nullptr && rank->is_int64()) {
+        info.rank = text::number<std::uint32_t>(std::to_string(rank->get_int64()));
+    } else {
+        info.rank = text::number<std::uint32_t>(text_at("/rank_id"));
+    }
+    info.torch_npu_version = text_at("/torch_npu_version");
+    info.cann_version = text_at("/cann_version");
     return info;
 }
 

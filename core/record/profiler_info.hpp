@@ -3,7 +3,9 @@
 
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "record/profile.hpp"
 
@@ -18,6 +20,12 @@ struct ProfilerInfo {
     /// In msprof's spelling, such as "PipeUtilization". It is the group in effect: at level 0, torch_npu resets
     /// `aic_metrics` before it writes the file, so what was asked for is not known.
     std::string_view metric_group;
+    bool is_level_none = false;  ///< only the application's marks were recorded
+    bool records_l2_cache = false;
+    std::vector<std::string> export_types;
+    std::optional<std::uint32_t> rank;
+    std::string torch_npu_version;
+    std::string cann_version;
 
     ProfilerSettings settings(core::Names& names) const;
 };

@@ -47,6 +47,12 @@ void move_entry(const fs::path& from, const fs::path& to) {
     if (error) throw std::system_error(error, "cannot create " + to.string());
 }
 
+std::string time_of(const fs::path& file) {
+    std::error_code absent;
+    const fs::file_time_type time = fs::last_write_time(file, absent);
+    return absent ? "" : std::to_string(time.time_since_epoch().count());
+}
+
 }  // namespace
 
 void write_text(const fs::path& file, std::string_view text) {
@@ -89,17 +95,34 @@ OutputFolder::Created::~Created() {
 OutputFolder::OutputFolder(fs::path path, OutputRules rules)
     : created_{path}, lock_{path}, name_{std::move(path)}, path_{fs::absolute(name_)}, rules_{std::move(rules)} {
     rules_.is_in_job ? lock_.unlock() : FolderLock::check_parent(name_);
+    if (rules_.shared && rules_.shared->path != name_) rules_.shared.reset();
+    const fs::path manifest = rules_.shared ? rules_.shared->manifest : name_ / manifest_name;
+    manifest_ = fs::absolute(manifest);
     try {
-        earlier_ = read_manifest(name_ / manifest_name).value_or(Manifest{});
+        earlier_ = read_manifest(manifest).value_or(Manifest{});
         if (earlier_ == Manifest{}) manifest_problem_ = "It is not a manifest of npupipe, or it is damaged. ";
     } catch (const StartError& error) {
         manifest_problem_ = error.what() + std::string{". "};
     }
+    if (rules_.shared) read_shared_result();
     if (!lock_.names().contains(std::string{manifest_name})) return;
-    if (std::optional<Manifest> prepared = read_manifest(partial_of(name_ / manifest_name))) {
+    if (std::optional<Manifest> prepared = read_manifest(partial_of(manifest))) {
         next_ = std::move(*prepared);
         warnings_ = publish();
     }
+}
+
+/// The manifest tells which files were changed, but only as long as the other program has not written the folder again.
+void OutputFolder::read_shared_result() {
+    const bool is_current = earlier_.stamp == time_of(path_ / rules_.shared->last_file);
+    Manifest found{.is_finished = true};
+    for (const fs::path& file : fs::directory_iterator{path_}) {
+        const std::string name = file.filename();
+        const std::optional<Fingerprint> now = rules_.shared->is_of_result(name) ? fingerprint_of(file) : std::nullopt;
+        if (now) found.files[name] = is_current && earlier_.files.contains(name) ? earlier_.files.at(name) : *now;
+    }
+    earlier_ = std::move(found);
+    manifest_problem_.clear();
 }
 
 OutputFolder::~OutputFolder() {
@@ -226,18 +249,22 @@ void OutputFolder::prepare(Manifest next, bool keeps_folders, const std::optiona
     for (const auto& folder : subfolders()) {
         if (keeps_folders && !next.folders.contains(folder.first)) next.earlier_folders.insert(folder);
     }
+    if (rules_.shared) next.stamp = time_of(partial_of(path_ / rules_.shared->last_file));
     next_ = std::move(next);
-    write_text(partial_of(path_ / manifest_name), next_.to_json());
+    write_text(partial_of(manifest_), next_.to_json());
 }
 
 void OutputFolder::cancel() const {
     std::error_code absent;
-    fs::remove(partial_of(path_ / manifest_name), absent);
+    fs::remove(partial_of(manifest_), absent);
 }
 
 // NOLINTNEXTLINE(misc-no-recursion): only into the subfolders of a job
 std::vector<std::string> OutputFolder::publish() {
     keeps_unfinished_ = true;
+    const std::string last = rules_.shared ? rules_.shared->last_file : "";
+    const bool has_last = rules_.shared && is_there(partial_of(path_ / last));
+    if (has_last && earlier_.files.contains(last)) remove_file(last, earlier_.files.at(last));
     // All of the earlier result goes first, so that old and new files are never side by side.
     for (const auto& [name, fingerprint] : earlier_.files) {
         if (!next_.files.contains(name) || is_there(partial_of(path_ / name))) remove_file(name, fingerprint);
@@ -254,9 +281,11 @@ std::vector<std::string> OutputFolder::publish() {
         if (!next_.has_folder(folder.first)) remove_subfolder(folder.first);
     }
     for (const auto& file : next_.files) {
-        if (is_there(partial_of(path_ / file.first))) move_entry(partial_of(path_ / file.first), path_ / file.first);
+        const fs::path to = path_ / file.first;
+        if (file.first != last && is_there(partial_of(to))) move_entry(partial_of(to), to);
     }
-    move_entry(partial_of(path_ / manifest_name), path_ / manifest_name);
+    if (has_last) move_entry(partial_of(path_ / last), path_ / last);
+    move_entry(partial_of(manifest_), manifest_);
     earlier_ = std::exchange(next_, {});
     manifest_problem_.clear();
     keeps_unfinished_ = has_published_ = has_begun_;

@@ -17,10 +17,20 @@
 
 namespace npupipe::core {
 
+/// A folder that another program writes too. It holds no manifest, since that program and its clients know of none.
+struct SharedFolder {
+    std::filesystem::path path;
+    std::filesystem::path manifest;  ///< in another folder, which must exist by the time of `prepare`
+    /// Whether a file of this name is part of a result, whichever program wrote it.
+    bool (*is_of_result)(std::string_view name);
+    std::string last_file;  ///< it shows that the result is whole, so it is removed first and comes last
+};
+
 struct OutputRules {
     bool force = false;                             ///< files that are in the way may be overwritten
     bool is_in_job = false;                         ///< this same export has reserved the folder in the folder above
     std::vector<std::filesystem::path> files_read;  ///< they are never overwritten or removed, even with `force`
+    std::optional<SharedFolder> shared;             ///< one of the folders of the run
 };
 
 inline std::filesystem::path partial_of(std::filesystem::path file) { return file += ".partial"; }
@@ -67,6 +77,7 @@ public:
     bool has_result() const { return earlier_.is_finished || !in_the_way_.empty(); }
 
 private:
+    void read_shared_result();
     bool is_foreign(const std::string& name) const;
     bool is_read(const std::string& name) const;
     void refuse_unless_forced(const std::set<std::string>& names, const std::string& remark = "") const;
@@ -92,7 +103,8 @@ private:
     FolderLock lock_;
     std::filesystem::path name_;  ///< as the user wrote it
     std::filesystem::path path_;  ///< absolute, as the program may change its working directory
-    OutputRules rules_;
+    OutputRules rules_;           ///< `shared` is empty unless it is this folder
+    std::filesystem::path manifest_;
     Manifest earlier_;
     std::string manifest_problem_;
     Manifest next_;

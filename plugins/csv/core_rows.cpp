@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "csv/cells.hpp"
+#include "output/csv_cells.hpp"
 #include "output/metric.hpp"
 
 namespace npupipe::csv {

@@ -6,7 +6,7 @@
 
 #include "csv/core_rows.hpp"
 #include "csv/table_files.hpp"
-#include "csv/task_rows.hpp"
+#include "output/csv_task_rows.hpp"
 #include "output/folder.hpp"
 
 namespace npupipe::csv {

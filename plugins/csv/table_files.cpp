@@ -1,8 +1,5 @@
 #include "csv/table_files.hpp"
 
-#include <algorithm>
-#include <charconv>
-#include <cmath>
 #include <stdexcept>
 
 #include "output/digits.hpp"
@@ -10,37 +7,6 @@
 #include "support/columns.hpp"
 
 namespace npupipe::csv {
-namespace {
-
-/// The shortest text that reads back as the same number, as Python spells it: 1.0, 0.25, 1e-05.
-char* write_exactly(char* out, double value) {
-    const bool is_plain = value == 0 || (std::abs(value) >= 1e-4 && std::abs(value) < 1e16);
-    const std::chars_format format = is_plain ? std::chars_format::fixed : std::chars_format::scientific;
-    char* end = std::to_chars(out, out + output::max_integer, value, format).ptr;
-    return is_plain && std::find(out, end, '.') == end ? output::write(end, ".0") : end;
-}
-
-char* write_number(char* out, const npupipe_cell& cell, const npupipe_column& column) {
-    if (cell.type == NPUPIPE_CELL_EMPTY && column.when_empty != nullptr) return output::write(out, column.when_empty);
-    switch (cell.type) {
-        case NPUPIPE_CELL_INTEGER:
-            return output::write_signed(out, cell.value.integer);
-        case NPUPIPE_CELL_REAL:
-            if (!std::isfinite(cell.value.real)) break;
-            if (column.precision == NPUPIPE_EXACT) return write_exactly(out, cell.value.real);
-            return output::drop_zero_decimals(output::write_three_decimals(out, cell.value.real));
-        case NPUPIPE_CELL_DURATION:
-            return output::drop_zero_decimals(output::write_thousandths(out, cell.value.integer));
-        case NPUPIPE_CELL_INSTANT:
-            if (!Column{column}.is_known(cell)) return output::write(out, "0");
-            return output::write(output::write_thousandths(out, cell.value.integer), "\t");
-        default:
-            break;
-    }
-    return output::write(out, not_available);
-}
-
-}  // namespace
 
 std::string file_name(std::string_view table) {
     constexpr std::size_t max_size = 200;

@@ -7,7 +7,7 @@
 #include <map>
 #include <string>
 
-#include "csv/cells.hpp"
+#include "output/csv_cells.hpp"
 #include "output/folder.hpp"
 #include "output/text_writer.hpp"
 

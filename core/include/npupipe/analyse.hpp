@@ -39,7 +39,7 @@ struct AnalyseOptions {
     /// "text", "db" or both. If it is empty, each folder gets what torch_npu would write by its profiler_info.json.
     std::vector<std::string> types;
     unsigned memory_mib = 2048;  ///< for all the folders that are analysed side by side
-    /// `console` prints the findings: of the one folder, or of all ranks together. `stats_files` needs one folder.
+    /// `console` prints the findings: of each folder, or of all ranks together. `stats_files` must be empty.
     RunOptions run;
     /// With several folders: one more of `total` has ended. It is called like the other callbacks.
     std::function<void(const AnalysedFolder& folder, std::size_t ended, std::size_t total)> on_folder;

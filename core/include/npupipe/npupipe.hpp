@@ -1,7 +1,8 @@
-// The embedding API: describe a pipeline with a Config, and run it as a Pipeline. Or export, merge or diff in one call.
+// The embedding API: describe a pipeline with a Config, and run it as a Pipeline. Or run a command in one call.
 // The library prints nothing, installs no signal handler and never ends the process.
 #pragma once
 
+#include <npupipe/analyse.hpp>
 #include <npupipe/config.hpp>
 #include <npupipe/diff.hpp>
 #include <npupipe/errors.hpp>

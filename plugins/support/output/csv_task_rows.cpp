@@ -1,7 +1,8 @@
 // Every cell is written with the comma that follows it, and the row's last comma then becomes its line break.
 // The two row functions are most of an export's work, so each is flattened into one body without calls.
-#include "csv/task_rows.hpp"
+#include "output/csv_task_rows.hpp"
 
+#include <algorithm>
 #include <cmath>
 #include <span>
 
@@ -22,11 +23,6 @@ constexpr std::size_t shape_room = NPUPIPE_MAX_RANK * sizeof "4294967295,";
 char* comma(char* out) {
     *out = ',';
     return out + 1;
-}
-
-char* end_row(char* out) {
-    out[-1] = '\n';
-    return out;
 }
 
 char* id_and_comma(char* out, std::uint32_t id) {
@@ -69,7 +65,7 @@ char* join(char* out, const npupipe_task& task, bool outputs, Write write_one) {
 void TaskRows::set_capture(Capture capture) {
     has_steps_ = capture.has(NPUPIPE_CAPTURE_STEPS);
     has_timeline_ = !capture.has(NPUPIPE_CAPTURE_NO_TIMELINE);
-    is_brief_ = has_brief_details(capture);
+    details_ = has_brief_details(capture) ? Details::brief : Details::all;
     metric_styles_.clear();
     for (const Metric metric : capture.metrics()) metric_styles_.push_back(metric.raw().style);
 }
@@ -86,15 +82,28 @@ void TaskRows::set_capture(Capture capture) {
     file.commit(end_row(out));
 }
 
-[[gnu::flatten]] TaskRows::Written TaskRows::write_op_summary(output::File& file, const npupipe_task& task) {
+TaskRows::Written TaskRows::write_op_summary(output::File& file, const npupipe_task& task) {
+    const Written row = format_op_summary(file.room(op_summary_room(task)), task);
+    file.commit(row.whole.data() + row.whole.size());
+    return row;
+}
+
+TaskRows::Written TaskRows::format_op_summary(std::vector<char>& scratch, const npupipe_task& task) {
+    scratch.resize(std::max(scratch.size(), op_summary_room(task)));
+    return format_op_summary(scratch.data(), task);
+}
+
+std::size_t TaskRows::op_summary_room(const npupipe_task& task) const {
     std::size_t room = fixed_room + metric_styles_.size() * output::max_real + TextWriter::room_for(task.op_name) +
                        TextWriter::room_for(task.op_type) + TextWriter::room_for(task.core_type);
     for (const npupipe_tensor& tensor : tensors_of(task)) {
         room += shape_room + TextWriter::room_for(tensor.data_type) + TextWriter::room_for(tensor.format);
     }
+    return room;
+}
 
+[[gnu::flatten]] TaskRows::Written TaskRows::format_op_summary(char* start, const npupipe_task& task) {
     Written row;
-    char* const start = file.room(room);
     char* out = comma(write_unsigned(start, task.device));
     row.brief[0] = {start, out};
     out = comma(task.model == NPUPIPE_NONE ? write(out, "4294967295") : write_unsigned(out, task.model));
@@ -110,23 +119,25 @@ void TaskRows::set_capture(Capture capture) {
     out = comma(write_unsigned(out, task.block_count));
     row.brief[2] = {core_type, out};
     out = id_and_comma(out, has(task, NPUPIPE_TASK_COLLECTIVE) ? NPUPIPE_NONE : task.mix_block_count);
-    out = comma(write_hf32(out, task));
-    out = write_tensors(out, task, false);
-    out = write_tensors(out, task, true);
+    char* const tensors = comma(write_hf32(out, task));
+    out = write_tensors(write_tensors(tensors, task, false), task, true);
+    row.brief[3] = {tensors, out};
     out = id_and_comma(out, task.context);
     out = write_metrics(out, task.metrics);
     row.whole = {start, end_row(out)};
-    file.commit(out);
     return row;
 }
 
 void TaskRows::write_kernel_details(output::File& file, Task task, const Written& row) const {
     char* out = file.room(row.whole.size() + output::max_integer);
     if (const auto step = task.step(); has_steps_) out = comma(step ? write_unsigned(out, *step) : out);
-    if (!is_brief_) return file.commit(write(out, row.whole));
-    for (const std::string_view cells : row.brief) out = write(out, cells);
+    if (details_ == Details::all) return file.commit(write(out, row.whole));
+    for (const std::string_view cells : std::span{row.brief}.first(details_ == Details::brief ? 3 : 4))
+        out = write(out, cells);
     file.commit(end_row(out));
 }
+
+char* TaskRows::end_row(char* out) const { return has_crlf_ ? write(out - 1, "\r\n") : write(out - 1, "\n"); }
 
 /// The vendor puts a tab after a timestamp, so that a spreadsheet keeps all its digits.
 char* TaskRows::write_instant(char* out, std::int64_t ns) {

@@ -1,0 +1,1 @@
+npupipe_bundled_sink()

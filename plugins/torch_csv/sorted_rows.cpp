@@ -1,0 +1,118 @@
+#include "torch_csv/sorted_rows.hpp"
+
+#include <fcntl.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdlib>
+#include <cstring>
+#include <queue>
+#include <string>
+#include <system_error>
+#include <tuple>
+
+#include "output/digits.hpp"
+
+namespace npupipe::torch_csv {
+
+void SortedRows::check(bool is_good) const {
+    if (is_good) return;
+    const int cause = errno;
+    throw std::system_error(cause, std::generic_category(), "cannot use a temporary file in " + folder_.string());
+}
+
+char* SortedRows::room(std::size_t size) {
+    if (used_ >= max_held_bytes) spill();
+    if (used_ + size > text_.size()) text_.resize(std::max(used_ + size, std::min(2 * used_, max_held_bytes) + size));
+    return text_.data() + used_;
+}
+
+void SortedRows::commit(std::int64_t key, const char* end) {
+    const std::size_t size = end - text_.data() - used_;
+    held_.push_back({{key, size}, used_});
+    used_ += size;
+}
+
+void SortedRows::sort_held() {
+    std::stable_sort(held_.begin(), held_.end(),
+                     [](const Held& a, const Held& b) { return a.header.key < b.header.key; });
+}
+
+void SortedRows::spill() {
+    if (held_.empty()) return;
+    if (!spilled_) {
+        std::string path = folder_ / ".npupipe-XXXXXX";
+        const int descriptor = ::mkostemp(path.data(), O_CLOEXEC);
+        check(descriptor >= 0);
+        ::unlink(path.c_str());
+        spilled_.reset(::fdopen(descriptor, "w+"));
+        if (!spilled_) ::close(descriptor);
+        check(spilled_ != nullptr);
+    }
+    sort_held();
+    std::vector<char> bytes(used_ + held_.size() * sizeof(Header));
+    char* out = bytes.data();
+    for (const Held& row : held_) {
+        std::memcpy(out, &row.header, sizeof(Header));
+        out = output::write(out + sizeof(Header), {text_.data() + row.offset, row.header.size});
+    }
+    check(std::fwrite(bytes.data(), 1, bytes.size(), spilled_.get()) == bytes.size());
+
+    const std::uint64_t start = runs_.empty() ? 0 : runs_.back().end;
+    if (runs_.empty() || held_.front().header.key < last_key_) runs_.push_back({start, start});
+    runs_.back().end += bytes.size();
+    last_key_ = held_.back().header.key;
+    held_.clear();
+    used_ = 0;
+}
+
+std::string_view SortedRows::take(Run& run, std::size_t size) const {
+    if (run.buffer.size() - run.used < size) {
+        run.buffer.erase(run.buffer.begin(), run.buffer.begin() + static_cast<std::ptrdiff_t>(run.used));
+        run.used = 0;
+        constexpr std::size_t least_read = 1 << 10;
+        const std::size_t share = std::max({size, max_held_bytes / runs_.size(), least_read});
+        const std::size_t kept = run.buffer.size();
+        const std::size_t more = std::min<std::uint64_t>(share, run.end - run.next);
+        run.buffer.resize(kept + more);
+        check(::fseeko(spilled_.get(), static_cast<off_t>(run.next), SEEK_SET) == 0 &&
+              std::fread(run.buffer.data() + kept, 1, more, spilled_.get()) == more);
+        run.next += more;
+    }
+    run.used += size;
+    return {run.buffer.data() + run.used - size, size};
+}
+
+void SortedRows::merge(output::File& file) {
+    using Head = std::tuple<std::int64_t, std::size_t, std::uint64_t>;  // key, run and size
+    std::priority_queue<Head, std::vector<Head>, std::greater<>> heads;
+    const auto read_head = [&](std::size_t index) {
+        Run& run = runs_[index];
+        if (run.next == run.end && run.used == run.buffer.size()) return;
+        Header header{};
+        std::memcpy(&header, take(run, sizeof header).data(), sizeof header);
+        heads.emplace(header.key, index, header.size);
+    };
+    for (std::size_t i = 0; i < runs_.size(); ++i) read_head(i);
+    while (!heads.empty()) {
+        const auto [key, index, size] = heads.top();
+        heads.pop();
+        file.append(take(runs_[index], size));
+        read_head(index);
+    }
+}
+
+void SortedRows::write_to(output::File& file) {
+    if (runs_.empty()) {
+        sort_held();
+        for (const Held& row : held_) file.append({text_.data() + row.offset, row.header.size});
+        return;
+    }
+    spill();
+    text_ = {};
+    merge(file);
+    spilled_.reset();
+}
+
+}  // namespace npupipe::torch_csv
