@@ -37,6 +37,10 @@ Load Load::training(int millions) {
 
 Load Load::job() { return simulated("Eight ranks side by side", million / 8, "{ranks: 8}"); }
 
+Load Load::pytorch(int times) {
+    return simulated("PyTorch load", times * million / 10, "{layers: 6, extras: [communication, torch]}");
+}
+
 Cost run_npupipe(std::vector<std::string> arguments) {
     arguments.insert(arguments.begin(), NPUPIPE_PROGRAM);
     Outcome outcome;

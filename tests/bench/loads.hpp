@@ -20,6 +20,8 @@ public:
     static Load training(int millions);
     /// Eight ranks' captures, of an eighth of a million tasks each.
     static Load job();
+    /// A folder of torch_npu's, with communication. It has so many times 100,000 tasks.
+    static Load pytorch(int times);
 
     const std::string& name() const { return name_; }
     std::filesystem::path path() const { return *dir_ / "load"; }
