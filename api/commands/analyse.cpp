@@ -39,6 +39,7 @@ public:
             outputs_.folder(written).keep_unfinished(false);
         if (report.succeeded()) {
             if (const std::string unread = take_unread_files(report); !unread.empty()) return refuse(unread);
+            if (has_xpu_tasks_) return refuse("It has tasks of an XPU, which get a process of their own in the timeline.");
             core::write_text(core::partial_of(result_.output / api::torch_done_name), "");
             outputs_.conclude(report);
         }
@@ -58,6 +59,10 @@ private:
         if (wants("text")) add_text(config, inputs);
         if (wants("db")) add_databases(config, inputs);
         for (const char* format : {"summary", "html"}) config.add_sink(format, format, inputs, {{"dir", result_.results}});
+        const auto find_xpu = [this](Batch<Task> tasks) {
+            for (const Task task : tasks) has_xpu_tasks_ |= task.has(NPUPIPE_TASK_XPU);
+        };
+        config.add_sink("xpu", find_xpu, {capture.last_component()});
         if (has_console_) config.add_sink("console", "console", inputs);
         return config;
     }
@@ -113,6 +118,7 @@ private:
     std::vector<std::string> types_;
     core::Outputs outputs_;
     bool has_console_;
+    bool has_xpu_tasks_ = false;
 };
 
 void check_analyse_options(const AnalyseOptions& options) {

@@ -23,6 +23,7 @@ private:
 void TableEvents::add(Table table) {
     const auto add_row = table.name() == "npu_mem"      ? &TableEvents::add_sample
                          : table.name() == "msprof_tx"  ? &TableEvents::add_mark
+                         : table.name() == "stream_marks" ? &TableEvents::add_stream_mark
                          : table.name() == "step_trace" ? &TableEvents::add_iteration
                                                         : nullptr;
     for (std::size_t i = 0; add_row != nullptr && i < table.row_count(); ++i) (this->*add_row)(Cells{table, i});
@@ -50,15 +51,16 @@ void TableEvents::add_mark(const Cells& row) {
         return event.integer(R"(,"Message_type":)", row["message_type"]).end("}");
     }
     event.text(R"(,"domain":)", row.text("domain")).end("}");
-    events_.vendor_flow("MsTx", "_", true, ++marks_, track, row["start_time_ns"]);
-    if (!row.has("device_start_time_ns")) return;
+    events_.vendor_flow("MsTx", "_", true, row["start_time_ns"], track, row["start_time_ns"]);
+}
 
+/// The id of its arrow is its start on the host.
+void TableEvents::add_stream_mark(const Cells& row) {
     const std::uint64_t hardware = events_.process(Layer::hardware, row.device(), "Ascend Hardware");
     const Track stream = events_.track(hardware, row["stream_id"], "Stream ");
-    Event& on_device = events_.begin(message).text("", message);
-    on_device.slice(stream, row["device_start_time_ns"], row["device_end_time_ns"]);
-    on_device.integer(R"(,"args":{"Physic Stream Id":)", stream.thread).integer(R"(,"Task Id":)", row["task_id"]).end("}");
-    events_.vendor_flow("MsTx", "_", false, marks_, stream, row["device_start_time_ns"]);
+    Event& event = events_.begin(row.text("message")).text("", row.text("message"));
+    event.slice(stream, row["start_ns"], row["end_ns"]).integer(R"(,"args":{"Physic Stream Id":)", stream.thread).end("}");
+    events_.vendor_flow("MsTx", "_", false, row["host_start_ns"], stream, row["start_ns"]);
 }
 
 void TableEvents::add_iteration(const Cells& row) {

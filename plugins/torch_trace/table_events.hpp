@@ -21,12 +21,12 @@ private:
 
     void add_sample(const Cells& row);
     void add_mark(const Cells& row);
+    void add_stream_mark(const Cells& row);
     void add_iteration(const Cells& row);
     void add_passes(const Cells& row, const Track& track);
     void add_reduces(const Cells& row, const Track& track);
 
     Events& events_;
-    std::uint64_t marks_ = 0;
     std::uint64_t reduces_ = 0;
 };
 

@@ -25,6 +25,13 @@ constexpr auto msprof_tx_table =
                                   "When its stream reached its start, if it named a stream"),
                   column::instant("device_end_time_ns", "Device End_time(us)", "When its stream reached its end"));
 
+constexpr auto stream_marks_table = declare_table(
+    "stream_marks", "A row for each mark or range of the application's that named a stream.", column::device,
+    column::integer("stream_id", "Stream ID", "The stream"), column::text("message", "Message", "The application's text"),
+    column::instant("host_start_ns", "Host Start(us)", "When it began on the host, as in msprof_tx"),
+    column::instant("start_ns", "Start(us)", "When the stream reached its start"),
+    column::instant("end_ns", "End(us)", "When the stream reached its end"));
+
 std::string event_name(std::uint32_t type) {
     constexpr std::array names{"marker", "push/pop", "start/end", "marker_ex"};
     return type < names.size() ? names[type] : std::to_string(type);
@@ -36,7 +43,7 @@ public:
     static constexpr std::size_t max_waiting = 4096;
     static constexpr std::size_t max_segments = 1024;
 
-    explicit MsprofTx(AnalysisContext& context) : account_{context.account}, rows_{context.names, msprof_tx_table} {}
+    explicit MsprofTx(AnalysisContext& context) : account_{context.account}, rows_{context.names, msprof_tx_table}, stream_rows_{context.names, stream_marks_table} {}
 
     void on_records(core::Batch& batch) override {
         for (const TxMessage& message : records_of<TxMessage>(batch)) add(message);
@@ -49,6 +56,7 @@ public:
         while (is_last && !messages_.empty()) add_first_row();
         if (is_last) account_.note(core::reason::mark_unpaired, on_device_.size());
         rows_.write(tables, is_last);
+        stream_rows_.write(tables, is_last);
     }
 
 private:
@@ -58,6 +66,7 @@ private:
     };
     struct OnDevice {
         Stamp start;
+        std::uint32_t stream;
         std::int64_t end_ns;
     };
 
@@ -74,7 +83,7 @@ private:
     }
 
     void add(const DeviceMark& mark) {
-        on_device_.try_emplace(mark.index, OnDevice{mark.at}).first->second.end_ns = mark.at.time_ns;
+        on_device_.try_emplace(mark.index, OnDevice{mark.at, mark.stream}).first->second.end_ns = mark.at.time_ns;
         if (on_device_.size() <= 2 * max_waiting) return;
         on_device_.erase(on_device_.begin());  // ids rise, so the oldest
         account_.note(core::reason::mark_unpaired);
@@ -100,8 +109,18 @@ private:
             << cell::text(first.domain);
         if (!device.empty())
             row << cell::instant(device.mapped().start.time_ns) << cell::instant(device.mapped().end_ns);
-        if (!first.at.is_hidden && (device.empty() || !device.mapped().start.is_hidden)) rows_.add(std::move(row));
+        if (!first.at.is_hidden && (device.empty() || !device.mapped().start.is_hidden)) {
+            rows_.add(std::move(row));
+            if (!device.empty()) add_stream_row(device.mapped(), text, first.at.time_ns);
+        }
         messages_.pop_front();
+    }
+
+    void add_stream_row(const OnDevice& range, const std::string& text, std::int64_t host_start_ns) {
+        Row row{range.start.time_ns, range.start.device};
+        row << cell::integer(range.start.device) << cell::integer(range.stream) << text << cell::instant(host_start_ns)
+            << cell::instant(range.start.time_ns) << cell::instant(range.end_ns);
+        stream_rows_.add(std::move(row));
     }
 
     core::Account& account_;
@@ -109,13 +128,14 @@ private:
     std::map<std::uint64_t, Message*> by_mark_;
     std::map<std::uint64_t, OnDevice> on_device_;
     RowWindow rows_;
+    RowWindow stream_rows_;
 };
 
 }  // namespace
 
 AnalysisType msprof_tx_analysis() {
     return {.name = "msprof_tx",
-            .tables = {msprof_tx_table},
+            .tables = {msprof_tx_table, stream_marks_table},
             .needs = need::records,
             .make = make_analysis<MsprofTx>,
             .is_vendors = true};
