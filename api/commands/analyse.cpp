@@ -39,7 +39,8 @@ public:
             outputs_.folder(written).keep_unfinished(false);
         if (report.succeeded()) {
             if (const std::string unread = take_unread_files(report); !unread.empty()) return refuse(unread);
-            if (has_xpu_tasks_) return refuse("It has tasks of an XPU, which get a process of their own in the timeline.");
+            if (has_xpu_tasks_)
+                return refuse("It has tasks of an XPU, which get a process of their own in the timeline.");
             core::write_text(core::partial_of(result_.output / api::torch_done_name), "");
             outputs_.conclude(report);
         }
@@ -58,7 +59,8 @@ private:
         const Inputs inputs{capture.last_component(), "totals"};
         if (wants("text")) add_text(config, inputs);
         if (wants("db")) add_databases(config, inputs);
-        for (const char* format : {"summary", "html"}) config.add_sink(format, format, inputs, {{"dir", result_.results}});
+        for (const char* format : {"summary", "html"})
+            config.add_sink(format, format, inputs, {{"dir", result_.results}});
         const auto find_xpu = [this](Batch<Task> tasks) {
             for (const Task task : tasks) has_xpu_tasks_ |= task.has(NPUPIPE_TASK_XPU);
         };
@@ -76,7 +78,8 @@ private:
                          {"block_header", folder_.block_header()},
                          {"shapes_at_level_0", folder_.always_lists_shapes()}});
         config.add_sink("trace", "torch_trace", inputs, {{"dir", result_.output}, {"calls", info.level != 0}});
-        if (info.level >= 1) config.add_sink("communication", "torch_communication", {"totals"}, {{"dir", result_.output}});
+        if (info.level >= 1)
+            config.add_sink("communication", "torch_communication", {"totals"}, {{"dir", result_.output}});
     }
 
     void add_databases(Config& config, const Inputs& inputs) {
@@ -123,7 +126,8 @@ private:
 
 void check_analyse_options(const AnalyseOptions& options) {
     if (options.folders.empty()) throw UsageError{"no folder was given"};
-    if (!options.run.stats_files.empty()) throw UsageError{"analyse writes each folder's account to npupipe/stats.json"};
+    if (!options.run.stats_files.empty())
+        throw UsageError{"analyse writes each folder's account to npupipe/stats.json"};
     for (const std::string& type : options.types) {
         if (type != "text" && type != "db")
             throw UsageError{fmt::format("--types: no type is called '{}'; choose from text, db", type)};
@@ -195,8 +199,8 @@ AnalyseResult analyse(const AnalyseOptions& options) {
     };
     const bool is_stopped = api::run_side_by_side({folders.size(), options.memory_mib, work, tell}, options.run);
     // A stop that comes after the last folder has ended changes nothing.
-    const bool is_cut =
-        is_stopped && !std::all_of(result.folders.begin(), result.folders.end(), std::mem_fn(&AnalysedFolder::succeeded));
+    const bool is_cut = is_stopped && !std::all_of(result.folders.begin(), result.folders.end(),
+                                                   std::mem_fn(&AnalysedFolder::succeeded));
     if (folders.size() == 1) result.report = result.folders.front().report;
     result.report.interrupted |= is_cut;
     if (compares_ranks && !is_stopped) print_findings_of_job(result, options.run);

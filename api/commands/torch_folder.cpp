@@ -61,8 +61,9 @@ bool is_torch_folder(const fs::path& folder) {
     const std::vector<fs::path> entries{begin(listing), end(listing)};
     const bool is_named = fs::canonical(folder).native().ends_with("_ascend_pt");
     return fs::is_directory(folder / "FRAMEWORK", unreadable) ||
-           std::any_of(entries.begin(), entries.end(),
-                       [&](const fs::path& entry) { return is_info_file(entry) || (is_named && actors::is_capture(entry)); });
+           std::any_of(entries.begin(), entries.end(), [&](const fs::path& entry) {
+               return is_info_file(entry) || (is_named && actors::is_capture(entry));
+           });
 }
 
 actors::ProfilerInfo read_info(const fs::path& file) try {
@@ -76,11 +77,27 @@ actors::ProfilerInfo read_info(const fs::path& file) try {
 }  // namespace
 
 bool is_torch_output_file(std::string_view name) {
-    constexpr auto names = std::to_array<std::string_view>(
-        {"kernel_details.csv", "operator_details.csv", "step_trace_time.csv", "task_time.csv", "op_statistic.csv",
-         "api_statistic.csv", "l2_cache.csv", "memory_record.csv", "operator_memory.csv", "npu_module_mem.csv",
-         "data_preprocess.csv", "nic.csv", "roce.csv", "pcie.csv", "hccs.csv", "soc_pmu.csv", "communication.json",
-         "communication_matrix.json", "trace_view.json", "trace_view.json.tmp", torch_done_name});
+    constexpr auto names = std::to_array<std::string_view>({"kernel_details.csv",
+                                                            "operator_details.csv",
+                                                            "step_trace_time.csv",
+                                                            "task_time.csv",
+                                                            "op_statistic.csv",
+                                                            "api_statistic.csv",
+                                                            "l2_cache.csv",
+                                                            "memory_record.csv",
+                                                            "operator_memory.csv",
+                                                            "npu_module_mem.csv",
+                                                            "data_preprocess.csv",
+                                                            "nic.csv",
+                                                            "roce.csv",
+                                                            "pcie.csv",
+                                                            "hccs.csv",
+                                                            "soc_pmu.csv",
+                                                            "communication.json",
+                                                            "communication_matrix.json",
+                                                            "trace_view.json",
+                                                            "trace_view.json.tmp",
+                                                            torch_done_name});
     // SQLite would apply the log of an earlier database to the new one.
     for (const std::string_view extension : {".db", ".db-journal", ".db-wal", ".db-shm"}) {
         if (is_name_with_rank(name, "ascend_pytorch_profiler", extension)) return true;

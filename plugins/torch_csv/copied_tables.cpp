@@ -115,7 +115,8 @@ void CopiedRows::add(const CopiedTable& copy, Table table, SortedRows& rows) {
         std::size_t room = 0;
         for (const Source& source : sources) {
             const npupipe_cell& cell = row[source.column];
-            room += output::max_real + (cell.type == NPUPIPE_CELL_TEXT ? output::TextWriter::room_for(cell.value.text) : 0);
+            room +=
+                output::max_real + (cell.type == NPUPIPE_CELL_TEXT ? output::TextWriter::room_for(cell.value.text) : 0);
         }
         char* out = rows.room(room);
         for (const Source& source : sources) {

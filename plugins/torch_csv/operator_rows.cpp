@@ -21,7 +21,9 @@ char* write_list_cell(char* out, std::string_view list) {
     return write(output::write_as_lines(write(out, quote), list, "\r\n"), quote);
 }
 
-char* write_python_time(char* out, std::int64_t ns) { return output::keep_one_decimal(output::write_thousandths(out, ns)); }
+char* write_python_time(char* out, std::int64_t ns) {
+    return output::keep_one_decimal(output::write_thousandths(out, ns));
+}
 
 }  // namespace
 

@@ -54,7 +54,8 @@ public:
         for (const Task task : tasks) {
             if (task.has(NPUPIPE_TASK_XPU)) continue;
             if (task.has(NPUPIPE_TASK_PRIMARY)) {
-                if (tasks_ == nullptr) tasks_ = &create("task_time.csv", joined_headers(task_column::task_time.columns));
+                if (tasks_ == nullptr)
+                    tasks_ = &create("task_time.csv", joined_headers(task_column::task_time.columns));
                 task_rows_.write_task_time(*tasks_, task.raw());
             }
             if (!task.has(NPUPIPE_TASK_OPERATOR)) continue;

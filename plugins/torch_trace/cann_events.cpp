@@ -7,8 +7,12 @@ namespace {
 
 /// Empty for a level that the vendor does not know.
 std::string_view prefix_of(std::string_view level) {
-    constexpr auto prefixes = std::to_array<std::pair<std::string_view, std::string_view>>(
-        {{"acl", "AscendCL@"}, {"runtime", "Runtime@"}, {"node", "Node@"}, {"model", "Model@"}, {"communication", "Communication@"}});
+    constexpr auto prefixes =
+        std::to_array<std::pair<std::string_view, std::string_view>>({{"acl", "AscendCL@"},
+                                                                      {"runtime", "Runtime@"},
+                                                                      {"node", "Node@"},
+                                                                      {"model", "Model@"},
+                                                                      {"communication", "Communication@"}});
     for (const auto& [known, prefix] : prefixes) {
         if (level == known) return prefix;
     }
@@ -61,10 +65,15 @@ void CannEvents::draw(Span span) {
     if (shows_calls_ || prefix.empty()) {
         const npupipe_text* name = span.level() == "communication" ? raw.item : raw.name;
         Event& event = events_.begin(name, raw.name, raw.level, raw.item);
-        event.raw("\"").raw(prefix.empty() ? "Api@" : prefix).part(name, "0").raw("\"").slice(track, raw.start_ns, raw.end_ns);
+        event.raw("\"")
+            .raw(prefix.empty() ? "Api@" : prefix)
+            .part(name, "0")
+            .raw("\"")
+            .slice(track, raw.start_ns, raw.end_ns);
         event.number(R"(,"args":{"Thread Id":)", raw.thread).raw(R"(,"Mode":")");
         is_acl ? write_library(event, raw.type) : void(event.part(raw.name));
-        event.text(R"(","level":)", prefix.empty() ? nullptr : raw.level, "").text(R"(,"id":)", is_acl ? raw.name : nullptr, "0");
+        event.text(R"(","level":)", prefix.empty() ? nullptr : raw.level, "")
+            .text(R"(,"id":)", is_acl ? raw.name : nullptr, "0");
         event.raw(R"(,"item_id":")");
         span.model() ? event.number("", raw.model) : event.part(raw.item, "0");
         event.number(R"(","connection_id":)", raw.correlation_id).end("}");
@@ -79,7 +88,8 @@ void CannEvents::draw(Span span) {
 }
 
 void CannEvents::start_arrow(Call& call) {
-    if (!std::exchange(call.has_arrow, true)) host_to_device(events_, true, call.id, track_of(call.thread), call.start_ns);
+    if (!std::exchange(call.has_arrow, true))
+        host_to_device(events_, true, call.id, track_of(call.thread), call.start_ns);
 }
 
 std::optional<bool> CannEvents::is_event_call(std::uint64_t call) const {

@@ -13,7 +13,8 @@
 namespace npupipe::torch_trace {
 
 /// One end of an arrow from a call to a task.
-inline void host_to_device(Events& events, bool is_start, std::uint64_t call, const Track& track, std::int64_t time_ns) {
+inline void host_to_device(Events& events, bool is_start, std::uint64_t call, const Track& track,
+                           std::int64_t time_ns) {
     events.vendor_flow("HostToDevice", "", is_start, call << 32U, track, time_ns);
 }
 

@@ -19,13 +19,16 @@ CommunicationEvents::Group& CommunicationEvents::group_of(Task task) {
 Track CommunicationEvents::add_operator(Task run) {
     const npupipe_task& raw = run.raw();
     const npupipe_communication& facts = *raw.communication;
-    const auto quoted = [](const npupipe_text* text) { return output::quote(text == nullptr ? "N/A" : to_string_view(text)); };
+    const auto quoted = [](const npupipe_text* text) {
+        return output::quote(text == nullptr ? "N/A" : to_string_view(text));
+    };
     Group& group = group_of(run);
     waiting_.push_back(
         {&group, raw.start_ns, raw.end_ns, quoted(raw.op_name),
-         fmt::format(R"(,"connection_id":{},"model id":{},"data_type":{},"alg_type":{},"count":{},"relay":"{}","retry":"{}")",
-                     raw.correlation_id, raw.model, quoted(facts.data_type), quoted(facts.algorithm), facts.elements,
-                     facts.relay == 1 ? "yes" : "no", facts.retry == 1 ? "yes" : "no")});
+         fmt::format(
+             R"(,"connection_id":{},"model id":{},"data_type":{},"alg_type":{},"count":{},"relay":"{}","retry":"{}")",
+             raw.correlation_id, raw.model, quoted(facts.data_type), quoted(facts.algorithm), facts.elements,
+             facts.relay == 1 ? "yes" : "no", facts.retry == 1 ? "yes" : "no")});
     write_operators(shows_tasks_ ? max_waiting : 0);
     return group.track;
 }
@@ -46,14 +49,17 @@ void CommunicationEvents::add_task(Task task) {
     if (!shows_tasks_ || facts.plane == NPUPIPE_NONE) return;
     Group& group = group_of(task);
     if (facts.rank_count != NPUPIPE_NONE) group.rank_count = facts.rank_count;
-    const Track track{group.track.process, group.track.thread + std::min<std::int64_t>(facts.plane + 1, threads_of_group - 1)};
+    const Track track{group.track.process,
+                      group.track.thread + std::min<std::int64_t>(facts.plane + 1, threads_of_group - 1)};
     const std::uint64_t bit = facts.plane < 64 ? std::uint64_t{1} << facts.plane : 0;
     if ((group.named_planes & bit) == 0) events_.name(track, fmt::format("Plane {}", facts.plane));
     group.named_planes |= bit;
 
     const auto ns = static_cast<double>(task.duration().count());
     Event& event = events_.begin(facts.name, facts.name, facts.transport, facts.data_type, facts.link);
-    event.text("", facts.name).slice(track, raw.start_ns, raw.end_ns).number(R"(,"args":{"notify_id":")", facts.notify_id);
+    event.text("", facts.name)
+        .slice(track, raw.start_ns, raw.end_ns)
+        .number(R"(,"args":{"notify_id":")", facts.notify_id);
     event.real(R"x(","duration estimated(us)":)x", facts.estimated_us).number(R"(,"stream id":)", raw.stream);
     event.number(R"(,"task id":)", raw.task_id).number(R"(,"context id":)", raw.context);
     event.text(R"(,"task type":)", facts.name).number(R"(,"src rank":)", facts.local_rank);

@@ -14,7 +14,8 @@ namespace npupipe::torch_trace {
 
 class CommunicationEvents {
 public:
-    /// The planes of a group follow it in the numbers of the threads, as clients expect. So many are set aside for each.
+    /// The planes of a group follow it in the numbers of the threads, as clients expect. So many are set aside for
+    /// each.
     static constexpr std::int64_t threads_of_group = 1000;
     /// So many operators wait for a task that says how many ranks their group has.
     static constexpr std::size_t max_waiting = 1024;
@@ -30,7 +31,7 @@ public:
 private:
     struct Group {
         Track track{};
-        std::uint32_t rank_count = 0;  ///< 0 until a task has told
+        std::uint32_t rank_count = 0;    ///< 0 until a task has told
         std::uint64_t named_planes = 0;  ///< a bit for each of the first 64
     };
     struct Operator {

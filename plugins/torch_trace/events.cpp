@@ -66,7 +66,8 @@ void Events::finish() {
         metadata({id, 0}, "process_labels", "labels", output::quote(label));
         metadata({id, 0}, "process_sort_index", "sort_index", std::to_string(static_cast<int>(process.layer)));
     }
-    for (const auto& [id, thread] : std::map<std::pair<std::uint64_t, std::int64_t>, Thread>{threads_.begin(), threads_.end()}) {
+    for (const auto& [id, thread] :
+         std::map<std::pair<std::uint64_t, std::int64_t>, Thread>{threads_.begin(), threads_.end()}) {
         metadata({id.first, id.second}, "thread_name", "name", output::quote(thread.name));
         metadata({id.first, id.second}, "thread_sort_index", "sort_index", std::to_string(thread.place));
     }

@@ -125,7 +125,8 @@ public:
     std::uint64_t named_process(std::uint64_t id, Layer layer, std::uint32_t device, std::string_view name);
     /// A new track is called by the prefix and its number, and has its number as its place.
     Track track(std::uint64_t process, std::int64_t thread, std::string_view prefix) {
-        if (!threads_.contains({process, thread})) name({process, thread}, std::string{prefix} + std::to_string(thread));
+        if (!threads_.contains({process, thread}))
+            name({process, thread}, std::string{prefix} + std::to_string(thread));
         return {process, thread};
     }
     void name(const Track& track, std::string name) { name_at(track, std::move(name), track.thread); }

@@ -11,7 +11,8 @@ void PythonEvents::set_capture(Capture capture) {
 void PythonEvents::add(Span span) {
     if (span.raw().detail == nullptr) return;
     if (span.level() == "gc") return add_collection(span);
-    const std::uint64_t process = events_.named_process(span.raw().detail->process, Layer::python, host_device, "Python");
+    const std::uint64_t process =
+        events_.named_process(span.raw().detail->process, Layer::python, host_device, "Python");
     const Track track = events_.track(process, span.thread(), "Thread ");
     highest_thread_ = std::max(highest_thread_, track.thread);
     if (span.level() == "queue") return add_queue(span, track);

@@ -21,11 +21,11 @@ private:
 };
 
 void TableEvents::add(Table table) {
-    const auto add_row = table.name() == "npu_mem"      ? &TableEvents::add_sample
-                         : table.name() == "msprof_tx"  ? &TableEvents::add_mark
+    const auto add_row = table.name() == "npu_mem"        ? &TableEvents::add_sample
+                         : table.name() == "msprof_tx"    ? &TableEvents::add_mark
                          : table.name() == "stream_marks" ? &TableEvents::add_stream_mark
-                         : table.name() == "step_trace" ? &TableEvents::add_iteration
-                                                        : nullptr;
+                         : table.name() == "step_trace"   ? &TableEvents::add_iteration
+                                                          : nullptr;
     for (std::size_t i = 0; add_row != nullptr && i < table.row_count(); ++i) (this->*add_row)(Cells{table, i});
 }
 
@@ -59,7 +59,9 @@ void TableEvents::add_stream_mark(const Cells& row) {
     const std::uint64_t hardware = events_.process(Layer::hardware, row.device(), "Ascend Hardware");
     const Track stream = events_.track(hardware, row["stream_id"], "Stream ");
     Event& event = events_.begin(row.text("message")).text("", row.text("message"));
-    event.slice(stream, row["start_ns"], row["end_ns"]).integer(R"(,"args":{"Physic Stream Id":)", stream.thread).end("}");
+    event.slice(stream, row["start_ns"], row["end_ns"])
+        .integer(R"(,"args":{"Physic Stream Id":)", stream.thread)
+        .end("}");
     events_.vendor_flow("MsTx", "_", false, row["host_start_ns"], stream, row["start_ns"]);
 }
 
@@ -72,10 +74,13 @@ void TableEvents::add_iteration(const Cells& row) {
 
     const std::int64_t end_ns = row["iteration_end_ns"];
     Event& event = events_.begin().integer(R"("Iteration )", row["iteration_id"]).raw(R"(","cat":"Iteration Time")");
-    event.slice(track, end_ns - row["iteration_time_ns"], end_ns).integer(R"(,"args":{"Iteration ID":)", row["iteration_id"]);
+    event.slice(track, end_ns - row["iteration_time_ns"], end_ns)
+        .integer(R"(,"args":{"Iteration ID":)", row["iteration_id"]);
     for (const auto& [key, id] : {std::pair{R"(,"FP Start":)", "fp_start_ns"}, {R"(,"BP End":)", "bp_end_ns"}})
         row[id] == 0 ? event.text(key, nullptr) : event.instant(key, row[id]);
-    event.instant(R"(,"Iteration End":)", end_ns).duration(R"x(,"Iteration Time(us)":)x", row["iteration_time_ns"]).end("}");
+    event.instant(R"(,"Iteration End":)", end_ns)
+        .duration(R"x(,"Iteration Time(us)":)x", row["iteration_time_ns"])
+        .end("}");
     if (row["fp_start_ns"] != 0 && row["bp_end_ns"] != 0) add_passes(row, track);
     add_reduces(row, track);
 }
@@ -98,12 +103,17 @@ void TableEvents::add_passes(const Cells& row, const Track& track) {
 
     const auto arrow = [&](std::int64_t iteration, std::string_view phase, std::int64_t time_ns) -> Event& {
         Event& event = events_.begin().integer(R"("Data_aug Bound )", iteration).raw(R"(","cat":"Data_aug Bound")");
-        event.number(R"(,"id":"Data_aug Bound )", track.process).integer("_", track.thread).raw(R"(","ph":)").raw(phase);
+        event.number(R"(,"id":"Data_aug Bound )", track.process)
+            .integer("_", track.thread)
+            .raw(R"(","ph":)")
+            .raw(phase);
         return event.on(track).instant(R"(,"ts":)", time_ns);
     };
     const std::int64_t bound_ns = row["data_aug_bound_ns"];
     arrow(number - 1, R"("t")", forward_ns).integer(R"(,"args":{"Iteration ID":)", number).end("}");
-    arrow(number, R"("s")", backward_ns + bound_ns / 2).duration(R"x(,"args":{"Data_aug Bound(us)":)x", bound_ns).end("}");
+    arrow(number, R"("s")", backward_ns + bound_ns / 2)
+        .duration(R"x(,"args":{"Data_aug Bound(us)":)x", bound_ns)
+        .end("}");
 }
 
 void TableEvents::add_reduces(const Cells& row, const Track& track) {

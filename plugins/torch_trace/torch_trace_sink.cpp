@@ -1,4 +1,5 @@
-// The `torch_trace` sink: torch_npu's trace_view.json, with the processes, threads and arrows that its clients look for.
+// The `torch_trace` sink: torch_npu's trace_view.json, with the processes, threads and arrows that its clients look
+// for.
 #include <npupipe/sink.hpp>
 
 #include <array>
@@ -130,7 +131,12 @@ private:
             for (const int thread : threads) events_.name({process, thread}, std::string{names[thread]});
         }
         const int thread = threads[static_cast<std::size_t>(type)];
-        events_.begin().raw("\"").raw(names[thread]).raw("\"").slice({process, thread}, start_ns, end_ns).end(R"(,"args":{})");
+        events_.begin()
+            .raw("\"")
+            .raw(names[thread])
+            .raw("\"")
+            .slice({process, thread}, start_ns, end_ns)
+            .end(R"(,"args":{})");
     }
 
     Events events_;

@@ -45,8 +45,8 @@ void measure_analyse() {
     Row time{load.name() + ", `analyse` with text and databases", {own.seconds, "s"}};
     if (folder_in("TORCH_NPU_HOME") && folder_in("MSPROF_HOME") && folder_in("NPUPIPE_TEST_TOOLS")) {
         const Cost peer = torch_npu_cost(load);
-        time = {time.work, time.own, fmt::format("torch_npu's parser, in {} MiB", peer.peak_mib), peer.seconds,
-                at_least(150), true};
+        time = {time.work,    time.own,      fmt::format("torch_npu's parser, in {} MiB", peer.peak_mib),
+                peer.seconds, at_least(150), true};
     } else {
         fmt::print(stderr, "torch_npu's parser is left out: set TORCH_NPU_HOME, MSPROF_HOME and NPUPIPE_TEST_TOOLS\n");
     }

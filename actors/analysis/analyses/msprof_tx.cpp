@@ -25,12 +25,13 @@ constexpr auto msprof_tx_table =
                                   "When its stream reached its start, if it named a stream"),
                   column::instant("device_end_time_ns", "Device End_time(us)", "When its stream reached its end"));
 
-constexpr auto stream_marks_table = declare_table(
-    "stream_marks", "A row for each mark or range of the application's that named a stream.", column::device,
-    column::integer("stream_id", "Stream ID", "The stream"), column::text("message", "Message", "The application's text"),
-    column::instant("host_start_ns", "Host Start(us)", "When it began on the host, as in msprof_tx"),
-    column::instant("start_ns", "Start(us)", "When the stream reached its start"),
-    column::instant("end_ns", "End(us)", "When the stream reached its end"));
+constexpr auto stream_marks_table =
+    declare_table("stream_marks", "A row for each mark or range of the application's that named a stream.",
+                  column::device, column::integer("stream_id", "Stream ID", "The stream"),
+                  column::text("message", "Message", "The application's text"),
+                  column::instant("host_start_ns", "Host Start(us)", "When it began on the host, as in msprof_tx"),
+                  column::instant("start_ns", "Start(us)", "When the stream reached its start"),
+                  column::instant("end_ns", "End(us)", "When the stream reached its end"));
 
 std::string event_name(std::uint32_t type) {
     constexpr std::array names{"marker", "push/pop", "start/end", "marker_ex"};
@@ -43,7 +44,10 @@ public:
     static constexpr std::size_t max_waiting = 4096;
     static constexpr std::size_t max_segments = 1024;
 
-    explicit MsprofTx(AnalysisContext& context) : account_{context.account}, rows_{context.names, msprof_tx_table}, stream_rows_{context.names, stream_marks_table} {}
+    explicit MsprofTx(AnalysisContext& context)
+        : account_{context.account},
+          rows_{context.names, msprof_tx_table},
+          stream_rows_{context.names, stream_marks_table} {}
 
     void on_records(core::Batch& batch) override {
         for (const TxMessage& message : records_of<TxMessage>(batch)) add(message);

@@ -31,10 +31,11 @@ protected:
     }
 
     void describe(const std::string& folder, const Info& info) const {
-        write_file(dir / folder / "profiler_info.json",
-                   fmt::format(R"({{"config": {{"experimental_config": {{"_profiler_level": "{}", "_export_type": {}}}}},
+        write_file(
+            dir / folder / "profiler_info.json",
+            fmt::format(R"({{"config": {{"experimental_config": {{"_profiler_level": "{}", "_export_type": {}}}}},
                                     "torch_npu_version": "{}", "cann_version": "{}"{}}})",
-                               info.level, info.types, info.torch_npu, info.cann, info.more));
+                        info.level, info.types, info.torch_npu, info.cann, info.more));
     }
 
     std::map<std::string, std::string> files_below(const fs::path& folder) const {
@@ -170,9 +171,11 @@ TEST_F(Analyse, AfterAKillTheDoneFileStandsOnlyBesideAWholeOutput) {
     int kills = 0;
     for (int call = 1;; call += 3, ++kills) {
         fs::remove_all(dir / output);
-        for (const char* name : {"kernel_details.csv", "nic.csv", "analyse.done"}) write_file(dir / output / name, "old");
+        for (const char* name : {"kernel_details.csv", "nic.csv", "analyse.done"})
+            write_file(dir / output / name, "old");
         const auto earlier = files_below(output);
-        variables = {"LD_PRELOAD=" NPUPIPE_KILL_AT, fmt::format("KILL_AT={}", call), "ASAN_OPTIONS=verify_asan_link_order=0"};
+        variables = {"LD_PRELOAD=" NPUPIPE_KILL_AT, fmt::format("KILL_AT={}", call),
+                     "ASAN_OPTIONS=verify_asan_link_order=0"};
         if (npupipe({"analyse", "w_ascend_pt"}).status != -SIGKILL) break;
         auto left = files_below(output);
         std::erase_if(left, [](const auto& file) { return file.first.ends_with(".partial") || file.first[0] == '.'; });
