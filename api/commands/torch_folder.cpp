@@ -179,6 +179,8 @@ std::string TorchFolder::block_header() const {
     return is_new ? "Block Num" : "Block Dim";
 }
 
+bool TorchFolder::links_waits() const { return is_since(version_of(info_.cann_version), {{9, 0}}); }
+
 bool TorchFolder::always_lists_shapes() const { return is_since(version_of(info_.torch_npu_version), {{2, 13}}); }
 
 }  // namespace npupipe::api

@@ -39,6 +39,8 @@ public:
     std::string block_header() const;
     /// Whether kernel_details.csv has the columns of shapes at level 0 too.
     bool always_lists_shapes() const;
+    /// Whether the timeline has arrows to the waits for events.
+    bool links_waits() const;
 
 private:
     std::filesystem::path path_;

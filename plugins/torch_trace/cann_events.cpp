@@ -81,7 +81,7 @@ void CannEvents::draw(Span span) {
 
     const std::size_t place = raw.correlation_id % kept_calls;
     if (place >= calls_.size()) calls_.resize(std::min(2 * place + 1, kept_calls));
-    const bool is_event_call = is_acl && (span.name() == "aclrtRecordEvent" || span.name() == "aclrtStreamWaitEvent");
+    const bool is_event_call = is_acl && (span.name() == "aclrtRecordEvent" || (links_waits_ && span.name() == "aclrtStreamWaitEvent"));
     Call& call = calls_[place] = {raw.correlation_id, raw.start_ns, raw.thread, is_event_call};
     const bool is_awaited = !awaited_.empty() && awaited_.erase(call.id) > 0;
     if (is_awaited || is_event_call || span.level() == "node") start_arrow(call);
@@ -92,14 +92,19 @@ void CannEvents::start_arrow(Call& call) {
         host_to_device(events_, true, call.id, track_of(call.thread), call.start_ns);
 }
 
-std::optional<bool> CannEvents::is_event_call(std::uint64_t call) const {
+CannEvents::Call* CannEvents::find(std::uint64_t call) {
     const std::size_t place = call % kept_calls;
-    if (place >= calls_.size() || calls_[place].id != call) return std::nullopt;
-    return calls_[place].is_event_call;
+    return place < calls_.size() && calls_[place].id == call ? &calls_[place] : nullptr;
+}
+
+bool CannEvents::is_linked_event(Task task) {
+    if (const Call* call = find(task.correlation_id())) return call->is_event_call;
+    const std::string_view type = to_string_view(task.raw().host_type);
+    return type.ends_with("EVENT_RECORD") || (links_waits_ && type.ends_with("EVENT_WAIT"));
 }
 
 void CannEvents::link_copy(std::uint64_t call) {
-    if (is_event_call(call).has_value()) return start_arrow(calls_[call % kept_calls]);
+    if (Call* found = find(call)) return start_arrow(*found);
     if (awaited_.size() < kept_calls) awaited_.insert(call);
 }
 

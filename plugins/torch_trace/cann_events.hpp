@@ -26,13 +26,14 @@ public:
     static constexpr std::size_t max_early = 1 << 16;
 
     /// Without `shows_calls` it draws only the arrows, as torch_npu does at level 0.
-    CannEvents(Events& events, bool shows_calls) : events_{events}, shows_calls_{shows_calls} {}
+    CannEvents(Events& events, bool shows_calls, bool links_waits)
+        : events_{events}, shows_calls_{shows_calls}, links_waits_{links_waits} {}
 
     void set_capture(Capture capture) { start_ns_ = capture.raw().start_ns; }
     void add(Span span);
 
-    /// Whether the call recorded an event or waited for one. Nothing if it has not come, or is forgotten.
-    std::optional<bool> is_event_call(std::uint64_t call) const;
+    /// Whether the task's call recorded an event or waited for one, and so has an arrow.
+    bool is_linked_event(Task task);
     /// Starts an arrow at a call that launched a copy, now or when the call comes.
     void link_copy(std::uint64_t call);
 
@@ -45,6 +46,8 @@ private:
         bool has_arrow = false;
     };
 
+    /// Null if it has not come, or is forgotten.
+    Call* find(std::uint64_t call);
     void draw(Span span);
     void hold_early(Span span);
     void start_arrow(Call& call);
@@ -52,6 +55,7 @@ private:
 
     Events& events_;
     bool shows_calls_;
+    bool links_waits_;
     std::int64_t start_ns_ = 0;
     std::vector<Call> calls_;  ///< by id, modulo `kept_calls`
     boost::unordered_flat_set<std::uint64_t> awaited_;

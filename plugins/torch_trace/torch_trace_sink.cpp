@@ -20,9 +20,10 @@ public:
     static constexpr const char* output_files = "trace_view.json";
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
     static constexpr Option calls{"calls", true, "Draw the calls of CANN, which torch_npu leaves out at level 0"};
+    static constexpr Option waits{"wait_arrows", true, "Draw arrows to the waits for events, as CANN does from 9.0 on"};
 
     explicit TorchTraceSink(const Options& options)
-        : events_{std::filesystem::absolute(options[dir]) / output_files}, cann_{events_, options[calls]} {}
+        : events_{std::filesystem::absolute(options[dir]) / output_files}, cann_{events_, options[calls], options[waits]} {}
 
     void on_capture(Capture capture) override {
         const npupipe_capture& raw = capture.raw();
@@ -104,9 +105,7 @@ private:
 
         if (raw.correlation_id == 0) return;
         if (is_copy) cann_.link_copy(raw.correlation_id);
-        const bool is_event = host_type.ends_with("EVENT_RECORD") || host_type.ends_with("EVENT_WAIT");
-        if (is_copy || raw.op_name != nullptr || cann_.is_event_call(raw.correlation_id).value_or(is_event))
-            link(task, track);
+        if (is_copy || raw.op_name != nullptr || cann_.is_linked_event(task)) link(task, track);
     }
 
     /// Draws the arrows to a task: from its call, and from PyTorch's operator.
@@ -116,9 +115,11 @@ private:
         const npupipe_framework* framework = raw.framework;
         if (framework == nullptr || framework->op_id == 0) return;
         if (has_task_queue_ && framework->call_thread == raw.thread) return;
-        events_.flow("torch_to_npu", "async_npu", true, raw.start_ns, {python_process_, framework->call_thread},
+        // torch_npu's id is the task's start. But two tasks may start together, and a viewer needs unique ids.
+        last_arrow_ = std::max(last_arrow_ + 1, raw.start_ns);
+        events_.flow("torch_to_npu", "async_npu", true, last_arrow_, {python_process_, framework->call_thread},
                      framework->op_start_ns);
-        events_.flow("torch_to_npu", "async_npu", false, raw.start_ns, track, raw.start_ns);
+        events_.flow("torch_to_npu", "async_npu", false, last_arrow_, track, raw.start_ns);
     }
 
     void add_stretch(std::uint32_t device, OverlapStretches::Type type, std::int64_t start_ns, std::int64_t end_ns) {
@@ -147,6 +148,7 @@ private:
     OverlapStretches overlap_{std::bind_front(&TorchTraceSink::add_stretch, this)};
     boost::unordered_flat_map<std::pair<std::uint32_t, std::uint32_t>, Stream> streams_;  ///< by device and stream
     boost::unordered_flat_set<std::uint32_t> named_overlaps_;
+    std::int64_t last_arrow_ = 0;
     std::uint32_t python_process_ = 0;
     bool has_task_queue_ = false;
 };
@@ -155,4 +157,4 @@ private:
 }  // namespace npupipe::torch_trace
 
 using npupipe::torch_trace::TorchTraceSink;
-NPUPIPE_SINK(TorchTraceSink, "torch_trace", TorchTraceSink::dir, TorchTraceSink::calls)
+NPUPIPE_SINK(TorchTraceSink, "torch_trace", TorchTraceSink::dir, TorchTraceSink::calls, TorchTraceSink::waits)
