@@ -1,4 +1,4 @@
-#include <fmt/format.h>
+#include <fmt/core.h>
 #include <npupipe/analyse.hpp>
 
 #include <algorithm>
@@ -79,7 +79,7 @@ private:
                          {"shapes_at_level_0", folder_.always_lists_shapes()}});
         config.add_sink("trace", "torch_trace", inputs, {{"dir", result_.output}, {"calls", info.level != 0}, {"wait_arrows", folder_.links_waits()}});
         if (info.level >= 1)
-            config.add_sink("communication", "torch_communication", {"totals"}, {{"dir", result_.output}});
+            config.add_sink("communication", "torch_communication", inputs, {{"dir", result_.output}});
     }
 
     void add_databases(Config& config, const Inputs& inputs) {
