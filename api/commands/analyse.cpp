@@ -77,9 +77,9 @@ private:
                          {"l2_cache", info.records_l2_cache},
                          {"block_header", folder_.block_header()},
                          {"shapes_at_level_0", folder_.always_lists_shapes()}});
-        config.add_sink("trace", "torch_trace", inputs, {{"dir", result_.output}, {"calls", info.level != 0}, {"wait_arrows", folder_.links_waits()}});
-        if (info.level >= 1)
-            config.add_sink("communication", "torch_communication", inputs, {{"dir", result_.output}});
+        config.add_sink("trace", "torch_trace", inputs,
+                        {{"dir", result_.output}, {"calls", info.level != 0}, {"wait_arrows", folder_.links_waits()}});
+        if (info.level >= 1) config.add_sink("communication", "torch_communication", inputs, {{"dir", result_.output}});
     }
 
     void add_databases(Config& config, const Inputs& inputs) {

@@ -23,7 +23,8 @@ public:
     static constexpr Option waits{"wait_arrows", true, "Draw arrows to the waits for events, as CANN does from 9.0 on"};
 
     explicit TorchTraceSink(const Options& options)
-        : events_{std::filesystem::absolute(options[dir]) / output_files}, cann_{events_, options[calls], options[waits]} {}
+        : events_{std::filesystem::absolute(options[dir]) / output_files},
+          cann_{events_, options[calls], options[waits]} {}
 
     void on_capture(Capture capture) override {
         const npupipe_capture& raw = capture.raw();
