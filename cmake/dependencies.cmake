@@ -1,5 +1,10 @@
 # The libraries that the product links. cmake/packages.txt names their Debian packages, and environment.yml conda's.
 
+# conda's compiler goes with conda's libraries, whichever the system has too.
+if(DEFINED ENV{CONDA_PREFIX} AND CMAKE_CXX_COMPILER PATH_EQUAL "$ENV{CONDA_PREFIX}/bin/c++")
+    list(PREPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})
+endif()
+
 find_package(Threads REQUIRED)
 find_package(fmt REQUIRED)
 find_package(LibArchive REQUIRED)
@@ -12,7 +17,11 @@ if(NOT TARGET yaml-cpp)
     add_library(yaml-cpp ALIAS yaml-cpp::yaml-cpp)
 endif()
 
-# Boost's headers are enough: they hold the source of its JSON library.
+# Boost's headers are enough: they hold the source of its JSON library. Only CMake's own module finds them alone.
+if(POLICY CMP0167)
+    cmake_policy(SET CMP0167 OLD)
+endif()
+set(Boost_NO_WARN_NEW_VERSIONS ON)
 find_package(Boost 1.81 REQUIRED OPTIONAL_COMPONENTS json)
 if(NOT TARGET Boost::json)
     file(CONFIGURE OUTPUT boost_json.cpp CONTENT "#include <boost/json/src.hpp>\n")

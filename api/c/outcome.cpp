@@ -61,6 +61,7 @@ private:
     bool dispatch(const std::string& name, Arguments arguments) {
         if (name == "load") return keep(load(watched(arguments.of_load())));
         if (name == "export") return keep(export_profiles(watched(arguments.of_export())));
+        if (name == "analyse") return keep(analyse(watched(arguments.of_analyse())));
         if (name == "merge") return keep(merge(watched(arguments.of_merge())));
         if (name != "diff") throw UsageError{"no command is called '" + name + "'"};
         DiffOptions options = arguments.of_diff();
