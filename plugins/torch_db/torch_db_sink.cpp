@@ -25,7 +25,7 @@ sqlite::Release release_of(std::string_view version) {
 /// The larger database, and the writers of its tables.
 struct TorchTables {
     TorchTables(sqlite::Database database, sqlite::Release release)
-        : profile{std::move(database), {.release = release, .repeats_ids = true}} {
+        : profile{std::move(database), {.release = release, .is_strict = true}} {
         // Older releases always have these two texts, for their tables of sampled counters.
         if (release == sqlite::Release::latest) return;
         for (const std::string_view core : {"AIC", "AIV"}) profile.strings.id_of(core);

@@ -31,7 +31,9 @@ constexpr auto stream_marks_table =
                   column::text("message", "Message", "The application's text"),
                   column::instant("host_start_ns", "Host Start(us)", "When it began on the host, as in msprof_tx"),
                   column::instant("start_ns", "Start(us)", "When the stream reached its start"),
-                  column::instant("end_ns", "End(us)", "When the stream reached its end"));
+                  column::instant("end_ns", "End(us)", "When the stream reached its end"),
+                  column::integer("task_id", "Task ID", "The task that marked its start"),
+                  column::integer("model_id", "Model ID", "The model that it is in, or 4294967295 for none"));
 
 std::string event_name(std::uint32_t type) {
     constexpr std::array names{"marker", "push/pop", "start/end", "marker_ex"};
@@ -71,6 +73,8 @@ private:
     struct OnDevice {
         Stamp start;
         std::uint32_t stream;
+        std::uint32_t task_id;
+        std::uint32_t model;
         std::int64_t end_ns;
     };
 
@@ -87,7 +91,8 @@ private:
     }
 
     void add(const DeviceMark& mark) {
-        on_device_.try_emplace(mark.index, OnDevice{mark.at, mark.stream}).first->second.end_ns = mark.at.time_ns;
+        const OnDevice first{mark.at, mark.stream, mark.task_id, static_cast<std::uint32_t>(mark.model)};
+        on_device_.try_emplace(mark.index, first).first->second.end_ns = mark.at.time_ns;
         if (on_device_.size() <= 2 * max_waiting) return;
         on_device_.erase(on_device_.begin());  // ids rise, so the oldest
         account_.note(core::reason::mark_unpaired);
@@ -123,7 +128,8 @@ private:
     void add_stream_row(const OnDevice& range, const std::string& text, std::int64_t host_start_ns) {
         Row row{range.start.time_ns, range.start.device};
         row << cell::integer(range.start.device) << cell::integer(range.stream) << text << cell::instant(host_start_ns)
-            << cell::instant(range.start.time_ns) << cell::instant(range.end_ns);
+            << cell::instant(range.start.time_ns) << cell::instant(range.end_ns) << cell::integer(range.task_id)
+            << cell::integer(range.model);
         stream_rows_.add(std::move(row));
     }
 

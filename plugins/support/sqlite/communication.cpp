@@ -30,10 +30,9 @@ constexpr const char* fill_tasks = R"(
     CREATE INDEX temp.operators_by_run ON operators (device, call, replay);
     INSERT INTO COMMUNICATION_TASK_INFO
     SELECT ifnull(o.name, string_id('N/A')), t.id, t.name, t.plane,
-        iif(t.team = string_id('N/A'), ifnull(o.team, t.team), t.team), t.notify, t.rdma_type, t.source, t.target, t.transport,
-        iif(t.is_described, t.bytes, NULL), t.data_type, t.link, ifnull(o.id, -1), t.is_master,
-        iif(t.is_described, t.bandwidth, NULL)
-    FROM (SELECT *, transport != 65534 OR bytes != 0 AS is_described FROM transfers) t LEFT JOIN operators o
+        iif(t.team = string_id('N/A'), ifnull(o.team, t.team), t.team), t.notify, t.rdma_type, t.source, t.target,
+        t.transport, t.bytes, t.data_type, t.link, ifnull(o.id, -1), t.is_master, t.bandwidth
+    FROM transfers t LEFT JOIN operators o
         ON t.call != 0
         AND o.id = (SELECT min(id) FROM operators WHERE device = t.device AND call = t.call AND replay = t.replay))";
 
@@ -62,12 +61,16 @@ void Communication::add_task(Task task, std::int64_t global_id) {
     const npupipe_task& raw = task.raw();
     if (raw.communication == nullptr || is_outer(task)) return;
     const npupipe_communication& facts = *raw.communication;
+    const bool is_described = facts.transport != nullptr || facts.bytes != 0;
+    const bool has_sizes = is_described || session_.is_strict();
+    const std::int64_t bytes = is_described ? static_cast<std::int64_t>(facts.bytes) : -1;
     const auto ns = static_cast<double>(task.duration().count());
-    const double bytes_per_second = ns > 0 ? static_cast<double>(facts.bytes) / ns * 1e9 : 0;
-    tasks_.add({global_id, raw.device, raw.correlation_id, raw.replay, strings_.id_of(facts.name), facts.plane,
-                strings_.id_of(facts.group), facts.local_rank, facts.remote_rank, facts.rank_count,
-                transport_types.id_of(facts.transport), facts.bytes, hccl_data_types.id_of(facts.data_type),
-                link_types.id_of(facts.link), facts.is_master, bytes_per_second,
+    const double bytes_per_second = ns > 0 ? static_cast<double>(bytes) / ns * 1e9 : 0;
+    const std::int64_t name = strings_.id_of(is_described || !session_.is_strict() ? facts.name : nullptr);
+    tasks_.add({global_id, raw.device, raw.correlation_id, raw.replay, name, facts.plane, strings_.id_of(facts.group),
+                facts.local_rank, facts.remote_rank, facts.rank_count, transport_types.id_of(facts.transport),
+                has_sizes ? bytes : Number{}, hccl_data_types.id_of(facts.data_type), link_types.id_of(facts.link),
+                facts.is_master, has_sizes ? bytes_per_second : Number{},
                 facts.rdma_type != nullptr ? facts.notify_id : UINT64_MAX, rdma_types.id_of(facts.rdma_type)});
 }
 

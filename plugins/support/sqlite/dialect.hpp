@@ -14,9 +14,9 @@ enum class Release : std::uint8_t {
 
 struct Dialect {
     Release release = Release::latest;
-    /// The runs of a graph's task share one globalTaskId, and NPU_OP_MEM has real addresses, as with the vendor.
-    /// Otherwise each run and each allocation has a number of its own, so that a query can tell them apart.
-    bool repeats_ids = false;
+    /// It follows the vendor even where that tells less. The runs of a graph's task then share one globalTaskId, the
+    /// addresses in NPU_OP_MEM repeat, and a communication task of level 0 has no name and a size of -1.
+    bool is_strict = false;
 };
 
 }  // namespace npupipe::sqlite

@@ -24,7 +24,7 @@ public:
     std::int64_t start_ns() const { return start_ns_; }
     bool has(npupipe_capture_flag flag) const { return (flags_ & flag) != 0; }
     Release release() const { return dialect_.release; }
-    bool repeats_ids() const { return dialect_.repeats_ids; }
+    bool is_strict() const { return dialect_.is_strict; }
     /// False until the capture has come.
     bool is_raw() const { return has_capture_ && !has(NPUPIPE_CAPTURE_IMPORTED); }
     std::uint32_t process() const { return process_; }

@@ -19,8 +19,16 @@ struct TableCopy {
     const char* fill;
 };
 
+// It only adds the ids of a mark's task to the next.
+const TableCopy stream_marks{
+    "stream_marks",
+    {"device_id", "host_start_ns", "start_ns", "stream_id", "task_id", "model_id"},
+    "on_device, on_host, on_stream, stream, task, model",
+    "CREATE INDEX temp.stream_marks_by_time ON raw_stream_marks (on_stream, on_host, on_device)",
+};
+
 // A mark of the old interface has no domain, and connects to nothing. Any other shares an id with its task, if it has
-// one. The table has neither the mark's own id nor its stream.
+// one. The table lacks the mark's own id.
 const TableCopy marks{
     "msprof_tx",
     {"device_id", "tid", "category", "event_type", "start_time_ns", "end_time_ns", "message", "domain",
@@ -35,8 +43,10 @@ const TableCopy marks{
 
     INSERT INTO TASK
     SELECT device_start, device_stop, device, 4000000000 + raw_msprof_tx.rowid, tasks + row_number() OVER () - 1,
-        process, string_id('MsTx'), 4294967295, -1, 4294967295, 4294967295
-    FROM raw_msprof_tx, facts WHERE device_start IS NOT NULL)",
+        process, string_id('MsTx'), 4294967295, ifnull(stream, -1), ifnull(task, 4294967295), ifnull(model, 4294967295)
+    FROM raw_msprof_tx, facts LEFT JOIN raw_stream_marks ids ON ids.rowid = (
+        SELECT rowid FROM raw_stream_marks WHERE on_stream = device_start AND on_host = start AND on_device = device)
+    WHERE device_start IS NOT NULL)",
 };
 
 const TableCopy device_memory{
@@ -93,7 +103,8 @@ const TableCopy operator_memory{
     ORDER BY time)",
 };
 
-constexpr std::array copies{&marks, &device_memory, &module_memory, &graph_allocations, &operator_memory};
+constexpr std::array copies{&stream_marks,      &marks,          &device_memory, &module_memory,
+                            &graph_allocations, &operator_memory};
 
 void bind(Statement& statement, int parameter, const npupipe_cell& cell) {
     switch (cell.type) {
@@ -140,7 +151,7 @@ TableCopies::TableCopies(Database& database, const Session& session) : database_
 }
 
 void TableCopies::add(Table table) {
-    if (table.name() == operator_memory.name && session_.is_raw() && session_.repeats_ids()) return;  // it is not used
+    if (table.name() == operator_memory.name && session_.is_raw() && session_.is_strict()) return;  // it is not used
     for (std::size_t i = 0; i < copies.size(); ++i) {
         if (table.name() == copies[i]->name) keep_rows(table, *copies[i], inserts_[i]);
     }
@@ -149,7 +160,7 @@ void TableCopies::add(Table table) {
 void TableCopies::finish() {
     database_.with_temporary("facts (process, is_imported, has_addresses, tasks)");
     Statement{database_, "INSERT INTO facts SELECT ?, ?, ?, ifnull(max(rowid), 0) FROM TASK"}.run(
-        session_.process(), session_.has(NPUPIPE_CAPTURE_IMPORTED), session_.is_raw() && session_.repeats_ids());
+        session_.process(), session_.has(NPUPIPE_CAPTURE_IMPORTED), session_.is_raw() && session_.is_strict());
     for (const TableCopy* copy : copies) database_.execute(copy->fill);
 }
 

@@ -42,7 +42,7 @@ void Tasks::add(Task task) {
 
 /// `next_id_`, unless it shares the id of an earlier run.
 std::int64_t Tasks::id_of(const npupipe_task& task) {
-    if (task.replay == 0 || task.launch_ns == 0 || !session_.repeats_ids()) return next_id_;
+    if (task.replay == 0 || task.launch_ns == 0 || !session_.is_strict()) return next_id_;
     if (graph_ids_.size() == max_graph_tasks) graph_ids_.clear();
     return graph_ids_.try_emplace({task.device, task.stream, task.task_id, task.context, task.launch_ns}, next_id_)
         .first->second;
@@ -66,8 +66,9 @@ void Tasks::add_rows(Task task) {
     const bool is_first_run = id == next_id_;
     if (is_first_run) ++next_id_;
     const std::uint64_t call = raw.correlation_id != 0 ? raw.correlation_id : UINT64_MAX;
+    const bool hides_model = session_.is_strict() && is_outer(task) && host_type_of(task) == nullptr;
     rows_.add({raw.start_ns, raw.end_ns, raw.device, call, id, session_.process(), strings_.id_of(type_of(task)),
-               raw.context, raw.stream, raw.task_id, raw.model});
+               raw.context, raw.stream, raw.task_id, hides_model ? NPUPIPE_NONE : raw.model});
     if (is_collective) return;
     if (is_first_run) operators_.add(task, id);
     metrics_.add(task, id);
