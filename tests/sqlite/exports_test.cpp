@@ -230,7 +230,7 @@ std::vector<std::string> documented_queries() {
 TEST_F(JobDatabase, AnswersTheDocumentedQueries) {
     const Reader& database = simulate(job, {"device_time", "communication_statistic"});
     const std::vector<std::string> queries = documented_queries();
-    ASSERT_EQ(queries.size(), 5U);
+    ASSERT_EQ(queries.size(), 6U);
     const auto answer = [&](std::size_t query, const std::string& columns) {
         return "SELECT " + columns + " FROM (" + queries[query] + ')';
     };
@@ -256,6 +256,18 @@ TEST_F(JobDatabase, AnswersTheDocumentedQueries) {
 
     expect_same(answer(4, "deviceId, operator, runs, ns(total_us)"),
                 "SELECT Device_id, [OP Type], Count, ns([Total Time(us)]) FROM csv_communication_statistic");
+}
+
+TEST_F(JobDatabase, OfTorchNpuAnswersTheDocumentedQuery) {
+    write_file(dir / "s.yaml", "{tasks: 300, pmu: none, extras: [torch]}");
+    succeed({"sim", "-o", "job_ascend_pt", "--scenario", "s.yaml"});
+    ASSERT_EQ(npupipe({"analyse", "job_ascend_pt", "--types", "text,db"}).status, 0);
+    const fs::path output = dir / "job_ascend_pt/ASCEND_PROFILER_OUTPUT";
+    const Reader database{output / "ascend_pytorch_profiler.db"};
+    const std::string query = documented_queries().back();
+    const std::string unlimited = query.substr(0, query.rfind("LIMIT"));
+    EXPECT_EQ(database.one("SELECT sum(kernels) FROM (" + unlimited + ')'),
+              std::to_string(lines_in(read_file(output / "kernel_details.csv")) - 1));
 }
 
 }  // namespace
