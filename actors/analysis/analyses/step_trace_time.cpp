@@ -63,6 +63,12 @@ public:
     }
 
 private:
+    /// torch_npu finds a step's bounds on the device by the tasks that its timeline links with the host.
+    static bool is_linked_with_host(const TaskFacts& task) {
+        return task.is_kernel() || task.role == Role::copy || task.role == Role::event_wait ||
+               core::view(task.name).ends_with("EVENT_RECORD");
+    }
+
     /// Returns the task's step, or null.
     Step* follow_step(const TaskFacts& task) {
         if (task.step == NPUPIPE_NONE) {
@@ -72,6 +78,7 @@ private:
             return !steps.empty() && steps.back().number == NPUPIPE_NONE ? &steps.back() : nullptr;
         }
         auto step = std::find_if(steps.rbegin(), steps.rend(), [&](const Step& s) { return s.number == task.step; });
+        if (!is_linked_with_host(task)) return step == steps.rend() ? nullptr : &*step;
         if (step == steps.rend()) {
             steps.push_back({task.step, task.step_start_ns, task.start_ns, task.step_end_ns});
             step = steps.rbegin();
