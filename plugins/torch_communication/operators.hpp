@@ -37,7 +37,9 @@ struct Figures {
 
 class Operators {
 public:
-    explicit Operators(output::Folder& folder) : file_{folder, "communication.json"} {}
+    /// `dir` is the folder's path.
+    Operators(output::Folder& folder, const std::filesystem::path& dir)
+        : overflow_{absolute(dir)}, file_{folder, "communication.json"} {}
 
     /// Rows of collective_bandwidth. They wait for their operator's row of times.
     void add_bandwidth(Table table);
@@ -60,7 +62,7 @@ private:
         std::map<std::string, Group, std::less<>> groups;
     };
 
-    Overflow overflow_;
+    scratch::File overflow_;
     StepFile<Section> file_;
     std::map<DeviceAndName, Figures> waiting_;
     output::JsonWriter json_;

@@ -17,7 +17,8 @@ public:
     static constexpr const char* output_files = "communication.json|communication_matrix.json";
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
 
-    explicit TorchCommunicationSink(const Options& options) : folder_{options[dir]} {}
+    explicit TorchCommunicationSink(const Options& options)
+        : folder_{options[dir]}, operators_{folder_, options[dir]} {}
 
     /// They tell of steps that launched no kernel, which torch_npu lists too.
     void on_tasks(Batch<Task> tasks) override {
@@ -49,7 +50,7 @@ private:
     }
 
     output::Folder folder_;
-    Operators operators_{folder_};
+    Operators operators_;
     Matrix matrix_{folder_};
     std::vector<std::int64_t> steps_;  ///< in order
 };

@@ -17,10 +17,13 @@ constexpr const char* framework_schema =
     CREATE TABLE GC_RECORD (startNs INTEGER, endNs INTEGER, globalTid INTEGER);
     INSERT INTO ENUM_API_TYPE VALUES (50001, 'op'), (50002, 'queue'), (50003, 'trace'), (50004, 'mstx');
 
-    CREATE TEMP TABLE mark_operators (start, stop, thread, connection, name, sequence, forward, types, shapes, chain, type);
+    CREATE TEMP TABLE mark_operators (start, stop, thread, name, sequence, forward, types, shapes, chain);
     CREATE TEMP TABLE mark_queue_events (is_dequeue, id, thread, start, stop))";
 
-constexpr const char* operator_row = "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 50001)";
+// As in ENUM_API_TYPE.
+constexpr int operator_type = 50001;
+constexpr int queue_type = 50002;
+constexpr int frame_type = 50003;
 
 // In CONNECTION_IDS, the ids of CANN's calls come first, and those of marks start at four billion.
 constexpr std::uint64_t first_queue_id = 5U << 28U;
@@ -40,7 +43,8 @@ constexpr const char* find_mark_links = R"(
     CROSS JOIN mark_queue_events enqueue ON enqueue.is_dequeue = 0 AND enqueue.id = dequeue.id
     CROSS JOIN mark_operators owner ON owner.stop > enqueue.stop AND owner.rowid = (
         SELECT rowid FROM mark_operators WHERE thread = enqueue.thread AND start < enqueue.start
-        ORDER BY start DESC LIMIT 1))";
+        ORDER BY start DESC LIMIT 1);
+    CREATE INDEX temp.mark_links_by_owner ON mark_links (owner))";
 
 sqlite::Database& with_framework_tables(sqlite::Database& database) {
     database.execute(framework_schema);
@@ -49,16 +53,14 @@ sqlite::Database& with_framework_tables(sqlite::Database& database) {
 
 }  // namespace
 
-FrameworkRows::FrameworkRows(sqlite::Database& database, sqlite::Strings& strings)
+FrameworkRows::FrameworkRows(sqlite::Database& database, sqlite::Strings& strings, sqlite::BulkTables& bulk)
     : database_{with_framework_tables(database)},
       strings_{strings},
-      operators_{database, "PYTORCH_API", operator_row},
-      queue_events_{database, "PYTORCH_API", "(?, ?, ?, ?, ?, NULL, NULL, NULL, NULL, NULL, 50002)"},
-      frames_{database, "PYTORCH_API", "(?, ?, ?, NULL, ?, NULL, NULL, NULL, NULL, NULL, 50003)"},
-      connections_{database, "CONNECTION_IDS", 2},
-      call_chains_{database, "PYTORCH_CALLCHAINS", 3},
+      spans_{bulk.emplace_back(database, "PYTORCH_API", 2)},
+      connections_{bulk.emplace_back(database, "CONNECTION_IDS")},
+      call_chains_{bulk.emplace_back(database, "PYTORCH_CALLCHAINS")},
       collections_{database, "GC_RECORD", 3},
-      mark_operators_{database, "mark_operators", operator_row},
+      mark_operators_{database, "mark_operators", 9},
       mark_queue_events_{database, "mark_queue_events", 5} {}
 
 void FrameworkRows::add(Span span) {
@@ -67,7 +69,8 @@ void FrameworkRows::add(Span span) {
     const std::uint64_t thread = std::uint64_t{raw.detail->process} << 32U | raw.thread;
     const std::string_view level = span.level();
     if (level == "queue") return add_queue_event(span, thread);
-    if (level == "python") return frames_.add({raw.start_ns, raw.end_ns, thread, name_of(span)});
+    if (level == "python")
+        return spans_.add({raw.start_ns, raw.end_ns, thread, {}, name_of(span), {}, {}, {}, {}, {}, frame_type});
     if (level == "gc") return collections_.add({raw.start_ns, raw.end_ns, thread});
     add_operator(span, thread);
 }
@@ -76,7 +79,7 @@ void FrameworkRows::add_queue_event(Span span, std::uint64_t thread) {
     const npupipe_span& raw = span.raw();
     std::int64_t connection = none;
     connect(connection, first_queue_id + raw.detail->id);
-    queue_events_.add({raw.start_ns, raw.end_ns, thread, connection, name_of(span)});
+    spans_.add({raw.start_ns, raw.end_ns, thread, connection, name_of(span), {}, {}, {}, {}, {}, queue_type});
     const bool is_dequeue = span.name().starts_with("Dequeue@mstx_");
     if (is_dequeue || span.name().starts_with("Enqueue@mstx_"))
         mark_queue_events_.add({is_dequeue, raw.detail->id, thread, raw.start_ns, raw.end_ns});
@@ -95,17 +98,20 @@ void FrameworkRows::add_operator(Span span, std::uint64_t thread) {
                  list_of(detail.input_types),
                  list_of(detail.input_shapes),
                  call_chain_of(to_string_view(detail.call_stack))};
-    if (span.name().starts_with("mstx_")) return write(mark_operators_, row);
+    if (span.name().starts_with("mstx_")) {
+        return mark_operators_.add({row.start_ns, row.end_ns, thread, row.name, row.sequence, row.forward_thread,
+                                    row.input_types, row.input_shapes, row.call_chain});
+    }
 
     first_start_ns_ = std::min(first_start_ns_, raw.start_ns);
     for (const std::uint64_t launch : std::span{detail.launches, detail.launch_count}) connect(row.connection, launch);
-    row.sequence < 0 ? write(operators_, row) : hold(row);
+    row.sequence < 0 ? write(row) : hold(row);
 }
 
 void FrameworkRows::hold(const Operator& row) {
     Pair& pair = waiting_[row.sequence];
     const bool was_whole = pair[0] && pair[1];
-    if (const auto earlier = std::exchange(pair[row.forward_thread == 0 ? 0 : 1], row)) write(operators_, *earlier);
+    if (const auto earlier = std::exchange(pair[row.forward_thread == 0 ? 0 : 1], row)) write(*earlier);
     if (!was_whole && pair[0] && pair[1]) paired_.push_back(row.sequence);
 
     if (paired_.size() > max_waiting_pairs) {
@@ -122,15 +128,15 @@ void FrameworkRows::release(std::int64_t sequence) {
     const bool is_whole = pair[0] && pair[1];
     for (std::optional<Operator>& row : pair) {
         if (is_whole) connect(row->connection, first_pair_id + next_pair_);
-        if (row) write(operators_, *row);
+        if (row) write(*row);
     }
     if (is_whole) ++next_pair_;
 }
 
-void FrameworkRows::write(sqlite::Rows& rows, const Operator& row) {
+void FrameworkRows::write(const Operator& row) {
     const auto known = [](std::int64_t id) { return id == none ? sqlite::Number{} : sqlite::Number{id}; };
-    rows.add({row.start_ns, row.end_ns, row.thread, known(row.connection), row.name, row.sequence, row.forward_thread,
-              known(row.input_types), known(row.input_shapes), known(row.call_chain)});
+    spans_.add({row.start_ns, row.end_ns, row.thread, known(row.connection), row.name, row.sequence, row.forward_thread,
+                known(row.input_types), known(row.input_shapes), known(row.call_chain), operator_type});
 }
 
 void FrameworkRows::connect(std::int64_t& connection, std::uint64_t to) {
@@ -146,10 +152,12 @@ std::int64_t FrameworkRows::name_of(Span span) {
 std::int64_t FrameworkRows::list_of(const npupipe_text* text) {
     if (to_string_view(text).empty()) return none;
     list_.clear();
-    for (const char letter : to_string_view(text)) {
-        list_ += letter;
-        if (letter == ';') list_ += "\r\n";
+    std::string_view rest = to_string_view(text);
+    for (std::size_t end = rest.find(';'); end != std::string_view::npos; end = rest.find(';')) {
+        list_.append(rest.substr(0, end)).append(";\r\n");
+        rest.remove_prefix(end + 1);
     }
+    list_ += rest;
     return strings_.id_of(list_);
 }
 
@@ -165,25 +173,23 @@ std::int64_t FrameworkRows::call_chain_of(std::string_view stack) {
 
 void FrameworkRows::link_marks() {
     database_.execute(find_mark_links);
-    sqlite::Statement{database_, "INSERT INTO CONNECTION_IDS SELECT ? + owner, mark FROM mark_links"}.run(
-        next_connection_);
-    sqlite::Statement{database_, R"(
-        INSERT INTO PYTORCH_API
-        SELECT start, stop, thread, iif(rowid IN (SELECT owner FROM mark_links), ? + rowid, NULL), name, sequence,
-            forward, types, shapes, chain, type
-        FROM mark_operators)"}
-        .run(next_connection_);
+    sqlite::Statement links{database_, "SELECT mark FROM mark_links WHERE owner = ?"};
+    sqlite::Statement held{database_, "SELECT rowid, * FROM mark_operators"};
+    while (held.next()) {
+        const auto id = [&](int column) { return static_cast<std::uint64_t>(held.integer(column)); };
+        Operator row{held.integer(1), held.integer(2), id(3),          none, held.integer(4), held.integer(5), id(6),
+                     held.integer(7), held.integer(8), held.integer(9)};
+        for (links.with(held.integer(0)); links.next();)
+            connect(row.connection, static_cast<std::uint64_t>(links.integer(0)));
+        write(row);
+    }
 }
 
 void FrameworkRows::finish() {
     while (!waiting_.empty()) release(waiting_.begin()->first);
-    for (sqlite::Rows* rows : {&operators_, &queue_events_, &frames_, &connections_, &call_chains_, &collections_,
-                               &mark_operators_, &mark_queue_events_}) {
-        rows->flush();
-    }
+    for (sqlite::Rows* rows : {&collections_, &mark_operators_, &mark_queue_events_}) rows->flush();
     link_marks();
-    for (const char* table : {"PYTORCH_API", "CONNECTION_IDS", "PYTORCH_CALLCHAINS", "GC_RECORD"})
-        database_.drop_if_empty(table);
+    database_.drop_if_empty("GC_RECORD");
 }
 
 }  // namespace npupipe::torch_db

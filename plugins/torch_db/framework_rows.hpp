@@ -10,6 +10,7 @@
 #include <optional>
 #include <string>
 
+#include "sqlite/bulk_table.hpp"
 #include "sqlite/rows.hpp"
 #include "sqlite/strings.hpp"
 
@@ -22,7 +23,7 @@ public:
     /// A pair waits for so many more, since the last backward operator of its sequence number is the one to link.
     static constexpr std::size_t max_waiting_pairs = 1 << 10;
 
-    FrameworkRows(sqlite::Database& database, sqlite::Strings& strings);
+    FrameworkRows(sqlite::Database& database, sqlite::Strings& strings, sqlite::BulkTables& bulk);
 
     void add(Span span);
     /// Call it when MSTX_EVENTS has its rows.
@@ -54,7 +55,7 @@ private:
     void add_queue_event(Span span, std::uint64_t thread);
     void hold(const Operator& row);
     void release(std::int64_t sequence);
-    static void write(sqlite::Rows& rows, const Operator& row);
+    void write(const Operator& row);
     void connect(std::int64_t& connection, std::uint64_t to);
     void link_marks();
 
@@ -64,11 +65,9 @@ private:
 
     sqlite::Database& database_;
     sqlite::Strings& strings_;
-    sqlite::Rows operators_;
-    sqlite::Rows queue_events_;
-    sqlite::Rows frames_;
-    sqlite::Rows connections_;
-    sqlite::Rows call_chains_;
+    sqlite::BulkTable& spans_;
+    sqlite::BulkTable& connections_;
+    sqlite::BulkTable& call_chains_;
     sqlite::Rows collections_;
     sqlite::Rows mark_operators_;
     sqlite::Rows mark_queue_events_;

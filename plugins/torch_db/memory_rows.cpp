@@ -1,7 +1,6 @@
 #include "torch_db/memory_rows.hpp"
 
 #include <array>
-#include <utility>
 
 #include "cells/cells.hpp"
 #include "sqlite/strings.hpp"
@@ -9,31 +8,28 @@
 namespace npupipe::torch_db {
 namespace {
 
-constexpr std::array<std::pair<const char*, const char*>, 2> memory_tables{{
-    {"MEMORY_RECORD",
-     " (component INTEGER, timestamp INTEGER, totalAllocated INTEGER, totalReserved INTEGER, totalActive INTEGER, "
-     "streamPtr INTEGER, deviceId INTEGER)"},
-    {"OP_MEMORY",
-     " (name INTEGER, size INTEGER, allocationTime INTEGER, releaseTime INTEGER, activeReleaseTime INTEGER, "
-     "duration INTEGER, activeDuration INTEGER, allocationTotalAllocated INTEGER, allocationTotalReserved INTEGER, "
-     "allocationTotalActive INTEGER, releaseTotalAllocated INTEGER, releaseTotalReserved INTEGER, "
-     "releaseTotalActive INTEGER, streamPtr INTEGER, deviceId INTEGER)"},
-}};
+constexpr const char* memory_schema =
+    "CREATE TABLE MEMORY_RECORD (component INTEGER, timestamp INTEGER, totalAllocated INTEGER, totalReserved INTEGER, "
+    "totalActive INTEGER, streamPtr INTEGER, deviceId INTEGER);"
+    "CREATE TABLE OP_MEMORY (name INTEGER, size INTEGER, allocationTime INTEGER, releaseTime INTEGER, "
+    "activeReleaseTime INTEGER, duration INTEGER, activeDuration INTEGER, allocationTotalAllocated INTEGER, "
+    "allocationTotalReserved INTEGER, allocationTotalActive INTEGER, releaseTotalAllocated INTEGER, "
+    "releaseTotalReserved INTEGER, releaseTotalActive INTEGER, streamPtr INTEGER, deviceId INTEGER);"
+    "CREATE TEMP TABLE memory_texts (id INTEGER PRIMARY KEY, value TEXT)";
 
 constexpr std::int64_t first_memory_text = 2 << 28;
 
-sqlite::Database& with_waiting_tables(sqlite::Database& database) {
-    for (const auto& [table, columns] : memory_tables)
-        database.with_temporary(std::string{"waiting_"} + table + columns);
-    return database.with_temporary("memory_texts (id INTEGER PRIMARY KEY, value TEXT)");
+sqlite::Database& with_memory_tables(sqlite::Database& database) {
+    database.execute(memory_schema);
+    return database;
 }
 
 }  // namespace
 
-MemoryRows::MemoryRows(sqlite::Database& database)
-    : database_{with_waiting_tables(database)},
-      records_{database, "waiting_MEMORY_RECORD", 7},
-      allocations_{database, "waiting_OP_MEMORY", 15},
+MemoryRows::MemoryRows(sqlite::Database& database, sqlite::BulkTables& bulk)
+    : database_{with_memory_tables(database)},
+      records_{bulk.emplace_back(database, "MEMORY_RECORD")},
+      allocations_{bulk.emplace_back(database, "OP_MEMORY")},
       add_text_{database, "INSERT INTO memory_texts VALUES (?, ?)"} {}
 
 sqlite::Number MemoryRows::number_of(const npupipe_cell& cell) {
@@ -72,17 +68,6 @@ void MemoryRows::add(Table table) {
     }
 }
 
-void MemoryRows::finish() {
-    records_.flush();
-    allocations_.flush();
-    // Between tables of the same columns, SQLite copies the rows without decoding them.
-    for (const auto& [name, columns] : memory_tables) {
-        const std::string table = name;
-        database_.execute("CREATE TABLE " + table + columns);
-        database_.execute(("INSERT INTO " + table).append(" SELECT * FROM waiting_").append(table));
-        database_.drop_if_empty(table);
-    }
-    database_.execute("INSERT INTO STRING_IDS SELECT * FROM memory_texts");
-}
+void MemoryRows::finish() { database_.execute("INSERT INTO STRING_IDS SELECT * FROM memory_texts"); }
 
 }  // namespace npupipe::torch_db

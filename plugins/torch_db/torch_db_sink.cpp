@@ -24,16 +24,19 @@ sqlite::Release release_of(std::string_view version) {
 
 /// The larger database, and the writers of its tables.
 struct TorchTables {
-    TorchTables(sqlite::Database database, sqlite::Release release)
-        : profile{std::move(database), {.release = release, .is_strict = true}} {
+    TorchTables(sqlite::Database database, sqlite::Release release, sqlite::BulkTables& bulk)
+        : profile{std::move(database), {.release = release, .is_strict = true}},
+          framework{profile.database, profile.strings, bulk},
+          memory{profile.database, bulk} {
+        profile.tasks.write_metrics_to(bulk.emplace_back(profile.database, "TASK_PMU_INFO"));
         // Older releases always have these two texts, for their tables of sampled counters.
         if (release == sqlite::Release::latest) return;
         for (const std::string_view core : {"AIC", "AIV"}) profile.strings.id_of(core);
     }
 
     sqlite::ProfileTables profile;
-    FrameworkRows framework{profile.database, profile.strings};
-    MemoryRows memory{profile.database};
+    FrameworkRows framework;
+    MemoryRows memory;
 };
 
 class TorchDbSink final : public Sink {
@@ -53,7 +56,7 @@ public:
     explicit TorchDbSink(const Options& options) : folder_{options[dir]}, rank_{options[rank]} {
         const std::string name{options[file]};
         if (name.find('/') != std::string::npos) throw std::runtime_error("file: give a name, and not a path");
-        tables_.emplace(sqlite::create_database(folder_, options[dir], name), release_of(options[cann_version]));
+        tables_.emplace(sqlite::create_database(folder_, options[dir], name), release_of(options[cann_version]), bulk_);
         add_metadata(tables_->profile.database, options[metadata]);
         if (options[analysis]) analysis_.emplace(sqlite::create_database(folder_, options[dir], "analysis.db"));
     }
@@ -88,15 +91,18 @@ public:
                         [this](const StepSplit& split) { analysis_->add(split); });
             analysis_->commit();
         }
+        for (sqlite::BulkTable& table : bulk_) table.close(database);
         tables_->profile.commit();
         analysis_.reset();
         tables_.reset();
+        for (; !bulk_.empty(); bulk_.pop_front()) bulk_.front().append_to_file();
         folder_.close();
     }
 
 private:
     output::Folder folder_;
     std::int64_t rank_;
+    sqlite::BulkTables bulk_;
     std::optional<TorchTables> tables_;
     std::optional<AnalysisTables> analysis_;
 };

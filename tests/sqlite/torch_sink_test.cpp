@@ -43,6 +43,7 @@ protected:
 
     Reader finish(const char* file = "ascend_pytorch_profiler.db") {
         sink->finish();
+        EXPECT_EQ(Reader{dir / file}.one("PRAGMA integrity_check"), "ok");
         return Reader{dir / file};
     }
 

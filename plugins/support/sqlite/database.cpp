@@ -49,6 +49,7 @@ Database& Database::with_temporary(const std::string& table) {
 }
 
 void Database::drop_if_empty(const std::string& table) {
+    if (kept_.contains(table)) return;
     const bool has_rows = Statement{*this, "SELECT 1 FROM " + table + " LIMIT 1"}.run().has_value();
     if (!has_rows) execute("DROP TABLE " + table);
 }

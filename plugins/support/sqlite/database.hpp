@@ -2,11 +2,13 @@
 #pragma once
 
 #include <concepts>
+#include <cstddef>
 #include <cstdint>
 #include <filesystem>
 #include <functional>
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 #include <string_view>
 
@@ -14,6 +16,8 @@ struct sqlite3;
 struct sqlite3_stmt;
 
 namespace npupipe::sqlite {
+
+inline constexpr std::size_t page_bytes = 16384;
 
 class Database {
 public:
@@ -27,6 +31,9 @@ public:
     /// Creates a table, given as "name (columns)", that lives in a file of its own and goes with the connection.
     Database& with_temporary(const std::string& table);
     void drop_if_empty(const std::string& table);
+    /// Makes `drop_if_empty` pass over a table whose rows come by another way.
+    void keep(const std::string& table) { kept_.insert(table); }
+    std::filesystem::path path() const { return std::filesystem::absolute(file_); }
     /// Lets SQL call `function` by this name. NULL is given as empty text.
     void define(const char* name, TextFunction function);
 
@@ -39,6 +46,7 @@ private:
     [[noreturn]] void fail() const;
 
     std::string file_;
+    std::set<std::string> kept_;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
 };
 

@@ -12,7 +12,7 @@ namespace {
 // The journal lets a killed run's file go back to its last commit. Like every other output, it is not synced.
 // The lock is held throughout, so that no reader can make a commit fail.
 constexpr const char* settings = R"(
-    PRAGMA page_size = 16384;
+    PRAGMA auto_vacuum = NONE;
     PRAGMA locking_mode = EXCLUSIVE;
     PRAGMA synchronous = OFF;
     PRAGMA temp_store = FILE;
@@ -37,7 +37,7 @@ Database create_database(output::Folder& folder, const std::filesystem::path& di
     }
     folder.create(name);  // SQLite writes it, through a descriptor of its own
     Database database{dir / (name + ".partial")};
-    database.execute(settings);
+    database.execute("PRAGMA page_size = " + std::to_string(page_bytes) + ';' + settings);
     return database;
 }
 

@@ -21,6 +21,7 @@ public:
     Tasks(Database& database, Strings& strings, const Session& session);
 
     void set_capture(Capture capture) { metrics_.set_columns(capture); }
+    void write_metrics_to(BulkTable& table) { metrics_.write_to(table); }
     void add(Task task);
     /// A step that is already known stays as it is.
     void add_step(std::uint32_t number, std::int64_t start_ns, std::int64_t end_ns) {

@@ -1,0 +1,76 @@
+// The pages that npupipe lays out itself, against SQLite's own for the same rows.
+#include <gtest/gtest.h>
+
+#include <random>
+
+#include "sqlite/bulk_table.hpp"
+#include "sqlite/reader.hpp"
+
+namespace npupipe::test {
+namespace {
+
+class BulkTableTest : public testing::Test {
+protected:
+    /// `fill` gives the rows of the table `bulk`. It may give those of `plain` too.
+    template <class Fill>
+    Reader write(const Fill& fill) {
+        write_file(dir / "a.db", "");
+        sqlite::BulkTables tables;
+        {
+            sqlite::Database database{dir / "a.db"};
+            database.execute("PRAGMA page_size = " + std::to_string(sqlite::page_bytes) +
+                             "; PRAGMA synchronous = OFF; BEGIN; CREATE TABLE bulk (a TEXT, b INTEGER, c NUMERIC);"
+                             "CREATE TABLE plain (a TEXT, b INTEGER, c NUMERIC)");
+            sqlite::Rows plain{database, "plain", 3};
+            fill(tables.emplace_back(database, "bulk", 1), plain);
+            plain.flush();
+            tables.front().close(database);
+            database.execute("COMMIT");
+        }
+        tables.front().append_to_file();
+        return Reader{dir / "a.db"};
+    }
+
+    TempDir dir;
+};
+
+TEST_F(BulkTableTest, HoldsWhatSqliteWouldForNumbersOfEverySize) {
+    for (const int count : {1, 300, 20'000}) {
+        const Reader database = write([&](sqlite::BulkTable& bulk, sqlite::Rows& plain) {
+            std::mt19937_64 random{7};
+            const auto integer = [&] {
+                const std::uint64_t shift = random() % 66;
+                return shift > 63 ? sqlite::Number{} : sqlite::Number{static_cast<std::int64_t>(random()) >> shift};
+            };
+            for (int i = 0; i < count; ++i) {
+                const double real = static_cast<double>(static_cast<std::int32_t>(random()) >> random() % 32) / 4;
+                const std::array<sqlite::Number, 3> row{integer(), integer(), real};
+                bulk.add(row);
+                plain.add(row);
+            }
+        });
+        EXPECT_EQ(database.one("PRAGMA integrity_check"), "ok");
+        const std::string columns = "SELECT rowid, quote(a), quote(b), quote(c) FROM ";
+        EXPECT_EQ(database.rows(columns + "bulk"), database.rows(columns + "plain"));
+        EXPECT_EQ(database.one("SELECT count(*) FROM bulk"), std::to_string(count));
+    }
+}
+
+TEST_F(BulkTableTest, FindsEachRowOfATreeOfThreeLevels) {
+    constexpr std::int64_t count = 450'000;  // about 1,200 leaves
+    const Reader database = write([](sqlite::BulkTable& bulk, sqlite::Rows& /*plain*/) {
+        for (std::int64_t i = 1; i <= count; ++i) bulk.add({INT64_MIN, INT64_MAX - i, 0.5});
+    });
+    EXPECT_GT(std::stoi(database.one("PRAGMA page_count")), 1150);
+    EXPECT_EQ(database.one("PRAGMA integrity_check"), "ok");
+    for (const std::int64_t row : {std::int64_t{1}, count / 2, count})
+        EXPECT_EQ(database.one("SELECT b FROM bulk WHERE rowid = " + std::to_string(row)),
+                  std::to_string(INT64_MAX - row));
+}
+
+TEST_F(BulkTableTest, WithoutRowsIsDropped) {
+    EXPECT_FALSE(write([](sqlite::BulkTable& /*bulk*/, sqlite::Rows& /*plain*/) {}).has("bulk"));
+}
+
+}  // namespace
+}  // namespace npupipe::test
