@@ -9,6 +9,7 @@
 
 #include "capture/find.hpp"
 #include "capture/folder.hpp"
+#include "capture/metadata_file.hpp"
 #include "support/parsing.hpp"
 
 namespace npupipe::api {
@@ -180,6 +181,14 @@ std::string TorchFolder::block_header() const {
 }
 
 bool TorchFolder::links_waits() const { return is_since(version_of(info_.cann_version), {{9, 0}}); }
+
+std::string TorchFolder::program() const try {
+    const fs::path file = capture_ / "host/info.json";
+    const std::string name = actors::MetadataFile{file, actors::read_metadata_file(file)}.text("/pid_name");
+    return name.empty() ? "N/A" : name;
+} catch (const std::runtime_error&) {
+    return "N/A";  // reading the capture will say what is wrong
+}
 
 bool TorchFolder::always_lists_shapes() const { return is_since(version_of(info_.torch_npu_version), {{2, 13}}); }
 

@@ -41,6 +41,8 @@ public:
     bool always_lists_shapes() const;
     /// Whether the timeline has arrows to the waits for events.
     bool links_waits() const;
+    /// The name of the program that was profiled, such as "python3", or else "N/A".
+    std::string program() const;
 
 private:
     std::filesystem::path path_;

@@ -40,7 +40,7 @@ constexpr auto sample_columns = std::to_array<CopiedColumn>({
 });
 
 constexpr auto allocation_columns = std::to_array<CopiedColumn>({
-    {"Name", "name", Spelling::allocator_name},
+    {"Name", "name", Spelling::plain},
     {"Size(KB)", "size", Spelling::kb_of_bytes},
     {"Allocation Time(us)", "allocation_time_ns", Spelling::plain},
     {"Release Time(us)", "release_time_ns", Spelling::plain},
@@ -74,15 +74,17 @@ struct Source {
     Spelling spelling;
 };
 
+std::size_t place_of(Table table, std::string_view id) {
+    const std::optional<std::size_t> found = table.find_id(id);
+    if (!found) throw std::runtime_error("the table " + std::string{table.name()} + " has no column " + std::string{id});
+    return *found;
+}
+
 std::vector<Source> sources_of(const CopiedTable& copy, Table table) {
     std::vector<Source> sources;
     for (std::size_t i = 0; copy.columns.empty() && i < table.column_count(); ++i)
         sources.push_back({i, Spelling::vendors});
-    for (const CopiedColumn& column : copy.columns) {
-        const std::optional<std::size_t> found = table.find_id(column.id);
-        if (!found) throw std::runtime_error("the table " + std::string{copy.table} + " has no column " + column.id);
-        sources.push_back({*found, column.spelling});
-    }
+    for (const CopiedColumn& column : copy.columns) sources.push_back({place_of(table, column.id), column.spelling});
     return sources;
 }
 
@@ -107,30 +109,38 @@ std::string header_of(const CopiedTable& copy, Table table) {
 
 void CopiedRows::add(const CopiedTable& copy, Table table, SortedRows& rows) {
     const std::vector<Source> sources = sources_of(copy, table);
-    const std::optional<std::size_t> component = table.find_id("component");
     const bool has_samples = copy.table == "npu_mem";
+    const bool has_allocations = copy.table == "torch_operator_memory";
     for (std::size_t i = 0; i < table.row_count(); ++i) {
-        const std::span<const npupipe_cell> row = table.row(i);
+        std::span<const npupipe_cell> row = table.row(i);
         if (has_samples && !is_text(row[sources.front().column], "APP")) continue;
-        std::size_t room = 0;
-        for (const Source& source : sources) {
-            const npupipe_cell& cell = row[source.column];
-            room +=
-                output::max_real + (cell.type == NPUPIPE_CELL_TEXT ? output::TextWriter::room_for(cell.value.text) : 0);
-        }
+        if (has_allocations && is_text(row[place_of(table, "component")], "GE")) row = as_engine_row(table, row);
+        std::size_t room = sources.size() * output::max_real;
+        for (const npupipe_cell& cell : row)
+            room += cell.type == NPUPIPE_CELL_TEXT ? output::TextWriter::room_for(cell.value.text) : 0;
         char* out = rows.room(room);
         for (const Source& source : sources) {
-            const npupipe_cell& cell = row[source.column];
-            if (source.spelling == Spelling::allocator_name && component && is_text(row[*component], "GE")) {
-                const std::string_view name = cell.type == NPUPIPE_CELL_TEXT ? to_string_view(cell.value.text) : "";
-                out = output::write(out, csv::text_cell("cann::" + std::string{name}));
-            } else {
-                out = write_cell(out, cell, table.raw().declared[source.column], source.spelling);
-            }
+            out = write_cell(out, row[source.column], table.raw().declared[source.column], source.spelling);
             *out++ = ',';
         }
         rows.commit(copy.place, output::write(out - 1, "\r\n"));
     }
+}
+
+/// torch_npu marks the name of an allocation of the graph engine's. One that was never released lasts 0.
+std::span<const npupipe_cell> CopiedRows::as_engine_row(Table table, std::span<const npupipe_cell> row) {
+    cells_.assign(row.begin(), row.end());
+    const auto cell = [&](std::string_view id) -> npupipe_cell& { return cells_[place_of(table, id)]; };
+    name_ = "cann::";
+    if (cell("name").type == NPUPIPE_CELL_TEXT) name_ += to_string_view(cell("name").value.text);
+    name_text_ = {name_.c_str(), static_cast<std::uint32_t>(name_.size()), 0};
+    cell("name") = {NPUPIPE_CELL_TEXT, {.text = &name_text_}};
+    if (cell("release_time_ns").type == NPUPIPE_CELL_EMPTY) {
+        cell("release_time_ns") = cell("allocation_time_ns");
+        cell("duration_ns") = {NPUPIPE_CELL_DURATION, {.integer = 0}};
+        cell("release_total_allocated") = cell("release_total_reserved") = {NPUPIPE_CELL_INTEGER, {.integer = 0}};
+    }
+    return cells_;
 }
 
 char* CopiedRows::write_cell(char* out, const npupipe_cell& cell, const npupipe_column& column, Spelling spelling) {

@@ -7,6 +7,7 @@
 #include <span>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "output/csv_cells.hpp"
 #include "output/text_writer.hpp"
@@ -26,7 +27,6 @@ enum class Spelling : std::uint8_t {
     mb_of_kb,
     duration_with_tab,
     device_name,
-    allocator_name,  ///< an operator's name, with "cann::" before one of the graph engine's
 };
 
 struct CopiedColumn {
@@ -54,9 +54,14 @@ public:
     void add(const CopiedTable& copy, Table table, SortedRows& rows);
 
 private:
+    /// Valid until the next call.
+    std::span<const npupipe_cell> as_engine_row(Table table, std::span<const npupipe_cell> row);
     char* write_cell(char* out, const npupipe_cell& cell, const npupipe_column& column, Spelling spelling);
 
     output::TextWriter texts_{csv::text_cell, csv::not_available};
+    std::vector<npupipe_cell> cells_;
+    std::string name_;
+    npupipe_text name_text_{};
 };
 
 }  // namespace npupipe::torch_csv

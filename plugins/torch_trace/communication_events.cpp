@@ -13,6 +13,7 @@ CommunicationEvents::Group& CommunicationEvents::group_of(Task task) {
     const Track track{events_.process(Layer::communication, task.device(), "Communication"),
                       std::ssize(groups) * threads_of_group};
     events_.name(track, name.empty() ? "Communication" : fmt::format("Group {} Communication", name));
+    if (!shows_tasks_) events_.name({track.process, track.thread + 1}, "Plane 0");  // it stays empty
     return groups[std::string{name}] = {track};
 }
 
@@ -27,7 +28,7 @@ Track CommunicationEvents::add_operator(Task run) {
         {&group, raw.start_ns, raw.end_ns, quoted(raw.op_name),
          fmt::format(
              R"(,"connection_id":{},"model id":{},"data_type":{},"alg_type":{},"count":{},"relay":"{}","retry":"{}")",
-             raw.correlation_id, raw.model, quoted(facts.data_type), quoted(facts.algorithm), facts.elements,
+             raw.correlation_id, raw.model, quoted(facts.data_type), quoted(facts.algorithm), facts.data_type != nullptr ? facts.elements : NPUPIPE_NONE,
              facts.relay == 1 ? "yes" : "no", facts.retry == 1 ? "yes" : "no")});
     write_operators(shows_tasks_ ? max_waiting : 0);
     return group.track;

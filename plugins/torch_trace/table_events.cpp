@@ -39,7 +39,7 @@ void TableEvents::add_sample(const Cells& row) {
 }
 
 void TableEvents::add_mark(const Cells& row) {
-    const Track track = events_.track(events_.process(Layer::marks, host_device, "python"), row["tid"], "Thread ");
+    const Track track = events_.track(events_.process(Layer::marks, host_device, program_), row["tid"], "Thread ");
     const npupipe_text* message = row.text("message");
     const npupipe_text* type = row.text("event_type");
     const bool has_id = row.text("domain") != nullptr || to_string_view(type) == "marker_ex";
@@ -60,8 +60,8 @@ void TableEvents::add_stream_mark(const Cells& row) {
     const Track stream = events_.track(hardware, row["stream_id"], "Stream ");
     Event& event = events_.begin(row.text("message")).text("", row.text("message"));
     event.slice(stream, row["start_ns"], row["end_ns"])
-        .integer(R"(,"args":{"Physic Stream Id":)", stream.thread)
-        .end("}");
+        .integer(R"(,"args":{"Physic Stream Id":)", stream.thread);
+    event.integer(R"(,"Task Id":)", row["task_id"]).end("}");
     events_.vendor_flow("MsTx", "_", false, row["host_start_ns"], stream, row["start_ns"]);
 }
 

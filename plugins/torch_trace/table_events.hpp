@@ -12,7 +12,7 @@ namespace npupipe::torch_trace {
 
 class TableEvents {
 public:
-    explicit TableEvents(Events& events) : events_{events} {}
+    TableEvents(Events& events, std::string program) : events_{events}, program_{std::move(program)} {}
 
     void add(Table table);
 
@@ -27,6 +27,7 @@ private:
     void add_reduces(const Cells& row, const Track& track);
 
     Events& events_;
+    std::string program_;
     std::uint64_t reduces_ = 0;
 };
 

@@ -21,10 +21,11 @@ public:
     static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
     static constexpr Option calls{"calls", true, "Draw the calls of CANN, which torch_npu leaves out at level 0"};
     static constexpr Option waits{"wait_arrows", true, "Draw arrows to the waits for events, as CANN does from 9.0 on"};
+    static constexpr Option program{"program", "N/A", "The name of the process that shows the application's marks"};
 
     explicit TorchTraceSink(const Options& options)
         : events_{std::filesystem::absolute(options[dir]) / output_files},
-          cann_{events_, options[calls], options[waits]} {}
+          cann_{events_, options[calls], options[waits]}, tables_{events_, std::string{options[program]}} {}
 
     void on_capture(Capture capture) override {
         const npupipe_capture& raw = capture.raw();
@@ -116,6 +117,8 @@ private:
         const npupipe_framework* framework = raw.framework;
         if (framework == nullptr || framework->op_id == 0) return;
         if (has_task_queue_ && framework->call_thread == raw.thread) return;
+        const bool is_part_of_collective = raw.communication != nullptr && !task.has(NPUPIPE_TASK_COLLECTIVE);
+        if (is_part_of_collective) return;
         // torch_npu's id is the task's start. But two tasks may start together, and a viewer needs unique ids.
         last_arrow_ = std::max(last_arrow_ + 1, raw.start_ns);
         events_.flow("torch_to_npu", "async_npu", true, last_arrow_, {python_process_, framework->call_thread},
@@ -145,7 +148,7 @@ private:
     CannEvents cann_;
     PythonEvents python_{events_};
     CommunicationEvents communication_{events_};
-    TableEvents tables_{events_};
+    TableEvents tables_;
     OverlapStretches overlap_{std::bind_front(&TorchTraceSink::add_stretch, this)};
     boost::unordered_flat_map<std::pair<std::uint32_t, std::uint32_t>, Stream> streams_;  ///< by device and stream
     boost::unordered_flat_set<std::uint32_t> named_overlaps_;
@@ -158,4 +161,4 @@ private:
 }  // namespace npupipe::torch_trace
 
 using npupipe::torch_trace::TorchTraceSink;
-NPUPIPE_SINK(TorchTraceSink, "torch_trace", TorchTraceSink::dir, TorchTraceSink::calls, TorchTraceSink::waits)
+NPUPIPE_SINK(TorchTraceSink, "torch_trace", TorchTraceSink::dir, TorchTraceSink::calls, TorchTraceSink::waits, TorchTraceSink::program)

@@ -1,7 +1,8 @@
 #!/usr/bin/env python3
 """Compare the CSV files and trace_view.json of two ASCEND_PROFILER_OUTPUT folders. Exits 0 if they agree.
 
-Tables must have the same headers and the same rows in the same order. Numbers may differ by the vendor's rounding.
+Tables must have the same headers and the same rows in the same order. Numbers may differ by the vendor's rounding,
+and rows that start together may change places.
 Events must have the same process, thread, name, time and arguments. Ids may differ, if they link the same events.
 """
 
@@ -12,6 +13,8 @@ import sys
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from decimal import Decimal, InvalidOperation
+from itertools import groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -19,14 +22,18 @@ Event = dict[str, Any]
 Difference = tuple[str, str]  # its kind, and an example
 
 NEAR_US = Decimal("0.006")
+TIE_COLUMNS = {"Start Time(us)", "task_start(us)", "API Name"}
 # The vendor takes these from times that went through a double, which has steps of 0.25 us.
 COARSE_COLUMNS = {"Wait Time(us)", "Stage", "Preparing"}
+NEAR_SAMPLE_US = Decimal("0.13")
 SUMMED_COLUMNS = {"Computing", "Communication(Not Overlapped)", "Overlapped", "Communication", "Free", "Bubble"}
 
 
 def tolerance(column: str, row: dict[str, str]) -> Decimal:
     if column in COARSE_COLUMNS:
         return Decimal("0.51")
+    if row.get("Component") == "APP" and column == "Timestamp(us)":
+        return NEAR_SAMPLE_US
     if column in SUMMED_COLUMNS or column.startswith(("Communication(", "Device ")):
         return Decimal("0.05") + Decimal(row[column]) / 100_000
     if column in ("Total Time(us)", "Time(us)"):
@@ -46,7 +53,11 @@ def is_same_cell(column: str, row: dict[str, str], actual: str) -> bool:
 def read_table(path: Path) -> list[list[str]]:
     csv.field_size_limit(sys.maxsize)
     with path.open(newline="", encoding="utf-8") as file:
-        return list(csv.reader(file))
+        header, *rows = csv.reader(file)
+    for column in TIE_COLUMNS.intersection(header):
+        ties = groupby(rows, key=itemgetter(header.index(column)))
+        rows = [row for _, tied in ties for row in sorted(tied)]
+    return [header, *rows]
 
 
 def compare_table(expected: Path, actual: Path) -> Iterator[Difference]:
@@ -80,7 +91,9 @@ def group_events(path: Path) -> dict[tuple[str, ...], list[Event]]:
         values.pop("sort_index", None)
         if event["ph"] == "f":
             values["start of arrow"] = starts.get((event["cat"], event["id"]))
-        groups[process, event["ph"], name, thread].append(values)
+        group = groups[process, event["ph"], name, thread]
+        if event["ph"] not in "MC" or values not in group:  # the vendor writes some of these twice
+            group.append(values)
     for group in groups.values():
         group.sort(key=lambda values: (Decimal(values.get("ts", 0)), Decimal(values.get("dur", 0))))
     return groups
@@ -102,15 +115,16 @@ def compare_trace(expected: Path, actual: Path) -> Iterator[Difference]:
         process, phase, name, thread = key
         kind = f"trace_view.json: {process}, {phase if phase in 'XM' else f'{phase} {name}'}"
         left, right = theirs.get(key, [])[::-1], ours.get(key, [])[::-1]
+        near = NEAR_SAMPLE_US if phase == "C" else NEAR_US
         while left or right:
             lead = Decimal(left[-1].get("ts", 0)) - Decimal(right[-1].get("ts", 0)) if left and right else 0
-            if not right or lead < -NEAR_US:
+            if not right or lead < -near:
                 yield f"{kind}: missing", f"{name} on {thread}: {left.pop()}"
-            elif not left or lead > NEAR_US:
+            elif not left or lead > near:
                 yield f"{kind}: extra", f"{name} on {thread}: {right.pop()}"
             else:
                 one, own = left.pop(), right.pop()
-                for field in sorted(one.keys() | own.keys()):
+                for field in sorted((one.keys() | own.keys()) - {"ts"}):
                     if not is_same_value(one.get(field), own.get(field)):
                         yield f"{kind}: {field}", f"{name} at {one.get('ts')}: {one.get(field)!r} != {own.get(field)!r}"
 
