@@ -78,7 +78,10 @@ private:
                          {"block_header", folder_.block_header()},
                          {"shapes_at_level_0", folder_.always_lists_shapes()}});
         config.add_sink("trace", "torch_trace", inputs,
-                        {{"dir", result_.output}, {"calls", info.level != 0}, {"wait_arrows", folder_.links_waits()}, {"program", folder_.program()}});
+                        {{"dir", result_.output},
+                         {"calls", info.level != 0},
+                         {"wait_arrows", folder_.links_waits()},
+                         {"program", folder_.program()}});
         if (info.level >= 1) config.add_sink("communication", "torch_communication", inputs, {{"dir", result_.output}});
     }
 

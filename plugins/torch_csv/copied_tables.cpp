@@ -76,7 +76,8 @@ struct Source {
 
 std::size_t place_of(Table table, std::string_view id) {
     const std::optional<std::size_t> found = table.find_id(id);
-    if (!found) throw std::runtime_error("the table " + std::string{table.name()} + " has no column " + std::string{id});
+    if (!found)
+        throw std::runtime_error("the table " + std::string{table.name()} + " has no column " + std::string{id});
     return *found;
 }
 

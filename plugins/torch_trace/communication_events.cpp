@@ -28,8 +28,9 @@ Track CommunicationEvents::add_operator(Task run) {
         {&group, raw.start_ns, raw.end_ns, quoted(raw.op_name),
          fmt::format(
              R"(,"connection_id":{},"model id":{},"data_type":{},"alg_type":{},"count":{},"relay":"{}","retry":"{}")",
-             raw.correlation_id, raw.model, quoted(facts.data_type), quoted(facts.algorithm), facts.data_type != nullptr ? facts.elements : NPUPIPE_NONE,
-             facts.relay == 1 ? "yes" : "no", facts.retry == 1 ? "yes" : "no")});
+             raw.correlation_id, raw.model, quoted(facts.data_type), quoted(facts.algorithm),
+             facts.data_type != nullptr ? facts.elements : NPUPIPE_NONE, facts.relay == 1 ? "yes" : "no",
+             facts.retry == 1 ? "yes" : "no")});
     write_operators(shows_tasks_ ? max_waiting : 0);
     return group.track;
 }

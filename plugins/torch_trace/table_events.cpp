@@ -59,8 +59,7 @@ void TableEvents::add_stream_mark(const Cells& row) {
     const std::uint64_t hardware = events_.process(Layer::hardware, row.device(), "Ascend Hardware");
     const Track stream = events_.track(hardware, row["stream_id"], "Stream ");
     Event& event = events_.begin(row.text("message")).text("", row.text("message"));
-    event.slice(stream, row["start_ns"], row["end_ns"])
-        .integer(R"(,"args":{"Physic Stream Id":)", stream.thread);
+    event.slice(stream, row["start_ns"], row["end_ns"]).integer(R"(,"args":{"Physic Stream Id":)", stream.thread);
     event.integer(R"(,"Task Id":)", row["task_id"]).end("}");
     events_.vendor_flow("MsTx", "_", false, row["host_start_ns"], stream, row["start_ns"]);
 }

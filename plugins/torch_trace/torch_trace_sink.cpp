@@ -25,7 +25,8 @@ public:
 
     explicit TorchTraceSink(const Options& options)
         : events_{std::filesystem::absolute(options[dir]) / output_files},
-          cann_{events_, options[calls], options[waits]}, tables_{events_, std::string{options[program]}} {}
+          cann_{events_, options[calls], options[waits]},
+          tables_{events_, std::string{options[program]}} {}
 
     void on_capture(Capture capture) override {
         const npupipe_capture& raw = capture.raw();
@@ -161,4 +162,5 @@ private:
 }  // namespace npupipe::torch_trace
 
 using npupipe::torch_trace::TorchTraceSink;
-NPUPIPE_SINK(TorchTraceSink, "torch_trace", TorchTraceSink::dir, TorchTraceSink::calls, TorchTraceSink::waits, TorchTraceSink::program)
+NPUPIPE_SINK(TorchTraceSink, "torch_trace", TorchTraceSink::dir, TorchTraceSink::calls, TorchTraceSink::waits,
+             TorchTraceSink::program)

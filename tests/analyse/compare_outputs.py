@@ -80,7 +80,10 @@ def group_events(path: Path) -> dict[tuple[str, ...], list[Event]]:
     processes = {e["pid"]: e["args"]["name"] for e in events if e["name"] == "process_name"}
     labels = {e["pid"]: e["args"]["labels"] for e in events if e["name"] == "process_labels"}
     threads = {(e["pid"], e["tid"]): e["args"]["name"] for e in events if e["name"] == "thread_name"}
-    starts = {(e["cat"], e["id"]): e["ts"] for e in events if e["ph"] == "s" and e["cat"] != "Data_aug Bound"}
+    starts = defaultdict(set)
+    for event in events:
+        if event["ph"] == "s":
+            starts[event["cat"], event["id"]].add(event["ts"])
     groups = defaultdict(list)
     for event in events:
         process = f"{processes.get(event['pid'], '')} ({labels.get(event['pid'], '')})"
@@ -90,7 +93,7 @@ def group_events(path: Path) -> dict[tuple[str, ...], list[Event]]:
         values.pop("connection_id", None)
         values.pop("sort_index", None)
         if event["ph"] == "f":
-            values["start of arrow"] = starts.get((event["cat"], event["id"]))
+            values["start of arrow"] = starts[event["cat"], event["id"]]
         group = groups[process, event["ph"], name, thread]
         if event["ph"] not in "MC" or values not in group:  # the vendor writes some of these twice
             group.append(values)
@@ -100,12 +103,14 @@ def group_events(path: Path) -> dict[tuple[str, ...], list[Event]]:
 
 
 def is_same_value(expected: Any, actual: Any) -> bool:
+    if isinstance(expected, set) and expected and actual:  # the vendor gives tasks that start together one id
+        return all(any(is_same_value(one, own) for one in expected) for own in actual)
     if isinstance(expected, str) != isinstance(actual, str):
         return False
     try:
         near = NEAR_US + (abs(expected) / 1000 if isinstance(expected, Decimal) and expected < 1000 else 0)
         return bool(expected == actual or abs(Decimal(expected) - Decimal(actual)) <= near)
-    except (InvalidOperation, TypeError):
+    except (InvalidOperation, TypeError, ValueError):
         return False
 
 
