@@ -15,7 +15,7 @@ function subtitle() {
   return [
     capture.start !== null && !lacks('timeline') && format.date(capture.start),
     capture.devices > 0 && format.plural(capture.devices, 'device'),
-    capture.process !== null && `process ${capture.process}`,
+    capture.process > 0 && `process ${capture.process}`,
     capture.form ? `read from ${capture.form}` : `profiling level ${capture.level}`,
     !isGpu && (capture.metrics > 0 ? 'with PMU counters' : 'no PMU counters'),
   ].filter(Boolean).join(' · ');

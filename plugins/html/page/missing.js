@@ -44,9 +44,12 @@ export function missing(why, options = null, lead = 'To fill this section, profi
     options && element('dl', Object.entries(options).map(line)));
 }
 
-/** For what an exported profile may only have left out, although it was collected. */
-const notExported = (what, files, options) => missing(`There are no ${what} in ${capture.form}.`, options,
-  `If they were collected, ${files} of the same run has them. If they were not, profile with:`);
+/** For what an exported profile may only have left out, although it was collected. Only a trace does that. */
+function notExported(what, options) {
+  const lead = /\.(csv|db)\b/.test(capture.form) ? 'To get them, profile with:'
+    : 'If they were collected, the kernel_details.csv or database of the run has them. If not, profile with:';
+  return missing(`There are no ${what} in ${capture.form}.`, options, lead);
+}
 
 /** Null if the profile has kernels. */
 function withoutKernels() {
@@ -83,7 +86,7 @@ export function missingKernels(name) {
 /** `what` is 'types' or 'shapes'. */
 export function missingDetails(what) {
   if (isGpu) return missing(`This trace has no ${what} for its kernels.`);
-  if (capture?.form && lacks('shapes')) return notExported(what, 'kernel_details.csv or the database', OPTIONS.details);
+  if (capture?.form && lacks('shapes')) return notExported(what, OPTIONS.details);
   if (hasDetails) return missing(`No operator reported its ${what}.`);
   return missing(`At level 0 operators have no ${what}.`, OPTIONS.details);
 }
@@ -91,9 +94,7 @@ export function missingDetails(what) {
 export function missingPipes() {
   if (isGpu) return null;
   if (capture?.pipes) return missing('No operator has pipe counters that can be true, so there are no verdicts.');
-  if (capture?.form && lacks('counters')) {
-    return notExported('pipe counters', 'kernel_details.csv or the database', OPTIONS.pipes);
-  }
+  if (capture?.form && lacks('counters')) return notExported('pipe counters', OPTIONS.pipes);
   return missing('Pipe ratios and verdicts need pipe counters.', OPTIONS.pipes, 'To get them, profile with:');
 }
 

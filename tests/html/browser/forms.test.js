@@ -38,6 +38,14 @@ describe('report.html of other forms', () => {
     });
   });
 
+  it('does not send the owner of a table to that table, or invent a process', async () => {
+    const table = saved('kernel_details.csv', 'Name,Start Time(us),Duration(us)\nadd,1.5,2\n');
+    await visit(browser, exported(table), async (page) => {
+      assert.match(await textOf(page, 'main'), /no pipe counters in kernel_details.csv. To get them/);
+      assert.doesNotMatch(await textOf(page, '.subtitle'), /process/);
+    });
+  });
+
   it('speaks of no NPU unit for a GPU', async () => {
     const traceEvents = [kernel('gemm', 100, 0), kernel('softmax', 200, 0), kernel('gemm', 300, 1)];
     await visit(browser, exported(saved('trace.json', JSON.stringify({ traceEvents }))), async (page) => {

@@ -71,7 +71,7 @@ export const arrivals = {
   ]),
 };
 
-const NO_LINKS = 'No rank describes a transfer of 64 KiB or more, so the speed of the links is unknown.';
+const NO_LINKS = 'The speed of the links is unknown. That needs raw captures, with transfers of 64 KiB or more.';
 
 export const links = {
   id: 'links',
