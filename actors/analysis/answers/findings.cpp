@@ -176,7 +176,7 @@ private:
             if (percent(type->durations.total_ns, results_.operators_ns) >= operator_share) add_operator(*type);
         }
         for (const OperatorTotals* totals : seen_.operators) {
-            const double imbalance = totals->counters.imbalance().value_or(0);
+            const double imbalance = totals->counters.get().imbalance().value_or(0);
             const auto ns = static_cast<std::int64_t>(static_cast<double>(time_of(*totals, By::name)) *
                                                       std::clamp(imbalance / (100 + imbalance), 0.0, 0.999));
             if (imbalance < notable_imbalance || share(ns) < notable_share || totals->is_mostly(totals->joint_ns))
@@ -228,7 +228,7 @@ private:
     }
 
     std::string busiest_pipes(const OperatorTotals& totals) const {
-        PipeRatios ratios = seen_.pipe_counters.ratios(totals.counters);
+        PipeRatios ratios = seen_.pipe_counters.ratios(totals.counters.get());
         std::string text;
         for (const char* joint : {"", ", ", " and "}) {
             std::optional<double>& ratio = *std::max_element(ratios.begin(), ratios.end());

@@ -33,7 +33,7 @@ npupipe_cell cycles_of(const CounterSums& sums) {
 std::optional<Verdict> verdict_of(const OperatorTotals& totals, const PipeCounters& counters) {
     if (!counters.is_complete() || totals.is_mostly(totals.ai_cpu_ns) || waits_for_ranks(totals.kind()))
         return std::nullopt;
-    return judge(counters.ratios(totals.counters), totals.median());
+    return judge(counters.ratios(totals.counters.get()), totals.median());
 }
 
 core::TableBuilder operator_table(core::Names& names, By by, std::span<const OperatorTotals* const> rows,
@@ -60,10 +60,10 @@ core::TableBuilder operator_table(core::Names& names, By by, std::span<const Ope
                       cell::duration(row.quantile(0.99)), cell::duration(row.quantile(0.5 - margin)),
                       cell::duration(row.quantile(0.5 + margin)), cell::duration(row.quantile(0.25)),
                       cell::duration(row.quantile(0.75)),
-                      cell::text(verdict ? names.intern(name_of(*verdict)) : nullptr), cycles_of(row.counters)});
-        for (const std::optional<double> ratio : counters.ratios(row.counters)) cells.push_back(real(ratio));
+                      cell::text(verdict ? names.intern(name_of(*verdict)) : nullptr), cycles_of(row.counters.get())});
+        for (const std::optional<double> ratio : counters.ratios(row.counters.get())) cells.push_back(real(ratio));
         cells.insert(cells.end(),
-                     {real(row.counters.imbalance()), real(row.bytes.per_ns()), real(row.flops.per_ns(), 1e-3),
+                     {real(row.counters.get().imbalance()), real(row.bytes.per_ns()), real(row.flops.per_ns(), 1e-3),
                       cell::duration(durations.most_ns),
                       basis.has_timeline ? cell::duration(row.busy(by)) : npupipe_cell{}, cell::integer(row.tasks)});
         table.add_row(cells);

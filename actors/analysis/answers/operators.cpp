@@ -26,7 +26,9 @@ void OperatorTotals::merge(const OperatorTotals& other) {
         group.type = names_.try_intern(type);
     }
     group.is_kept = key.is_kept;
-    group.named = &by_name_[{key.device, key.name, key.is_kept}];
+    Named*& named = by_name_[{key.device, key.name, key.is_kept}];
+    if (named == nullptr) named = &named_.emplace_back();
+    group.named = named;
     if (group.type != nullptr) group.type_busy = &by_type_[{key.device, group.type, key.is_kept}];
     return group;
 }
@@ -43,19 +45,20 @@ Operators::Group& Operators::group_of(const npupipe_task& task, const TaskFacts&
     if (const auto known = by_key_.find(key); known != by_key_.end()) return *known->second;
 
     const bool is_full = groups_.size() >= max_groups;
-    const bool is_one_shape = has_shapes && shapes_ < max_shapes && !is_full;
+    const bool is_one_shape = has_shapes && shapes_.size() < max_shapes && !is_full;
     if (!is_one_shape) key.shapes = 0;
     if (is_full && !by_key_.contains(key)) key = {task.device, others_, nullptr, 0, key.is_kept};
     Group*& group = by_key_[key];
     if (group == nullptr) group = &make_group(key);
     group->communicates = task.communication != nullptr;
     if (is_one_shape) {
-        ++shapes_;
-        group->is_one_shape = true;
-        group->shapes = tensors.empty() ? std::string{torch_shapes} : input_shapes(tensors);
+        Shape& shape = shapes_.emplace_back();
+        shape.text = tensors.empty() ? std::string{torch_shapes} : input_shapes(tensors);
+        group->shape = &shape;
+        group->shapes = shape.text;
         if (tensors.empty()) return *group;
-        group->bytes_each = bytes_of(tensors);
-        group->flops_each = flops_of(core::view(task.op_type), tensors);
+        shape.bytes = bytes_of(tensors);
+        shape.flops = flops_of(core::view(task.op_type), tensors);
     } else if (has_shapes) {
         group->shapes = "(other shapes)";
     }
@@ -72,10 +75,10 @@ void Operators::add(const npupipe_task& task, TaskFacts& facts, bool has_start) 
     facts.is_on_ai_cpu = has_cpu_type || (is_untyped && task.metrics == nullptr && task.communication == nullptr &&
                                           counters_.is_complete());
     ++group.tasks;
-    counters_.add(task, group.counters);
+    if (task.pmu != nullptr || task.metrics != nullptr) counters_.add(task, group.counters.edit());
     if (const Tensors tensors{task.tensors, task.tensor_count}; !tensors.empty()) {
-        group.bytes.add(group.is_one_shape ? group.bytes_each : bytes_of(tensors), facts.duration_ns());
-        group.flops.add(group.is_one_shape ? group.flops_each : flops_of(core::view(task.op_type), tensors),
+        group.bytes.add(group.shape != nullptr ? group.shape->bytes : bytes_of(tensors), facts.duration_ns());
+        group.flops.add(group.shape != nullptr ? group.shape->flops : flops_of(core::view(task.op_type), tensors),
                         facts.duration_ns());
     }
     // Such as an XPU's task. It is no part of the device's time, and does not come again.
@@ -139,7 +142,7 @@ RankedOperators Operators::ranked(By by) const {
     const auto key = [by](const OperatorTotals* totals) {
         const bool is_type = by == By::type && totals->type != nullptr;
         return std::tuple{totals->device, is_type, core::view(is_type ? totals->type : totals->name),
-                          by == By::shape ? std::string_view{totals->shapes} : std::string_view{}};
+                          by == By::shape ? totals->shapes : std::string_view{}};
     };
     std::stable_sort(groups.begin(), groups.end(), [&](const auto* a, const auto* b) { return key(a) < key(b); });
 

@@ -1,11 +1,13 @@
 // Adds up the runs of each operator: their times, counters and work. It needs no more than level 0 has.
 #pragma once
 
+#include <boost/container/deque.hpp>
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
 #include <map>
 #include <memory>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "answers/calls.hpp"
@@ -43,12 +45,36 @@ struct BusyUntil {
     }
 };
 
+/// Sums that take no memory until there are counters. A profile can have a great many operators.
+class OptionalCounterSums {
+public:
+    OptionalCounterSums() = default;
+    OptionalCounterSums(const OptionalCounterSums& other) { merge(other); }
+    OptionalCounterSums& operator=(const OptionalCounterSums&) = delete;
+    ~OptionalCounterSums() = default;
+
+    const CounterSums& get() const {
+        static constexpr CounterSums none;
+        return sums_ ? *sums_ : none;
+    }
+    CounterSums& edit() {
+        if (!sums_) sums_ = std::make_unique<CounterSums>();
+        return *sums_;
+    }
+    void merge(const OptionalCounterSums& other) {
+        if (other.sums_) edit().merge(*other.sums_);
+    }
+
+private:
+    std::unique_ptr<CounterSums> sums_;
+};
+
 /// The calls of one operator, or of one type or shape of operator, on one device.
 struct OperatorTotals {
     std::uint32_t device = 0;
     core::Name name = nullptr;
     core::Name type = nullptr;
-    std::string shapes;
+    std::string_view shapes;  ///< `Operators` keeps the text
 
     Durations durations;  ///< of calls
     Quantiles quantiles;
@@ -57,7 +83,7 @@ struct OperatorTotals {
     std::int64_t ai_cpu_ns = 0;             ///< of the calls that have a task on the AI CPU
     std::int64_t joint_ns = 0;              ///< of those that have one on the AI cores too
     std::int64_t alone_ns = 0;              ///< in which nothing else kept the device busy
-    CounterSums counters;
+    OptionalCounterSums counters;
     Throughput bytes;
     Throughput flops;
     bool communicates = false;
@@ -131,15 +157,18 @@ private:
         Calls calls;
         BusyUntil busy;
     };
+    struct Shape {
+        std::string text;
+        std::optional<double> bytes;
+        std::optional<double> flops;
+    };
     struct Group : OperatorTotals {
         Named* named = nullptr;
         BusyUntil* type_busy = nullptr;  ///< null without a type
+        const Shape* shape = nullptr;    ///< null unless all its tasks have the same
         BusyUntil own_busy;
         bool is_kept = true;
-        bool is_one_shape = false;
         bool has_cpu_type = false;  ///< the profile says of some of its tasks that they ran on the AI CPU
-        std::optional<double> bytes_each;
-        std::optional<double> flops_each;
     };
 
     Group& group_of(const npupipe_task& task, const TaskFacts& facts);
@@ -151,10 +180,12 @@ private:
     core::Names& names_;
     core::Name others_;
     boost::unordered_flat_map<Key, Group*> by_key_;
-    std::deque<Group> groups_;
-    std::map<Owner, Named> by_name_;
+    /// std::deque would allocate each group by itself.
+    boost::container::deque<Group, void, boost::container::deque_options_t<boost::container::block_size<64>>> groups_;
+    std::deque<Named> named_;
+    boost::unordered_flat_map<Owner, Named*> by_name_;
     std::map<Owner, BusyUntil> by_type_;
-    std::size_t shapes_ = 0;
+    std::deque<Shape> shapes_;
     std::size_t buckets_ = 0;
     std::size_t buckets_each_ = Quantiles::max_buckets;
 };
