@@ -112,6 +112,8 @@ void Selector::hide_records(core::Batch& batch) {
         for (Allocation& allocation : batch.records<Allocation>()) hide_by_name(allocation.at, allocation.op_name);
     } else if (batch.holds<OperatorMemory>()) {
         for (OperatorMemory& memory : batch.records<OperatorMemory>()) hide_by_name(memory.at, memory.op_name);
+    } else if (batch.holds<TorchAllocation>()) {
+        for (TorchAllocation& memory : batch.records<TorchAllocation>()) hide_by_name(memory.at, memory.op_name);
     } else if (batch.holds<Fusion>()) {
         for (Fusion& fusion : batch.records<Fusion>()) hide_by_name(fusion.at, fusion.name);
     } else if (batch.holds<AiCpuRun>() || batch.holds<L2Counters>()) {
