@@ -97,15 +97,16 @@ TEST_F(Vendor, AnOverrunOfTheRingIsALossAlthoughTheRollingCounterHidesIt) {
     EXPECT_EQ(outcome.status, 3) << outcome.err;
 }
 
-/// With so much patience, a row that waited for anything but the clock would not come in the test's time.
+/// With an hour of patience, a row that waited for anything but the clock would not come in the test's time. But a
+/// kernel without an operator does wait for one, for a quarter of the patience.
 TEST_F(Vendor, RowsAppearWhileTheApplicationIsQuiet) {
     for (const std::string flags :
          {"--direct 0.5", "--no-flush", "--all-tasks --streams 3 --extras communication|steps"}) {
-        write_pipeline("", "", "patience: 1h");
+        write_pipeline("", "", flags.starts_with("--direct") ? "" : "patience: 1h");
         fs::remove(dir / "truth.csv");
         Process recorder{recording(sim_app("--tasks 60 --linger --truth truth.csv " + flags))};
         ASSERT_TRUE(eventually([&] { return fs::exists(dir / "truth.csv"); }));
-        EXPECT_TRUE(eventually([&] { return rows_so_far() == read_csv(dir / "truth.csv").size(); })) << flags;
+        ASSERT_TRUE(eventually([&] { return rows_so_far() == read_csv(dir / "truth.csv").size(); })) << flags;
         recorder.signal(SIGTERM);
         EXPECT_EQ(recorder.wait().status, 0) << flags;
     }
