@@ -112,8 +112,8 @@ void Operators::add_times(Table table) {
             row;
         const std::int64_t device = device_cell.value.integer;
         const std::string key = full_name(name, group_name);
-        auto waited = waiting_.extract({device, key});
-        Figures figures = waited ? std::move(waited.mapped()) : Figures{};
+        Figures figures;
+        if (auto waited = waiting_.extract({device, key})) figures = std::move(waited.mapped());
         figures.times = {time.value.integer, transit.value.integer, wait.value.integer, synchronization.value.integer,
                          idle.value.integer};
 
