@@ -40,7 +40,9 @@ public:
                 rows_.write_task_time(file_of(task.has(NPUPIPE_TASK_XPU) ? xpu_task_time_ : task_time_), task.raw());
             if (!task.has(NPUPIPE_TASK_OPERATOR)) continue;
             const TaskRows::Written row = rows_.write_op_summary(file_of(op_summary_), task.raw());
-            if (writes_torch_) rows_.write_kernel_details(file_of(kernel_details_), task, row);
+            if (!writes_torch_) continue;
+            output::File& file = file_of(kernel_details_);
+            file.commit(rows_.write_kernel_details(file.room(row.room()), task, row));
         }
     }
 

@@ -3,6 +3,7 @@
 
 #include <map>
 #include <string>
+#include <utility>
 
 #include "output/csv_task_rows.hpp"
 #include "output/folder.hpp"
@@ -45,7 +46,9 @@ public:
     }
 
     void on_capture(Capture capture) override {
-        if (kernels_ != nullptr) throw std::runtime_error("it takes one capture; give each a sink of its own");
+        if (std::exchange(has_capture_, true))
+            throw std::runtime_error("it takes one capture; give each a sink of its own");
+        has_several_devices_ = capture.devices().size() > 1;
         set_capture(capture);
     }
 
@@ -58,9 +61,7 @@ public:
                     tasks_ = &create("task_time.csv", joined_headers(task_column::task_time.columns));
                 task_rows_.write_task_time(*tasks_, task.raw());
             }
-            if (!task.has(NPUPIPE_TASK_OPERATOR)) continue;
-            if (kernels_ == nullptr) kernels_ = &create("kernel_details.csv", kernel_header_);
-            task_rows_.write_kernel_details(*kernels_, task, task_rows_.format_op_summary(scratch_, task.raw()));
+            if (task.has(NPUPIPE_TASK_OPERATOR)) add_kernel(task);
         }
     }
 
@@ -110,6 +111,17 @@ private:
         kernel_header_ = joined_headers(columns);
     }
 
+    /// The rows come device by device. Those of the only device need not wait for that.
+    void add_kernel(Task task) {
+        const csv::TaskRows::Written row = task_rows_.format_op_summary(scratch_, task.raw());
+        if (has_several_devices_) {
+            SortedRows& rows = rows_of("kernel_details.csv", kernel_header_);
+            return rows.commit(task.device(), task_rows_.write_kernel_details(rows.room(row.room()), task, row));
+        }
+        if (kernels_ == nullptr) kernels_ = &create("kernel_details.csv", kernel_header_);
+        kernels_->commit(task_rows_.write_kernel_details(kernels_->room(row.room()), task, row));
+    }
+
     output::File& create(std::string_view name, const std::string& header) {
         output::File& file = folder_.create(name);
         file.append(header + "\r\n");
@@ -117,7 +129,9 @@ private:
     }
 
     SortedRows& rows_of(std::string_view name, const std::string& header) {
-        return sorted_.try_emplace(name, Sorted{header, SortedRows{path_}}).first->second.rows;
+        auto found = sorted_.find(name);
+        if (found == sorted_.end()) found = sorted_.emplace(name, Sorted{header, SortedRows{path_}}).first;
+        return found->second.rows;
     }
 
     std::filesystem::path path_;
@@ -127,6 +141,8 @@ private:
     std::string block_header_;
     Details details_;
     std::string kernel_header_;
+    bool has_capture_ = false;
+    bool has_several_devices_ = false;
     csv::TaskRows task_rows_{true};
     std::vector<char> scratch_;
     OperatorRows operator_rows_;

@@ -15,7 +15,7 @@ namespace npupipe::torch_trace {
 class PythonEvents {
 public:
     /// How many forward operators wait for their backward one. Past that, the oldest goes without an arrow.
-    static constexpr std::size_t max_sequences = 1 << 17;
+    static constexpr std::size_t max_sequences = 1 << 16;
 
     explicit PythonEvents(Events& events) : events_{events} {}
 

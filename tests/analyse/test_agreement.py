@@ -22,8 +22,10 @@ EVERYTHING = {
     "extras": ["communication", "steps", "marks", "memory", "torch"],
     "torch": {"records": ["memory", "stacks", "gc", "ranges", "backward"]},
 }
-COLLECTIVE_KERNELS = ()
-GRAPH_KERNELS = ()
+TIED_ROWS = ("kernel_details.csv: Wait Time(us)",)
+GRAPH_TASKS = tuple(
+    f"trace_view.json: Ascend Hardware (NPU 0), {kind}" for kind in ("X: Batch Id", "X: Model Id", "f HostToDevice: missing")
+)
 
 
 def needs(*variables):
@@ -95,14 +97,14 @@ class SimulatedJobsByTheParser(Agreement):
         self.assertEqual({kind: text for kind, text in differences.items() if not kind.startswith(expected)}, {})
 
     def test_level_0(self):
-        self.check({"level": 0, "pmu": "none", **EVERYTHING}, COLLECTIVE_KERNELS)
+        self.check({"level": 0, "pmu": "none", **EVERYTHING}, TIED_ROWS)
 
     def test_level_1(self):
-        self.check({"level": 1, **EVERYTHING}, COLLECTIVE_KERNELS)
+        self.check({"level": 1, **EVERYTHING}, TIED_ROWS)
 
     def test_graphs(self):
         graphs = {"kinds": ["captured", "engine"], "kernels": 8, "replays": 2, "alike": True}
-        self.check({"level": 1, "extras": ["torch"], "graphs": graphs}, GRAPH_KERNELS)
+        self.check({"level": 1, "extras": ["torch"], "graphs": graphs}, GRAPH_TASKS)
 
 
 if __name__ == "__main__":

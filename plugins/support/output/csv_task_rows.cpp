@@ -128,13 +128,12 @@ std::size_t TaskRows::op_summary_room(const npupipe_task& task) const {
     return row;
 }
 
-void TaskRows::write_kernel_details(output::File& file, Task task, const Written& row) const {
-    char* out = file.room(row.whole.size() + output::max_integer);
+char* TaskRows::write_kernel_details(char* out, Task task, const Written& row) const {
     if (const auto step = task.step(); has_steps_) out = comma(step ? write_unsigned(out, *step) : out);
-    if (details_ == Details::all) return file.commit(write(out, row.whole));
+    if (details_ == Details::all) return write(out, row.whole);
     for (const std::string_view cells : std::span{row.brief}.first(details_ == Details::brief ? 3 : 4))
         out = write(out, cells);
-    file.commit(end_row(out));
+    return end_row(out);
 }
 
 char* TaskRows::end_row(char* out) const { return has_crlf_ ? write(out - 1, "\r\n") : write(out - 1, "\n"); }

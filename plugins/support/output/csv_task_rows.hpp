@@ -24,6 +24,8 @@ public:
         std::string_view whole;
         /// Device; name and type; core type to block count; tensors. With their commas.
         std::array<std::string_view, 4> brief;
+
+        std::size_t room() const { return whole.size() + output::max_integer; }
     };
 
     /// Which of op_summary's cells kernel_details has.
@@ -40,8 +42,8 @@ public:
     Written write_op_summary(output::File& file, const npupipe_task& task);
     /// For a sink that has no op_summary.csv: formats that row in `scratch`.
     Written format_op_summary(std::vector<char>& scratch, const npupipe_task& task);
-    /// Copies the task's row of op_summary.csv.
-    void write_kernel_details(output::File& file, Task task, const Written& row) const;
+    /// Copies the task's row of op_summary.csv, and returns the end. It needs `row.room()` bytes.
+    char* write_kernel_details(char* out, Task task, const Written& row) const;
 
 private:
     std::size_t op_summary_room(const npupipe_task& task) const;

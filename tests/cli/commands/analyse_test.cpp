@@ -107,6 +107,17 @@ TEST_F(Analyse, SpellsColumnsAsTheVersionsDo) {
     }
 }
 
+TEST_F(Analyse, ListsKernelsDeviceByDevice) {
+    simulate("w_ascend_pt", {}, "{devices: 2, extras: [torch]}");
+    succeed({"analyse", "w_ascend_pt"});
+    std::vector<std::pair<std::string, std::string>> keys;
+    for (const CsvRow& row : read_csv(dir / output / "kernel_details.csv"))
+        keys.emplace_back(row.at("Device_id"), row.at("Start Time(us)"));
+    ASSERT_GT(keys.size(), 100U);
+    EXPECT_NE(keys.front().first, keys.back().first);
+    EXPECT_TRUE(std::is_sorted(keys.begin(), keys.end()));
+}
+
 TEST_F(Analyse, ReplacesTorchNpusOutputAndKeepsTheUsersFiles) {
     simulate("w_ascend_pt", {});
     for (const char* name : {"kernel_details.csv", "nic.csv", "analysis.db", "analysis.db-wal", "analyse.done"})
