@@ -26,11 +26,30 @@ void IdleTotals::add(const Gap& gap, bool is_listed) {
     if (gap.causes[Cause::stall] > worst_stall_.causes[Cause::stall]) worst_stall_ = gap;
     if (gap.causes[Cause::unknown] > worst_unknown_.causes[Cause::unknown]) worst_unknown_ = gap;
     if (gap.call != nullptr) calls_[gap.call] += gap.causes[Cause::late_in_call];
-    if (!is_listed || (followers_.size() == max_followers && !places_.contains(gap.next))) return;
-    const auto [place, is_new] = places_.try_emplace(gap.next, followers_.size());
-    Follower& follower = is_new ? followers_.emplace_back(Follower{gap.next}) : followers_[place->second];
+    if (!is_listed || (followers_.size() == max_followers && !followers_.contains(gap.next))) return;
+    add_to(followers_[gap.next], gap.causes);
+}
+
+void IdleTotals::add_to(Follower& follower, const ByCause& causes) {
     ++follower.count;
-    follower.times += gap.causes;
+    for (std::uint32_t cause = 0; cause < cause_names.size(); ++cause) {
+        if (causes.values[cause] == 0) continue;
+        std::uint32_t at = follower.first;
+        while (at != no_part && parts_[at].cause != cause) at = parts_[at].next;
+        if (at == no_part) {
+            at = static_cast<std::uint32_t>(parts_.size());
+            parts_.push_back({0, cause, follower.first});
+            follower.first = at;
+        }
+        parts_[at].ns += causes.values[cause];
+    }
+}
+
+ByCause IdleTotals::times_of(const Follower& follower) const {
+    ByCause times;
+    for (std::uint32_t at = follower.first; at != no_part; at = parts_[at].next)
+        times.values[parts_[at].cause] = parts_[at].ns;
+    return times;
 }
 
 core::Name IdleTotals::worst_call() const {
@@ -51,15 +70,16 @@ void IdleTotals::add_gap_rows(std::uint32_t device, core::Names& names, core::Ta
 }
 
 void IdleTotals::add_follower_rows(std::uint32_t device, core::Names& names, core::TableBuilder& table) const {
-    std::map<std::pair<std::int64_t, std::string_view>, const Follower*> ranked;
-    for (const Follower& follower : followers_) {
-        ranked.emplace(std::pair{-follower.times.sum(), core::view(follower.name)}, &follower);
+    std::map<std::pair<std::int64_t, std::string_view>, core::Name> ranked;
+    for (const auto& [name, follower] : followers_) {
+        ranked.emplace(std::pair{-times_of(follower).sum(), core::view(name)}, name);
         if (ranked.size() > max_listed) ranked.erase(std::prev(ranked.end()));
     }
-    for (const auto& [rank, place] : ranked) {
-        const Follower& follower = *place;
-        table.add_row({cell::integer(device), cell::text(follower.name), cell::integer(follower.count),
-                       cell::duration(follower.times.sum()), cell::text(names.intern(follower.times.largest()))});
+    for (const auto& [rank, name] : ranked) {
+        const Follower& follower = followers_.at(name);
+        const ByCause times = times_of(follower);
+        table.add_row({cell::integer(device), cell::text(name), cell::integer(follower.count),
+                       cell::duration(times.sum()), cell::text(names.intern(times.largest()))});
     }
 }
 

@@ -34,11 +34,21 @@ public:
     void add_follower_rows(std::uint32_t device, core::Names& names, core::TableBuilder& table) const;
 
 private:
+    static constexpr std::uint32_t no_part = UINT32_MAX;
+
+    /// There can be a great many followers, and most have one or two causes. So each has a list of only those.
     struct Follower {
-        core::Name name;
         std::int64_t count = 0;
-        ByCause times;
+        std::uint32_t first = no_part;  ///< in `parts_`
     };
+    struct Part {
+        std::int64_t ns;
+        std::uint32_t cause;
+        std::uint32_t next;
+    };
+
+    void add_to(Follower& follower, const ByCause& causes);
+    ByCause times_of(const Follower& follower) const;
 
     ByCause times_;
     ByCause counts_;
@@ -46,8 +56,8 @@ private:
     Gap worst_stall_{};
     Gap worst_unknown_{};
     std::vector<Gap> listed_;  ///< by falling length
-    std::deque<Follower> followers_;
-    boost::unordered_flat_map<core::Name, std::size_t> places_;  ///< in `followers_`
+    boost::unordered_flat_map<core::Name, Follower> followers_;
+    std::deque<Part> parts_;
     boost::unordered_flat_map<core::Name, std::int64_t> calls_;
 };
 
