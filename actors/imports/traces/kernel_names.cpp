@@ -51,8 +51,9 @@ std::string_view function_name(std::string_view kernel) {
             start = end += unnamed.size();
         } else if (kernel[end] == '(') {
             break;
-        } else if (kernel[end++] == ':' || kernel.substr(0, end) == "void ") {
-            start = end;
+        } else {
+            ++end;
+            if (kernel[end - 1] == ':' || kernel.substr(0, end) == "void ") start = end;
         }
     }
     const std::string_view name = text::trimmed(kernel.substr(start, end - start));
