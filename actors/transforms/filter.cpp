@@ -122,9 +122,9 @@ private:
     }
 
     /// Returns the latest moment whose step the batch needs.
-    std::int64_t learn_steps(core::Batch& batch) {
+    std::int64_t learn_steps(core::Batch& given) {
+        core::Batch& batch = given.holds<WholeBatch>() ? *given.records<WholeBatch>().front().batch : given;
         std::int64_t until_ns = INT64_MIN;
-        if (batch.holds<WholeBatch>()) return learn_steps(*batch.records<WholeBatch>().front().batch);
         for (const npupipe_task& task : records_of<npupipe_task>(batch)) selector_.steps().learn(task);
         for (const DeviceMark& mark : records_of<DeviceMark>(batch)) selector_.steps().learn(mark);
         for (const npupipe_span& span : spans_of(batch)) until_ns = std::max(until_ns, span.start_ns);

@@ -108,7 +108,7 @@ std::optional<fs::path> Archives::unpack(const fs::path& file) try {
     Budget& budget = budgets_[unpacked.origin];
     if (outer == nullptr) budget = {free_bytes + max_ratio * fs::file_size(file), max_members};
     if (!scratch_) scratch_.emplace();
-    const fs::path folder = fs::canonical(scratch_->path()) / std::to_string(unpacked_.size()) / file.filename();
+    fs::path folder = fs::canonical(scratch_->path()) / std::to_string(unpacked_.size()) / file.filename();
     fs::create_directories(folder);
     unpacked_[folder] = unpacked;
     for (; status != ARCHIVE_EOF; status = archive_read_next_header(reader.get(), &entry)) {

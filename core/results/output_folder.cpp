@@ -92,6 +92,7 @@ OutputFolder::Created::~Created() {
     for (const fs::path& folder : folders) fs::remove(folder, not_empty);
 }
 
+// NOLINTNEXTLINE(misc-no-recursion): see publish
 OutputFolder::OutputFolder(fs::path path, OutputRules rules)
     : created_{path}, lock_{path}, name_{std::move(path)}, path_{fs::absolute(name_)}, rules_{std::move(rules)} {
     rules_.is_in_job ? lock_.unlock() : FolderLock::check_parent(name_);

@@ -1,5 +1,7 @@
 #include "results/outputs.hpp"
 
+#include <fmt/core.h>
+
 #include <npupipe/errors.hpp>
 
 #include <algorithm>
@@ -136,8 +138,8 @@ void Outputs::open_sink(const Plan& plan, std::size_t sink) {
     for (const std::string& file : likely) {
         const auto [writer, is_first] = folder.writers.emplace(file, name);
         if (is_first) continue;
-        throw UsageError{"the sinks '" + writer->second + "' and '" + name + "' may both write " + file +
-                         "; give each a folder of its own"};
+        throw UsageError{fmt::format("the sinks '{}' and '{}' may both write {}; give each a folder of its own",
+                                     writer->second, name, file)};
     }
     folder.names.merge(fixed);
     folder.names.merge(likely);
@@ -219,6 +221,13 @@ void Outputs::prepare(const Report& report, Prepared& prepared) {
     }
 }
 
+void Outputs::warn_of_spared_results(Report& report) const {
+    for (const auto& [real, folder] : folders_) {
+        if (!folder.files->has_result()) continue;
+        report.warnings.push_back(real.string() + " keeps its earlier result. The files of this run end in .partial");
+    }
+}
+
 void Outputs::conclude(Report& report, const std::function<void(Prepared&)>& prepare_others) {
     const auto attempt = [&](const auto& step) {
         try {
@@ -235,10 +244,7 @@ void Outputs::conclude(Report& report, const std::function<void(Prepared&)>& pre
         if (prepare_others && report.succeeded() && !spares_results.load()) prepare_others(prepared);
         prepare(report, prepared);
     });
-    for (const auto& [real, folder] : folders_) {
-        if (!spares_results.load() || !folder.files->has_result()) continue;
-        report.warnings.push_back(real.string() + " keeps its earlier result. The files of this run end in .partial");
-    }
+    if (spares_results.load()) warn_of_spared_results(report);
     // An account that cannot be written fails the run, so this comes before any result is replaced.
     const bool has_accounts = attempt([&] {
         for (const fs::path& file : accounts_)

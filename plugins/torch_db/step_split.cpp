@@ -32,7 +32,9 @@ std::vector<StepBounds> find_bounds(sqlite::Database& profile) {
         const std::int64_t launch_ns = task.integer(0);
         auto own = std::partition_point(steps.begin(), steps.end(),
                                         [&](const StepBounds& each) { return each.host_start_ns <= launch_ns; });
-        if (own == steps.begin() || task.integer(1) > (--own)->host_end_ns) continue;
+        if (own == steps.begin()) continue;
+        --own;
+        if (task.integer(1) > own->host_end_ns) continue;
         own->start_ns = std::min(own->start_ns, task.integer(2));
         own->end_ns = std::max(own->end_ns, task.integer(3));
     }

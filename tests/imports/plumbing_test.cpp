@@ -33,10 +33,7 @@ TEST(Decimals, RefuseWhatIsNoNumberOrDoesNotFit) {
 }
 
 TEST(Decimals, ReadSeparatorsOfThousandsAndDecimalCommas) {
-    for (const char* text : {"1892.92", "1892,92", "1,892.92", "1.892,92", "1 892,92",
-                             "1\xC2\xA0"
-                             "892,92",
-                             "1'892.92"}) {
+    for (const char* text : {"1892.92", "1892,92", "1,892.92", "1.892,92", "1 892,92", "1\u00A0892,92", "1'892.92"}) {
         EXPECT_EQ(ns_in_text(text, DecimalMark::either), 1'892'920) << text;
     }
     EXPECT_EQ(ns_in_text("1,234", DecimalMark::comma), 1234);
@@ -75,6 +72,7 @@ TEST(BlobStore, GivesBackWhatHasGoneToDisk) {
     BlobStore store;
     std::vector<Blob> blobs;
     const auto text = [](std::size_t i) { return std::to_string(i) + std::string(i * 37 % 20'000, 'x'); };
+    blobs.reserve(1500);
     for (std::size_t i = 0; i < 1500; ++i) blobs.push_back(store.add_repeated(text(i)));
     for (std::size_t i = 0; i < blobs.size(); ++i) ASSERT_EQ(store.read(blobs[i * 7 % 1500]), text(i * 7 % 1500));
     EXPECT_EQ(std::uint64_t{store.add_repeated(text(1499)).offset}, std::uint64_t{blobs.back().offset});

@@ -80,13 +80,25 @@ Selection Selector::select(const npupipe_span& span) {
     return decide(answers);
 }
 
+void Selector::hide(Stamp& at, const Answers& answers) const { at.is_hidden |= decide(answers) != Selection::kept; }
+
+void Selector::hide_by_name(Stamp& at, core::Name name) {
+    Answers answers = answers_at(at, at.time_ns);
+    answers.name = wanted_.patterns.empty() || names_.matches(name);
+    hide(at, answers);
+}
+
+void Selector::hide_step(StepTotals& totals) {
+    const StepFinder::Step step = totals.step == NPUPIPE_NONE ? std::nullopt : StepFinder::Step{totals.step};
+    // They are of whole steps, so a window of time cannot choose among them.
+    const Answers answers{wanted_.steps.allow(step), !wanted_.has_window() || wanted_.keeps,
+                          wanted_.devices.allow(totals.at.device)};
+    if (has_only_totals_ && !wanted_.picks_tasks()) count(answers, step);
+    devices_.insert(totals.at.device);
+    hide(totals.at, answers);
+}
+
 void Selector::hide_records(core::Batch& batch) {
-    const auto hide = [&](Stamp& at, const Answers& answers) { at.is_hidden |= decide(answers) != Selection::kept; };
-    const auto hide_by_name = [&](Stamp& at, core::Name name) {
-        Answers answers = answers_at(at, at.time_ns);
-        answers.name = wanted_.patterns.empty() || names_.matches(name);
-        hide(at, answers);
-    };
     if (batch.holds<DeviceMark>()) {
         for (DeviceMark& mark : batch.records<DeviceMark>()) {
             Answers answers = answers_at(mark.at, mark.at.time_ns);
@@ -94,15 +106,7 @@ void Selector::hide_records(core::Batch& batch) {
             hide(mark.at, answers);
         }
     } else if (batch.holds<StepTotals>()) {
-        for (StepTotals& totals : batch.records<StepTotals>()) {
-            const StepFinder::Step step = totals.step == NPUPIPE_NONE ? std::nullopt : StepFinder::Step{totals.step};
-            // They are of whole steps, so a window of time cannot choose among them.
-            const Answers answers{wanted_.steps.allow(step), !wanted_.has_window() || wanted_.keeps,
-                                  wanted_.devices.allow(totals.at.device)};
-            if (has_only_totals_ && !wanted_.picks_tasks()) count(answers, step);
-            devices_.insert(totals.at.device);
-            hide(totals.at, answers);
-        }
+        for (StepTotals& totals : batch.records<StepTotals>()) hide_step(totals);
     } else if (batch.holds<ClockOffset>()) {
         for (ClockOffset& offset : batch.records<ClockOffset>()) {
             hide(offset.at, {wanted_.keeps || wanted_.steps.empty(), wanted_.keeps || !wanted_.has_window(),

@@ -52,6 +52,9 @@ private:
     Answers answers_at(const Stamp& at, std::int64_t end_ns) const;
     Selection decide(const Answers& answers) const;
     void count(const Answers& answers, StepFinder::Step step);
+    void hide(Stamp& at, const Answers& answers) const;
+    void hide_by_name(Stamp& at, core::Name name);
+    void hide_step(StepTotals& totals);
 
     Conditions wanted_;
     NameMatcher names_;

@@ -155,33 +155,35 @@ CaptureFolder::CaptureFolder(const fs::path& path) : root_{only_capture(path)} {
 }
 
 void CaptureFolder::list_data(const std::string& side) {
+    for (const fs::directory_entry& entry : entries_of(root_ / side / "data")) list_file(side, entry);
+}
+
+void CaptureFolder::list_file(const std::string& side, const fs::directory_entry& entry) {
     constexpr std::string_view slice_mark = ".slice_";
     constexpr std::string_view done_mark = ".done";
-    for (const fs::directory_entry& entry : entries_of(root_ / side / "data")) {
-        std::string name = entry.path().filename();
-        const bool is_marker = name.ends_with(done_mark);
-        if (is_marker) name.resize(name.size() - done_mark.size());
-        if (name.ends_with(".complete") || name.starts_with('.')) continue;
-        const std::size_t mark = name.rfind(slice_mark);
-        const auto slice =
-            text::number<std::uint32_t>(mark == std::string::npos ? "" : name.substr(mark + slice_mark.size()));
-        const std::string stem = fmt::format("{}/data/{}", side, slice ? name.substr(0, mark) : name);
-        // The profiler writes only slices here, so anything else is a user's file, unless it has the name of a channel.
-        if (mark == std::string::npos && !wire::channel_at(stem)) continue;
-        const std::optional<wire::Channel> channel = slice ? wire::channel_at(stem) : std::nullopt;
-        // Opening anything but a file, such as a named pipe, could block for ever.
-        std::error_code not_a_file;
-        const std::uintmax_t bytes = is_marker ? 0 : entry.file_size(not_a_file);
-        has_markers_ |= is_marker;
-        // A marker shows that there was such a slice, should that be gone.
-        if (std::error_code unknown; is_marker && (!slice || fs::exists(entry.path().parent_path() / name, unknown)))
-            continue;
-        SliceList& list = channel && !not_a_file ? channels_[*channel] : other_files_[stem];
-        list.stem = root_ / stem;
-        if (!slice || not_a_file) continue;
-        list.numbers.insert(*slice);
-        list.bytes += bytes;
-    }
+    std::string name = entry.path().filename();
+    const bool is_marker = name.ends_with(done_mark);
+    if (is_marker) name.resize(name.size() - done_mark.size());
+    if (name.ends_with(".complete") || name.starts_with('.')) return;
+    const std::size_t mark = name.rfind(slice_mark);
+    const auto slice =
+        text::number<std::uint32_t>(mark == std::string::npos ? "" : name.substr(mark + slice_mark.size()));
+    const std::string stem = fmt::format("{}/data/{}", side, slice ? name.substr(0, mark) : name);
+    // The profiler writes only slices here, so anything else is a user's file, unless it has the name of a channel.
+    if (mark == std::string::npos && !wire::channel_at(stem)) return;
+    const std::optional<wire::Channel> channel = slice ? wire::channel_at(stem) : std::nullopt;
+    // Opening anything but a file, such as a named pipe, could block for ever.
+    std::error_code not_a_file;
+    const std::uintmax_t bytes = is_marker ? 0 : entry.file_size(not_a_file);
+    has_markers_ |= is_marker;
+    // A marker shows that there was such a slice, should that be gone.
+    if (std::error_code unknown; is_marker && (!slice || fs::exists(entry.path().parent_path() / name, unknown)))
+        return;
+    SliceList& list = channel && !not_a_file ? channels_[*channel] : other_files_[stem];
+    list.stem = root_ / stem;
+    if (!slice || not_a_file) return;
+    list.numbers.insert(*slice);
+    list.bytes += bytes;
 }
 
 void CaptureFolder::survey(CaptureInfo& info) {

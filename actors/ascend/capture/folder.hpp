@@ -31,6 +31,7 @@ public:
 
 private:
     void list_data(const std::string& side);
+    void list_file(const std::string& side, const std::filesystem::directory_entry& entry);
     void survey(CaptureInfo& info);
     void list_absent_files(CaptureInfo& info) const;
     FrequencyFiles frequency_files(std::uint32_t device) const;

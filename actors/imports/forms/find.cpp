@@ -180,6 +180,17 @@ std::string choose_evidence(ProfileFiles& parts) {
     return fmt::format("{}", fmt::join(names, " and "));
 }
 
+void set_part(ProfileFiles& parts, const Series& series) {
+    if (series.form == Form::database) parts.database = series.first();
+    if (series.form == Form::trace) parts.trace = series.files;
+    if (series.form == Form::kernels) parts.kernels = series.files;
+    if (series.form == Form::step_totals) parts.step_totals = series.first();
+    if (series.form == Form::communication) parts.communication = series.first();
+    if (series.form == Form::analysis) parts.analysis = series.first();
+    if (series.form == Form::info) parts.info = series.first();
+    if (series.form == Form::metadata) parts.metadata = series.first();
+}
+
 /// Forms that are richer than `richest` are left out.
 std::optional<FoundProfile> profile_of(const Group& run, Form richest) {
     FoundProfile profile;
@@ -189,14 +200,7 @@ std::optional<FoundProfile> profile_of(const Group& run, Form richest) {
     for (const Series& series : run) {
         if (series.form < richest) continue;
         if (series.form <= Form::memory && (main == nullptr || series.form < main->form)) main = &series;
-        if (series.form == Form::database) parts.database = series.first();
-        if (series.form == Form::trace) parts.trace = series.files;
-        if (series.form == Form::kernels) parts.kernels = series.files;
-        if (series.form == Form::step_totals) parts.step_totals = series.first();
-        if (series.form == Form::communication) parts.communication = series.first();
-        if (series.form == Form::analysis) parts.analysis = series.first();
-        if (series.form == Form::info) parts.info = series.first();
-        if (series.form == Form::metadata) parts.metadata = series.first();
+        set_part(parts, series);
         if (series.form == Form::memory)
             memory[fmt::format("{}", fmt::join(header_of(series.first()).keys, ","))] = &series;
     }

@@ -46,7 +46,7 @@ struct Found {
 };
 
 /// Looks at the files directly in a folder, and at those in the vendor's output folders in it.
-Found find_in_folder(const std::filesystem::path& folder);
+Found find_in_folder(const std::filesystem::path& given);
 
 /// Takes this file as the main evidence, with the files beside it that add to it.
 /// Both lists are empty if the file is of no form that is known here.

@@ -40,7 +40,7 @@ npupipe_task copy_of(npupipe_task task, std::size_t metric_count, core::Arena& a
     if (task.metrics != nullptr) task.metrics = arena.copy<double>({task.metrics, metric_count});
     if (task.communication != nullptr) task.communication = arena.copy<npupipe_communication>({task.communication, 1});
     if (task.framework != nullptr) {
-        npupipe_framework* framework = arena.copy<npupipe_framework>({task.framework, 1});
+        auto* framework = arena.copy<npupipe_framework>({task.framework, 1});
         framework->input_shapes = own(framework->input_shapes);
         framework->call_stack = own(framework->call_stack);
         task.framework = framework;

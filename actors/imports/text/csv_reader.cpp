@@ -160,23 +160,29 @@ bool CsvReader::cut_row(std::size_t wanted) {
             marks.others &= marks.others - 1;
             if (*mark == '"') {
                 // Elsewhere than at the start of a cell, a quote is only a letter.
-                const bool opens = mark == after_quote || mark == next_ || mark[-1] == delimiter_ ||
-                                   (mark[-1] == ' ' && mark - 1 != next_ && mark[-2] == delimiter_);
-                if (is_quoted) after_quote = mark + 1;
-                is_quoted = !is_quoted && opens;
+                const bool opens = !is_quoted && (mark == after_quote || starts_cell(mark));
+                if (std::exchange(is_quoted, opens)) after_quote = mark + 1;
             } else if (is_quoted && mark != end_) {
-                inner_lines += *mark == '\n' ? 1 : 0;
+                inner_lines += static_cast<unsigned>(*mark == '\n');
             } else {
-                if (mark + 1 >= end_ && !has_ended_) return false;
-                starts[count] = mark + 1;
-                count_ = count;
-                is_unended_ = mark == end_;
-                next_ = mark + (mark[0] == '\r' && mark[1] == '\n' ? 2 : 1);
-                line_ = std::exchange(next_line_, next_line_ + inner_lines + 1);
-                return true;
+                return end_row(mark, count, inner_lines);
             }
         }
     }
+}
+
+bool CsvReader::starts_cell(const char* at) const {
+    return at == next_ || at[-1] == delimiter_ || (at[-1] == ' ' && at - 1 != next_ && at[-2] == delimiter_);
+}
+
+bool CsvReader::end_row(const char* line_break, std::size_t cells, std::uint64_t inner_lines) {
+    if (line_break + 1 >= end_ && !has_ended_) return false;
+    starts_[cells] = line_break + 1;
+    count_ = cells;
+    is_unended_ = line_break == end_;
+    next_ = line_break + (line_break[0] == '\r' && line_break[1] == '\n' ? 2 : 1);
+    line_ = std::exchange(next_line_, next_line_ + inner_lines + 1);
+    return true;
 }
 
 bool CsvReader::is_blank() const {

@@ -103,6 +103,8 @@ private:
 
     std::optional<Decimal> unusual_number(std::size_t column) const;
     bool cut_row(std::size_t wanted);
+    bool starts_cell(const char* at) const;
+    bool end_row(const char* line_break, std::size_t cells, std::uint64_t inner_lines);
     bool is_blank() const;
     void refill();
 

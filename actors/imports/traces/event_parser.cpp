@@ -20,7 +20,7 @@ std::string_view without_trailing_blanks(std::string_view token) {
 /// A member of an object, whose value has not been read yet.
 class Member {
 public:
-    explicit Member(ondemand::field field) : field_{field}, token_{field_.value().raw_json_token()} {}
+    explicit Member(ondemand::field field) : field_{std::move(field)}, token_{field_.value().raw_json_token()} {}
 
     /// Keys that matter have no escapes, so a key is all that lies between its quotes.
     std::string_view key() const {
@@ -31,7 +31,7 @@ public:
     }
 
     bool is_object() const { return token_.starts_with('{'); }
-    ondemand::object object() { return field_.value().get_object(); }
+    ondemand::object object() { return field_.value().get_object().value(); }
 
     /// For numbers, and for strings that hold no escapes.
     std::string_view plain() const {

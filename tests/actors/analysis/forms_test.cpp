@@ -90,7 +90,7 @@ TEST(Ranges, CountTheirKernelsExactlyInARunThatIsTooLongToKeep) {
     Hosted run{"ranges"};
     constexpr std::int64_t kernels = 1001;  // so that no range ends where the log is cut
     std::vector<npupipe_task> tasks(kernels, run.kernel("Add", 0, 0));
-    for (std::int64_t start_ns = 1000; start_ns < 530 * 10 * kernels; start_ns += 10 * kernels) {
+    for (std::int64_t start_ns = 1000; start_ns < kernels * 10 * 530; start_ns += 10 * kernels) {
         run.add(TxMessage{.at = {start_ns}, .end_ns = start_ns + 10 * kernels - 1, .event_type = 1});
         for (std::int64_t i = 0; i < kernels; ++i) {
             tasks[i].launch_ns = tasks[i].start_ns = start_ns + 10 * i;

@@ -194,7 +194,7 @@ TEST(Filter, LeavesTheRowsOfRealProfilesAsTheyAre) {
                                             std::pair{*profiles / "two-ranks-text-level1/rank0_ascend_pt", 10U}}) {
         const TableLines all = files_of(profile, {});
         for (int trial = 0; trial < 4; ++trial) {
-            Settings conditions{{"from", fmt::format("{}us", 1000 * least_ms + random() % 5000)},
+            Settings conditions{{"from", fmt::format("{}us", 1000UL * least_ms + random() % 5000)},
                                 {"until", fmt::format("{}us", 60'000 + random() % 20'000)}};
             if (trial % 2 == 1)
                 conditions.emplace_back("names", std::array{"*Mul*", "*Trans*", "*Cast*"}[random() % 3]);

@@ -13,7 +13,7 @@ std::pair<std::shared_ptr<Kept>, Report> saved_and_read(Settings settings, const
 }
 
 TEST(TorchQueue, GivesEachKernelItsStepAndOperatorHoweverFarPythonIsAhead) {
-    constexpr std::size_t kernels_of_step = 2 * 16;
+    constexpr std::size_t kernels_of_step = 2UL * 16;
     for (const char* lead : {"2us", "1ms"}) {
         const TempDir dir;
         const auto [kept, report] =

@@ -34,6 +34,7 @@ TEST_F(HostThreadTest, ASpanHoldsWhatIsAfterItsStartAndNotAfterItsEnd) {
     const std::vector all{add_launch(100), add_launch(101), add_launch(200), add_launch(201)};
     add_span(known.node, 100, 200, "Add");
     std::vector<bool> inside;
+    inside.reserve(all.size());
     for (const LaunchRef& each : all) inside.push_back(each->in_node);
     EXPECT_THAT(inside, testing::ElementsAre(false, true, true, false));
 }
