@@ -27,7 +27,7 @@ TorchAllocator::TorchAllocator(const Clock& clock, TorchFiles& files, std::uint3
     totals = {totals.allocated + old.bytes, totals.active + old.bytes, totals.reserved + old.bytes};
 }
 
-void TorchAllocator::allocate_output(Moment moment, std::int64_t bytes) {
+void TorchAllocator::allocate_output(Moment at, std::int64_t bytes) {
     if (free_addresses_.empty()) free_addresses_.push_back(std::exchange(next_address_, next_address_ + address_step));
     const Block block{free_addresses_.back(), bytes};
     free_addresses_.pop_back();
@@ -35,33 +35,33 @@ void TorchAllocator::allocate_output(Moment moment, std::int64_t bytes) {
     totals.allocated += bytes;
     totals.active += bytes;
     totals.reserved = std::max(totals.reserved, (totals.active / segment_bytes + 1) * segment_bytes);
-    report(moment, block, TorchMemory::allocate, totals);
+    report(at, block, TorchMemory::allocate, totals);
     constexpr std::size_t most_kept = 64;
     ++outputs_ % 5 == 0 && kept_.size() < most_kept ? kept_.push_back(block) : passing_.push_back(block);
 }
 
-void TorchAllocator::release_old_output(Moment moment) {
+void TorchAllocator::release_old_output(Moment at) {
     if (passing_.size() <= 3) return;
-    release(moment, passing_.front(), outputs_ % 7 == 0);
+    release(at, passing_.front(), outputs_ % 7 == 0);
     passing_.pop_front();
 }
 
-void TorchAllocator::end_step(Moment moment) {
+void TorchAllocator::end_step(Moment at) {
     for (std::size_t i = 1; i < kept_.size(); ++i) {
-        release(moment, kept_[i], false);
-        moment.time += 2 * sim::moment;
+        release(at, kept_[i], false);
+        at.time += 2 * moment;
     }
     kept_.clear();
 }
 
 /// Unless another stream still uses the block, it is reusable before its release is reported.
-void TorchAllocator::release(Moment moment, Block block, bool is_used_by_stream) {
+void TorchAllocator::release(Moment at, Block block, bool is_used_by_stream) {
     TorchFiles::Totals& totals = files_.totals(device_);
-    const Moment later{moment.time + sim::moment, moment.thread};
+    const Moment later{at.time + moment, at.thread};
     totals.allocated -= block.bytes;
-    if (is_used_by_stream) report(moment, block, TorchMemory::release, totals);
+    if (is_used_by_stream) report(at, block, TorchMemory::release, totals);
     totals.active -= block.bytes;
-    report(is_used_by_stream ? later : moment, block, TorchMemory::make_reusable, totals);
+    report(is_used_by_stream ? later : at, block, TorchMemory::make_reusable, totals);
     if (!is_used_by_stream) report(later, block, TorchMemory::release, totals);
     free_addresses_.push_back(block.address);
 }
@@ -73,10 +73,10 @@ void TorchAllocator::use_workspace(Time begin, Time end, std::uint32_t thread) {
     report({end, thread}, block, TorchMemory::release, {0, 0, segment_bytes}, TorchMemory::workspace);
 }
 
-void TorchAllocator::report(Moment moment, Block block, TorchMemory::Action action, const TorchFiles::Totals& totals,
+void TorchAllocator::report(Moment at, Block block, TorchMemory::Action action, const TorchFiles::Totals& totals,
                             TorchMemory::Component component) {
     const TorchMemory record{.address = block.address,
-                             .time = clock_.ticks(moment.time),
+                             .time = clock_.ticks(at.time),
                              .bytes = action == TorchMemory::allocate ? block.bytes : -block.bytes,
                              .total_allocated = totals.allocated,
                              .total_reserved = totals.reserved,
@@ -87,9 +87,9 @@ void TorchAllocator::report(Moment moment, Block block, TorchMemory::Action acti
                              .component = component,
                              .action = action,
                              .allocator = TorchMemory::inner,
-                             .thread = moment.thread,
+                             .thread = at.thread,
                              .process = process_id};
-    files_.put_item(wire::Feed::torch_memory, wire::TorchItem::memory, moment.time, wire::bytes_of(record));
+    files_.put_item(wire::Feed::torch_memory, wire::TorchItem::memory, at.time, wire::bytes_of(record));
 }
 
 }  // namespace npupipe::sim

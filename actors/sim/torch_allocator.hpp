@@ -19,9 +19,9 @@ public:
     TorchAllocator(const Clock& clock, TorchFiles& files, std::uint32_t device, std::uint32_t owner);
 
     /// Most outputs are released a few operators later. Some are kept until the step ends, and one in each for ever.
-    void allocate_output(Moment moment, std::int64_t bytes);
-    void release_old_output(Moment moment);
-    void end_step(Moment moment);
+    void allocate_output(Moment at, std::int64_t bytes);
+    void release_old_output(Moment at);
+    void end_step(Moment at);
     /// The queue's thread takes a workspace for the time of a launch.
     void use_workspace(Time begin, Time end, std::uint32_t thread);
 
@@ -31,8 +31,8 @@ private:
         std::int64_t bytes;
     };
 
-    void release(Moment moment, Block block, bool is_used_by_stream);
-    void report(Moment moment, Block block, wire::TorchMemory::Action action, const TorchFiles::Totals& totals,
+    void release(Moment at, Block block, bool is_used_by_stream);
+    void report(Moment at, Block block, wire::TorchMemory::Action action, const TorchFiles::Totals& totals,
                 wire::TorchMemory::Component component = wire::TorchMemory::caching);
 
     Clock clock_;

@@ -2,8 +2,21 @@
 
 #include <algorithm>
 #include <cassert>
+#include <iterator>
 
 namespace npupipe::actors {
+
+Row& RowWindow::add(const RowSubject& subject) {
+    if (written_.empty()) written_.emplace_back(0);
+    Row& row = rows_.emplace_back(std::move(written_.back()));
+    written_.pop_back();
+    row.subject_ = subject;
+    row.group_ = 0;
+    row.cells_.clear();
+    row.texts_.clear();
+    row.text_ends_.clear();
+    return row;
+}
 
 void RowWindow::write(core::Batch& tables, bool is_last, core::Batch* subjects) {
     if (!is_last && rows_.size() < max_rows) return;
@@ -20,9 +33,18 @@ void RowWindow::write(core::Batch& tables, bool is_last, core::Batch* subjects) 
         assert(layout_.fits(rows_[i].cells_));
         if (subjects != nullptr) subjects->append(rows_[i].subject_);
         std::copy(rows_[i].cells_.begin(), rows_[i].cells_.end(), row.begin());
-        for (const auto& [column, text] : rows_[i].texts_) row[column].value.text = tables.arena().text(text);
+        auto text_end = rows_[i].text_ends_.begin();
+        std::size_t text_start = 0;
+        for (npupipe_cell& cell : row) {
+            if (cell.type != NPUPIPE_CELL_TEXT || cell.value.text != nullptr) continue;
+            cell.value.text =
+                tables.arena().text(std::string_view{rows_[i].texts_}.substr(text_start, *text_end - text_start));
+            text_start = *text_end++;
+        }
     }
-    rows_.erase(rows_.begin(), rows_.begin() + static_cast<std::ptrdiff_t>(count));
+    const auto kept = rows_.begin() + static_cast<std::ptrdiff_t>(count);
+    written_.assign(std::make_move_iterator(rows_.begin()), std::make_move_iterator(kept));
+    rows_.erase(rows_.begin(), kept);
     layout_.write(tables, cells);
 }
 

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <utility>
 #include <vector>
 
@@ -17,17 +18,15 @@ public:
     explicit Row(std::int64_t time_ns, std::uint32_t group = 0) : subject_{time_ns}, group_{group} {
         cells_.reserve(usual_cells);
     }
-    /// For a table that is made ahead of the filter.
-    explicit Row(const RowSubject& subject) : Row{subject.start_ns} { subject_ = subject; }
 
     Row& operator<<(npupipe_cell cell) {
         cells_.push_back(cell);
         return *this;
     }
     /// For text that is too varied to be interned.
-    Row& operator<<(std::string text) {
-        texts_.reserve(2);
-        texts_.emplace_back(cells_.size(), std::move(text));
+    Row& operator<<(std::string_view text) {
+        texts_.append(text);
+        text_ends_.push_back(texts_.size());
         return *this << npupipe_cell{NPUPIPE_CELL_TEXT};
     }
 
@@ -38,7 +37,9 @@ private:
     RowSubject subject_;
     std::uint32_t group_;
     std::vector<npupipe_cell> cells_;
-    std::vector<std::pair<std::size_t, std::string>> texts_;
+    // Of the text cells whose text is null, one after another.
+    std::string texts_;
+    std::vector<std::size_t> text_ends_;
 };
 
 /// A table that never fills the window comes by group and then by time, as the vendor's do. A longer one comes by
@@ -53,6 +54,8 @@ public:
 
     /// Cells that it lacks at its end are empty.
     void add(Row row) { rows_.push_back(std::move(row)); }
+    /// For a table that is made ahead of the filter: adds an empty row, which has the memory of one that was written.
+    Row& add(const RowSubject& subject);
 
     /// Appends the older rows if the window is full, or all that are left. `subjects` gets one for each row.
     void write(core::Batch& tables, bool is_last, core::Batch* subjects = nullptr);
@@ -60,6 +63,7 @@ public:
 private:
     core::TableLayout layout_;
     std::vector<Row> rows_;
+    std::vector<Row> written_;  ///< by the last call of `write`
     bool was_full_ = false;
 };
 

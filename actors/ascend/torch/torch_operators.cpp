@@ -241,15 +241,13 @@ void TorchOperators::add_orphan(const Operator& child, const Times& children) {
 void TorchOperators::write_row(const Operator& op, const Times& children) {
     namespace cell = core::cell;
     const std::int64_t host_ns = op.end_ns - op.start_ns;
-    Row row{RowSubject{op.start_ns, op.end_ns, op.own.devices | children.devices}};
-    row << cell::text(op.name) << std::string{op.text(TorchRange::input_shapes)}
-        << std::string{op.text(TorchRange::call_stack)};
+    Row& row = rows_.add(RowSubject{op.start_ns, op.end_ns, op.own.devices | children.devices});
+    row << cell::text(op.name) << op.text(TorchRange::input_shapes) << op.text(TorchRange::call_stack);
     for (const std::int64_t ns :
          {self_ns(host_ns, children), host_ns, op.own.device_ns, sum(op.own.device_ns, children.device_ns),
           op.own.ai_core_ns, sum(op.own.ai_core_ns, children.ai_core_ns)}) {
         row << cell::duration(ns);
     }
-    rows_.add(std::move(row));
 }
 
 void TorchOperators::write_span(const Operator& op, const Times& children) {
@@ -295,7 +293,7 @@ void TorchOperators::retire_first() {
     if (first.number % RowWindow::max_rows == RowWindow::max_rows - 1) emit_rows(false);
 
     forgotten_until_ns_ = first.passed_ns;
-    for (const SharedTexts::Text text : first.texts) texts_.release(text);
+    for (SharedTexts::Text text : first.texts) texts_.release(text);
     thread.held.pop_front();
     if (!thread.roots.empty() && thread.roots.front() == first_number_) thread.roots.pop_front();
     if (thread.held.empty() && threads_.size() > max_threads) threads_.erase(first.thread);

@@ -111,6 +111,7 @@ TEST_F(TorchMemoryTest, BelongsToTheOperatorAroundItOrToTheAtenOperatorThatQueue
     add(53, allocate, 256, {.thread = 5});
     link();
     std::vector<std::string_view> names;
+    names.reserve(got.allocations.size());
     for (const TorchAllocation& life : got.allocations) names.push_back(core::view(life.op_name));
     EXPECT_THAT(names, ElementsAre("aten::add", "aclnnAdd", "", "aten::add"));
 }

@@ -42,6 +42,7 @@ TEST_F(TorchSpans, OfTheQueueComeAmongTheOperatorsAndAnEnqueueHasItsDequeuesName
             mark(50, dequeue_start, 7, 5, false, "Add") + mark(60, dequeue_end, 7, 5, false, "Add");
     link();
     std::vector<std::string> names;
+    names.reserve(got.spans.size());
     for (const ReadFolder::KeptSpan& kept : got.spans) names.push_back(kept.name());
     EXPECT_THAT(names, ElementsAre("Enqueue@Add", "aten::add", "Enqueue", "aten::mul", "Dequeue@Add"));
     EXPECT_THAT(brief("queue"), ElementsAre("Enqueue@Add 12-14", "Enqueue 32-34", "Dequeue@Add 50-60"));

@@ -192,7 +192,8 @@ protected:
                 calls += frame_event(open.back().second, thread, 0, python_return);
             std::string name = text_of(*frame, "name");
             if (name.starts_with("nn.Module: "))
-                name = name.substr(sizeof "nn.Module:", name.rfind('_') - sizeof "nn.Module:") + "######" + name;
+                name = fmt::format("{}######{}",
+                                   name.substr(sizeof "nn.Module:", name.rfind('_') - sizeof "nn.Module:"), name);
             files["torch.python_tracer_hash"] += item(4, number(id + 1) + item(1, name));
             (id < 6 ? first_frames : calls) +=
                 frame_event(ns_of(frame->at("ts")), thread, id + 1, name.starts_with("<built") ? c_call : python_call);
