@@ -56,7 +56,7 @@ sqlite::Database& with_framework_tables(sqlite::Database& database) {
 FrameworkRows::FrameworkRows(sqlite::Database& database, sqlite::Strings& strings, sqlite::BulkTables& bulk)
     : database_{with_framework_tables(database)},
       strings_{strings},
-      spans_{bulk.emplace_back(database, "PYTORCH_API", 2)},
+      spans_{bulk.emplace_back(database, "PYTORCH_API", sqlite::BulkColumns{.texts = 2})},
       connections_{bulk.emplace_back(database, "CONNECTION_IDS")},
       call_chains_{bulk.emplace_back(database, "PYTORCH_CALLCHAINS")},
       collections_{database, "GC_RECORD", 3},

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 #include <map>
-#include <vector>
+#include <utility>
 
 #include "support/overlap.hpp"
 #include "support/saturated_sum.hpp"
@@ -10,53 +10,37 @@
 namespace npupipe::torch_db {
 namespace {
 
-struct StepBounds {
-    std::optional<std::int64_t> number;
-    std::int64_t host_start_ns;
-    std::int64_t host_end_ns;
-    std::int64_t start_ns = INT64_MAX;  ///< of the first task that it launched
-    std::int64_t end_ns = host_end_ns;
-};
-
-std::vector<StepBounds> find_bounds(sqlite::Database& profile) {
-    std::vector<StepBounds> steps;
-    sqlite::Statement step{profile, "SELECT id, startNs, endNs FROM STEP_TIME ORDER BY startNs"};
-    while (step.next()) steps.push_back({step.integer(0), step.integer(1), step.integer(2)});
-    if (steps.empty()) steps.push_back({std::nullopt, 0, INT64_MAX});
-
-    // Level 10000 is that of an operator's launch.
-    sqlite::Statement task{profile, R"(
-        SELECT call.startNs, call.endNs, TASK.startNs, TASK.endNs
-        FROM TASK CROSS JOIN CANN_API call USING (connectionId) WHERE call.type = 10000)"};
-    while (task.next()) {
-        const std::int64_t launch_ns = task.integer(0);
-        auto own = std::partition_point(steps.begin(), steps.end(),
-                                        [&](const StepBounds& each) { return each.host_start_ns <= launch_ns; });
-        if (own == steps.begin()) continue;
-        --own;
-        if (task.integer(1) > own->host_end_ns) continue;
-        own->start_ns = std::min(own->start_ns, task.integer(2));
-        own->end_ns = std::max(own->end_ns, task.integer(3));
-    }
-    for (StepBounds& each : steps) {
-        if (each.start_ns == INT64_MAX) each.start_ns = each.host_start_ns;
-    }
-    return steps;
+/// The place of the step that holds a stretch of the host's time.
+std::optional<std::size_t> step_around(const std::vector<HostStep>& steps, std::int64_t start_ns, std::int64_t end_ns) {
+    const auto after = std::partition_point(steps.begin(), steps.end(),
+                                            [&](const HostStep& step) { return step.start_ns <= start_ns; });
+    if (after == steps.begin() || end_ns > std::prev(after)->end_ns) return std::nullopt;
+    return after - steps.begin() - 1;
 }
 
-/// Sweeps over one device's kernels in one step, in order of start.
-class StepSweep {
-public:
-    enum Kind : std::uint8_t { computing, communicating, receiving };
+}  // namespace
 
-    void add(std::int64_t kind, std::int64_t start_ns, std::int64_t end_ns) {
-        first_ns_ = std::min(first_ns_, start_ns);
-        has_computed_ |= kind == computing;
+/// Of a step on the devices. Those of several steps can overlap.
+struct StepSplitter::Bounds {
+    std::size_t step;
+    std::int64_t start_ns;
+    std::int64_t end_ns;
+    std::int64_t reach_ns = 0;  ///< the latest end of this and all that start before it
+};
+
+/// Sweeps over one device's kernels in one step, in order of start.
+class StepSplitter::Sweep {
+public:
+    void add(const Work& work) {
+        const bool computes = work.kind == Kind::computing;
+        first_ns_ = std::min(first_ns_, work.start_ns);
+        has_computed_ |= computes;
         const Overlap::Cut cut =
-            overlap_.add(kind == computing ? Activity::computing : Activity::communicating, start_ns, end_ns);
-        (kind == computing ? split_.computing_ns : split_.communicating_ns) += cut.work.ns();
+            overlap_.add(computes ? Activity::computing : Activity::communicating, work.start_ns, work.end_ns);
+        (computes ? split_.computing_ns : split_.communicating_ns) += cut.work.ns();
         busy_ns_ += cut.busy_ns;
-        if (kind == receiving) split_.receiving_ns = saturated_sum(split_.receiving_ns, end_ns - start_ns);
+        if (work.kind == Kind::receiving)
+            split_.receiving_ns = saturated_sum(split_.receiving_ns, work.end_ns - work.start_ns);
     }
 
     /// `host_start_ns` is 0 if it is unknown.
@@ -76,39 +60,75 @@ private:
     bool has_computed_ = false;
 };
 
-}  // namespace
+void StepSplitter::add(Span call) {
+    // A capture's calls are numbered from 1 without gaps, so a bit for each costs little.
+    if (call.level() == "node" && call.correlation_id() <= UINT32_MAX)
+        launches_.add({call.correlation_id(), call.raw().start_ns, call.raw().end_ns});
+}
 
-void split_steps(sqlite::Database& profile, std::int64_t first_operator_ns,
-                 const std::function<void(const StepSplit&)>& take) {
-    const std::vector<StepBounds> steps = find_bounds(profile);
-    profile.execute(R"(
-        CREATE TEMP TABLE collectives (start INTEGER, id, stop, kind, device, PRIMARY KEY (start, id)) WITHOUT ROWID;
-        INSERT INTO collectives
-        SELECT startNs, opId, endNs, iif(name.value GLOB 'hcom_receive*', 2, 1), deviceId
-        FROM COMMUNICATION_OP CROSS JOIN STRING_IDS name ON name.id = opName)");
-    sqlite::Statement kernel{profile, R"(
-        SELECT startNs, endNs, 0, deviceId FROM TASK CROSS JOIN COMPUTE_TASK_INFO USING (globalTaskId)
-        WHERE startNs >= ?1 AND startNs < ?2
-        UNION ALL
-        SELECT start, stop, kind, device FROM collectives WHERE start >= ?1 AND start < ?2
-        ORDER BY 1)"};
-
-    std::map<std::int64_t, std::vector<StepSplit>> devices;
-    std::map<std::int64_t, StepSweep> sweeps;
-    for (std::size_t i = 0; i < steps.size(); ++i) {
-        sweeps.clear();
-        for (kernel.with(steps[i].start_ns, steps[i].end_ns); kernel.next();)
-            sweeps[kernel.integer(3)].add(kernel.integer(2), kernel.integer(0), kernel.integer(1));
-        for (auto& [device, sweep] : sweeps) {
-            devices[device].resize(steps.size());
-            devices[device][i] = sweep.finish(steps[i].number ? steps[i].host_start_ns : first_operator_ns);
-        }
+// What computes is what COMPUTE_TASK_INFO lists.
+void StepSplitter::add(Task task) {
+    if (task.has(NPUPIPE_TASK_XPU)) return;
+    const npupipe_task& raw = task.raw();
+    Kind kind = Kind::other;
+    if (task.has(NPUPIPE_TASK_COLLECTIVE)) {
+        kind = task.op_name().starts_with("hcom_receive") ? Kind::receiving : Kind::communicating;
+    } else if ((raw.op_name != nullptr || task.has(NPUPIPE_TASK_OPERATOR)) &&
+               !task.op_name().ends_with("AicpuKernel")) {
+        kind = Kind::computing;
     }
-    for (auto& [device, splits] : devices) {
+    tasks_.add({raw.start_ns, raw.end_ns, raw.launch_ns, raw.correlation_id, raw.device, kind});
+}
+
+std::vector<StepSplitter::Bounds> StepSplitter::find_bounds(const std::vector<HostStep>& steps) {
+    std::vector<bool> is_in_step;
+    launches_.for_each([&](const Launch& launch) {
+        if (launch.id >= is_in_step.size()) is_in_step.resize(launch.id + 1);
+        is_in_step[launch.id] = step_around(steps, launch.start_ns, launch.end_ns).has_value();
+    });
+
+    std::vector<Bounds> bounds;
+    bounds.reserve(steps.size());
+    for (const HostStep& step : steps) bounds.push_back({bounds.size(), INT64_MAX, step.end_ns});
+    tasks_.for_each([&](const Work& work) {
+        if (work.call >= is_in_step.size() || !is_in_step[work.call]) return;
+        if (const std::optional<std::size_t> own = step_around(steps, work.launch_ns, work.launch_ns)) {
+            bounds[*own].start_ns = std::min(bounds[*own].start_ns, work.start_ns);
+            bounds[*own].end_ns = std::max(bounds[*own].end_ns, work.end_ns);
+        }
+    });
+
+    for (Bounds& each : bounds) {
+        if (each.start_ns == INT64_MAX) each.start_ns = steps[each.step].start_ns;
+    }
+    std::sort(bounds.begin(), bounds.end(), [](const Bounds& a, const Bounds& b) { return a.start_ns < b.start_ns; });
+    std::int64_t reach_ns = INT64_MIN;
+    for (Bounds& each : bounds) each.reach_ns = reach_ns = std::max(reach_ns, each.end_ns);
+    return bounds;
+}
+
+void StepSplitter::finish(std::vector<HostStep> steps, std::int64_t first_operator_ns,
+                          const std::function<void(const StepSplit&)>& take) {
+    if (steps.empty()) steps.push_back({std::nullopt, 0, INT64_MAX});
+    const std::vector<Bounds> bounds = find_bounds(steps);
+
+    std::map<std::uint32_t, std::vector<Sweep>> devices;
+    tasks_.for_each([&](const Work& work) {
+        if (work.kind == Kind::other) return;
+        std::vector<Sweep>& sweeps = devices.try_emplace(work.device, steps.size()).first->second;
+        const auto has_begun = [&](const Bounds& each) { return each.start_ns <= work.start_ns; };
+        auto each = std::make_reverse_iterator(std::partition_point(bounds.begin(), bounds.end(), has_begun));
+        for (; each != bounds.rend() && work.start_ns < each->reach_ns; ++each) {
+            if (work.start_ns < each->end_ns) sweeps[each->step].add(work);
+        }
+    });
+
+    for (auto& [device, sweeps] : devices) {
         for (std::size_t i = 0; i < steps.size(); ++i) {
-            splits[i].device = device;
-            splits[i].step = steps[i].number;
-            take(splits[i]);
+            StepSplit split = sweeps[i].finish(steps[i].number ? steps[i].start_ns : first_operator_ns);
+            split.device = device;
+            split.step = steps[i].number;
+            take(split);
         }
     }
 }

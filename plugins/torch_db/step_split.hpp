@@ -2,11 +2,15 @@
 // a step holds the kernels that start while its launches run, and the time before and after those is left out.
 #pragma once
 
+#include <npupipe/records.hpp>
+
 #include <cstdint>
+#include <filesystem>
 #include <functional>
 #include <optional>
+#include <vector>
 
-#include "sqlite/database.hpp"
+#include "scratch/record_log.hpp"
 
 namespace npupipe::torch_db {
 
@@ -22,9 +26,48 @@ struct StepSplit {
     std::int64_t preparing_ns = 0;
 };
 
-/// Gives each step of each device that ran a kernel. `profile` must have all of msprof's tables, and STEP_TIME.
-/// `first_operator_ns` is 0 if PyTorch recorded no operator.
-void split_steps(sqlite::Database& profile, std::int64_t first_operator_ns,
-                 const std::function<void(const StepSplit&)>& take);
+struct HostStep {
+    std::optional<std::int64_t> number;
+    std::int64_t start_ns;
+    std::int64_t end_ns;
+};
+
+/// A step's bounds are known only after its tasks, so those wait in temporary files.
+class StepSplitter {
+public:
+    explicit StepSplitter(const std::filesystem::path& folder) : launches_{folder}, tasks_{folder} {}
+
+    void add(Span call);
+    void add(Task task);
+
+    /// Gives each step of each device that ran a kernel. `steps` are in order of start, and may be none.
+    /// `first_operator_ns` is 0 if PyTorch recorded no operator.
+    void finish(std::vector<HostStep> steps, std::int64_t first_operator_ns,
+                const std::function<void(const StepSplit&)>& take);
+
+private:
+    enum class Kind : std::uint32_t { other, computing, communicating, receiving };
+
+    struct Launch {
+        std::uint64_t id;
+        std::int64_t start_ns;
+        std::int64_t end_ns;
+    };
+    struct Work {
+        std::int64_t start_ns;
+        std::int64_t end_ns;
+        std::int64_t launch_ns;
+        std::uint64_t call;
+        std::uint32_t device;
+        Kind kind;
+    };
+    struct Bounds;
+    class Sweep;
+
+    std::vector<Bounds> find_bounds(const std::vector<HostStep>& steps);
+
+    scratch::RecordLog<Launch> launches_;
+    scratch::RecordLog<Work> tasks_;
+};
 
 }  // namespace npupipe::torch_db

@@ -22,13 +22,20 @@ sqlite::Release release_of(std::string_view version) {
     return major == 9U && text::cut(version, '.') == "0" ? sqlite::Release::cann_9_0 : sqlite::Release::latest;
 }
 
+std::vector<HostStep> steps_of(sqlite::Database& database) {
+    std::vector<HostStep> steps;
+    sqlite::Statement step{database, "SELECT id, startNs, endNs FROM STEP_TIME ORDER BY startNs"};
+    while (step.next()) steps.push_back({step.integer(0), step.integer(1), step.integer(2)});
+    return steps;
+}
+
 /// The larger database, and the writers of its tables.
 struct TorchTables {
     TorchTables(sqlite::Database database, sqlite::Release release, sqlite::BulkTables& bulk)
         : profile{std::move(database), {.release = release, .is_strict = true}},
           framework{profile.database, profile.strings, bulk},
           memory{profile.database, bulk} {
-        profile.tasks.write_metrics_to(bulk.emplace_back(profile.database, "TASK_PMU_INFO"));
+        profile.tasks.write_in_bulk(bulk);
         // Older releases always have these two texts, for their tables of sampled counters.
         if (release == sqlite::Release::latest) return;
         for (const std::string_view core : {"AIC", "AIV"}) profile.strings.id_of(core);
@@ -53,7 +60,8 @@ public:
     static constexpr Option metadata{"metadata", "", "The path of profiler_metadata.json, if there is one"};
     static constexpr Option analysis{"analysis", true, "Whether to write analysis.db"};
 
-    explicit TorchDbSink(const Options& options) : folder_{options[dir]}, rank_{options[rank]} {
+    explicit TorchDbSink(const Options& options)
+        : folder_{options[dir]}, rank_{options[rank]}, splitter_{std::filesystem::absolute(options[dir])} {
         const std::string name{options[file]};
         if (name.find('/') != std::string::npos) throw std::runtime_error("file: give a name, and not a path");
         tables_.emplace(sqlite::create_database(folder_, options[dir], name), release_of(options[cann_version]), bulk_);
@@ -62,8 +70,15 @@ public:
     }
 
     void on_capture(Capture capture) override { tables_->profile.add(capture); }
-    void on_tasks(Batch<Task> tasks) override { tables_->profile.add(tasks); }
-    void on_spans(Batch<Span> spans) override { tables_->profile.add(spans); }
+    void on_tasks(Batch<Task> tasks) override {
+        tables_->profile.add(tasks);
+        for (const Task task : tasks) splitter_.add(task);
+    }
+
+    void on_spans(Batch<Span> spans) override {
+        tables_->profile.add(spans);
+        for (const Span span : spans) splitter_.add(span);
+    }
 
     void on_framework_spans(Batch<Span> spans) override {
         for (const Span span : spans) {
@@ -87,8 +102,8 @@ public:
         tables_->memory.finish();
         sqlite::Statement{database, "UPDATE RANK_DEVICE_MAP SET rankId = ?"}.run(rank_);
         if (analysis_) {
-            split_steps(database, tables_->framework.first_start_ns(),
-                        [this](const StepSplit& split) { analysis_->add(split); });
+            splitter_.finish(steps_of(database), tables_->framework.first_start_ns(),
+                             [this](const StepSplit& split) { analysis_->add(split); });
             analysis_->commit();
         }
         for (sqlite::BulkTable& table : bulk_) table.close(database);
@@ -102,6 +117,7 @@ public:
 private:
     output::Folder folder_;
     std::int64_t rank_;
+    StepSplitter splitter_;
     sqlite::BulkTables bulk_;
     std::optional<TorchTables> tables_;
     std::optional<AnalysisTables> analysis_;

@@ -22,7 +22,7 @@ protected:
                              "; PRAGMA synchronous = OFF; BEGIN; CREATE TABLE bulk (a TEXT, b INTEGER, c NUMERIC);"
                              "CREATE TABLE plain (a TEXT, b INTEGER, c NUMERIC)");
             sqlite::Rows plain{database, "plain", 3};
-            fill(tables.emplace_back(database, "bulk", 1), plain);
+            fill(tables.emplace_back(database, "bulk", sqlite::BulkColumns{.texts = 1}), plain);
             plain.flush();
             tables.front().close(database);
             database.execute("COMMIT");

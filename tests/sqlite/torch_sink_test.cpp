@@ -34,6 +34,7 @@ protected:
         sink->send(npupipe_span{1000 * at, 1000 * at + 500, ++calls, sink->text("launch"), sink->text("node")});
         npupipe_task task = sink->task(1000 * start, 1000 * end);
         task.correlation_id = calls;
+        task.launch_ns = 1000 * at + 100;
         if (name.starts_with("hcom")) sink->send(task);
         task.op_name = sink->text(name);
         task.flags =

@@ -39,6 +39,9 @@ public:
         check(::fseeko(file_.get(), at, SEEK_SET) == 0 && std::fread(out, 1, size, file_.get()) == size);
     }
 
+    /// Something must have been appended.
+    int descriptor() const { return ::fileno(file_.get()); }
+
 private:
     void open() {
         std::string path = folder_ / ".npupipe-XXXXXX";

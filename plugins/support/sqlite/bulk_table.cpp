@@ -1,6 +1,7 @@
 #include "sqlite/bulk_table.hpp"
 
 #include <endian.h>
+#include <sys/sendfile.h>
 
 #include <algorithm>
 #include <array>
@@ -81,17 +82,36 @@ public:
         std::setvbuf(file_.get(), nullptr, _IONBF, 0);
         std::array<unsigned char, 32> header{};
         check(std::fread(header.data(), header.size(), 1, file_.get()) == 1);
-        if (header[16] * 256U != page_bytes || header[20] != 0)
+        if (std::size_t{header[16]} * 256 != page_bytes || header[20] != 0)
             throw std::runtime_error("cannot write " + path.string() +
                                      ": this build of SQLite lays pages out otherwise");
         for (std::size_t i = page_count_at; i < header.size(); ++i) pages_ = pages_ << 8U | header[i];
     }
 
-    std::uint32_t append(const char* page) {
+    /// Returns the number of the first of some new pages, and lowers `count` to how many follow it without a gap.
+    std::uint32_t allocate(std::size_t& count) {
         constexpr std::uint32_t page_of_locks = (1U << 30U) / page_bytes + 1;  // SQLite never uses it
-        if (++pages_ == page_of_locks) ++pages_;
-        write(pages_, page);
-        return pages_;
+        if (pages_ + 1 == page_of_locks) ++pages_;
+        if (pages_ < page_of_locks) count = std::min<std::size_t>(count, page_of_locks - 1 - pages_);
+        return std::exchange(pages_, pages_ + static_cast<std::uint32_t>(count)) + 1;
+    }
+
+    std::uint32_t append(const char* page) {
+        std::size_t count = 1;
+        const std::uint32_t number = allocate(count);
+        write(number, page);
+        return number;
+    }
+
+    /// The kernel copies them, which spares a pass through this process.
+    void copy(std::uint32_t number, const scratch::File& from, std::size_t first, std::size_t count) {
+        const int to = ::fileno(file_.get());
+        check(::lseek(to, off_t{number - 1} * off_t{page_bytes}, SEEK_SET) >= 0);
+        auto at = static_cast<off_t>(first * page_bytes);
+        for (const off_t end = at + static_cast<off_t>(count * page_bytes); at < end;) {
+            const ssize_t sent = ::sendfile(to, from.descriptor(), &at, static_cast<std::size_t>(end - at));
+            check(sent > 0 || (sent < 0 && errno == EINTR));
+        }
     }
 
     void write(std::uint32_t number, const char* page) {
@@ -109,7 +129,14 @@ private:
     static constexpr std::size_t page_count_at = 28;
 
     void write_at(off_t at, const char* bytes, std::size_t size) {
-        check(::fseeko(file_.get(), at, SEEK_SET) == 0 && std::fwrite(bytes, size, 1, file_.get()) == 1);
+        while (size > 0) {
+            const ssize_t written = ::pwrite(::fileno(file_.get()), bytes, size, at);
+            check(written > 0 || errno == EINTR);
+            if (written < 0) continue;
+            at += written;
+            bytes += written;
+            size -= static_cast<std::size_t>(written);
+        }
     }
 
     void check(bool is_good) const {
@@ -122,10 +149,10 @@ private:
     std::uint32_t pages_ = 0;
 };
 
-BulkTable::BulkTable(Database& database, std::string table, std::size_t text_columns)
+BulkTable::BulkTable(Database& database, std::string table, BulkColumns columns)
     : path_{database.path()},
       table_{std::move(table)},
-      text_columns_{text_columns},
+      columns_{columns},
       leaves_{path_.parent_path()},
       pages_(pages_at_once * page_bytes) {
     database.keep(table_);
@@ -138,24 +165,33 @@ void BulkTable::add(std::span<const Number> row) {
     std::array<char, 1 + max_columns*(1 + output::max_integer)> record;
     record[0] = static_cast<char>(1 + row.size());
     char* end = &record[1 + row.size()];
-    for (std::size_t i = 0; i < row.size(); ++i)
-        record[1 + i] = i < text_columns_ ? put_text(end, row[i]) : put_value(end, row[i]);
+    std::uint64_t row_id = last_row_ + 1;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+        if (i == columns_.key) {
+            record[1 + i] = 0;  // the row's number stands for it
+            if (row[i].type == Number::Type::integer) row_id = static_cast<std::uint64_t>(row[i].bits);
+        } else {
+            record[1 + i] = i < columns_.texts ? put_text(end, row[i]) : put_value(end, row[i]);
+        }
+    }
+    assert(!has_rows_ || row_id > last_row_);
     const auto record_bytes = static_cast<std::size_t>(end - record.data());
 
     std::array<char, 16> head;
     const auto head_bytes =
-        static_cast<std::size_t>(put_varint(put_varint(head.data(), record_bytes), rows_ + 1) - head.data());
+        static_cast<std::size_t>(put_varint(put_varint(head.data(), record_bytes), row_id) - head.data());
     if (leaf_header_bytes + 2 * (cells_ + 1) + head_bytes + record_bytes > content_start_) end_leaf();
     content_start_ -= head_bytes + record_bytes;
     std::copy_n(record.data(), record_bytes, std::copy_n(head.data(), head_bytes, page() + content_start_));
     put_big_endian(page() + leaf_header_bytes + 2 * cells_++, content_start_, 2);
-    ++rows_;
+    last_row_ = row_id;
+    has_rows_ = true;
 }
 
 void BulkTable::end_leaf() {
     put_page_header(page(), 0x0D, cells_, content_start_);
     std::fill(page() + leaf_header_bytes + 2 * cells_, page() + content_start_, 0);
-    last_rows_.push_back(rows_);
+    last_rows_.push_back(last_row_);
     cells_ = 0;
     content_start_ = page_bytes;
     if (++full_pages_ < pages_at_once) return;
@@ -164,27 +200,34 @@ void BulkTable::end_leaf() {
 }
 
 void BulkTable::close(Database& database) {
-    if (rows_ == 0) return database.execute("DROP TABLE " + table_);
+    if (!has_rows_) return database.execute("DROP TABLE " + table_);
     Statement find_root{database, "SELECT rootpage FROM sqlite_master WHERE name = ?"};
     root_ = static_cast<std::uint32_t>(find_root.run(table_).value());
     end_leaf();
     leaves_.append({pages_.data(), full_pages_ * page_bytes});
 }
 
-void BulkTable::write_leaves(ClosedFile& file, std::vector<Child>& children) {
-    for (const std::uint64_t last_row : last_rows_) {
-        leaves_.read(static_cast<off_t>(children.size() * page_bytes), pages_.data(), page_bytes);
-        if (last_rows_.size() == 1) return file.write(root_, pages_.data());
-        children.push_back({file.append(pages_.data()), last_row});
+/// Returns none if the only leaf is the root.
+std::vector<BulkTable::Child> BulkTable::write_leaves(ClosedFile& file) {
+    std::vector<Child> children;
+    if (last_rows_.size() == 1) {
+        file.copy(root_, leaves_, 0, 1);
+        return children;
     }
+    while (children.size() < last_rows_.size()) {
+        std::size_t count = last_rows_.size() - children.size();
+        const std::uint32_t first = file.allocate(count);
+        file.copy(first, leaves_, children.size(), count);
+        for (std::uint32_t i = 0; i < count; ++i) children.push_back({first + i, last_rows_[children.size()]});
+    }
+    return children;
 }
 
 // The tree grows upwards, level by level. Its top takes the place of the empty root that SQLite made.
 void BulkTable::append_to_file() {
-    if (rows_ == 0) return;
+    if (!has_rows_) return;
     ClosedFile file{path_};
-    std::vector<Child> children;
-    write_leaves(file, children);
+    std::vector<Child> children = write_leaves(file);
     while (!children.empty()) {
         const std::size_t count = (children.size() + max_children - 1) / max_children;
         std::vector<Child> parents;

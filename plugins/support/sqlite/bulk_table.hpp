@@ -18,14 +18,19 @@
 
 namespace npupipe::sqlite {
 
-/// The table must have no index, no key and no column of the type REAL.
+struct BulkColumns {
+    std::size_t texts = 0;  ///< so many of the first have the type TEXT, and get their integers as text
+    /// The place of the INTEGER PRIMARY KEY. Keys must rise, from 0 or more. NULL stands for one more than the last.
+    std::size_t key = SIZE_MAX;
+};
+
+/// The table must have no index, and no column of the type REAL.
 class BulkTable {
 public:
-    static constexpr std::size_t max_columns = 16;
+    static constexpr std::size_t max_columns = 20;
 
-    /// The table must exist. Its first `text_columns` have the type TEXT, and get their integers as text.
-    /// Its pages wait in a temporary file beside the database.
-    BulkTable(Database& database, std::string table, std::size_t text_columns = 0);
+    /// The table must exist. Its pages wait in a temporary file beside the database.
+    BulkTable(Database& database, std::string table, BulkColumns columns = {});
 
     /// Takes a number for each column. As in a column of the type NUMERIC, a real that is whole is stored as an
     /// integer.
@@ -48,13 +53,14 @@ private:
 
     char* page() { return &pages_[full_pages_ * page_bytes]; }
     void end_leaf();
-    void write_leaves(ClosedFile& file, std::vector<Child>& children);
+    std::vector<Child> write_leaves(ClosedFile& file);
 
     std::filesystem::path path_;
     std::string table_;
-    std::size_t text_columns_;
+    BulkColumns columns_;
     std::uint32_t root_ = 0;
-    std::uint64_t rows_ = 0;
+    std::uint64_t last_row_ = 0;
+    bool has_rows_ = false;
 
     scratch::File leaves_;
     std::vector<std::uint64_t> last_rows_;  ///< of each leaf

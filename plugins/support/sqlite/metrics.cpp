@@ -67,15 +67,15 @@ void Metrics::add(Task task, std::int64_t global_id) {
     if (raw.metrics == nullptr) return;
     for (const Column& column : columns_) {
         const double value = raw.metrics[column.index];
-        if (std::isfinite(value)) write({global_id, column.name, value * column.scale});
+        if (std::isfinite(value)) rows_.add({global_id, column.name, value * column.scale});
     }
     if (raw.pmu == nullptr) return;
     for (const OmittedPipe& pipe : omitted_) {
         const npupipe_counters& counters = pipe.is_vector ? raw.pmu->vector : raw.pmu->cube;
         const double cycles = raw.metrics[pipe.time_index + 1];
         const double ratio = cycles == 0 ? 0 : static_cast<double>(counters.values[pipe.counter]) / cycles;
-        write({global_id, pipe.time_name, raw.metrics[pipe.time_index] * ratio * ns_per_us});
-        write({global_id, pipe.ratio_name, ratio});
+        rows_.add({global_id, pipe.time_name, raw.metrics[pipe.time_index] * ratio * ns_per_us});
+        rows_.add({global_id, pipe.ratio_name, ratio});
     }
 }
 

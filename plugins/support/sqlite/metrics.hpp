@@ -7,7 +7,6 @@
 #include <cstdint>
 #include <vector>
 
-#include "sqlite/bulk_table.hpp"
 #include "sqlite/rows.hpp"
 #include "sqlite/strings.hpp"
 
@@ -17,12 +16,11 @@ class Metrics {
 public:
     Metrics(Database& database, Strings& strings) : strings_{strings}, rows_{database, "TASK_PMU_INFO", "(?, ?, ?)"} {}
 
-    /// Its rows then go there, and are not in the file until the end.
-    void write_to(BulkTable& table) { bulk_ = &table; }
     /// Does nothing for a capture without PMU columns.
     void set_columns(Capture capture);
     /// Does nothing for a task without their values.
     void add(Task task, std::int64_t global_id);
+    Rows& rows() { return rows_; }
     void flush() { rows_.flush(); }
 
 private:
@@ -42,11 +40,9 @@ private:
     };
 
     void find_omitted_pipes(Capture capture, bool is_vector);
-    void write(std::initializer_list<Number> row) { bulk_ != nullptr ? bulk_->add(row) : rows_.add(row); }
 
     Strings& strings_;
     Rows rows_;
-    BulkTable* bulk_ = nullptr;
     std::vector<Column> columns_;
     std::vector<OmittedPipe> omitted_;
 };

@@ -18,6 +18,7 @@ public:
 
     /// Does nothing for a task without an operator.
     void add(Task task, std::int64_t global_id);
+    Rows& kernel_rows() { return computing_; }
     void flush();
 
 private:

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "sqlite/bulk_table.hpp"
+
 namespace npupipe::sqlite {
 namespace {
 
@@ -51,6 +53,8 @@ void Rows::insert_all() {
     bound_.swap(waiting_);
     used_ = 0;
 }
+
+void Rows::divert(std::span<const Number> row) { bulk_->add(row.first(width_)); }
 
 void Rows::flush() {
     for (std::size_t first = 0; first < used_; first += width_) {

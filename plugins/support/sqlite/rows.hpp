@@ -33,6 +33,8 @@ struct Number {
 /// Such as "(?, ?, ?)".
 std::string placeholders(std::size_t count);
 
+class BulkTable;
+
 class Rows {
 public:
     /// `row` is a row's SQL, with a ? for each number, as in "(?, NULL, ?)".
@@ -43,6 +45,7 @@ public:
 
     /// Takes a number for each ?. Any more are left out, since they are of columns that a later release added.
     void add(std::span<const Number> row) {
+        if (bulk_ != nullptr) return divert(row);
         std::copy_n(row.begin(), width_, waiting_.begin() + static_cast<std::ptrdiff_t>(used_));
         used_ += width_;
         if (used_ == waiting_.size()) insert_all();
@@ -57,11 +60,15 @@ public:
         return follows ? Number{} : Number{id};
     }
 
+    /// All its rows then go there. Each must have a ? for every column.
+    void divert_to(BulkTable& table) { bulk_ = &table; }
+
     /// Inserts the rows that still wait.
     void flush();
 
 private:
     void insert_all();
+    void divert(std::span<const Number> row);
 
     std::size_t width_;
     Statement one_;
@@ -70,6 +77,7 @@ private:
     std::vector<Number> bound_;  ///< to `many_`
     std::optional<std::int64_t> largest_key_;
     std::size_t used_ = 0;
+    BulkTable* bulk_ = nullptr;
 };
 
 }  // namespace npupipe::sqlite

@@ -27,10 +27,16 @@ Tasks::Tasks(Database& database, Strings& strings, const Session& session)
       operators_{database, strings, session.release()},
       metrics_{database, strings},
       communication_{database, strings, session},
-      overlap_rows_{database, "OVERLAP_ANALYSIS", "(NULL, ?, ?, ?, ?)"},
+      overlap_rows_{database, "OVERLAP_ANALYSIS", 5},
       overlap_{[this](std::uint32_t device, OverlapStretches::Type type, std::int64_t start_ns, std::int64_t end_ns) {
-          overlap_rows_.add({device, start_ns, end_ns, static_cast<int>(type)});
+          overlap_rows_.add({{}, device, start_ns, end_ns, static_cast<int>(type)});
       }} {}
+
+void Tasks::write_in_bulk(BulkTables& bulk) {
+    metrics_.rows().divert_to(bulk.emplace_back(database_, "TASK_PMU_INFO"));
+    operators_.kernel_rows().divert_to(bulk.emplace_back(database_, "COMPUTE_TASK_INFO", BulkColumns{.key = 1}));
+    overlap_rows_.divert_to(bulk.emplace_back(database_, "OVERLAP_ANALYSIS", BulkColumns{.key = 0}));
+}
 
 void Tasks::add(Task task) {
     if (!session_.has(NPUPIPE_CAPTURE_NO_TIMELINE)) return add_rows(task);
