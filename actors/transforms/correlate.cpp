@@ -17,11 +17,14 @@ constexpr auto patience =
     Option{"patience", 2s, "How long, in the capture's time, a task waits for its launch record or its operator's span"}
         .between(1ms, 1h);
 
+constexpr Option torch_rows{"operator_details", true,
+                            "Make the table operator_details. A pipeline that does not use it is faster without"};
+
 /// Its first batch shows whether its inputs are one capture or a live source's sessions.
 class Correlate final : public core::Actor {
 public:
     Correlate(const Options& options, core::Outlet& outlet)
-        : order_{options[order]}, patience_{options[patience]}, outlet_{outlet} {}
+        : order_{options[order]}, patience_{options[patience]}, has_torch_rows_{options[torch_rows]}, outlet_{outlet} {}
 
     void on_batch(core::BatchRef batch) override {
         if (batch->holds<SessionMark>()) {
@@ -31,7 +34,8 @@ public:
         if (sessions_) return sessions_->add(std::move(batch));
         if (capture_) return capture_->add(std::move(batch));
         if (!batch->holds<CaptureRecord>()) return outlet_.emit(std::move(batch));
-        capture_.emplace(std::move(batch), Join::Settings{order_ == "end", patience_, patience_}, outlet_);
+        capture_.emplace(std::move(batch), Join::Settings{order_ == "end", patience_, patience_}, has_torch_rows_,
+                         outlet_);
     }
 
     core::Watermark on_watermark(core::Watermark time) override {
@@ -55,6 +59,7 @@ public:
 private:
     std::string order_;
     std::chrono::nanoseconds patience_;
+    bool has_torch_rows_;
     core::Outlet& outlet_;
     std::optional<CaptureJoin> capture_;
     std::optional<SessionJoins> sessions_;
@@ -66,7 +71,7 @@ core::ComponentType correlate_type() {
     return {
         .name = "correlate",
         .help = "Matches begins with ends, tasks with their launches and operators, and counters with their tasks.",
-        .options = {order.raw(), patience.raw()},
+        .options = {order.raw(), patience.raw(), torch_rows.raw()},
         .accepts = core::host_records | core::device_records,
         .consumes = core::host_records | core::device_records,
         .produces = core::tick_records,

@@ -55,7 +55,9 @@ private:
     Config pipeline() {
         Config config;
         const api::FoundProfile capture{api::FoundProfile::Form::capture, folder_.capture()};
-        capture.add_reading(config).add_transform("totals", "summarize", {capture.last_component()});
+        // operator_details.csv is made of the operators' spans.
+        capture.add_reading(config, {}, {{"operator_details", false}})
+            .add_transform("totals", "summarize", {capture.last_component()});
         const Inputs inputs{capture.last_component(), "totals"};
         if (wants("text")) add_text(config, inputs);
         if (wants("db")) add_databases(config, inputs);

@@ -66,13 +66,15 @@ std::string FoundProfile::identity() const {
     return hash_of(facts);
 }
 
-Config& FoundProfile::add_reading(Config& config, const Settings& pmu) const {
+Config& FoundProfile::add_reading(Config& config, const Settings& pmu, const Settings& join) const {
     if (form == Form::ge_dump) return config.add_source("dump", "ge_dump", {{"path", path}});
     if (form == Form::exported)
         return config.add_source("profile", "exported", {{"path", path}}).add_transform("ops", "clock", {"profile"});
     return config.add_source("host", "task_track", {{"path", path}})
         .add_source("device", "soc_log", {{"path", path}})
-        .add_decoding({"host", "device"}, pmu);
+        .add_transform("tasks", "correlate", {"host", "device"}, join)
+        .add_transform("timed", "clock", {"tasks"})
+        .add_transform("ops", "pmu_decode", {"timed"}, pmu);
 }
 
 }  // namespace npupipe::api

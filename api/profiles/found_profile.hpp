@@ -36,7 +36,7 @@ struct FoundProfile {
     std::string identity() const;
 
     /// Adds the components that read it, apart from its leaf tasks. The last one is called `last_component()`.
-    Config& add_reading(Config& config, const Settings& pmu = {}) const;
+    Config& add_reading(Config& config, const Settings& pmu = {}, const Settings& join = {}) const;
     std::string last_component() const { return form == Form::ge_dump ? "dump" : "ops"; }
 };
 

@@ -62,6 +62,8 @@ inline constexpr auto unshown_tables = std::to_array<std::string_view>({"op_stat
                                                                         "msprof_tx",
                                                                         "memory_record",
                                                                         "operator_memory",
+                                                                        "torch_memory_record",
+                                                                        "torch_operator_memory",
                                                                         "npu_mem",
                                                                         "npu_module_mem",
                                                                         "operator_details",

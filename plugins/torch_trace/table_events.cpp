@@ -102,10 +102,10 @@ void TableEvents::add_passes(const Cells& row, const Track& track) {
 
     const auto arrow = [&](std::int64_t iteration, std::string_view phase, std::int64_t time_ns) -> Event& {
         Event& event = events_.begin().integer(R"("Data_aug Bound )", iteration).raw(R"(","cat":"Data_aug Bound")");
-        event.number(R"(,"id":"Data_aug Bound )", track.process)
-            .integer("_", track.thread)
-            .raw(R"(","ph":)")
-            .raw(phase);
+        // The vendor's id is a text, which Perfetto refuses. The low bits of the process hold its device.
+        constexpr std::uint64_t devices = 32;
+        event.number(R"(,"id":)", static_cast<std::uint64_t>(track.thread) * devices + track.process % devices);
+        event.raw(R"(,"ph":)").raw(phase);
         return event.on(track).instant(R"(,"ts":)", time_ns);
     };
     const std::int64_t bound_ns = row["data_aug_bound_ns"];

@@ -6,11 +6,12 @@
 
 namespace npupipe::actors {
 
-CaptureJoin::CaptureJoin(core::BatchRef batch, const Join::Settings& settings, core::Outlet& outlet)
+CaptureJoin::CaptureJoin(core::BatchRef batch, const Join::Settings& settings, bool has_torch_rows,
+                         core::Outlet& outlet)
     : outlet_{outlet},
       capture_{*batch->records<CaptureRecord>().front().info},
       join_{capture_, settings, outlet.names(), outlet.account()} {
-    if (!capture_->torch_folder.empty()) torch_.emplace(*capture_, outlet);
+    if (!capture_->torch_folder.empty()) torch_.emplace(*capture_, has_torch_rows, outlet);
     if (torch_ && torch_->flags() != 0) {
         batch = outlet.own(std::move(batch));
         batch->records<CaptureRecord>().front().capture.flags |= torch_->flags();

@@ -10,8 +10,8 @@ namespace npupipe::actors {
 
 class CaptureJoin {
 public:
-    /// Takes the batch with the capture record, and passes it on.
-    CaptureJoin(core::BatchRef batch, const Join::Settings& settings, core::Outlet& outlet);
+    /// Takes the batch with the capture record, and passes it on. `has_torch_rows` asks for operator_details.
+    CaptureJoin(core::BatchRef batch, const Join::Settings& settings, bool has_torch_rows, core::Outlet& outlet);
 
     /// Throws if the batch is the record of another capture.
     void add(core::BatchRef batch);

@@ -66,10 +66,10 @@ TickClock clock_of(const CaptureInfo& capture, core::Account& account) {
 
 }  // namespace
 
-TorchLinks::TorchLinks(const CaptureInfo& capture, core::Outlet& outlet)
+TorchLinks::TorchLinks(const CaptureInfo& capture, bool has_rows, core::Outlet& outlet)
     : capture_{capture},
       account_{outlet.account()},
-      output_{outlet},
+      output_{outlet, has_rows},
       ai_core_{outlet.names().intern("AI_CORE")},
       node_level_{outlet.names().intern("node")},
       launch_{outlet.names().intern("launch")},

@@ -17,8 +17,8 @@ public:
     /// How many "launch" spans may be ahead of the tasks.
     static constexpr std::size_t max_waiting_launches = 1 << 18;
 
-    /// The capture must have a `torch_folder`.
-    TorchLinks(const CaptureInfo& capture, core::Outlet& outlet);
+    /// The capture must have a `torch_folder`. `has_rows` asks for the table operator_details.
+    TorchLinks(const CaptureInfo& capture, bool has_rows, core::Outlet& outlet);
 
     /// What it adds to the capture's flags.
     std::uint32_t flags() const;

@@ -198,6 +198,7 @@ bool TorchOperators::drain() {
 }
 
 void TorchOperators::emit_rows(bool is_last) {
+    if (!output_.wants_rows()) return;
     core::BatchRef tables = output_.outlet().pool().make<npupipe_table>();
     core::BatchRef subjects = output_.outlet().pool().make<RowSubject>();
     rows_.write(*tables, is_last, subjects.get());
@@ -288,7 +289,7 @@ void TorchOperators::retire_first() {
     claim_work(first);
     const Times children = adopt_children(first, thread.orphans);
     add_orphan(first, children);
-    if (first.level != step_level) write_row(first, children);
+    if (output_.wants_rows() && first.level != step_level) write_row(first, children);
     if (output_.wants_spans()) write_span(first, children);
     if (first.number % RowWindow::max_rows == RowWindow::max_rows - 1) emit_rows(false);
 

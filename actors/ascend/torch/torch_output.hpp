@@ -14,10 +14,12 @@ public:
     static constexpr std::size_t batch_records = 2048;
     static constexpr std::size_t batch_text_bytes = 512 << 10;
 
-    explicit TorchOutput(core::Outlet& outlet)
-        : outlet_{outlet}, wants_spans_{outlet.is_wanted(NPUPIPE_KIND_FRAMEWORK_SPAN)} {}
+    TorchOutput(core::Outlet& outlet, bool wants_rows)
+        : outlet_{outlet}, wants_rows_{wants_rows}, wants_spans_{outlet.is_wanted(NPUPIPE_KIND_FRAMEWORK_SPAN)} {}
 
     core::Outlet& outlet() { return outlet_; }
+    /// Of operator_details.
+    bool wants_rows() const { return wants_rows_; }
     bool wants_spans() const { return wants_spans_; }
 
     /// For a name from the files. Past the limit on names, one stands in for all.
@@ -58,6 +60,7 @@ private:
     }
 
     core::Outlet& outlet_;
+    bool wants_rows_;
     bool wants_spans_;
     bool has_emitted_ = false;
     std::array<core::BatchRef, 3> batches_;  ///< one for each kind that `add` is given

@@ -51,10 +51,10 @@ async function checkExport(input, ...flags) {
   for (const file of ["trace.json", "trace.pftrace"]) assert.deepEqual(await loaded(path.join(out, file)), wanted, file);
 }
 
-async function checkAnalyse(folder) {
+function analysed(folder) {
   npupipe("analyse", folder, "--types", "text");
   const file = path.join(folder, "ASCEND_PROFILER_OUTPUT/trace_view.json");
-  assert.deepEqual(await loaded(file), expected(readJson(file)));
+  return file;
 }
 
 test("a trace with two arrows of one id has errors", async () => {
@@ -73,12 +73,20 @@ test("export of a real timeline of torch_npu's", { skip: !profiles }, () =>
   checkExport(path.join(profiles, "two-ranks-text-level2/rank0_ascend_pt")));
 
 for (const scenario of ["pytorch", "training"]) {
-  test(`analyse of the scenario ${scenario}`, () => checkAnalyse(simulate(scenario)));
+  test(`analyse of the scenario ${scenario}`, async () => {
+    const file = analysed(simulate(scenario));
+    const [found, wanted] = [await loaded(file), expected(readJson(file))];
+    assert.deepEqual([found.errors, found.slices], [[], wanted.slices]);
+    // The arrows between two iterations have no event that ends them, so `expected` does not count them.
+    assert.ok(found.arrows >= wanted.arrows);
+  });
 }
-test("analyse of a real capture", { skip: !captures || !profiles }, () => {
+// At level 0, torch_npu leaves the calls out but keeps the arrows that start at them. Perfetto drops those arrows.
+test("analyse of a real capture at level 0", { skip: !captures || !profiles }, async () => {
   const folder = path.join(newFolder(), "run_ascend_pt");
   fs.cpSync(path.join(captures, "910_93-torch-qwen/raw"), folder, { recursive: true });
   execFileSync("chmod", ["-R", "u+w", folder]);
   fs.copyFileSync(path.join(profiles, "qwen-eager_ascend_pt/profiler_info.json"), path.join(folder, "profiler_info.json"));
-  return checkAnalyse(folder);
+  const real = path.join(profiles, "qwen-eager_ascend_pt/ASCEND_PROFILER_OUTPUT/trace_view.json");
+  assert.deepEqual(await loaded(analysed(folder)), await loaded(real));
 });

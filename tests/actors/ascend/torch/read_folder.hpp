@@ -28,7 +28,7 @@ public:
 
     void read(const std::filesystem::path& folder) {
         capture.torch_folder = folder;
-        TorchLinks links{capture, *this};
+        TorchLinks links{capture, wants_rows, *this};
         links.add(calls);
         while (!links.link(*tasks)) ++pauses;
         while (!links.drain()) ++pauses;
@@ -48,6 +48,7 @@ public:
     CaptureInfo capture{.devices = {{.id = 0}}};
     core::BatchRef tasks = batches.make<TickTask>();
     std::vector<TickSpan> calls;
+    bool wants_rows = true;
     bool wants_spans = true;
 
     std::vector<Row> rows;

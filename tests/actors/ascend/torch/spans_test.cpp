@@ -59,7 +59,9 @@ TEST_F(TorchSpans, OfAnOperatorListItsQueuedLaunchesAndItsTasksNameIt) {
             {{start, start + 2, id, got.words.intern("launch"), got.words.intern("node"), nullptr, thread}});
     }
     add_task(53, 40, 5);
+    got.wants_rows = false;
     link();
+    EXPECT_THAT(got.rows, IsEmpty());
     const std::vector<ReadFolder::KeptSpan> operators = got.spans_at("torch");
     EXPECT_THAT(operators.at(0).launches, ElementsAre(2, 3));
     EXPECT_THAT(operators.at(1).launches, IsEmpty());
