@@ -235,12 +235,14 @@ void Node::end() {
 
 // ---- The outlet ----
 
+// NOLINTBEGIN(misc-no-recursion): a pipeline has no cycles
 bool Node::is_wanted(npupipe_kind kind) const {
     return std::any_of(outputs_.begin(), outputs_.end(), [&](const Output& output) {
         const Node& reader = *output.reader;
         return (reader.kinds_ >> kind & 1U) != 0 || (reader.forwards_ && reader.is_wanted(kind));
     });
 }
+// NOLINTEND(misc-no-recursion)
 
 Names& Node::names() { return run_.names(); }
 

@@ -16,7 +16,7 @@
 namespace npupipe::html {
 namespace {
 
-constexpr std::size_t max_heading_bytes = 4 * 6 * max_text_bytes + 2'000;
+constexpr std::size_t max_heading_bytes = max_text_bytes * 4 * 6 + 2'000;
 static_assert(max_page_bytes + max_heading_bytes + std::max(Overview::max_bytes, Tables::max_bytes(true)) +
                   Tables::max_bytes(false) + Tables::max_more_bytes + Losses::max_bytes <
               5'000'000);

@@ -199,7 +199,7 @@ void measure_import(const ImportLoad& load) {
            {export_cost(path, {}, 1).peak_mib, "MiB"},
            "At the first size",
            own.peak_mib,
-           at_most(1.25)});
+           at_most(1.1)});
 }
 
 }  // namespace

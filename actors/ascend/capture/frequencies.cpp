@@ -28,6 +28,33 @@ private:
     bool has_more_ = true;
 };
 
+void add_changes(std::vector<npupipe_frequency>& changes, const DeviceInfo& device, const wire::Frequencies& record) {
+    for (const wire::Frequencies::Change& change : std::span{record.changes}.first(record.count)) {
+        if (!device.clock.is_plausible(Ticks{change.time})) continue;
+        const std::int64_t time_ns = device.clock.unix_ns(Ticks{change.time});
+        if (time_ns < device.anchor_ns) {
+            changes.front().mhz = change.mhz;
+        } else {
+            changes.push_back({time_ns, device.id, change.mhz});
+        }
+    }
+}
+
+/// Appends the frequencies from the start of the device's capture to its end.
+void add_window(std::vector<npupipe_frequency>& all, const DeviceInfo& device,
+                std::vector<npupipe_frequency>& changes) {
+    std::stable_sort(changes.begin(), changes.end(), [](auto a, auto b) { return a.time_ns < b.time_ns; });
+    all.push_back({device.start_ns, device.id, device.rated_mhz});
+    for (const npupipe_frequency& change : changes) {
+        if (change.time_ns < device.start_ns) {
+            all.back().mhz = change.mhz;
+        } else {
+            all.push_back(change);
+        }
+    }
+    if (device.end_ns != 0) all.push_back({device.end_ns, device.id, all.back().mhz});
+}
+
 }  // namespace
 
 void add_frequencies(CaptureInfo& capture, const DeviceInfo& device, const FrequencyFiles& files) {
@@ -43,15 +70,7 @@ void add_frequencies(CaptureInfo& capture, const DeviceInfo& device, const Frequ
         if (files.has_voltages && record.unused != 0) continue;
         if (changes.empty()) changes.push_back({device.anchor_ns, device.id, device.rated_mhz});
         if (record.count > record.changes.size()) continue;
-        for (const wire::Frequencies::Change& change : std::span{record.changes}.first(record.count)) {
-            if (!device.clock.is_plausible(Ticks{change.time})) continue;
-            const std::int64_t time_ns = device.clock.unix_ns(Ticks{change.time});
-            if (time_ns < device.anchor_ns) {
-                changes.front().mhz = change.mhz;
-            } else {
-                changes.push_back({time_ns, device.id, change.mhz});
-            }
-        }
+        add_changes(changes, device, record);
         if (capture.frequencies.size() + changes.size() > max_frequencies) return;
     }
 
@@ -61,17 +80,7 @@ void add_frequencies(CaptureInfo& capture, const DeviceInfo& device, const Frequ
             for (const std::string& detail : entry.details) capture.device_flaws.push_back({entry.reason, detail});
         }
     }
-    std::stable_sort(changes.begin(), changes.end(), [](auto a, auto b) { return a.time_ns < b.time_ns; });
-    std::vector<npupipe_frequency>& all = capture.frequencies;
-    all.push_back({device.start_ns, device.id, device.rated_mhz});
-    for (const npupipe_frequency& change : changes) {
-        if (change.time_ns < device.start_ns) {
-            all.back().mhz = change.mhz;
-        } else {
-            all.push_back(change);
-        }
-    }
-    if (device.end_ns != 0) all.push_back({device.end_ns, device.id, all.back().mhz});
+    add_window(capture.frequencies, device, changes);
 }
 
 }  // namespace npupipe::actors

@@ -59,24 +59,28 @@ void HostThread::add(const TickSpan& ticks) {
     for (std::size_t i = passed_; i > 0 && launches_[i - 1].time > ticks.start(); --i) {
         Launch& launch = *launches_[i - 1].launch;
         if (launch.spans_around == max_depth) break;
-        ++launch.spans_around;
-        // As with the vendor, a copy or an event outside any node belongs to the outermost ACL call.
-        launch.is_only_in_calls &= span.level == known_.acl || span.level == known_.runtime;
-        const bool moves_out =
-            launch.is_only_in_calls && span.level == known_.acl && !is_kernel(launch.record.task_class);
-        if (launch.correlation_id == 0 || moves_out) launch.correlation_id = span.correlation_id;
-        if (is_node && launch.communication) join_collective(span, launch);
-        // Of nested spans, the innermost node counts, but the outermost model and communication.
-        if (is_node && !launch.in_node) {
-            apply_node(span, launch);
-        } else if (span.level == known_.model) {
-            launch.model = span.model;
-        } else if (communication && !is_housekeeping(launch.record.task_class)) {
-            if (launch.was_emitted && !launch.communication && !is_kernel(launch.record.task_class))
-                account_.note(core::reason::operator_late);
-            launch.communication = std::make_shared<Communication>(*communication);
-            launch.communication_item = span.item;
-        }
+        enclose(launch, span, communication.get());
+    }
+}
+
+void HostThread::enclose(Launch& launch, const npupipe_span& span, const Communication* communication) {
+    const bool is_node = span.level == known_.node;
+    ++launch.spans_around;
+    // As with the vendor, a copy or an event outside any node belongs to the outermost ACL call.
+    launch.is_only_in_calls &= span.level == known_.acl || span.level == known_.runtime;
+    const bool moves_out = launch.is_only_in_calls && span.level == known_.acl && !is_kernel(launch.record.task_class);
+    if (launch.correlation_id == 0 || moves_out) launch.correlation_id = span.correlation_id;
+    if (is_node && launch.communication) join_collective(span, launch);
+    // Of nested spans, the innermost node counts, but the outermost model and communication.
+    if (is_node && !launch.in_node) {
+        apply_node(span, launch);
+    } else if (span.level == known_.model) {
+        launch.model = span.model;
+    } else if (communication != nullptr && !is_housekeeping(launch.record.task_class)) {
+        if (launch.was_emitted && !launch.communication && !is_kernel(launch.record.task_class))
+            account_.note(core::reason::operator_late);
+        launch.communication = std::make_shared<Communication>(*communication);
+        launch.communication_item = span.item;
     }
 }
 

@@ -75,7 +75,8 @@ const wire::CoreArch* arch_of_tasks(std::istream& text) {
     bool is_larger = false;
     read_json_lanes(text, [&](const JsonLane& lane) {
         const std::int64_t last = lane.type == "AIC" ? most_cubes - 1 : most_cubes * (1 + wire::vector_cores_per_cube);
-        is_larger |= lies_in(lane.block, last + 1, wire::dav_3510.cube_cores * (1 + wire::vector_cores_per_cube));
+        is_larger |=
+            lies_in(lane.block, last + 1, std::int64_t{wire::dav_3510.cube_cores} * (1 + wire::vector_cores_per_cube));
     });
     return is_larger ? &wire::dav_3510 : nullptr;
 }
