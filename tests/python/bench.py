@@ -67,20 +67,17 @@ def seconds_of_trial(trial, is_hooked):
     code = f"{start}import runpy; runpy.run_path({str(script)!r}, run_name='__main__')"
     output = run(sys.executable, "-B", "-c", code, *copies, umask=0o027).stdout
     for copy in map(Path, copies):
-        if (
-            not (copy / "ASCEND_PROFILER_OUTPUT/kernel_details.csv").exists()
-            or (copy / "npupipe").exists() != is_hooked
-        ):
-            raise RuntimeError(f"{copy} was not analysed by the parser that was to be measured")
+        rows = (copy / "ASCEND_PROFILER_OUTPUT/kernel_details.csv").read_text().splitlines()[1:]
+        if len(rows) != 30 or (copy / "npupipe").exists() != is_hooked:
+            raise RuntimeError(f"{copy} has not 30 kernels from the parser that was to be measured")
     return min(map(float, re.findall(r"^seconds=(.*)", output, re.MULTILINE)))
 
 
 def measure_hook():
     with tempfile.TemporaryDirectory() as scratch:
         trial = Path(scratch, "trial")
-        simulate(trial, 30, "{level: 1, streams: 1, only_kernels: true, extras: [torch]}")
-        (info,) = trial.rglob("profiler_info*.json")
-        own, other = seconds_of_trial(info.parent, True), seconds_of_trial(info.parent, False)
+        simulate(trial, 34, "{level: 1, streams: 1, extras: [torch]}")  # four tasks are not kernels
+        own, other = seconds_of_trial(trial, True), seconds_of_trial(trial, False)
     work = "30 kernels through torch_npu's `analyse()`, with the hook"
     print_row(work, own, "Without it", other, f"{other / own:.1f} × less", "≥ 50", other >= 50 * own)  # noqa: RUF001
 

@@ -16,6 +16,7 @@ ABSENT_MODULES = [
     "torch.autograd.profiler",
     "torch.distributed",
     "torch.distributed.distributed_c10d",
+    "torch.profiler.profiler",
     "torch_npu.npu",
     "torch_npu.npu.mstx",
     "torch_npu.utils.collect_env",
@@ -28,6 +29,9 @@ def main():
 
     torch_npu_export.stand_in_for_torch(Path(os.environ["TORCH_NPU_HOME"]))
     sys.modules.update({name: MagicMock() for name in ABSENT_MODULES})
+    sys.modules["torch_npu.utils"].should_print_warning = lambda: True
+    for name in ("_C", "npu"):
+        setattr(sys.modules["torch_npu"], name, sys.modules[f"torch_npu.{name}"])
     from torch_npu.profiler.profiler import analyse
 
     with tempfile.TemporaryDirectory() as scratch:

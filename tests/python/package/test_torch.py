@@ -187,6 +187,9 @@ def test_a_missing_folder_raises_what_the_original_does(job, tmp_path):
 def analyse_with_real_package(folder):
     for variable in ("TORCH_NPU_HOME", "MSPROF_HOME", "NPUPIPE_TEST_TOOLS"):
         folder_in(variable)
+    # Older releases write one export type and not a list. The later ones read both.
+    info = folder / "profiler_info.json"
+    info.write_text(info.read_text().replace('["text"]', '"text"'))
     for path in [folder, *folder.rglob("*")]:
         path.chmod(0o750 if path.is_dir() else 0o640)
     script = Path(__file__).parent.with_name("real_torch_npu.py")
