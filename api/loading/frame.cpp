@@ -173,7 +173,7 @@ void FrameBuilder::add_text(Filling& column, std::string_view text) {
     if (column.text_size >= most_batch_text) room_ = rows_ + 1;
 }
 
-[[gnu::noinline]] void FrameBuilder::grow_text(Filling& column, std::size_t more) {
+[[gnu::noinline]] void FrameBuilder::grow_text(Filling& column, std::size_t more) const {
     if (more > most_batch_text) throw std::runtime_error("a text in " + frame_.name + " is longer than 512 MiB");
     ZeroedBuffer larger{2 * (column.text_size + more)};
     std::memcpy(larger.as<char>(), column.chunk->text.as<char>(), column.text_size);

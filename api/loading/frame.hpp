@@ -87,7 +87,7 @@ private:
     void begin_batch();
     void end_batch();
     void add_text(Filling& column, std::string_view text);
-    void grow_text(Filling& column, std::size_t more);
+    void grow_text(Filling& column, std::size_t more) const;
     bool is_ascii(const npupipe_text& text);
 
     Frame frame_;
