@@ -55,10 +55,10 @@ const char* npupipe_call_result(const npupipe_call* call) {
     return outcome->json.empty() ? R"({"errors":["out of memory"],"warnings":[],"notes":[]})" : outcome->json.c_str();
 }
 
-int npupipe_call_open_table(const npupipe_call* call, size_t index, ArrowArrayStream* stream) try {
+int npupipe_call_open_table(const npupipe_call* call, size_t index, uint32_t flags, ArrowArrayStream* stream) try {
     const npupipe::api::Outcome* outcome = call->outcome_within({});
     if (outcome == nullptr || index >= outcome->tables.size()) return EINVAL;
-    *stream = npupipe::api::open_stream(outcome->tables[index]);
+    *stream = npupipe::api::open_stream(outcome->tables[index], (flags & NPUPIPE_TABLE_TEXT_VIEWS) != 0);
     return 0;
 } catch (const std::bad_alloc&) {
     return ENOMEM;

@@ -12,9 +12,9 @@
 namespace npupipe::api {
 namespace {
 
-/// A column of so many numbers fills a huge page.
 constexpr std::size_t most_batch_rows = std::size_t{1} << 18U;
-/// A batch ends after the row that takes a column past this, well before its 32-bit offsets would overflow.
+constexpr std::size_t known_text_slots = 512;
+/// A batch ends after the row that takes a column's texts past this, well before 32-bit offsets would overflow.
 constexpr std::size_t most_batch_text = std::size_t{1} << 29U;
 
 /// Arrow's texts must be UTF-8. Any other byte is spelt \xNN, as in the CSV files.
@@ -25,6 +25,38 @@ constexpr std::size_t most_batch_text = std::size_t{1} << 29U;
         valid += next.valid ? std::string{next.bytes} : text::make_printable(next.bytes);
     }
     return valid;
+}
+
+bool is_ascii(std::string_view bytes) {
+    std::uint64_t bits = 0;
+    std::size_t at = 0;
+    for (std::uint64_t word = 0; at + sizeof word <= bytes.size(); at += sizeof word) {
+        std::memcpy(&word, bytes.data() + at, sizeof word);
+        bits |= word;
+    }
+    for (; at < bytes.size(); ++at) bits |= static_cast<unsigned char>(bytes[at]);
+    return (bits & 0x8080808080808080) == 0;
+}
+
+[[gnu::noinline]] void grow_text(Chunk& chunk, std::size_t more) {
+    if (more > most_batch_text) throw std::runtime_error("a text is longer than 512 MiB");
+    ZeroedBuffer larger{2 * (chunk.text_used + more)};
+    std::memcpy(larger.as<char>(), chunk.text.as<char>(), chunk.text_used);
+    chunk.text = std::move(larger);
+}
+
+/// The view must be all zero.
+void store_text(std::string_view text, TextView& view, Chunk& chunk) {
+    view.size = static_cast<std::uint32_t>(text.size());
+    if (text.size() <= TextView::most_inline) {
+        std::memcpy(reinterpret_cast<char*>(&view) + offsetof(TextView, start), text.data(), text.size());
+        return;
+    }
+    if (text.size() > chunk.text.size() - chunk.text_used) grow_text(chunk, text.size());
+    std::memcpy(view.start.data(), text.data(), view.start.size());
+    view.offset = static_cast<std::uint32_t>(chunk.text_used);
+    std::memcpy(chunk.text.as<char>() + chunk.text_used, text.data(), text.size());
+    chunk.text_used += text.size();
 }
 
 [[noreturn, gnu::noinline]] void refuse_types(const Frame& frame, std::size_t field) {
@@ -45,7 +77,7 @@ Field::Field(const npupipe_column& column)
 
 Chunk::Chunk(const Field& field, std::size_t rows)
     : validity{(rows + 63) / 64 * 8},
-      values{field.type == NPUPIPE_CELL_TEXT ? (rows + 1) * sizeof(std::int32_t) : rows * sizeof(std::int64_t)},
+      values{rows * (field.type == NPUPIPE_CELL_TEXT ? sizeof(TextView) : sizeof(std::int64_t))},
       text{0} {}
 
 std::size_t Frame::row_count() const {
@@ -110,8 +142,7 @@ bool FrameBuilder::has_columns(std::span<const npupipe_column> columns) const {
         if (cell.type != column.type) refuse_types(frame_, i);
         if (cell.type == NPUPIPE_CELL_TEXT) {
             if (cell.value.text == nullptr) continue;
-            const std::string_view bytes{cell.value.text->data, cell.value.text->size};
-            is_ascii(*cell.value.text) ? add_text(column, bytes) : add_text(column, as_valid_utf8(bytes));
+            add_text(column, *cell.value.text);
         } else if (cell.type == NPUPIPE_CELL_REAL) {
             if (!std::isfinite(cell.value.real)) continue;
             static_cast<double*>(column.values)[at] = cell.value.real;
@@ -127,6 +158,7 @@ bool FrameBuilder::has_columns(std::span<const npupipe_column> columns) const {
 
 Frame FrameBuilder::finish() && {
     end_batch();
+    columns_.clear();
     return std::move(frame_);
 }
 
@@ -139,7 +171,7 @@ Frame FrameBuilder::finish() && {
     for (std::size_t i = 0; i < columns_.size(); ++i) {
         const Field& field = frame_.fields[i];
         const auto chunk = std::make_shared<Chunk>(field, room_);
-        const std::size_t expected_text = columns_[i].text_size * room_ / earlier_rows;
+        const std::size_t expected_text = columns_[i].chunk ? columns_[i].chunk->text_used * room_ / earlier_rows : 0;
         chunk->text = ZeroedBuffer{std::min(expected_text + expected_text / 2, most_batch_text)};
         columns_[i] = {.chunk = chunk,
                        .validity = chunk->validity.as<std::uint8_t>(),
@@ -153,48 +185,27 @@ void FrameBuilder::end_batch() {
     if (rows_ == 0) return;
     Frame::Rows& rows = frame_.batches.emplace_back(Frame::Rows{rows_, {}});
     for (Filling& column : columns_) {
-        if (column.text_size > 0) {
-            auto* offsets = static_cast<std::int32_t*>(column.values);
-            std::fill(offsets + column.offsets_end, offsets + rows_ + 1, static_cast<std::int32_t>(column.text_size));
-        }
+        column.chunk->text_total = column.text_total;
         column.chunk->valid_count = column.valid_count;
         rows.chunks.push_back(column.chunk);
     }
     rows_ = 0;
 }
 
-void FrameBuilder::add_text(Filling& column, std::string_view text) {
-    if (text.size() > column.chunk->text.size() - column.text_size) grow_text(column, text.size());
-    auto* offsets = static_cast<std::int32_t*>(column.values);
-    while (column.offsets_end < rows_) offsets[++column.offsets_end] = static_cast<std::int32_t>(column.text_size);
-    std::memcpy(column.chunk->text.as<char>() + column.text_size, text.data(), text.size());
-    column.text_size += text.size();
-    offsets[++column.offsets_end] = static_cast<std::int32_t>(column.text_size);
-    if (column.text_size >= most_batch_text) room_ = rows_ + 1;
-}
-
-[[gnu::noinline]] void FrameBuilder::grow_text(Filling& column, std::size_t more) const {
-    if (more > most_batch_text) throw std::runtime_error("a text in " + frame_.name + " is longer than 512 MiB");
-    ZeroedBuffer larger{2 * (column.text_size + more)};
-    std::memcpy(larger.as<char>(), column.chunk->text.as<char>(), column.text_size);
-    column.chunk->text = std::move(larger);
-}
-
-bool FrameBuilder::is_ascii(const npupipe_text& text) {
-    if (text.id < is_ascii_by_id_.size() && is_ascii_by_id_[text.id] != 0) return true;
-    std::uint64_t bits = 0;
-    std::size_t at = 0;
-    for (std::uint64_t word = 0; at + sizeof word <= text.size; at += sizeof word) {
-        std::memcpy(&word, text.data + at, sizeof word);
-        bits |= word;
+void FrameBuilder::add_text(Filling& column, const npupipe_text& text) {
+    TextView& view = static_cast<TextView*>(column.values)[rows_];
+    if (text.id != 0 && column.known.empty()) column.known.resize(known_text_slots);
+    KnownText* const known = text.id == 0 ? nullptr : &column.known[text.id % known_text_slots];
+    if (known != nullptr && known->id == text.id) {
+        view = known->view;
+    } else {
+        const std::string_view bytes{text.data, text.size};
+        is_ascii(bytes) ? store_text(bytes, view, *column.chunk)
+                        : store_text(as_valid_utf8(bytes), view, *column.chunk);
+        if (known != nullptr) *known = {text.id, view};
     }
-    for (; at < text.size; ++at) bits |= static_cast<unsigned char>(text.data[at]);
-    if ((bits & 0x8080808080808080) != 0) return false;
-    if (text.id != 0) {
-        if (text.id >= is_ascii_by_id_.size()) is_ascii_by_id_.resize(std::size_t{text.id} * 2);
-        is_ascii_by_id_[text.id] = 1;
-    }
-    return true;
+    column.text_total += view.size;
+    if (column.text_total >= most_batch_text) room_ = rows_ + 1;
 }
 
 }  // namespace npupipe::api

@@ -3,6 +3,7 @@
 
 #include <npupipe/plugin.h>
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
@@ -28,15 +29,29 @@ struct Field {
     std::uint32_t flags;
 };
 
+/// A cell of Arrow's type utf8_view. A short text is all in the view, from `start` on. Of a longer one, it has four
+/// bytes.
+struct TextView {
+    static constexpr std::uint32_t most_inline = 12;
+
+    std::uint32_t size;
+    std::array<char, 4> start;
+    std::uint32_t buffer;  ///< 0
+    std::uint32_t offset;
+};
+static_assert(sizeof(TextView) == 16);
+
 /// Some rows of one column.
 struct Chunk {
     /// All of its cells are null.
     Chunk(const Field& field, std::size_t rows);
 
     ZeroedBuffer validity;  ///< a bit for each cell, which is 0 for null
-    ZeroedBuffer values;    ///< 64-bit numbers, or the 32-bit offsets of texts
-    ZeroedBuffer text;
+    ZeroedBuffer values;    ///< 64-bit numbers, or TextViews
+    ZeroedBuffer text;      ///< the longer texts. Cells with the same name mostly share one copy
     std::size_t valid_count = 0;
+    std::size_t text_used = 0;
+    std::size_t text_total = 0;  ///< the sum of the cells' sizes
 };
 
 /// Copies share their chunks.
@@ -73,29 +88,32 @@ public:
     Frame finish() &&;
 
 private:
+    /// The view of a text that has an id.
+    struct KnownText {
+        std::uint32_t id;
+        TextView view;
+    };
+
     struct Filling {
         std::shared_ptr<Chunk> chunk;
         std::uint8_t* validity = nullptr;
         void* values = nullptr;
         std::size_t valid_count = 0;
-        std::size_t text_size = 0;
-        std::size_t offsets_end = 0;  ///< the last offset that is written. Those of nulls are filled in later
+        std::size_t text_total = 0;
         std::uint32_t type = 0;
         bool is_zero_null = false;
+        std::vector<KnownText> known;  ///< the latest, by the low bits of their ids
     };
 
     void begin_batch();
     void end_batch();
-    void add_text(Filling& column, std::string_view text);
-    void grow_text(Filling& column, std::size_t more) const;
-    bool is_ascii(const npupipe_text& text);
+    void add_text(Filling& column, const npupipe_text& text);
 
     Frame frame_;
     std::vector<Filling> columns_;
     std::size_t rows_ = 0;  ///< of the open batch, like `room_`
     std::size_t room_ = 0;
     std::size_t next_room_;
-    std::vector<std::uint8_t> is_ascii_by_id_;  ///< 0 also for a text that was not seen yet
 };
 
 }  // namespace npupipe::api

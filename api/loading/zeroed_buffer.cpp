@@ -9,8 +9,8 @@
 namespace npupipe::api {
 namespace {
 
-constexpr std::size_t huge_page = std::size_t{2} << 20U;
-constexpr std::size_t least_mapped = huge_page / 2;
+/// calloc may write the zeros of memory that it reuses.
+constexpr std::size_t least_mapped = std::size_t{1} << 20U;
 
 }  // namespace
 
@@ -20,10 +20,8 @@ ZeroedBuffer::ZeroedBuffer(std::size_t size) {
         if (!bytes_) throw std::bad_alloc{};
         return;
     }
-    size = (size + huge_page - 1) / huge_page * huge_page;
     void* mapped = ::mmap(nullptr, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (mapped == MAP_FAILED) throw std::bad_alloc{};
-    ::madvise(mapped, size, MADV_HUGEPAGE);
     bytes_ = {mapped, Release{size}};
 }
 

@@ -6,12 +6,11 @@
 
 namespace npupipe::api {
 
-/// Bytes that are zero at first. A large one takes memory only where it is written to, and asks for huge pages: with
-/// small pages, their faults would take longer than filling the columns does.
+/// Bytes that are zero at first. A large one takes memory only where it is written to, so a column of nulls takes none.
 class ZeroedBuffer {
 public:
     ZeroedBuffer() = default;
-    /// It may be larger than asked for. Throws std::bad_alloc.
+    /// Throws std::bad_alloc.
     explicit ZeroedBuffer(std::size_t size);
 
     std::size_t size() const { return bytes_.get_deleter().size; }

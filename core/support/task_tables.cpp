@@ -7,7 +7,7 @@
 namespace npupipe {
 namespace {
 
-/// The ids of a task's fields, in the order in which `TaskTable::row` lists their cells.
+/// The ids of a task's fields. The six of its tensors are in the order in which `spell_tensors` writes them.
 constexpr auto field_ids = std::to_array<std::string_view>(
     {"step",           "device_id",        "model_id",      "task_id",       "stream_id",
      "name",           "op_type",          "op_state",      "core_type",     "start_ns",
@@ -16,6 +16,10 @@ constexpr auto field_ids = std::to_array<std::string_view>(
      "output_formats", "context_id",       "kernel_name",   "kernel_type",   "end_ns"});
 constexpr auto brief_ids = std::to_array<std::string_view>(
     {"step", "device_id", "name", "op_type", "core_type", "start_ns", "duration_ns", "wait_ns", "block_num"});
+
+constexpr std::size_t place_of(std::string_view field) {
+    return std::find(field_ids.begin(), field_ids.end(), field) - field_ids.begin();
+}
 
 npupipe_cell text_cell(const npupipe_text* value) {
     return {value == nullptr ? NPUPIPE_CELL_EMPTY : NPUPIPE_CELL_TEXT, {.text = value}};
@@ -51,7 +55,8 @@ TaskTable::TaskTable(const TableType& type, Capture capture)
         if (is_brief && std::find(brief_ids.begin(), brief_ids.end(), column_id) == brief_ids.end()) continue;
         if (is_brief && column_id == "block_num") column.header = "Block Dim";
         columns_.push_back(column);
-        fields_.push_back(std::find(field_ids.begin(), field_ids.end(), column_id) - field_ids.begin());
+        fields_.push_back(place_of(column_id));
+        detail::require(fields_.back() < field_ids.size(), "a column of tasks has no field");
     }
     has_tensors_ = is_of_operators && !is_brief;
     if (is_of_operators) add_columns(capture.metrics());
@@ -105,34 +110,52 @@ void TaskTable::spell_tensors(Task task) {
     const npupipe_task& raw = task.raw();
     const bool is_detailed = task.has(NPUPIPE_TASK_DETAILED);
     const bool is_single = !task.has(NPUPIPE_TASK_COLLECTIVE);
-    const std::array<npupipe_cell, field_ids.size()> fields{
-        id(task.step().value_or(NPUPIPE_NONE)),
-        id(raw.device),
-        id(raw.model),
-        id(raw.task_id),
-        id(raw.stream),
-        text_cell(raw.op_name),
-        text_cell(raw.op_type),
-        when(is_detailed, either(static_or_dynamic, task.has(NPUPIPE_TASK_DYNAMIC))),
-        text_cell(raw.core_type),
-        when(has_timeline_, instant(raw.start_ns)),
-        duration(raw.end_ns - raw.start_ns),
-        when(has_timeline_, duration(waits_.next(task).value_or(0))),
-        id(raw.block_count),
-        when(is_single, id(raw.mix_block_count)),
-        when(is_detailed, either(no_or_yes, task.has(NPUPIPE_TASK_HF32))),
-        list(0),
-        list(1),
-        list(2),
-        list(3),
-        list(4),
-        list(5),
-        id(raw.context),
-        text_cell(raw.kernel_name),
-        text_cell(raw.type),
-        when(has_timeline_, instant(raw.end_ns))};
+    const auto cell_of = [&](std::size_t field) {
+        switch (field) {
+            case place_of("step"):
+                return id(task.step().value_or(NPUPIPE_NONE));
+            case place_of("device_id"):
+                return id(raw.device);
+            case place_of("model_id"):
+                return id(raw.model);
+            case place_of("task_id"):
+                return id(raw.task_id);
+            case place_of("stream_id"):
+                return id(raw.stream);
+            case place_of("name"):
+                return text_cell(raw.op_name);
+            case place_of("op_type"):
+                return text_cell(raw.op_type);
+            case place_of("op_state"):
+                return when(is_detailed, either(static_or_dynamic, task.has(NPUPIPE_TASK_DYNAMIC)));
+            case place_of("core_type"):
+                return text_cell(raw.core_type);
+            case place_of("start_ns"):
+                return when(has_timeline_, instant(raw.start_ns));
+            case place_of("duration_ns"):
+                return duration(raw.end_ns - raw.start_ns);
+            case place_of("wait_ns"):
+                return when(has_timeline_, duration(waits_.next(task).value_or(0)));
+            case place_of("block_num"):
+                return id(raw.block_count);
+            case place_of("mix_block_num"):
+                return when(is_single, id(raw.mix_block_count));
+            case place_of("hf32_eligible"):
+                return when(is_detailed, either(no_or_yes, task.has(NPUPIPE_TASK_HF32)));
+            case place_of("context_id"):
+                return id(raw.context);
+            case place_of("kernel_name"):
+                return text_cell(raw.kernel_name);
+            case place_of("kernel_type"):
+                return text_cell(raw.type);
+            case place_of("end_ns"):
+                return when(has_timeline_, instant(raw.end_ns));
+            default:
+                return list(field - place_of("input_shapes"));
+        }
+    };
     npupipe_cell* cell = cells_.data();
-    for (const std::size_t field : fields_) *cell++ = fields.at(field);
+    for (const std::size_t field : fields_) *cell++ = cell_of(field);
     set_metrics(fields_.size(), raw.metrics);
     return cells_;
 }

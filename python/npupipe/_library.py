@@ -12,6 +12,7 @@ PACKAGE = Path(__file__).absolute().parent
 PROGRAM = PACKAGE / "bin" / "npupipe"
 
 RUNNING, DONE, FAILED, BAD_USAGE = range(4)
+TEXT_VIEWS = 1
 
 
 @functools.cache
@@ -23,7 +24,7 @@ def library() -> ctypes.CDLL:
         (loaded.npupipe_call_wait, c_uint32, [c_void_p, c_uint32]),
         (loaded.npupipe_call_progress, c_double, [c_void_p]),
         (loaded.npupipe_call_result, c_char_p, [c_void_p]),
-        (loaded.npupipe_call_open_table, c_int, [c_void_p, c_size_t, c_void_p]),
+        (loaded.npupipe_call_open_table, c_int, [c_void_p, c_size_t, c_uint32, c_void_p]),
         (loaded.npupipe_call_free, None, [c_void_p]),
     )
     for function, result, arguments in signatures:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ctypes
 import importlib
 import os
+import sys
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +13,7 @@ from typing import Any
 from ._arguments import AnyPath
 from ._arrow import Cell, Stream, rows_of
 from ._call import Call
-from ._library import capsules, library
+from ._library import TEXT_VIEWS, capsules, library
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,11 @@ class Table:
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """Arrow's PyCapsule interface. As it allows, the requested schema is not looked at."""
-        return capsules().npupipe_stream_capsule(ctypes.byref(self._open()))
+        # polars keeps texts as views, and would convert any other layout, but it does not request a schema. The others
+        # get plain utf8, because many of pyarrow's functions do not take views.
+        caller = sys._getframe().f_back
+        is_polars = caller is not None and caller.f_globals.get("__name__", "").startswith("polars.")
+        return capsules().npupipe_stream_capsule(ctypes.byref(self._open(TEXT_VIEWS if is_polars else 0)))
 
     def rows(self) -> Iterator[dict[str, Cell]]:
         """Each row as a dict. This needs no other package, and is much slower than a data frame."""
@@ -80,8 +85,8 @@ class Table:
         parquet, pyarrow = needed("pyarrow.parquet", "to_parquet"), needed("pyarrow", "to_parquet")
         parquet.write_table(pyarrow.RecordBatchReader.from_stream(self).read_all(), os.fsdecode(path), **options)
 
-    def _open(self) -> Stream:
+    def _open(self, flags: int = 0) -> Stream:
         stream = Stream()
-        if library().npupipe_call_open_table(self._call.handle, self._index, ctypes.byref(stream)) != 0:
+        if library().npupipe_call_open_table(self._call.handle, self._index, flags, ctypes.byref(stream)) != 0:
             raise MemoryError
         return stream

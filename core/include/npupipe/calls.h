@@ -27,6 +27,11 @@ enum npupipe_call_status {
     NPUPIPE_CALL_CANCELLED = 4
 };
 
+enum npupipe_table_flag {
+    /* Texts have the type utf8_view, which needs no copy. Otherwise they are utf8, which every Arrow library takes. */
+    NPUPIPE_TABLE_TEXT_VIEWS = 1 << 0
+};
+
 /* Such as "1.2.3". */
 NPUPIPE_EXPORT const char* npupipe_version(void);
 
@@ -49,9 +54,9 @@ NPUPIPE_EXPORT void npupipe_call_cancel(npupipe_call* call);
 NPUPIPE_EXPORT const char* npupipe_call_result(const npupipe_call* call);
 
 /* Opens a table that "load" has read, by its "index" in the result. A table can be opened any number of times. The
- * stream and its arrays copy nothing, and may outlive the call. Returns 0, EINVAL if there is no such table, or
- * ENOMEM. */
-NPUPIPE_EXPORT int npupipe_call_open_table(const npupipe_call* call, size_t index, struct ArrowArrayStream* stream);
+ * stream and its arrays may outlive the call. Returns 0, EINVAL if there is no such table, or ENOMEM. */
+NPUPIPE_EXPORT int npupipe_call_open_table(const npupipe_call* call, size_t index, uint32_t flags,
+                                           struct ArrowArrayStream* stream);
 
 /* Cancels a call that still runs, and waits for it. `call` may be null. */
 NPUPIPE_EXPORT void npupipe_call_free(npupipe_call* call);

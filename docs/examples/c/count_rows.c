@@ -11,7 +11,7 @@ int main(int count, char** words) {
     if (status != NPUPIPE_CALL_DONE) fprintf(stderr, "%s\n", npupipe_call_result(call));
 
     struct ArrowArrayStream stream;
-    for (size_t index = 0; npupipe_call_open_table(call, index, &stream) == 0; ++index) {
+    for (size_t index = 0; npupipe_call_open_table(call, index, 0, &stream) == 0; ++index) {
         long long rows = 0, columns = 0;
         for (struct ArrowArray batch; stream.get_next(&stream, &batch) == 0 && batch.release; batch.release(&batch)) {
             rows += batch.length;

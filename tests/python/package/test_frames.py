@@ -28,6 +28,16 @@ def test_pyarrow_finds_every_table_valid(profile):
     assert (start[b"unit"], start[b"header"]) == (b"ns", b"Task Start Time(us)")
 
 
+def test_the_views_that_polars_gets_are_valid(profile):
+    pyarrow = importorskip("pyarrow")
+    frame = eval(
+        "convert(table)", {"__name__": "polars.test", "convert": pyarrow.table, "table": profile["op_summary"]}
+    )
+    frame.validate(full=True)
+    assert frame.schema.field("name").type == pyarrow.string_view()
+    assert frame.to_pylist() == list(profile["op_summary"].rows())
+
+
 def test_polars(profile):
     polars = importorskip("polars")
     for table in profile.values():
