@@ -16,7 +16,8 @@ from pathlib import Path
 from elf import Elf, is_elf
 from notices import notices_of
 
-OF_THE_SYSTEM = re.compile(r"ld-linux|lib(c|m|dl|rt|pthread|gcc_s|npupipe)\.so")
+OF_THE_SYSTEM = re.compile(r"ld-linux|lib(c|m|dl|rt|pthread|npupipe)\.so")
+UNWINDER = "libgcc_s.so.1"  # it keeps its name, because a process must have only one
 OWN_VERSIONS = {"GLIBCXX_": "NPU_CXX_", "CXXABI_": "NPUABI_"}
 
 
@@ -53,7 +54,7 @@ def main() -> None:
 
     own = sorted(path for path in arguments.package.rglob("*") if path.is_file() and is_elf(path))
     libraries = libraries_of(own, arguments.search)
-    names = {name: "npu" + name[len("lib") :] for name in libraries}
+    names = {name: name if name == UNWINDER else "npu" + name[len("lib") :] for name in libraries}
     folder = arguments.package / "lib/npupipe/third-party"
     folder.mkdir()
     copies = [shutil.copyfile(path, folder / names[name]) for name, path in libraries.items()]

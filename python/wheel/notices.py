@@ -57,7 +57,7 @@ def notices_of(files: Iterable[Path]) -> str:
         if notice is None:
             print(f"warning: found no licence for {real}; add it before you pass the wheel on", file=sys.stderr)
         notices.setdefault(notice or Notice("Licence not found", ()), []).append(file.name)
-    lines = ["This package holds these libraries. The names of the shared ones begin with 'npu' in place of 'lib'."]
+    lines = ["This package holds these libraries. Most names of the shared ones begin with 'npu' in place of 'lib'."]
     for notice, names in sorted(notices.items()):
         lines += ["", "=" * 80, notice.title, f"Files: {', '.join(names)}", "=" * 80]
         lines += [text.read_text(encoding="utf-8", errors="replace") for text in notice.texts]

@@ -17,4 +17,4 @@ cd "$scratch"
 "venv 环境/bin/python" -m pip install --quiet --no-index --disable-pip-version-check --root-user-action ignore "$wheel"
 mapfile -t passed < <(env | grep -E '^(NPUPIPE_TEST_|TORCH_NPU_HOME=|MSPROF_HOME=|QEMU_)' || true)
 env -i "${passed[@]}" LANG=C.UTF-8 HOME="$scratch" PATH="$scratch/venv 环境/bin" NPUPIPE_TEST_SIM_APP="$sim_app" \
-    python -m pytest -q -rs -p no:cacheprovider tests/python/package "${@:4}"
+    python -m pytest -q -rfEs --tb=short -p no:cacheprovider tests/python/package "${@:4}"

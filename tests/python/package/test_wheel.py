@@ -4,7 +4,6 @@ import csv
 import importlib.metadata
 import os
 import subprocess
-import sys
 import tarfile
 
 import npupipe
@@ -27,7 +26,8 @@ def test_all_have_one_version():
 
 def test_the_real_captures_have_the_vendors_tables():
     checker = folder_in("NPUPIPE_TEST_TOOLS") / "check_captures.py"
-    run(sys.executable, "-B", checker, PACKAGE / "bin/npupipe", "--captures", folder_in("NPUPIPE_TEST_DATA"))
+    # It needs a later Python than the oldest.
+    run("/usr/bin/python3", "-B", checker, PACKAGE / "bin/npupipe", "--captures", folder_in("NPUPIPE_TEST_DATA"))
 
 
 def test_it_records_the_simulated_application(tmp_path):
@@ -80,7 +80,8 @@ def test_each_bundled_library_has_its_notice():
     licences = dict(zip(sections[0::2], sections[1::2]))
     bundled = ["lib" + path.name[3:] for path in (PACKAGE / "lib/npupipe/third-party").iterdir()]
     for file in [*bundled, "libarchive", "CLI.hpp", "concurrentqueue.h", "pbf_writer.hpp"]:
-        assert any(file in heading and len(text) > 100 for heading, text in licences.items()), file
+        (heading,) = [heading for heading in licences if file in heading.split("Files:")[1]]
+        assert len(licences[heading]) > 100 or "blessing" in heading, file  # SQLite is in the public domain
 
 
 def test_no_file_names_a_folder_of_the_build():
