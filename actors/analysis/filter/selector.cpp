@@ -88,6 +88,11 @@ void Selector::hide_by_name(Stamp& at, core::Name name) {
     hide(at, answers);
 }
 
+void Selector::hide_by_device(Stamp& at) const {
+    hide(at, {wanted_.keeps || wanted_.steps.empty(), wanted_.keeps || !wanted_.has_window(),
+              wanted_.devices.allow(at.device)});
+}
+
 void Selector::hide_step(StepTotals& totals) {
     const StepFinder::Step step = totals.step == NPUPIPE_NONE ? std::nullopt : StepFinder::Step{totals.step};
     // They are of whole steps, so a window of time cannot choose among them.
@@ -108,10 +113,7 @@ void Selector::hide_records(core::Batch& batch) {
     } else if (batch.holds<StepTotals>()) {
         for (StepTotals& totals : batch.records<StepTotals>()) hide_step(totals);
     } else if (batch.holds<ClockOffset>()) {
-        for (ClockOffset& offset : batch.records<ClockOffset>()) {
-            hide(offset.at, {wanted_.keeps || wanted_.steps.empty(), wanted_.keeps || !wanted_.has_window(),
-                             wanted_.devices.allow(offset.at.device)});
-        }
+        for (ClockOffset& offset : batch.records<ClockOffset>()) hide_by_device(offset.at);
     } else if (batch.holds<Allocation>()) {
         for (Allocation& allocation : batch.records<Allocation>()) hide_by_name(allocation.at, allocation.op_name);
     } else if (batch.holds<OperatorMemory>()) {

@@ -54,6 +54,7 @@ private:
     void count(const Answers& answers, StepFinder::Step step);
     void hide(Stamp& at, const Answers& answers) const;
     void hide_by_name(Stamp& at, core::Name name);
+    void hide_by_device(Stamp& at) const;
     void hide_step(StepTotals& totals);
 
     Conditions wanted_;
