@@ -12,8 +12,9 @@ namespace {
 class BulkTableTest : public testing::Test {
 protected:
     /// `fill` gives the rows of the table `bulk`. It may give those of `plain` too.
+    /// With `pages`, the file is first lengthened to so many, by a hole.
     template <class Fill>
-    Reader write(const Fill& fill) {
+    Reader write(const Fill& fill, std::uint32_t pages = 0) {
         write_file(dir / "a.db", "");
         sqlite::BulkTables tables;
         {
@@ -26,6 +27,12 @@ protected:
             plain.flush();
             tables.front().close(database);
             database.execute("COMMIT");
+        }
+        if (pages != 0) {
+            std::string bytes = read_file(dir / "a.db");
+            for (unsigned i = 0; i < 4; ++i) bytes[31 - i] = static_cast<char>(pages >> 8 * i);  // the header's count
+            write_file(dir / "a.db", bytes);
+            std::filesystem::resize_file(dir / "a.db", pages * sqlite::page_bytes);
         }
         tables.front().append_to_file();
         return Reader{dir / "a.db"};
@@ -66,6 +73,15 @@ TEST_F(BulkTableTest, FindsEachRowOfATreeOfThreeLevels) {
     for (const std::int64_t row : {std::int64_t{1}, count / 2, count})
         EXPECT_EQ(database.one("SELECT b FROM bulk WHERE rowid = " + std::to_string(row)),
                   std::to_string(INT64_MAX - row));
+}
+
+TEST_F(BulkTableTest, PassesOverThePageAtOneGibibyteThatSqliteKeepsForLocks) {
+    const auto fill = [](sqlite::BulkTable& bulk, sqlite::Rows& /*plain*/) {
+        for (int i = 1; i <= 4000; ++i) bulk.add({{}, i, 0.5});
+    };
+    // Its five leaves end before that page, lie around it, and begin after it.
+    for (const std::uint32_t pages : {65'531U, 65'534U, 65'536U})
+        EXPECT_EQ(write(fill, pages).one("SELECT count(*), sum(b) FROM bulk"), "4000|8002000") << pages;
 }
 
 TEST_F(BulkTableTest, WithoutRowsIsDropped) {

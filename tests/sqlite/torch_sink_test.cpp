@@ -149,6 +149,26 @@ TEST_F(TorchDbSink, GivesTheRunsOfAGraphsTaskOneIdAndOneOperator) {
     EXPECT_EQ(database.one("SELECT count(*) FROM COMPUTE_TASK_INFO"), "2");
 }
 
+TEST_F(TorchDbSink, ARunOfRdmaPayloadsSharesItsBandwidthIfItsArrivalIsKnown) {
+    start();
+    launch(1, "hcom_send__1_0_1", 0, 1);
+    std::int64_t start_ns = 0;
+    for (const bool is_payload : {true, true, false, false, true, false}) {
+        const npupipe_communication facts{
+            .transport = sink->text("RDMA"),
+            .bytes = is_payload ? 190U : 0U,
+            .rdma_type = sink->text(is_payload ? "RDMA_SEND_PAYLOAD" : "RDMA_SEND_NOTIFY")};
+        npupipe_task task = sink->task(start_ns, start_ns + 80);
+        task.correlation_id = calls;
+        task.communication = &facts;
+        sink->send(task);
+        start_ns += 100;
+    }
+    EXPECT_THAT(
+        finish().rows("SELECT bandwidth / 1e6 FROM COMMUNICATION_TASK_INFO WHERE size > 0 ORDER BY globalTaskId"),
+        testing::ElementsAre("1000.0", "1000.0", "2375.0"));
+}
+
 TEST_F(TorchDbSink, WritesMemoryInBytesWithNullForWhatIsUnknown) {
     start();
     sink->send_table(torch_memory_record_table,

@@ -11,7 +11,7 @@ constexpr const char* operators_table =
     "type, relay, retry)";
 constexpr const char* tasks_table =
     "transfers (id, device, call, replay, name, plane, team, source, target, ranks, transport, "
-    "bytes, data_type, link, is_master, bandwidth, notify, rdma_type)";
+    "bytes, data_type, link, is_master, bandwidth, notify, rdma_type, start, stop)";
 
 // A run of an operator shares its device, its call and its replay with its tasks. Should one have gone out in pieces,
 // its tasks belong to the first. Without a call they cannot be matched.
@@ -26,8 +26,29 @@ constexpr const char* fill_operators = R"(
         device)";
 constexpr const char* with_ranks =
     ", ifnull(ranks, 0) FROM operators LEFT JOIN rank_counts USING (device, call, replay)";
+// A task that sends by RDMA only rings a doorbell. A run of such payloads has arrived when the fourth task after it on
+// its plane has ended, or the second in a send or a receive. The tasks that precede a run number it.
+constexpr const char* share_bandwidth = R"(
+    CREATE TEMP TABLE payloads AS
+    SELECT * FROM (
+        SELECT rowid AS task, device, call, replay, plane, start, bytes, rdma_type,
+            sum(rdma_type != 1) OVER in_order AS run,
+            lead(stop, 2) OVER in_order AS second_stop, lead(stop, 4) OVER in_order AS fourth_stop
+        FROM transfers WHERE call != 0
+        WINDOW in_order AS (PARTITION BY device, call, replay, plane ORDER BY start, rowid))
+    WHERE rdma_type = 1;
+
+    UPDATE transfers SET bandwidth = shared.bandwidth FROM (
+        SELECT task, 1e9 * sum(bytes) OVER whole_run / (last_value(iif((
+                SELECT value LIKE '%send%' OR value LIKE '%receive%'
+                FROM operators o JOIN STRING_IDS ON STRING_IDS.id = o.name
+                WHERE (o.device, o.call, o.replay) = (p.device, p.call, p.replay)),
+            second_stop, fourth_stop)) OVER whole_run - min(start) OVER whole_run) AS bandwidth
+        FROM payloads p
+        WINDOW whole_run AS (PARTITION BY device, call, replay, plane, run ORDER BY start, task
+            ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)) shared
+    WHERE transfers.rowid = shared.task AND shared.bandwidth IS NOT NULL)";
 constexpr const char* fill_tasks = R"(
-    CREATE INDEX temp.operators_by_run ON operators (device, call, replay);
     INSERT INTO COMMUNICATION_TASK_INFO
     SELECT ifnull(o.name, string_id('N/A')), t.id, t.name, t.plane,
         iif(t.team = string_id('N/A'), ifnull(o.team, t.team), t.team), t.notify, t.rdma_type, t.source, t.target,
@@ -43,7 +64,7 @@ Communication::Communication(Database& database, Strings& strings, const Session
       strings_{strings},
       session_{session},
       operators_{database.with_temporary(operators_table), "operators", 14},
-      tasks_{database.with_temporary(tasks_table), "transfers", 18} {}
+      tasks_{database.with_temporary(tasks_table), "transfers", 20} {}
 
 void Communication::add_operator(Task run) {
     const npupipe_task& raw = run.raw();
@@ -67,11 +88,27 @@ void Communication::add_task(Task task, std::int64_t global_id) {
     const auto ns = static_cast<double>(task.duration().count());
     const double bytes_per_second = ns > 0 ? static_cast<double>(bytes) / ns * 1e9 : 0;
     const std::int64_t name = strings_.id_of(is_described || !session_.is_strict() ? facts.name : nullptr);
-    tasks_.add({global_id, raw.device, raw.correlation_id, raw.replay, name, facts.plane, strings_.id_of(facts.group),
-                facts.local_rank, facts.remote_rank, facts.rank_count, transport_types.id_of(facts.transport),
-                has_sizes ? bytes : Number{}, hccl_data_types.id_of(facts.data_type), link_types.id_of(facts.link),
-                facts.is_master, has_sizes ? bytes_per_second : Number{},
-                facts.rdma_type != nullptr ? facts.notify_id : UINT64_MAX, rdma_types.id_of(facts.rdma_type)});
+    tasks_.add({global_id,
+                raw.device,
+                raw.correlation_id,
+                raw.replay,
+                name,
+                facts.plane,
+                strings_.id_of(facts.group),
+                facts.local_rank,
+                facts.remote_rank,
+                facts.rank_count,
+                transport_types.id_of(facts.transport),
+                has_sizes ? bytes : Number{},
+                hccl_data_types.id_of(facts.data_type),
+                link_types.id_of(facts.link),
+                facts.is_master,
+                has_sizes ? bytes_per_second : Number{},
+                facts.rdma_type != nullptr ? facts.notify_id : UINT64_MAX,
+                rdma_types.id_of(facts.rdma_type),
+                raw.start_ns,
+                raw.end_ns});
+    has_payloads_ |= to_string_view(facts.rdma_type) == "RDMA_SEND_PAYLOAD";
 }
 
 void Communication::finish() {
@@ -80,6 +117,8 @@ void Communication::finish() {
     const bool has_ranks = session_.release() == Release::latest;
     if (has_ranks) database_.execute(count_ranks);
     database_.execute(std::string{fill_operators} + (has_ranks ? with_ranks : " FROM operators"));
+    database_.execute("CREATE INDEX temp.operators_by_run ON operators (device, call, replay)");
+    if (has_payloads_ && session_.is_strict()) database_.execute(share_bandwidth);
     database_.execute(fill_tasks);
 }
 

@@ -28,6 +28,7 @@ private:
     Rows operators_;
     Rows tasks_;
     std::int64_t next_id_ = 0;
+    bool has_payloads_ = false;
 };
 
 }  // namespace npupipe::sqlite

@@ -14,8 +14,8 @@ enum class Release : std::uint8_t {
 
 struct Dialect {
     Release release = Release::latest;
-    /// It follows the vendor even where that tells less. The runs of a graph's task then share one globalTaskId, the
-    /// addresses in NPU_OP_MEM repeat, and a communication task of level 0 has no name and a size of -1.
+    /// It follows the vendor in every value. The runs of a graph's task then share one globalTaskId, and a run of RDMA
+    /// payloads one bandwidth. The addresses in NPU_OP_MEM repeat. A communication task of level 0 has no name or size.
     bool is_strict = false;
 };
 
