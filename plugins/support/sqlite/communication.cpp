@@ -72,8 +72,8 @@ void Communication::add_operator(Task run) {
     const std::uint64_t elements = facts.data_type != nullptr ? facts.elements : UINT64_MAX;
     // Neither level 0 nor an exported profile says whether it relayed or retried.
     const bool has_flags = facts.data_type != nullptr && !session_.has(NPUPIPE_CAPTURE_IMPORTED);
-    operators_.add({next_id_++, raw.device, raw.correlation_id, raw.replay, strings_.id_of(raw.op_name), raw.start_ns,
-                    raw.end_ns, strings_.id_of(facts.group), hccl_data_types.id_of(facts.data_type),
+    operators_.add({next_id_++, raw.device, raw.correlation_id, raw.replay, strings_.id_of_rare(raw.op_name),
+                    raw.start_ns, raw.end_ns, strings_.id_of(facts.group), hccl_data_types.id_of(facts.data_type),
                     strings_.id_of(facts.algorithm), elements, strings_.id_of(raw.op_type),
                     has_flags ? std::int64_t{facts.relay} : -1, has_flags ? std::int64_t{facts.retry} : -1});
 }

@@ -17,6 +17,8 @@ constexpr const char* settings = R"(
     PRAGMA synchronous = OFF;
     PRAGMA temp_store = FILE;
     PRAGMA temp.journal_mode = OFF;
+    PRAGMA cache_size = -1024;
+    PRAGMA temp.cache_size = -1024;
     BEGIN EXCLUSIVE)";
 
 Database with_tables(Database database, Release release) {

@@ -36,6 +36,13 @@ std::int64_t Strings::id_of(std::string_view text) {
     return add(stored);
 }
 
+std::int64_t Strings::id_of_rare(const npupipe_text* text) {
+    if (text == nullptr || text->id != 0) return id_of(text);
+    const std::string stored = storable({text->data, text->size});
+    const auto known = ids_.find(stored);
+    return known != ids_.end() ? known->second : add(stored, true);
+}
+
 std::int64_t Strings::learn(const npupipe_text& text) {
     const std::int64_t id = id_of(std::string_view{text.data, text.size});
     if (text.id != 0 && text.id < max_text_id) {
@@ -45,9 +52,9 @@ std::int64_t Strings::learn(const npupipe_text& text) {
     return id;
 }
 
-std::int64_t Strings::add(std::string_view text) {
+std::int64_t Strings::add(std::string_view text, bool is_rare) {
     constexpr std::size_t overhead = 96;  // of an entry in both containers
-    if (kept_bytes_ < max_kept_bytes) {
+    if (!is_rare && kept_bytes_ < max_kept_bytes) {
         kept_bytes_ += text.size() + overhead;
         ids_.emplace(kept_.emplace_back(text), next_id_);
     } else if (const std::optional<std::int64_t> known = find_spilled_.run(text)) {

@@ -34,18 +34,21 @@ public:
         return is_known ? by_text_id_[text->id] : learn(*text);
     }
 
+    /// For a text that seldom comes again, such as the name of a collective's run. It takes no memory.
+    std::int64_t id_of_rare(const npupipe_text* text);
+
     std::int64_t absent() { return constant(absent_, "N/A"); }
     std::int64_t empty() { return constant(empty_, ""); }
 
 private:
-    /// Past so much, texts are looked up in a temporary table. Names of communication operators never repeat.
+    /// Past so much, texts are looked up in a temporary table.
     static constexpr std::size_t max_kept_bytes = 4 << 20;
     static constexpr std::size_t max_text_id = 1 << 19;
     static constexpr std::int64_t unknown = -1;
 
     std::int64_t constant(std::int64_t& id, std::string_view text) { return id != unknown ? id : id = id_of(text); }
     std::int64_t learn(const npupipe_text& text);
-    std::int64_t add(std::string_view text);
+    std::int64_t add(std::string_view text, bool is_rare = false);
 
     Statement insert_;
     Statement find_spilled_;
