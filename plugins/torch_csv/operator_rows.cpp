@@ -12,7 +12,7 @@ using output::write;
 /// It needs the room of a TextWriter.
 char* write_list_cell(char* out, std::string_view list) {
     std::string escaped;
-    bool needs_quotes = list.find_first_of(",;") != std::string_view::npos;
+    bool needs_quotes = list.find(';') != std::string_view::npos || list.find(',') != std::string_view::npos;
     if (!output::needs_no_escape(list) || csv::looks_like_formula(list)) {
         list = escaped = csv::text_cell(list);
         needs_quotes &= !escaped.starts_with('"');

@@ -80,7 +80,7 @@ void CannEvents::draw(Span span) {
     }
 
     const std::size_t place = raw.correlation_id % kept_calls;
-    if (place >= calls_.size()) calls_.resize(std::min(2 * place + 1, kept_calls));
+    if (place >= calls_.size()) calls_.resize(place + 1);
     const bool is_event_call =
         is_acl && (span.name() == "aclrtRecordEvent" || (links_waits_ && span.name() == "aclrtStreamWaitEvent"));
     Call& call = calls_[place] = {raw.correlation_id, raw.start_ns, raw.thread, is_event_call};

@@ -27,7 +27,9 @@ public:
 
     /// Without `shows_calls` it draws only the arrows, as torch_npu does at level 0.
     CannEvents(Events& events, bool shows_calls, bool links_waits)
-        : events_{events}, shows_calls_{shows_calls}, links_waits_{links_waits} {}
+        : events_{events}, shows_calls_{shows_calls}, links_waits_{links_waits} {
+        calls_.reserve(kept_calls);
+    }
 
     void set_capture(Capture capture) { start_ns_ = capture.raw().start_ns; }
     void add(Span span);

@@ -67,12 +67,12 @@ TEST(TorchTrace, IsValidJsonWhateverTheNamesHold) {
     const TempDir dir;
     Driver sink{"torch_trace", dir.path()};
     OperatorSpans spans{sink};
-    sink.send(spans.make("a\"\\\n\xff", 1'700'000'000'000'000'001, "C:\\a.py;\"b\""));
+    sink.send(spans.make("a\"\\\n\xff", 1'700'000'000'000'000'001, "a.py(1): forward;C:\\b.py"));
     sink.finish();
     const boost::json::value event = boost::json::parse(read_file(dir / "trace_view.json")).at(0);
     EXPECT_EQ(event.at("name").as_string(), "a\"\\\n\uFFFD");
     EXPECT_EQ(event.at("ts").as_string(), "1700000000000000.001");
-    EXPECT_EQ(event.at("args").at("Call stack").as_string(), "C:\\a.py;\r\n\"b\"");
+    EXPECT_EQ(event.at("args").at("Call stack").as_string(), "a.py(1): forward;\r\nC:\\b.py");
 }
 
 }  // namespace

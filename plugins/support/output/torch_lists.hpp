@@ -1,21 +1,33 @@
 // PyTorch's shapes and stacks, which are lists with ';' between their items. torch_npu starts a line after each ';'.
 #pragma once
 
+#include <algorithm>
+#include <array>
+#include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include "output/digits.hpp"
 
 namespace npupipe::output {
 
-/// Whether it is ASCII that neither JSON nor a quoted CSV cell has to escape. Stacks are long, so it has no branch.
+/// Whether it is ASCII that neither JSON nor a quoted CSV cell has to escape. Stacks are long, so it takes 16 bytes at
+/// a time.
 inline bool needs_no_escape(std::string_view text) {
-    unsigned char is_special = 0;
-    for (const char c : text) {
-        const auto byte = static_cast<unsigned char>(c);
-        is_special |= static_cast<unsigned char>(static_cast<int>(byte < ' ') | static_cast<int>(byte > '~') |
-                                                 static_cast<int>(byte == '"') | static_cast<int>(byte == '\\'));
+    using Bytes = signed char __attribute__((vector_size(16)));
+    if (text.size() < sizeof(Bytes)) {
+        return std::all_of(text.begin(), text.end(),
+                           [](char c) { return c >= ' ' && c <= '~' && c != '"' && c != '\\'; });
     }
-    return is_special == 0;
+    Bytes special{};
+    for (std::size_t at = 0; at < text.size(); at += sizeof(Bytes)) {
+        Bytes bytes;  // one above 127 is negative
+        std::memcpy(&bytes, text.data() + std::min(at, text.size() - sizeof bytes), sizeof bytes);
+        special |= (bytes < ' ') | (bytes > '~') | (bytes == '"') | (bytes == '\\');
+    }
+    std::array<std::uint64_t, 2> halves{};
+    std::memcpy(halves.data(), &special, sizeof special);
+    return (halves[0] | halves[1]) == 0;
 }
 
 /// Copies a list, with `line_break` after each ';'.
