@@ -20,7 +20,7 @@ public:
     const npupipe_text* keep(const npupipe_text* text) { return text == nullptr || text->id != 0 ? text : copy(*text); }
 
 private:
-    static constexpr std::size_t max_bytes = 4 << 20;
+    static constexpr std::size_t max_bytes = 1 << 20;
 
     const npupipe_text* copy(const npupipe_text& text);
 

@@ -24,7 +24,8 @@ EVERYTHING = {
 }
 TIED_ROWS = ("kernel_details.csv: Wait Time(us)",)
 GRAPH_TASKS = tuple(
-    f"trace_view.json: Ascend Hardware (NPU 0), {kind}" for kind in ("X: Batch Id", "X: Model Id", "f HostToDevice: missing")
+    f"trace_view.json: Ascend Hardware (NPU 0), {kind}"
+    for kind in ("X: Batch Id", "X: Model Id", "f HostToDevice: missing")
 )
 
 
