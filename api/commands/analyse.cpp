@@ -2,6 +2,7 @@
 #include <npupipe/analyse.hpp>
 
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "commands/running.hpp"
@@ -27,16 +28,19 @@ public:
                     .shared = core::SharedFolder{result.output, result.results / "output_manifest.json",
                                                  api::is_torch_output_file, api::torch_done_name}},
                    {}},
-          has_console_{has_console} {}
+          has_console_{has_console},
+          is_forced_{options.run.force} {}
 
     void run(unsigned threads, const Callbacks& callbacks) {
         if (folder_.capture().empty()) return refuse("It has only PyTorch's records, and no PROF_* folder.");
+        outputs_.manifest.identity = folder_.identity();
         outputs_.add_account(result_.results, api::account_name);
         outputs_.add_file(result_.output, api::torch_done_name);
         Report& report = result_.report = api::run_to_end(pipeline(), outputs_, threads, callbacks);
         // A folder that is not concluded keeps its earlier result, and nothing of this run.
         for (const fs::path& written : {result_.output, result_.results})
             outputs_.folder(written).keep_unfinished(false);
+        if (report.succeeded()) check_raw_data(report);
         if (report.succeeded()) {
             if (const std::string unread = take_unread_files(report); !unread.empty()) return refuse(unread);
             if (has_xpu_tasks_)
@@ -100,15 +104,39 @@ private:
                          {"analysis", !info.is_level_none}});
     }
 
-    /// Takes the warning on data files that were not read out of the report. Empty if there is none.
+    /// If raw data are gone or damaged, an earlier output may be all that is left of them.
+    void check_raw_data(Report& report) {
+        namespace reason = core::reason;
+        if (folder_.has_lost_framework()) {
+            ++report.lost[std::string{reason::file_missing.name}];
+            report.warnings.push_back(
+                fmt::format("{} is missing or empty, although the CPU was profiled. PyTorch's operators, steps and "
+                            "memory are left out.",
+                            (folder_.path() / "FRAMEWORK").string()));
+        }
+        constexpr std::array damage{&reason::file_missing, &reason::file_damaged, &reason::slice_missing,
+                                    &reason::record_cut, &reason::device_unreadable};
+        const auto is_lost = [&](const core::Reason* each) { return report.lost.contains(std::string{each->name}); };
+        const core::Manifest& earlier = outputs_.folder(result_.output).earlier();
+        const bool may_hold_more = earlier.files.size() > earlier.files.count(api::torch_done_name) &&
+                                   earlier.identity != outputs_.manifest.identity;
+        if (is_forced_ || !may_hold_more || std::none_of(damage.begin(), damage.end(), is_lost)) return;
+        report.errors.push_back(
+            fmt::format("some raw data are missing or damaged, so {} may hold more than a new output would. It was "
+                        "kept. Move it away, or replace it with --force",
+                        result_.output.string()));
+    }
+
+    /// Takes the warnings on data that were not read out of the report. Empty if there are none.
     static std::string take_unread_files(Report& report) {
         std::string text;
-        std::erase_if(report.warnings, [&](const std::string& warning) {
-            const core::Reason& reason = core::reason::file_not_read;
-            if (warning.find(reason.summary) == std::string::npos) return false;
-            text += (text.empty() ? "" : " ") + warning.substr(0, warning.size() - reason.advice.size() - 1);
-            return true;
-        });
+        for (const core::Reason* reason : {&core::reason::file_not_read, &core::reason::group_unknown}) {
+            std::erase_if(report.warnings, [&](const std::string& warning) {
+                if (warning.find(reason->summary) == std::string::npos) return false;
+                text += (text.empty() ? "" : " ") + warning.substr(0, warning.size() - reason->advice.size() - 1);
+                return true;
+            });
+        }
         return text;
     }
 
@@ -126,6 +154,7 @@ private:
     std::vector<std::string> types_;
     core::Outputs outputs_;
     bool has_console_;
+    bool is_forced_;
     bool has_xpu_tasks_ = false;
 };
 

@@ -10,6 +10,7 @@
 #include "capture/find.hpp"
 #include "capture/folder.hpp"
 #include "capture/metadata_file.hpp"
+#include "profiles/found_profile.hpp"
 #include "support/parsing.hpp"
 
 namespace npupipe::api {
@@ -68,8 +69,15 @@ bool is_torch_folder(const fs::path& folder) {
 }
 
 actors::ProfilerInfo read_info(const fs::path& file) try {
-    std::optional<actors::ProfilerInfo> info = actors::read_profiler_info(actors::read_metadata_file(file));
+    const std::string text = actors::read_metadata_file(file);
+    std::optional<actors::ProfilerInfo> info = actors::read_profiler_info(text);
     if (!info) throw std::runtime_error{"it cannot be read as JSON. Copy it again"};
+    // The profiler writes the time of its end, and a file made by hand seldom does. Old releases wrote no versions.
+    if (info->torch_npu_version.empty() && info->cann_version.empty() &&
+        text.find("collectionTimeEnd") != std::string::npos) {
+        info->torch_npu_version = "2.1.0";
+        info->cann_version = "8.0.0";
+    }
     return std::move(*info);
 } catch (const std::runtime_error& error) {
     throw std::runtime_error{fmt::format("{}: {}", file.string(), error.what())};
@@ -188,6 +196,19 @@ std::string TorchFolder::program() const try {
     return name.empty() ? "N/A" : name;
 } catch (const std::runtime_error&) {
     return "N/A";  // reading the capture will say what is wrong
+}
+
+bool TorchFolder::has_lost_framework() const {
+    return info_.has_cpu_activity == true && files_below(path_ / "FRAMEWORK").empty();
+}
+
+std::string TorchFolder::identity() const {
+    std::vector<std::string> facts;
+    for (const fs::path& folder : {capture_, path_ / "FRAMEWORK"}) {
+        for (const fs::path& file : files_below(folder))
+            facts.push_back(fmt::format("{} {}", file.lexically_relative(path_).string(), fs::file_size(file)));
+    }
+    return hash_of(facts);
 }
 
 bool TorchFolder::always_lists_shapes() const { return is_since(version_of(info_.torch_npu_version), {{2, 13}}); }

@@ -43,6 +43,10 @@ public:
     bool links_waits() const;
     /// The name of the program that was profiled, such as "python3", or else "N/A".
     std::string program() const;
+    /// Whether PyTorch's records were collected, and are gone. Old releases delete them after their own parse.
+    bool has_lost_framework() const;
+    /// Changes when a file of raw data comes, goes, or changes its size.
+    std::string identity() const;
 
 private:
     std::filesystem::path path_;

@@ -116,7 +116,7 @@ OutputFolder::OutputFolder(fs::path path, OutputRules rules)
 /// The manifest tells which files were changed, but only as long as the other program has not written the folder again.
 void OutputFolder::read_shared_result() {
     const bool is_current = earlier_.stamp == time_of(path_ / rules_.shared->last_file);
-    Manifest found{.is_finished = true};
+    Manifest found{.is_finished = true, .identity = is_current ? earlier_.identity : ""};
     for (const fs::path& file : fs::directory_iterator{path_}) {
         const std::string name = file.filename();
         const std::optional<Fingerprint> now = rules_.shared->is_of_result(name) ? fingerprint_of(file) : std::nullopt;

@@ -96,6 +96,7 @@ TEST_F(Analyse, SpellsColumnsAsTheVersionsDo) {
     const std::vector<std::pair<Info, std::string>> cases{
         {{.torch_npu = "2.7.1", .cann = "8.3.RC1"}, ",Block Dim,Mix Block Dim,"},
         {{.torch_npu = "2.7.1.post2.dev20251226", .cann = "9.1.0"}, ",Block Num,Mix Block Num,"},
+        {{.torch_npu = "", .cann = "", .more = R"(, "end_info": {"collectionTimeEnd": 1})"}, ",Block Dim,"},
         {{.level = "Level0", .torch_npu = "2.7.1.post2", .cann = "8.5.0"}, brief + "Block Dim\r\n"},
         {{.level = "Level0", .torch_npu = "2.9.0.post2", .cann = "9.0.0"}, brief + "Block Num\r\n"},
         {{.level = "Level0", .torch_npu = "2.13.0", .cann = "9.1.0"}, brief + "Block Num,Input Shapes,"},
@@ -146,6 +147,22 @@ TEST_F(Analyse, RefusesDataThatItCannotExportAndChangesNothing) {
         EXPECT_THAT(outcome.err, HasSubstr("hbm.data.0"));
         EXPECT_TRUE(files_below("w_ascend_pt") == before);
     }
+}
+
+TEST_F(Analyse, KeepsAnEarlierOutputWhoseRawDataAreGone) {
+    write_file(dir / "scenario.yaml", "extras: [torch]");
+    succeed({"sim", "-o", "w_ascend_pt", "--tasks", "300", "--scenario", "scenario.yaml"});
+    succeed({"analyse", "w_ascend_pt"});
+    const auto whole = files_below(output);
+    fs::remove_all(dir / "w_ascend_pt/FRAMEWORK");
+    const Outcome outcome = npupipe({"analyse", "w_ascend_pt"});
+    EXPECT_EQ(outcome.status, 1);
+    EXPECT_THAT(outcome.err, HasSubstr("FRAMEWORK is missing"));
+    EXPECT_TRUE(files_below(output) == whole);
+
+    EXPECT_EQ(npupipe({"analyse", "w_ascend_pt", "--force", "--strict"}).status, 3);
+    EXPECT_THAT(names_in(output), Not(Contains("operator_details.csv")));
+    EXPECT_EQ(npupipe({"analyse", "w_ascend_pt"}).status, 0);  // that output is of the same data
 }
 
 TEST_F(Analyse, NamesWhatIsWrongWithAFolder) {
