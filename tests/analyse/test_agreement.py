@@ -23,6 +23,13 @@ EVERYTHING = {
     "torch": {"records": ["memory", "stacks", "gc", "ranges", "backward"]},
 }
 TIED_ROWS = ("kernel_details.csv: Wait Time(us)",)
+# From run to run, the parser takes either a collective or its first copy as an operator's task.
+COLLECTIVE_TASKS = (
+    "operator_details.csv: Device Self Duration(us)",
+    "operator_details.csv: Device Total Duration(us)",
+    "trace_view.json: Ascend Hardware (NPU 0), f torch_to_npu: missing",
+    "trace_view.json: Communication (NPU 0), f torch_to_npu: extra",
+)
 GRAPH_TASKS = tuple(
     f"trace_view.json: Ascend Hardware (NPU 0), {kind}"
     for kind in ("X: Batch Id", "X: Model Id", "f HostToDevice: missing")
@@ -98,10 +105,10 @@ class SimulatedJobsByTheParser(Agreement):
         self.assertEqual({kind: text for kind, text in differences.items() if not kind.startswith(expected)}, {})
 
     def test_level_0(self):
-        self.check({"level": 0, "pmu": "none", **EVERYTHING}, TIED_ROWS)
+        self.check({"level": 0, "pmu": "none", **EVERYTHING}, TIED_ROWS + COLLECTIVE_TASKS)
 
     def test_level_1(self):
-        self.check({"level": 1, **EVERYTHING}, TIED_ROWS)
+        self.check({"level": 1, **EVERYTHING}, TIED_ROWS + COLLECTIVE_TASKS)
 
     def test_graphs(self):
         graphs = {"kinds": ["captured", "engine"], "kernels": 8, "replays": 2, "alike": True}
