@@ -1,7 +1,8 @@
 # The libraries that the product links. cmake/packages.txt names their Debian packages, and environment.yml conda's.
 
 # conda's compiler goes with conda's libraries, whichever the system has too.
-if(DEFINED ENV{CONDA_PREFIX} AND CMAKE_CXX_COMPILER PATH_EQUAL "$ENV{CONDA_PREFIX}/bin/c++")
+cmake_path(GET CMAKE_CXX_COMPILER PARENT_PATH compiler_folder)
+if(DEFINED ENV{CONDA_PREFIX} AND compiler_folder PATH_EQUAL "$ENV{CONDA_PREFIX}/bin")
     list(PREPEND CMAKE_PREFIX_PATH $ENV{CONDA_PREFIX})
 endif()
 
