@@ -18,6 +18,18 @@ ProfilerSettings ProfilerInfo::settings(core::Names& names) const {
     return result;
 }
 
+namespace {
+
+/// Older releases have one type as text, and newer ones a list.
+std::vector<std::string> export_types_of(const boost::json::value& types) {
+    std::vector<std::string> names;
+    for (const boost::json::value& type : types.is_array() ? types.get_array() : boost::json::array(1, types))
+        names.emplace_back(type.is_string() ? std::string_view{type.get_string()} : "");
+    return names;
+}
+
+}  // namespace
+
 std::optional<ProfilerInfo> read_profiler_info(std::string_view text) {
     namespace json = boost::json;
     boost::system::error_code error;
@@ -50,11 +62,8 @@ std::optional<ProfilerInfo> read_profiler_info(std::string_view text) {
     info.is_level_none = level == "Level_none";
     const json::value* l2_cache = find("/config/experimental_config/_l2_cache");
     info.records_l2_cache = l2_cache != nullptr && *l2_cache == json::value(true);
-    // Older releases have one type as text, and newer ones a list.
-    if (const json::value* types = find("/config/experimental_config/_export_type")) {
-        for (const json::value& type : types->is_array() ? types->get_array() : json::array(1, *types))
-            info.export_types.emplace_back(type.is_string() ? std::string_view{type.get_string()} : "");
-    }
+    if (const json::value* types = find("/config/experimental_config/_export_type"))
+        info.export_types = export_types_of(*types);
     // It is text if it came from the environment.
     if (const json::value* rank = find("/rank_id"); rank != nullptr && rank->is_int64()) {
         info.rank = text::number<std::uint32_t>(std::to_string(rank->get_int64()));

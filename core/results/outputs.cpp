@@ -228,6 +228,14 @@ void Outputs::warn_of_spared_results(Report& report) const {
     }
 }
 
+void Outputs::publish_accounts(const Report& report) const {
+    for (const fs::path& file : accounts_) {
+        if (is_written_in_place(file)) continue;
+        write_text(partial_of(file), report.to_json() + '\n');  // with what publishing has added
+        fs::rename(partial_of(file), file);
+    }
+}
+
 void Outputs::conclude(Report& report, const std::function<void(Prepared&)>& prepare_others) {
     const auto attempt = [&](const auto& step) {
         try {
@@ -258,13 +266,7 @@ void Outputs::conclude(Report& report, const std::function<void(Prepared&)>& pre
             for (std::string& warning : folder->publish()) report.warnings.push_back(std::move(warning));
         }
     });
-    attempt([&] {
-        for (const fs::path& file : accounts_) {
-            if (!has_accounts || is_written_in_place(file)) continue;
-            write_text(partial_of(file), report.to_json() + '\n');  // with what publishing has added
-            fs::rename(partial_of(file), file);
-        }
-    });
+    if (has_accounts) attempt([&] { publish_accounts(report); });
     sinks_.clear();
     folders_.clear();
 }

@@ -63,6 +63,7 @@ public:
     void conclude(Report& report, const std::function<void(Prepared&)>& prepare_others = {});
     /// The first half of `conclude`, for a run whose folders are published by another's.
     void prepare(const Report& report, Prepared& prepared);
+    void publish_accounts(const Report& report) const;
     void warn_of_spared_results(Report& report) const;
 
     /// What goes into each folder's manifest. `open` fills in the components, and the inputs if there are none.
