@@ -107,20 +107,14 @@ private:
     /// If raw data are gone or damaged, an earlier output may be all that is left of them.
     void check_raw_data(Report& report) {
         namespace reason = core::reason;
-        if (folder_.has_lost_framework()) {
-            ++report.lost[std::string{reason::file_missing.name}];
-            report.warnings.push_back(
-                fmt::format("{} is missing or empty, although the CPU was profiled. PyTorch's operators, steps and "
-                            "memory are left out.",
-                            (folder_.path() / "FRAMEWORK").string()));
-        }
         constexpr std::array damage{&reason::file_missing, &reason::file_damaged, &reason::slice_missing,
                                     &reason::record_cut, &reason::device_unreadable};
         const auto is_lost = [&](const core::Reason* each) { return report.lost.contains(std::string{each->name}); };
         const core::Manifest& earlier = outputs_.folder(result_.output).earlier();
         const bool may_hold_more = earlier.files.size() > earlier.files.count(api::torch_done_name) &&
                                    earlier.identity != outputs_.manifest.identity;
-        if (is_forced_ || !may_hold_more || std::none_of(damage.begin(), damage.end(), is_lost)) return;
+        const bool is_damaged = folder_.lacks_operators() || std::any_of(damage.begin(), damage.end(), is_lost);
+        if (is_forced_ || !may_hold_more || !is_damaged) return;
         report.errors.push_back(
             fmt::format("some raw data are missing or damaged, so {} may hold more than a new output would. It was "
                         "kept. Move it away, or replace it with --force",

@@ -198,8 +198,8 @@ std::string TorchFolder::program() const try {
     return "N/A";  // reading the capture will say what is wrong
 }
 
-bool TorchFolder::has_lost_framework() const {
-    return info_.has_cpu_activity == true && files_below(path_ / "FRAMEWORK").empty();
+bool TorchFolder::lacks_operators() const {
+    return info_.has_cpu_activity == true && !fs::exists(path_ / "FRAMEWORK/torch.op_range");
 }
 
 std::string TorchFolder::identity() const {

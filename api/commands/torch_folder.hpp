@@ -43,8 +43,8 @@ public:
     bool links_waits() const;
     /// The name of the program that was profiled, such as "python3", or else "N/A".
     std::string program() const;
-    /// Whether PyTorch's records were collected, and are gone. Old releases delete them after their own parse.
-    bool has_lost_framework() const;
+    /// Whether the CPU was profiled, but there is no file of operators. Old releases delete it after their own parse.
+    bool lacks_operators() const;
     /// Changes when a file of raw data comes, goes, or changes its size.
     std::string identity() const;
 

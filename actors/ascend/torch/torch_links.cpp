@@ -84,7 +84,13 @@ TorchLinks::TorchLinks(const CaptureInfo& capture, bool has_rows, core::Outlet& 
     if (output_.wants_spans()) python_.emplace(framework_of(capture), clock_, output_);
     for (const char* type : {"MEMCPY_ASYNC", "EVENT_RECORD", "EVENT_WAIT", "DAVID_EVENT_RECORD", "DAVID_EVENT_WAIT"})
         copies_and_events_.push_back(outlet.names().intern(type));
-    for (const fs::path& file : files_in(framework_of(capture))) {
+    const std::set<fs::path> files = files_in(framework_of(capture));
+    if (files.empty() && capture.torch.has_cpu_activity == true) {
+        account_.note(
+            core::reason::file_missing, 1,
+            {.detail = framework_of(capture).native() + " is missing or empty, although the CPU was profiled"});
+    }
+    for (const fs::path& file : files) {
         const std::string name = file.filename();
         has_operators_ |= name == ranges_file;
         has_queue_ |= name == marks_file;

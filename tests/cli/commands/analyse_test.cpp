@@ -154,8 +154,11 @@ TEST_F(Analyse, KeepsAnEarlierOutputWhoseRawDataAreGone) {
     succeed({"sim", "-o", "w_ascend_pt", "--tasks", "300", "--scenario", "scenario.yaml"});
     succeed({"analyse", "w_ascend_pt"});
     const auto whole = files_below(output);
+    fs::remove(dir / "w_ascend_pt/FRAMEWORK/torch.op_range");
+    EXPECT_EQ(npupipe({"analyse", "w_ascend_pt"}).status, 1);
     fs::remove_all(dir / "w_ascend_pt/FRAMEWORK");
     const Outcome outcome = npupipe({"analyse", "w_ascend_pt"});
+    EXPECT_THAT(outcome.out, Not(HasSubstr("Nothing was lost")));
     EXPECT_EQ(outcome.status, 1);
     EXPECT_THAT(outcome.err, HasSubstr("FRAMEWORK is missing"));
     EXPECT_TRUE(files_below(output) == whole);
