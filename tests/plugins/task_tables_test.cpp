@@ -59,7 +59,7 @@ void expect_rows_of_file(TaskTable& table, const std::vector<typename Record::Ra
 
 class TaskTables : public testing::TestWithParam<std::uint32_t> {
 protected:
-    std::uint32_t below(std::uint32_t limit) { return random() % limit; }
+    std::uint32_t below(std::uint32_t limit) { return static_cast<std::uint32_t>(random() % limit); }
     std::uint32_t any_id() { return below(3) == 0 ? NPUPIPE_NONE : below(100); }
     const npupipe_text* any_name() { return below(3) == 0 ? nullptr : sink.text(fmt::format("n,{}", below(9))); }
 

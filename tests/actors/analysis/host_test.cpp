@@ -68,7 +68,7 @@ TEST(DeviceTime, EqualsACountOfEachMicrosecondInAnyOrderOfTasks) {
         for (int i = 0; i < 20; ++i) {
             const auto start = static_cast<std::int64_t>(random() % 270);
             const auto end = static_cast<std::int64_t>(start + random() % 30);
-            const unsigned bits = random() % 3;
+            const auto bits = static_cast<unsigned>(random() % 3);
             npupipe_task task = run.kernel("Add", start, end);
             if (bits == 0) task.flags = NPUPIPE_TASK_PRIMARY;
             if (bits == 2) task.flags = NPUPIPE_TASK_COLLECTIVE | NPUPIPE_TASK_OPERATOR;

@@ -338,7 +338,8 @@ TEST_P(Damage, AHostCounterOfOneGigahertzIsToldFromStampsInNanoseconds) {
     for (const char* file : {"host/info.json", "device_0/info.json.0"})
         edit(file, R"("100.000000")", R"("1000.000000")");
     for (const Row& row : run(reading(capture)).rows) {
-        if (row.launch_ns != 0) ASSERT_LT(std::abs(row.launch_ns - row.start_ns), 2'000'000'000);
+        if (row.launch_ns == 0) continue;
+        ASSERT_LT(std::abs(row.launch_ns - row.start_ns), 2'000'000'000);
     }
 }
 

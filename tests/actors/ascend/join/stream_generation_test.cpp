@@ -32,10 +32,11 @@ TEST_F(StreamGenerationTest, NamesATaskAfterAnIdWrap) {
 }
 
 TEST_F(StreamGenerationTest, KeepsUpOverSeveralWrapsWithoutAnyFlipRecord) {
-    constexpr std::int64_t queued = 2'000;
-    for (std::int64_t i = 0; i < 140'000; ++i) {
+    constexpr std::uint32_t queued = 2'000;
+    for (std::uint32_t i = 0; i < 140'000; ++i) {
         ASSERT_TRUE(generation.add(launch(i % 65'535, i)));
-        if (i >= queued) ASSERT_EQ(run((i - queued) % 65'535), i - queued);
+        if (i < queued) continue;
+        ASSERT_EQ(run((i - queued) % 65'535), i - queued);
     }
 }
 
