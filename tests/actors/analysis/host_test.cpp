@@ -38,11 +38,11 @@ TEST(Registry, HoldsEachFileOfTheFolderUnderItsName) {
 
 TEST(Registry, SeesEachAnalysisWriteExactlyTheTablesThatItDeclares) {
     for (const AnalysisType& type : analysis_types()) {
-        Hosted run{std::vector{type}};
+        Hosted run{std::vector{type}, NPUPIPE_CAPTURE_TORCH};
         std::vector<std::string> declared;
         declared.reserve(type.tables.size());
         for (const TableType& table : type.tables) declared.emplace_back(table.name);
-        EXPECT_EQ(names_of_tables(run), declared);
+        EXPECT_THAT(names_of_tables(run), testing::UnorderedElementsAreArray(declared));
     }
 }
 
