@@ -39,10 +39,15 @@ class Reading(TypedDict, total=False):
 
 REPEATED = {"input", "pair", "plugin"}  # an item of these may hold a comma
 TIMES = {"from", "until"}
+PATHS = {"input", "output", "plugin", "topology"}
+
+
+def is_path(value: object) -> bool:
+    return isinstance(value, (str, bytes, os.PathLike))
 
 
 def items_of(value: object) -> list[object]:
-    is_one = isinstance(value, (str, bytes, os.PathLike))
+    is_one = is_path(value) or isinstance(value, Mapping)  # a Profile is no list of its tables' names
     return list(value) if isinstance(value, Iterable) and not is_one else [value]
 
 
@@ -63,7 +68,10 @@ def spell(keywords: Mapping[str, object]) -> list[bytes]:
         if value is None:
             continue
         name = keyword.rstrip("_").replace("_", "-")
-        items = [spell_item(name, item) for item in items_of(value)]
+        given = items_of(value)
+        if name in PATHS and (wrong := [item for item in given if not is_path(item)]):
+            raise UsageError(f"{keyword} must be a path, and not {type(wrong[0]).__name__}")
+        items = [spell_item(name, item) for item in given]
         if any(b"\0" in item for item in items):
             raise UsageError(f"{keyword} holds a zero byte")
         arguments += [f"{name}=".encode() + item for item in (items if name in REPEATED else [b",".join(items)])]

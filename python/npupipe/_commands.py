@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ._arguments import AnyPath, Numbers, Paths, Progress, Reading, Words
 from ._call import Call
+from ._errors import UsageError
 from ._results import Account, Comparison, account_of, comparison_of
 
 if TYPE_CHECKING:
@@ -28,6 +29,8 @@ def export(
     It takes the filters and other keywords of `load` too.
     """
     keywords = {"input": inputs, "output": output, "format": formats, "plugin": plugins, "force": force}
+    if mistaken := sorted(reading.keys() & keywords.keys()):  # the flags' names, which lack the "s"
+        raise UsageError(f"export has no option {mistaken[0]!r}; it is called '{mistaken[0]}s'")
     return account_of(Call("export", {**reading, **keywords}, progress).result)
 
 

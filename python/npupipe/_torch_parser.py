@@ -123,22 +123,30 @@ class Job:
         for first in range(0, len(self._folders), self._width):
             with contextlib.ExitStack() as running:
                 runs = [
-                    running.enter_context(Run(self._command, folder))
+                    running.enter_context(Run(self._command, folder, self.is_async))
                     for folder in self._folders[first : first + self._width]
                 ]
                 yield from [(run.folder, run.wait()) for run in runs]
 
 
 class Run:
-    """The program at work on one folder. An exception, such as that of Ctrl-C, stops it."""
+    """The program at work on one folder. An exception, such as that of Ctrl-C, stops it.
 
-    def __init__(self, command: list[str], folder: Path) -> None:
+    In the background no exception reaches it. It is then kept from the terminal's signals, because a run that they
+    stopped would look like a failure, and the job would wait for torch_npu's parser.
+    """
+
+    def __init__(self, command: list[str], folder: Path, in_background: bool) -> None:
         self.folder = folder
         self._start = time.monotonic()
         self._process: subprocess.Popen[bytes] | OSError
         try:
             self._process = subprocess.Popen(
-                [*command, str(folder)], stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+                [*command, str(folder)],
+                stdin=subprocess.DEVNULL,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.PIPE,
+                start_new_session=in_background,
             )
         except OSError as error:
             self._process = error

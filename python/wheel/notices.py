@@ -10,6 +10,9 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
+# Code that conda's build of a package has compiled in, and whose licence that package lacks.
+COMPILED_IN = {"prometheus-cpp": [Path(__file__).with_name("civetweb.txt")]}
+
 
 class Notice(NamedTuple):
     title: str
@@ -25,6 +28,7 @@ def from_conda(file: Path) -> Notice | None:
             info = Path(package["extracted_package_dir"], "info")
             texts = [*info.glob("licenses/**/*")]
             texts += [prefix / name for name in package["files"] if name.startswith("share/licenses/")]
+            texts += COMPILED_IN.get(package["name"], [])
             about = json.loads((info / "about.json").read_bytes()) if info.exists() else {}
             title = f"{package['name']} {package['version']}, {package['license']}, {about.get('home', '')}"
             return Notice(title.rstrip(", "), tuple(sorted(text for text in texts if text.is_file())))

@@ -29,7 +29,8 @@ def main():
 
     torch_npu_export.stand_in_for_torch(Path(os.environ["TORCH_NPU_HOME"]))
     sys.modules.update({name: MagicMock() for name in ABSENT_MODULES})
-    sys.modules["torch_npu.utils"].should_print_warning = lambda: True
+    for name in ("should_print_warning", "_should_print_warning"):  # releases differ
+        setattr(sys.modules["torch_npu.utils"], name, lambda: True)
     for name in ("_C", "npu"):
         setattr(sys.modules["torch_npu"], name, sys.modules[f"torch_npu.{name}"])
     from torch_npu.profiler.profiler import analyse

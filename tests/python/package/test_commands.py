@@ -141,3 +141,18 @@ def test_ctrl_c_from_another_thread_stops_the_work(endless, tmp_path):
     signal.signal(signal.SIGINT, earlier)
     assert len(list(output.glob("*/msprof.db"))) < len(endless)
     assert not (output / "ranks.csv").exists()
+
+
+@pytest.mark.parametrize("keyword", ["format", "plugin"])
+def test_the_name_of_a_flag_is_not_ignored(training, tmp_path, keyword):
+    with pytest.raises(npupipe.UsageError, match=f"it is called '{keyword}s'"):
+        npupipe.export(training, tmp_path, **{keyword: "html"})
+
+
+def test_a_loaded_profile_is_not_taken_for_a_path(training, tmp_path, monkeypatch):
+    profile = npupipe.load(training)
+    monkeypatch.chdir(tmp_path)
+    for call in (npupipe.diff, npupipe.export):
+        for arguments in ((profile, training.with_name("other")), (training, profile)):
+            with pytest.raises(npupipe.UsageError, match="must be a path, and not Profile"):
+                call(*arguments)

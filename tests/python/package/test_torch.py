@@ -119,6 +119,19 @@ returned.set()"""
     assert_analysed_by_npupipe(folder)
 
 
+def test_ctrl_c_does_not_hand_an_async_analysis_to_the_original(job, folder):
+    # The job has a process group of its own, and signals it as a terminal does, once the program has started.
+    code = """
+import os, signal, subprocess
+os.setpgrp()
+signal.signal(signal.SIGINT, lambda *_: None)
+wait = subprocess.Popen.communicate
+subprocess.Popen.communicate = lambda process: os.killpg(os.getpid(), signal.SIGINT) or wait(process)
+analyse(sys.argv[1], async_mode=True)"""
+    assert job(INSTALL + IMPORT + code, folder).stdout == ""
+    assert_analysed_by_npupipe(folder)
+
+
 @pytest.mark.parametrize(
     ("arguments", "reason", "passed"),
     [

@@ -82,6 +82,7 @@ def test_each_bundled_library_has_its_notice():
     for file in [*bundled, "libarchive", "CLI.hpp", "concurrentqueue.h", "pbf_writer.hpp"]:
         (heading,) = [heading for heading in licences if file in heading.split("Files:")[1]]
         assert len(licences[heading]) > 100 or "blessing" in heading, file  # SQLite is in the public domain
+    assert "civetweb" in notices.lower()  # the server of prometheus-cpp
 
 
 def test_no_file_names_a_folder_of_the_build():
