@@ -5,8 +5,8 @@
 #include <sstream>
 
 #include "capture/byte_queue.hpp"
-#include "leaf_tasks/stage_times.hpp"
 #include "pypto/linked_round.hpp"
+#include "pypto/stage_times.hpp"
 #include "pypto/trace_reader.hpp"
 
 namespace npupipe::test {

@@ -65,7 +65,14 @@ private:
 
         Heading heading() const { return {name, unit, order}; }
     };
-    using Known = std::map<std::tuple<const TrackKind*, std::uint32_t, std::uint32_t, std::string>, Track, std::less<>>;
+    template <class Label>
+    using Key = std::tuple<const TrackKind*, std::uint32_t, std::uint32_t, Label>;
+    /// Lets a key be looked up without a copy of its label.
+    struct ByView {
+        using is_transparent = void;
+        bool operator()(const Key<std::string_view>& a, const Key<std::string_view>& b) const { return a < b; }
+    };
+    using Known = std::map<Key<std::string>, Track, ByView>;
 
     Track& find(const TrackKey& key);
     Track make_track(const TrackKey& key, const GroupKind& group);
