@@ -11,6 +11,8 @@ UNITS = $(filter-out %.h %.hpp,$(CODE))
 TIDY := xargs -r -n 1 -P $(LINT_JOBS) clang-tidy-22 --quiet -p
 PYTHON := build/python/bin
 NODE_MODULES := tests/html/node_modules
+# Long tests that run the same code as others, on more data or another chip. Only `make test` runs them.
+SLOW_REPEATS := Causes.AreNamed.*/(none|compute|host)|ExampleScenario.*_(310B|950)|ReferenceLoad|EveryExampleScenario
 
 .PHONY: all run test test-asan test-tsan test-browser test-perfetto test-cluster test-install test-aarch64 dist bench lint lint-page lint-python fuzz clean
 .PHONY: wheel wheel-aarch64 test-wheel test-wheel-aarch64
@@ -36,7 +38,7 @@ test: test-packages
 test-asan: clang-packages
 	cmake --preset asan
 	cmake --build build/asan
-	$(CTEST) --test-dir build/asan -LE fuzz -E 'Causes.AreNamed.*/(none|compute|host)'
+	$(CTEST) --test-dir build/asan -LE fuzz -E '$(SLOW_REPEATS)'
 
 test-tsan: test-packages
 	cmake --preset tsan
