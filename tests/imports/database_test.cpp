@@ -126,6 +126,14 @@ TEST(ProfileDatabase, ReportsRowsWithImpossibleTimes) {
     EXPECT_EQ(seen.report.lost, (Reasons{{"record_corrupt", 2}}));
 }
 
+TEST(ProfileDatabase, KeepsACollectiveWhoseNameIsMissing) {
+    const TempDir dir;
+    const Imported seen =
+        import_profile(make_database(dir / "msprof.db", small_database + "UPDATE COMMUNICATION_OP SET opName = 999;"));
+    EXPECT_EQ(seen.tasks.size(), 4U);
+    EXPECT_THAT(seen.tasks, testing::Contains(testing::Field(&SeenTask::name, "(unnamed)")));
+}
+
 TEST(ProfileDatabase, NamesTheCauseWhereItCannotBeRead) {
     const TempDir dir;
     const std::string whole = read_file(make_database(dir / "whole.db", small_database));

@@ -287,7 +287,8 @@ void read_database_collectives(const DatabaseReading& reading) {
         communication.algorithm = strings.name(row.integer(8));
         communication.elements = std::max<std::int64_t>(row.integer(9), 0);
         communication.rank_count = row.id(10);
-        const std::string_view name = strings.text(row.integer(4)).substr(0, NameCache::max_name_bytes);
+        std::string_view name = strings.text(row.integer(4)).substr(0, NameCache::max_name_bytes);
+        if (name.empty()) name = "(unnamed)";  // STRING_IDS lacks it
         const npupipe_text own{name.data(), static_cast<std::uint32_t>(name.size()), 0};
         make_collective(task, own, communication, staging.facts, staging.names);
         const TaskRef ref = staging.add_task(task);
