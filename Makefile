@@ -14,7 +14,7 @@ NODE_MODULES := tests/html/node_modules
 # Long tests that run the same code as others, on more data or another chip. Only `make test` runs them.
 SLOW_REPEATS := Causes.AreNamed.*/(none|compute|host)|ExampleScenario.*_(310B|950)|ReferenceLoad|EveryExampleScenario
 
-.PHONY: all run test test-asan test-tsan test-browser test-perfetto test-cluster test-install test-aarch64 dist bench lint lint-page lint-python fuzz clean
+.PHONY: all run test test-asan test-tsan test-tsan-engine test-browser test-perfetto test-cluster test-install test-aarch64 dist bench lint lint-page lint-python fuzz clean
 .PHONY: wheel wheel-aarch64 test-wheel test-wheel-aarch64
 .PHONY: packages test-packages dist-packages clang-packages
 .NOTPARALLEL:
@@ -40,10 +40,14 @@ test-asan: clang-packages
 	cmake --build build/asan
 	$(CTEST) --test-dir build/asan -LE fuzz -E '$(SLOW_REPEATS)'
 
-test-tsan: test-packages
+test-tsan-engine: test-packages
 	cmake --preset tsan
-	cmake --build build/tsan --target engine_tests pypto_tests embed_tests live_thread_tests npupipe_plugins
+	cmake --build build/tsan --target engine_tests
 	build/tsan/tests/engine_tests --gtest_brief=1
+
+# The rest needs one more build of everything, so CI leaves it out.
+test-tsan: test-tsan-engine
+	cmake --build build/tsan --target pypto_tests embed_tests live_thread_tests npupipe_plugins
 	build/tsan/tests/pypto_tests --gtest_brief=1
 	build/tsan/tests/live/live_thread_tests --gtest_brief=1
 	build/tsan/tests/api/embed_tests --gtest_brief=1
