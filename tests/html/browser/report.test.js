@@ -37,7 +37,7 @@ describe('report.html', () => {
 
   check('has its sections in order, all filled by a training job', training, async (page) => {
     assert.deepEqual(await page.locator('h2').allTextContents(), ['Findings', 'Where the time went', 'Steps',
-      'Overview of the streams', 'Operators', 'Longest idle gaps', 'API calls', 'What was lost']);
+      'Overview of the streams', 'Operators', 'Longest idle gaps', 'API calls', 'More tables', 'What was lost']);
     assert.equal(await page.locator('.missing').count(), 0);
     await assertTotalsAreThoseOfTheCsv(page, training);
     const [finding] = csv(training, 'findings');
