@@ -13,19 +13,22 @@ export PATH="$PREFIX/bin:$PATH" PKG_CONFIG_PATH="$PREFIX/lib/pkgconfig" LISTEN=1
 # the Python environment, open a window, or cross-build.
 elsewhere='^(make|npupipe-ray|pip|micromamba|sudo|xdg-open) |aarch64'
 
-npupipe sim -o inputs/profile --scenario "$checkout/configs/scenarios/training.yaml" --tasks 6000 >/dev/null
-npupipe export inputs/profile -o inputs/before >/dev/null
-mkdir inputs/after
-sed s/aclnnAdd_AddAiCore_Add/add_kernel/g inputs/before/summary.json >inputs/after/summary.json
-mkdir inputs/docs
-ln -s "$checkout/configs" "$packages"/*.tar.gz inputs
+npupipe sim -o given/profile --scenario "$checkout/configs/scenarios/training.yaml" --tasks 6000 >/dev/null
+npupipe export given/profile -o given/before >/dev/null
+mkdir given/after
+sed s/aclnnAdd_AddAiCore_Add/add_kernel/g given/before/summary.json >given/after/summary.json
+cp given/before/kernel_details.csv given
+for rank in 0 1; do npupipe sim -o "job/rank${rank}_ascend_pt" --seed "$((rank + 1))" >/dev/null; done
+tar -C job -czf given/job.tar.gz .
+mkdir given/docs
+ln -s "$checkout/configs" "$packages"/*.tar.gz given
 
 for page in "$checkout"/{README,CONTRIBUTING}.md "$checkout"/docs/*.md; do
     name=$(basename "$page" .md)
     # The long search for a failing scenario is cut short.
     commands=$(sed -n '/^```sh$/,/^```$/{/^```/!p}' "$page" | sed -E "/$elsewhere/d; s/max_success=[0-9]+/max_success=2/")
     [[ -n $commands ]] || continue
-    cp -r inputs "$name"
+    cp -r given "$name"
     case $name in
         embedding) cp "$checkout"/docs/examples/embed/*.* "$name" ;;
         sinks) cp "$checkout"/docs/examples/sink/*.* "$name" ;;
