@@ -17,8 +17,10 @@ int call(const char* name, Path... paths) {
 
 }  // namespace
 
-extern "C" [[gnu::visibility("default")]] int rename(const char* from, const char* to) noexcept {
-    return call("rename", from, to);
-}
+// These take the place of the C library's functions.
+[[gnu::visibility("default")]] int counted_rename(const char* from, const char* to) noexcept asm("rename");
+[[gnu::visibility("default")]] int counted_remove(const char* path) noexcept asm("remove");
 
-extern "C" [[gnu::visibility("default")]] int remove(const char* path) noexcept { return call("remove", path); }
+int counted_rename(const char* from, const char* to) noexcept { return call("rename", from, to); }
+
+int counted_remove(const char* path) noexcept { return call("remove", path); }
