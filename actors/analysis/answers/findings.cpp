@@ -34,6 +34,18 @@ double percent(std::int64_t part, std::int64_t whole) {
 
 std::string spell(core::Name name) { return text::spell_name(core::view(name)); }
 
+struct HandedIn {
+    std::vector<Finding> findings;
+};
+
+void append_handed_in(const AnalysisContext& context, std::uint32_t device, std::vector<Finding>& findings) {
+    const auto found = context.shared_results.find(typeid(HandedIn));
+    if (found == context.shared_results.end()) return;
+    for (const Finding& finding : std::any_cast<const HandedIn&>(found->second).findings) {
+        if (finding.device == device) findings.push_back(finding);
+    }
+}
+
 class Finder {
 public:
     explicit Finder(const Evidence& evidence)
@@ -46,6 +58,10 @@ public:
                                                    : results_.operators_ns} {}
 
     std::vector<Finding> find() && {
+        append_handed_in(seen_.context, seen_.device, found_);
+        for (Finding& finding : found_) {
+            if (!finding.percent) finding.percent = share(finding.ns);
+        }
         find_lateness();
         find_stalls();
         find_waits();
@@ -297,6 +313,11 @@ private:
 
 }  // namespace
 
+void hand_in(AnalysisContext& context, Finding finding) {
+    if (finding.device != NPUPIPE_NONE) context.shared<Results>().devices.of(finding.device);
+    context.shared<HandedIn>().findings.push_back(std::move(finding));
+}
+
 std::vector<Finding> findings_of(const Evidence& evidence) {
     std::vector<Finding> findings = Finder{evidence}.find();
     for (Finding& finding : findings) finding.device = evidence.device;
@@ -332,11 +353,14 @@ std::vector<Finding> remarks_on_profile(const AnalysisContext& context) {
                            "Idle time and shares are of all tasks in the chosen steps, time and devices."});
     }
     for (Finding& remark : remarks) remark.device = NPUPIPE_NONE;
+    append_handed_in(context, NPUPIPE_NONE, remarks);
     return remarks;
 }
 
 core::TableBuilder list_findings(std::vector<Finding> findings, bool names_devices, core::Names& names) {
-    std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) { return a.ns > b.ns; });
+    std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
+        return a.gain_ns.value_or(a.ns) > b.gain_ns.value_or(b.ns);
+    });
     core::TableBuilder table{names, findings_table};
     std::set<std::pair<std::string_view, core::Name>> listed;
     for (const Finding& finding : findings) {

@@ -31,17 +31,23 @@ struct Evidence {
 };
 
 struct Finding {
-    std::string_view kind;
+    std::string_view kind;          ///< a literal
     std::int64_t ns;                ///< at stake; 0 for a remark
     std::optional<double> percent;  ///< of the run
     std::string text;
     std::string advice;
-    core::Name subject = nullptr;
-    std::uint32_t device = 0;
+    core::Name subject = nullptr;  ///< the operator's name or type. A kind is listed once for each subject
+    std::uint32_t device = 0;      ///< or NPUPIPE_NONE
+    /// How much shorter the whole run would be if the user followed the advice. Findings are ranked by it.
+    std::optional<std::int64_t> gain_ns;
 };
 
+/// Any analysis may hand in findings, until the end of its `finish`. An empty `percent` is worked out from `ns`.
+void hand_in(AnalysisContext& context, Finding finding);
+
+/// Those of the analyses that leave their `Results`, and those that were handed in for this device.
 std::vector<Finding> findings_of(const Evidence& evidence);
-/// What the profile cannot tell, and what a filter chose.
+/// What the profile cannot tell, what a filter chose, and the findings that were handed in for no device.
 std::vector<Finding> remarks_on_profile(const AnalysisContext& context);
 
 /// Largest first. Where devices share a finding, that of the one with the most at stake stands for all.
