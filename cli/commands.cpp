@@ -98,9 +98,11 @@ Status export_command(const ExportOptions& options, const RunFlags& flags, bool 
     return prints_config ? print_pipelines(options) : export_and_print(options, flags);
 } catch (const ConfigError& error) {
     const std::map<std::string, std::string> pmu{{"pmu", options.pmu}};
+    std::map<std::string, std::string> summarize{{"analyses", ""}};
+    for (const auto& [name, values] : options.summarize) summarize[name];
     throw with_flag_names(error.problems(), {{"transforms.filter", options.filter},
                                              {"sources.cores", options.cores},
-                                             {"transforms.totals", {{"analyses", ""}}},
+                                             {"transforms.totals", summarize},
                                              {"transforms.ops", pmu},
                                              {"transforms.leaves", pmu}});
 }

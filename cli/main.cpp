@@ -189,6 +189,7 @@ private:
         add("arch", "ARCH", "PyPTO's architecture, DAV_2201 or DAV_3510, where INPUT does not say it");
         add("topology", "FILE", "PyPTO's dependency file (dyn_topo.txt), or 'none'");
         add("cube_cores", "N", "How many cube cores PyPTO used, so that idle cores count too");
+        add_analysis_flags(command);
         add_filter_flags(command);
         add_memory_flag(command, export_.memory_mib);
         command.add_flag("--print-config", prints_config_, "Print the pipeline as YAML instead of running it");
@@ -223,6 +224,22 @@ private:
                                 const std::string& value, const std::string& help) {
         const auto set = [&values, name](const std::string& text) { values[name] = text; };
         path(command.add_option_function<std::string>(flag_of(name), set, help), value);
+    }
+
+    void add_analysis_flags(CLI::App& command) {
+        const auto add = [&](const std::string& name, const std::string& value, const std::string& help) {
+            const auto set = [this, name](const std::vector<std::string>& texts) { export_.summarize[name] = texts; };
+            path(command.add_option_function<std::vector<std::string>>(flag_of(name), set, help), value)
+                ->allow_extra_args(false);
+        };
+        add("what_if", "CHANGE",
+            "Predict a step's time after this change: graph, fuse, overlap or speedup:PATTERN=FACTOR. May be repeated");
+        command.add_flag_callback(
+            "--labels", [this] { export_.summarize["labels"] = {"true"}; },
+            "Also write kernel_labels, which gives each kernel's step, layer, block and pattern");
+        add("chip", "CHIP", "The chip whose peak rates the kernels are compared with, such as 910B3");
+        add("peak_tflops", "N", "The chip's peak rate of FP16 arithmetic, in TFLOP/s, if npupipe does not know it");
+        add("peak_gb_per_s", "N", "The chip's peak memory bandwidth, in GB/s, if npupipe does not know it");
     }
 
     void add_filter_flags(CLI::App& command) {

@@ -27,16 +27,42 @@ std::vector<AnalysisType> analyses_of(const Options& options) {
     return chosen_analyses([&](std::string_view name) { return chosen.contains("all") || chosen.contains(name); });
 }
 
+std::vector<const npupipe_option*> summarize_options() {
+    std::vector<const npupipe_option*> options{analyses_option().raw()};
+    for (const AnalysisType& type : analysis_types()) {
+        options.insert(options.end(), type.options.begin(), type.options.end());
+    }
+    return options;
+}
+
+/// Returns what is wrong with the analyses' own options, or nothing.
+std::string configure_analyses(const Options& options, SharedValues& settings) {
+    for (const AnalysisType& type : analysis_types()) {
+        if (type.configure == nullptr) continue;
+        if (std::string problem = type.configure(options, settings); !problem.empty()) return problem;
+    }
+    return {};
+}
+
+SharedValues settings_of_analyses(const Options& options) {
+    SharedValues settings;
+    configure_analyses(options, settings);  // the options have been checked
+    return settings;
+}
+
 std::string check_analyses(const Options& options) {
     const Choices chosen = options[analyses_option()];
     const bool is_contradictory = chosen.contains("none") && std::string_view{chosen.joined()} != "none";
-    return is_contradictory ? "analyses: 'none' cannot stand beside other choices" : "";
+    if (is_contradictory) return "analyses: 'none' cannot be combined with other choices";
+    SharedValues unused;
+    return configure_analyses(options, unused);
 }
 
 class Summarize final : public core::Actor {
 public:
     Summarize(const Options& options, core::Outlet& outlet)
-        : outlet_{outlet}, host_{analyses_of(options), outlet.names(), outlet.account()} {}
+        : outlet_{outlet},
+          host_{analyses_of(options), outlet.names(), outlet.account(), settings_of_analyses(options)} {}
 
     void on_batch(core::BatchRef batch) override {
         host_.add(batch);
@@ -83,7 +109,7 @@ core::ComponentType summarize_type() {
         .help =
             "Makes the findings, and the tables of totals, idle time, steps, ranges, memory and cores. It passes on "
             "nothing else.",
-        .options = {analyses_option().raw()},
+        .options = summarize_options(),
         .accepts = core::timed_records | core::tables,
         .consumes = core::timed_records | core::tables,
         .produces = core::tables,

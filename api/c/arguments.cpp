@@ -144,6 +144,10 @@ ExportOptions Arguments::reading() {
     for (const char* name : {"arch", "topology", "cube_cores"}) {
         if (const std::optional<std::string> value = one(with_dashes(name))) options.cores[name] = *value;
     }
+    for (const char* name : {"chip", "peak_tflops", "peak_gb_per_s", "labels", "what_if"}) {
+        std::vector<std::string> values = all(with_dashes(name));
+        if (!values.empty()) options.summarize[name] = std::move(values);
+    }
     options.memory_mib = number("memory-mib", options.memory_mib, ExportOptions::mib_of_profile, most_mib);
     return options;
 }

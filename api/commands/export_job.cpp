@@ -40,6 +40,9 @@ std::string stamp_of(const ExportOptions& options) {
     for (const auto* values : {&options.filter, &options.cores}) {
         for (const auto& [name, value] : *values) facts.push_back(fmt::format("{}={}", name, value));
     }
+    for (const auto& [name, values] : options.summarize) {
+        facts.push_back(fmt::format("{}={}", name, fmt::join(values, "|")));
+    }
     std::vector<fs::path> paths = options.plugins;
     paths.push_back(actors::library_folder() / "npupipe");
     if (options.cores.contains("topology")) paths.emplace_back(options.cores.at("topology"));

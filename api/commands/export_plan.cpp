@@ -17,13 +17,21 @@ bool is_format(const TypeInfo& type) {
 }
 
 void check_formats(const std::vector<std::string>& formats, const Config& plugins) {
+    std::set<std::string> sinks;
     std::set<std::string> known;
     for (const TypeInfo& type : plugins.types()) {
+        if (type.role == "sink") sinks.insert(type.name);
         if (is_format(type)) known.insert(type.name);
     }
     for (const std::string& format : formats) {
         if (known.empty()) plugins.type(format);  // throws, saying why the bundled sinks are missing
         if (known.contains(format)) continue;
+        if (sinks.contains(format)) {
+            throw UsageError{
+                fmt::format("--format: the sink '{}' has no option `dir`, so it cannot write into the output folder. "
+                            "Use it in a pipeline file (--print-config gives you one to start from), or choose from {}",
+                            format, fmt::join(known, ", "))};
+        }
         throw UsageError{
             fmt::format("--format: no format is called '{}'; choose from {}", format, fmt::join(known, ", "))};
     }
@@ -60,6 +68,15 @@ Settings settings_of(const std::map<std::string, std::string>& values) {
     return settings;
 }
 
+Settings summarize_settings(const ExportOptions& options) {
+    Settings settings;
+    if (!options.analyses.empty()) settings.emplace_back("analyses", options.analyses);
+    for (const auto& [name, values] : options.summarize) {
+        settings.push_back(values.size() == 1 ? Setting{name, values.front()} : Setting{name, values});
+    }
+    return settings;
+}
+
 /// Returns the components that give the records.
 Inputs add_sources(Config& config, const FoundProfile& profile, const ExportOptions& options) {
     const Settings pmu = options.pmu.empty() ? Settings{} : Settings{{"pmu", options.pmu}};
@@ -88,8 +105,7 @@ void build_pipeline(PlannedExport& planned, const ExportOptions& options, bool h
         config.add_transform("filter", "filter", {inputs.front()}, settings_of(options.filter));
         inputs.front() = "filter";
     }
-    config.add_transform("totals", "summarize", inputs,
-                         options.analyses.empty() ? Settings{} : Settings{{"analyses", options.analyses}});
+    config.add_transform("totals", "summarize", inputs, summarize_settings(options));
     inputs.emplace_back("totals");
     std::set formats(options.formats.begin(), options.formats.end());
     if (planned.profile.has_tasks()) formats.insert("summary");

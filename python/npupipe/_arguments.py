@@ -28,6 +28,11 @@ class Reading(TypedDict, total=False):
     names: Words | None
     drop: bool
     analyses: Words | None
+    what_if: Words | None
+    labels: bool
+    chip: str | None
+    peak_tflops: float | None
+    peak_gb_per_s: float | None
     torch: bool
     pmu: str | int | None
     arch: str | None
@@ -37,7 +42,7 @@ class Reading(TypedDict, total=False):
     memory_mib: int | None
 
 
-REPEATED = {"input", "pair", "plugin"}  # an item of these may hold a comma
+REPEATED = {"input", "pair", "plugin", "what-if"}  # an item of these may hold a comma
 TIMES = {"from", "until"}
 PATHS = {"input", "output", "plugin", "topology"}
 

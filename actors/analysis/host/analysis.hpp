@@ -1,11 +1,14 @@
 // What an analysis is: it takes records as they stream by, and makes tables of them.
 #pragma once
 
+#include <npupipe/options.hpp>
+
 #include <any>
 #include <map>
 #include <memory>
 #include <set>
 #include <span>
+#include <string>
 #include <string_view>
 #include <typeindex>
 #include <vector>
@@ -20,8 +23,20 @@ namespace npupipe::actors {
 
 namespace cell = core::cell;
 
+/// Holds one object of each type, for the analyses of a run. An analysis leaves results there for those that use it.
+class SharedValues {
+public:
+    template <class Value>
+    Value& shared() {
+        return *std::any_cast<Value>(&values_.try_emplace(typeid(Value), Value{}).first->second);
+    }
+
+private:
+    std::map<std::type_index, std::any> values_;
+};
+
 /// What the analyses of one run have in common. It outlives them.
-struct AnalysisContext {
+struct AnalysisContext : SharedValues {
     core::Names& names;
     core::Account& account;
     std::set<std::string_view> running;  ///< the names of the analyses
@@ -34,13 +49,6 @@ struct AnalysisContext {
     bool has(npupipe_capture_flag flag) const { return (capture.flags & flag) != 0; }
     /// Whether the profile says when each kernel ran.
     bool has_timeline() const { return !has(NPUPIPE_CAPTURE_NO_TIMELINE) && !has(NPUPIPE_CAPTURE_NO_TASKS); }
-
-    /// The run's one object of this type. An analysis leaves results there for those that use it.
-    template <class Results>
-    Results& shared() {
-        return *std::any_cast<Results>(&shared_results.try_emplace(typeid(Results), Results{}).first->second);
-    }
-    std::map<std::type_index, std::any> shared_results;
 };
 
 /// It gets only the calls for the records that its type needs. Under a filter it still gets every record, so that it
@@ -96,6 +104,10 @@ struct AnalysisType {
     bool is_vendors = false;
     /// Any other analysis is made when a profile comes, and so writes nothing in a run that has none.
     bool runs_without_profile = false;
+    /// They become options of `summarize`.
+    std::vector<const npupipe_option*> options;
+    /// Checks the options, and leaves them in `context.shared`. Returns what is wrong, such as "chip: ...", or nothing.
+    std::string (*configure)(const Options& options, SharedValues& context) = nullptr;
 };
 
 template <class Class>

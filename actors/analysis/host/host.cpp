@@ -9,8 +9,9 @@
 
 namespace npupipe::actors {
 
-AnalysisHost::AnalysisHost(std::vector<AnalysisType> types, core::Names& names, core::Account& account)
-    : context_{names, account}, order_{account} {
+AnalysisHost::AnalysisHost(std::vector<AnalysisType> types, core::Names& names, core::Account& account,
+                           SharedValues settings)
+    : context_{std::move(settings), names, account}, order_{account} {
     for (const AnalysisType& type : types) context_.running.insert(type.name);
     for (AnalysisType& type : types) {
         std::unique_ptr<Analysis> analysis = type.runs_without_profile ? type.make(context_) : nullptr;

@@ -7,7 +7,8 @@ namespace npupipe::actors {
 
 class AnalysisHost {
 public:
-    AnalysisHost(std::vector<AnalysisType> types, core::Names& names, core::Account& account);
+    AnalysisHost(std::vector<AnalysisType> types, core::Names& names, core::Account& account,
+                 SharedValues settings = {});
 
     /// Throws std::runtime_error if the batches bring two different profiles.
     void add(const core::BatchRef& batch);

@@ -54,6 +54,8 @@ struct ExportOptions {
     RunOptions run;
     /// With several profiles: one more of `total` has ended. It is called like the other callbacks.
     std::function<void(const ProfileResult& profile, std::size_t ended, std::size_t total)> on_profile;
+    /// Further options of `summarize`, such as {"chip", {"910B3"}}. Only an option that is a list takes several values.
+    std::map<std::string, std::vector<std::string>> summarize;
 };
 
 struct ExportResult {
