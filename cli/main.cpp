@@ -82,11 +82,16 @@ private:
     }
 
     void add_run_flags(CLI::App& command) {
-        command.add_option("--threads", flags_.threads, "Worker threads (default: one for each core, at most 8)")
+        command
+            .add_option("--threads", flags_.threads,
+                        "How many worker threads to use (default: one for each CPU core, at most 8)")
             ->type_name("N")
             ->check(CLI::Range(1, 1024).description(""));
         const auto add_stats = [this](const std::string& file) { flags_.stats.emplace_back(file); };
-        path(command.add_option_function<std::string>("--stats", add_stats, "Write the run's account as JSON"), "FILE");
+        path(
+            command.add_option_function<std::string>(
+                "--stats", add_stats, "Write the counts of records that were read, written and lost to this JSON file"),
+            "FILE");
         command.add_flag("--strict", flags_.strict, "Exit with status 3 if data was lost");
     }
 
@@ -94,7 +99,7 @@ private:
     void add_output_flags(CLI::App& command) {
         add_run_flags(command);
         command.add_flag("--force", flags_.force,
-                         "Overwrite files in the output folder that its manifest does not list");
+                         "Overwrite files in the output folder even if npupipe did not write them");
     }
 
     Config with_plugins(Config config) const {
@@ -106,17 +111,20 @@ private:
                                    const std::function<Status(const Config&)>& action) {
         CLI::App& command =
             add_command(name, help, [this, action] { return action(with_plugins(Config::from_file(file_))); });
-        path(command.add_option("PIPELINE", file_, "A pipeline file"), "FILE")->required();
+        path(command.add_option("PIPELINE", file_,
+                                "A pipeline file (YAML). `npupipe export --print-config` prints one to start from"),
+             "FILE")
+            ->required();
         add_plugin_flag(command);
         return command;
     }
 
     void add_pipeline_commands() {
-        add_output_flags(add_pipeline_command("run", "Run a pipeline",
+        add_output_flags(add_pipeline_command("run", "Run a pipeline that a YAML file describes",
                                               [this](const Config& config) { return run(config, flags_); }));
-        CLI::App& record_command = add_pipeline_command(
-            "record", "Run a command, and a pipeline with a live source that profiles it and its children",
-            [this](const Config& config) { return record(config, command_, flags_); });
+        CLI::App& record_command =
+            add_pipeline_command("record", "Profile a command and its child processes while they run",
+                                 [this](const Config& config) { return record(config, command_, flags_); });
         record_command.footer("The command comes last, after two dashes: npupipe record live.yaml -- python train.py");
         add_output_flags(record_command);
         add_pipeline_command("validate", "Check a pipeline without running it", [this](const Config& config) {
@@ -143,8 +151,9 @@ private:
             }
             return Status::done;
         });
-        CLI::Option* type = command.add_option("TYPE", type_, "Such as csv");
-        command.add_flag("--markdown", markdown_, "Print the reference page");
+        CLI::Option* type =
+            command.add_option("TYPE", type_, "The type of component whose options to list, such as csv");
+        command.add_flag("--markdown", markdown_, "Print the reference page of the components, as Markdown");
         command.add_flag("--tables", lists_tables_, "Print the reference page of the tables and their columns")
             ->excludes(type);
         add_plugin_flag(command);
@@ -164,29 +173,37 @@ private:
     }
 
     void add_export() {
-        CLI::App& command = add_command("export", "Run the standard pipeline on profiles", [this] {
-            export_.plugins.assign(plugins_.begin(), plugins_.end());
-            return export_command(export_, flags_, prints_config_);
-        });
+        CLI::App& command =
+            add_command("export", "Turn profiles into tables, findings, a report or a timeline", [this] {
+                export_.plugins.assign(plugins_.begin(), plugins_.end());
+                return export_command(export_, flags_, prints_config_);
+            });
         add_paths(command, "INPUT", export_.inputs,
                   "A profile in any form (raw, exported, a GPU trace, an archive), or a folder above one or many")
             ->required();
-        add_folder(command, "-o,--output", export_.output, "Where to write. Several profiles get a subfolder each");
-        command.add_option("--format", export_.formats, "Sink types to write with, such as csv,jsonl (default: csv)")
+        add_folder(command, "-o,--output", export_.output,
+                   "The output folder. If there are several profiles, each gets a subfolder");
+        command
+            .add_option("--format", export_.formats,
+                        "What to write: csv (the default), html, perfetto, chrome, sqlite, jsonl, or several with "
+                        "commas between")
             ->type_name("LIST")
             ->delimiter(',')
             ->allow_extra_args(false);
         command
             .add_option("--analyses", export_.analyses,
-                        "The analyses to run, all (the default) or none: see `npupipe list summarize`")
+                        "Which analyses to run: all (the default), none, or names from `npupipe list summarize`")
             ->type_name("LIST")
             ->delimiter(',')
             ->allow_extra_args(false);
-        command.add_flag("--torch", export_.torch, "Write torch_npu's tables even if INPUT is not its folder");
-        path(command.add_option("--pmu", export_.pmu, "The PMU group's name or number, where INPUT does not say it"),
+        command.add_flag("--torch", export_.torch,
+                         "Write torch_npu's tables even if INPUT is not a *_ascend_pt folder");
+        path(command.add_option(
+                 "--pmu", export_.pmu,
+                 "The group of PMU counters that was recorded, by name or number, if INPUT does not say it"),
              "GROUP");
         const auto add = std::bind_front(add_option_flag, std::ref(command), std::ref(export_.cores));
-        add("arch", "ARCH", "PyPTO's architecture, DAV_2201 or DAV_3510, where INPUT does not say it");
+        add("arch", "ARCH", "PyPTO's architecture, DAV_2201 or DAV_3510, if INPUT does not say it");
         add("topology", "FILE", "PyPTO's dependency file (dyn_topo.txt), or 'none'");
         add("cube_cores", "N", "How many cube cores PyPTO used, so that idle cores count too");
         add_analysis_flags(command);
@@ -200,7 +217,7 @@ private:
     static void add_memory_flag(CLI::App& command, unsigned& mib) {
         command
             .add_option("--memory-mib", mib,
-                        "The memory that captures exported side by side may take in all (default: 2048)")
+                        "The total memory, in MiB, for profiles that are read at the same time (default: 2048)")
             ->type_name("N")
             ->check(CLI::Range(ExportOptions::mib_of_profile, 1U << 24U).description(""));
     }
@@ -211,7 +228,9 @@ private:
         command.alias("analyze");
         add_paths(command, "FOLDER", analyse_.folders, "A *_ascend_pt folder, or a folder above one or many")
             ->required();
-        command.add_option("--types", analyse_.types, "text, db or text,db (default: as profiler_info.json says)")
+        command
+            .add_option("--types", analyse_.types,
+                        "Which files to write: text, db or text,db (default: as profiler_info.json says)")
             ->type_name("LIST")
             ->delimiter(',')
             ->allow_extra_args(false);
@@ -252,22 +271,25 @@ private:
         add("names", "PATTERNS", "Keep only the tasks with these names or types, such as 'MatMul*,hcom_*'");
         command.add_flag_callback(
             "--drop", [this] { export_.filter["matches"] = "drop"; },
-            "Leave out the tasks that the other flags choose, and keep the rest");
+            "Leave out the tasks that --steps, --from, --until, --devices, --streams and --names choose, and keep the "
+            "rest");
     }
 
     void add_sim() {
         CLI::App& command = add_command("sim", "Write a simulated capture, and truth.csv with the tasks that ran",
                                         [this] { return simulate(sim_, flags_); });
-        add_folder(command, "-o,--output", sim_.output, "Where to write");
+        add_folder(command, "-o,--output", sim_.output, "The output folder");
         const auto add = std::bind_front(add_option_flag, std::ref(command), std::ref(sim_.options.values));
-        add("tasks", "N", "How many tasks to run");
+        add("tasks", "N", "How many tasks to simulate");
         add("seed", "S", "The same seed gives the same capture");
         add("chip", "CHIP", "910B, 310B or 950");
         add("pmu", "GROUP", "The PMU group's name or number, or none");
-        add("ranks", "N", "Write a job of so many ranks, which wait for each other, into a subfolder each");
-        add("slow_rank", "K", "Make that rank 5% slower. A scenario chooses the cause");
-        command.add_flag("--pypto", sim_.pypto, "Write the output folder of a PyPTO operator instead");
-        add("scenario", "FILE", "Options as YAML: see `npupipe list device_sim`. The flags override it");
+        add("ranks", "N", "Simulate a job with this many ranks. Each rank gets a subfolder");
+        add("slow_rank", "K", "Make rank K of the job 5% slower. A scenario file can choose the cause");
+        command.add_flag("--pypto", sim_.pypto,
+                         "Simulate the output folder of a PyPTO operator, in place of a capture");
+        add("scenario", "FILE",
+            "A YAML file with the options that `npupipe list device_sim` shows. Flags override the file");
         add_run_flags(command);
     }
 
@@ -296,16 +318,19 @@ private:
         add_paths(command, "SUMMARY", merge_.inputs,
                   "A summary.json, an export's folder, or the folder of many exports")
             ->required();
-        add_folder(command, "-o,--output", merge_.output, "Where to write");
-        command.add_option("--ranks", merge_.ranks, "How many ranks the job has, where no summary says it")
+        add_folder(command, "-o,--output", merge_.output, "The output folder");
+        command.add_option("--ranks", merge_.ranks, "How many ranks the job has, if no summary says so")
             ->type_name("N")
             ->check(CLI::Range(1, 1 << 20).description(""));
         CLI::Option* trace = path(
             command.add_option("--trace", merge_.trace, "Also draw these ranks, such as 0,4-6, in one trace.pftrace"),
             "LIST");
-        path(command.add_option("--steps", merge_.steps, "Draw only from the first of these steps to the last"), "LIST")
+        path(command.add_option("--steps", merge_.steps,
+                                "With --trace, draw only the time from the first of these steps to the last"),
+             "LIST")
             ->needs(trace);
-        command.add_flag("--collect", merge_.collect, "Copy each export's summary and account into a subfolder of DIR");
+        command.add_flag("--collect", merge_.collect,
+                         "Copy each rank's summary.json and stats.json into a subfolder of DIR");
         add_output_flags(command);
     }
 
@@ -321,8 +346,10 @@ private:
             ->excludes(inputs);
     }
 
-    CLI::App app_{"Turns raw Ascend NPU profiler records into named, timed tasks, and streams them to sinks.",
-                  "npupipe"};
+    CLI::App app_{
+        "Reads profiles of Ascend NPUs, writes the vendor's tables, and says what to fix. Start with: npupipe export "
+        "PROFILE -o DIR --format csv,html",
+        "npupipe"};
     std::function<Status()> chosen_;
     std::string file_;
     std::vector<std::string> command_;

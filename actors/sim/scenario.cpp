@@ -64,13 +64,15 @@ void for_each_option(AnyScenario& s, Visitor visit) {
     chance(s.direct_launches, "direct_launches", 1, "Chance that a kernel is launched with no operator around it");
     chance(s.failed_launches, "failed_launches", 0.5,
            "Chance that a launch fails after its launch record, and is repeated");
-    chance(s.aborts, "aborts", 1, "Chance that the context aborts when a launch finds its queue full");
+    chance(s.aborts, "aborts", 1, "Chance that the device's context is aborted when a launch finds its queue full");
     chance(s.stream_reuse, "stream_reuse", 1, "Chance that a thread destroys and recreates its streams after a step");
 
     number(s.ranks, "ranks", 0, 1024, "Save a job of so many ranks, each with `tasks` tasks; 0 for one process");
     number(s.slow_rank, "slow_rank", -1, 1023, "The rank that is slow; -1 for none");
-    visit(s.slow_cause, Option{"slow_cause", s.slow_cause.c_str(), "Why it is slow"}.among("compute|host|link"));
-    number(s.slow_percent, "slow_percent", 1, 1000, "How much longer its kernels, its steps or its transfers take");
+    visit(s.slow_cause,
+          Option{"slow_cause", s.slow_cause.c_str(), "Why the slow rank is slow"}.among("compute|host|link"));
+    number(s.slow_percent, "slow_percent", 1, 1000,
+           "How much longer the slow rank's kernels, steps or transfers take, in percent");
 
     list(s.graphs.kinds, "graphs.kinds", "captured|engine",
          "Kinds of graph; each step builds, replays and destroys one");
@@ -83,14 +85,16 @@ void for_each_option(AnyScenario& s, Visitor visit) {
     time(s.gaps.length, "gaps.length", 50us, 1s, "How long each gap is");
     visit(s.slowdown.op_type, Option{"slowdown.op_type", s.slowdown.op_type.c_str(),
                                      "The type of operator to slow down, such as RmsNorm; by default all"});
-    number(s.slowdown.percent, "slowdown.percent", -90, 1000, "How much longer its kernels take");
+    number(s.slowdown.percent, "slowdown.percent", -90, 1000,
+           "How much longer the kernels of that type of operator take, in percent");
 
     flag(s.clock.host_ticks, "clock.host_ticks", "Stamp host records with counter ticks, not nanoseconds");
     time(s.clock.offset, "clock.offset", -1ms, 1ms, "Error of the devices' clock anchors");
     number(s.clock.drift_ppm, "clock.drift_ppm", -50, 50, "Error of the devices' clock rate, in parts per million");
     time(s.clock.skew, "clock.skew", 0s, 1h, "How far apart the clocks of the ranks' hosts can be");
 
-    list(s.faults.channels, "faults.channels", Scenario::Faults::all_channels, "The channels that faults hit");
+    list(s.faults.channels, "faults.channels", Scenario::Faults::all_channels,
+         "The kinds of record that the faults apply to");
     chance(s.faults.drop, "faults.drop", 1, "Chance that a record is lost");
     chance(s.faults.duplicate, "faults.duplicate", 1, "Chance that a record comes twice in a row");
     chance(s.faults.late, "faults.late", 1, "Chance that a record comes up to 2 ms and 200 records late");
@@ -99,7 +103,8 @@ void for_each_option(AnyScenario& s, Visitor visit) {
     chance(s.faults.overflow, "faults.overflow", 1, "Chance that a task's PMU counters overflow");
     flag(s.faults.split_reads, "faults.split_reads", "Cut reads, and the devices' slices, at any byte");
     flag(s.faults.no_dictionaries, "faults.no_dictionaries", "Leave out both dictionaries");
-    number(s.faults.kill_after, "faults.kill_after", 0, most_tasks, "Kill the run after this many tasks; 0 never does");
+    number(s.faults.kill_after, "faults.kill_after", 0, most_tasks,
+           "Kill the simulated process after this many tasks. With 0, it is never killed");
 }
 
 template <class Number>

@@ -13,8 +13,9 @@ namespace {
 using namespace std::chrono_literals;
 using Clock = std::chrono::steady_clock;
 
-constexpr auto memory =
-    Option{"memory", required<std::string_view>, "Whose device memory holds the buffers"}.among("runtime|simulator");
+constexpr auto memory = Option{"memory", required<std::string_view>,
+                               "Where the buffers are: on a real device, through the runtime, or in the simulator"}
+                            .among("runtime|simulator");
 constexpr auto arch =
     Option{"arch", "auto", "The device's architecture. By default the runtime is asked, and the simulator is DAV_2201"}
         .among("auto|DAV_2201|DAV_3510");
@@ -25,10 +26,12 @@ constexpr auto poll = Option{"poll", 10ms, "How often to look for new entries"}.
 constexpr auto reset =
     Option{"reset", "start", "When to empty the buffers. Choose flush only if no launch is under way at a flush"}.among(
         "start|flush");
-constexpr auto duration = Option{"duration", 0s, "When to end by itself; 0 for never"}.between(0s, 24h * 365);
-constexpr Option topology{"topology", "",
-                          "The operator's dyn_topo.txt, or none. It is read when the first round has ended"};
-constexpr auto device = Option{"device", 0, "The number that its records get"}.between(0, 63);
+constexpr auto duration =
+    Option{"duration", 0s, "How long the source runs. With 0s, it runs until it is stopped"}.between(0s, 24h * 365);
+constexpr Option topology{
+    "topology", "", "PyPTO's dependency file (dyn_topo.txt), or 'none'. It is read when the first round has ended"};
+constexpr auto device =
+    Option{"device", 0, "The device number that this source writes into its records"}.between(0, 63);
 constexpr auto handshake = Option{"handshake", 0, "The device address of PyPTO's handshake area"}.between(0, INT64_MAX);
 constexpr auto thread_stages =
     Option{"thread_stages", 0, "The device address of the AI CPU threads' stage times; 0 if they are not wanted"}

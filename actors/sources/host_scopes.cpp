@@ -20,9 +20,12 @@ constexpr auto thread_kib =
 constexpr auto poll = Option{"poll", 10ms, "How often the buffers are emptied while little happens"}.between(100us, 1h);
 constexpr auto duration = Option{"duration", 0s, "How long it records; 0s for until it is stopped"}.between(0s, 8760h);
 constexpr auto timeline =
-    Option{"timeline", "wall", "What times go by: the wall clock, or that of a paced device_sim in this pipeline"}
+    Option{"timeline", "wall",
+           "The clock for the scopes' times: the wall clock, or the clock of a paced device_sim in this pipeline"}
         .among("wall|device_sim");
-constexpr Option capture{"capture", "", "A PROF_* folder made on this host since its boot, whose wall clock to go by"};
+constexpr Option capture{
+    "capture", "",
+    "A PROF_* folder made on this host since its last boot. The scopes' times are converted with its clock"};
 
 constexpr std::chrono::nanoseconds shortest_wait = 100us;
 

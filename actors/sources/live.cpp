@@ -16,10 +16,14 @@ constexpr Option in_process{"in_process", false, "Collect from this very process
 constexpr auto level = Option{"level", 1, "The profiling level. 1 adds operators' types and shapes"}.between(0, 1);
 constexpr Option pmu{"pmu", "PipeUtilization", "The PMU group to count for each task, by name or number, or none"};
 constexpr auto delay = Option{"delay", 0s, "How long to wait before collecting"}.between(0s, 24h * 365);
-constexpr auto duration = Option{"duration", 0s, "When to end, counted from then; 0 for never"}.between(0s, 24h * 365);
+constexpr auto duration =
+    Option{"duration", 0s, "How long to collect, after the delay. With 0s, it collects until it is stopped"}.between(
+        0s, 24h * 365);
 constexpr Option while_exists{"while_exists", "", "Collect only while there is a file at this path"};
 constexpr Option keep_dir{"keep.dir", "", "A folder to keep the raw bytes in, as a PROF_* folder for each process"};
-constexpr auto keep_mib = Option{"keep.mib", 1024, "Keeping stops at this size"}.between(1, 1 << 30);
+constexpr auto keep_mib =
+    Option{"keep.mib", 1024, "The most that the kept files may take, in MiB. Past it, no more is kept"}.between(
+        1, 1 << 30);
 
 std::string check(const Options& options) {
     const std::string problem = options[pmu] == "none" ? "" : wire::problem_on_every_chip(options[pmu]);

@@ -19,7 +19,7 @@ namespace fs = std::filesystem;
 constexpr Option list{"list", required<std::string_view>,
                       "A text file that names a summary.json on each line, absolutely or from its own folder"};
 constexpr auto job_size =
-    Option{"ranks", 0, "How many the job has at least, so that missing ones are named where no summary says it"}
+    Option{"ranks", 0, "How many ranks the job has. If no summary says so, this lets npupipe name the missing ranks"}
         .between(0, ranks::max_ranks);
 
 std::vector<fs::path> read_list(const fs::path& file) {

@@ -10,8 +10,9 @@ namespace {
 using namespace std::chrono_literals;
 
 constexpr auto order =
-    Option{"order", "auto",
-           "The order of tasks. With `end`, the default for a live source, one that runs for long holds no others back"}
+    Option{
+        "order", "auto",
+        "The order of tasks. With `end`, a long task does not delay the others. That is the default for a live source"}
         .among("auto|start|end");
 constexpr auto patience =
     Option{"patience", 2s, "How long, in the capture's time, a task waits for its launch record or its operator's span"}

@@ -25,15 +25,17 @@ constexpr Option steps{
 constexpr auto from =
     Option{"from", 0s, "The start of a window of time, counted from the capture's start"}.between(0s, 87600h);
 constexpr auto until =
-    Option{"until", 0s, "Its end; 0s for none. What overlaps the window matches"}.between(0s, 87600h);
-constexpr Option devices{"devices", Choices{""}, "Device numbers, written as steps are"};
-constexpr Option streams{"streams", Choices{""}, "Stream numbers, written as steps are"};
+    Option{"until", 0s, "The end of the window of time, or 0s for no end. A task matches if it overlaps the window"}
+        .between(0s, 87600h);
+constexpr Option devices{"devices", Choices{""}, "Device numbers and ranges, such as [0, 2-3]"};
+constexpr Option streams{"streams", Choices{""}, "Stream numbers and ranges, such as [2, 4-6]"};
 constexpr Option names{
     "names", Choices{""},
     "Shell patterns, such as [MatMul*, hcom_*] or \"MatMul*,hcom_*\", for an operator's name or type, a "
     "kernel's name or a PyTorch operator's"};
 constexpr auto matches =
-    Option{"matches", "keep", "What becomes of a task that meets every condition given"}.among("keep|drop");
+    Option{"matches", "keep", "Whether to keep or to drop the tasks that meet all of the given conditions"}.among(
+        "keep|drop");
 
 /// An item of a list may itself be several, with commas between.
 std::string with_commas(Choices list) {

@@ -9,8 +9,8 @@ namespace {
 
 constexpr Option group{
     "pmu", "",
-    "A PMU group's name or number, to decode the counters as. By default the capture's own or, if it "
-    "names none, that in PYPTO_PROF_PMU_EVENT_TYPE or PROF_PMU_EVENT_TYPE"};
+    "A PMU group's name or number, to decode the counters as. By default it is the capture's own group. If the capture "
+    "names none, it is the group in PYPTO_PROF_PMU_EVENT_TYPE or PROF_PMU_EVENT_TYPE"};
 
 std::string check_group(const Options& options) {
     const std::string problem = options[group].empty() ? "" : wire::problem_on_every_chip(options[group]);

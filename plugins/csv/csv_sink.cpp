@@ -17,9 +17,10 @@ public:
     static constexpr const char* help = "Writes the vendor's tables, and every other table, as CSV files.";
     static constexpr const char* output_files =
         "task_time.csv|xpu_task_time.csv|op_summary.csv|kernel_details.csv|core_tasks.csv|{table}.csv";
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
+    static constexpr Option dir{"dir", required<std::string_view>,
+                                "The folder to write to; it is created if it does not exist"};
     static constexpr Option torch{"torch", false,
-                                  "Write torch_npu's tables even of a capture that is not in its folder"};
+                                  "Write torch_npu's tables even if the capture is not in a *_ascend_pt folder"};
 
     explicit CsvSink(const Options& options) : folder_{options[dir]}, writes_torch_{options[torch]} {
         set_columns(Capture{npupipe_capture{}});

@@ -24,7 +24,8 @@ class GeProfilingSink final : public Sink {
 public:
     static constexpr const char* help = "Writes spans to ge_profiling.txt, as the graph engine's host profiler does.";
     static constexpr const char* output_files = "ge_profiling.txt";
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
+    static constexpr Option dir{"dir", required<std::string_view>,
+                                "The folder to write to; it is created if it does not exist"};
     static constexpr auto dump_kib =
         Option{"dump_kib", 8192, "How much text it holds before it writes that out as one dump"}.between(1, 4 << 20);
 

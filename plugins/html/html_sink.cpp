@@ -42,7 +42,8 @@ class HtmlSink final : public Sink {
 public:
     static constexpr const char* help = "Writes report.html, one page with the findings, a timeline and the tables.";
     static constexpr const char* output_files = "report.html";
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
+    static constexpr Option dir{"dir", required<std::string_view>,
+                                "The folder to write to; it is created if it does not exist"};
 
     explicit HtmlSink(const Options& options) : folder_{options[dir]}, file_{folder_.create("report.html")} {}
 

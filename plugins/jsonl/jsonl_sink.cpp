@@ -38,7 +38,8 @@ class JsonlSink final : public Sink {
 public:
     static constexpr const char* help = "Writes every record to records.jsonl, as one JSON object a line.";
     static constexpr const char* output_files = "records.jsonl";
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
+    static constexpr Option dir{"dir", required<std::string_view>,
+                                "The folder to write to; it is created if it does not exist"};
 
     explicit JsonlSink(const Options& options) : folder_{options[dir]}, file_{folder_.create("records.jsonl")} {}
 

@@ -22,9 +22,11 @@ constexpr auto align_rank =
     Option{"align.rank", -1,
            "The rank to name the tracks after; -1 for none. Traces of different ranks can be concatenated"}
         .between(-1, 1 << 20);
-constexpr Option align_offset{"align.offset_ns", 0, "Taken off every time: its offset in rank_clocks.csv"};
-constexpr Option align_at{"align.at_ns", 0, "When that offset held"};
-constexpr auto align_drift = Option{"align.drift_ppm", 0.0, "How fast it grows"}.between(-1000, 1000);
+constexpr Option align_offset{"align.offset_ns", 0,
+                              "The rank's clock offset from rank_clocks.csv. It is subtracted from every time"};
+constexpr Option align_at{"align.at_ns", 0, "The time at which the rank's clock offset was measured"};
+constexpr auto align_drift =
+    Option{"align.drift_ppm", 0.0, "How fast the rank's clock offset grows, in parts per million"}.between(-1000, 1000);
 
 /// Makes a trace one rank's part of a larger one.
 struct Alignment {

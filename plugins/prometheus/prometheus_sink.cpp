@@ -53,8 +53,9 @@ public:
     static constexpr const char* help = "Serves busy time, kernel durations, launch latency and losses at /metrics.";
     static constexpr Option listen{"listen", "127.0.0.1:9464", "The address and the port. It has no authentication"};
     static constexpr auto kernels =
-        Option{"kernels", 200, "How many types of kernel get a label of their own: the first that it sees"}.between(
-            0, 10'000);
+        Option{"kernels", 200,
+               "How many types of kernel get a label of their own. Types that appear later are labelled (other)"}
+            .between(0, 10'000);
 
     explicit PrometheusSink(const Options& options)
         : max_kernels_{static_cast<std::size_t>(options[kernels])}, exposer_{listen_on(std::string{options[listen]})} {

@@ -12,7 +12,8 @@ class SqliteSink final : public Sink {
 public:
     static constexpr const char* help = "Writes msprof.db, an SQLite database in the vendor's schema.";
     static constexpr const char* output_files = "msprof.db";
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
+    static constexpr Option dir{"dir", required<std::string_view>,
+                                "The folder to write to; it is created if it does not exist"};
 
     explicit SqliteSink(const Options& options) : folder_{options[dir]} {
         tables_.emplace(create_database(folder_, options[dir], output_files), Dialect{});

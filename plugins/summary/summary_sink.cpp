@@ -73,7 +73,8 @@ public:
     static constexpr const char* help =
         "Writes the findings and totals to summary.json, for scripts, `diff` and `merge`.";
     static constexpr const char* output_files = "summary.json";
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
+    static constexpr Option dir{"dir", required<std::string_view>,
+                                "The folder to write to; it is created if it does not exist"};
 
     explicit SummarySink(const Options& options) : folder_{options[dir]}, file_{folder_.create("summary.json")} {}
 

@@ -15,7 +15,8 @@ public:
     static constexpr const char* help =
         "Writes torch_npu's communication.json and communication_matrix.json, from the tables of `summarize`.";
     static constexpr const char* output_files = "communication.json|communication_matrix.json";
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
+    static constexpr Option dir{"dir", required<std::string_view>,
+                                "The folder to write to; it is created if it does not exist"};
 
     explicit TorchCommunicationSink(const Options& options)
         : folder_{options[dir]}, operators_{folder_, options[dir]} {}

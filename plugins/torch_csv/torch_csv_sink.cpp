@@ -25,7 +25,8 @@ public:
     static constexpr const char* output_files =
         "kernel_details.csv|task_time.csv|operator_details.csv|step_trace_time.csv|op_statistic.csv|api_statistic.csv|"
         "data_preprocess.csv|l2_cache.csv|npu_module_mem.csv|memory_record.csv|operator_memory.csv";
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
+    static constexpr Option dir{"dir", required<std::string_view>,
+                                "The folder to write to; it is created if it does not exist"};
     static constexpr auto level =
         Option{"level", "2", "The profiler's level, which decides the files and the columns"}.among("none|0|1|2");
     static constexpr Option l2_cache{"l2_cache", true, "Write l2_cache.csv, if the capture has its counters"};

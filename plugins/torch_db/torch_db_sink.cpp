@@ -51,7 +51,8 @@ public:
     static constexpr const char* help =
         "Writes torch_npu's ascend_pytorch_profiler.db and analysis.db. `npupipe analyse` uses it.";
     static constexpr const char* output_files = "ascend_pytorch_profiler.db|analysis.db";
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
+    static constexpr Option dir{"dir", required<std::string_view>,
+                                "The folder to write to; it is created if it does not exist"};
     static constexpr Option file{"file", "ascend_pytorch_profiler.db",
                                  "The name of the larger database. Only `npupipe analyse` can give it another"};
     static constexpr Option rank{"rank", -1, "The process's rank in its job, or -1 for none"};

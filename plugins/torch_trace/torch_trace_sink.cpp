@@ -18,7 +18,8 @@ class TorchTraceSink final : public Sink {
 public:
     static constexpr const char* help = "Writes trace_view.json, the timeline of torch_npu's parser.";
     static constexpr const char* output_files = "trace_view.json";
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
+    static constexpr Option dir{"dir", required<std::string_view>,
+                                "The folder to write to; it is created if it does not exist"};
     static constexpr Option calls{"calls", true, "Draw the calls of CANN, which torch_npu leaves out at level 0"};
     static constexpr Option waits{"wait_arrows", true, "Draw arrows to the waits for events, as CANN does from 9.0 on"};
     static constexpr Option program{"program", "N/A", "The name of the process that shows the application's marks"};

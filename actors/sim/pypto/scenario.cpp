@@ -8,7 +8,8 @@ namespace npupipe::sim {
 namespace {
 
 constexpr auto tasks = Option{"sim.tasks", 3000, "Leaf tasks in each round"}.between(1, 10'000'000);
-constexpr auto device_tasks = Option{"sim.device_tasks", 2, "The batches that they come in"}.between(1, 200);
+constexpr auto device_tasks =
+    Option{"sim.device_tasks", 2, "How many batches (device tasks) the leaf tasks of a round come in"}.between(1, 200);
 constexpr auto rounds = Option{"sim.rounds", 3, "Launches of the operator; 0 runs until stopped"}.between(0, 1'000'000);
 constexpr auto seed = Option{"sim.seed", 1, "The same seed gives the same tasks"}.between(0, INT64_MAX);
 constexpr Option pmu{"sim.pmu", "none",

@@ -26,7 +26,8 @@ namespace npupipe::timeline {
 /// which makes the file the same in every run.
 class TimelineSink : public Sink {
 public:
-    static constexpr Option dir{"dir", required<std::string_view>, "The folder to write to; it is created if need be"};
+    static constexpr Option dir{"dir", required<std::string_view>,
+                                "The folder to write to; it is created if it does not exist"};
 
     TimelineSink(std::unique_ptr<Writer> writer, const Options& options);
 
