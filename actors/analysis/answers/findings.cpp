@@ -38,10 +38,8 @@ struct HandedIn {
     std::vector<Finding> findings;
 };
 
-void append_handed_in(const AnalysisContext& context, std::uint32_t device, std::vector<Finding>& findings) {
-    const auto found = context.shared_results.find(typeid(HandedIn));
-    if (found == context.shared_results.end()) return;
-    for (const Finding& finding : std::any_cast<const HandedIn&>(found->second).findings) {
+void append_handed_in(AnalysisContext& context, std::uint32_t device, std::vector<Finding>& findings) {
+    for (const Finding& finding : context.shared<HandedIn>().findings) {
         if (finding.device == device) findings.push_back(finding);
     }
 }
@@ -324,7 +322,7 @@ std::vector<Finding> findings_of(const Evidence& evidence) {
     return findings;
 }
 
-std::vector<Finding> remarks_on_profile(const AnalysisContext& context) {
+std::vector<Finding> remarks_on_profile(AnalysisContext& context) {
     std::vector<Finding> remarks;
     const std::string form = context.capture.form == nullptr ? "the profile" : spell(context.capture.form);
     const bool is_gpu = context.has(NPUPIPE_CAPTURE_GPU);

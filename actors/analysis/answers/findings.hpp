@@ -27,7 +27,7 @@ struct Evidence {
     std::span<const OperatorTotals* const> operators;  ///< by name, and by falling total
     std::span<const OperatorTotals* const> types;      ///< the same by type
     const PipeCounters& pipe_counters;
-    const AnalysisContext& context;  ///< for what the profile can tell, and how it was made
+    AnalysisContext& context;  ///< for what the profile can tell, and how it was made
 };
 
 struct Finding {
@@ -48,7 +48,7 @@ void hand_in(AnalysisContext& context, Finding finding);
 /// Those of the analyses that leave their `Results`, and those that were handed in for this device.
 std::vector<Finding> findings_of(const Evidence& evidence);
 /// What the profile cannot tell, what a filter chose, and the findings that were handed in for no device.
-std::vector<Finding> remarks_on_profile(const AnalysisContext& context);
+std::vector<Finding> remarks_on_profile(AnalysisContext& context);
 
 /// Largest first. Where devices share a finding, that of the one with the most at stake stands for all.
 core::TableBuilder list_findings(std::vector<Finding> findings, bool names_devices, core::Names& names);
