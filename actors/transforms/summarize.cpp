@@ -64,6 +64,8 @@ public:
         : outlet_{outlet},
           host_{analyses_of(options), outlet.names(), outlet.account(), settings_of_analyses(options)} {}
 
+    bool reads_framework_spans() const override { return host_.needs(need::framework_spans); }
+
     void on_batch(core::BatchRef batch) override {
         host_.add(batch);
         write_due();

@@ -32,6 +32,9 @@ public:
     Actor& operator=(const Actor&) = delete;
     virtual ~Actor() = default;
 
+    /// Whether a transform reads the framework's spans, which are made only if something does.
+    virtual bool reads_framework_spans() const { return false; }
+
     virtual void on_batch(BatchRef /*batch*/) {}
 
     /// All inputs have passed `time`, which is end_of_time once they have ended.

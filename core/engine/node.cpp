@@ -41,6 +41,7 @@ void Node::make_actor(const PlannedComponent& component, Outputs::SinkFiles* fil
     files_ = files;
     try {
         actor_ = component.with_options([&](const Options& options) { return type_->make(options, *this); });
+        if (actor_->reads_framework_spans()) kinds_ |= 1U << NPUPIPE_KIND_FRAMEWORK_SPAN;
     } catch (const std::exception& error) {
         throw StartError{fmt::format("{}: {}", name_, error.what())};
     }

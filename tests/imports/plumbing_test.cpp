@@ -4,7 +4,7 @@
 #include <random>
 
 #include "spill/blob_store.hpp"
-#include "spill/sorter.hpp"
+#include "support/sorter.hpp"
 #include "text/decimal.hpp"
 
 namespace npupipe::imports {

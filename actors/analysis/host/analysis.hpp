@@ -65,6 +65,10 @@ public:
     virtual void on_tasks_by_start(std::span<OrderedTask> /*tasks*/) {}
     virtual void on_spans(std::span<const npupipe_span> /*spans*/, Selections /*selections*/) {}
     virtual void on_scopes(std::span<const npupipe_span> /*scopes*/, Selections /*selections*/) {}
+    /// PyTorch's own work. A span may come long before or after the tasks that it launched. The levels are those of
+    /// plugin.h, but an exported profile has no `detail`, gives a range the level "torch", and gives a garbage
+    /// collection (whose name is "GC") the level "python". A filter may have removed spans outside its part of the run.
+    virtual void on_framework_spans(std::span<const npupipe_span> /*spans*/) {}
     /// A batch of any other kind. `records_of` picks out the wanted ones.
     virtual void on_records(core::Batch& /*batch*/) {}
 
@@ -89,6 +93,7 @@ enum : std::uint8_t {
     spans = 1 << 2,           ///< the API calls of a profile
     scopes = 1 << 3,          ///< the spans of the scope profiler
     records = 1 << 4,         ///< those of record/table_records.hpp, losses, and core tasks with their rounds
+    framework_spans = 1 << 5,
 };
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <stdexcept>
 #include <tuple>
 
@@ -27,7 +28,9 @@ void AnalysisHost::add(const core::BatchRef& batch) {
         return add_timed(*whole.batch, whole.selections);
     }
     if (batch->kind() >= core::first_control_kind) return;
-    if (batch->holds<npupipe_task>() || batch->holds<npupipe_span>()) {
+    if (batch->holds<FrameworkSpan>() && needs(need::framework_spans)) {
+        for_each(need::framework_spans, [&](Analysis& analysis) { analysis.on_framework_spans(spans_of(*batch)); });
+    } else if (batch->holds<npupipe_task>() || batch->holds<npupipe_span>()) {
         if (!kept_.is_expected(*batch)) add_timed(*batch, {});
     } else if (batch->kind() >= core::first_shared_kind || batch->holds<npupipe_core_task>() ||
                batch->holds<npupipe_loss>()) {
@@ -37,6 +40,11 @@ void AnalysisHost::add(const core::BatchRef& batch) {
     }
     // The ledger does not count the records that report its losses.
     if (!batch->holds<npupipe_loss>()) context_.account.consumed += batch->size();
+}
+
+bool AnalysisHost::needs(unsigned need) const {
+    return std::any_of(hosted_.begin(), hosted_.end(),
+                       [&](const Hosted& each) { return (each.type.needs & need) != 0; });
 }
 
 void AnalysisHost::adopt_profile(const core::BatchRef& batch) {
@@ -80,12 +88,17 @@ void AnalysisHost::add_spans(std::span<const npupipe_span> spans, Selections sel
     if (context_.has(NPUPIPE_CAPTURE_IMPORTED)) {  // it may also have the framework's own spans
         calls_.clear();
         call_selections_.clear();
+        framework_spans_.clear();
         for (std::size_t i = 0; i < spans.size(); ++i) {
             const std::string_view level = core::view(spans[i].level);
-            if (level == "torch" || level == "step" || level == "queue" || level == "python") continue;
+            if (level == "torch" || level == "step" || level == "queue" || level == "python") {
+                framework_spans_.push_back(spans[i]);
+                continue;
+            }
             calls_.push_back(spans[i]);
             call_selections_.push_back(selections[i]);
         }
+        for_each(need::framework_spans, [&](Analysis& analysis) { analysis.on_framework_spans(framework_spans_); });
         spans = calls_;
         selections = Selections{call_selections_};
     }

@@ -13,6 +13,8 @@ public:
     /// Throws std::runtime_error if the batches bring two different profiles.
     void add(const core::BatchRef& batch);
     void flush();
+    /// Whether any analysis has this `need`.
+    bool needs(unsigned need) const;
     /// Appends the rows that are due.
     void write(core::Batch& tables);
     /// Ends the run, and appends the next part of the tables. Returns whether there are more parts.
@@ -47,6 +49,7 @@ private:
     // The API calls among the latest spans.
     std::vector<npupipe_span> calls_;
     std::vector<Selection> call_selections_;
+    std::vector<npupipe_span> framework_spans_;  ///< the rest of them
 };
 
 }  // namespace npupipe::actors

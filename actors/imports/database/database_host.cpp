@@ -88,6 +88,13 @@ void read_framework(const DatabaseReading& reading) {
     }
 }
 
+void read_garbage_collections(const DatabaseReading& reading) {
+    for (Query row = reading.database.select("GC_RECORD", {"startNs", "endNs", "globalTid"}); row.next();) {
+        if (reading.check_times(row.integer(0), row.integer(1), "GC_RECORD"))
+            reading.staging.add_python_frame(host_range_of(row), "GC");
+    }
+}
+
 void read_steps(const DatabaseReading& reading) {
     for (Query row = reading.database.select("STEP_TIME", {"startNs", "endNs", "id"}); row.next();) {
         if (row.id(2) == NPUPIPE_NONE || !reading.check_times(row.integer(0), row.integer(1), "STEP_TIME")) continue;
@@ -112,6 +119,7 @@ void read_messages(const DatabaseReading& reading) {
 void read_database_host(const DatabaseReading& reading) {
     read_calls(reading);
     read_framework(reading);
+    read_garbage_collections(reading);
     if (reading.staging.facts.steps.empty()) read_steps(reading);
     read_messages(reading);
 }

@@ -6,7 +6,7 @@
 #include <string_view>
 #include <vector>
 
-#include "spill/spill_file.hpp"
+#include "support/spill_file.hpp"
 
 namespace npupipe::imports {
 

@@ -7,7 +7,7 @@
 
 #include "record/table_records.hpp"
 #include "spill/blob_store.hpp"
-#include "spill/sorter.hpp"
+#include "support/sorter.hpp"
 
 namespace npupipe::imports {
 

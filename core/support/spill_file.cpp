@@ -1,4 +1,4 @@
-#include "spill/spill_file.hpp"
+#include "support/spill_file.hpp"
 
 #include <fcntl.h>
 #include <unistd.h>
@@ -9,7 +9,7 @@
 #include <string>
 #include <system_error>
 
-namespace npupipe::imports {
+namespace npupipe {
 namespace {
 
 [[noreturn]] void fail_to_spill(int error) {
@@ -48,4 +48,4 @@ void SpillFile::read(std::uint64_t offset, void* into, std::size_t size) const {
     }
 }
 
-}  // namespace npupipe::imports
+}  // namespace npupipe

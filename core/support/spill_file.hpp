@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-namespace npupipe::imports {
+namespace npupipe {
 
 /// The file is made at the first `append`, in the folder that TMPDIR names. A failure throws.
 class SpillFile {
@@ -24,4 +24,4 @@ private:
     std::uint64_t size_ = 0;
 };
 
-}  // namespace npupipe::imports
+}  // namespace npupipe

@@ -8,9 +8,9 @@
 #include <utility>
 #include <vector>
 
-#include "spill/spill_file.hpp"
+#include "support/spill_file.hpp"
 
-namespace npupipe::imports {
+namespace npupipe {
 
 struct SortKey {
     std::int64_t first = 0;
@@ -159,4 +159,4 @@ private:
     SortKey last_key_;  ///< in the file
 };
 
-}  // namespace npupipe::imports
+}  // namespace npupipe
