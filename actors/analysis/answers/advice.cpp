@@ -4,8 +4,8 @@
 
 #include <array>
 
-#include "answers/cross_rank_operators.hpp"
 #include "answers/point_to_point.hpp"
+#include "knowledge/operators.hpp"
 #include "support/layout.hpp"
 
 namespace npupipe::actors {

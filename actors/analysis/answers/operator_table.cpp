@@ -2,7 +2,7 @@
 
 #include <cmath>
 
-#include "answers/cross_rank_operators.hpp"
+#include "knowledge/operators.hpp"
 
 namespace npupipe::actors {
 namespace {
