@@ -30,6 +30,14 @@ TaskFacts::Communication communication_of(const npupipe_task& task) {
             .uses_rdma = core::view(facts.transport) == "RDMA"};
 }
 
+std::uint32_t rows_of(const npupipe_task& task) {
+    if (task.tensor_count == 0) return 0;
+    const npupipe_tensor& input = task.tensors[0];
+    if (input.rank != 2 && input.rank != 3) return 0;  // a tiled format is padded
+    const std::uint64_t rows = std::uint64_t{input.shape[0]} * (input.rank == 3 ? input.shape[1] : 1);
+    return rows < INT32_MAX ? static_cast<std::uint32_t>(rows) : 0;
+}
+
 /// So few that they stay in the processor's cache from one analysis to the next.
 constexpr std::size_t tasks_in_piece = 128;
 
@@ -45,6 +53,18 @@ Role TaskOrder::role_of(const npupipe_task& task, Activity activity) {
     return *role;
 }
 
+[[gnu::noinline]] OperatorKnowledge TaskOrder::knowledge_of_kernel(core::Name name, core::Name type) {
+    const std::size_t last_id = std::max(name->id, type == nullptr ? 0 : type->id);
+    if (last_id >= known_by_id_.size()) known_by_id_.resize(last_id + 1);
+    // A graph gives each operator a name of its own, which says no more than the type does.
+    const std::string_view text = core::view(name);
+    const bool type_tells_all =
+        type != nullptr && !text.starts_with("aclnn") && text.find('<') == std::string_view::npos;
+    std::optional<OperatorKnowledge>& known = known_by_id_[type_tells_all ? type->id : name->id];
+    if (!known) known = knowledge_of(text, core::view(type));
+    return *(known_by_id_[name->id] = known);
+}
+
 [[gnu::flatten]] std::span<TaskFacts> TaskOrder::describe(std::span<const npupipe_task> tasks, Selections selections) {
     described_.clear();
     for (const npupipe_task& task : tasks) {
@@ -56,7 +76,14 @@ Role TaskOrder::role_of(const npupipe_task& task, Activity activity) {
                       task.device, task.stream, task.thread, NPUPIPE_NONE, role_of(task, activity), task.replay > 0,
                       is_in_window, !is_in_window && !is_primary, selections[described_.size()]});
         if (task.communication != nullptr) facts.communication = communication_of(task);
+        if (facts.is_kernel()) {
+            const std::uint32_t id = facts.name->id;
+            const bool is_known = id < known_by_id_.size() && known_by_id_[id];
+            facts.known = is_known ? *known_by_id_[id] : knowledge_of_kernel(facts.name, task.op_type);
+            if (OpRoles{OpRole::product, OpRole::sampling}.has(facts.known.role)) facts.rows = rows_of(task);
+        }
         if (task.framework == nullptr) continue;
+        facts.framework_op = task.framework->op_name;
         facts.has_framework = true;
         facts.call_thread = task.framework->call_thread;
         facts.call_ns = task.framework->call_ns;

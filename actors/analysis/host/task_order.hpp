@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "host/per_device.hpp"
+#include "knowledge/operators.hpp"
 #include "ledger/account.hpp"
 #include "record/names.hpp"
 #include "record/selection.hpp"
@@ -54,6 +55,13 @@ struct TaskFacts {
     std::int64_t call_ns = 0;
     std::int64_t step_start_ns = 0;
     std::int64_t step_end_ns = 0;
+    core::Name framework_op = nullptr;  ///< PyTorch's innermost operator
+    OperatorKnowledge known;            ///< of a kernel
+    /// A bit for each pattern of --what-if that it matches. The analysis `what_if` fills it in.
+    std::uint16_t speedups = 0;
+    /// Of a matrix product or a choice of tokens: how many rows its first input has. 0 if unknown.
+    std::uint32_t rows = 0;
+    std::uint32_t operator_row = 0;  ///< its place in op_summary. The analysis `steps` fills it in, for the labels
 
     /// Of a communication operator, or of one of its tasks.
     struct Communication {
@@ -136,11 +144,13 @@ private:
     };
 
     Role role_of(const npupipe_task& task, Activity activity);
+    OperatorKnowledge knowledge_of_kernel(core::Name name, core::Name type);
     void place(OrderedTask& task);
 
     core::Account& account_;
     bool is_cut_by_time_ = false;
     std::vector<std::optional<Role>> by_type_id_;
+    std::vector<std::optional<OperatorKnowledge>> known_by_id_;  ///< of names and of types
     std::vector<TaskFacts> described_;
     Fifo<TaskFacts> held_;
     std::size_t room_ = usual_held;

@@ -24,7 +24,7 @@ inline constexpr auto operator_rows = std::to_array<OperatorRow>({
     {"groupedmatmul groupedmatmuladd groupedmatmulswigluquant groupedmatmulfinalizerouting", OpRole::experts,
      Formula::grouped_product},
     {"conv2d conv3d depthwiseconv2d", OpRole::convolution, Formula::convolution},
-    {"conv2dbackpropinput conv3dbackpropinput conv2dtranspose depthwiseconv2dbackpropinput", OpRole::convolution,
+    {"conv2dbackpropinput conv3dbackpropinput depthwiseconv2dbackpropinput", OpRole::convolution,
      Formula::convolution_input_grad},
     {"conv2dbackpropfilter conv3dbackpropfilter depthwiseconv2dbackpropfilter", OpRole::convolution,
      Formula::convolution_filter_grad},

@@ -67,15 +67,16 @@ OperatorKnowledge knowledge_of(std::string_view type) {
     const std::string plain = comparable(type);
     const auto* const row = std::find_if(operator_rows.begin(), operator_rows.end(),
                                          [&](const OperatorRow& each) { return fits_any_word(each.types, plain); });
-    if (row == operator_rows.end()) return {};
-    return {row->role, row->formula, row->phase, fits_any_word(backward_types, plain)};
+    const bool waits = fits_any_word(waiting_types, plain);
+    if (row == operator_rows.end()) return {.waits_for_ranks = waits};
+    return {row->role, row->formula, row->phase, fits_any_word(backward_types, plain), waits};
 }
 
 OperatorKnowledge knowledge_of(std::string_view name, std::string_view type) {
     const std::string_view likely = type.empty() ? likely_type(name) : type;
     OperatorKnowledge known = knowledge_of(likely);
     if (known.role == OpRole::gather && name.starts_with("aclnnEmbedding")) known.role = OpRole::embedding;
-    if (known.role != OpRole::other) return known;
+    if (known.role != OpRole::other || known.waits_for_ranks) return known;
     // The graph engine numbers its operators: Add12.
     if (type.empty() && likely.find_last_not_of(decimal_digits) + 1 < likely.size())
         return knowledge_of(likely.substr(0, likely.find_last_not_of(decimal_digits) + 1));
@@ -85,7 +86,5 @@ OperatorKnowledge knowledge_of(std::string_view name, std::string_view type) {
     constexpr OpRoles telling{OpRole::attention, OpRole::product, OpRole::experts, OpRole::norm};
     return telling.has(whole.role) ? whole : known;
 }
-
-bool waits_for_ranks(std::string_view type) { return fits_any_word(waiting_types, comparable(type)); }
 
 }  // namespace npupipe::actors

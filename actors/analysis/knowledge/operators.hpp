@@ -107,6 +107,8 @@ struct OperatorKnowledge {
     Formula formula = Formula::none;
     Phase phase = Phase::any;
     bool is_backward = false;
+    /// Such a kernel lasts until the slowest rank has come, so neither its time nor its counters show its own work.
+    bool waits_for_ranks = false;
 };
 
 /// It searches a table, so ask once for each type and not for each task.
@@ -115,7 +117,6 @@ OperatorKnowledge knowledge_of(std::string_view type);
 /// The same for a kernel. `type` is empty if the profile does not give it; the name often holds it then.
 OperatorKnowledge knowledge_of(std::string_view name, std::string_view type);
 
-/// Such a kernel lasts until the slowest rank has come, so neither its time nor its counters show its own work.
-bool waits_for_ranks(std::string_view type);
+inline bool waits_for_ranks(std::string_view type) { return knowledge_of(type).waits_for_ranks; }
 
 }  // namespace npupipe::actors
