@@ -1,5 +1,6 @@
 // Splits each device's time into computing, communication, both at once, and neither.
 #include "host/analysis.hpp"
+#include "roofline/work_sums.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -11,7 +12,11 @@ constexpr auto device_time_table = declare_table(
     column::duration("idle_ns", "Idle(us)", "The rest of the window"),
     column::duration("computing_ns", "Computing(us)", "The time in which it was computing"),
     column::duration("communication_ns", "Communication(us)", "The time in which a communication operator was running"),
-    column::duration("overlapped_ns", "Overlapped(us)", "The time in which it did both at once"));
+    column::duration("overlapped_ns", "Overlapped(us)", "The time in which it did both at once"),
+    column::real("mfu_percent", "MFU(%)", "The share of the window that its arithmetic would take at the peak rate")
+        .in("%"),
+    column::text("mfu_note", "MFU Note",
+                 "Which peak rate that is and what the count leaves out, or why the MFU is unknown"));
 
 class DeviceTime final : public Analysis {
 public:
@@ -62,6 +67,7 @@ public:
                 row.push_back(
                     duration_if(context_.has_timeline() || totals.has_listed_steps, std::max<std::int64_t>(ns, 0)));
             }
+            add_mfu(id, totals.busy_ns + totals.idle_ns, row, table);
             table.add_row(row);
         }
         table.write_to(tables);
@@ -76,6 +82,22 @@ private:
         std::int64_t computing_ns = 0;
         std::int64_t communication_ns = 0;
     };
+
+    void add_mfu(std::uint32_t id, std::int64_t window_ns, std::vector<npupipe_cell>& row, core::TableBuilder& table) {
+        if (!context_.has_timeline() || !context_.running.contains("operators")) {
+            row.insert(row.end(),
+                       {npupipe_cell{}, table.own(context_.has_timeline()
+                                                      ? "Unknown: it needs the analysis `operators`."
+                                                      : "Unknown: the profile does not say when its kernels ran.")});
+            return;
+        }
+        const Rooflines& all = context_.shared<Rooflines>();
+        const DeviceRoofline roofline = all.contains(id) ? all.at(id) : DeviceRoofline{};
+        const std::optional<double> mfu = roofline.mfu(window_ns);
+        const bool has_shapes = context_.capture.level > 0 && !context_.has(NPUPIPE_CAPTURE_NO_SHAPES);
+        row.insert(row.end(), {mfu ? cell::real(*mfu) : npupipe_cell{},
+                               table.own(roofline.mfu_note(has_shapes || mfu, context_.has(NPUPIPE_CAPTURE_GPU)))});
+    }
 
     AnalysisContext& context_;
     PerDevice<Totals> devices_;

@@ -13,6 +13,16 @@ npupipe_cell real(std::optional<double> value, double scale = 1) {
     return value ? cell::real(*value * scale) : npupipe_cell{};
 }
 
+npupipe_cell word_or_nothing(core::Names& names, std::string_view text) {
+    return text.empty() ? npupipe_cell{} : cell::text(names.intern(text));
+}
+
+npupipe_cell flops_per_byte(const WorkSums& work) {
+    const std::optional<double> flops = work.flops.per_ns();
+    const double bytes = work.bytes.per_ns().value_or(0);
+    return flops && bytes > 0 ? cell::real(*flops / bytes) : npupipe_cell{};
+}
+
 TableType type_of(By by) {
     if (by == By::name) return operators_table;
     if (by == By::type) return operator_types_table;
@@ -50,6 +60,7 @@ core::TableBuilder operator_table(core::Names& names, By by, std::span<const Ope
         if (by == By::shape) cells.push_back(table.own(row.shapes));
 
         const Durations& durations = row.durations;
+        const WorkSums& work = row.work.get();
         const double margin = median_margin(durations.count);
         const std::optional<Verdict> verdict = verdict_of(row, counters);
         cells.insert(cells.end(),
@@ -63,10 +74,26 @@ core::TableBuilder operator_table(core::Names& names, By by, std::span<const Ope
                       cell::text(verdict ? names.intern(name_of(*verdict)) : nullptr), cycles_of(row.counters.get())});
         for (const std::optional<double> ratio : counters.ratios(row.counters.get())) cells.push_back(real(ratio));
         cells.insert(cells.end(),
-                     {real(row.counters.get().imbalance()), real(row.bytes.per_ns()), real(row.flops.per_ns(), 1e-3),
+                     {real(row.counters.get().imbalance()), real(work.bytes.per_ns()), real(work.flops.per_ns(), 1e-3),
                       cell::duration(durations.most_ns),
                       basis.has_timeline ? cell::duration(row.busy(by)) : npupipe_cell{}, cell::integer(row.tasks)});
+        const std::string reason = verdict ? explain_verdict(counters.ratios(row.counters.get()), row.median()) : "";
+        cells.insert(cells.end(), {real(work.percent()), word_or_nothing(names, work.limit()), flops_per_byte(work),
+                                   word_or_nothing(names, work.bounds()),
+                                   word_or_nothing(names, work.note(basis.rooflines.at(row.device).peak)),
+                                   reason.empty() ? npupipe_cell{} : table.own(reason)});
         table.add_row(cells);
+    }
+    return table;
+}
+
+core::TableBuilder table_of_peaks(core::Names& names, const Rooflines& rooflines) {
+    core::TableBuilder table{names, peaks_table};
+    for (const auto& [id, roofline] : rooflines) {
+        const Peak& peak = roofline.peak;
+        if (peak.source.empty()) continue;
+        table.add_row({cell::integer(id), word_or_nothing(names, peak.chips), real(peak.flops_per_ns, 1e-3),
+                       real(peak.bytes_per_ns), table.own(peak.source)});
     }
     return table;
 }

@@ -49,12 +49,25 @@ inline constexpr std::array operator_columns{
     column::real("block_imbalance_percent", "Block Imbalance(%)",
                  "How much longer the slowest block takes than the average one")
         .in("%"),
-    column::real("gb_per_s", "GB/s", "The size of all inputs and outputs, over the time").in("GB/s"),
-    column::real("tflop_per_s", "TFLOP/s", "The arithmetic of a matrix multiplication, over the time").in("TFLOP/s"),
+    column::real("gb_per_s", "GB/s", "The bytes that it must read and write, over the time").in("GB/s"),
+    column::real("tflop_per_s", "TFLOP/s", "The arithmetic of its products, over the time").in("TFLOP/s"),
     column::duration("max_ns", "Max(us)", "The duration of the longest call"),
     column::duration("busy_ns", "Busy(us)",
                      "The time in which any of its tasks ran. It is less than the total if calls overlap"),
-    column::integer("tasks", "Tasks", "How many tasks the calls had")};
+    column::integer("tasks", "Tasks", "How many tasks the calls had"),
+    column::real("peak_percent", "Peak(%)", "Its rate as a share of the device's peak rate that limits it").in("%"),
+    column::text("peak_limit", "Peak Limit", "Which peak that is: arithmetic or memory"),
+    column::real("flop_per_byte", "FLOP/Byte", "Its arithmetic for each byte that it must read or write"),
+    column::text("upper_bound", "Upper Bound", "Which of its counts are only upper bounds: arithmetic, bytes or both"),
+    column::text("peak_note", "Peak Note", "Why its share is above 100%, uncertain or unknown"),
+    column::text("verdict_reason", "Verdict Reason", "The figure and the rule that gave the verdict")};
+
+inline constexpr auto peaks_table = declare_table(
+    "peaks", "A row for each device whose peak rates are known.", column::device,
+    column::text("chip", "Chip", "The chip that was named, or the chips that fit the profile"),
+    column::real("tflop_per_s", "TFLOP/s", "The peak rate of dense FP16 or BF16 arithmetic").in("TFLOP/s"),
+    column::real("gb_per_s", "GB/s", "The peak bandwidth of its memory").in("GB/s"),
+    column::text("source", "Source", "Where these rates come from"));
 
 inline constexpr ColumnType operator_name_column = column::text("name", "Name", "The operator's name");
 inline constexpr ColumnType operator_type_column = column::text("op_type", "OP Type", "The operator's type");
@@ -81,9 +94,12 @@ struct OperatorBasis {
     const PipeCounters& counters;
     std::map<std::uint32_t, std::int64_t> devices_ns;  ///< of all operators, also those that a filter passed over
     bool has_timeline;
+    const Rooflines& rooflines;  ///< it has each of those devices
 };
 
 core::TableBuilder operator_table(core::Names& names, By by, std::span<const OperatorTotals* const> rows,
                                   const OperatorBasis& basis);
+
+core::TableBuilder table_of_peaks(core::Names& names, const Rooflines& rooflines);
 
 }  // namespace npupipe::actors

@@ -16,8 +16,7 @@ void OperatorTotals::merge(const OperatorTotals& other) {
     joint_ns = saturated_sum(joint_ns, other.joint_ns);
     alone_ns += other.alone_ns;
     counters.merge(other.counters);
-    bytes = {bytes.amount + other.bytes.amount, bytes.ns + other.bytes.ns};
-    flops = {flops.amount + other.flops.amount, flops.ns + other.flops.ns};
+    work.merge(other.work);
 }
 
 [[gnu::noinline]] Operators::Group& Operators::make_group(const Key& key) {
@@ -31,6 +30,19 @@ void OperatorTotals::merge(const OperatorTotals& other) {
     group.named = named;
     if (group.type != nullptr) group.type_busy = &by_type_[{key.device, group.type, key.is_kept}];
     return group;
+}
+
+[[gnu::noinline]] Work Operators::work_of_task(const npupipe_task& task) {
+    const auto look_up = [&] { return knowledge_of(core::view(task.op_type)); };
+    const OperatorKnowledge known =
+        task.op_type == nullptr ? OperatorKnowledge{} : knowledge_.get(task.op_type->id, look_up);
+    Work work = work_of(known.formula, {task.tensors, task.tensor_count}, (task.flags & NPUPIPE_TASK_HF32) != 0);
+    if (work.flops) return work;
+    // Attention without a formula may have whole caches among its inputs.
+    if (known.role == OpRole::attention) work.bytes.reset();
+    constexpr OpRoles on_cube_cores{OpRole::product, OpRole::convolution, OpRole::attention, OpRole::experts};
+    work.lacks_flops |= on_cube_cores.has(known.role) || core::view(task.core_type) == "MIX_AIC";
+    return work;
 }
 
 Operators::Group& Operators::group_of(const npupipe_task& task, const TaskFacts& facts) {
@@ -57,8 +69,8 @@ Operators::Group& Operators::group_of(const npupipe_task& task, const TaskFacts&
         group->shape = &shape;
         group->shapes = shape.text;
         if (tensors.empty()) return *group;
-        shape.bytes = bytes_of(tensors);
-        shape.flops = flops_of(core::view(task.op_type), tensors);
+        shape.work = work_of_task(task);
+        group->misfit = shape.work.misfit;
     } else if (has_shapes) {
         group->shapes = "(other shapes)";
     }
@@ -76,11 +88,8 @@ void Operators::add(const npupipe_task& task, TaskFacts& facts, bool has_start) 
                                           counters_.is_complete());
     ++group.tasks;
     if (task.pmu != nullptr || task.metrics != nullptr) counters_.add(task, group.counters.edit());
-    if (const Tensors tensors{task.tensors, task.tensor_count}; !tensors.empty()) {
-        group.bytes.add(group.shape != nullptr ? group.shape->bytes : bytes_of(tensors), facts.duration_ns());
-        group.flops.add(group.shape != nullptr ? group.shape->flops : flops_of(core::view(task.op_type), tensors),
-                        facts.duration_ns());
-    }
+    if (task.tensor_count > 0 && !facts.repeats_time)
+        group.work.edit().add(group.shape != nullptr ? group.shape->work : work_of_task(task), facts.duration_ns());
     // Such as an XPU's task. It is no part of the device's time, and does not come again.
     if (facts.repeats_time) return add_call({&group, facts.start_ns, facts.end_ns});
     if (!has_start) add_call({&group, facts.start_ns, facts.end_ns, facts.stream, facts.is_on_ai_cpu});
@@ -99,6 +108,15 @@ void Operators::add_by_start(const TaskFacts& task) {
 
 void Operators::finish() {
     for (const Group& group : groups_) group.named->calls.finish([this](const Calls::Part& call) { add_call(call); });
+}
+
+void Operators::compare_with_peaks(Rooflines& devices) {
+    for (Group& group : groups_) {
+        if (group.work.empty()) continue;
+        DeviceRoofline& device = devices[group.device];
+        group.work.edit().compare(device.peak);
+        device.work.merge(group.work.get());
+    }
 }
 
 void Operators::add_call(const Calls::Part& call) {

@@ -16,19 +16,10 @@
 #include "answers/quantiles.hpp"
 #include "host/task_order.hpp"
 #include "record/profile.hpp"
+#include "roofline/work_sums.hpp"
+#include "support/memo.hpp"
 
 namespace npupipe::actors {
-
-/// An amount, and the time of the runs that it is known for.
-struct Throughput {
-    double amount = 0;
-    double ns = 0;
-
-    void add(std::optional<double> more, std::int64_t more_ns) {
-        if (more) *this = {amount + *more, ns + static_cast<double>(more_ns)};
-    }
-    std::optional<double> per_ns() const { return ns > 0 ? std::optional{amount / ns} : std::nullopt; }
-};
 
 /// What the rows of a table of operators stand for.
 enum class By : std::uint8_t { name, type, shape };
@@ -45,28 +36,30 @@ struct BusyUntil {
     }
 };
 
-/// Sums that take no memory until there are counters. A profile can have a great many operators.
-class OptionalCounterSums {
+/// Sums that take no memory until something is added. A profile can have a great many operators.
+template <class Sums>
+class OptionalSums {
 public:
-    OptionalCounterSums() = default;
-    OptionalCounterSums(const OptionalCounterSums& other) { merge(other); }
-    OptionalCounterSums& operator=(const OptionalCounterSums&) = delete;
-    ~OptionalCounterSums() = default;
+    OptionalSums() = default;
+    OptionalSums(const OptionalSums& other) { merge(other); }
+    OptionalSums& operator=(const OptionalSums&) = delete;
+    ~OptionalSums() = default;
 
-    const CounterSums& get() const {
-        static constexpr CounterSums none;
+    bool empty() const { return sums_ == nullptr; }
+    const Sums& get() const {
+        static constexpr Sums none;
         return sums_ ? *sums_ : none;
     }
-    CounterSums& edit() {
-        if (!sums_) sums_ = std::make_unique<CounterSums>();
+    Sums& edit() {
+        if (!sums_) sums_ = std::make_unique<Sums>();
         return *sums_;
     }
-    void merge(const OptionalCounterSums& other) {
+    void merge(const OptionalSums& other) {
         if (other.sums_) edit().merge(*other.sums_);
     }
 
 private:
-    std::unique_ptr<CounterSums> sums_;
+    std::unique_ptr<Sums> sums_;
 };
 
 /// The calls of one operator, or of one type or shape of operator, on one device.
@@ -83,9 +76,9 @@ struct OperatorTotals {
     std::int64_t ai_cpu_ns = 0;             ///< of the calls that have a task on the AI CPU
     std::int64_t joint_ns = 0;              ///< of those that have one on the AI cores too
     std::int64_t alone_ns = 0;              ///< in which nothing else kept the device busy
-    OptionalCounterSums counters;
-    Throughput bytes;
-    Throughput flops;
+    OptionalSums<CounterSums> counters;
+    OptionalSums<WorkSums> work;
+    Misfit misfit = Misfit::none;  ///< of a row by shape
     bool communicates = false;
 
     void merge(const OperatorTotals& other);
@@ -113,6 +106,11 @@ struct RankedOperators {
     }
 };
 
+/// The analysis `operators` leaves them in the context.
+struct OperatorsByShape {
+    RankedOperators ranked;
+};
+
 class Operators {
 public:
     /// Further shapes of an operator are added up as one.
@@ -131,6 +129,8 @@ public:
     /// Takes those tasks again, in order of start.
     void add_by_start(const TaskFacts& task);
     void finish();
+    /// Compares each operator's work with its device's peak, and adds it to the device's work.
+    void compare_with_peaks(Rooflines& devices);
 
     /// By shape, only those that have one. By type, one that has none gets a row for its name. The rows last as long as
     /// this object.
@@ -159,8 +159,7 @@ private:
     };
     struct Shape {
         std::string text;
-        std::optional<double> bytes;
-        std::optional<double> flops;
+        Work work;
     };
     struct Group : OperatorTotals {
         Named* named = nullptr;
@@ -172,6 +171,7 @@ private:
     };
 
     Group& group_of(const npupipe_task& task, const TaskFacts& facts);
+    Work work_of_task(const npupipe_task& task);
     Group& make_group(const Key& key);
     void add_call(const Calls::Part& call);
     void keep_buckets_bounded();
@@ -186,6 +186,7 @@ private:
     boost::unordered_flat_map<Owner, Named*> by_name_;
     std::map<Owner, BusyUntil> by_type_;
     std::deque<Shape> shapes_;
+    Memo<OperatorKnowledge> knowledge_;  ///< by the id of the type
     std::size_t buckets_ = 0;
     std::size_t buckets_each_ = Quantiles::max_buckets;
 };

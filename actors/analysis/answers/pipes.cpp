@@ -1,5 +1,7 @@
 #include "answers/pipes.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cmath>
 #include <string>
@@ -35,11 +37,40 @@ std::size_t counter_for(std::size_t pipe) { return pipe % NPUPIPE_MAX_COUNTERS; 
 struct Busiest {
     double ratio = -1;
     Verdict verdict = Verdict::latency;
+    std::string_view pipe;  ///< empty for the transfers of one kind of core together
 
-    void offer(double other_ratio, Verdict other) {
-        if (other_ratio > ratio) *this = {other_ratio, other};
+    void offer(const Busiest& other) {
+        if (other.ratio > ratio) *this = other;
     }
 };
+
+struct Judgement {
+    enum class Rule : std::uint8_t { saturated, short_kernel, dominant, none_dominant };
+
+    Rule rule;
+    Busiest busiest;
+};
+
+std::optional<Judgement> judgement_of(const PipeRatios& ratios, std::int64_t median_ns) {
+    Busiest working;  // a core that only waits keeps its scalar pipe busy
+    Busiest any;
+    std::array<double, 2> transfers{};  // to and from global memory, on each kind of core
+    for (std::size_t i = 0; i < pipes.size(); ++i) {
+        if (!ratios[i]) continue;
+        const Pipe& pipe = pipes[i];
+        const Busiest offered{*ratios[i], pipe.bounds, pipe.header.substr(0, pipe.header.rfind('_'))};
+        any.offer(offered);
+        if (pipe.bounds != Verdict::scalar) working.offer(offered);
+        if (pipe.bounds == Verdict::memory && core_pipes[i].name != "mte1")
+            transfers[core_pipes[i].on_vector_cores ? 1 : 0] += *ratios[i];
+    }
+    if (any.ratio < 0) return std::nullopt;
+    if (working.ratio >= saturated) return Judgement{Judgement::Rule::saturated, working};
+    if (median_ns < short_kernel_ns) return Judgement{Judgement::Rule::short_kernel};
+    any.offer({std::max(transfers[0], transfers[1]), Verdict::memory});
+    if (any.ratio >= dominant) return Judgement{Judgement::Rule::dominant, any};
+    return Judgement{Judgement::Rule::none_dominant, {any.ratio}};
+}
 
 }  // namespace
 
@@ -135,22 +166,26 @@ PipeRatios PipeCounters::ratios(const CounterSums& sums) const {
 }
 
 std::optional<Verdict> judge(const PipeRatios& ratios, std::int64_t median_ns) {
-    Busiest working;  // a core that only waits keeps its scalar pipe busy
-    Busiest any;
-    std::array<double, 2> transfers{};  // to and from global memory, on each kind of core
-    for (std::size_t i = 0; i < pipes.size(); ++i) {
-        if (!ratios[i]) continue;
-        const Pipe& pipe = pipes[i];
-        any.offer(*ratios[i], pipe.bounds);
-        if (pipe.bounds != Verdict::scalar) working.offer(*ratios[i], pipe.bounds);
-        if (pipe.bounds == Verdict::memory && core_pipes[i].name != "mte1")
-            transfers[core_pipes[i].on_vector_cores ? 1 : 0] += *ratios[i];
+    const std::optional<Judgement> judgement = judgement_of(ratios, median_ns);
+    return judgement ? std::optional{judgement->busiest.verdict} : std::nullopt;
+}
+
+std::string explain_verdict(const PipeRatios& ratios, std::int64_t median_ns) {
+    const std::optional<Judgement> judgement = judgement_of(ratios, median_ns);
+    if (!judgement) return {};
+    const Busiest& busiest = judgement->busiest;
+    const double percent = 100 * busiest.ratio;
+    if (judgement->rule == Judgement::Rule::short_kernel)
+        return fmt::format("A call takes under {} us, and much of that is starting it.", short_kernel_ns / 1000);
+    if (judgement->rule == Judgement::Rule::none_dominant)
+        return fmt::format("No pipe is busy for {:.0f}% of the cycles.", 100 * dominant);
+    if (judgement->rule == Judgement::Rule::saturated) {
+        return fmt::format("The pipe {} is busy for {:.0f}% of the cycles; from {:.0f}% a pipe is the limit.",
+                           busiest.pipe, percent, 100 * saturated);
     }
-    if (any.ratio < 0) return std::nullopt;
-    if (working.ratio >= saturated) return working.verdict;
-    if (median_ns < short_kernel_ns) return Verdict::latency;
-    any.offer(std::max(transfers[0], transfers[1]), Verdict::memory);
-    return any.ratio >= dominant ? any.verdict : Verdict::latency;
+    if (busiest.pipe.empty())
+        return fmt::format("Loads and stores together take {:.0f}% of the cycles, more than any one pipe.", percent);
+    return fmt::format("The pipe {} is busy for {:.0f}% of the cycles, the most of any pipe.", busiest.pipe, percent);
 }
 
 }  // namespace npupipe::actors

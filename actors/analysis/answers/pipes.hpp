@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <string>
 #include <string_view>
 
 #include "record/profile.hpp"
@@ -85,5 +86,7 @@ private:
 
 /// docs/answers.md states the rule. Nothing without ratios.
 std::optional<Verdict> judge(const PipeRatios& ratios, std::int64_t median_ns);
+/// A sentence with the figure and the rule that gave that verdict.
+std::string explain_verdict(const PipeRatios& ratios, std::int64_t median_ns);
 
 }  // namespace npupipe::actors

@@ -8,7 +8,6 @@
 #include "answers/launch_log.hpp"
 #include "answers/repetition.hpp"
 #include "answers/sequences.hpp"
-#include "answers/shapes.hpp"
 #include "clock/device_offset.hpp"
 
 namespace npupipe::actors {
@@ -61,28 +60,6 @@ TEST(Blocks, AreAsImbalancedAsTheSlowestExceedsTheAverage) {
     EXPECT_EQ(sums.imbalance(), std::nullopt);
     sums.add({.vector_blocks = {.count = 4, .cycles = 400, .most_cycles = 250}});
     EXPECT_EQ(sums.imbalance(), 150);
-}
-
-TEST(Shapes, GiveBytesAndTheArithmeticOfAMatrixProduct) {
-    core::Names names;
-    const auto tensor = [&](const char* type, const char* format, bool is_output, std::vector<std::uint32_t> shape) {
-        npupipe_tensor made{names.intern(type), names.intern(format), is_output,
-                            static_cast<std::uint32_t>(shape.size())};
-        std::copy(shape.begin(), shape.end(), made.shape);
-        return made;
-    };
-    const std::array batched{tensor("DT_BF16", "ND", false, {3, 8, 32}), tensor("INT8", "ND", false, {64, 32}),
-                             tensor("DT_UNDEFINED", "NULL", false, {}), tensor("FLOAT", "ND", true, {3, 8, 64})};
-    EXPECT_EQ(input_shapes(batched), "3,8,32;64,32;");
-    EXPECT_EQ(bytes_of(batched), 3 * 8 * 32 * 2 + 64 * 32 + 3 * 8 * 64 * 4);
-    EXPECT_EQ(flops_of("WeightQuantBatchMatmulV2", batched), 2 * 3 * 8 * 32 * 64);
-    EXPECT_EQ(flops_of("GroupedMatmul", batched), std::nullopt);
-
-    const std::array fractal{tensor("FLOAT16", "ND", false, {32, 16}),
-                             tensor("FLOAT16", "FRACTAL_NZ", false, {4, 2, 16, 16}),
-                             tensor("FLOAT16", "ND", true, {16, 64})};
-    EXPECT_EQ(flops_of("MatMul", fractal), 2 * 16 * 32 * 64);
-    EXPECT_EQ(bytes_of(std::array{tensor("FLOAT", "ND", false, {UINT32_MAX, 2})}), std::nullopt);
 }
 
 TEST(Repetition, IsThatOfWholeStepsDespiteTheirLayersAndAWarmUp) {
