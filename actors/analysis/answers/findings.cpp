@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
 
 #include "answers/advice.hpp"
 #include "answers/operator_table.hpp"
@@ -25,8 +24,6 @@ constexpr double operator_share = 10;         ///< of the operators' time
 constexpr double notable_imbalance = 20;      ///< percent
 constexpr double outside_share = 25;          ///< of the device's window
 constexpr std::int64_t far_above_median = 3;  ///< times
-constexpr std::size_t max_operators = 3;
-constexpr std::size_t max_findings = 6;  ///< besides remarks and `host_bound`
 
 double percent(std::int64_t part, std::int64_t whole) {
     return whole <= 0 ? 0 : 100 * static_cast<double>(part) / static_cast<double>(whole);
@@ -186,7 +183,7 @@ private:
     }
 
     void find_operators() {
-        for (const OperatorTotals* type : seen_.types.first(std::min(seen_.types.size(), max_operators))) {
+        for (const OperatorTotals* type : seen_.types.first(std::min(seen_.types.size(), max_operator_findings))) {
             if (percent(type->durations.total_ns, results_.operators_ns) >= operator_share) add_operator(*type);
         }
         for (const OperatorTotals* totals : seen_.operators) {
@@ -319,6 +316,7 @@ void hand_in(AnalysisContext& context, Finding finding) {
 std::vector<Finding> findings_of(const Evidence& evidence) {
     std::vector<Finding> findings = Finder{evidence}.find();
     for (Finding& finding : findings) finding.device = evidence.device;
+    weigh_findings(findings, evidence.device, evidence.context);
     return findings;
 }
 
@@ -353,27 +351,6 @@ std::vector<Finding> remarks_on_profile(AnalysisContext& context) {
     for (Finding& remark : remarks) remark.device = NPUPIPE_NONE;
     append_handed_in(context, NPUPIPE_NONE, remarks);
     return remarks;
-}
-
-core::TableBuilder list_findings(std::vector<Finding> findings, bool names_devices, core::Names& names) {
-    std::stable_sort(findings.begin(), findings.end(), [](const Finding& a, const Finding& b) {
-        return a.gain_ns.value_or(a.ns) > b.gain_ns.value_or(b.ns);
-    });
-    core::TableBuilder table{names, findings_table};
-    std::set<std::pair<std::string_view, core::Name>> listed;
-    for (const Finding& finding : findings) {
-        const bool is_remark = finding.ns == 0;
-        const bool has_room = is_remark || finding.kind == "host_bound" || listed.size() < max_findings;
-        if (!has_room || !listed.emplace(finding.kind, finding.subject).second) continue;
-        const std::string place =
-            names_devices && finding.device != NPUPIPE_NONE ? fmt::format("Device {}: ", finding.device) : "";
-        table.add_row({cell::text(names.intern(finding.kind)),
-                       finding.device == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(finding.device),
-                       is_remark ? npupipe_cell{} : cell::duration(finding.ns),
-                       is_remark || !finding.percent ? npupipe_cell{} : cell::real(*finding.percent),
-                       table.own(place + finding.text), table.own(finding.advice)});
-    }
-    return table;
 }
 
 }  // namespace npupipe::actors
