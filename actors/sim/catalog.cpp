@@ -6,6 +6,7 @@
 #include <set>
 
 #include "sim/chip.hpp"
+#include "sim/trial.hpp"
 
 namespace npupipe::sim {
 namespace {
@@ -276,6 +277,8 @@ Catalog::Catalog(const Scenario& scenario) {
         kernel.duration += kernel.duration * slowdown.percent / 100;
     }
 
+    if (scenario.trial.steps > 0) trial_ = trial_operations(scenario, layer_.front());
+
     const Kernel fused{Kind::ffts_plus,
                        acl(327709, "aclnnFFN"),
                        "aclnnFFN_FFN",
@@ -302,6 +305,7 @@ std::vector<const Operation*> Catalog::all() const {
     std::vector<const Operation*> operations;
     operations.reserve(layer_.size() + others_.size());
     for (const Operation& kernel : layer_) operations.push_back(&kernel);
+    for (const Operation& kernel : trial_) operations.push_back(&kernel);
     for (const auto& other : others_) operations.push_back(&other.second);
     return operations;
 }

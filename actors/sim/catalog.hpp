@@ -23,6 +23,9 @@ public:
     /// The only operation of a kind that is not in the layer. The vector kernel is one that communicates.
     const Operation& operator[](Kind kind) const { return others_.at(kind); }
 
+    /// The further kernels of a trial, if the scenario is one.
+    const std::vector<Operation>& trial() const { return trial_; }
+
     std::string hash_dictionary() const;
     std::string type_dictionary() const;
 
@@ -30,6 +33,7 @@ private:
     std::vector<const Operation*> all() const;
 
     std::vector<Operation> layer_;
+    std::vector<Operation> trial_;
     std::map<Kind, Operation> others_;
 };
 

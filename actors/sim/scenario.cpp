@@ -88,6 +88,14 @@ void for_each_option(AnyScenario& s, Visitor visit) {
     number(s.slowdown.percent, "slowdown.percent", -90, 1000,
            "How much longer the kernels of that type of operator take, in percent");
 
+    number(s.trial.steps, "trial.steps", 0, 1'000'000,
+           "Run this many steps of a training loop with unfused kernels, in place of the usual workload and `tasks`");
+    time(s.trial.host_work, "trial.host_work", 0us, 1s, "How long that loop works on the host before each kernel");
+    time(s.trial.collective, "trial.collective", 0us, 1s,
+         "End each layer of that loop with an all-reduce that takes this much longer than a copy; 0 for none");
+    flag(s.trial.synchronises, "trial.synchronises", "Let that loop wait for the device after each step");
+    list(s.trial.changes, "trial.changes", "graph|fuse|overlap", "The changes to make to that loop, as in --what-if");
+
     flag(s.clock.host_ticks, "clock.host_ticks", "Stamp host records with counter ticks, not nanoseconds");
     time(s.clock.offset, "clock.offset", -1ms, 1ms, "Error of the devices' clock anchors");
     number(s.clock.drift_ppm, "clock.drift_ppm", -50, 50, "Error of the devices' clock rate, in parts per million");

@@ -46,6 +46,14 @@ struct Scenario {
         std::int64_t percent = 0;
     };
 
+    struct Trial {
+        std::int64_t steps = 0;  ///< 0 for the usual workload
+        std::chrono::nanoseconds host_work = std::chrono::microseconds{10};
+        std::chrono::nanoseconds collective{};
+        bool synchronises = true;
+        std::string changes;  ///< with '|' in between
+    };
+
     /// The rates are chances for each record.
     struct Faults {
         static constexpr const char* all_channels = "api|task_track|details|xpu_run|soc_log|ts_track|pmu";
@@ -93,6 +101,7 @@ struct Scenario {
     Slowdown slowdown;
     Clock clock;
     Faults faults;
+    Trial trial;
 
     std::int64_t rank = -1;  ///< no option: which of the job's this is
 

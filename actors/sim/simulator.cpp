@@ -6,6 +6,7 @@
 #include "sim/metadata.hpp"
 #include "sim/ranks.hpp"
 #include "sim/torch_settings.hpp"
+#include "sim/trial.hpp"
 #include "sim/workload.hpp"
 
 namespace npupipe::sim {
@@ -32,6 +33,10 @@ struct SimulatedProcess {
     SimulatedProcess(const Scenario& scenario, World& world, const Simulator::Output& output)
         : runtime{scenario, world, output.truth}, collector{*output.collector} {
         for (Device& device : runtime.devices) {
+            if (scenario.trial.steps > 0) {
+                trials.emplace_back(runtime, device);
+                continue;
+            }
             for (std::uint32_t index = 0; index < scenario.threads; ++index)
                 threads.emplace_back(runtime, device, index);
         }
@@ -41,6 +46,7 @@ struct SimulatedProcess {
     Runtime runtime;
     wire::Collector& collector;
     std::deque<Workload> threads;
+    std::deque<Trial> trials;
 };
 
 }  // namespace

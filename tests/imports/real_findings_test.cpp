@@ -32,7 +32,7 @@ TEST_F(RealFindings, ALongPauseComesFirstAlthoughItsCauseIsUnknown) {
 
 TEST_F(RealFindings, OperatorsThatAreCompiledAtRunTimeGetTheirOwnAdvice) {
     EXPECT_THAT(findings("host-bound-2024"),
-                AllOf(testing::StartsWith("host_bound"), HasSubstr("jit_compile=False"),
+                AllOf(HasSubstr("host_bound: "), HasSubstr("jit_compile=False"),
                       HasSubstr("Most of that time is in calls that run on the AI CPU")));  // 2 of 49 casts do
 }
 

@@ -106,7 +106,7 @@ Settings random_conditions(std::mt19937& random) {
 /// The tables whose rows are totals of what is kept, or the largest of it. Every other table only loses rows.
 constexpr const char* totals_and_rankings =
     "findings|device_time|idle_.*|operators|operator_types|operator_shapes|.*_statistic|fusion_candidates|"
-    "communication_matrix";
+    "what_if|step_path.*|communication_matrix";
 
 void expect_only_rows_of(const TableLines& all, const TableLines& some, const char* exempt = totals_and_rankings) {
     for (const auto& [table, rows] : some) {

@@ -36,10 +36,23 @@ TEST_P(ExampleScenario, GivesTheTruthFromMemoryAndFromFilesAtAnyThreadCount) {
     for (const fs::path& table : fs::directory_iterator{dir / "one"}) {
         EXPECT_TRUE(read_file(table) == read_file(dir / "many" / table.filename())) << table;
         // Only a capture on disk has the framework's files, which give steps, ranges and memory.
-        const std::set<fs::path> only_from_files{
-            "records",       "kernel_details",     "operator_details",     "step_trace_time",       "steps",
-            "findings",      "collective_samples", "torch_memory_record",  "torch_operator_memory", "ranges",
-            "range_kernels", "collective_times",   "collective_bandwidth", "communication_matrix"};
+        const std::set<fs::path> only_from_files{"records",
+                                                 "kernel_details",
+                                                 "operator_details",
+                                                 "step_trace_time",
+                                                 "steps",
+                                                 "findings",
+                                                 "collective_samples",
+                                                 "torch_memory_record",
+                                                 "torch_operator_memory",
+                                                 "ranges",
+                                                 "range_kernels",
+                                                 "what_if",
+                                                 "step_path",
+                                                 "step_path_shares",
+                                                 "collective_times",
+                                                 "collective_bandwidth",
+                                                 "communication_matrix"};
         if (only_from_files.contains(table.stem()) || table.stem() == "manifest") continue;
         EXPECT_TRUE(read_file(table) == read_file(dir / "live" / table.filename())) << table;
     }
