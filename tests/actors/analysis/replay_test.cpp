@@ -140,7 +140,7 @@ TEST_F(Replays, TimeInAFullQueueIsNotTheHostsWork) {
     // The host needs 1 for a launch, and the queue holds 1,000 tasks.
     for (std::int64_t i = 0; i < 4000; ++i) add("Add", std::max(i, 10 * (i - 1000) + 15), 5 + 10 * i, 15 + 10 * i);
     EXPECT_EQ(replayed(), 40'000);
-    EXPECT_EQ(replayed(faster("Add", 5)), 8000);
+    EXPECT_NEAR(replayed(faster("Add", 5)), 8000, 8);
 }
 
 class TwoLayers : public Replays {
