@@ -22,7 +22,24 @@ constexpr Transfer slave_reduce{name::reduce, false, elements};
 Collectives::Collectives(HostThread& thread)
     : thread_{thread},
       master_{&thread.device.create_stream(static_cast<std::uint32_t>(thread.runtime.scenario.first_task_id))},
-      slave_{&thread.device.create_stream()} {}
+      slave_{&thread.device.create_stream()},
+      vector_all_reduce_{thread.runtime.catalog[Kind::vector]} {
+    const Scenario& scenario = thread.runtime.scenario;
+    const auto ranks = static_cast<std::uint32_t>(std::max(scenario.devices, scenario.ranks));
+    if (scenario.collectives == "ai_cpu")
+        on_ai_cpu_.emplace(thread, AiCpuGroup::Place{name::world, thread.rank(), ranks}, false);
+    if (scenario.mc2) mc2_.emplace(thread, AiCpuGroup::Place{name::tensor_group, thread.rank(), ranks}, true);
+    vector_all_reduce_.op_name = vector_all_reduce_.op_type = vector_all_reduce_.kernel_name =
+        name::all_reduce_on_vector_cores;
+}
+
+bool Collectives::is_next_mc2() const { return mc2_ && turns[planned_ % turns.size()].hash == name::all_reduce.hash; }
+
+std::size_t Collectives::count_of_next() const {
+    const std::size_t tasks = tasks_of_next({}).size();
+    if (is_next_mc2()) return tasks + AiCpuGroup::added_by_mc2;
+    return tasks + (on_ai_cpu_ ? AiCpuGroup::added_by_collective + on_ai_cpu_->set_up_tasks() : 0);
+}
 
 std::vector<Task> Collectives::tasks_of_next(const Meeting& meeting) const {
     const Runtime& runtime = thread_.runtime;
@@ -33,13 +50,22 @@ std::vector<Task> Collectives::tasks_of_next(const Meeting& meeting) const {
         (kind == Kind::notify_record ? made.opens : made.awaits) = gate;
         return made;
     };
-    std::vector tasks{task(Kind::notify_record, record, meeting.begin), task(Kind::notify_wait, wait, meeting.begin)};
     const Name& type = turns[planned_ % turns.size()];
-    if (type.hash == name::all_gather.hash && runtime.chip.split_cores) {
+    const bool is_driven = on_ai_cpu_ || is_next_mc2();
+    if (runtime.scenario.collectives == "vector_cores" && !is_driven && type.hash != name::receive.hash) {
+        // One kernel is the whole collective, and waits for the other devices itself.
+        Task alone = task(Kind::vector, kernel);
+        if (type.hash == name::all_reduce.hash) alone.operation = &vector_all_reduce_;
+        alone.meets_first = meeting.begin;
+        alone.meets_last = meeting.end;
+        return {alone};
+    }
+    std::vector tasks{task(Kind::notify_record, record, meeting.begin), task(Kind::notify_wait, wait, meeting.begin)};
+    if (type.hash == name::all_gather.hash && runtime.chip.split_cores && !is_driven) {
         tasks.push_back(task(Kind::vector, kernel));
     } else if (type.hash != name::all_reduce.hash) {
         tasks.push_back(task(Kind::copy, copy));
-    } else if (runtime.scenario.ffts_plus && runtime.chip.subtasks) {
+    } else if (runtime.scenario.ffts_plus && runtime.chip.subtasks && !is_driven) {
         tasks.push_back(task(Kind::ffts_transfers, reduce));
     } else {
         const auto started = std::make_shared<Gate>();
@@ -63,7 +89,7 @@ void Collectives::plan_next() {
     Runtime& runtime = thread_.runtime;
     std::map<std::uint64_t, Meeting>& meetings = runtime.world.meetings;
     const auto ranks = static_cast<std::size_t>(runtime.scenario.ranks);
-    const std::size_t tasks = runtime.devices.size() * tasks_of_next({}).size();
+    const std::size_t tasks = runtime.devices.size() * count_of_next();
     auto meeting = meetings.find(planned_);
     if (meeting == meetings.end()) {
         if (runtime.world.is_ending || !runtime.claim(tasks)) return;
@@ -73,23 +99,33 @@ void Collectives::plan_next() {
     } else if (ranks > 0) {
         runtime.claim(tasks);
     }
-    thread_.plan_event(thread_.streams.front(), master_);
-    plan_operator(tasks_of_next(meeting->second));
+    if (is_next_mc2()) {
+        mc2_->plan_mc2(tasks_of_next(meeting->second), thread_.streams.front());
+    } else {
+        thread_.plan_event(thread_.streams.front(), master_);
+        plan_operator(tasks_of_next(meeting->second));
+    }
     if (--meeting->second.absent == 0) meetings.erase(meeting);
     ++planned_;
 }
 
 void Collectives::plan_operator(std::vector<Task> tasks) {
     const Name& type = turns[planned_ % turns.size()];
-    const auto records = std::make_shared<CallRecords>(CallRecords{tasks.size() + 1});
-    // At level 0, and without FFTS+, HCCL reports one span for the whole operator. The receive stands for that case.
-    const bool has_one_span = thread_.runtime.scenario.level == 0 && type.hash == name::receive.hash;
+    const auto records = std::make_shared<CallRecords>(CallRecords{});
+    // At level 0, without FFTS+ and without the AI CPU, HCCL reports one span for the whole operator. The receive
+    // stands for that case.
+    const bool has_one_span = thread_.runtime.scenario.level == 0 && !on_ai_cpu_ && type.hash == name::receive.hash;
     thread_.plan([this, &type] {
         node_began_ = thread_.now();
         if (thread_.torch) thread_.torch->begin_collective(type.text, node_began_);
         return returned();
     });
+    if (on_ai_cpu_) {
+        for (Call& call : on_ai_cpu_->collective(type, std::exchange(tasks, {}), master_, records))
+            thread_.plan(std::move(call));
+    }
     for (Task& task : tasks) {
+        ++records->open_calls;
         task.call = records;
         task.has_own_span = !has_one_span;
         Stream* const& stream = task.transfer->is_master ? master_ : slave_;

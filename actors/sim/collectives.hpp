@@ -1,8 +1,10 @@
 // A device's communication operators. They run on two streams of their own, and wait for the other devices.
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "sim/ai_cpu_group.hpp"
 #include "sim/host_thread.hpp"
 
 namespace npupipe::sim {
@@ -18,12 +20,17 @@ public:
     void plan_join();
 
 private:
+    bool is_next_mc2() const;
     std::vector<Task> tasks_of_next(const Meeting& meeting) const;
+    std::size_t count_of_next() const;
     void plan_operator(std::vector<Task> tasks);
 
     HostThread& thread_;
     Stream* master_;
     Stream* slave_;
+    std::optional<AiCpuGroup> on_ai_cpu_;
+    std::optional<AiCpuGroup> mc2_;
+    Operation vector_all_reduce_;
     std::uint64_t planned_ = 0;
     Time node_began_{};
 };

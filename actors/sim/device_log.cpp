@@ -1,6 +1,7 @@
 #include "sim/device_log.hpp"
 
 #include "sim/metadata.hpp"
+#include "wire/ai_cpu_records.hpp"
 #include "wire/device_table_records.hpp"
 
 namespace npupipe::sim {
@@ -212,11 +213,10 @@ void DeviceLog::log_l2_cache(const Run& run, Time now) {
 
 /// The kernel starts 2 us after its task and ends 1 us before it. It copies for its last 3 us.
 void DeviceLog::log_ai_cpu(const Run& run, Time now) {
-    constexpr std::uint16_t ai_cpu_level = 6000;
     const auto [stream, id] = chip_.v6 ? IdWords{run.task.stream, run.task.id} : id_words(run.task, encoding_);
     const auto us = [](Time time) { return static_cast<std::uint64_t>(time / 1us); };
     const wire::AiCpuInfo record{
-        .header = {wire::host_magic, ai_cpu_level, 0, 0, sizeof record - sizeof record.header, clock_.ticks(now)},
+        .header = {wire::host_magic, wire::ai_cpu_level, 0, 0, sizeof record - sizeof record.header, clock_.ticks(now)},
         .stream_word = static_cast<std::uint16_t>(stream),
         .task_word = static_cast<std::uint16_t>(id),
         .start = clock_.ticks(run.began + 2us),

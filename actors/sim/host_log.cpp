@@ -17,6 +17,7 @@ HostLog::HostLog(const Scenario& scenario, Outboxes& outboxes, std::uint32_t thr
     : chip_{chip_named(scenario.chip)},
       clock_{host_clock(scenario)},
       detailed_{scenario.level > 0},
+      has_ai_cpu_collectives_{scenario.collectives == "ai_cpu"},
       ranks_{static_cast<std::uint32_t>(std::max(scenario.devices, scenario.ranks))},
       thread_{thread},
       outboxes_{outboxes} {}
@@ -145,7 +146,7 @@ bool HostLog::xpu_run(const Task& task, Time start, Time end) {
 }
 
 bool HostLog::collective_details(const Name& type, std::uint64_t elements, Time time) {
-    if (!detailed_) return false;
+    if (!detailed_ && !has_ai_cpu_collectives_) return false;
     auto basic = start_record<wire::NodeBasicInfo>(type::node_basic_info, time);
     basic.op_name = basic.op_type = type.hash;
     basic.core_type = communication_core;
@@ -154,7 +155,7 @@ bool HostLog::collective_details(const Name& type, std::uint64_t elements, Time 
     info.algorithm = name::mesh.hash;
     info.count = elements;
     info.group = name::world.hash;
-    const bool hit = outbox(Feed::node_basic_info, Lifetime::aging).put(bytes_of(basic));
+    const bool hit = detailed_ && outbox(Feed::node_basic_info, Lifetime::aging).put(bytes_of(basic));
     return outbox(Feed::hccl_op_info, Lifetime::aging).put(bytes_of(info)) || hit;
 }
 

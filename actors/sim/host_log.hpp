@@ -57,10 +57,11 @@ private:
     const Chip& chip_;
     Clock clock_;
     bool detailed_;
+    bool has_ai_cpu_collectives_;  ///< their group is reported at level 0 too
     std::uint32_t ranks_;
     std::uint32_t thread_;
     Outboxes& outboxes_;
-    std::array<std::array<Outbox*, 2>, static_cast<std::size_t>(wire::Feed::soc_log)>
+    std::array<std::array<Outbox*, 2>, static_cast<std::size_t>(wire::last_feed) + 1>
         found_{};  ///< by feed and lifetime
 };
 

@@ -44,7 +44,7 @@ Progress Launch::go_on(Phase phase, Time pause) {
 }
 
 bool Launch::is_torch_operator() const {
-    return thread_.torch && task_.operation->acl_api.level != 0 && task_.transfer == nullptr && !wait_;
+    return thread_.torch && task_.operation->acl_api.level != 0 && !task_.communicates() && !wait_;
 }
 
 Progress Launch::enter() {
@@ -76,7 +76,7 @@ Progress Launch::submit() {
     } else {
         // Only the NPU's computing kernels fail, or take their context with them.
         const bool can_fail =
-            task_.operation->is_kernel() && task_.operation->kind != Kind::xpu && task_.transfer == nullptr;
+            task_.operation->is_kernel() && task_.operation->kind != Kind::xpu && !task_.communicates();
         const bool fails = can_fail && runtime.random.chance(runtime.scenario.failed_launches);
         if (!try_submit(launched_ == 0 ? task_ : *wait_, fails)) {
             const bool at_risk = std::exchange(may_abort_, false) && can_fail;

@@ -46,6 +46,7 @@ inline constexpr Type synchronize{wire::level::acl, 196675, "aclrtSynchronizeStr
 inline constexpr Type allocate{wire::level::acl, 196687, "aclrtMalloc"};
 inline constexpr Type launch_kernel{wire::level::acl, 196696, "aclrtLaunchKernel"};
 inline constexpr Type hccl_op_info{wire::level::node, 10, "hccl_op_info"};
+inline constexpr Type group_streams{wire::level::node, 12, "mc2_comm_info"};
 inline constexpr Type fusion_op_info{wire::level::node, 2, "fusion_op_info"};
 inline constexpr Type task_memory{wire::level::node, 6, "task_memory_info"};
 inline constexpr Type graph_id_map{wire::level::model, 0, "graph_id_map"};
@@ -55,32 +56,12 @@ inline constexpr Type context_range{wire::level::communication, 4, "context_id_i
 inline constexpr Type master{wire::level::communication, 65537, "master"};
 inline constexpr Type slave{wire::level::communication, 65538, "slave"};
 
-inline constexpr std::array all{hccl_op_info,
-                                fusion_op_info,
-                                task_memory,
-                                graph_id_map,
-                                tx,
-                                hccl_info,
-                                context_range,
-                                master,
-                                slave,
-                                task_track,
-                                capture_stream_info,
-                                expand_stream_spec,
-                                capture_op_info,
-                                xpu_run,
-                                node_basic_info,
-                                tensor_info,
-                                context_id_info,
-                                node_launch,
-                                model_execute,
-                                model_load,
-                                begin_capture,
-                                create_stream,
-                                destroy_stream,
-                                synchronize,
-                                launch_kernel,
-                                allocate};
+inline constexpr std::array all{
+    hccl_op_info,       group_streams,   fusion_op_info, task_memory,     graph_id_map,  tx,
+    hccl_info,          context_range,   master,         slave,           task_track,    capture_stream_info,
+    expand_stream_spec, capture_op_info, xpu_run,        node_basic_info, tensor_info,   context_id_info,
+    node_launch,        model_execute,   model_load,     begin_capture,   create_stream, destroy_stream,
+    synchronize,        launch_kernel,   allocate};
 
 }  // namespace type
 
@@ -97,12 +78,41 @@ inline constexpr Name notify_wait{"Notify_Wait"};
 inline constexpr Name copy{"Memcpy"};
 inline constexpr Name reduce{"Reduce_Inline"};
 inline constexpr Name aiv_kernel{"AivKernel"};
+inline constexpr Name tensor_group{"group_name_tp"};
+inline constexpr Name all_reduce_on_vector_cores{"allreduceAivKernel"};
+inline constexpr Name all_reduce_on_ai_cpu{"allreduceAicpuKernel"};
+inline constexpr Name all_gather_on_ai_cpu{"allgatherAicpuKernel"};
+inline constexpr Name receive_on_ai_cpu{"receiveAicpuKernel"};
+inline constexpr Name ai_cpu_server{"RunAicpuRpcSrvLaunchV2"};
+inline constexpr Name ai_cpu_set_up{"hcomAicpuInit"};
+inline constexpr Name mc2_on_ai_cpu{"MatmulAllReduceMc2AicpuKernel"};
+inline constexpr Name mc2{"MatmulAllReduce"};
 inline constexpr Name domain{"default"};
 inline constexpr Name model{"transformer"};
 inline constexpr Name fused{"fused_block"};
 
-inline constexpr std::array all{all_reduce, all_gather, receive,    world,  mesh,  notify_record, notify_wait,
-                                copy,       reduce,     aiv_kernel, domain, model, fused};
+inline constexpr std::array all{all_reduce,
+                                all_gather,
+                                receive,
+                                world,
+                                mesh,
+                                notify_record,
+                                notify_wait,
+                                copy,
+                                reduce,
+                                aiv_kernel,
+                                domain,
+                                model,
+                                fused,
+                                tensor_group,
+                                all_reduce_on_vector_cores,
+                                all_reduce_on_ai_cpu,
+                                all_gather_on_ai_cpu,
+                                receive_on_ai_cpu,
+                                ai_cpu_server,
+                                ai_cpu_set_up,
+                                mc2_on_ai_cpu,
+                                mc2};
 
 }  // namespace name
 }  // namespace npupipe::sim

@@ -44,6 +44,10 @@ void for_each_option(AnyScenario& s, Visitor visit) {
                         "PYPTO_PROF_PMU_EVENT_TYPE or PROF_PMU_EVENT_TYPE, or else the pipes"});
     list(s.extras, "extras", "communication|steps|marks|memory|l2_cache|aicpu|fusion|torch",
          "Further kinds of record, as a training job has them");
+    visit(s.collectives, Option{"collectives", s.collectives.c_str(),
+                                "With the extra `communication`, what carries a collective out. 910_93 uses the AI CPU"}
+                             .among("host|ai_cpu|vector_cores"));
+    flag(s.mc2, "mc2", "With the extra `communication`, make each all-reduce part of a MatmulAllReduce");
     time(s.torch.lead, "torch.lead", 2us, 4ms, "With the extra `torch`, how far Python is ahead of the task queue");
     list(s.torch.records, "torch.records", "memory|stacks|gc|ranges|backward",
          "With the extra `torch`, what else PyTorch records");
@@ -188,6 +192,9 @@ std::string check_scenario(const Scenario& scenario) {
     }
     if (!scenario.has("torch") && (!scenario.torch.records.empty() || scenario.torch.real_names)) {
         return "torch.records and torch.real_names need the extra `torch`; add it to extras";
+    }
+    if ((scenario.collectives != "host" || scenario.mc2) && scenario.chip != "910B") {
+        return "the options collectives and mc2 are simulated only on 910B; leave them out, or give that chip";
     }
     try {
         pmu_setup(scenario);

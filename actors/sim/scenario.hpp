@@ -74,8 +74,10 @@ struct Scenario {
     std::int64_t seed = 1;
     std::string chip = "910B";
     std::int64_t level = 1;
-    std::string pmu;     ///< empty for the chip's usual group
-    std::string extras;  ///< with '|' in between
+    std::string pmu;                   ///< empty for the chip's usual group
+    std::string extras;                ///< with '|' in between
+    std::string collectives = "host";  ///< what launches their tasks
+    bool mc2 = false;
     std::int64_t devices = 1;
     std::int64_t threads = 1;  ///< for each device
     std::int64_t streams = 3;  ///< for each thread

@@ -76,10 +76,12 @@ Task Stream::destroy(const Operation& flip) {
 }
 
 void Stream::wake() {
+    if (std::exchange(is_meeting_, false)) return work();
     if (step_ == Step::begin) return begin();
     if (step_ == Step::end) return end();
 
     const Operation& operation = *run_->task.operation;
+    if (step_ == Step::subtask_end && must_meet_at(run_->task.meets_last)) return;
     setup_.log.log(step_, *run_, setup_.agenda.now());
     if (step_ == Step::subtask_begin) {
         run_->began = setup_.agenda.now();
@@ -104,6 +106,14 @@ void Stream::begin() {
     task.touched |= device_flip_hit_;
     run_.emplace(Run{task, setup_.agenda.now()});
     setup_.log.log(Step::begin, *run_, run_->began);
+    if (task.fills_streams) (*task.fills_streams)(task);
+    is_meeting_ = must_meet_at(task.meets_first);
+    if (!is_meeting_) work();
+}
+
+void Stream::work() {
+    const Task& task = run_->task;
+    const Operation& operation = *task.operation;
     if (operation.contexts > 0) return continue_with(Step::subtask_begin, setup_.random.around(subtask_margin));
     step_ = Step::end;
     if (!must_wait_for(task.awaits.get()))
@@ -111,11 +121,21 @@ void Stream::begin() {
 }
 
 void Stream::end() {
+    if (must_meet_at(run_->task.meets_last)) return;
     setup_.log.log(Step::end, *run_, setup_.agenda.now());
-    if (Gate* gate = run_->task.opens.get(); gate != nullptr && --gate->missing == 0) {
-        for (Process* stream : gate->waiting) setup_.agenda.wake_in(task_gap, *stream);
-    }
+    open(run_->task.opens.get());
     next_task();
+}
+
+void Stream::open(Gate* gate) {
+    if (gate == nullptr || --gate->missing > 0) return;
+    for (Process* stream : gate->waiting) setup_.agenda.wake_in(task_gap, *stream);
+}
+
+bool Stream::must_meet_at(std::shared_ptr<Gate>& gate) {
+    const std::shared_ptr<Gate> meeting = std::exchange(gate, nullptr);
+    open(meeting.get());
+    return must_wait_for(meeting.get());
 }
 
 void Stream::log_flip(Task& flip) {

@@ -81,7 +81,10 @@ private:
     void log_flip(Task& flip);
     void next_task();
     void continue_with(TaskLog::Step step, Time delay);
+    void work();
+    void open(Gate* gate);
     bool must_wait_for(Gate* gate);
+    bool must_meet_at(std::shared_ptr<Gate>& gate);
 
     Setup setup_;
     std::uint16_t id_;
@@ -94,6 +97,7 @@ private:
     std::deque<Task> queue_;  ///< the front one runs
     std::optional<Run> run_;
     TaskLog::Step step_ = TaskLog::Step::begin;  ///< to take when woken
+    bool is_meeting_ = false;                    ///< the running task has yet to do its work
     SubmissionRing::Slot executed_{};
 };
 

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <vector>
 
@@ -48,6 +49,11 @@ struct Task {
     std::uint64_t index = 0;   ///< of a mark's step or message, or of a transfer's operator
     Time held_back{};          ///< by the device, before it begins
     Time prolonged{};
+    /// A kernel that communicates arrives at these gates itself, and waits there: before its work, and after it.
+    std::shared_ptr<Gate> meets_first;
+    std::shared_ptr<Gate> meets_last;
+    /// Of an AI CPU kernel that launches tasks. It is called when the kernel begins.
+    std::shared_ptr<std::function<void(const Task&)>> fills_streams;
     std::string_view gap;  ///< the cause of a gap that was made for it to end
 
     // Set by the launch.
@@ -58,6 +64,8 @@ struct Task {
     Time launched{};
     SubmissionRing::Slot slot{};
     bool touched = false;
+
+    bool communicates() const { return transfer != nullptr || meets_last || fills_streams; }
 };
 
 }  // namespace npupipe::sim

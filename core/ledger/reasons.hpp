@@ -89,6 +89,8 @@ inline constexpr Reason launch_missing{"launch_missing", NPUPIPE_LOST, "task(s) 
                                        "They are written without a name."};
 inline constexpr Reason launch_unreported{"launch_unreported", NPUPIPE_SKIPPED,
                                           "control task(s) have no launch record, which is normal", ""};
+inline constexpr Reason launched_by_ai_cpu{"launched_by_ai_cpu", NPUPIPE_SKIPPED,
+                                           "task(s) were launched by the AI CPU, and so have no launch record", ""};
 inline constexpr Reason task_missing{
     "task_missing", NPUPIPE_LOST, "launch(es) have no device record",
     "They are left out. The capture ended before they ran, or the device's records were lost."};

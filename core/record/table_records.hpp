@@ -37,6 +37,7 @@ enum TableRecordKind : core::Kind {
     module_memory_kind,
     device_memory_kind,
     ai_cpu_run_kind,
+    mc2_phase_kind,
     l2_counters_kind,
     clock_offset_kind,
     step_totals_kind,
@@ -229,6 +230,17 @@ struct TaskTag {
     std::uint32_t id;
     std::uint16_t stream;
     bool is_timed = true;  ///< its stamp lies within the task. If not, it lies somewhere before
+};
+
+/// A phase of one turn of an MC2 operator, which computes and communicates in turns.
+struct Mc2Phase {
+    static constexpr core::Kind kind = mc2_phase_kind;
+
+    Stamp at;
+    TaskTag task;
+    Name name;
+    std::uint32_t turn;
+    std::int64_t ns;
 };
 
 struct AiCpuRun {

@@ -21,7 +21,8 @@ enum class Activity : std::uint8_t {
 inline Activity activity_of(const npupipe_task& task, std::string_view host_type) {
     if ((task.flags & NPUPIPE_TASK_XPU) != 0) return Activity::outside;
     if ((task.flags & NPUPIPE_TASK_COLLECTIVE) != 0) return Activity::communicating;
-    if ((task.flags & NPUPIPE_TASK_OPERATOR) != 0 && task.communication == nullptr) {
+    constexpr std::uint32_t roles = NPUPIPE_TASK_OPERATOR | NPUPIPE_TASK_DRIVES_COMMUNICATION;
+    if ((task.flags & roles) == NPUPIPE_TASK_OPERATOR && task.communication == nullptr) {
         const std::string_view name = to_string_view(task.op_name);
         if (!name.ends_with("AivKernel") && !name.ends_with("AicpuKernel")) return Activity::computing;
     }

@@ -74,7 +74,7 @@ void StepSplitter::add(Task task) {
     if (task.has(NPUPIPE_TASK_COLLECTIVE)) {
         kind = task.op_name().starts_with("hcom_receive") ? Kind::receiving : Kind::communicating;
     } else if ((raw.op_name != nullptr || task.has(NPUPIPE_TASK_OPERATOR)) &&
-               !task.op_name().ends_with("AicpuKernel")) {
+               !task.has(NPUPIPE_TASK_DRIVES_COMMUNICATION) && !task.op_name().ends_with("AicpuKernel")) {
         kind = Kind::computing;
     }
     tasks_.add({raw.start_ns, raw.end_ns, raw.launch_ns, raw.correlation_id, raw.device, kind});

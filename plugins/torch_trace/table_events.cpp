@@ -24,6 +24,7 @@ void TableEvents::add(Table table) {
     const auto add_row = table.name() == "npu_mem"        ? &TableEvents::add_sample
                          : table.name() == "msprof_tx"    ? &TableEvents::add_mark
                          : table.name() == "stream_marks" ? &TableEvents::add_stream_mark
+                         : table.name() == "mc2_phases"   ? &TableEvents::add_mc2_phase
                          : table.name() == "step_trace"   ? &TableEvents::add_iteration
                                                           : nullptr;
     for (std::size_t i = 0; add_row != nullptr && i < table.row_count(); ++i) (this->*add_row)(Cells{table, i});
@@ -62,6 +63,14 @@ void TableEvents::add_stream_mark(const Cells& row) {
     event.slice(stream, row["start_ns"], row["end_ns"]).integer(R"(,"args":{"Physic Stream Id":)", stream.thread);
     event.integer(R"(,"Task Id":)", row["task_id"]).end("}");
     events_.vendor_flow("MsTx", "_", false, row["host_start_ns"], stream, row["start_ns"]);
+}
+
+void TableEvents::add_mc2_phase(const Cells& row) {
+    const std::uint64_t hardware = events_.process(Layer::hardware, row.device(), "Ascend Hardware");
+    const Track stream = events_.track(hardware, row["stream_id"], "Stream ");
+    Event& event = events_.begin(row.text("phase")).raw("\"").part(row.text("phase")).integer(" ", row["turn"]);
+    event.raw("\"").slice(stream, row["start_ns"], row["start_ns"] + row["time_ns"]);
+    event.integer(R"(,"args":{"Physic Stream Id":)", stream.thread).integer(R"(,"Task Id":)", row["task_id"]).end("}");
 }
 
 void TableEvents::add_iteration(const Cells& row) {

@@ -22,6 +22,7 @@ private:
     void add_sample(const Cells& row);
     void add_mark(const Cells& row);
     void add_stream_mark(const Cells& row);
+    void add_mc2_phase(const Cells& row);
     void add_iteration(const Cells& row);
     void add_passes(const Cells& row, const Track& track);
     void add_reduces(const Cells& row, const Track& track);

@@ -105,9 +105,11 @@ private:
         event.number(R"(,"args":{"Model Id":)", raw.model).text(R"(,"Task Type":)", type);
         event.number(R"(,"Physic Stream Id":)", raw.stream).number(R"(,"Task Id":)", raw.task_id);
         event.number(R"(,"Batch Id":)", batch_of(raw)).number(R"(,"Subtask Id":)", raw.context);
-        event.number(R"(,"connection_id":)", raw.correlation_id != 0 ? raw.correlation_id : UINT64_MAX).end("}");
+        // The vendor ties a task that the AI CPU launched to no call.
+        const bool has_call = raw.correlation_id != 0 && (raw.communication == nullptr || raw.host_type != nullptr);
+        event.number(R"(,"connection_id":)", has_call ? raw.correlation_id : UINT64_MAX).end("}");
 
-        if (raw.correlation_id == 0) return;
+        if (!has_call) return;
         if (is_copy) cann_.link_copy(raw.correlation_id);
         if (is_copy || raw.op_name != nullptr || cann_.is_linked_event(task)) link(task, track);
     }

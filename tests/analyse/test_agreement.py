@@ -30,6 +30,10 @@ COLLECTIVE_TASKS = (
     "trace_view.json: Ascend Hardware (NPU 0), f torch_to_npu: missing",
     "trace_view.json: Communication (NPU 0), f torch_to_npu: extra",
 )
+MC2_RUNS = (
+    "trace_view.json: Communication (NPU 0), X: rank_size",
+    "trace_view.json: Python (CPU), s torch_to_npu: extra",
+)
 GRAPH_TASKS = tuple(
     f"trace_view.json: Ascend Hardware (NPU 0), {kind}"
     for kind in ("X: Batch Id", "X: Model Id", "f HostToDevice: missing")
@@ -109,6 +113,10 @@ class SimulatedJobsByTheParser(Agreement):
 
     def test_level_1(self):
         self.check({"level": 1, **EVERYTHING}, TIED_ROWS + COLLECTIVE_TASKS)
+
+    def test_collectives_on_the_ai_cpu(self):
+        scenario = {"extras": ["communication", "torch"], "collectives": "ai_cpu", "mc2": True}
+        self.check(scenario, TIED_ROWS + COLLECTIVE_TASKS + MC2_RUNS)
 
     def test_graphs(self):
         graphs = {"kinds": ["captured", "engine"], "kernels": 8, "replays": 2, "alike": True}

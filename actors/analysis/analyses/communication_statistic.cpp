@@ -17,7 +17,9 @@ public:
     void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
         for (std::size_t i = 0; i < tasks.size(); ++i) {
             const npupipe_task& task = tasks[i];
-            if ((task.flags & NPUPIPE_TASK_COLLECTIVE) == 0) continue;
+            // Like op_summary, it leaves out the communication of an MC2 operator.
+            constexpr std::uint32_t listed = NPUPIPE_TASK_COLLECTIVE | NPUPIPE_TASK_OPERATOR;
+            if ((task.flags & listed) != listed) continue;
             groups_.add(task, facts[i].selection, task.op_type);
             has_types_ |= task.op_type != nullptr;
         }

@@ -190,7 +190,8 @@ void CaptureFolder::survey(CaptureInfo& info) {
     for (auto& [channel, list] : channels_) {
         const DeviceInfo* device = wire::is_device_feed(channel.feed) ? info.device(channel.device) : nullptr;
         const std::int64_t end_ns = device != nullptr ? device->end_ns : info.end_ns;
-        list.expects_markers = has_markers_ && end_ns != 0;
+        // If an announcement of streams is lost and needed, the tasks on those streams show that.
+        list.expects_markers = has_markers_ && end_ns != 0 && channel.feed != Feed::group_streams;
         list.is_text = channel.feed == Feed::hash_dictionary || channel.feed == Feed::type_dictionary;
         find_copies(list);
         const std::map<std::uint32_t, SliceTimes> times = times_of(channel, list);

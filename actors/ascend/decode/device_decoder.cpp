@@ -22,19 +22,21 @@ constexpr RecordFormat scheduler_format{sizeof(wire::TsTrack), offsetof(wire::Ts
 
 }  // namespace
 
-DeviceDecoder::DeviceDecoder(std::shared_ptr<const CaptureInfo> capture, core::Outlet& outlet)
+DeviceDecoder::DeviceDecoder(std::shared_ptr<const CaptureInfo> capture, core::Outlet& outlet, HostNames* names)
     : capture_{std::move(capture)},
       outlet_{outlet},
       reader_{make_log_reader(*capture_->chip, outlet.names())},
       encoding_{capture_->chip->has_process_wide_ids ? wire::IdEncoding::process_wide : wire::IdEncoding::plain},
       knows_encoding_{capture_->chip->has_process_wide_ids} {
+    if (names == nullptr) names = &own_names_.emplace(*capture_, outlet.names(), outlet.account());
     for (const DeviceInfo& info : capture_->devices) {
-        devices_.push_back({info, {info.rated_mhz, outlet.account()}, {*capture_, info, outlet}});
+        devices_.push_back({info, {info.rated_mhz, outlet.account()}, {*capture_, info, *names, outlet}});
     }
 }
 
 bool DeviceDecoder::wants(const wire::Channel& channel) const {
     if (channel.feed == Feed::expand_stream_spec) return true;
+    if (channel.feed == Feed::hash_dictionary) return own_names_.has_value();
     if (!wire::is_device_feed(channel.feed) || capture_->device(channel.device) == nullptr) return false;
     if (channel.feed == Feed::soc_pmu) return capture_->chip->has_soc_pmu;
     // With sampling, the PMU file holds records of another kind.
@@ -50,6 +52,7 @@ void DeviceDecoder::add(const wire::Channel& channel, std::unique_ptr<ByteSource
         encoding_specs_.emplace_back(std::move(source), format, capture_->host_clock, NPUPIPE_NONE, outlet_.account());
         return;
     }
+    if (channel.feed == Feed::hash_dictionary) return own_names_->add(channel.feed, std::move(source));
     Device& device = *std::find_if(devices_.begin(), devices_.end(),
                                    [&](const Device& known) { return known.info.id == channel.device; });
     if (channel.feed == Feed::frequency) return device.frequencies.set_source(std::move(source));

@@ -17,7 +17,8 @@ namespace npupipe::actors {
 /// Within a stretch of time the log goes out last, so that a task's counters come before its end.
 class DeviceDecoder final : public Decoder {
 public:
-    DeviceDecoder(std::shared_ptr<const CaptureInfo> capture, core::Outlet& outlet);
+    /// The AI CPU's records use the host's dictionary. Without `names`, it is read here if such records come.
+    DeviceDecoder(std::shared_ptr<const CaptureInfo> capture, core::Outlet& outlet, HostNames* names = nullptr);
 
     bool wants(const wire::Channel& channel) const override;
     void add(const wire::Channel& channel, std::unique_ptr<ByteSource> source) override;
@@ -53,6 +54,7 @@ private:
 
     std::shared_ptr<const CaptureInfo> capture_;
     core::Outlet& outlet_;
+    std::optional<HostNames> own_names_;
     std::deque<Device> devices_;
     std::unique_ptr<LogReader> reader_;
 

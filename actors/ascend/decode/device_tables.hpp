@@ -1,9 +1,10 @@
-// Decodes one device's records that only become rows of tables: AI CPU runs and samples of memory.
+// Decodes one device's records beside its task log: those of the AI CPU, and samples of memory.
 #pragma once
 
 #include <deque>
 #include <memory>
 
+#include "decode/ai_cpu_log.hpp"
 #include "decode/record_stream.hpp"
 #include "decode/records.hpp"
 #include "engine/outlet.hpp"
@@ -15,7 +16,7 @@ class DeviceTables {
 public:
     static constexpr bool reads(wire::Feed feed) { return feed >= wire::Feed::ai_cpu; }
 
-    DeviceTables(const CaptureInfo& capture, const DeviceInfo& device, core::Outlet& outlet);
+    DeviceTables(const CaptureInfo& capture, const DeviceInfo& device, HostNames& names, core::Outlet& outlet);
 
     void add(wire::Feed feed, std::unique_ptr<ByteSource> source);
 
@@ -24,7 +25,6 @@ public:
     void decode(core::Watermark until, wire::IdEncoding encoding);
 
 private:
-    void decode_ai_cpu(const RecordStream& stream, wire::Bytes records, wire::IdEncoding encoding);
     void decode_modules(wire::Bytes records);
     void decode_memory(const RecordStream& stream, wire::Bytes records);
 
@@ -32,8 +32,8 @@ private:
     const DeviceInfo& device_;
     core::Outlet& outlet_;
     TickClock sample_clock_;
+    AiCpuLog ai_cpu_;
     std::deque<std::pair<wire::Feed, RecordStream>> streams_;
-    bool has_unread_ai_cpu_records_ = false;
 };
 
 }  // namespace npupipe::actors

@@ -27,7 +27,8 @@ const CaptureInfo& FedCapture::info() {
     report(info_->host_flaws, outlet_.account());
     auto host = std::make_unique<HostDecoder>(info_, outlet_, spans_);
     host_ = host.get();
-    decoders_ = {std::move(host), std::make_unique<DeviceDecoder>(info_, outlet_)};
+    auto device_side = std::make_unique<DeviceDecoder>(info_, outlet_, &host->names());
+    decoders_ = {std::move(host), std::move(device_side)};
     emit_capture(std::make_shared<const CaptureInfo>(*info_), outlet_);
     return *info_;
 }

@@ -5,6 +5,7 @@
 
 #include "decode/host_tables.hpp"
 #include "decode/variable_records.hpp"
+#include "wire/ai_cpu_records.hpp"
 #include "wire/enumerations.hpp"
 #include "wire/host_kinds.hpp"
 
@@ -87,6 +88,7 @@ void HostDecoder::decode(core::Watermark until) {
     emit<ContextDetail, &HostDecoder::decode_contexts>({Feed::context_id_info}, until);
     emit<CollectiveDetail, &HostDecoder::decode_collective>({Feed::hccl_op_info}, until);
     emit<TransferDetail, &HostDecoder::decode_transfer>({Feed::hccl_info}, until);
+    emit<FilledStreams, &HostDecoder::decode_filled_streams>({Feed::group_streams}, until);
     emit_table_records(until);
     emit<TickSpan, &HostDecoder::decode_span>({Feed::api}, until);
     emit<XpuRun, &HostDecoder::decode_xpu_run>({Feed::xpu_run}, until);
@@ -259,6 +261,18 @@ void HostDecoder::decode_transfer(const Input& input) {
     };
     input.batch.append(TransferDetail{
         Ticks{raw.header.time}, raw.header.thread, {raw.context, raw.context, false, {facts, raw.group}}});
+}
+
+void HostDecoder::decode_filled_streams(const Input& input) {
+    const auto raw = wire::read<wire::GroupStreams>(input.record);
+    if (raw.count > raw.streams.size()) return drop_corrupt(input);
+    FilledStreams filled{Ticks{raw.header.time}, names_.text(raw.group), raw.group,
+                         static_cast<std::uint16_t>(std::min<std::uint32_t>(raw.kernel_stream, wire::unknown_stream))};
+    for (const std::uint32_t stream : std::span{raw.streams}.first(raw.count)) {
+        if (stream < wire::unknown_stream)
+            filled.streams.items[filled.streams.count++] = static_cast<std::uint16_t>(stream);
+    }
+    input.batch.append(filled);
 }
 
 void HostDecoder::decode_graph_stream(const Input& input) {

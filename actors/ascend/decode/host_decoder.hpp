@@ -23,6 +23,8 @@ public:
     core::Watermark safe_until(core::Watermark horizon) override;
     void decode(core::Watermark until) override;
 
+    HostNames& names() { return names_; }
+
     /// How many it has seen launched.
     std::uint64_t kernels() const { return kernels_; }
 
@@ -46,6 +48,7 @@ private:
     void decode_contexts(const Input& input);
     void decode_collective(const Input& input);
     void decode_transfer(const Input& input);
+    void decode_filled_streams(const Input& input);
     void decode_graph_stream(const Input& input);
     void decode_graph_kernel(const Input& input);
     void decode_xpu_run(const Input& input);

@@ -23,6 +23,8 @@ enum PrivateKind : core::Kind {
     collective_detail_kind,
     transfer_detail_kind,
     graph_detail_kind,
+    filled_streams_kind,
+    ai_cpu_report_kind,
     xpu_run_kind,
     log_entry_kind,
     stream_end_kind,
@@ -114,6 +116,30 @@ struct Transfer {
     CommunicationInfo info;
 };
 using TransferDetail = Detail<transfer_detail_kind, Transfer>;
+
+/// The streams that the AI CPU fills with the tasks of a communication group. The host launches nothing on them.
+struct FilledStreams {
+    static constexpr core::Kind kind = filled_streams_kind;
+
+    Ticks time;
+    Name group;
+    std::uint64_t group_hash;
+    std::uint16_t kernel_stream;
+    Few<std::uint16_t, 51> streams;
+};
+
+/// What an AI CPU kernel says while it fills those streams.
+struct AiCpuReport {
+    static constexpr core::Kind kind = ai_cpu_report_kind;
+    enum class What : std::uint8_t { collective, first_task, last_task, transfer };
+
+    Ticks time;
+    What what;
+    std::uint16_t device;
+    wire::TaskKey kernel;  ///< unknown for a transfer
+    wire::TaskKey task;    ///< none for a collective
+    CommunicationInfo info;
+};
 
 /// Describes a captured graph's stream, or one of its kernels.
 struct GraphDetail {

@@ -35,7 +35,7 @@ void add_batch(core::BatchRef batch, Join& join, core::Outlet& outlet) {
         batch = outlet.own(std::move(batch));
         batch->truncate(join.add(batch->records<TickSpan>()));
     } else if (add_any_of<LaunchRecord, BasicDetail, TensorDetail, ContextDetail, CollectiveDetail, TransferDetail,
-                          GraphDetail, LogEntry, Counters, StreamEnd>(*batch, join)) {
+                          GraphDetail, LogEntry, Counters, StreamEnd, FilledStreams, AiCpuReport>(*batch, join)) {
         return;
     }
     outlet.emit(std::move(batch));

@@ -8,7 +8,9 @@ namespace {
 /// A job has some dozens.
 constexpr std::size_t max_groups = 1 << 16;
 
+/// The tasks that the AI CPU launches for the host's collective do not extend that.
 bool is_master(const DeviceTask& task) {
+    if (task.driven) return task.driven->info.facts.is_master != 0 && task.driven->owner->own_collective;
     const Communication* communication = task.launch ? task.launch->communication.get() : nullptr;
     return communication != nullptr && communication->collective && communication->is_master &&
            communication->covers(task.key.public_context());
@@ -27,34 +29,43 @@ bool is_master(const DeviceTask& task) {
 /// Whether a task shows that the run's missing tasks will not come.
 bool CollectiveRuns::is_over(const CollectiveRun& run, const DeviceTask& next) const {
     if (next.start_ns > run.end_ns + patience_ns_) return true;
+    if (run.mc2) return !run.mc2->kernel->is_open && next.start > run.mc2->kernel->end;
     const Collective& collective = run.collective();
     if (!next.launch || next.launch->record.stream != collective.only_stream) return false;
     return next.launch->time_ns > collective.last_launch_ns || next.replay > run.replay;
 }
 
+std::shared_ptr<CollectiveRun> CollectiveRuns::open(const DeviceTask& task, const DeviceInfo& device) {
+    const DeviceTask& launched = task.driven ? *task.driven->owner->kernel : task;
+    auto run = std::make_shared<CollectiveRun>(
+        CollectiveRun{launched.launch, launched.replay, &device, task.start, task.start, task.start_ns, task.start_ns});
+    if (task.driven) run->mc2 = task.driven->owner;
+    Collective& collective = run->collective();
+    run->info = collective.info;
+    const CommunicationInfo* own = run->mc2 ? nullptr : task.launch->communication->info_of(task.key.public_context());
+    if (own != nullptr && own->group_hash != 0) {
+        run->info.group_hash = own->group_hash;
+        run->info.facts.group = own->facts.group;
+    }
+    if (!collective.index && task.start_ns > device.start_ns) {
+        if (counts_.size() == max_groups) counts_.erase(counts_.begin());
+        const bool on_ai_cpu =
+            run->mc2 || core::view(collective.info.facts.name).find("AicpuKernel") != std::string_view::npos;
+        collective.index = counts_[{device.id, run->info.group_hash, on_ai_cpu}]++;
+    }
+    run->is_queued = !by_end_;
+    if (run->is_queued) queue_.push_back({nullptr, &device, run});
+    return run;
+}
+
 void CollectiveRuns::extend(const DeviceTask& task, const DeviceInfo& device) {
-    const Communication& communication = *task.launch->communication;
-    Collective& collective = *communication.collective;
+    const Collective& collective = task.driven ? *task.driven->collective : *task.launch->communication->collective;
     auto found = std::find_if(open_.begin(), open_.end(), [&](const auto& run) {
-        return &run->collective() == &collective && run->replay == task.replay;
+        return &run->collective() == &collective && (run->mc2 || run->replay == task.replay);
     });
     if (found == open_.end()) {
         if (open_.size() == max_open) close(0);
-        const auto run = std::make_shared<CollectiveRun>(CollectiveRun{
-            task.launch, task.replay, &device, task.start, task.start, task.start_ns, task.start_ns, collective.info});
-        const CommunicationInfo* own = communication.info_of(task.key.public_context());
-        if (own != nullptr && own->group_hash != 0) {
-            run->info.group_hash = own->group_hash;
-            run->info.facts.group = own->facts.group;
-        }
-        if (!collective.index && task.start_ns > device.start_ns) {
-            if (counts_.size() == max_groups) counts_.erase(counts_.begin());
-            const bool on_ai_cpu = core::view(collective.info.facts.name).find("AicpuKernel") != std::string_view::npos;
-            collective.index = counts_[{device.id, run->info.group_hash, on_ai_cpu}]++;
-        }
-        run->is_queued = !by_end_;
-        if (run->is_queued) queue_.push_back({nullptr, &device, run});
-        found = open_.insert(open_.end(), run);
+        found = open_.insert(open_.end(), open(task, device));
     }
 
     CollectiveRun& run = **found;

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "capture/metadata.hpp"
-#include "join/device_task.hpp"
+#include "join/driven_streams.hpp"
 #include "ledger/account.hpp"
 #include "support/fifo.hpp"
 
@@ -24,11 +24,13 @@ struct CollectiveRun {
     std::int64_t start_ns;
     std::int64_t end_ns;
     CommunicationInfo info;
+    /// Of an MC2 operator. Its tasks are not counted, but none is later than its kernel. `launch` is the kernel's.
+    std::shared_ptr<DrivenOperator> mc2;
     std::uint64_t masters = 0;
     bool is_open = true;
     bool is_queued = false;
 
-    Collective& collective() const { return *launch->communication->collective; }
+    Collective& collective() const { return mc2 ? *mc2->own_collective : *launch->communication->collective; }
 };
 
 /// A run is emitted before its first task. So all later tasks are held back until the run's last task has come.
@@ -52,7 +54,7 @@ public:
 
     /// Whether a task can go straight past.
     bool ignores(const DeviceTask& task) const {
-        return queue_.empty() && open_.empty() && !(task.launch && task.launch->communication);
+        return queue_.empty() && open_.empty() && !(task.launch && task.launch->communication) && !task.driven;
     }
 
     void add(DeviceTaskRef task, const DeviceInfo& device);
@@ -65,6 +67,7 @@ public:
 
 private:
     void extend(const DeviceTask& task, const DeviceInfo& device);
+    std::shared_ptr<CollectiveRun> open(const DeviceTask& task, const DeviceInfo& device);
     bool is_over(const CollectiveRun& run, const DeviceTask& next) const;
     void close(std::size_t index);
 

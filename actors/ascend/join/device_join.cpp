@@ -25,7 +25,7 @@ void prefetch(const T* object) {
 }  // namespace
 
 DeviceJoin::DeviceJoin(const CaptureInfo& capture, const DeviceInfo& device, const Settings& settings,
-                       core::Account& account)
+                       const KnownNames& known, core::Account& account)
     : device_{device},
       patience_ns_{settings.patience.count()},
       span_patience_ns_{settings.span_patience.count()},
@@ -33,7 +33,8 @@ DeviceJoin::DeviceJoin(const CaptureInfo& capture, const DeviceInfo& device, con
       log_patience_ns_{settings.log_patience.count()},
       by_end_{settings.by_end},
       evidence_{account, device.id, capture.chip->has_process_wide_ids, ClockSkew{patience_ns_}},
-      pairs_{device, account} {}
+      pairs_{device, account},
+      driven_{known, driven_tasks_, account} {}
 
 DeviceJoin::Stream& DeviceJoin::state_of(std::uint16_t id) {
     if (id >= by_id_.size()) by_id_.resize(id + 1);
@@ -97,6 +98,7 @@ bool DeviceJoin::identify(DeviceTask& task, bool can_wait) {
         stream_id = known->second;
     }
     Stream& stream = state_of(stream_id);
+    driven_.advance(task.start);
     if (continues(stream, task)) {
         const DeviceTask& first = *stream.running.front();
         task.launch = first.launch;
@@ -104,13 +106,20 @@ bool DeviceJoin::identify(DeviceTask& task, bool can_wait) {
         task.graph_size = first.graph_size;
         if (stream.running.size() == max_running) stream.running.resize(1);
     } else {
+        // The id of a stream that the AI CPU fills can be that of an ordinary one, later or on another device.
+        const bool is_filled = driven_.fills(stream_id);
         std::optional<StreamLaunches::Match> match =
-            stream.launches.match({task.key.id, task.start_ns, task.missing_at_begin}, can_wait);
+            stream.launches.match({task.key.id, task.start_ns, task.missing_at_begin}, can_wait && !is_filled);
         if (!match) return false;
         task.launch = std::move(match->launch);
         task.replay = match->replay;
         task.graph_size = static_cast<std::uint32_t>(match->graph_size);
         end_running(stream, task);
+        if (!task.launch) {
+            if (is_filled) driven_.add_task(task);
+        } else if (task.launch->record.task_class == TaskClass::ai_cpu) {
+            driven_.add_kernel(task, stream_id);
+        }
     }
     stream.running.emplace_back(&task);
     return task.is_identified = true;
@@ -140,9 +149,14 @@ bool DeviceJoin::is_ready(const DeviceTask& task, const Now& now) const {
     if (task.is_open) return task.is_deferred || now.is_flushing;
     if (!task.has_end) return true;
     // If log entries were lost, a task that started during this one may still show that the end is not this one's.
-    const bool may_be_mispaired = task.missing_at_end != task.missing_at_begin && identified_ < by_start_.size() &&
-                                  by_start_.begin()[identified_]->start < task.end;
-    if (may_be_mispaired) return false;
+    // Such a task can also begin the operator that a driven task belongs to.
+    const bool depends_on_later = task.missing_at_end != task.missing_at_begin || task.driven;
+    if (depends_on_later && identified_ < by_start_.size() && by_start_.begin()[identified_]->start < task.end)
+        return false;
+    if (task.driven) {
+        return now.is_flushing || !DrivenStreams::awaits_spans(*task.driven) ||
+               is_older(task.end_ns, record_patience_ns_, now.watermark);
+    }
 
     const Launch* launch = task.launch.get();
     if (launch == nullptr || launch->record.is_graph_task) return true;
@@ -192,6 +206,7 @@ DeviceTaskRef DeviceJoin::take_deferred(const Now& now) {
 }
 
 DeviceTaskRef DeviceJoin::leave(DeviceTaskRef task) {
+    if (task->driven) driven_.describe(*task);
     const Launch* launch = task->launch.get();
     if (span_patience_ns_ < record_patience_ns_ && launch != nullptr && !launch->in_node &&
         is_kernel(launch->record.task_class) && !launch->record.is_graph_task) {

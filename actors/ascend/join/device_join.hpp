@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "engine/actor.hpp"
+#include "join/driven_streams.hpp"
 #include "join/stream_launches.hpp"
 #include "join/task_pairs.hpp"
 
@@ -36,7 +37,8 @@ public:
         std::chrono::nanoseconds log_patience{};  ///< how far the device's log may lag behind the watermark
     };
 
-    DeviceJoin(const CaptureInfo& capture, const DeviceInfo& device, const Settings& settings, core::Account& account);
+    DeviceJoin(const CaptureInfo& capture, const DeviceInfo& device, const Settings& settings, const KnownNames& known,
+               core::Account& account);
 
     const DeviceInfo& device() const { return device_; }
 
@@ -45,6 +47,7 @@ public:
     void add_host_gap(std::int64_t time_ns);
     void add(const Counters& counters) { pairs_.add(counters); }
     void add(const LogEntry& entry);
+    DrivenStreams& driven() { return driven_; }
 
     void identify(const Now& now);
     /// Frees the launches that no task can match any more.
@@ -88,7 +91,9 @@ private:
     std::int64_t logged_until_ns_ = 0;  ///< the start of the log's latest task
     bool by_end_;
     LaunchEvidence evidence_;
+    Pool<DrivenTask> driven_tasks_;  ///< it must outlive every task
     TaskPairs pairs_;
+    DrivenStreams driven_;
     std::map<std::uint16_t, Stream> streams_;
     std::vector<Stream*> by_id_;
     std::vector<Stream*> watched_;  ///< the streams that may have something to expire

@@ -26,6 +26,25 @@ struct TaskPmu : Pooled<TaskPmu> {
     }
 };
 
+struct DrivenOperator;
+
+/// What is known of a task that the AI CPU launched.
+struct DrivenTask : Pooled<DrivenTask> {
+    CommunicationInfo info;
+    std::shared_ptr<DrivenOperator> owner;
+    bool is_first = false;  ///< of its collective
+    // Set when it is about to be emitted, if it is part of an operator.
+    bool is_described = false;
+    Collective* collective = nullptr;  ///< `owner` keeps it alive
+
+    void clear() {
+        info = {};
+        owner.reset();
+        is_first = is_described = false;
+        collective = nullptr;
+    }
+};
+
 struct DeviceTaskFacts {
     RunKey key{};
     Name type = nullptr;
@@ -39,14 +58,16 @@ struct DeviceTaskFacts {
     boost::intrusive_ptr<TaskPmu> counters;
 
     LaunchRef launch;
+    boost::intrusive_ptr<DrivenTask> driven;
     std::uint32_t replay = 0;
     std::uint32_t graph_size = 0;
 
     bool has_begin = false;
     bool has_end = false;
-    bool is_open = false;              ///< its end may still come
-    bool has_primary_subtask = false;  ///< a sub-task with context 0
-    bool is_deferred = false;          ///< it is emitted when it ends, and not in order of start
+    bool is_open = false;               ///< its end may still come
+    bool has_primary_subtask = false;   ///< a sub-task with context 0
+    bool is_deferred = false;           ///< it is emitted when it ends, and not in order of start
+    bool drives_communication = false;  ///< an AI CPU kernel on a stream that a group has for those
     bool is_identified = false;
     bool was_emitted = false;
 };

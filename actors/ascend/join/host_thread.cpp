@@ -61,6 +61,16 @@ void HostThread::add(const TickSpan& ticks) {
         if (launch.spans_around == max_depth) break;
         enclose(launch, span, communication.get());
     }
+    if (is_node && collective_) adopt_ai_cpu_kernels(ticks);
+}
+
+/// The AI CPU kernel that carries a collective out has a node of its own, inside that of the collective.
+[[gnu::noinline]] void HostThread::adopt_ai_cpu_kernels(const TickSpan& node) {
+    for (std::size_t i = passed_; i > 0 && launches_[i - 1].time > node.start(); --i) {
+        Launch& launch = *launches_[i - 1].launch;
+        if (launch.record.task_class == TaskClass::ai_cpu && !launch.outer_collective)
+            launch.outer_collective = collective_;
+    }
 }
 
 void HostThread::enclose(Launch& launch, const npupipe_span& span, const Communication* communication) {
@@ -71,12 +81,14 @@ void HostThread::enclose(Launch& launch, const npupipe_span& span, const Communi
     const bool moves_out = launch.is_only_in_calls && span.level == known_.acl && !is_kernel(launch.record.task_class);
     if (launch.correlation_id == 0 || moves_out) launch.correlation_id = span.correlation_id;
     if (is_node && launch.communication) join_collective(span, launch);
+    // A graph's collective can have one span around all its launches. Its AI CPU kernel is still no part of its time.
+    const bool drives_it = launch.in_node && launch.record.task_class == TaskClass::ai_cpu;
     // Of nested spans, the innermost node counts, but the outermost model and communication.
     if (is_node && !launch.in_node) {
         apply_node(span, launch);
     } else if (span.level == known_.model) {
         launch.model = span.model;
-    } else if (communication != nullptr && !is_housekeeping(launch.record.task_class)) {
+    } else if (communication != nullptr && !is_housekeeping(launch.record.task_class) && !drives_it) {
         if (launch.was_emitted && !launch.communication && !is_kernel(launch.record.task_class))
             account_.note(core::reason::operator_late);
         launch.communication = std::make_shared<Communication>(*communication);

@@ -76,6 +76,7 @@ private:
     void apply_node(const npupipe_span& node, Launch& launch) const;
     std::shared_ptr<Communication> read_communication(const TickSpan& span);
     void join_collective(const npupipe_span& node, Launch& launch);
+    void adopt_ai_cpu_kernels(const TickSpan& node);
 
     const KnownNames& known_;
     core::Account& account_;

@@ -22,7 +22,7 @@ Join::Join(std::shared_ptr<const CaptureInfo> capture, const Settings& settings,
       writer_{*capture_, known_, account} {
     for (const DeviceInfo& info : capture_->devices) {
         by_id_.resize(std::max<std::size_t>(by_id_.size(), info.id + 1));
-        by_id_[info.id] = &devices_.emplace_back(*capture_, info, settings, account);
+        by_id_[info.id] = &devices_.emplace_back(*capture_, info, settings, known_, account);
     }
     latest_start_ns_.resize(by_id_.size(), long_ago);
 }
@@ -74,6 +74,11 @@ void Join::add(const GraphDetail& detail) {
     DeviceJoin* owner = device(detail.device);
     if (owner == nullptr) return account_.drop(core::reason::details_unmatched);
     owner->stream(detail.stream).add(detail, capture_->host_clock.unix_ns(detail.time));
+}
+
+void Join::add(const FilledStreams& filled) {
+    for (DeviceJoin& device : devices_) device.driven().add(filled);
+    account_.consumed += 1;
 }
 
 [[gnu::flatten]] std::size_t Join::add(std::span<TickSpan> spans) {

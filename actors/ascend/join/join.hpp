@@ -38,6 +38,8 @@ public:
     void add(const LogEntry& entry) { device(entry.device)->add(entry); }
     void add(const Counters& counters) { device(counters.device)->add(counters); }
     void add(const StreamEnd& end);
+    void add(const FilledStreams& filled);
+    void add(const AiCpuReport& report) { device(report.device)->driven().add(report); }
 
     /// Both sides have passed this time.
     void advance(core::Watermark watermark);

@@ -45,12 +45,15 @@ struct Launch : LaunchFacts, Pooled<Launch> {
     std::vector<npupipe_tensor> tensors;
     std::vector<std::uint32_t> contexts;
     std::shared_ptr<Communication> communication;
+    /// Of an AI CPU kernel whose node lies inside the node of a collective.
+    std::shared_ptr<Collective> outer_collective;
 
     void clear() {
         static_cast<LaunchFacts&>(*this) = {};
         tensors.clear();
         contexts.clear();
         communication.reset();
+        outer_collective.reset();
     }
 };
 using LaunchRef = boost::intrusive_ptr<Launch>;

@@ -57,6 +57,9 @@ bool TaskWriter::write(DeviceTask& task, const DeviceInfo& device, core::Batch& 
     if (task.launch) {
         add_launch(*task.launch, ticks.task, batch, place);
         if (is_primary) audit_.add(task.launch->record, ticks.task);
+        if (task.drives_communication) ticks.task.flags |= NPUPIPE_TASK_DRIVES_COMMUNICATION;
+    } else if (task.driven) {
+        add_driven(*task.driven, ticks, batch);
     } else if (is_primary) {
         const bool is_control = task.type == known_.placeholder;
         account_.note(is_control ? core::reason::launch_unreported : core::reason::launch_missing, 1, place);
@@ -67,6 +70,19 @@ bool TaskWriter::write(DeviceTask& task, const DeviceInfo& device, core::Batch& 
         account_.note(core::reason::subtask_not_listed);
     }
     return true;
+}
+
+/// It counts as launched with the AI CPU's kernel.
+[[gnu::noinline]] void TaskWriter::add_driven(const DrivenTask& driven, TickTask& ticks, core::Batch& batch) {
+    account_.note(core::reason::launched_by_ai_cpu);
+    if (!driven.is_described) return;
+    const DeviceTask& kernel = *driven.owner->kernel;
+    npupipe_task& task = ticks.task;
+    ticks.set_times(ticks.start(), ticks.end(), kernel.launch->record.time);
+    task.thread = kernel.launch->record.thread;
+    task.replay = kernel.replay;
+    task.correlation_id = driven.collective != nullptr ? driven.collective->correlation_id : 0;
+    task.communication = batch.arena().copy(std::span<const npupipe_communication>{&driven.info.facts, 1});
 }
 
 void TaskWriter::finish() {
@@ -85,6 +101,9 @@ void TaskWriter::write(const CollectiveRun& run, core::Batch& batch) {
                                          collective.index.value_or(-1), std::max(run.replay, 1U));
     npupipe_communication facts = run.info.facts;
     facts.group_hash = run.info.group_hash;
+    // The AI CPU may have reported these since the run began.
+    facts.relay = collective.info.facts.relay;
+    facts.retry = collective.info.facts.retry;
     TickTask& ticks = batch.append(TickTask{{
         .correlation_id = collective.correlation_id,
         .type = known_.communication,
@@ -92,7 +111,8 @@ void TaskWriter::write(const CollectiveRun& run, core::Batch& batch) {
         .op_type = collective.type,
         .core_type = known_.communication,
         .communication = batch.arena().copy(std::span<const npupipe_communication>{&facts, 1}),
-        .flags = NPUPIPE_TASK_OPERATOR | NPUPIPE_TASK_COLLECTIVE,
+        // An MC2 operator is listed by its two kernels.
+        .flags = (run.mc2 ? 0U : std::uint32_t{NPUPIPE_TASK_OPERATOR}) | NPUPIPE_TASK_COLLECTIVE,
         .device = run.device->id,
         .stream = NPUPIPE_NONE,
         .task_id = NPUPIPE_NONE,

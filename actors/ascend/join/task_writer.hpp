@@ -26,6 +26,7 @@ private:
     const core::Reason* why_dropped(const DeviceTask& task, const DeviceInfo& device) const;
     bool owns_operator(const Launch& launch, std::uint32_t context) const;
     void add_launch(const Launch& launch, npupipe_task& task, core::Batch& batch, const core::Place& place);
+    void add_driven(const DrivenTask& driven, TickTask& ticks, core::Batch& batch);
     void add_operator(const Launch& launch, npupipe_task& task, core::Batch& batch, const core::Place& place);
     void name_operator(const Launch& launch, npupipe_task& task) const;
     Name core_type_of(TaskClass task_class) const;

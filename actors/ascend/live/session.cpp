@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "support/characters.hpp"
+#include "wire/host_kinds.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -143,7 +144,7 @@ void LiveSession::add(const live::Bracket& bracket) {
 }
 
 void LiveSession::add(const wire::Channel& channel, wire::Bytes bytes) {
-    if (channel.feed > wire::Feed::pmu || wire::is_torch_feed(channel.feed) ||
+    if (!wire::is_collected(channel.feed) ||
         (wire::is_device_feed(channel.feed) ? !fits_.contains(channel.device) || channel.aging : channel.device != 0)) {
         throw std::runtime_error("it sent data of an unknown channel");
     }

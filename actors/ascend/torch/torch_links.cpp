@@ -221,7 +221,8 @@ void TorchLinks::check_ends(HostMoment launch, HostMoment origin) {
 /// torch_npu counts the tasks that the vendor's timeline links to the host: kernels, collectives, copies and events.
 /// So the wait for a graph's replay is no device time.
 bool TorchLinks::is_device_time(const npupipe_task& task) const {
-    if ((task.flags & NPUPIPE_TASK_COLLECTIVE) != 0) return true;
+    // The communication of an MC2 operator is not listed, because its two kernels already cover that time.
+    if ((task.flags & NPUPIPE_TASK_COLLECTIVE) != 0) return (task.flags & NPUPIPE_TASK_OPERATOR) != 0;
     if (task.communication != nullptr) return false;
     if ((task.flags & NPUPIPE_TASK_OPERATOR) != 0) return true;
     return std::find(copies_and_events_.begin(), copies_and_events_.end(), task.host_type) != copies_and_events_.end();

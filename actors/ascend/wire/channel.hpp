@@ -43,13 +43,15 @@ enum class Feed : std::uint8_t {
     module_memory,
     device_memory,
     app_memory,
-    // More of torch_npu's. They come last, because a collector sends the numbers of the others.
+    // More of torch_npu's. From here on, new feeds go last, because a collector sends the numbers.
     torch_memory,
     torch_frame_events,
     torch_frame_names,
     torch_collections,
+    // More of the host's.
+    group_streams,
 };
-inline constexpr Feed last_feed = Feed::torch_collections;
+inline constexpr Feed last_feed = Feed::group_streams;
 
 /// The feed of one of HostTableRecords.
 template <class Record>
@@ -63,7 +65,8 @@ inline constexpr Feed feed_of = []<class... All>(const std::tuple<All...>* /*all
 constexpr bool is_host_table_feed(Feed feed) { return feed >= Feed::first_host_table && feed < Feed::torch_ranges; }
 
 constexpr bool is_torch_feed(Feed feed) {
-    return feed == Feed::torch_ranges || feed == Feed::torch_marks || feed >= Feed::torch_memory;
+    return feed == Feed::torch_ranges || feed == Feed::torch_marks ||
+           (feed >= Feed::torch_memory && feed <= Feed::torch_collections);
 }
 
 constexpr bool is_device_feed(Feed feed) { return feed >= Feed::soc_log && feed <= Feed::app_memory; }

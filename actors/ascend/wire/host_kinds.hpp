@@ -27,6 +27,7 @@ inline constexpr auto host_kinds = []<class... Records>(const std::tuple<Records
         {{"tensor_info", level::node, 1}, Feed::tensor_info, false},
         {{"context_id_info", level::node, 4}, Feed::context_id_info, false},
         {{"hccl_op_info", level::node, 10}, Feed::hccl_op_info, true},
+        {{"mc2_comm_info", level::node, 12}, Feed::group_streams, false},
         {{"hccl_info", level::communication, 0}, Feed::hccl_info, false},
         {{"context_id_info", level::communication, 4}, Feed::context_id_info, false},
         {Records::host_type, feed_of<Records>, sizeof(Records) == sizeof(TaskTrack)}...,
@@ -37,6 +38,12 @@ inline constexpr auto host_kinds = []<class... Records>(const std::tuple<Records
 constexpr bool is_additional(Feed feed) {
     return std::any_of(host_kinds.begin(), host_kinds.end(),
                        [&](const HostKind& kind) { return kind.feed == feed && !kind.is_compact; });
+}
+
+/// Whether the live collector sends it.
+constexpr bool is_collected(Feed feed) {
+    return (feed <= Feed::pmu && !is_torch_feed(feed)) ||
+           std::any_of(host_kinds.begin(), host_kinds.end(), [&](const HostKind& kind) { return kind.feed == feed; });
 }
 
 /// Null for a kind that is not read.

@@ -203,7 +203,10 @@ enum npupipe_task_flag {
      * its correlation id and replay with its tasks. */
     NPUPIPE_TASK_COLLECTIVE = 1 << 6,
     /* Its PMU values cannot be true. They are printed, but no verdict uses them. */
-    NPUPIPE_TASK_COUNTERS_DOUBTED = 1 << 7
+    NPUPIPE_TASK_COUNTERS_DOUBTED = 1 << 7,
+    /* An AI CPU kernel on a stream that a communication group keeps for such kernels. It does not count as computing.
+     */
+    NPUPIPE_TASK_DRIVES_COMMUNICATION = 1 << 8
 };
 
 /* One run of a task on a device, with what the host said of it. */

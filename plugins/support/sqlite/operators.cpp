@@ -28,7 +28,8 @@ void Operators::add(Task task, std::int64_t global_id) {
     const std::int64_t name = strings_.id_of(raw.op_name);
     const std::int64_t core_type = strings_.id_of(raw.core_type);
     const std::int64_t op_type = strings_.id_of(raw.op_type);
-    if (task.op_name().ends_with("AicpuKernel")) return scheduling_.add({name, global_id, core_type, op_type});
+    if (task.has(NPUPIPE_TASK_DRIVES_COMMUNICATION) || task.op_name().ends_with("AicpuKernel"))
+        return scheduling_.add({name, global_id, core_type, op_type});
 
     const Tensors in = tensors_of(task, false);
     const Tensors out = tensors_of(task, true);

@@ -71,7 +71,10 @@ void Tasks::add_rows(Task task) {
     const std::int64_t id = id_of(raw);
     const bool is_first_run = id == next_id_;
     if (is_first_run) ++next_id_;
-    const std::uint64_t call = raw.correlation_id != 0 ? raw.correlation_id : UINT64_MAX;
+    // The vendor ties a task that the AI CPU launched to its operator only in COMMUNICATION_TASK_INFO.
+    const bool is_driven = raw.communication != nullptr && raw.host_type == nullptr && raw.device_type != nullptr &&
+                           !session_.has(NPUPIPE_CAPTURE_IMPORTED);
+    const std::uint64_t call = raw.correlation_id != 0 && !is_driven ? raw.correlation_id : UINT64_MAX;
     const bool hides_model = session_.is_strict() && is_outer(task) && host_type_of(task) == nullptr;
     rows_.add({raw.start_ns, raw.end_ns, raw.device, call, id, session_.process(), strings_.id_of(type_of(task)),
                raw.context, raw.stream, raw.task_id, hides_model ? NPUPIPE_NONE : raw.model});

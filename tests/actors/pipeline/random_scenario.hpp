@@ -51,6 +51,10 @@ public:
         if (one_of<bool>({false, true})) {
             list(model.extras, "extras",
                  {"communication", "steps", "marks", "memory", "l2_cache", "aicpu", "fusion", "torch"});
+            if (model.chip == "910B") {
+                pick(model.collectives, "collectives", {"host", "ai_cpu", "ai_cpu", "vector_cores"});
+                pick(model.mc2, "mc2", {false, true});
+            }
         }
         pick(model.clock.host_ticks, "clock.host_ticks", {true, false});
         const std::chrono::microseconds offset{one_of<int>({0, 40, -40, 900, -900})};

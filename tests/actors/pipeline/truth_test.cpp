@@ -147,12 +147,14 @@ TEST(RandomScenarios, GiveExactlyTheTruthAndLoseNothing) {
 bool is_number(const std::string& name) { return name.find_first_not_of("0123456789") == std::string::npos; }
 
 /// A name may be absent, or a hash that stands in for it. A kernel that lost its operator stands for one itself,
-/// and one that lost its communication span has the name of the operator around that.
+/// and one that lost its own span inside a collective has the name of that collective.
 bool says_nothing_false(const Row& row, const Row& truth) {
+    const bool is_in_collective = truth.op_name.ends_with("AivKernel") || truth.op_name.ends_with("AicpuKernel") ||
+                                  truth.op_name == "hcomAicpuInit";
     return (row.launch_ns == 0 || row.launch_ns == truth.launch_ns) &&
            (is_number(row.kernel_name) || row.kernel_name == truth.kernel_name) &&
            (is_number(row.op_name) || row.op_name == truth.op_name || row.op_name == truth.kernel_name ||
-            (truth.op_name == "allGatherAivKernel" && row.op_name == "hcom_allGather_")) &&
+            (is_in_collective && row.op_name.starts_with("hcom_"))) &&
            (row.model == NPUPIPE_NONE || row.model == truth.model);
 }
 
