@@ -29,12 +29,21 @@ std::string shortened(const std::string& name) {
     return name.substr(first);
 }
 
+/// Such as "rank_3" or "rank3".
+bool is_only_a_rank(std::string_view name) {
+    if (!name.starts_with("rank")) return false;
+    name.remove_prefix(name.starts_with("rank_") ? 5 : 4);
+    return !name.empty() && name.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
 }  // namespace
 
 std::vector<std::string> subfolder_names(const std::vector<fs::path>& profiles) {
     // For each folder, the entries in which a profile lies. An empty one stands for a profile in the folder itself.
     std::map<fs::path, std::set<fs::path>> ways;
+    std::map<std::string, int> captures;  // how many have each name
     for (const fs::path& profile : profiles) {
+        if (const std::string own = whole_path(profile).filename(); own.starts_with("PROF_")) ++captures[own];
         fs::path above;
         for (const fs::path& part : whole_path(profile)) {
             ways[above].insert(part);
@@ -51,6 +60,8 @@ std::vector<std::string> subfolder_names(const std::vector<fs::path>& profiles) 
             if (ways[above].size() > 1) name += (name.empty() ? "" : "_") + without_file_type(part);
             above /= part;
         }
+        // The manual promises `rank0_PROF_1` for rank0/PROF_1 beside rank1/PROF_1.
+        if (const std::string own = above.filename(); is_only_a_rank(name) && captures[own] > 1) name += '_' + own;
         if (name.empty()) name = without_file_type(above.filename());
         name = name.find_first_not_of('.') == std::string::npos ? "profile" : shortened(name);
         std::string unique = name;

@@ -71,6 +71,8 @@ class RayRun(unittest.TestCase):
         simulate = [npupipe, "sim", "-o", cls.shared, "--ranks", str(RANKS), "--slow-rank", "5", "--tasks", "4000"]
         subprocess.run(simulate, check=True, capture_output=True)
         for rank in range(RANKS):
+            capture = next((cls.shared / f"rank_{rank}").glob("PROF_*"))
+            capture.rename(capture.with_name(f"PROF_{rank}"))  # real captures differ in name
             (cls.shared / f"rank_{rank}/profiler_info_{rank}.json").write_text("{}")
             shutil.copytree(cls.shared / f"rank_{rank}", cls.root / f"disk{1 + rank // 4}/rank_{rank}")
         subprocess.run([npupipe, "export", cls.shared, "-o", cls.root / "local"], check=True, capture_output=True)

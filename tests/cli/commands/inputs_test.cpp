@@ -126,8 +126,18 @@ TEST_F(Inputs, SubfoldersAreNamedByWhatTellsTheirPathsApart) {
     EXPECT_EQ(folders_in("out"), (std::set<std::string>{"other", "in"}));
 }
 
+TEST_F(Inputs, CapturesOfOneNameInFoldersOfRanksKeepThatName) {
+    capture("in/rank0/PROF_1");
+    capture("in/rank1/PROF_1");
+    capture("in/rank2/PROF_2");
+    capture("in/other/PROF_1");
+    npupipe({"export", "in", "-o", "out"});
+    EXPECT_EQ(folders_in("out"), (std::set<std::string>{"rank0_PROF_1", "rank1_PROF_1", "rank2", "other"}));
+}
+
 TEST_F(Inputs, AJobExportedIntoItsOwnFolderWritesNothingBesideAProfile) {
     succeed({"sim", "-o", "job", "--ranks", "2", "--tasks", "300"});
+    name_captures_apart("job");
     for (int run = 0; run < 2; ++run) succeed({"export", "job", "-o", "job"});
     EXPECT_EQ(folders_in("job"), (std::set<std::string>{"rank_0", "rank_0_results", "rank_1", "rank_1_results"}));
     succeed({"export", "job", "-o", "job", "--analyses", "none"});
@@ -185,6 +195,7 @@ TEST_F(Inputs, EachKindOfArchiveGivesWhatItsFolderGives) {
 
 TEST_F(Inputs, AJobOfArchivesIsMergedResumedTracedAndCompared) {
     succeed({"sim", "-o", "job", "--ranks", "2", "--tasks", "500"});
+    name_captures_apart("job");
     succeed({"export", "job", "-o", "plain"});
     pack("in/rank_0.tar.gz", members_of("job/rank_0"));
     pack("in/rank_1.zip", members_of("job/rank_1"));

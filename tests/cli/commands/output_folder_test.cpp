@@ -49,6 +49,7 @@ protected:
     void job(const std::string& folder, int ranks, int seed = 1) const {
         succeed(
             {"sim", "-o", folder, "--ranks", std::to_string(ranks), "--tasks", "300", "--seed", std::to_string(seed)});
+        name_captures_apart(folder);
     }
 
     void expect_error(const Arguments& arguments, const std::string& message, int status = 1) const {
@@ -300,8 +301,7 @@ TEST_F(Output, AJobThatIsInterruptedOrFailsLeavesAnotherJobsResultWhole) {
     remove(key);
     EXPECT_TRUE(finished_in("out") == before);
 
-    write_file(
-        fs::directory_iterator { dir / "second/rank_2" } -> path() / "host/info.json", R"({"platform_version": "4"})");
+    write_file(dir / "second/rank_2/PROF_of_rank_2/host/info.json", R"({"platform_version": "4"})");
     expect_error({"export", "second", "-o", "out"}, "out keeps its earlier result");
     EXPECT_TRUE(finished_in("out") == before);
 }

@@ -36,6 +36,15 @@ protected:
         return outcome.out;
     }
 
+    /// Gives each capture of a simulated job a name of its own, as real captures have.
+    void name_captures_apart(const std::string& job) const {
+        for (const fs::directory_entry& entry : fs::directory_iterator{dir / job}) {
+            const fs::path& rank = entry.path();
+            const fs::path made = rank / "PROF_000001_20260101000000000_SIMULATEDCAPTURE";
+            if (exists(made)) rename(made, rank / ("PROF_of_" + rank.filename().string()));
+        }
+    }
+
     /// Puts a simulated capture at `folder`. Returns its truth.csv.
     std::string capture(const fs::path& folder, int tasks = 500, int seed = 1) const {
         const TempDir made;

@@ -94,7 +94,7 @@ TEST_F(Ranks, ASecondRunExportsOnlyWhatHasChanged) {
     const fs::path slice = capture_of(1) / "device_0/data/stars_soc.data.0.slice_0";
     fs::last_write_time(slice, fs::last_write_time(slice) + std::chrono::seconds{1});
     EXPECT_EQ(exported(), 1);
-    fs::remove(dir / "out/rank_2/op_summary.csv");
+    fs::remove(dir / ("out/rank_2_" + capture_of(2).filename().string()) / "op_summary.csv");
     EXPECT_EQ(exported(), 1);
     EXPECT_EQ(exported({"--format", "csv,jsonl"}), 3);
 }
