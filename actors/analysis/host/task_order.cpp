@@ -77,6 +77,7 @@ Role TaskOrder::role_of(const npupipe_task& task, Activity activity) {
                       is_in_window, !is_in_window && !is_primary, selections[described_.size()]});
         if (task.communication != nullptr) facts.communication = communication_of(task);
         if (facts.is_kernel()) {
+            facts.replay_id = task.model << 16U ^ task.replay;
             const std::uint32_t id = facts.name->id;
             const bool is_known = id < known_by_id_.size() && known_by_id_[id];
             facts.known = is_known ? *known_by_id_[id] : knowledge_of_kernel(facts.name, task.op_type);

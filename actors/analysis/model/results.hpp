@@ -12,6 +12,8 @@
 
 namespace npupipe::actors {
 
+class ModuleTree;
+
 /// A kernel's ordinal counts the tasks of its device for which `is_kernel()` holds, from 0, in the order in which
 /// `on_tasks_by_start` gives them. It counts those that a filter leaves out too.
 struct ModelStep {
@@ -43,10 +45,11 @@ struct DeviceModel {
 
 /// Get it with `context.shared<ModelResults>()`. It is whole once `steps` has finished.
 struct ModelResults {
-    /// An analysis that reads `steps` or `labels` sets this in its constructor. Otherwise they stay empty.
+    /// An analysis that reads `labels` sets this in its constructor. Otherwise they stay empty.
     bool keeps_labels = false;
     /// A device without kernels, or a profile without a timeline, has none.
     std::map<std::uint32_t, std::shared_ptr<const DeviceModel>> devices;
+    std::shared_ptr<ModuleTree> modules;
 };
 
 }  // namespace npupipe::actors

@@ -1,4 +1,4 @@
-#include "answers/repetition.hpp"
+#include "model/repetition.hpp"
 
 #include <algorithm>
 

@@ -1,0 +1,36 @@
+// The table of every kernel's label. Kernels get their labels in order of start, so it sorts them back.
+#pragma once
+
+#include <optional>
+
+#include "host/analysis.hpp"
+#include "model/kernel.hpp"
+#include "support/sorter.hpp"
+
+namespace npupipe::actors {
+
+class KernelLabels {
+public:
+    /// Numbers the rows of op_summary. A row that will get no label from `add` gets its own at once.
+    void number(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts, bool has_timeline);
+    void add(std::span<const ModelKernel> kernels, std::uint32_t device);
+
+    /// Adds the next rows. Returns whether there are more.
+    bool write_some(core::TableBuilder& table, core::Names& names);
+
+private:
+    struct Row {
+        core::Name name;
+        std::uint32_t number;
+        std::uint32_t device;
+        Label label;
+    };
+    static SortKey order_of(const Row& row) { return {row.number}; }
+    using Rows = Sorter<Row, order_of>;
+
+    std::uint32_t count_ = 0;
+    Rows rows_;
+    std::optional<Rows::Cursor> next_;
+};
+
+}  // namespace npupipe::actors
