@@ -21,7 +21,7 @@ using namespace std::chrono_literals;
 
 constexpr Option steps{
     "steps", Choices{""},
-    "Step numbers and ranges, such as [1, 4-6] or \"1,4-6\": PyTorch's, or else those that the device marked"};
+    "Step numbers and ranges, such as [1, 4-6] or \"1,4-6\". They are those of the table steps, marked or inferred"};
 constexpr auto from =
     Option{"from", 0s, "The start of a window of time, counted from the capture's start"}.between(0s, 87600h);
 constexpr auto until =
@@ -127,7 +127,13 @@ private:
     std::int64_t learn_steps(core::Batch& given) {
         core::Batch& batch = given.holds<WholeBatch>() ? *given.records<WholeBatch>().front().batch : given;
         std::int64_t until_ns = INT64_MIN;
-        for (const npupipe_task& task : records_of<npupipe_task>(batch)) selector_.steps().learn(task);
+        // After another filter, the tasks and spans that it kept come a second time.
+        if (given.holds<WholeBatch>()) learnt_.expect(given.records<WholeBatch>().front());
+        if ((given.holds<npupipe_task>() || given.holds<npupipe_span>()) && learnt_.is_expected(given)) return until_ns;
+        selector_.steps().learn(records_of<npupipe_task>(batch));
+        for (const npupipe_task& task : records_of<npupipe_task>(batch)) {
+            if (selector_.steps().infers()) until_ns = std::max(until_ns, task.start_ns);
+        }
         for (const DeviceMark& mark : records_of<DeviceMark>(batch)) selector_.steps().learn(mark);
         for (const npupipe_span& span : spans_of(batch)) until_ns = std::max(until_ns, span.start_ns);
         for (const RowSubject& row : records_of<RowSubject>(batch)) until_ns = std::max(until_ns, row.start_ns);
@@ -138,8 +144,11 @@ private:
 
     /// Batches keep their order, so that the analyses see them as they would without a filter.
     void release(std::size_t most_held) {
-        const std::int64_t known_ns = std::min(received_, selector_.steps().known_until_ns());
-        while (!held_.empty() && (held_records_ > most_held || held_.front().until_ns <= known_ns)) {
+        StepFinder& finder = selector_.steps();
+        if (most_held == 0) finder.settle(INT64_MAX);
+        while (!held_.empty() &&
+               (held_records_ > most_held || held_.front().until_ns <= std::min(received_, finder.known_until_ns()))) {
+            if (most_held > 0) finder.settle(held_.front().until_ns);
             Held first = held_.pop_front();
             held_records_ -= first.batch->size();
             outlet_.advance(std::min(first.watermark, core::end_of_time - 1));
@@ -244,6 +253,7 @@ private:
     Fifo<Held> held_;
     std::size_t held_records_ = 0;
     core::Watermark received_ = core::start_of_time;
+    KeptBatches learnt_;
     KeptBatches kept_earlier_;
     std::vector<bool> is_kept_;
     core::BatchRef subjects_;                                                ///< of the next table

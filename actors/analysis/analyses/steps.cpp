@@ -180,13 +180,13 @@ private:
         const StepKind& summary = kind.summary;
         const std::array lead{cell::integer(id), cell::text(summary.name)};
         const std::int64_t layers = kind.typical.layer_count();
-        closing_.kinds.add_row(
-            {lead[0], lead[1], cell::integer(summary.count), cell::duration(summary.total_ns),
-             cell::duration(summary.median_ns), cell::duration(kind.p99_ns), cell::duration(kind.slowest.time_ns),
-             cell::duration(kind.median.stretch.busy_ns), cell::duration(kind.median.stretch.idle_ns),
-             cell::integer(kind.median.kernels), layers == 0 ? npupipe_cell{} : cell::integer(layers),
-             cell::integer(kind.typical.step.number), cell::integer(kind.slowest.number),
-             layers == 0 ? npupipe_cell{} : closing_.kinds.own(kind.typical.layers_in_words())});
+        closing_.kinds.add_row({lead[0], lead[1], cell::integer(summary.count), cell::duration(summary.total_ns),
+                                cell::duration(summary.median_ns), cell::duration(kind.p99_ns),
+                                cell::duration(kind.slowest.time_ns), cell::duration(kind.median.stretch.busy_ns),
+                                cell::duration(kind.median.stretch.idle_ns), cell::integer(kind.median.kernels),
+                                layers == 0 ? npupipe_cell{} : cell::integer(layers),
+                                cell::integer(kind.typical.step.number), cell::integer(kind.slowest.number),
+                                layers == 0 ? npupipe_cell{} : closing_.kinds.own(kind.typical.layers_in_words())});
         for (const SlowStep& slow : kind.slow) {
             if (!slow.step.is_kept) continue;
             closing_.outliers.add_row({lead[0], cell::integer(slow.step.number), lead[1],
@@ -219,18 +219,18 @@ private:
 }  // namespace
 
 AnalysisType steps_analysis() {
-    return {.name = "steps",
-            .tables = {steps_table, layers_table, step_kinds_table, step_outliers_table, blocks_table,
-                       layer_blocks_table, block_operators_table, patterns_table, avoidable_work_table, modules_table,
-                       kernel_labels_table},
-            .needs = need::tasks | need::tasks_by_start | need::records | need::framework_spans,
-            .make = make_analysis<StepsAnalysis>,
-            .uses = {"idle"},
-            .options = {labels_option.raw()},
-            .configure = [](const Options& options, SharedValues& context) {
-                context.shared<ModelSettings>().wants_labels = options[labels_option];
-                return std::string{};
-            }};
+    return {
+        .name = "steps",
+        .tables = {steps_table, layers_table, step_kinds_table, step_outliers_table, blocks_table, layer_blocks_table,
+                   block_operators_table, patterns_table, avoidable_work_table, modules_table, kernel_labels_table},
+        .needs = need::tasks | need::tasks_by_start | need::records | need::framework_spans,
+        .make = make_analysis<StepsAnalysis>,
+        .uses = {"idle"},
+        .options = {labels_option.raw()},
+        .configure = [](const Options& options, SharedValues& context) {
+            context.shared<ModelSettings>().wants_labels = options[labels_option];
+            return std::string{};
+        }};
 }
 
 }  // namespace npupipe::actors

@@ -64,7 +64,6 @@ public:
         find_edges();
         find_operators();
         find_fusion();
-        remark_on_steps();
         remark_on_clock();
         return std::move(found_);
     }
@@ -261,30 +260,6 @@ private:
                          spell_count(best.count), spell_share(best.ns)),
              fmt::format("Fusing them would save {} launches. The table fusion_candidates lists them.",
                          spell_count(best.launches_saved()))});
-    }
-
-    void remark_on_steps() {
-        const Steps::Summary& steps = results_.steps;
-        if (steps.count == 0) return;
-        const bool are_alike = steps.kernels.at(0) == steps.kernels.at(1);
-        const std::string kernels = (are_alike ? "" : "about ") + spell_count(steps.kernels.median(), "kernel");
-        const std::string time =
-            (steps.count == 1 ? "which takes " : "with a median of ") + spell_duration(steps.times.median());
-        if (steps.source == Steps::inferred) {
-            found_.push_back({"steps", 0, 0,
-                              fmt::format("No step is marked. A sequence of {} runs {}, {}. The table steps lists each "
-                                          "run as a step, but it may be a layer.",
-                                          kernels, spell_count(steps.count, "time"), time),
-                              adviser_.on_inferred_steps()});
-            return;
-        }
-        const std::string others = steps.other_kernels == 0 ? ""
-                                                            : fmt::format(" It also has {} outside any step.",
-                                                                          spell_count(steps.other_kernels, "kernel"));
-        found_.push_back(
-            {"steps", 0, 0,
-             fmt::format("The run has {} of {}, {}.{}", spell_count(steps.count, "step"), kernels, time, others),
-             "The table steps has each step's busy and idle time."});
     }
 
     void remark_on_clock() {

@@ -7,7 +7,7 @@
 #include "answers/idle_totals.hpp"
 #include "answers/operators.hpp"
 #include "answers/sequences.hpp"
-#include "answers/steps.hpp"
+#include "record/table_records.hpp"
 
 namespace npupipe::actors {
 
@@ -16,7 +16,6 @@ struct DeviceResults {
     std::int64_t operators_ns = 0;  ///< of all of them, also those that a filter passed over
     IdleTotals idle;
     std::vector<Sequences::Candidate> sequences;
-    Steps::Summary steps;
     std::optional<ClockOffset> clock;
 };
 

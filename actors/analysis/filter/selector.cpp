@@ -18,7 +18,7 @@ void Selector::adopt(const npupipe_capture& capture) {
     has_profile_ = true;
     has_only_totals_ = (capture.flags & NPUPIPE_CAPTURE_NO_TASKS) != 0;
     start_ns_ = capture.start_ns;
-    steps_ = StepFinder{(capture.flags & NPUPIPE_CAPTURE_STEPS) != 0};
+    steps_ = StepFinder{capture.flags};
 }
 
 bool Selector::is_in_window(std::int64_t start_ns, std::int64_t end_ns) const {
@@ -149,7 +149,8 @@ std::string Selector::why_it_matched_nothing() const {
     if (!has_profile_ && !wanted_.devices.empty()) return "the profile has no devices";
     if (matched_ > 0) return has_kept_any() ? "" : "it leaves out every task";
     if (met_.step != true) {
-        if (step_numbers_.most < 0) return "the profile has no marked steps. Choose a window of time instead";
+        if (step_numbers_.most < 0)
+            return "the profile has no marked steps, and none could be inferred. Choose a window of time instead";
         return fmt::format("the profile's steps are {} to {}", step_numbers_.least, step_numbers_.most);
     }
     if (met_.time != true) {

@@ -4,6 +4,25 @@
 
 namespace npupipe::actors {
 
+StepFinder::StepFinder(std::uint32_t flags) : has_framework_steps_{(flags & NPUPIPE_CAPTURE_STEPS) != 0} {
+    if ((flags & (NPUPIPE_CAPTURE_STEPS | NPUPIPE_CAPTURE_NO_TIMELINE | NPUPIPE_CAPTURE_NO_TASKS)) == 0)
+        inference_ = std::make_unique<Inference>();
+}
+
+void StepFinder::learn(std::span<const npupipe_task> tasks) {
+    for (const npupipe_task& task : tasks) learn(task);
+    if (inference_ && !tasks.empty()) inference_->steps.add(tasks);
+}
+
+std::int64_t StepFinder::known_until_ns() const {
+    if (inference_) return inference_->steps.known_until_ns();
+    return has_framework_steps_ ? known_until_ns_ : INT64_MAX;
+}
+
+void StepFinder::settle(std::int64_t until_ns) {
+    if (inference_) inference_->steps.settle(until_ns);
+}
+
 void StepFinder::learn(const npupipe_task& task) {
     if (!has_framework_steps_ || !Task{task}.step()) return;
     const npupipe_framework& framework = *task.framework;
@@ -20,7 +39,10 @@ void StepFinder::learn(const npupipe_task& task) {
 }
 
 void StepFinder::learn(const DeviceMark& mark) {
-    if (!has_framework_steps_) devices_[mark.at.device].marks.add(mark);
+    if (has_framework_steps_) return;
+    MarkedSteps& marks = devices_[mark.at.device].marks;
+    marks.add(mark);
+    if (marks.at(mark.at.time_ns)) inference_.reset();
 }
 
 StepFinder::Step StepFinder::find(const Extents& extents, std::int64_t time_ns) {
@@ -34,6 +56,7 @@ StepFinder::Step StepFinder::of(const npupipe_task& task) const {
 }
 
 StepFinder::Step StepFinder::of(const DeviceMark& mark) const {
+    if (inference_) return at(mark.at.time_ns, mark.at.device);
     const auto device = devices_.find(mark.at.device);
     if (device == devices_.end()) return std::nullopt;
     if (has_framework_steps_) return find(device->second.extents, mark.at.time_ns);
@@ -44,6 +67,12 @@ StepFinder::Step StepFinder::of(const DeviceMark& mark) const {
 
 StepFinder::Step StepFinder::at(std::int64_t time_ns, std::uint32_t device) const {
     if (!on_host_.empty()) return find(on_host_, time_ns);
+    if (inference_) {
+        for (const auto& [id, extents] : inference_->extents) {
+            if (device != NPUPIPE_NONE && device != id) continue;
+            if (const Step step = find(extents, time_ns)) return step;
+        }
+    }
     for (const auto& [id, known] : devices_) {
         if (device != NPUPIPE_NONE && device != id) continue;
         if (const Step step = has_framework_steps_ ? find(known.extents, time_ns) : known.marks.at(time_ns))

@@ -61,7 +61,7 @@ struct TaskFacts {
     std::uint16_t speedups = 0;
     /// Of a matrix product or a choice of tokens: how many rows its first input has. 0 if unknown.
     std::uint32_t rows = 0;
-    std::uint32_t replay_id = 0;  ///< differs from one replay of a graph to the next
+    std::uint32_t replay_id = 0;     ///< differs from one replay of a graph to the next
     std::uint32_t operator_row = 0;  ///< its place in op_summary. The analysis `steps` fills it in, for the labels
 
     /// Of a communication operator, or of one of its tasks.

@@ -17,7 +17,7 @@ struct ModelKernel {
     std::int64_t duration_ns;
     std::int64_t call_ns;  ///< when the program asked for it, or 0
     core::Name name;
-    std::uint64_t step;  ///< or no_step
+    std::uint64_t step;    ///< or no_step
     std::uint32_t thread;  ///< that asked for it
     std::uint32_t stream;
     std::uint32_t rows;  ///< see TaskFacts, like the next

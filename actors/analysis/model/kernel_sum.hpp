@@ -11,7 +11,7 @@ struct KernelSum {
     std::int64_t ns = 0;
     bool is_kept = false;  ///< a filter keeps one of them
 
-    void add(const ModelKernel& kernel) { add({1, kernel.duration_ns, kernel.is_kept()}); }
+    void add(const ModelKernel& kernel) { add(KernelSum{1, kernel.duration_ns, kernel.is_kept()}); }
     void add(const KernelSum& other) {
         kernels += other.kernels;
         ns = saturated_sum(ns, other.ns);

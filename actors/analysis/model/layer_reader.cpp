@@ -176,14 +176,15 @@ private:
     void find_stack_starts() {
         bool has_any = false;
         for (std::size_t i = 1; i < layers_.size(); ++i) {
-            layers_[i].starts_stack = layers_[i].lead.endings > 0 ||
-                                      exceeds_a_peer(i, [&](const LayerLead& usual) { return has_more_than(i, usual); });
+            layers_[i].starts_stack = layers_[i].lead.endings > 0 || exceeds_a_peer(i, [&](const LayerLead& usual) {
+                                          return has_more_than(i, usual);
+                                      });
             has_any |= layers_[i].starts_stack;
         }
         // A model may be split into several graphs, so replays count only where there is no other evidence.
         for (std::size_t i = 1; i < layers_.size() && !has_any; ++i) {
-            layers_[i].starts_stack =
-                exceeds_a_peer(i, [&](const LayerLead& usual) { return usual.replays == 0; }) && layers_[i].lead.replays > 0;
+            layers_[i].starts_stack = exceeds_a_peer(i, [&](const LayerLead& usual) { return usual.replays == 0; }) &&
+                                      layers_[i].lead.replays > 0;
         }
         if (!layers_.empty()) layers_.front().starts_stack = true;
     }

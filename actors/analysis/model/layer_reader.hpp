@@ -6,10 +6,10 @@
 namespace npupipe::actors {
 
 struct OutlinedLayer {
-    std::size_t first = 0;         ///< usually its first norm
-    std::size_t attention = 0;     ///< its first
-    std::size_t feed_forward = 0;  ///< the norm that opens that part, or else its first product
-    std::size_t last_product = 0;  ///< of that part
+    std::size_t first = 0;                 ///< usually its first norm
+    std::size_t attention = 0;             ///< its first
+    std::size_t feed_forward = 0;          ///< the norm that opens that part, or else its first product
+    std::size_t last_product = 0;          ///< of that part
     std::optional<std::size_t> next_norm;  ///< which follows that part directly
     std::uint32_t attentions = 1;
     bool has_experts = false;

@@ -62,11 +62,10 @@ Finding slow_step_finding(const KindFigures& kind, bool is_only_kind, std::int64
     const SlowStep& worst = *std::max_element(kind.slow.begin(), kind.slow.end(), [](const auto& a, const auto& b) {
         return a.step.time_ns < b.step.time_ns;
     });
-    std::string words =
-        fmt::format("Step {}{} takes {}, against a median of {} over {}. The main cause is {}.", worst.step.number,
-                    worst.is_warm_up ? " is a warm-up: it" : "", text::spell_duration(worst.step.time_ns),
-                    text::spell_duration(kind.summary.median_ns), spell_steps(kind.summary.count, kind, is_only_kind),
-                    worst.cause);
+    std::string words = fmt::format(
+        "Step {}{} takes {}, against a median of {} over {}. The main cause is {}.", worst.step.number,
+        worst.is_warm_up ? " is a warm-up: it" : "", text::spell_duration(worst.step.time_ns),
+        text::spell_duration(kind.summary.median_ns), spell_steps(kind.summary.count, kind, is_only_kind), worst.cause);
     if (kind.slow_count > 1) {
         words += fmt::format(" In all, {} slow steps take {} more than the median.", text::spell_count(kind.slow_count),
                              text::spell_duration(kind.extra_ns));
@@ -76,9 +75,10 @@ Finding slow_step_finding(const KindFigures& kind, bool is_only_kind, std::int64
             is_notable ? kind.extra_ns : 0,
             std::nullopt,
             words,
-            worst.is_warm_up ? "Run more steps before you profile, or leave it out with --steps."
-                             : fmt::format("The table step_outliers lists the slow steps. --steps {} analyses this one.",
-                                           worst.step.number),
+            worst.is_warm_up
+                ? "Run more steps before you profile, or leave it out with --steps."
+                : fmt::format("The table step_outliers lists the slow steps. --steps {} analyses this one.",
+                              worst.step.number),
             kind.summary.name};
 }
 

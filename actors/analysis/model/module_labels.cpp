@@ -10,7 +10,8 @@ namespace {
 /// A module is less exact than a kernel's own role: rotating keys is no attention, and an expert is an MLP too.
 Block better_block(Block inferred, Block recorded) {
     const bool is_own = inferred == Block::norm || inferred == Block::rope || inferred == Block::communication;
-    return is_own || recorded == Block::other || (inferred == Block::moe && recorded == Block::mlp) ? inferred : recorded;
+    return is_own || recorded == Block::other || (inferred == Block::moe && recorded == Block::mlp) ? inferred
+                                                                                                    : recorded;
 }
 
 }  // namespace
@@ -27,7 +28,8 @@ ModuleLabels::Named ModuleLabels::name_of(core::Name name) {
                                              [&](const ModuleEnding& each) { return type.ends_with(each.ending); });
         facts.block = row == module_endings.end() ? Block::other : row->block;
         // Numbered ranges in a row are as often steps as layers, so only its name makes a range a layer.
-        facts.is_container = !parts.is_module || std::count(container_modules.begin(), container_modules.end(), type) > 0;
+        facts.is_container =
+            !parts.is_module || std::count(container_modules.begin(), container_modules.end(), type) > 0;
         facts.is_layer = !parts.is_module && std::any_of(layer_endings.begin(), layer_endings.end(),
                                                          [&](std::string_view each) { return type.ends_with(each); });
     }
@@ -36,7 +38,8 @@ ModuleLabels::Named ModuleLabels::name_of(core::Name name) {
 
 void ModuleLabels::add(const ModuleCall& call) {
     if (calls_.size() == max_calls) {
-        std::stable_sort(calls_.begin(), calls_.end(), [](const Call& a, const Call& b) { return a.end_ns < b.end_ns; });
+        std::stable_sort(calls_.begin(), calls_.end(),
+                         [](const Call& a, const Call& b) { return a.end_ns < b.end_ns; });
         calls_.erase(calls_.begin(), calls_.begin() + max_calls / 2);
     }
     calls_.push_back({call, name_of(call.name)});

@@ -42,14 +42,16 @@ private:
         bool has_children = false;
         bool holds_row = false;  ///< of modules that could be layers
     };
-/// The kernels of one call of a layer.
-struct CalledLayer {
-    bool has_started = false;
-    bool has_attention = false;
-    bool has_experts = false;
+    /// The kernels of one call of a layer.
+    struct CalledLayer {
+        bool has_started = false;
+        bool has_attention = false;
+        bool has_experts = false;
 
-    LayerKind kind() const { return has_experts ? LayerKind::moe : has_attention ? LayerKind::dense : LayerKind::other; }
-};
+        LayerKind kind() const {
+            return has_experts ? LayerKind::moe : has_attention ? LayerKind::dense : LayerKind::other;
+        }
+    };
     using CalledLayers = boost::unordered_flat_map<std::uint32_t, CalledLayer>;
 
     Named name_of(core::Name name);

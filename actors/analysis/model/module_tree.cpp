@@ -109,7 +109,7 @@ void ModuleTree::write(core::TableBuilder& table) {
         totals.resize(sweep.nodes().size());
         const std::uint64_t bit = std::uint64_t{1} << launch->device % 64U;
         for (Sweep::Open& call : calls) {
-            totals[call.node].all.add({1, launch->duration_ns, launch->is_kept});
+            totals[call.node].all.add(KernelSum{1, launch->duration_ns, launch->is_kept});
             totals[call.node].calls += (std::exchange(call.devices, call.devices | bit) & bit) == 0 ? 1 : 0;
         }
         std::int64_t& self_ns = totals[calls.back().node].self_ns;

@@ -12,7 +12,8 @@ namespace {
 std::vector<std::size_t> on_busiest_stream(ModelKernels kernels) {
     boost::unordered_flat_map<std::uint32_t, std::size_t> counts;
     for (auto run = kernels.begin(); run != kernels.end();) {
-        const auto end = std::find_if(run, kernels.end(), [&](const ModelKernel& k) { return k.stream != run->stream; });
+        const auto end =
+            std::find_if(run, kernels.end(), [&](const ModelKernel& k) { return k.stream != run->stream; });
         counts[run->stream] += end - run;
         run = end;
     }
@@ -78,7 +79,8 @@ std::vector<RepeatedSteps::Extent> RepeatedSteps::repeats(ModelKernels kernels) 
         const std::vector<std::size_t> found = occurrences(opening, Symbols{names}.subspan(from, until - from));
         for (std::size_t i = 0; i < found.size(); ++i) {
             const std::size_t length = (i + 1 < found.size() ? found[i + 1] : until - from) - found[i];
-            if (2 * length >= unit_.size() && length <= 2 * unit_.size()) add(from + found[i], from + found[i] + length);
+            if (2 * length >= unit_.size() && length <= 2 * unit_.size())
+                add(from + found[i], from + found[i] + length);
         }
     };
     std::size_t covered = 0;

@@ -50,7 +50,8 @@ bool StackSteps::starts_step(const Stack& stack) const {
     // A step of training may have many micro-batches.
     if (has_backward_) return has_updated_ || !expects_optimizer_;
     if (has_sampled_) return true;
-    return !trains_ && std::any_of(stacks_.begin(), stacks_.end(), [&](const Stack& other) { return other.is_like(stack); });
+    return !trains_ &&
+           std::any_of(stacks_.begin(), stacks_.end(), [&](const Stack& other) { return other.is_like(stack); });
 }
 
 /// Returns how many of the kernels belong to the step that ends. `next_pause_ns` is the idle time after them.

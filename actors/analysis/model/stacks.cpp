@@ -75,9 +75,9 @@ Stack forward_stack(OutlinedLayers layers, Outline outline, ModelKernels kernels
     Stack stack{.attentions = layers.back().attentions};
     for (const OutlinedLayer& layer : layers) {
         const std::uint32_t last = outline[layer.last_product].at;
-        const std::uint32_t end = layer.next_norm
-                                      ? std::max(last + 1, outline[*layer.next_norm].from)
-                                      : after_residual(kernels, last, start_of(outline, layer.last_product + 1, kernels));
+        const std::uint32_t end =
+            layer.next_norm ? std::max(last + 1, outline[*layer.next_norm].from)
+                            : after_residual(kernels, last, start_of(outline, layer.last_product + 1, kernels));
         const std::uint32_t begin = stack.layers.empty() ? outline[layer.first].from : stack.end();
         stack.layers.push_back(
             {begin, end, outline[layer.attention].at, outline[layer.feed_forward].from, end, layer.has_experts});

@@ -1,5 +1,5 @@
-// Finds the layers among kernels. A layer is attention and then a feed-forward part; a stack is one run through a row of
-// layers. A backward pass is the mirror image of a forward one, so the same rules read it from its end.
+// Finds the layers among kernels. A layer is attention and then a feed-forward part; a stack is one run through a row
+// of layers. A backward pass is the mirror image of a forward one, so the same rules read it from its end.
 #pragma once
 
 #include <optional>

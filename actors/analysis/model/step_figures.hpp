@@ -17,7 +17,7 @@ struct StepFigures {
     std::int64_t pause_ns;    ///< before its first kernel
     std::int64_t longest_ns;  ///< of its kernels
     core::Name longest;
-    std::uint32_t tokens;  ///< 0 if unknown
+    std::uint32_t tokens;                                       ///< 0 if unknown
     std::array<std::uint16_t, layer_kind_names.size()> layers;  ///< how many different ones, by LayerKind
     bool is_inside;
 

@@ -15,11 +15,13 @@ bool is_clearly_more(std::int64_t count, std::int64_t usual) { return usual > 0 
 
 std::string cause_of_computing(const StepFigures& step, const StepFigures& median, std::int64_t extra_ns) {
     if (is_clearly_more(step.tokens, median.tokens))
-        return fmt::format("more tokens ({}, against {})", text::spell_count(step.tokens), text::spell_count(median.tokens));
+        return fmt::format("more tokens ({}, against {})", text::spell_count(step.tokens),
+                           text::spell_count(median.tokens));
     if (step.longest_ns - median.longest_ns > extra_ns / 2)
         return fmt::format("one slow kernel ({})", text::spell_name(core::view(step.longest)));
     if (is_clearly_more(step.kernels, median.kernels))
-        return fmt::format("more kernels ({}, against {})", text::spell_count(step.kernels), text::spell_count(median.kernels));
+        return fmt::format("more kernels ({}, against {})", text::spell_count(step.kernels),
+                           text::spell_count(median.kernels));
     return "slower kernels";
 }
 
@@ -63,7 +65,11 @@ public:
     void find_medians() {
         StepFigures& median = figures_.median;
         median.step.time_ns = figures_.summary.median_ns = quantiles_[time].median();
-        median.stretch = {0, 0, quantiles_[busy].median(), quantiles_[idle].median(), quantiles_[late].median(),
+        median.stretch = {0,
+                          0,
+                          quantiles_[busy].median(),
+                          quantiles_[idle].median(),
+                          quantiles_[late].median(),
                           quantiles_[computing].median()};
         median.kernels = quantiles_[kernels].median();
         median.pause_ns = quantiles_[pause].median();
@@ -136,8 +142,9 @@ std::vector<KindFigures> figures_of_kinds(const Spool<StepFigures>& steps) {
     kinds.reserve(readers.size());
     for (KindReader& reader : readers) kinds.push_back(std::move(reader).take());
     std::erase_if(kinds, [](const KindFigures& kind) { return !kind.is_kept; });
-    std::stable_sort(kinds.begin(), kinds.end(),
-                     [](const KindFigures& a, const KindFigures& b) { return a.summary.total_ns > b.summary.total_ns; });
+    std::stable_sort(kinds.begin(), kinds.end(), [](const KindFigures& a, const KindFigures& b) {
+        return a.summary.total_ns > b.summary.total_ns;
+    });
     return kinds;
 }
 

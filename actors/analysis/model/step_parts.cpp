@@ -18,7 +18,8 @@ StepParts::Blocks* StepParts::blocks_of(std::uint32_t place) {
 
 void StepParts::add(const ModelKernel& kernel) {
     const Label& label = kernel.label;
-    const std::uint32_t place = label.is_in_layer() ? static_cast<std::uint32_t>(label.layer_kind) << 16U | label.layer : 0;
+    const std::uint32_t place =
+        label.is_in_layer() ? static_cast<std::uint32_t>(label.layer_kind) << 16U | label.layer : 0;
     Blocks* const blocks = latest_ != nullptr && place == latest_place_ ? latest_ : blocks_of(place);
     if (blocks != nullptr) (*blocks)[static_cast<std::size_t>(label.block)].add(kernel);
 

@@ -21,7 +21,7 @@ public:
 
     /// It adds rows to the two tables.
     StepSums(std::uint32_t device, const AnalysisContext& context, core::TableBuilder& steps,
-               core::TableBuilder& layers)
+             core::TableBuilder& layers)
         : device_{device}, context_{context}, steps_table_{steps}, layers_table_{layers} {}
 
     /// It completes their labels.
@@ -48,7 +48,7 @@ private:
         StepFigures figures{};
         KindEvidence evidence;
         StepParts parts;
-        std::vector<LayerRun> layers;           ///< the latest
+        std::vector<LayerRun> layers;            ///< the latest
         std::vector<std::uint32_t> seen_layers;  ///< by number, a bit for each LayerKind
         std::int64_t layer_runs = 0;
         bool has_outside = false;  ///< a filter leaves a part of it out

@@ -96,7 +96,7 @@ std::size_t Structure::settled_part(const std::vector<Stack>& stacks, Urge urge)
         room_ *= 2;
         end = 0;
     } else if (by_repetition) {
-        const bool can_search = urge == Urge::last || window_.size() >= usual_window;
+        const bool can_search = urge == Urge::last || window_.size() >= usual_window / 4;
         end = can_search ? repeated_steps_.assign(kernels, urge == Urge::last) : 0;
         label_all_blocks(stacks, window_.size());
     } else {
@@ -132,9 +132,8 @@ void Structure::label_all_blocks(const std::vector<Stack>& stacks, std::size_t e
 void Structure::infer_steps(const std::vector<Stack>& stacks, std::size_t end, bool is_last) {
     const ModelKernels kernels{window_};
     source_ = StepSource::layers;
-    if (std::any_of(outline_.begin(), outline_.end(), [](const Landmark& each) {
-            return each.is_backward && each.role == OpRole::attention;
-        }))
+    if (std::any_of(outline_.begin(), outline_.end(),
+                    [](const Landmark& each) { return each.is_backward && each.role == OpRole::attention; }))
         stack_steps_.expect_training();
     const auto is_update = [](const Landmark& each) { return each.role == OpRole::optimizer; };
     if (is_first_window_ && is_last && std::none_of(outline_.begin(), outline_.end(), is_update))
@@ -142,8 +141,7 @@ void Structure::infer_steps(const std::vector<Stack>& stacks, std::size_t end, b
 
     std::size_t from = 0;
     for (const Stack& stack : stacks) {
-        const bool is_of_earlier_step =
-            &stack == stacks.data() && is_first_window_ && starts_midway(stacks, kernels);
+        const bool is_of_earlier_step = &stack == stacks.data() && is_first_window_ && starts_midway(stacks, kernels);
         if (!is_of_earlier_step) {
             stack_steps_.add(kernels.subspan(from, stack.begin() - from), stack,
                              kernels.subspan(stack.begin(), stack.end() - stack.begin()));

@@ -66,7 +66,7 @@ void Staging::add_call(const HostRange& range, Name level, Name name, Name item,
 }
 
 void Staging::add_operator(const HostRange& range, std::string_view name, std::string_view shapes,
-                           std::string_view stack) {
+                           std::string_view stack, bool is_user_range) {
     facts.first_operator_ns = std::min(facts.first_operator_ns, range.start_ns);
     constexpr std::string_view prefix = "ProfilerStep#";
     if (name.starts_with(prefix)) {
@@ -75,7 +75,7 @@ void Staging::add_operator(const HostRange& range, std::string_view name, std::s
     }
     const Name interned = names(name);
     const std::uint64_t span_id = next_span_id_++;
-    add_span(range, torch_level_, interned, nullptr, span_id);
+    add_span(range, torch_level_, interned, is_user_range ? names("record_function") : nullptr, span_id);
     operators.add({range.start_ns, range.end_ns, interned, texts.add_repeated(shapes.substr(0, max_text_bytes)),
                    texts.add_repeated(stack.substr(0, max_text_bytes)), range.thread, span_id});
 }

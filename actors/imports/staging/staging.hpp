@@ -46,7 +46,8 @@ public:
     /// An API call. Without a correlation id it gets a new one.
     void add_call(const HostRange& range, Name level, Name name, Name item, std::uint64_t correlation_id);
     /// An operator of PyTorch's, or a step if its name says so.
-    void add_operator(const HostRange& range, std::string_view name, std::string_view shapes, std::string_view stack);
+    void add_operator(const HostRange& range, std::string_view name, std::string_view shapes, std::string_view stack,
+                      bool is_user_range = false);
     void add_step(const HostRange& range, std::uint32_t number);
     void add_queue_event(const HostRange& range, std::string_view name, std::optional<std::int64_t> id);
     void add_python_frame(const HostRange& range, std::string_view name);

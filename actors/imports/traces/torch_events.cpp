@@ -37,7 +37,7 @@ bool TorchEvents::add_range(const TraceEvent& event) {
         staging_.add_operator(
             range_of(event), event.name,
             shapes.starts_with('[') ? plain_shapes(shapes, shapes_) : without_line_breaks(shapes, shapes_),
-            without_line_breaks(event["Call stack"], stack_));
+            without_line_breaks(event["Call stack"], stack_), category == "user_annotation");
     } else if (category == "python_function" || category == "GC") {
         staging_.add_python_frame(range_of(event), event.name);
     } else if (category == "enqueue" || category == "dequeue") {

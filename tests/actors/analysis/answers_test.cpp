@@ -6,9 +6,9 @@
 #include "answers/alone_time.hpp"
 #include "answers/idle_causes.hpp"
 #include "answers/launch_log.hpp"
-#include "answers/repetition.hpp"
 #include "answers/sequences.hpp"
 #include "clock/device_offset.hpp"
+#include "model/repetition.hpp"
 
 namespace npupipe::actors {
 namespace {

@@ -42,6 +42,7 @@ TEST(Registry, SeesEachAnalysisWriteExactlyTheTablesThatItDeclares) {
         std::vector<std::string> declared;
         declared.reserve(type.tables.size());
         for (const TableType& table : type.tables) declared.emplace_back(table.name);
+        std::erase(declared, "kernel_labels");  // only an option gives it
         EXPECT_THAT(names_of_tables(run), testing::UnorderedElementsAreArray(declared));
     }
 }
