@@ -71,7 +71,8 @@ inline constexpr auto rules = std::to_array<PatternRule>({
     {Pattern::gelu, erf, {one({div, mul}), maybe({mul})}, {one({add}), one({mul}), maybe({mul})}},
     {Pattern::gelu, sigmoid, {one({mul}), staying(one({product}))}, {one({mul}), staying(one({product}))}},
     // softmax(q @ k * scale + mask) @ v. The projection after it tells it from a router or a classifier
-    {Pattern::attention, softmax, {many({add, sub, mul, div, select, triangle, tanh, other}), one({product})},
+    {Pattern::attention, softmax, {many({add, sub, mul, div, select, triangle, tanh, neg, gather, embedding, other}),
+                                   one({product})},
      {many({dropout, mul, select}), one({product}), staying(one({product}))}},
     // Adam, one tensor at a time
     {Pattern::optimizer, addcdiv,

@@ -69,8 +69,11 @@ bool Structure::shows_steps(const std::vector<Stack>& stacks) const {
     });
     if (2 * static_cast<std::size_t>(convolutions) > layers + 2) return false;
     const std::span<const ModelKernel> kernels{window_};
-    return stacks.size() > 1 || has_role(kernels.first(stacks[0].begin()), input_roles) ||
-           has_role(kernels.subspan(stacks[0].end()), {OpRole::sampling, OpRole::loss});
+    const std::span<const ModelKernel> before = kernels.first(stacks[0].begin());
+    const std::span<const ModelKernel> after = kernels.subspan(stacks[0].end());
+    const bool has_head = has_role(after, {OpRole::product}) && !has_role(after, {OpRole::attention});
+    return stacks.size() > 1 || has_role(before, input_roles) || has_role(after, {OpRole::sampling, OpRole::loss}) ||
+           (has_head && !before.empty());
 }
 
 /// How many kernels have labels that later kernels cannot change.
