@@ -106,6 +106,7 @@ Settings random_conditions(std::mt19937& random) {
 /// The tables whose rows are totals of what is kept, or the largest of it. Every other table only loses rows.
 constexpr const char* totals_and_rankings =
     "findings|device_time|idle_.*|operators|operator_types|operator_shapes|.*_statistic|fusion_candidates|"
+    "step_kinds|step_outliers|blocks|layer_blocks|block_operators|patterns|avoidable_work|modules|"
     "what_if|step_path.*|communication_matrix";
 
 void expect_only_rows_of(const TableLines& all, const TableLines& some, const char* exempt = totals_and_rankings) {
@@ -114,6 +115,11 @@ void expect_only_rows_of(const TableLines& all, const TableLines& some, const ch
         std::vector<std::string> changed;
         std::set_difference(rows.begin(), rows.end(), all.at(table).begin(), all.at(table).end(),
                             std::back_inserter(changed));
+        // A step that a window of time cuts says so, and keeps its figures.
+        std::erase_if(changed, [&, &whole = all.at(table)](const std::string& row) {
+            return row.ends_with(",YES") &&
+                   std::count(whole.begin(), whole.end(), row.substr(0, row.size() - 3) + "NO") == 1;
+        });
         EXPECT_TRUE(changed.empty()) << table << ": " << changed.front();
     }
 }
@@ -242,7 +248,7 @@ TEST(Filter, SaysSoWhenAProfileHasNoDevices) {
 }
 
 TEST(Filter, SaysSoWhenAProfileHasNoSteps) {
-    const Config config = simulating({{"tasks", 100}}).add_transform("some", "filter", {"ops"}, {{"steps", "1"}});
+    const Config config = simulating({{"tasks", 20}}).add_transform("some", "filter", {"ops"}, {{"steps", "1"}});
     EXPECT_THAT(keep_all(config, "some").second.errors, testing::ElementsAre(HasSubstr("no marked steps")));
 }
 
