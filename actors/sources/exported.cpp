@@ -8,6 +8,7 @@
 #include "profile/counters_table.hpp"
 #include "profile/reading.hpp"
 #include "profile/sender.hpp"
+#include "table/collective_times.hpp"
 #include "table/operator_details.hpp"
 
 namespace npupipe::actors {
@@ -87,7 +88,7 @@ core::ComponentType exported_type() {
         .options = {path.raw()},
         .produces = core::timed_records | core::tables,
         .make = core::make_actor<Exported>,
-        .emitted_tables = {imports::counters_table, operator_details_table},
+        .emitted_tables = {imports::counters_table, collective_times_table, operator_details_table},
     };
 }
 

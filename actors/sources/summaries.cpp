@@ -9,6 +9,7 @@
 #include "ranks/columns.hpp"
 #include "ranks/merged.hpp"
 #include "ranks/reading.hpp"
+#include "ranks/wording.hpp"
 #include "support/parsing.hpp"
 
 namespace npupipe::actors {
@@ -17,16 +18,21 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr Option list{"list", required<std::string_view>,
-                      "A text file that names a summary.json on each line, absolutely or from its own folder"};
+                      "A text file that names a summary.json on each line, absolutely or from its own folder. The "
+                      "names may instead end in NUL characters, as `find -print0` writes them"};
 constexpr auto job_size =
     Option{"ranks", 0, "How many ranks the job has. If no summary says so, this lets npupipe name the missing ranks"}
         .between(0, ranks::max_ranks);
 
 std::vector<fs::path> read_list(const fs::path& file) {
     std::ifstream stream{file};
+    std::string first;
+    const char end = std::getline(stream, first, '\0') && !stream.eof() ? '\0' : '\n';
+    if (stream.is_open() && !stream.bad()) stream.clear();
+    stream.seekg(0);
     std::vector<fs::path> listed;
-    for (std::string line; std::getline(stream, line);) {
-        if (line.ends_with('\r')) line.pop_back();
+    for (std::string line; std::getline(stream, line, end);) {
+        if (end == '\n' && line.ends_with('\r')) line.pop_back();
         if (!line.empty()) listed.push_back(file.parent_path() / text::without_bom(line));
         if (std::ssize(listed) > ranks::max_ranks)
             throw std::runtime_error(fmt::format("{} lists more than {} summaries", file.string(), ranks::max_ranks));
@@ -39,7 +45,10 @@ std::vector<fs::path> read_list(const fs::path& file) {
 class Summaries final : public core::Actor {
 public:
     Summaries(const Options& options, core::Outlet& outlet)
-        : outlet_{outlet}, files_{read_list(options[list])}, job_size_{options[job_size]} {}
+        : outlet_{outlet},
+          folder_{fs::path{options[list]}.parent_path()},
+          files_{read_list(options[list])},
+          job_size_{options[job_size]} {}
 
     core::Work work() override {
         if (is_stopping_) return core::Work::done;
@@ -50,13 +59,16 @@ public:
         }
         if (ranks_.empty()) throw std::runtime_error("no summary could be read: " + last_error_);
         const ranks::Merged merged{std::move(ranks_), job_size_};
-        account_for(merged.cluster);
-        send_tables(merged, outlet_.names(), [this](core::TableBuilder& table) {
+        for (const ranks::JudgedJob& job : merged.jobs) {
+            if (job.kind != ranks::Job::Kind::run) account_for(job.cluster);
+        }
+        const ranks::SendTable send = [this](core::TableBuilder& table) {
             core::BatchRef batch = outlet_.pool().make<npupipe_table>();
             table.move_to(*batch, true);
             outlet_.account().created += batch->size();
             outlet_.emit(std::move(batch));
-        });
+        };
+        send_tables(merged, folder_, outlet_.names(), send);
         return core::Work::done;
     }
 
@@ -87,6 +99,7 @@ private:
     }
 
     core::Outlet& outlet_;
+    fs::path folder_;  ///< of the list
     std::vector<fs::path> files_;
     std::int64_t job_size_;
     std::size_t next_ = 0;

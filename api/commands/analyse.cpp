@@ -162,28 +162,32 @@ void check_analyse_options(const AnalyseOptions& options) {
     }
 }
 
-/// Whether each of several folders is another rank. If not, they may be any runs, and are not compared.
-bool is_one_job(const std::vector<fs::path>& folders) try {
+/// Empty unless each folder gives its rank. If not, they may be any runs, and are not compared.
+std::set<std::uint32_t> ranks_of(const std::vector<fs::path>& folders) try {
     std::set<std::uint32_t> ranks;
-    return folders.size() > 1 && std::all_of(folders.begin(), folders.end(), [&](const fs::path& folder) {
-               const std::optional<std::uint32_t> rank = api::TorchFolder{folder}.info().rank;
-               return rank && ranks.insert(*rank).second;
-           });
+    for (const fs::path& folder : folders) {
+        const std::optional<std::uint32_t> rank = api::TorchFolder{folder}.info().rank;
+        if (!rank) return {};
+        ranks.insert(*rank);
+    }
+    return ranks;
 } catch (const std::runtime_error&) {
-    return false;  // the run of that folder will say what is wrong
+    return {};  // the run of that folder will say what is wrong
 }
 
 /// The files are written by now, so what goes wrong here is only a warning.
-void print_findings_of_job(AnalyseResult& result, const RunOptions& run) try {
+void print_findings_of_job(AnalyseResult& result, std::uint32_t last_rank, const RunOptions& run) try {
     const ScratchFolder scratch;
     std::string list;
+    std::int64_t least_size = 0;  // so that a rank whose folder failed is named as missing
     for (const AnalysedFolder& folder : result.folders) {
-        if (folder.succeeded()) list += fs::absolute(folder.results / summary::file_name).native() + '\n';
+        if (folder.succeeded()) list += fs::absolute(folder.results / summary::file_name).native() + '\0';
+        if (!folder.succeeded()) least_size = std::int64_t{last_rank} + 1;
     }
     if (list.empty()) return;
     core::write_text(scratch.path() / "summaries.txt", list);
     Config config;
-    config.add_source("ranks", "summaries", {{"list", scratch.path() / "summaries.txt"}});
+    config.add_source("ranks", "summaries", {{"list", scratch.path() / "summaries.txt"}, {"ranks", least_size}});
     result.report.warnings =
         api::run_in_scratch(config.add_sink("console", "console", {"ranks"}), 1, run.callbacks).warnings;
 } catch (const std::runtime_error& error) {
@@ -211,7 +215,8 @@ AnalyseResult analyse(const AnalyseOptions& options) {
     AnalyseResult result;
     for (const fs::path& folder : folders)
         result.folders.push_back({folder, folder / api::torch_output_name, folder / "npupipe"});
-    const bool compares_ranks = options.run.console && is_one_job(folders);
+    const std::set<std::uint32_t> ranks = options.run.console ? ranks_of(folders) : std::set<std::uint32_t>{};
+    const bool compares_ranks = ranks.size() > 1;
 
     const auto work = [&](std::size_t index, unsigned threads, const Callbacks& callbacks) {
         AnalysedFolder& folder = result.folders[index];
@@ -231,7 +236,7 @@ AnalyseResult analyse(const AnalyseOptions& options) {
                                                    std::mem_fn(&AnalysedFolder::succeeded));
     if (folders.size() == 1) result.report = result.folders.front().report;
     result.report.interrupted |= is_cut;
-    if (compares_ranks && !is_stopped) print_findings_of_job(result, options.run);
+    if (compares_ranks && !is_stopped) print_findings_of_job(result, *ranks.rbegin(), options.run);
     if (folders.size() > 1) add_up(result);
     return result;
 }

@@ -199,11 +199,13 @@ private:
         for (std::size_t i = 0; i < parts_.size(); ++i) {
             const ProfileResult& result = parts_[i].result;
             if (!result.succeeded()) folders_.erase(result.output.filename());
+            if (result.state == State::failed && plans_[i].profile.rank) merger_.expect_rank(*plans_[i].profile.rank);
             if (!result.succeeded() || !plans_[i].profile.has_tasks() || !has_all_analyses) continue;
             const fs::path summary = fs::canonical(result.output) / summary::file_name;
             summaries.insert(summary);
             if (parts_[i].waits) unpublished.insert(summary);
         }
+        for (const std::uint32_t rank : search_.ranks_without_data) merger_.expect_rank(rank);
         merger_.own(folders_, failures > 0);
         Report report = summaries.empty() ? Report{} : merger_.run(summaries, unpublished);
         if (failures > 0) report.lost[std::string{core::reason::profile_failed.name}] = failures;

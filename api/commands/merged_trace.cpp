@@ -46,7 +46,8 @@ void MergedTrace::on_table(Table table) {
     if (!table.name().starts_with("rank_") || table.name() == "rank_causes") return;
     for (std::size_t i = 0; i < table.row_count(); ++i) {
         const auto at = [&](std::string_view id) { return table.cell(i, id).value; };
-        if (!ranks_.allow(at("rank").integer)) continue;
+        has_other_jobs_ |= at("job").integer != 1;
+        if (at("job").integer != 1 || !ranks_.allow(at("rank").integer)) continue;
         Rank& rank = chosen_[at("rank").integer];
         if (table.name() == "rank_clocks") {
             rank.alignment = {{"align.at_ns", at("at_ns").integer},
@@ -93,6 +94,8 @@ std::vector<std::string> MergedTrace::write(const fs::path& folder, const RunOpt
     }
     if (chosen_.size() > max_ranks) throw UsageError{fmt::format("--trace takes at most {} ranks", max_ranks)};
     std::vector<std::string> warnings;
+    if (has_other_jobs_)
+        warnings.emplace_back("--trace draws the first job of jobs.csv. For another one, merge only its folders");
     const ScratchFolder scratch;
     const fs::path path = core::partial_of(folder / file_name);
     std::ofstream whole{path, std::ios::binary};

@@ -44,6 +44,7 @@ private:
 
     text::Numbers ranks_;
     text::Numbers steps_;
+    bool has_other_jobs_ = false;  ///< than the first
     std::map<std::int64_t, Rank> chosen_;
 };
 

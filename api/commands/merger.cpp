@@ -4,6 +4,7 @@
 
 #include "commands/running.hpp"
 #include "config_state.hpp"
+#include "ranks/rank.hpp"
 #include "summary/file.hpp"
 
 namespace npupipe::api {
@@ -20,19 +21,27 @@ Merger::Merger(MergeOptions options, std::vector<fs::path> files_read)
       trace_{options_.trace.empty() ? nullptr : std::make_shared<MergedTrace>(options_.trace, options_.steps)},
       outputs_{{.force = options_.run.force, .files_read = std::move(files_read)}, options_.run.stats_files} {
     const fs::path& output = options_.output;
-    config_.add_source("ranks", "summaries",
-                       {{"list", core::partial_of(output / list_name)}, {"ranks", options_.ranks}});
-    for (const char* format : {"csv", "html"}) config_.add_sink(format, format, {"ranks"}, {{"dir", output}});
-    if (options_.run.console) config_.add_sink("console", "console", {"ranks"});
-    if (trace_) config_.add_sink("trace", trace_, {"ranks"});
-
     outputs_.add_account(output, account_name);
     outputs_.add_file(output, list_name);
     if (trace_) outputs_.add_file(output, MergedTrace::file_name);
-    outputs_.open(ConfigAccess::plan(config_));
+    outputs_.open(ConfigAccess::plan(pipeline()));
     outputs_.manifest.components["ranks"].options["list"] = list_name;
     outputs_.manifest.inputs.clear();  // they are the summaries, and not their list
     folder_ = &outputs_.folder(output);
+}
+
+Config Merger::pipeline() const {
+    Config config;
+    config.add_source("ranks", "summaries",
+                      {{"list", core::partial_of(options_.output / list_name)}, {"ranks", options_.ranks}});
+    for (const char* format : {"csv", "html"}) config.add_sink(format, format, {"ranks"}, {{"dir", options_.output}});
+    if (options_.run.console) config.add_sink("console", "console", {"ranks"});
+    if (trace_) config.add_sink("trace", trace_, {"ranks"});
+    return config;
+}
+
+void Merger::expect_rank(std::uint32_t rank) {
+    options_.ranks = std::max(options_.ranks, std::min(std::int64_t{rank} + 1, actors::ranks::max_ranks));
 }
 
 bool Merger::holds_other_inputs(const core::Manifest::Folders& folders) const {
@@ -63,15 +72,17 @@ Report Merger::run(const std::set<fs::path>& summaries, const std::set<fs::path>
     const fs::path folder = fs::canonical(options_.output);
     std::string final_list;
     std::string present_list;
+    const auto breaks_line = [&](const fs::path& summary) {
+        return summary.lexically_proximate(folder).native().find('\n') != std::string::npos;
+    };
+    const char end = std::any_of(summaries.begin(), summaries.end(), breaks_line) ? '\0' : '\n';
     for (const fs::path& summary : summaries) {
         const std::string line = summary.lexically_proximate(folder);
-        if (line.find('\n') != std::string::npos)
-            throw UsageError{summary.string() + " has a line break in its path; rename it"};
-        final_list += line + '\n';
-        present_list += line + (unpublished.contains(summary) ? ".partial\n" : "\n");
+        final_list += line + end;
+        present_list += line + (unpublished.contains(summary) ? ".partial" : "") + end;
     }
     core::write_text(core::partial_of(options_.output / list_name), present_list);
-    Report report = run_to_end(config_, outputs_, options_.run.threads, options_.run.callbacks);
+    Report report = run_to_end(pipeline(), outputs_, options_.run.threads, options_.run.callbacks);
     if (report.succeeded()) core::write_text(core::partial_of(options_.output / list_name), final_list);
     return report;
 }

@@ -30,6 +30,9 @@ public:
     /// summary lies in the folder at all, the subfolders are of another job, and are removed.
     void adopt(const std::set<std::filesystem::path>& summaries);
 
+    /// The job has this rank, although there is no summary of it.
+    void expect_rank(std::uint32_t rank);
+
     /// The paths must be canonical. Those in `unpublished` are still called NAME.partial.
     Report run(const std::set<std::filesystem::path>& summaries, const std::set<std::filesystem::path>& unpublished);
     /// Draws the ranks that the options ask for, if any. It finds their profiles with `search`.
@@ -38,9 +41,10 @@ public:
     std::size_t traced_ranks() const { return trace_ ? trace_->rank_count() : 0; }
 
 private:
+    Config pipeline() const;
+
     MergeOptions options_;
     std::shared_ptr<MergedTrace> trace_;
-    Config config_;
     core::Outputs outputs_;
     core::OutputFolder* folder_;
 };

@@ -6,6 +6,7 @@
 #include "capture/find.hpp"
 #include "capture/folder.hpp"
 #include "profiles/archives.hpp"
+#include "profiles/empty_rank.hpp"
 #include "pypto/pypto_files.hpp"
 #include "results/manifest.hpp"
 
@@ -105,7 +106,13 @@ private:
             if (depth < max_folder_depth && std::none_of(exported.searched.begin(), exported.searched.end(), is_same))
                 visit(each, depth + 1);
         }
-        if (found_.profiles.size() + loose_.size() == earlier) found_.add(exported.unread);
+        if (found_.profiles.size() + loose_.size() > earlier) return;
+        found_.add(exported.unread);
+        if (const std::optional<std::uint32_t> rank = depth > 0 ? rank_named_in(folder) : std::nullopt) {
+            found_.ranks_without_data.push_back(*rank);
+            found_.notes.push_back("rank " + std::to_string(*rank) + " is missing: its folder " + folder.string() +
+                                   " holds no data of a device");
+        }
     }
 
     /// Returns its subfolders, and keeps its archives.

@@ -16,6 +16,7 @@ struct Findings {
     std::vector<std::string> notes;
     std::vector<std::string> unread;  ///< for each thing that is known but is no profile, a sentence that names it
     std::vector<std::filesystem::path> archives;
+    std::vector<std::uint32_t> ranks_without_data;
 
     void add(const imports::FoundProfile& exported);
     void add(const std::vector<imports::Unread>& things);

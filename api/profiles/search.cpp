@@ -80,6 +80,7 @@ std::vector<FoundProfile> ProfileSearch::find(const std::vector<fs::path>& input
                 raw.parent_path().string()));
         }
         append(profiles, found.profiles);
+        append(ranks_without_data, found.ranks_without_data);
         append(unread, found.unread);
         for (const std::string& note : found.notes) notes.push_back(shown(note));
     }
@@ -120,6 +121,7 @@ Findings ProfileSearch::look_at(const fs::path& path) {
         const Findings inner = look_at_file(archive);
         append(found.profiles, inner.profiles);
         append(found.notes, inner.notes);
+        append(found.ranks_without_data, inner.ranks_without_data);
         append(found.unread, inner.unread);
     }
     return found;

@@ -27,6 +27,7 @@ public:
     void show(Report& report) const;
 
     std::vector<std::string> notes;
+    std::vector<std::uint32_t> ranks_without_data;  ///< whose folders were found
     std::string problem;
 
 private:

@@ -10,6 +10,7 @@
 #include <span>
 
 #include "engine/outlet.hpp"
+#include "record/parallel_layout.hpp"
 #include "record/pipe_use.hpp"
 
 namespace npupipe::actors {
@@ -28,6 +29,7 @@ struct ProfilerSettings {
     std::optional<bool> has_schedule;
     std::optional<bool> records_shapes;
     core::Name metric_group = nullptr;  ///< such as "PipeUtilization"
+    ParallelLayout layout;
 };
 
 /// A figure of the L2 cache, as a weight for each counter of an L2Counters record.

@@ -11,6 +11,7 @@ namespace npupipe::actors {
 ProfilerSettings ProfilerInfo::settings(core::Names& names) const {
     ProfilerSettings result;
     result.level = level;
+    result.layout = layout;
     result.has_cpu_activity = has_cpu_activity;
     result.has_schedule = has_schedule;
     result.records_shapes = records_shapes;

@@ -26,6 +26,7 @@ struct ProfilerInfo {
     std::optional<std::uint32_t> rank;
     std::string torch_npu_version;
     std::string cann_version;
+    ParallelLayout layout;  ///< from the profiler_metadata.json beside it
 
     ProfilerSettings settings(core::Names& names) const;
 };

@@ -21,7 +21,7 @@ using output::JsonWriter;
 constexpr int format_version = 1;
 constexpr auto kept_tables = std::to_array<std::string_view>(
     {"findings", "device_time", "idle_causes", "idle_followers", "clock_offsets", "operators", "steps",
-     "collective_window", "communication_groups", "collective_samples", "transfers"});
+     "collective_window", "communication_groups", "collective_samples", "parallel_layout", "transfers"});
 // Rows of each device. The other tables do not grow with the run.
 constexpr std::int64_t max_steps = 1024;
 constexpr std::int64_t max_operators = 10'000;

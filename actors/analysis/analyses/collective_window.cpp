@@ -1,5 +1,6 @@
 // Splits a device's time between its first and its last communication operator. All ranks are in step at those two, so
 // what comes before and after, such as a late start of the profiler, does not count against any.
+#include "answers/own_work.hpp"
 #include "host/analysis.hpp"
 
 namespace npupipe::actors {
@@ -82,18 +83,20 @@ private:
         std::int64_t end_ns = 0;
         std::int64_t collectives = 0;  ///< after the first
         std::int64_t communication_ns = 0;
+        WorkTime work;
         Stretch so_far{};
         Stretch within{};
 
         void add(const OrderedTask& kernel) {
+            const std::int64_t work_ns = work.add(kernel);
             if (is_open) so_far += kernel.stretch;
-            if (kernel.role != Role::communicating) return;
+            if (is_own_work(kernel)) return;
             if (!std::exchange(is_open, true)) {
                 start_ns = end_ns = kernel.end_ns;
                 return;
             }
             ++collectives;
-            communication_ns += kernel.cut.work.ns();
+            communication_ns += work_ns;
             end_ns = std::max(end_ns, kernel.end_ns);
             within = so_far;
         }

@@ -1,29 +1,47 @@
-// The tables communication_groups and collective_samples: a bounded sample of each device's collectives.
+// What a merge needs to know of a device's communication: its groups, a bounded sample of its collectives, and its
+// place in the job.
 #include <bit>
 #include <map>
 #include <string>
 
-#include "answers/point_to_point.hpp"
+#include "answers/exchanges.hpp"
 #include "host/analysis.hpp"
 #include "marks/marked_steps.hpp"
+#include "support/parsing.hpp"
+#include "support/saturated_sum.hpp"
 
 namespace npupipe::actors {
 namespace {
 
-constexpr auto communication_groups_table =
-    declare_table("communication_groups", "A row for each device and communication group.", column::device,
-                  column::text("group", "Group", "The group's name; N/A at level 0"),
-                  column::integer("rank", "Rank", "The device's place in the group"),
-                  column::integer("ranks", "Ranks", "How many ranks the group has"),
-                  column::integer("collectives", "Collectives", "How many collectives the device ran in it"));
+constexpr auto communication_groups_table = declare_table(
+    "communication_groups", "A row for each device and communication group.", column::device,
+    column::text("group", "Group",
+                 "The group's name; N/A at level 0. The operators that wait for other ranks have one row together"),
+    column::integer("rank", "Rank", "The device's place in the group"),
+    column::integer("ranks", "Ranks", "How many ranks the group has"),
+    column::integer("collectives", "Collectives", "How many collectives the device ran in it"),
+    column::integer("p2p_count", "P2P Count", "How many sends and receives it ran in it"),
+    column::duration("p2p_ns", "P2P Time(us)", "The time in which one of those was running"),
+    column::integer("tag", "Tag", "The three digits that stand for the group in the names of its collectives"));
 
 constexpr auto collective_samples_table = declare_table(
     "collective_samples", "A row for each sampled collective. All ranks sample the same ones.", column::device,
     column::text("group", "Group", "Its communication group"), column::integer("step", "Step", "Its step"),
-    column::integer("index", "Index", "Its place among the collectives of that group and step, from 0"),
+    column::integer("index", "Index", "Its place among those of its kind, group and step, from 0"),
     column::text("name", "Name", "Its name"),
     column::instant("start_ns", "Start(us)", "When it started, on the host's clock"),
-    column::duration("time_ns", "Time(us)", "How long it took, waiting included"));
+    column::duration("time_ns", "Time(us)", "How long it took, waiting included"),
+    column::text("kind", "Kind", "p2p for a send or a receive; empty for any other").when_empty(""));
+
+constexpr auto parallel_layout_table =
+    declare_table("parallel_layout", "A row for each device whose profile says how its job is split.", column::device,
+                  column::integer("ranks", "Ranks", "How many ranks the job has"),
+                  column::integer("tensor", "Tensor", "The size of its tensor parallelism"),
+                  column::integer("pipeline", "Pipeline", "How many stages its pipeline has"),
+                  column::integer("data", "Data", "The size of its data parallelism"),
+                  column::integer("context", "Context", "The size of its context parallelism"),
+                  column::integer("expert", "Expert", "The size of its expert parallelism"),
+                  column::integer("stage", "Stage", "This rank's stage, from 0"));
 
 constexpr std::size_t max_samples = 512;
 constexpr std::size_t max_groups = 256;
@@ -45,24 +63,41 @@ struct Sample {
     }
 };
 
-struct Group {
-    std::uint32_t rank = NPUPIPE_NONE;
-    std::uint32_t size = 0;
+/// A group's collectives, or its sends and receives.
+struct SampledSeries {
     std::int64_t count = 0;
     std::map<std::uint32_t, std::uint32_t> next_index;  ///< of the latest steps, which overlap on the device
     int least_priority = 0;
     std::vector<Sample> samples;
 };
 
+struct Group {
+    std::uint32_t rank = NPUPIPE_NONE;
+    std::uint32_t size = 0;
+    std::optional<std::uint32_t> tag;
+    SampledSeries collectives;
+    SampledSeries p2p;
+    std::int64_t p2p_ns = 0;
+};
+
 struct Device {
     std::map<std::string_view, Group> groups;  ///< by name, which is empty at level 0
     std::size_t samples = 0;
+    std::int64_t p2p_until_ns = INT64_MIN;
     MarkedSteps marks;
 };
 
+/// A run is called such as "hcom_allReduce__612_4_1": its operator, the group's tag, and two counts.
+std::optional<std::uint32_t> tag_of(const npupipe_task& task) {
+    const std::string_view run = core::view(task.op_name);
+    const std::string_view rest = run.substr(std::min(run.size(), core::view(task.communication->name).size() + 1));
+    return text::number<std::uint32_t>(rest.substr(0, rest.find('_')));
+}
+
 class CollectiveSamples final : public Analysis {
 public:
-    explicit CollectiveSamples(AnalysisContext& context) : names_{context.names}, account_{context.account} {}
+    explicit CollectiveSamples(AnalysisContext& context)
+        : names_{context.names}, account_{context.account}, layout_{context.profile.settings.layout} {}
 
     void on_records(core::Batch& batch) override {
         for (const DeviceMark& mark : records_of<DeviceMark>(batch)) devices_[mark.at.device].marks.add(mark);
@@ -73,9 +108,10 @@ public:
         for (const TaskFacts& task : described) inside_.of(task.device) |= task.is_inside();
         for (const npupipe_task& task : tasks) {
             const npupipe_communication* facts = task.communication;
-            Group* group = facts == nullptr ? nullptr : group_of(devices_[task.device], facts->group);
-            if (group == nullptr || facts->local_rank >= facts->rank_count || facts->rank_count == NPUPIPE_NONE)
-                continue;
+            Group* group = facts == nullptr ? nullptr : group_of(devices_[task.device], core::view(facts->group));
+            if (group == nullptr) continue;
+            if (!group->tag && (task.flags & NPUPIPE_TASK_COLLECTIVE) != 0) group->tag = tag_of(task);
+            if (facts->local_rank >= facts->rank_count || facts->rank_count == NPUPIPE_NONE) continue;
             group->rank = facts->local_rank;
             group->size = facts->rank_count;
         }
@@ -83,7 +119,8 @@ public:
 
     void on_tasks_by_start(std::span<OrderedTask> tasks) override {
         for (const OrderedTask& task : tasks) {
-            if (task.role == Role::communicating) add(task);
+            if (task.role == Role::communicating) add(task, core::view(task.communication.group));
+            if (task.role == Role::computing && task.known.waits_for_ranks) add(task, operators_group);
         }
     }
 
@@ -91,68 +128,97 @@ public:
         if (!is_last) return;
         core::TableBuilder groups{names_, communication_groups_table};
         core::TableBuilder samples{names_, collective_samples_table};
-        const auto known = [](std::uint32_t id) { return id == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(id); };
         for (const auto& [id, device] : devices_) {
             if (!inside_.of(id)) continue;
             for (const auto& [name, group] : device.groups) {
-                if (name.empty() && group.count == 0) continue;
-                const npupipe_cell label = cell::text(names_.intern(name.empty() ? "N/A" : name));
-                groups.add_row({cell::integer(id), label, known(group.rank),
-                                known(group.size == 0 ? NPUPIPE_NONE : group.size), cell::integer(group.count)});
-                for (const Sample& each : group.samples) {
-                    if (!each.is_inside) continue;
-                    samples.add_row({cell::integer(id), label, known(each.step), cell::integer(each.index),
-                                     cell::text(each.name), cell::instant(each.start_ns),
-                                     cell::duration(each.time_ns)});
-                }
+                if (name.empty() && group.collectives.count + group.p2p.count == 0) continue;
+                const npupipe_cell label = cell::text(names_.intern(name.empty() ? unnamed_group : name));
+                groups.add_row({cell::integer(id), label, known(group.rank), size_cell(group.size),
+                                cell::integer(group.collectives.count), cell::integer(group.p2p.count),
+                                cell::duration(group.p2p_ns), known(group.tag.value_or(NPUPIPE_NONE))});
+                add_rows(samples, id, label, group.collectives, {});
+                add_rows(samples, id, label, group.p2p, cell::text(names_.intern("p2p")));
             }
         }
         groups.write_to(tables);
         samples.write_to(tables);
+        write_layout(tables);
     }
 
 private:
-    /// Null if the device has too many groups.
-    static Group* group_of(Device& device, core::Name name) {
-        if (device.groups.size() == max_groups && !device.groups.contains(core::view(name))) return nullptr;
-        return &device.groups[core::view(name)];
+    static npupipe_cell known(std::uint32_t id) { return id == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(id); }
+    static npupipe_cell size_cell(std::uint32_t size) { return size == 0 ? npupipe_cell{} : cell::integer(size); }
+
+    static void add_rows(core::TableBuilder& table, std::uint32_t device, npupipe_cell group,
+                         const SampledSeries& series, npupipe_cell kind) {
+        for (const Sample& each : series.samples) {
+            if (!each.is_inside) continue;
+            table.add_row({cell::integer(device), group, known(each.step), cell::integer(each.index),
+                           cell::text(each.name), cell::instant(each.start_ns), cell::duration(each.time_ns), kind});
+        }
     }
 
-    void add(const TaskFacts& task) {
-        Device& device = devices_[task.device];
-        Group* const found = group_of(device, task.communication.group);
-        if (found == nullptr) return account_.note(core::reason::group_limit);
-        if (is_point_to_point(core::view(task.name))) return;
+    void write_layout(core::Batch& tables) {
+        core::TableBuilder table{names_, parallel_layout_table};
+        for (const auto& [id, is_inside] : inside_) {
+            if (!is_inside || (layout_.ranks == 0 && layout_.pipeline == 0)) continue;
+            table.add_row({cell::integer(id), size_cell(layout_.ranks), size_cell(layout_.tensor),
+                           size_cell(layout_.pipeline), size_cell(layout_.data), size_cell(layout_.context),
+                           size_cell(layout_.expert), known(layout_.stage.value_or(NPUPIPE_NONE))});
+        }
+        table.write_to(tables);
+    }
 
-        Group& group = *found;
+    /// Null if the device has too many groups.
+    static Group* group_of(Device& device, std::string_view name) {
+        if (device.groups.size() == max_groups && !device.groups.contains(name)) return nullptr;
+        return &device.groups[name];
+    }
+
+    void add(const TaskFacts& task, std::string_view group_name) {
+        Device& device = devices_[task.device];
+        Group* const group = group_of(device, group_name);
+        if (group == nullptr) return account_.note(core::reason::group_limit);
+        const bool is_p2p = task.known.role == OpRole::send_receive;
+        if (is_p2p) {
+            const std::int64_t from_ns = std::max(task.start_ns, device.p2p_until_ns);
+            device.p2p_until_ns = std::max(from_ns, task.end_ns);
+            if (task.is_inside()) group->p2p_ns = saturated_sum(group->p2p_ns, device.p2p_until_ns - from_ns);
+        }
+
+        SampledSeries& series = is_p2p ? group->p2p : group->collectives;
         constexpr std::size_t open_steps = 16;
         auto step = static_cast<std::uint32_t>(device.marks.at(task.start_ns).value_or(NPUPIPE_NONE));
         if (task.step != NPUPIPE_NONE) step = task.step;
         const Sample sample{step,
-                            group.next_index[step]++,
+                            series.next_index[step]++,
                             task.name,
                             task.start_ns - task.offset_ns,
                             task.duration_ns(),
                             task.is_inside()};
-        if (group.next_index.size() > open_steps) group.next_index.erase(group.next_index.begin());
-        ++group.count;
-        if (sample.priority() < group.least_priority) return;
-        group.samples.push_back(sample);
+        if (series.next_index.size() > open_steps) series.next_index.erase(series.next_index.begin());
+        ++series.count;
+        if (sample.priority() < series.least_priority) return;
+        series.samples.push_back(sample);
         for (++device.samples; device.samples > max_samples;) thin_out(device);
     }
 
-    /// Only the largest group, so that a rare one keeps all it has.
+    /// Only the largest series, so that a rare one keeps all it has.
     static void thin_out(Device& device) {
-        Group& largest = std::max_element(device.groups.begin(), device.groups.end(), [](const auto& a, const auto& b) {
-                             return a.second.samples.size() < b.second.samples.size();
-                         })->second;
-        ++largest.least_priority;
+        SampledSeries* largest = &device.groups.begin()->second.collectives;
+        for (auto& entry : device.groups) {
+            for (SampledSeries* series : {&entry.second.collectives, &entry.second.p2p}) {
+                if (series->samples.size() > largest->samples.size()) largest = series;
+            }
+        }
+        ++largest->least_priority;
         device.samples -=
-            std::erase_if(largest.samples, [&](const Sample& s) { return s.priority() < largest.least_priority; });
+            std::erase_if(largest->samples, [&](const Sample& s) { return s.priority() < largest->least_priority; });
     }
 
     core::Names& names_;
     core::Account& account_;
+    ParallelLayout layout_;
     std::map<std::uint32_t, Device> devices_;
     PerDevice<bool> inside_;
 };
@@ -161,7 +227,7 @@ private:
 
 AnalysisType collectives_analysis() {
     return {.name = "collectives",
-            .tables = {communication_groups_table, collective_samples_table},
+            .tables = {communication_groups_table, collective_samples_table, parallel_layout_table},
             .needs = need::tasks | need::tasks_by_start | need::records,
             .make = make_analysis<CollectiveSamples>};
 }

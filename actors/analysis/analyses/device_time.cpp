@@ -1,4 +1,5 @@
 // Splits each device's time into computing, communication, both at once, and neither.
+#include "answers/own_work.hpp"
 #include "host/analysis.hpp"
 #include "roofline/work_sums.hpp"
 
@@ -11,7 +12,8 @@ constexpr auto device_time_table = declare_table(
     column::duration("busy_ns", "Busy(us)", "The time in which it was computing or communicating"),
     column::duration("idle_ns", "Idle(us)", "The rest of the window"),
     column::duration("computing_ns", "Computing(us)", "The time in which it was computing"),
-    column::duration("communication_ns", "Communication(us)", "The time in which a communication operator was running"),
+    column::duration("communication_ns", "Communication(us)",
+                     "The time in communication operators, and in operators that wait for other ranks"),
     column::duration("overlapped_ns", "Overlapped(us)", "The time in which it did both at once"),
     column::real("mfu_percent", "MFU(%)", "The share of the window that its arithmetic would take at the peak rate")
         .in("%"),
@@ -47,10 +49,12 @@ public:
         if (!context_.has_timeline()) return;
         for (const OrderedTask& task : tasks) {
             if (task.gap_is_inside) devices_.of(task.device).idle_ns += task.cut.free.ns();
-            if (!task.is_inside() || !task.is_kernel()) continue;
+            if (!task.is_kernel()) continue;
+            const std::int64_t work_ns = work_.of(task.device).add(task);
+            if (!task.is_inside()) continue;
             Totals& totals = devices_.of(task.device);
             totals.busy_ns += task.cut.busy_ns;
-            (task.role == Role::computing ? totals.computing_ns : totals.communication_ns) += task.cut.work.ns();
+            (is_own_work(task) ? totals.computing_ns : totals.communication_ns) += work_ns;
         }
     }
 
@@ -101,6 +105,7 @@ private:
 
     AnalysisContext& context_;
     PerDevice<Totals> devices_;
+    PerDevice<WorkTime> work_;
 };
 
 }  // namespace

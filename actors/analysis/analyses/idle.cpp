@@ -1,6 +1,7 @@
 // Why each device was idle. It also gives each kernel its stretch of the device's time.
 #include <numeric>
 
+#include "answers/own_work.hpp"
 #include "answers/results.hpp"
 #include "host/analysis.hpp"
 
@@ -110,11 +111,12 @@ private:
                             task.cut.busy_ns,
                             std::exchange(idle_ns, 0),
                             std::exchange(late_ns, 0),
-                            task.role == Role::computing ? task.cut.work.ns() : 0};
+                            is_own_work(task) ? work.add(task) : 0};
             if (task.is_inside()) results.busy_ns += task.cut.busy_ns;
         }
 
         IdleCauses causes;
+        WorkTime work;
         Selection latest = Selection::kept;    ///< of the latest kernel or, before any, of the first task
         std::optional<std::int64_t> until_ns;  ///< the end of the last stretch
         std::int64_t idle_ns = 0;              ///< since the last kernel

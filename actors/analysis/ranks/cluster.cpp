@@ -1,76 +1,95 @@
 #include "ranks/cluster.hpp"
 
 #include <algorithm>
-#include <set>
-#include <tuple>
+#include <numeric>
+
+#include "ranks/peers.hpp"
 
 namespace npupipe::actors::ranks {
 namespace {
 
-/// Null if no group says where the rank stands in it.
-const Membership* largest_group(const Rank& rank) {
-    const Membership* largest = nullptr;
-    for (const Membership& member : rank.groups) {
-        if (member.rank && (largest == nullptr || member.size > largest->size)) largest = &member;
+void find_missing(Cluster& cluster, std::int64_t size) {
+    bool has_real_numbers = true;
+    cluster.knows_size = size > 0;
+    for (const Rank& rank : cluster.ranks) {
+        has_real_numbers &= rank.number_source != "order";
+        cluster.knows_size |= rank.layout.ranks > 0;
+        size = std::max({size, rank.number + 1, rank.layout.ranks});
     }
-    return largest;
+    // Where all groups are whole, no rank outside them can hold these up.
+    bool has_whole_groups = true;
+    bool has_named_group = false;
+    for (const auto& [name, members] : cluster.groups) {
+        std::int64_t stated = 0;
+        for (const Member& member : members) stated = std::max(stated, member.membership->size);
+        size = std::max(size, stated);
+        cluster.knows_size |= stated > 1 && stated >= std::ssize(cluster.ranks) && has_real_numbers;
+        has_named_group |= members.front().membership->is_named;
+        has_whole_groups &= stated == std::ssize(members) || !members.front().membership->is_named;
+    }
+    cluster.knows_size |= has_named_group && has_whole_groups;
+    if (!has_real_numbers && size > std::ssize(cluster.ranks)) cluster.knows_size = false;
+    auto present = cluster.ranks.begin();
+    for (std::int64_t number = 0; has_real_numbers && number < size; ++number) {
+        if (present != cluster.ranks.end() && present->number == number) {
+            ++present;
+        } else {
+            cluster.missing.push_back(number);
+        }
+    }
 }
 
-/// A place in a group is a rank's number only if that group holds everyone. Returns whether all numbers are real.
-bool give_numbers(std::vector<Rank>& ranks) {
-    std::set<core::Name> largest_groups;
+void find_pace(Cluster& cluster) {
+    const std::vector<Rank>& ranks = cluster.ranks;
+    cluster.step_ns = cluster.run_ns = median_by(ranks, [](const Rank& rank) { return rank.whole.window_ns; });
+    std::vector<const Rank*> stepping;
     for (const Rank& rank : ranks) {
-        if (const Membership* member = largest_group(rank)) largest_groups.insert(member->group);
+        if (!rank.steps.empty()) stepping.push_back(&rank);
     }
-    std::int64_t next = 0;
-    std::vector<Rank*> unnumbered;
-    for (Rank& rank : ranks) {
-        const Membership* world = largest_groups.size() == 1 ? largest_group(rank) : nullptr;
-        if (!rank.stated_number && world == nullptr) {
-            unnumbered.push_back(&rank);
-            continue;
-        }
-        rank.number = rank.stated_number ? *rank.stated_number : *world->rank;
-        rank.number_source = rank.stated_number ? "capture" : "communication";
-        next = std::max(next, rank.number + 1);
-    }
-    for (Rank* rank : unnumbered) {
-        rank->number = next++;
-        rank->number_source = "order";
-    }
-    return unnumbered.empty();
+    if (2 * stepping.size() <= ranks.size()) return;
+    // What repeats on the stages of a pipeline is a micro-batch.
+    const auto is_doubtful = [&](const Rank* rank) {
+        const bool sends = std::any_of(rank->groups.begin(), rank->groups.end(),
+                                       [](const Membership& each) { return each.p2p_count > each.collectives; });
+        return rank->has_inferred_steps && (sends || rank->steps.size() != stepping.front()->steps.size());
+    };
+    if (std::any_of(stepping.begin(), stepping.end(), is_doubtful)) return;
+    cluster.steps = static_cast<std::size_t>(median_by(stepping, [](const Rank* rank) { return rank->steps.size(); }));
+    cluster.step_ns = median_by(stepping, [](const Rank* rank) {
+        return median_by(rank->steps, [](const Step& step) { return step.time_ns; });
+    });
 }
 
 }  // namespace
 
-Cluster::Cluster(std::vector<Rank> all, std::int64_t size) {
-    std::sort(all.begin(), all.end(), [](const Rank& a, const Rank& b) {
-        return std::tie(a.host, a.device, a.capture_start_ns, a.whole.window_ns) <
-               std::tie(b.host, b.device, b.capture_start_ns, b.whole.window_ns);
-    });
-    const bool has_real_numbers = give_numbers(all);
-    std::stable_sort(all.begin(), all.end(), [](const Rank& a, const Rank& b) {
-        return std::tie(a.number, a.capture_start_ns) < std::tie(b.number, b.capture_start_ns);
-    });
+Cluster::Cluster(std::vector<Rank> all, std::int64_t least_size) {
     ranks.reserve(all.size());
     for (Rank& rank : all)
         (!ranks.empty() && ranks.back().number == rank.number ? repeated : ranks).push_back(std::move(rank));
-
     for (Rank& rank : ranks) {
-        size = std::max(size, rank.number + 1);
-        for (const Membership& member : rank.groups) {
-            groups[core::view(member.group)].push_back({&rank, &member});
-            size = std::max(size, member.size);
-        }
+        for (const Membership& member : rank.groups) groups[core::view(member.group)].push_back({&rank, &member});
     }
-    auto present = ranks.begin();
-    for (std::int64_t number = 0; has_real_numbers && number < size; ++number) {
-        if (present != ranks.end() && present->number == number) {
-            ++present;
-        } else {
-            missing.push_back(number);
-        }
+    Connections connections{ranks.size()};
+    const auto place = [&](const Member& member) { return static_cast<std::size_t>(member.rank - ranks.data()); };
+    for (const auto& group : groups) {
+        for (const Member& member : group.second) connections.join(place(member), place(group.second.front()));
     }
+    for (std::size_t i = 0; i < ranks.size(); ++i) ranks[i].component = connections.root(i);
+    find_missing(*this, least_size);
+    find_pace(*this);
+}
+
+Connections::Connections(std::size_t count) : parents_(count) { std::iota(parents_.begin(), parents_.end(), 0); }
+
+void Connections::join(std::size_t a, std::size_t b) {
+    const std::size_t first = root(a);
+    const std::size_t second = root(b);
+    parents_[std::max(first, second)] = std::min(first, second);
+}
+
+std::size_t Connections::root(std::size_t at) {
+    while (parents_[at] != at) at = parents_[at] = parents_[parents_[at]];
+    return at;
 }
 
 }  // namespace npupipe::actors::ranks

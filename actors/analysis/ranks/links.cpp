@@ -1,5 +1,7 @@
 #include "ranks/links.hpp"
 
+#include <tuple>
+
 #include "ranks/peers.hpp"
 
 namespace npupipe::actors::ranks {
@@ -7,9 +9,18 @@ namespace {
 
 constexpr double least_link_excess = 0.03;
 constexpr double least_deviations = 4.5;
-constexpr std::int64_t least_transfers = 16;
+constexpr std::int64_t least_transfers = 8;
+/// So few tell their own deviation badly, and need more of it.
+constexpr std::int64_t few_transfers = 16;
+constexpr double least_deviations_of_few = 6.5;
+/// The time of a shorter collective is latency.
+constexpr std::int64_t least_transfer_ns = 50'000;
+/// Of the run.
+constexpr double least_group_cost = 0.005;
 /// The variance of a median, over that of a mean.
 constexpr double median_variance = 1.57;
+
+double deviations_for(std::int64_t count) { return count < few_transfers ? least_deviations_of_few : least_deviations; }
 
 /// Small transfers have less bandwidth, so each size has its own yardstick.
 std::map<std::pair<core::Name, std::int64_t>, Peers> paces_of(const Cluster& cluster) {
@@ -77,7 +88,72 @@ void blame(std::vector<Link>& links) {
     }
 }
 
+/// Equal for the collectives that do the same in different groups: their size, stages, name, step and index.
+using Counterpart = std::tuple<std::size_t, std::int64_t, std::int64_t, core::Name, std::int64_t, std::int64_t>;
+
+Counterpart counterpart_of(const Cluster& cluster, const Arrival& arrival) {
+    const std::vector<Member>& members = cluster.groups.at(arrival.group);
+    const Collective& run = *arrival.collective;
+    return {members.size(),
+            members.front().rank->stage.value_or(-1),
+            members.back().rank->stage.value_or(-1),
+            run.name,
+            run.step,
+            run.index};
+}
+
+/// How a group's collectives compare with their counterparts.
+struct Comparison {
+    std::int64_t count = 0;
+    double sum = 0;  ///< of their slowdowns, like the next
+    double squares = 0;
+    double excess_ns = 0;
+
+    double mean() const { return sum / static_cast<double>(count); }
+    bool is_slow() const {
+        if (count < least_transfers / 2) return false;
+        const double variance = std::max(squares - sum * mean(), 0.0) / static_cast<double>(count - 1);
+        return mean() >=
+               std::max(least_link_excess, deviations_for(count) * std::sqrt(variance / static_cast<double>(count)));
+    }
+};
+
 }  // namespace
+
+std::vector<SlowGroup> judge_groups(const Cluster& cluster, const std::vector<Arrival>& arrivals) {
+    std::map<Counterpart, std::vector<const Arrival*>> alike;
+    for (const Arrival& arrival : arrivals) {
+        const Membership& member = *cluster.groups.at(arrival.group).front().membership;
+        // The shortest time is the transfer only if the last rank was seen.
+        const bool is_whole =
+            member.size == 0 ? cluster.missing.empty() : static_cast<std::size_t>(member.size) == arrival.ranks;
+        if (member.is_named && is_whole && !arrival.is_p2p && arrival.collective->time_ns >= least_transfer_ns)
+            alike[counterpart_of(cluster, arrival)].push_back(&arrival);
+    }
+    std::map<std::string_view, Comparison> groups;
+    for (const auto& entry : alike) {
+        if (entry.second.size() < 2) continue;
+        std::vector<double> times;
+        for (const Arrival* arrival : entry.second) times.push_back(static_cast<double>(arrival->collective->time_ns));
+        const Peers peers{std::move(times)};
+        for (const Arrival* arrival : entry.second) {
+            const auto ns = static_cast<double>(arrival->collective->time_ns);
+            const double slowdown = ns / peers.median_without(ns) - 1;
+            Comparison& group = groups[arrival->group];
+            ++group.count;
+            group.sum += slowdown;
+            group.squares += slowdown * slowdown;
+            group.excess_ns += arrival->weight * (ns - peers.median_without(ns));
+        }
+    }
+    std::vector<SlowGroup> slow;
+    for (const auto& [name, group] : groups) {
+        if (!group.is_slow() || group.excess_ns < least_group_cost * cluster.run_ns) continue;
+        SlowGroup& found = slow.emplace_back(SlowGroup{name, {}, group.mean(), group.excess_ns});
+        for (const Member& member : cluster.groups.at(name)) found.ranks.push_back(member.rank->number);
+    }
+    return slow;
+}
 
 std::vector<Link> judge_links(Cluster& cluster) {
     std::vector<Link> links = links_of(cluster);
@@ -88,8 +164,8 @@ std::vector<Link> judge_links(Cluster& cluster) {
 
     for (Link& link : links) {
         const double noise = std::max(std::sqrt(link.variance) / link.typical_ns, spreads[link.kind]);
-        const bool is_slow =
-            link.count >= least_transfers && link.excess() >= std::max(least_link_excess, least_deviations * noise);
+        const bool is_slow = link.count >= least_transfers &&
+                             link.excess() >= std::max(least_link_excess, deviations_for(link.count) * noise);
         if (is_slow) link.blamed = link.rank;
     }
     blame(links);

@@ -5,7 +5,7 @@
 #include <string_view>
 #include <vector>
 
-#include "ranks/cluster.hpp"
+#include "ranks/arrivals.hpp"
 
 namespace npupipe::actors::ranks {
 
@@ -22,6 +22,17 @@ struct Link {
 
     double excess() const { return ns / typical_ns - 1; }
 };
+
+/// A group whose collectives move their data more slowly than the same collectives of other groups.
+struct SlowGroup {
+    std::string_view name;
+    std::vector<std::int64_t> ranks;
+    double slowdown;   ///< as a share
+    double excess_ns;  ///< in the whole run
+};
+
+/// For profiles that list no transfers. It names no link, but the ranks among which to look.
+std::vector<SlowGroup> judge_groups(const Cluster& cluster, const std::vector<Arrival>& arrivals);
 
 /// By rank. The end that is to blame for a slow link gets Cause::link, unless it has a cause already.
 std::vector<Link> judge_links(Cluster& cluster);

@@ -1,31 +1,30 @@
 // All that the merge finds, and its tables.
 #pragma once
 
+#include <deque>
+#include <filesystem>
 #include <functional>
 
-#include "ranks/arrivals.hpp"
-#include "ranks/links.hpp"
-#include "ranks/verdicts.hpp"
+#include "ranks/judged_job.hpp"
 #include "table/table_builder.hpp"
 
 namespace npupipe::actors::ranks {
 
 struct Merged {
-    /// There must be a rank.
+    /// There must be a rank. `least_size` is 0, or how many ranks a job has at least if its profiles do not say.
     Merged(std::vector<Rank> ranks, std::int64_t least_size);
 
-    Cluster cluster;
-    std::vector<Arrival> arrivals;
-    std::vector<Explanation> explanations;
-    std::vector<Link> links;
+    /// Whether there is nothing but unrelated runs.
+    bool has_only_runs() const;
+    /// The summaries that are of no job of several ranks, in order of time.
+    std::vector<std::filesystem::path> lone_summaries() const;
+
+    std::deque<JudgedJob> jobs;  ///< in order of time
 };
 
-/// Gives each table to `send`, a long one in pieces.
-void send_tables(const Merged& merged, core::Names& names, const std::function<void(core::TableBuilder&)>& send);
+using SendTable = std::function<void(core::TableBuilder&)>;
 
-core::TableBuilder list_findings(const Merged& merged, core::Names& names);
-
-/// Such as "3, 8-11 and 2 more".
-std::string spell_numbers(const std::vector<std::int64_t>& rising);
+/// Gives each table to `send`, a long one in pieces. The folders of the ranks are named from `base`.
+void send_tables(const Merged& merged, const std::filesystem::path& base, core::Names& names, const SendTable& send);
 
 }  // namespace npupipe::actors::ranks

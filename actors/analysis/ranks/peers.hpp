@@ -15,6 +15,34 @@ Number quantile(std::vector<Number> values, double share) {
     return *place;
 }
 
+/// The middle one, or the mean of the two in the middle. There must be values.
+inline double median_of(const std::vector<double>& values) {
+    std::vector<double> negated;
+    negated.reserve(values.size());
+    for (const double value : values) negated.push_back(-value);
+    return (quantile(values, 0.5) - quantile(std::move(negated), 0.5)) / 2;
+}
+
+/// The median of what `measure` gives for each of some items. There must be items.
+template <class Items, class Measure>
+double median_by(const Items& items, const Measure& measure) {
+    std::vector<double> values;
+    values.reserve(items.size());
+    for (const auto& item : items) values.push_back(static_cast<double>(measure(item)));
+    return median_of(values);
+}
+
+/// As a standard deviation, but from the half of the values that lie closest together. So it stays small even if the
+/// other half is far away. It is 0 for fewer than eight values.
+inline double spread_of_closest_half(std::vector<double> values) {
+    if (values.size() < 8) return 0;
+    std::sort(values.begin(), values.end());
+    const std::size_t last = values.size() / 2 - 1;
+    double width = values.back() - values.front();
+    for (std::size_t i = 0; i + last < values.size(); ++i) width = std::min(width, values[i + last] - values[i]);
+    return width / 1.349;
+}
+
 class Peers {
 public:
     /// Fewer cannot tell their own spread.

@@ -29,6 +29,16 @@ struct Membership {
     std::optional<std::int64_t> rank;  ///< within the group
     std::int64_t size;                 ///< 0 if unknown
     std::vector<Collective> samples;   ///< sorted by key
+    std::int64_t collectives = 0;      ///< that it ran, of which those are a sample
+    std::optional<std::int64_t> tag;   ///< the three digits that stand for the group in the names of its collectives
+
+    // Its sends and receives.
+    std::vector<Collective> p2p_samples;
+    std::int64_t p2p_count = 0;
+    std::int64_t p2p_ns = 0;
+
+    /// False for level 0's stand-in for all groups, and for that of the operators that wait for other ranks.
+    bool is_named = true;
 };
 
 struct Transfers {
@@ -54,6 +64,8 @@ struct Step {
 struct NamedTime {
     core::Name name;
     double ns;
+    double count = 0;
+    double bytes = 0;  ///< of all the calls' inputs and outputs; 0 if unknown
 };
 
 struct Times {
@@ -77,16 +89,42 @@ struct ClockLine {
     }
 };
 
-enum class Cause : std::uint8_t { none, compute, host, idle, link };
+/// What profiler_metadata.json says. A size is 0 where it is unknown.
+struct StatedLayout {
+    std::int64_t ranks = 0;
+    std::int64_t tensor = 0;
+    std::int64_t pipeline = 0;
+    std::int64_t data = 0;
+    std::int64_t context = 0;
+    std::int64_t expert = 0;
+    std::optional<std::int64_t> stage;
+};
+
+enum class Cause : std::uint8_t { none, compute, host, idle, link, work, expert };
+/// Which operators take longer for the same calls, on a rank whose cause is `compute`.
+enum class Slowness : std::uint8_t { unknown, most_operators, few_operators };
+enum class Confidence : std::uint8_t { low, medium, high };
+
+/// From the sampled collectives, scaled up to all of them.
+struct Waits {
+    double own_ns = 0;
+    double transfer_ns = 0;
+    double caused_ns = 0;                ///< the waits of all other ranks that begin at this one
+    double caused_first_ns = 0;          ///< the part of that in their first collectives
+    std::optional<std::int64_t> source;  ///< the rank at which most of its own waiting begins
+};
 
 struct Rank {
     // From its summary.
-    std::string summary;  ///< the file
+    std::string file;     ///< as it was given, which may be before it got its final name
+    std::string summary;  ///< that final name
     std::string host;
     std::int64_t device = 0;
     std::int64_t capture_start_ns = 0;
     std::optional<std::int64_t> stated_number;
+    StatedLayout layout;
     bool is_complete = true;
+    std::int64_t lost_records = 0;
     bool needs_level_1 = false;  ///< it is an NPU's, and was profiled at level 0
     bool is_imported = false;
     std::string filter;  ///< what it kept; empty without one
@@ -101,6 +139,7 @@ struct Rank {
     std::vector<Membership> groups;
     std::vector<Transfers> transfers;
     std::vector<Step> steps;
+    bool has_inferred_steps = false;
     std::vector<NamedTime> operators;
     std::vector<NamedTime> gaps;
 
@@ -108,12 +147,25 @@ struct Rank {
     std::int64_t number = 0;
     std::string_view number_source;
     std::optional<ClockLine> clock;
+    std::optional<std::int64_t> stage;
+    std::size_t component = 0;  ///< equal for the ranks that groups connect, directly or not
+    Waits waits;
     std::int64_t arrivals = 0;
     std::int64_t last_arrivals = 0;
     bool is_idle = false;
     std::optional<double> excess;  ///< of its own time over its peers', as a share of the shared window
-    std::size_t job = 0;           ///< equal for the ranks that it was compared with
+    bool is_judged = false;        ///< it was compared with its peers or, without any, with the other stages
     Cause cause = Cause::none;
+    Slowness slowness = Slowness::unknown;
+    double cost = 0;                  ///< of its cause, as a share of the run
+    bool has_slower_kernels = false;  ///< but it holds nobody up
+    Confidence confidence = Confidence::low;
+
+    bool communicates() const { return !groups.empty() || shared_collectives > 0 || whole.communication_ns > 0; }
+    /// How many collectives, sends and receives it ran.
+    std::int64_t exchanges() const {
+        return shared_collectives + (shares_whole_steps || shared_collectives == 0 ? 0 : 1);
+    }
 };
 
 }  // namespace npupipe::actors::ranks

@@ -1,8 +1,10 @@
 #include "ranks/reading.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 
+#include "answers/exchanges.hpp"
 #include "summary/file.hpp"
 
 namespace npupipe::actors::ranks {
@@ -15,20 +17,28 @@ constexpr std::size_t max_named = 256;
 /// A year. Sums of many such durations cannot overflow.
 constexpr std::int64_t max_ns = std::int64_t{1} << 55U;
 
+constexpr auto needed_tables =
+    std::to_array<std::string_view>({"device_time", "idle_causes", "idle_followers", "operators", "steps",
+                                     "collective_window", "communication_groups", "collective_samples", "transfers"});
+
 class Reader {
 public:
     Reader(const Members& top, core::Names& names) : top_{top}, names_{names} {}
 
-    std::vector<Rank> read(const std::filesystem::path& file) {
+    std::vector<Rank> read(const std::filesystem::path& file, const std::filesystem::path& final_name) {
         require_analyses();
         const Members capture{top_["capture"]};
-        Rank common{.summary = file.string(),
+        Rank common{.file = file.string(),
+                    .summary = final_name.string(),
                     .host = std::string{capture.has("host") ? capture.text("host") : ""},
                     .capture_start_ns = capture.integer("start_ns"),
                     .is_complete = Members{top_["lost"]}.all().empty(),
                     .needs_level_1 = capture.has("level") && capture.integer("level") == 0 && !capture.has("gpu"),
                     .is_imported = capture.has("form"),
                     .filter = std::string{capture.has("filter") ? capture.text("filter") : ""}};
+        const Members lost{top_["lost"]};
+        for (const auto& reason : lost.all())
+            common.lost_records = std::min(common.lost_records + lost.integer(reason.key(), max_ns), max_ns);
         if (capture.has("unknown")) {
             for (const boost::json::value& what : capture.array("unknown"))
                 common.shares_whole_steps |= what == "tasks" || what == "timeline";
@@ -40,6 +50,7 @@ public:
         }
         read_times();
         read_communication();
+        read_layout();
 
         // A process may open devices that it never uses.
         const auto is_unused = [](const auto& entry) {
@@ -59,7 +70,10 @@ private:
     void require_analyses() const {
         if (!top_.has("not_analysed")) return;
         for (const boost::json::value& table : top_.array("not_analysed")) {
-            if (!table.is_string() || table == "findings" || table == "clock_offsets") continue;
+            if (!table.is_string()) continue;
+            if (std::find(needed_tables.begin(), needed_tables.end(), std::string_view{table.get_string()}) ==
+                needed_tables.end())
+                continue;
             throw std::runtime_error("it lacks the table '" + std::string{table.get_string()} +
                                      "', which the merge needs. Export the profile with all analyses");
         }
@@ -82,6 +96,9 @@ private:
     }
 
     static std::int64_t duration(const Members& row, std::string_view key) { return row.integer(key, max_ns); }
+    static std::int64_t integer_or_zero(const Members& row, std::string_view key, std::int64_t most) {
+        return row.has(key) ? row.integer(key, most) : 0;
+    }
 
     void read_times() {
         for_rows("device_time", [](const Members& row, Rank& rank) {
@@ -98,14 +115,17 @@ private:
             if (row.has("late_launches_ns")) rank.shared_late_ns = duration(row, "late_launches_ns");
         });
         for_rows("steps", [](const Members& row, Rank& rank) {
+            rank.has_inferred_steps |= row.has("source") && row.text("source") == "inferred";
             rank.steps.push_back({row.integer("step", INT64_MAX), row.has("start_ns") ? row.integer("start_ns") : 0,
                                   duration(row, "time_ns"), duration(row, "computing_ns"), duration(row, "idle_ns")});
         });
         // Both are sorted by falling time.
         for_rows("operators", [this](const Members& row, Rank& rank) {
             rank.kernels = std::min(rank.kernels + row.integer("count", max_ns), max_ns);
-            if (rank.operators.size() < max_named)
-                rank.operators.push_back({name(row, "name"), row.number("total_time_ns")});
+            if (rank.operators.size() == max_named) return;
+            const double ns = row.number("total_time_ns");
+            rank.operators.push_back(
+                {name(row, "name"), ns, row.number("count"), row.has("gb_per_s") ? ns * row.number("gb_per_s") : 0});
         });
         for_rows("idle_followers", [this](const Members& row, Rank& rank) {
             if (rank.gaps.size() < max_named) rank.gaps.push_back({name(row, "name"), row.number("time_ns")});
@@ -117,14 +137,21 @@ private:
             Membership& member = rank.groups.emplace_back(Membership{name(row, "group")});
             if (row.has("ranks")) member.size = row.integer("ranks", max_ranks);
             if (row.has("rank")) member.rank = row.integer("rank", max_ranks);
+            if (row.has("tag")) member.tag = row.integer("tag");
+            member.collectives = integer_or_zero(row, "collectives", max_ns);
+            member.p2p_count = integer_or_zero(row, "p2p_count", max_ns);
+            member.p2p_ns = integer_or_zero(row, "p2p_ns", max_ns);
+            member.is_named = core::view(member.group) != unnamed_group && core::view(member.group) != operators_group;
         });
         for_rows("collective_samples", [this](const Members& row, Rank& rank) {
             const core::Name group = name(row, "group");
             const auto member = std::find_if(rank.groups.begin(), rank.groups.end(),
                                              [&](const Membership& each) { return each.group == group; });
             if (member == rank.groups.end()) throw std::runtime_error("a 'group' is not among 'communication_groups'");
-            member->samples.push_back({row.has("step") ? row.integer("step") : no_step, row.integer("index"),
-                                       name(row, "name"), row.integer("start_ns"), duration(row, "time_ns")});
+            const bool is_p2p = row.has("kind") && row.text("kind") == "p2p";
+            (is_p2p ? member->p2p_samples : member->samples)
+                .push_back({row.has("step") ? row.integer("step", max_ns) : no_step, row.integer("index", max_ns),
+                            name(row, "name"), row.integer("start_ns"), duration(row, "time_ns")});
         });
         for_rows("transfers", [this](const Members& row, Rank& rank) {
             rank.transfers.push_back({name(row, "group"), row.integer("remote_rank"), name(row, "link"),
@@ -133,11 +160,26 @@ private:
         });
         for (auto& entry : ranks_) {
             for (Membership& member : entry.second.groups) {
-                member.samples.shrink_to_fit();
-                std::sort(member.samples.begin(), member.samples.end(),
-                          [](const Collective& a, const Collective& b) { return a.key() < b.key(); });
+                put_in_order(member.samples);
+                put_in_order(member.p2p_samples);
             }
         }
+    }
+
+    static void put_in_order(std::vector<Collective>& samples) {
+        samples.shrink_to_fit();
+        std::sort(samples.begin(), samples.end(),
+                  [](const Collective& a, const Collective& b) { return a.key() < b.key(); });
+    }
+
+    void read_layout() {
+        if (!top_.has("parallel_layout")) return;
+        for_rows("parallel_layout", [](const Members& row, Rank& rank) {
+            const auto size = [&](std::string_view key) { return integer_or_zero(row, key, max_ranks); };
+            rank.layout = {size("ranks"), size("tensor"),  size("pipeline"),
+                           size("data"),  size("context"), size("expert")};
+            if (row.has("stage")) rank.layout.stage = size("stage");
+        });
     }
 
     const Members& top_;
@@ -151,7 +193,7 @@ std::vector<Rank> read_ranks(const std::filesystem::path& file, core::Names& nam
     std::vector<Rank> ranks;
     // A job is merged before its files get their final names.
     const std::filesystem::path final_name = file.extension() == ".partial" ? file.parent_path() / file.stem() : file;
-    summary::read(file, [&](const Members& top) { ranks = Reader{top, names}.read(final_name); });
+    summary::read(file, [&](const Members& top) { ranks = Reader{top, names}.read(file, final_name); });
     return ranks;
 }
 

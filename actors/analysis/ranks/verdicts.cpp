@@ -1,177 +1,351 @@
 #include "ranks/verdicts.hpp"
 
 #include <functional>
-#include <numeric>
 
 #include "ranks/peers.hpp"
 
 namespace npupipe::actors::ranks {
 namespace {
 
-constexpr double least_excess = 0.02;
-/// Whole steps include the start of the profiler, which differs from rank to rank.
-constexpr double least_excess_of_steps = 0.05;
+/// Of the peers' computing time, or of their experts' time.
+constexpr double least_slowdown = 0.03;
+/// Of the run.
+constexpr double least_cost = 0.005;
+constexpr double least_idling = 0.02;
+/// The free time of a real step varies by some 3% of it. Whole profiles also include the profiler's start.
+constexpr double least_idling_in_short_run = 0.04;
+/// Of the peers' free time.
+constexpr double least_idling_of_free = 0.05;
 constexpr double least_spreads = 4;
 /// Of the computing time of a busy rank.
 constexpr double idle_share = 0.1;
-constexpr std::size_t max_explanations = 10;
+constexpr std::int64_t collectives_for_medium = 16;
+constexpr std::int64_t collectives_for_high = 48;
 
-/// The ranks that groups connect, directly or not.
-std::vector<std::vector<Rank*>> jobs_of(Cluster& cluster) {
-    std::vector<std::size_t> parents(cluster.ranks.size());
-    std::iota(parents.begin(), parents.end(), 0);
-    const auto root = [&](const Rank* rank) {
-        std::size_t at = rank - cluster.ranks.data();
-        while (parents[at] != at) at = parents[at] = parents[parents[at]];
-        return at;
-    };
-    for (const auto& group : cluster.groups) {
-        for (const Member& member : group.second) parents[root(member.rank)] = root(group.second.front().rank);
-    }
-    std::vector<std::vector<Rank*>> jobs(parents.size());
-    for (Rank& rank : cluster.ranks) {
-        if (rank.shared_collectives >= least_collectives && rank.shared.window_ns > 0)
-            jobs[root(&rank)].push_back(&rank);
-    }
-    std::erase_if(jobs, [](const std::vector<Rank*>& job) { return job.size() < 2; });
-    return jobs;
-}
+using Ranks = std::vector<Rank*>;
 
-/// One part of a window, as a share of it.
-class Part {
+/// What is typical of one figure among peers. A host that holds many of them is not its own yardstick.
+class Yardstick {
 public:
-    using Measure = std::int64_t (*)(const Rank&, const Times&);
+    using Measure = std::function<double(const Rank&)>;
 
-    Part(const std::vector<Rank*>& peers, Times Rank::*window, Measure ns_of)
-        : window_{window}, ns_of_{ns_of}, peers_{shares_of(peers)} {}
-
-    double excess(const Rank& rank) const {
-        const double own = share(rank);
-        return own - (rank.is_idle ? peers_.median() : peers_.median_without(own));
+    Yardstick(const Ranks& peers, Measure measure) : measure_{std::move(measure)}, all_{values_of(peers)} {
+        spread_ = spread_of_closest_half(values_of(peers));
+        std::map<std::string_view, std::size_t> hosts;
+        for (const Rank* rank : peers) ++hosts[rank->host];
+        for (const auto& entry : hosts) {
+            const std::string_view host = entry.first;
+            if (host.empty() || entry.second < 2 || entry.second == peers.size() || 4 * entry.second < peers.size())
+                continue;
+            Ranks others = peers;
+            std::erase_if(others, [&](const Rank* rank) { return rank->host == host; });
+            of_other_hosts_[host] = median_of(values_of(others));
+        }
     }
-    double spread() const { return peers_.spread(); }
+
+    double typical(const Rank& rank) const {
+        if (const auto found = of_other_hosts_.find(rank.host); found != of_other_hosts_.end()) return found->second;
+        return rank.is_idle ? all_.median() : all_.median_without(measure_(rank));
+    }
+    double excess(const Rank& rank) const { return measure_(rank) - typical(rank); }
+    /// By this share of what is typical, and by far more than the peers differ.
+    bool is_exceeded_by(const Rank& rank, double share) const {
+        return excess(rank) > 0 && excess(rank) >= std::max(share * typical(rank), least_spreads * spread_);
+    }
 
 private:
-    double share(const Rank& rank) const {
-        const Times& times = rank.*window_;
-        return static_cast<double>(ns_of_(rank, times)) /
-               static_cast<double>(std::max<std::int64_t>(times.window_ns, 1));
-    }
-    std::vector<double> shares_of(const std::vector<Rank*>& ranks) const {
-        std::vector<double> shares;
-        shares.reserve(ranks.size());
-        for (const Rank* rank : ranks) shares.push_back(share(*rank));
-        return shares;
+    std::vector<double> values_of(const Ranks& ranks) const {
+        std::vector<double> values;
+        values.reserve(ranks.size());
+        for (const Rank* rank : ranks) values.push_back(measure_(*rank));
+        return values;
     }
 
-    Times Rank::*window_;
-    Measure ns_of_;
-    Peers peers_;
+    Measure measure_;
+    Peers all_;
+    double spread_ = 0;
+    std::map<std::string_view, double> of_other_hosts_;
 };
 
-void judge(const std::vector<Rank*>& job, const std::vector<Rank*>& peers) {
-    // All ranks must be measured over the same window, and some profiles have only whole steps.
-    const bool by_steps = std::any_of(job.begin(), job.end(), std::mem_fn(&Rank::shares_whole_steps));
-    Times Rank::*const window = by_steps ? &Rank::whole : &Rank::shared;
-    const Part own{peers, window, [](const Rank&, const Times& times) { return times.computing_ns + times.free_ns; }};
-    const Part waiting{peers, window, [](const Rank&, const Times& times) { return times.communication_ns; }};
-    const Part computing{peers, window, [](const Rank&, const Times& times) { return times.computing_ns; }};
-    const Part late{peers, window, [](const Rank& rank, const Times&) { return rank.shared_late_ns.value_or(0); }};
-    const double least = by_steps ? least_excess_of_steps : least_excess;
-    const bool knows_launches =
-        std::all_of(job.begin(), job.end(), [](const Rank* rank) { return rank->shared_late_ns.has_value(); });
-    for (Rank* rank : job) {
-        const double excess = own.excess(*rank);
-        rank->excess = excess;
-        rank->job = static_cast<std::size_t>(job.front()->number);
-        if (excess < std::max(least, least_spreads * own.spread()) || waiting.excess(*rank) > -excess / 2) continue;
-        const double by_computing = computing.excess(*rank);
-        const double by_host = knows_launches ? late.excess(*rank) : 0;
-        const double otherwise = excess - by_computing - by_host;
-        rank->cause = by_computing >= std::max(by_host, otherwise) ? Cause::compute
-                      : knows_launches && by_host >= otherwise     ? Cause::host
-                                                                   : Cause::idle;
+/// The stretch of time over which the ranks of a stage are compared. It is the one from their first collective to their
+/// last, unless that misses much of the work, or some profile has only totals.
+class Window {
+public:
+    explicit Window(const Ranks& ranks) {
+        const auto any = [&](const auto& holds) { return std::any_of(ranks.begin(), ranks.end(), holds); };
+        const bool has_same_work =
+            !any([&](const Rank* rank) { return rank->exchanges() != ranks.front()->exchanges(); });
+        const bool is_short =
+            any([](const Rank* rank) { return 4 * rank->shared.window_ns < 3 * rank->whole.window_ns; });
+        const bool is_filtered = any([](const Rank* rank) { return !rank->filter.empty(); });
+        is_whole = any(std::mem_fn(&Rank::shares_whole_steps)) || (is_short && has_same_work && !is_filtered);
+        if (is_whole && has_same_work)
+            common_ns_ = median_by(ranks, [](const Rank* rank) { return rank->whole.window_ns; });
     }
+
+    const Times& times(const Rank& rank) const { return is_whole ? rank.whole : rank.shared; }
+    double share(const Rank& rank, std::int64_t ns) const {
+        return static_cast<double>(ns) /
+               std::max(common_ns_ > 0 ? common_ns_ : static_cast<double>(times(rank).window_ns), 1.0);
+    }
+    Yardstick::Measure share_of(std::int64_t Times::*part) const {
+        return [this, part](const Rank& rank) { return share(rank, times(rank).*part); };
+    }
+
+    bool is_whole = false;
+
+private:
+    double common_ns_ = 0;  ///< where all did the same work, a profile that began earlier must not make it seem less
+};
+
+double per_exchange(const Rank& rank, double ns) {
+    return ns / static_cast<double>(std::max<std::int64_t>(rank.exchanges(), 1));
 }
 
-/// Captures differ in length, so times are compared for each collective that ran.
-class NamedTimes {
+/// The ranks that do the same work.
+class PeerJudge {
 public:
-    NamedTimes(const std::vector<Rank*>& peers, std::vector<NamedTime> Rank::*list, std::string_view kind)
-        : list_{list}, kind_{kind} {
-        for (const Rank* rank : peers) {
-            if (rank->cause != Cause::none || rank->operators.empty()) continue;
-            ++peers_;
-            for (const NamedTime& each : rank->*list) by_name_[each.name].push_back(each.ns / scale(*rank));
-        }
+    PeerJudge(const Cluster& cluster, const Ranks& all, const Ranks& peers, OperatorKinds& kinds)
+        : cluster_{cluster},
+          kinds_{kinds},
+          window_{all},
+          computing_{peers, window_.share_of(&Times::computing_ns)},
+          free_{peers, window_.share_of(&Times::free_ns)},
+          waiting_{peers, window_.share_of(&Times::communication_ns)},
+          own_{peers,
+               [this](const Rank& rank) {
+                   return window_.share(rank, window_.times(rank).computing_ns + window_.times(rank).free_ns);
+               }},
+          late_{peers,
+                [](const Rank& rank) {
+                    return static_cast<double>(rank.shared_late_ns.value_or(0)) /
+                           static_cast<double>(std::max<std::int64_t>(rank.shared.window_ns, 1));
+                }},
+          knows_launches_{
+              std::all_of(all.begin(), all.end(), [](const Rank* rank) { return rank->shared_late_ns.has_value(); })} {
+        Ranks with_experts = peers;
+        std::erase_if(with_experts,
+                      [&](const Rank* rank) { return !rank->filter.empty() || kinds.experts_ns(*rank) == 0; });
+        if (with_experts.size() < 2) return;
+        experts_.emplace(with_experts,
+                         [this](const Rank& rank) { return per_exchange(rank, kinds_.experts_ns(rank)); });
+        experts_share_.emplace(with_experts, [this](const Rank& rank) {
+            const double ns = kinds_.experts_ns(rank);
+            return ns / std::max(static_cast<double>(rank.whole.computing_ns) - ns, 1.0);
+        });
     }
 
-    void explain(const Rank& rank, std::vector<Explanation>& all) {
-        if (peers_ == 0) return;
-        std::vector<Explanation> found;
-        for (const NamedTime& each : rank.*list_) {
-            const double typical_ns = typical(each.name) * scale(rank);
-            if (each.ns > typical_ns) found.push_back({&rank, kind_, each.name, each.ns, typical_ns});
+    void judge(Rank& rank) const {
+        rank.excess = own_.excess(rank);
+        rank.is_judged = true;
+        const double by_computing = computing_.excess(rank);
+        const double by_idling = free_.excess(rank);
+        const bool computes_longer = computing_.is_exceeded_by(rank, least_slowdown) && by_computing >= least_cost;
+        const bool is_short =
+            window_.is_whole || confidence_in(cluster_, rank) == Confidence::low || cluster_.steps == 1;
+        const bool idles_longer = free_.is_exceeded_by(rank, least_idling_of_free) &&
+                                  by_idling >= (is_short ? least_idling_in_short_run : least_idling);
+        if (computes_longer && (by_computing >= by_idling || !idles_longer) && holds_up(rank, by_computing)) {
+            blame(rank, Cause::compute, by_computing);
+        } else if (idles_longer && holds_up(rank, by_idling)) {
+            blame(rank, knows_launches_ && 2 * late_.excess(rank) >= by_idling ? Cause::host : Cause::idle, by_idling);
+        } else if (const double cost = cost_of_experts(rank); cost >= least_cost) {
+            blame(rank, Cause::expert, cost);
+        } else {
+            rank.has_slower_kernels = computes_longer;
         }
-        std::stable_sort(found.begin(), found.end(), [](const Explanation& a, const Explanation& b) {
-            return a.ns - a.typical_ns > b.ns - b.typical_ns;
-        });
-        found.resize(std::min(found.size(), max_explanations));
-        all.insert(all.end(), found.begin(), found.end());
     }
 
 private:
-    static double scale(const Rank& rank) { return static_cast<double>(rank.shared_collectives + 1); }
-
-    double typical(core::Name name) {
-        const auto [known, is_new] = typical_.try_emplace(name, 0);
-        std::vector<double>& values = by_name_[name];
-        if (is_new && 2 * values.size() > peers_) {
-            values.resize(std::max(values.size(), peers_));  // the others have none
-            known->second = Peers{std::move(values)}.median();
-        }
-        return known->second;
+    /// The others wait for it. Longer kernels that only fill its idle time cost nothing.
+    bool holds_up(const Rank& rank, double excess) const {
+        return own_.excess(rank) >= excess / 3 && waiting_.excess(rank) <= -excess / (window_.is_whole ? 2 : 5);
     }
 
-    std::vector<NamedTime> Rank::*list_;
-    std::string_view kind_;
-    std::size_t peers_ = 0;
-    std::map<core::Name, std::vector<double>> by_name_;
-    std::map<core::Name, double> typical_;
+    double cost_of_experts(const Rank& rank) const {
+        if (!experts_ || !experts_->is_exceeded_by(rank, least_slowdown) ||
+            !experts_share_->is_exceeded_by(rank, least_slowdown))
+            return 0;
+        return experts_->excess(rank) /
+               per_exchange(rank, static_cast<double>(std::max<std::int64_t>(rank.whole.window_ns, 1)));
+    }
+
+    void blame(Rank& rank, Cause cause, double cost) const {
+        rank.cause = cause;
+        rank.cost = cost;
+        rank.confidence = confidence_in(cluster_, rank);
+        // A kernel whose record is lost looks like idle time.
+        if (!rank.is_complete && cause != Cause::compute) rank.confidence = Confidence::low;
+    }
+
+    const Cluster& cluster_;
+    OperatorKinds& kinds_;
+    Window window_;
+    Yardstick computing_;
+    Yardstick free_;
+    Yardstick waiting_;
+    Yardstick own_;
+    Yardstick late_;
+    bool knows_launches_;
+    std::optional<Yardstick> experts_;
+    std::optional<Yardstick> experts_share_;  ///< of the rest of its computing, which a slow device leaves as it is
+};
+
+double share_of_whole(const Rank* rank, std::int64_t Times::*part) {
+    return static_cast<double>(rank->whole.*part) /
+           static_cast<double>(std::max<std::int64_t>(rank->whole.window_ns, 1));
+}
+
+/// A stage may be one device, or lie on one host, and so be slow as a whole. Then only the other stages can show it.
+class StageJudge {
+public:
+    StageJudge(const Cluster& cluster, const std::vector<Ranks>& stages)
+        : cluster_{cluster},
+          stages_{stages},
+          knows_kernels_{
+              std::none_of(cluster.ranks.begin(), cluster.ranks.end(), std::mem_fn(&Rank::shares_whole_steps))} {
+        std::vector<double> shares;
+        std::vector<double> ratios;
+        for (const Ranks& stage : stages) {
+            shares.push_back(free_share(stage));
+            ratios.push_back(free_to_kernels(stage));
+        }
+        free_shares_.emplace(std::move(shares));
+        free_ratios_.emplace(std::move(ratios));
+    }
+
+    void judge(OperatorKinds& kinds) const {
+        const std::vector<std::optional<Slowdown>> slowdowns = compare_speeds(stages_, kinds);
+        for (std::size_t i = 0; i < stages_.size(); ++i) {
+            const Ranks& stage = stages_[i];
+            if (stage.size() == 1 && slowdowns[i]) stage.front()->is_judged = true;
+            if (std::any_of(stage.begin(), stage.end(), [](const Rank* rank) { return rank->cause != Cause::none; }))
+                continue;
+            if (slowdowns[i] && slowdowns[i]->is_clear()) {
+                blame_for_kernels(stage, slowdowns[i]->of_median_operator);
+            } else if (is_one_machine(stage)) {
+                judge_idling(stage);
+            }
+        }
+    }
+
+private:
+    static double free_share(const Ranks& stage) {
+        return median_by(stage, [](const Rank* rank) { return share_of_whole(rank, &Times::free_ns); });
+    }
+    /// A stage with more work has more gaps.
+    double free_to_kernels(const Ranks& stage) const {
+        return median_by(stage, [&](const Rank* rank) {
+            return static_cast<double>(rank->whole.free_ns) /
+                   static_cast<double>(
+                       std::max<std::int64_t>(knows_kernels_ ? rank->kernels : rank->whole.computing_ns, 1));
+        });
+    }
+
+    /// Several hosts are not all slow in the same way.
+    static bool is_one_machine(const Ranks& stage) {
+        const auto is_with_first = [&](const Rank* rank) {
+            return !rank->host.empty() && rank->host == stage.front()->host;
+        };
+        return stage.size() == 1 || std::all_of(stage.begin(), stage.end(), is_with_first);
+    }
+    bool is_alone_on_host(const Ranks& stage) const {
+        return stage.size() == 1 || std::any_of(stages_.begin(), stages_.end(), [&](const Ranks& other) {
+                   return other.front()->host != stage.front()->host;
+               });
+    }
+
+    void blame_for_kernels(const Ranks& stage, double slowdown) const {
+        for (Rank* rank : stage) {
+            rank->has_slower_kernels = !is_one_machine(stage) || !is_alone_on_host(stage);
+            if (rank->has_slower_kernels) continue;
+            rank->slowness = Slowness::most_operators;
+            blame(*rank, Cause::compute, share_of_whole(rank, &Times::computing_ns) * slowdown / (1 + slowdown));
+        }
+    }
+
+    void judge_idling(const Ranks& stage) const {
+        constexpr double least_ratio = 1.15;
+        const double excess = free_share(stage) - free_shares_->median_without(free_share(stage));
+        const double ratio = free_to_kernels(stage);
+        const double least = cluster_.steps > 1 ? 1.5 * least_idling : 1.5 * least_idling_in_short_run;
+        if (excess < least || ratio < least_ratio * free_ratios_->median_without(ratio) || !is_alone_on_host(stage))
+            return;
+        for (Rank* rank : stage) {
+            const bool is_late = 2 * static_cast<double>(rank->shared_late_ns.value_or(0)) >=
+                                 excess * static_cast<double>(rank->shared.window_ns);
+            blame(*rank, rank->shared_late_ns && is_late ? Cause::host : Cause::idle, excess);
+        }
+    }
+
+    /// Stages differ by design, so such a verdict is never sure.
+    void blame(Rank& rank, Cause cause, double cost) const {
+        rank.cause = cause;
+        rank.cost = cost;
+        rank.is_judged = true;
+        rank.confidence = std::min(confidence_in(cluster_, rank), Confidence::medium);
+    }
+
+    const Cluster& cluster_;
+    const std::vector<Ranks>& stages_;
+    bool knows_kernels_;
+    std::optional<Peers> free_shares_;
+    std::optional<Peers> free_ratios_;
 };
 
 /// Beside a rank that is very slow the others compute little too, but they run as many kernels.
-void mark_idle(std::vector<Rank>& ranks) {
+void mark_idle(const Ranks& ranks) {
     const auto of_busy_rank = [&](auto measure) {
         std::vector<std::int64_t> values;
         values.reserve(ranks.size());
-        for (const Rank& rank : ranks) values.push_back(-measure(rank));
+        for (const Rank* rank : ranks) values.push_back(-measure(*rank));
         return static_cast<double>(-quantile(std::move(values), 0.1));
     };
     const double busy_ns = of_busy_rank([](const Rank& rank) { return rank.whole.computing_ns; });
     const double kernels = of_busy_rank([](const Rank& rank) { return rank.kernels; });
-    for (Rank& rank : ranks) {
-        rank.is_idle = rank.has_times && static_cast<double>(rank.whole.computing_ns) <= idle_share * busy_ns &&
-                       static_cast<double>(rank.kernels) <= kernels / 2;
+    for (Rank* rank : ranks) {
+        rank->is_idle = rank->has_times && static_cast<double>(rank->whole.computing_ns) <= idle_share * busy_ns &&
+                        static_cast<double>(rank->kernels) <= kernels / 2;
     }
 }
 
 }  // namespace
 
-std::vector<Explanation> judge_ranks(Cluster& cluster) {
-    mark_idle(cluster.ranks);
+Confidence confidence_in(const Cluster& cluster, const Rank& rank) {
+    if (rank.exchanges() < collectives_for_medium) return Confidence::low;
+    return rank.exchanges() < collectives_for_high || cluster.steps == 1 ? Confidence::medium : Confidence::high;
+}
+
+std::vector<Explanation> judge_ranks(Cluster& cluster, OperatorKinds& kinds) {
+    Ranks all;
+    for (Rank& rank : cluster.ranks) all.push_back(&rank);
+    mark_idle(all);
+    const bool has_stages =
+        std::any_of(all.begin(), all.end(), [](const Rank* rank) { return rank->stage.value_or(0) > 0; });
+    // By component, and then by stage.
+    std::map<std::size_t, std::map<std::int64_t, Ranks>> sets;
+    for (Rank* rank : all) {
+        const bool has_window = rank->shared_collectives > 0 && rank->shared.window_ns > 0;
+        if (has_window && (rank->stage || !has_stages)) sets[rank->component][rank->stage.value_or(0)].push_back(rank);
+    }
     std::vector<Explanation> explanations;
-    for (const std::vector<Rank*>& job : jobs_of(cluster)) {
-        std::vector<Rank*> peers = job;
-        std::erase_if(peers, [](const Rank* rank) { return rank->is_idle; });
-        if (peers.empty()) continue;
-        judge(job, peers);
-        NamedTimes operators{peers, &Rank::operators, "operator"};
-        NamedTimes gaps{peers, &Rank::gaps, "gap"};
-        for (const Rank* rank : job) {
-            if (rank->cause != Cause::none)
-                (rank->cause == Cause::compute ? operators : gaps).explain(*rank, explanations);
+    for (const auto& component : sets) {
+        std::vector<Ranks> stages;
+        for (const auto& stage : component.second) {
+            Ranks peers = stage.second;
+            std::erase_if(peers, std::mem_fn(&Rank::is_idle));
+            if (peers.empty()) continue;
+            stages.push_back(peers);
+            if (stage.second.size() < 2) continue;
+            const PeerJudge judge{cluster, stage.second, peers, kinds};
+            Ranks slow;
+            for (Rank* rank : stage.second) {
+                judge.judge(*rank);
+                if (rank->cause != Cause::none) slow.push_back(rank);
+            }
+            explain_slow_ranks(slow, peers, kinds, explanations);
         }
+        if (stages.size() > 1) StageJudge{cluster, stages}.judge(kinds);
     }
     return explanations;
 }

@@ -1,25 +1,20 @@
 // Says which ranks hold the others up, and what they spend the extra time on. docs/ranks.md states the rules.
 #pragma once
 
-#include <string_view>
 #include <vector>
 
 #include "ranks/cluster.hpp"
+#include "ranks/work.hpp"
 
 namespace npupipe::actors::ranks {
 
-inline constexpr std::int64_t least_collectives = 16;
+/// With fewer, a rank can be found slow, but a job cannot be found healthy.
+inline constexpr std::int64_t least_collectives = 8;
 
-/// An operator, or the gaps before one, in which a slow rank spends more time than its peers.
-struct Explanation {
-    const Rank* rank;
-    std::string_view kind;  ///< "operator" or "gap"
-    core::Name name;
-    double ns;
-    double typical_ns;
-};
+/// How far a verdict can be trusted, from how much of the run it has seen.
+Confidence confidence_in(const Cluster& cluster, const Rank& rank);
 
-/// Sets `is_idle`, `excess` and `cause`. Returns each slow rank's largest explanations, the largest first.
-std::vector<Explanation> judge_ranks(Cluster& cluster);
+/// Sets all of a rank's verdict. It needs their stages.
+std::vector<Explanation> judge_ranks(Cluster& cluster, OperatorKinds& kinds);
 
 }  // namespace npupipe::actors::ranks

@@ -76,6 +76,12 @@ ProfilerInfo profiler_info_in(const fs::path& parent) {
     return {};
 }
 
+ParallelLayout layout_in(const fs::path& parent) try {
+    return read_parallel_layout(read_metadata_file(parent / "profiler_metadata.json"));
+} catch (const std::runtime_error&) {
+    return {};  // most captures have no such file
+}
+
 std::string problem_of_end_info(const fs::path& file) {
     try {
         end_in({file, read_metadata_file(file)});
@@ -149,6 +155,7 @@ CaptureFolder::CaptureFolder(const fs::path& path) : root_{only_capture(path)} {
     info.torch_folder = torch_folder_around(root_);
     if (const auto rank = rank_in_folder(fs::canonical(root_).parent_path())) info.rank = rank;
     info.torch = profiler_info_in(info.torch_folder);
+    info.torch.layout = layout_in(fs::canonical(root_).parent_path());
     pmu_is_empty_ = info.pmu && bytes_of(Feed::pmu) < sizeof(wire::Pmu);
     if (pmu_is_empty_) info.pmu.reset();
     info_ = std::make_shared<const CaptureInfo>(std::move(info));

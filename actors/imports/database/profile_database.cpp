@@ -86,10 +86,17 @@ void read_analysed_steps(const std::filesystem::path& path, Staging& staging) {
 void read_analysed_collectives(const std::filesystem::path& path, Staging& staging, const TakeCollective& take) {
     const Database database{path, [&] { staging.advance(); }};
     Query row =
-        database.select("CommAnalyzerTime", {"hccl_op_name", "group_name", "step", "start_timestamp", "elapse_time"});
+        database.select("CommAnalyzerTime", {"hccl_op_name", "group_name", "step", "start_timestamp", "elapse_time",
+                                             "transit_time", "wait_time", "synchronization_time", "type"});
     while (row.next()) {
         if (row.text(0).starts_with("Total Op Info")) continue;
-        take({row.text(0), row.text(1), row.text(2), ns_in(row, 3, 1000), ns_in(row, 4, 1'000'000)});
+        take({row.text(0),
+              row.text(1),
+              row.text(2),
+              row.text(8) == "p2p",
+              ns_in(row, 3, 1000),
+              ns_in(row, 4, 1'000'000),
+              {ns_in(row, 5, 1'000'000), ns_in(row, 6, 1'000'000), ns_in(row, 7, 1'000'000)}});
     }
 }
 

@@ -22,7 +22,7 @@ void take_settings(const ProfileFiles& files, Staging& staging) {
     }
     Facts& facts = staging.facts;
     facts.capture.rank = settings.rank.value_or(NPUPIPE_NONE);
-    facts.world_size = settings.world_size.value_or(0);
+    facts.settings.layout = settings.layout;
     facts.settings.level = settings.level;
     facts.settings.has_cpu_activity = settings.has_cpu_activity;
     facts.settings.has_schedule = settings.has_schedule;
@@ -37,9 +37,34 @@ void note_missing_slices(const std::vector<std::filesystem::path>& slices, Stagi
     staging.account.note(core::reason::slice_missing, missing.size(), {.detail = detail});
 }
 
+std::uint32_t step_of(const ListedCollective& listed) {
+    constexpr std::size_t word = std::string_view{"step"}.size();
+    return text::number<std::uint32_t>(listed.step.substr(std::min(word, listed.step.size()))).value_or(NPUPIPE_NONE);
+}
+
+/// A table or a trace does not have the tasks of a collective by plane, so its wait and transit are the vendor's.
+void stage_listed_times(const ListedCollective& listed, Staging& staging) {
+    const auto is_part = [&](std::int64_t ns) { return is_plausible(listed.start_ns, ns); };
+    const std::array<std::int64_t, 3>& parts = listed.parts_ns;
+    if (!is_part(listed.duration_ns) || !std::all_of(parts.begin(), parts.end(), is_part)) return;
+    staging.listed_times.add({{listed.start_ns},
+                              staging.texts.add(listed.name.substr(0, NameCache::max_name_bytes)),
+                              staging.names(listed.group.empty() ? "N/A" : listed.group),
+                              step_of(listed),
+                              listed.is_p2p,
+                              listed.duration_ns,
+                              parts[0],
+                              parts[1],
+                              parts[2]});
+}
+
 void list_collectives(const ProfileFiles& files, Staging& staging, const TakeCollective& take) {
-    if (!files.communication.empty()) return read_communication(files.communication, staging, take);
-    if (!files.analysis.empty()) read_analysed_collectives(files.analysis, staging, take);
+    const TakeCollective take_all = [&](const ListedCollective& listed) {
+        stage_listed_times(listed, staging);
+        take(listed);
+    };
+    if (!files.communication.empty()) return read_communication(files.communication, staging, take_all);
+    if (!files.analysis.empty()) read_analysed_collectives(files.analysis, staging, take_all);
 }
 
 /// A table or a trace has only the last three digits of a group's name. Ranks must agree on it, whatever their form.
@@ -59,9 +84,7 @@ void stage_listed_collectives(const ProfileFiles& files, Staging& staging) {
         if (!is_plausible(listed.start_ns, listed.duration_ns)) {
             return staging.account.note(core::reason::record_corrupt, 1, {.detail = listed.name.substr(0, 100)});
         }
-        constexpr std::size_t word = std::string_view{"step"}.size();
-        const auto step = text::number<std::uint32_t>(listed.step.substr(std::min(word, listed.step.size())));
-        const npupipe_framework framework{.step = step.value_or(NPUPIPE_NONE)};
+        const npupipe_framework framework{.step = step_of(listed)};
         npupipe_task task = blank_task;
         task.start_ns = listed.start_ns;
         task.end_ns = listed.start_ns + listed.duration_ns;

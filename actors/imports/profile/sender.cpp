@@ -5,6 +5,7 @@
 
 #include "profile/counters_table.hpp"
 #include "record/selection.hpp"
+#include "table/collective_times.hpp"
 #include "table/operator_details.hpp"
 
 namespace npupipe::imports {
@@ -66,6 +67,7 @@ Sender::Sender(const FoundProfile& profile, std::unique_ptr<TaskStream> tasks, S
       module_memory_{staging.module_memory.read()},
       device_memory_{staging.device_memory.read()},
       operator_rows_{staging.operator_rows.read()},
+      listed_times_{staging.listed_times.read()},
       counters_table_{outlet.names(), counters_table},
       operators_table_{outlet.names(), operator_details_table} {
     send_profile(profile);
@@ -109,6 +111,7 @@ bool Sender::send() {
     bool has_more = send_host(is_at_end ? INT64_MAX : last_start_ns - facts_.base_ns + host_lead_ns);
     if (is_at_end) {
         has_more |= send_operator_rows();
+        has_more |= send_listed_times();
     } else if (!has_more) {
         outlet_.account().tasks += tasks_.primary_count() - std::exchange(counted_tasks_, tasks_.primary_count());
         send(std::exchange(waiting_, nullptr));
@@ -212,6 +215,27 @@ bool Sender::send_operator_rows() {
     }
     send_table(operators_table_, std::move(subjects));
     return static_cast<bool>(operator_rows_);
+}
+
+bool Sender::send_listed_times() {
+    if (!listed_times_) return false;
+    const std::vector<actors::ProfiledDevice> devices = devices_of(facts_);
+    const std::uint32_t device = devices.empty() ? facts_.usual_device : devices.front().id;
+    core::TableBuilder table{outlet_.names(), collective_times_table};
+    core::BatchRef subjects = outlet_.pool().make<actors::RowSubject>();
+    for (; listed_times_ && table.row_count() < batch_records; listed_times_.pop()) {
+        const ListedTimes& row = *listed_times_;
+        table.add_row({cell::integer(device), row.step == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(row.step),
+                       cell::text(outlet_.names().intern(row.is_p2p ? "p2p" : "collective")), cell::text(row.group),
+                       cell::text(row.group), table.own(staging_.texts.read(row.name)), cell::instant(row.at.time_ns),
+                       cell::duration(row.time_ns), cell::duration(row.transit_ns), cell::duration(row.wait_ns),
+                       cell::duration(row.synchronization_ns),
+                       cell::duration(row.time_ns - row.transit_ns - row.wait_ns)});
+        subjects->append(
+            actors::RowSubject{row.at.time_ns, row.at.time_ns + row.time_ns, std::uint64_t{1} << device % 64});
+    }
+    send_table(table, std::move(subjects));
+    return static_cast<bool>(listed_times_);
 }
 
 void Sender::send_table(core::TableBuilder& table, core::BatchRef subjects) {

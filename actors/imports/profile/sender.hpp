@@ -30,6 +30,7 @@ private:
     bool send_spans(std::int64_t until_ns);
     bool send_counters(std::int64_t until_ns);
     bool send_operator_rows();
+    bool send_listed_times();
     /// `subjects` tells a filter what each row is about.
     void send_table(core::TableBuilder& table, core::BatchRef subjects);
     void send(core::BatchRef batch);
@@ -51,6 +52,7 @@ private:
     decltype(Staging::module_memory)::Cursor module_memory_;
     decltype(Staging::device_memory)::Cursor device_memory_;
     decltype(Staging::operator_rows)::Cursor operator_rows_;
+    decltype(Staging::listed_times)::Cursor listed_times_;
     core::TableBuilder counters_table_;
     core::TableBuilder operators_table_;
 };

@@ -28,7 +28,6 @@ struct Facts {
     /// The readers set what they know of the chip, the host, the rank and the session. The rest is worked out later.
     npupipe_capture capture{.rank = NPUPIPE_NONE};
     actors::ProfilerSettings settings;
-    std::uint32_t world_size = 0;  ///< how many ranks the job has; 0 if unknown
     std::vector<npupipe_metric> metrics;
     std::vector<npupipe_frequency> frequencies;
     std::vector<HostStep> steps;

@@ -7,6 +7,7 @@
 
 #include "ledger/account.hpp"
 #include "staging/facts.hpp"
+#include "staging/listed_times.hpp"
 #include "staging/name_cache.hpp"
 #include "staging/task_store.hpp"
 
@@ -72,6 +73,7 @@ public:
     StampSorter<actors::OperatorMemory> operator_memory;
     StampSorter<actors::ModuleMemory> module_memory;
     StampSorter<actors::DeviceMemory> device_memory;
+    StampSorter<ListedTimes> listed_times;
 
     // What `link_tasks` works from.
     Sorter<Launch, by_id<Launch>> launches;

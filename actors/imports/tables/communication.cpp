@@ -32,8 +32,10 @@ public:
         if (depth_-- != keys_.size() - 1) return true;
         std::string_view key = keys_[2];
         const std::string_view name = text::cut(key, '@');
-        if (!name.starts_with("Total Op Info")) take_({name, key, keys_[0], start_ns_, duration_ns_});
+        if (!name.starts_with("Total Op Info"))
+            take_({name, key, keys_[0], keys_[1] == "p2p", start_ns_, duration_ns_, parts_ns_});
         start_ns_ = duration_ns_ = -1;
+        parts_ns_.fill(-1);
         return true;
     }
 
@@ -75,6 +77,10 @@ private:
         };
         if (depth_ == keys_.size() && keys_.back() == "Start Timestamp(us)") start_ns_ = scaled(3);
         if (depth_ == keys_.size() && keys_.back() == "Elapse Time(ms)") duration_ns_ = scaled(6);
+        constexpr std::array parts{"Transit Time(ms)", "Wait Time(ms)", "Synchronization Time(ms)"};
+        for (std::size_t i = 0; depth_ == keys_.size() && i < parts.size(); ++i) {
+            if (keys_.back() == parts[i]) parts_ns_[i] = scaled(6);
+        }
         held_.clear();
         return true;
     }
@@ -85,6 +91,7 @@ private:
     std::string held_;                 ///< the parts of a key or a number
     std::int64_t start_ns_ = -1;
     std::int64_t duration_ns_ = -1;
+    std::array<std::int64_t, 3> parts_ns_{-1, -1, -1};
 };
 
 }  // namespace

@@ -1,6 +1,7 @@
 // Reads the collectives that communication.json lists.
 #pragma once
 
+#include <array>
 #include <filesystem>
 #include <functional>
 #include <string_view>
@@ -13,8 +14,11 @@ struct ListedCollective {
     std::string_view name;  ///< such as "hcom_allReduce__307_0_1"
     std::string_view group;
     std::string_view step;  ///< such as "step50", or "step" in a profile without steps
+    bool is_p2p;
     std::int64_t start_ns;
     std::int64_t duration_ns;
+    /// Its transit, wait and synchronization time. Each is -1 if the file does not give it.
+    std::array<std::int64_t, 3> parts_ns{-1, -1, -1};
 };
 using TakeCollective = std::function<void(const ListedCollective&)>;
 

@@ -9,19 +9,18 @@
 namespace npupipe::imports {
 namespace {
 
-SmallJson read_settings_file(const std::filesystem::path& path, TorchSettings& settings) {
+/// Empty if it cannot be read.
+std::string text_of_settings(const std::filesystem::path& path) {
     constexpr std::size_t max_bytes = 16 << 20;
-    if (path.empty()) return SmallJson{""};
     std::string text;
+    if (path.empty()) return text;
     try {
         InputFile file{path};
         for (std::string more; text.size() < max_bytes && !(more = file.read(65536)).empty();) text += more;
     } catch (const std::runtime_error&) {
         text.clear();
     }
-    SmallJson json{text};
-    if (!json.is_valid()) settings.unreadable.push_back(path);
-    return json;
+    return text;
 }
 
 std::string metric_group_of(std::string_view setting) {
@@ -44,8 +43,11 @@ std::string metric_group_of(std::string_view setting) {
 
 TorchSettings read_settings(const std::filesystem::path& info_file, const std::filesystem::path& metadata_file) {
     TorchSettings settings;
-    const SmallJson info = read_settings_file(info_file, settings);
-    const SmallJson metadata = read_settings_file(metadata_file, settings);
+    const std::string metadata_text = text_of_settings(metadata_file);
+    const SmallJson info{text_of_settings(info_file)};
+    const SmallJson metadata{metadata_text};
+    if (!info_file.empty() && !info.is_valid()) settings.unreadable.push_back(info_file);
+    if (!metadata_file.empty() && !metadata.is_valid()) settings.unreadable.push_back(metadata_file);
 
     constexpr std::string_view ranked = "profiler_info_";
     const std::string stem = info_file.stem();
@@ -53,7 +55,7 @@ TorchSettings read_settings(const std::filesystem::path& info_file, const std::f
     if (!settings.rank && stem.starts_with(ranked))
         settings.rank = text::number<std::uint32_t>(stem.substr(ranked.size()));
     if (!settings.rank) settings.rank = metadata.id("/distributed_args/rank");
-    settings.world_size = metadata.id("/distributed_args/world_size");
+    settings.layout = actors::read_parallel_layout(metadata_text);
 
     constexpr std::string_view level_word = "Level";
     const std::string_view level = info.text("/config/experimental_config/_profiler_level");

@@ -7,12 +7,14 @@
 #include <string>
 #include <vector>
 
+#include "record/parallel_layout.hpp"
+
 namespace npupipe::imports {
 
 /// What the files do not say is left empty.
 struct TorchSettings {
     std::optional<std::uint32_t> rank;
-    std::optional<std::uint32_t> world_size;
+    actors::ParallelLayout layout;
     std::optional<std::uint32_t> level;
     std::optional<bool> has_cpu_activity;
     std::optional<bool> has_schedule;

@@ -123,7 +123,8 @@ void GpuEvents::finish(std::string_view properties) {
     Facts& facts = staging_.facts;
     facts.base_ns = json.number("/baseTimeNanoseconds", max_time_ns).value_or(0);
     facts.capture.rank = json.id("/distributedInfo/rank").value_or(facts.capture.rank);
-    facts.world_size = json.id("/distributedInfo/world_size").value_or(facts.world_size);
+    std::uint32_t& ranks = facts.settings.layout.ranks;
+    ranks = static_cast<std::uint32_t>(json.number("/distributedInfo/world_size", 1 << 20).value_or(ranks));
     if (const std::string_view host = json.text("/host_name"); !host.empty())
         facts.capture.host_name = staging_.names(host);
 

@@ -1,6 +1,8 @@
 // `npupipe merge` on summaries that the test works out, for jobs that the simulator does not run.
 #include <fmt/format.h>
 
+#include <random>
+
 #include "cli/commands/program.hpp"
 #include "support/csv.hpp"
 
@@ -21,6 +23,11 @@ struct Made {
     std::vector<std::string> groups{"world"};
     bool has_steps = true;
     std::int64_t start_ns = epoch_ns;
+    std::string host;
+    std::string operators;  ///< rows of that table
+    int ranks = 0;          ///< as the metadata says
+    int first = 1;          ///< the first of the job's collectives that it saw
+    int jitter = 0;         ///< if not 0, the seed of up to 5 ms that each collective ends late
 
     std::string json() const {
         const std::int64_t waiting_ms = 100 - computing_ms - free_ms;
@@ -28,8 +35,11 @@ struct Made {
         std::vector<std::string> samples;
         for (const std::string& group : groups) {
             members.push_back(fmt::format(R"({{"device_id":0,"group":"{}"}})", group));
+            std::mt19937 random(jitter);
+            random.discard(first);
             for (std::int64_t i = 1; i <= collectives; ++i) {
-                const std::int64_t end_ns = epoch_ns + i * 100 * ms + offset_ns + i * 100 * drift_ppm;
+                const std::int64_t late_ns = jitter == 0 ? 0 : static_cast<std::int64_t>(random() % (5 * ms));
+                const std::int64_t end_ns = epoch_ns + (i + first - 1) * 100 * ms + late_ns + offset_ns + i * 100 * drift_ppm;
                 samples.push_back(fmt::format(
                     R"({{"device_id":0,"group":"{}","index":{},"name":"allReduce","start_ns":{},"time_ns":{}}})", group,
                     i, end_ns - waiting_ms * ms, waiting_ms * ms));
@@ -41,11 +51,11 @@ struct Made {
             100 * ms * collectives, computing_ms * ms * collectives, waiting_ms * ms * collectives,
             free_ms * ms * collectives, collectives, epoch_ns);
         return fmt::format(
-            R"({{"format":1,"capture":{{"start_ns":{0},"rank":{1},"devices":[0]}},"lost":{{}},"device_time":[{{{2}}}],)"
-            R"("collective_window":[{{{2}}}],"steps":[{3}],"operators":[],"idle_followers":[],"transfers":[],)"
-            R"("communication_groups":[{4}],"collective_samples":[{5}]}})",
+            R"({{"format":1,"capture":{{"start_ns":{0},"rank":{1},"host":"{6}","devices":[0]}},"lost":{{}},"device_time":[{{{2}}}],)"
+            R"("collective_window":[{{{2}}}],"steps":[{3}],"operators":[{7}],"idle_followers":[],"transfers":[],)"
+            R"("parallel_layout":[{{"device_id":0,"ranks":{8}}}],"communication_groups":[{4}],"collective_samples":[{5}]}})",
             start_ns, rank, times, has_steps ? "{" + times + "}" : "", fmt::join(members, ","),
-            fmt::join(samples, ","));
+            fmt::join(samples, ","), host, operators, ranks);
     }
 };
 
@@ -108,6 +118,86 @@ TEST_F(Merge, MissingAndRepeatedRanksAreNamed) {
     EXPECT_THAT(read("out/stats.json"), testing::AllOf(HasSubstr("rank_missing"), HasSubstr("rank_repeated")));
     npupipe({"merge", "in", "-o", "out", "--ranks", "4"});
     EXPECT_EQ(column("Status"), "ok,missing,ok,missing,");
+}
+
+/// Four operators, each with so many calls of so many ms.
+std::string operators_of(std::int64_t calls, std::int64_t call_ms) {
+    std::vector<std::string> rows;
+    for (const char* name : {"MatMul", "Add", "RmsNorm", "Softmax"})
+        rows.push_back(fmt::format(R"({{"device_id":0,"name":"{}","count":{},"total_time_ns":{}}})", name, calls, calls * call_ms * ms));
+    return fmt::format("{}", fmt::join(rows, ","));
+}
+
+TEST_F(Merge, OnlySlowerWorkSuggestsABadDevice) {
+    const std::string usual = operators_of(150, 10);
+    const auto with_last = [&](const std::string& operators) {
+        return merge({{.rank = 0, .operators = usual}, {.rank = 1, .operators = usual}, {.rank = 2, .computing_ms = 72, .operators = operators}}).out;
+    };
+    EXPECT_THAT(with_last(operators_of(180, 10)), Not(HasSubstr("temperature")));
+    EXPECT_EQ(column("Cause"), ",,work,");
+    EXPECT_THAT(with_last(operators_of(150, 12)), HasSubstr("temperature"));
+    EXPECT_EQ(column("Cause"), ",,compute,");
+    // Its one step of 10 s has 100 times 12 ms too much.
+    EXPECT_EQ(read_csv(dir / "out/findings.csv").at(0).at("Without(us)"), "8800000");
+}
+
+TEST_F(Merge, AHostIsNamedEvenIfItHoldsMostOfTheRanks) {
+    for (const int slow : {4, 6}) {
+        std::vector<Made> job;
+        job.reserve(8);
+        for (int rank = 0; rank < 8; ++rank)
+            job.push_back({.rank = rank, .free_ms = rank < slow ? 16 : 10, .host = rank < slow ? "a" : "b"});
+        merge(job);
+        EXPECT_EQ(column("Cause"), slow == 4 ? "idle,idle,idle,idle,,,,," : "idle,idle,idle,idle,idle,idle,,,");
+        EXPECT_THAT(read_csv(dir / "out/findings.csv").at(0).at("Finding"), HasSubstr(fmt::format("Host a, with ranks 0-{},", slow - 1)));
+    }
+}
+
+TEST_F(Merge, TheAllClearNeedsEveryRank) {
+    const auto verdict = [&](int ranks) {
+        merge({{.rank = 0, .ranks = ranks}, {.rank = 1, .ranks = ranks}});
+        return column("Verdict", "jobs");
+    };
+    EXPECT_EQ(verdict(2), "healthy,");
+    EXPECT_EQ(verdict(3), "unknown,");
+    EXPECT_EQ(column("Status"), "ok,ok,missing,");
+    EXPECT_EQ(verdict(0), "unknown,") << "nothing says that there is no rank 2";
+    EXPECT_THAT(npupipe({"merge", "in", "-o", "out", "--ranks", "2"}).out, HasSubstr("None of 2 ranks holds the others up"));
+}
+
+TEST_F(Merge, ARankThatBeganLaterIsAlignedTrulyOrNotAtAll) {
+    merge({{.rank = 0, .jitter = 1},
+           {.rank = 1, .first = 31, .jitter = 1},
+           {.rank = 2, .offset_ns = 20'000 * ms, .first = 12, .jitter = 1},
+           {.rank = 3, .first = 200, .jitter = 1}});
+    EXPECT_EQ(column("Clock Offset(us)"), "0,0,20000000,N/A,");
+}
+
+TEST_F(Merge, RoundsAreToldApartByTheirCollectivesAlsoIfTheClocksAreFurtherApart) {
+    const auto made = [](int rank, int round, std::int64_t computing_ms) {
+        const std::int64_t offset_ns = (15'000 * round + 14'000 * rank) * ms;
+        return Made{.rank = rank, .computing_ms = computing_ms, .offset_ns = offset_ns, .start_ns = epoch_ns + offset_ns, .jitter = round};
+    };
+    // Rank 1 has only the first round, and by its clock that began near the second.
+    merge({made(0, 1, 60), made(0, 2, 60), made(1, 1, 60), made(2, 1, 60), made(2, 2, 70)});
+    EXPECT_EQ(column("Job"), "1,1,1,2,2,2,");
+    EXPECT_EQ(column("Status"), "ok,ok,ok,ok,missing,ok,");
+    EXPECT_EQ(column("Verdict"), ",,,,,slow,");
+    EXPECT_EQ(column("Round", "jobs"), "1,2,");
+}
+
+TEST_F(Merge, ReplicasThatAreAllRankZeroAreCompared) {
+    std::vector<Made> replicas;
+    for (const std::int64_t call_ms : {10, 10, 16, 10})
+        replicas.push_back({.groups = {}, .start_ns = epoch_ns + std::ssize(replicas), .operators = operators_of(100 + 10 * std::ssize(replicas), call_ms)});
+    EXPECT_THAT(merge(replicas).out, HasSubstr("The replica 2 takes 60.0% longer"));
+    EXPECT_EQ(column("Kind", "jobs"), "replica,replica,replica,replica,");
+}
+
+TEST_F(Merge, ALineBreakInAPathIsNoObstacle) {
+    for (const int rank : {0, 1}) write_file(dir / fmt::format("a\nb/{}/summary.json", rank), Made{rank}.json());
+    succeed({"merge", "a\nb", "-o", "out"});
+    EXPECT_EQ(column("Rank"), "0,1,");
 }
 
 TEST_F(Merge, ABadSummaryIsNamedWithItsCauseAndTheRestAreMerged) {

@@ -111,6 +111,22 @@ TEST_F(Ranks, ABadCaptureIsReportedAndItsRankIsMissing) {
     EXPECT_EQ(ranks()[3].at("Status"), "ok");
 }
 
+TEST_F(Ranks, AFolderWithoutDataIsNamedAsMissing) {
+    simulate("{ranks: 3, tasks: 500, level: 0}");
+    fs::remove_all(capture_of(2));
+    write_file(dir / "job/rank_2/profiler_info_2.json", "{}");
+    const Outcome outcome = npupipe({"export", "job", "-o", "out"});
+    EXPECT_THAT(outcome.err, HasSubstr("rank 2 is missing: its folder job/rank_2"));
+    EXPECT_EQ(ranks().at(2).at("Status"), "missing");
+    EXPECT_THAT(outcome.out, Not(HasSubstr("None of")));
+}
+
+TEST_F(Ranks, AnalyseComparesThemInAFolderWithALineBreak) {
+    simulate("{ranks: 3, tasks: 1500, extras: [torch], torch: {real_names: true}, slow_rank: 1, slow_percent: 30}");
+    fs::rename(dir / "job", dir / "a\nb");
+    EXPECT_THAT(succeed({"analyse", "a\nb"}), HasSubstr("Rank 1 (simulator-1, device 0) holds"));
+}
+
 TEST_F(Ranks, TorchsFileOutranksTheCommunicationRecords) {
     simulate("{ranks: 2, tasks: 500}");
     succeed({"export", "job", "-o", "out"});

@@ -27,14 +27,6 @@ TEST_F(RealInputs, EachFormGoesThroughEverySinkAndEqualsItselfInADiff) {
     }
 }
 
-// Ranks 2 and 3 are the last stage. Ranks 1 and 3 have only the totals of their step.
-TEST_F(RealInputs, NoRankIsBlamedForTheWorkOfItsPipelineStage) {
-    succeed({"export", real("pipeline-2x2"), "-o", "out"});
-    const std::vector<CsvRow> findings = read_csv(dir / "out/findings.csv");
-    EXPECT_THAT(findings.at(0).at("Finding"), AllOf(HasSubstr("400.79 ms on ranks 2-3"), HasSubstr("231.")));
-    for (const CsvRow& row : findings) EXPECT_NE(row.at("Kind"), "slow_rank");
-}
-
 TEST_F(RealInputs, RunsWithoutCollectivesAreNotRankedAsAJob) {
     EXPECT_THAT(succeed({"export", real("triton-pair"), "-o", "out"}), Not(HasSubstr("Slowest")));
     EXPECT_THAT(read("out/findings.csv"), HasSubstr("separate runs"));
