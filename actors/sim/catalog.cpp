@@ -6,6 +6,7 @@
 #include <set>
 
 #include "sim/chip.hpp"
+#include "sim/parallel_plan.hpp"
 #include "sim/trial.hpp"
 
 namespace npupipe::sim {
@@ -266,15 +267,75 @@ std::vector<Kernel> layer_kernels() {
     };
 }
 
+/// In the order of ParallelKernel.
+std::vector<Kernel> parallel_kernels() {
+    constexpr Value routed{float16, {1024, 2048}};
+    constexpr Value chosen{int64, {512, 2}};
+    constexpr Value vocabulary{float16, {32000, 2048}};
+    return {{Kind::vector,
+             acl(327751, "aclnnEmbedding"),
+             "aclnnEmbedding_GatherV2AiCore_GatherV2",
+             "GatherV2",
+             "GatherV2_fp16_high_precision_900016000",
+             5us,
+             48,
+             {vocabulary, token_ids},
+             {hidden}},
+            {Kind::vector,
+             acl(327752, "aclnnNLLLoss"),
+             "aclnnNLLLoss_NLLLossAiCore_NLLLoss",
+             "NLLLoss",
+             "NLLLoss_fp16_high_performance_1",
+             5us,
+             48,
+             {hidden, token_ids},
+             {per_token}},
+            {Kind::vector,
+             acl(327753, "aclnnMoeDistributeDispatchV2"),
+             "aclnnMoeDistributeDispatchV2_MoeDistributeDispatchV2",
+             "MoeDistributeDispatchV2",
+             "MoeDistributeDispatchV2_fp16_10000",
+             40us,
+             48,
+             {hidden, chosen},
+             {routed}},
+            {Kind::cube,
+             acl(327754, "aclnnGroupedMatmulV4"),
+             "aclnnGroupedMatmulV4_GroupedMatmul_GroupedMatmul",
+             "GroupedMatmul",
+             "GroupedMatmul_fp16_0",
+             100us,
+             24,
+             {routed, {float16, {4, 2048, 2048}}},
+             {routed}},
+            {Kind::vector,
+             acl(327755, "aclnnMoeDistributeCombineV2"),
+             "aclnnMoeDistributeCombineV2_MoeDistributeCombineV2",
+             "MoeDistributeCombineV2",
+             "MoeDistributeCombineV2_fp16_10000",
+             25us,
+             48,
+             {routed, chosen},
+             {hidden}}};
+}
+
 }  // namespace
 
 Catalog::Catalog(const Scenario& scenario) {
     const Chip& chip = chip_named(scenario.chip);
     for (const Kernel& kernel : layer_kernels()) layer_.push_back(operation_of(kernel, chip));
-    for (Operation& kernel : layer_) {
-        const Scenario::Slowdown& slowdown = scenario.slowdown;
-        if (!slowdown.op_type.empty() && slowdown.op_type != kernel.op_type.text) continue;
-        kernel.duration += kernel.duration * slowdown.percent / 100;
+    if (scenario.parallel.is_set()) {
+        for (const Kernel& kernel : parallel_kernels()) parallel_.push_back(operation_of(kernel, chip));
+        const ParallelPlan plan{scenario};
+        for (const RankGroup* group : plan.groups()) parallel_names_.push_back(group->name);
+        for (const Name& type : {name::reduce_scatter, name::send_receive}) parallel_names_.emplace_back(type.text);
+    }
+    for (std::vector<Operation>* kernels : {&layer_, &parallel_}) {
+        for (Operation& kernel : *kernels) {
+            const Scenario::Slowdown& slowdown = scenario.slowdown;
+            if (!slowdown.op_type.empty() && slowdown.op_type != kernel.op_type.text) continue;
+            kernel.duration += kernel.duration * slowdown.percent / 100;
+        }
     }
 
     if (scenario.trial.steps > 0) trial_ = trial_operations(scenario, layer_.front());
@@ -306,12 +367,14 @@ std::vector<const Operation*> Catalog::all() const {
     operations.reserve(layer_.size() + others_.size());
     for (const Operation& kernel : layer_) operations.push_back(&kernel);
     for (const Operation& kernel : trial_) operations.push_back(&kernel);
+    for (const Operation& kernel : parallel_) operations.push_back(&kernel);
     for (const auto& other : others_) operations.push_back(&other.second);
     return operations;
 }
 
 std::string Catalog::hash_dictionary() const {
     std::vector<Name> names{name::all.begin(), name::all.end()};
+    for (const std::string& text : parallel_names_) names.emplace_back(text.c_str());
     for (const Operation* operation : all()) {
         names.insert(names.end(), {operation->op_name, operation->op_type, operation->kernel_name});
     }

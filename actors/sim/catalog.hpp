@@ -10,6 +10,9 @@
 
 namespace npupipe::sim {
 
+/// The further kernels of a job with `parallel`.
+enum class ParallelKernel : std::uint8_t { embedding, loss, dispatch, experts, combine };
+
 class Catalog {
 public:
     explicit Catalog(const Scenario& scenario);
@@ -26,6 +29,8 @@ public:
     /// The further kernels of a trial, if the scenario is one.
     const std::vector<Operation>& trial() const { return trial_; }
 
+    const Operation& parallel(ParallelKernel kernel) const { return parallel_.at(static_cast<std::size_t>(kernel)); }
+
     std::string hash_dictionary() const;
     std::string type_dictionary() const;
 
@@ -34,6 +39,8 @@ private:
 
     std::vector<Operation> layer_;
     std::vector<Operation> trial_;
+    std::vector<Operation> parallel_;
+    std::vector<std::string> parallel_names_;  ///< of its groups and their operators
     std::map<Kind, Operation> others_;
 };
 

@@ -145,7 +145,7 @@ bool HostLog::xpu_run(const Task& task, Time start, Time end) {
     return outbox(Feed::xpu_run, Lifetime::unaging).put(bytes_of(run));
 }
 
-bool HostLog::collective_details(const Name& type, std::uint64_t elements, Time time) {
+bool HostLog::collective_details(const Name& type, std::uint64_t elements, Time time, const Name& group) {
     if (!detailed_ && !has_ai_cpu_collectives_) return false;
     auto basic = start_record<wire::NodeBasicInfo>(type::node_basic_info, time);
     basic.op_name = basic.op_type = type.hash;
@@ -154,7 +154,7 @@ bool HostLog::collective_details(const Name& type, std::uint64_t elements, Time 
     info.data_type = hccl_float16;
     info.algorithm = name::mesh.hash;
     info.count = elements;
-    info.group = name::world.hash;
+    info.group = group.hash;
     const bool hit = detailed_ && outbox(Feed::node_basic_info, Lifetime::aging).put(bytes_of(basic));
     return outbox(Feed::hccl_op_info, Lifetime::aging).put(bytes_of(info)) || hit;
 }
@@ -176,10 +176,12 @@ bool HostLog::transfers(const Task& task, std::uint32_t rank, Time time) {
     constexpr std::uint32_t hccs_link = 1;
     auto info = start_record<wire::HcclInfo>(type::hccl_info, time);
     info.name = task.transfer->name.hash;
-    info.tag = info.group = name::world.hash;
-    info.local_rank = rank;
-    info.remote_rank = (rank + 1) % ranks_;
-    info.rank_count = ranks_;
+    const Party* const given = task.transfer->party;
+    const Party party = given != nullptr ? *given : Party{name::world, rank, (rank + 1) % ranks_, ranks_};
+    info.tag = info.group = party.group.hash;
+    info.local_rank = party.local_rank;
+    info.remote_rank = party.remote_rank;
+    info.rank_count = party.ranks;
     info.plane = task.transfer->is_master ? 0 : 1;
     info.bytes = task.transfer->bytes;
     info.data_type = hccl_float16;

@@ -37,7 +37,7 @@ public:
     bool xpu_run(const Task& task, Time start, Time end);
 
     /// What is reported inside the node of a communication operator, and inside the span of one of its tasks.
-    bool collective_details(const Name& type, std::uint64_t elements, Time time);
+    bool collective_details(const Name& type, std::uint64_t elements, Time time, const Name& group = name::world);
     bool transfers(const Task& task, std::uint32_t rank, Time time);
 
     /// An mstx mark or range. With a `mark` of 0, it is a range of the older interface.

@@ -21,7 +21,8 @@ wire::ProcessFacts facts_of(const Scenario& scenario) {
             .driver = static_cast<std::uint32_t>(chip.driver),
             .process = process_id,
             .program = std::string{program_name},
-            .host_name = scenario.rank < 0 ? "simulator" : "simulator-" + std::to_string(scenario.rank),
+            .host_name = scenario.rank < 0 ? "simulator"
+                                           : "simulator-" + std::to_string(scenario.rank / scenario.ranks_per_host),
             .rank = scenario.rank,
             .host_hz = scenario.clock.host_ticks ? chip.host_hz : 0,
             .level = scenario.level,

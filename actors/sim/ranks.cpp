@@ -7,12 +7,18 @@
 namespace npupipe::sim {
 
 Scenario scenario_of_rank(const Scenario& job, std::int64_t rank) {
-    Random random{job.seed, Random::Purpose::ranks};
-    for (std::int64_t skipped = 0; skipped < 2 * rank; ++skipped) random.next();
+    const auto random_of = [&](std::int64_t number) {
+        Random random{job.seed, Random::Purpose::ranks};
+        for (std::int64_t skipped = 0; skipped < 2 * number; ++skipped) random.next();
+        return random;
+    };
     Scenario own = job;
     own.rank = rank;
-    own.seed = static_cast<std::int64_t>(random.next() >> 1U);
-    // A capture gives its start in microseconds.
+    own.seed = static_cast<std::int64_t>(random_of(rank).next() >> 1U);
+    own.first_device = static_cast<std::uint32_t>(rank % job.ranks_per_host);
+    // The ranks of a host share its clock. A capture gives its start in microseconds.
+    Random random = random_of(rank - rank % job.ranks_per_host);
+    random.next();
     own.clock.host_offset_ns = 1000 * static_cast<std::int64_t>(random.below(job.clock.skew.count() / 1000 + 1));
     own.extras = job.extras.empty() ? "communication|steps" : job.extras + "|communication";
     if (own.slowed_percent("compute") != 0) {
@@ -25,8 +31,9 @@ std::string ranks_truth(const Scenario& job) {
     std::string text = "Rank,Clock Offset(us),Cause\n";
     const std::int64_t first_ns = scenario_of_rank(job, 0).clock.host_offset_ns;
     for (std::int64_t rank = 0; rank < job.ranks; ++rank) {
-        text += fmt::format("{},{},{}\n", rank, (scenario_of_rank(job, rank).clock.host_offset_ns - first_ns) / 1000,
-                            rank == job.slow_rank ? job.slow_cause : "");
+        const Scenario own = scenario_of_rank(job, rank);
+        text += fmt::format("{},{},{}\n", rank, (own.clock.host_offset_ns - first_ns) / 1000,
+                            own.slowed_percent(job.slow_cause) != 0 ? job.slow_cause : "");
     }
     return text;
 }

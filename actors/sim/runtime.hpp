@@ -4,6 +4,8 @@
 #include <deque>
 #include <map>
 #include <set>
+#include <string>
+#include <tuple>
 
 #include "sim/catalog.hpp"
 #include "sim/device_log.hpp"
@@ -84,6 +86,11 @@ struct World {
     /// The communication operators that some device has planned, and another has not, by their number from 0.
     std::map<std::uint64_t, Meeting> meetings;
     bool is_ending = false;  ///< some device will come to no further meeting
+
+    // Of a job with `parallel`.
+    std::map<std::tuple<std::string, std::size_t, std::uint64_t>, Meeting>
+        group_meetings;            ///< by group, pair and number
+    std::int64_t steps_begun = 0;  ///< by the rank that is furthest ahead
 };
 
 /// One that some device's thread has ended, and another has not.

@@ -9,6 +9,7 @@
 #include "sim/catalog.hpp"
 #include "sim/chip.hpp"
 #include "sim/graph.hpp"
+#include "sim/parallel_plan.hpp"
 
 namespace npupipe::sim {
 namespace {
@@ -72,9 +73,17 @@ void for_each_option(AnyScenario& s, Visitor visit) {
     chance(s.stream_reuse, "stream_reuse", 1, "Chance that a thread destroys and recreates its streams after a step");
 
     number(s.ranks, "ranks", 0, 1024, "Save a job of so many ranks, each with `tasks` tasks; 0 for one process");
+    number(s.ranks_per_host, "ranks_per_host", 1, 16, "How many ranks share a host, each with a device of its own");
+    number(s.parallel.pipeline, "parallel.pipeline", 0, 64,
+           "Split the job into so many pipeline stages, of `layers` layers each");
+    number(s.parallel.tensor, "parallel.tensor", 0, 16, "Split each layer over so many ranks, by tensor parallelism");
+    number(s.parallel.expert, "parallel.expert", 0, 1024,
+           "Give each layer experts, and spread them over so many replicas");
+    number(s.parallel.micro_batches, "parallel.micro_batches", 1, 256,
+           "Micro-batches in a step of a job that sets one of the other `parallel` options");
     number(s.slow_rank, "slow_rank", -1, 1023, "The rank that is slow; -1 for none");
-    visit(s.slow_cause,
-          Option{"slow_cause", s.slow_cause.c_str(), "Why the slow rank is slow"}.among("compute|host|link"));
+    visit(s.slow_cause, Option{"slow_cause", s.slow_cause.c_str(), "Why the slow rank is slow"}.among(
+                            "compute|host|link|stage|expert"));
     number(s.slow_percent, "slow_percent", 1, 1000,
            "How much longer the slow rank's kernels, steps or transfers take, in percent");
 
@@ -190,6 +199,7 @@ std::string check_scenario(const Scenario& scenario) {
     if (scenario.ranks > 0 && (scenario.devices > 1 || scenario.threads > 1 || scenario.paced)) {
         return "a rank has one device and one thread, and is not paced; leave out devices, threads and paced";
     }
+    if (problem = check_parallel(scenario); !problem.empty()) return problem;
     if (!scenario.has("torch") && (!scenario.torch.records.empty() || scenario.torch.real_names)) {
         return "torch.records and torch.real_names need the extra `torch`; add it to extras";
     }

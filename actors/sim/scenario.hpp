@@ -54,6 +54,16 @@ struct Scenario {
         std::string changes;  ///< with '|' in between
     };
 
+    /// A size is 0 unless it was given.
+    struct Parallel {
+        std::int64_t pipeline = 0;
+        std::int64_t tensor = 0;
+        std::int64_t expert = 0;
+        std::int64_t micro_batches = 4;
+
+        bool is_set() const { return pipeline + tensor + expert > 0; }
+    };
+
     /// The rates are chances for each record.
     struct Faults {
         static constexpr const char* all_channels = "api|task_track|details|xpu_run|soc_log|ts_track|pmu";
@@ -94,6 +104,8 @@ struct Scenario {
     double aborts = 0;
     double stream_reuse = 0;
     std::int64_t ranks = 0;  ///< 0 for one process that is no rank
+    std::int64_t ranks_per_host = 1;
+    Parallel parallel;
     std::int64_t slow_rank = -1;
     std::string slow_cause = "compute";
     std::int64_t slow_percent = 5;
@@ -117,9 +129,13 @@ struct Scenario {
         return ids;
     }
 
-    /// 0 unless this rank is slow for that cause.
+    /// 0 unless this rank is slow for that cause. A host or a stage slows all of its ranks.
     std::int64_t slowed_percent(std::string_view cause) const {
-        return rank >= 0 && rank == slow_rank && cause == slow_cause ? slow_percent : 0;
+        if (rank < 0 || slow_rank < 0 || cause != slow_cause) return 0;
+        const std::int64_t together = cause == "host"    ? ranks_per_host
+                                      : cause == "stage" ? ranks / parallel.pipeline
+                                                         : 1;
+        return rank / together == slow_rank / together ? slow_percent : 0;
     }
 
     bool has(std::string_view extra) const { return Choices{extras.c_str()}.contains(extra); }

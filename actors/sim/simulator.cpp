@@ -4,6 +4,7 @@
 #include <stdexcept>
 
 #include "sim/metadata.hpp"
+#include "sim/parallel_workload.hpp"
 #include "sim/ranks.hpp"
 #include "sim/torch_settings.hpp"
 #include "sim/trial.hpp"
@@ -33,6 +34,10 @@ struct SimulatedProcess {
     SimulatedProcess(const Scenario& scenario, World& world, const Simulator::Output& output)
         : runtime{scenario, world, output.truth}, collector{*output.collector} {
         for (Device& device : runtime.devices) {
+            if (scenario.parallel.is_set()) {
+                parallel.emplace_back(runtime, device);
+                continue;
+            }
             if (scenario.trial.steps > 0) {
                 trials.emplace_back(runtime, device);
                 continue;
@@ -47,6 +52,7 @@ struct SimulatedProcess {
     wire::Collector& collector;
     std::deque<Workload> threads;
     std::deque<Trial> trials;
+    std::deque<ParallelWorkload> parallel;
 };
 
 }  // namespace

@@ -27,11 +27,20 @@ struct CallRecords {
 /// Where the host describes a kernel's operator.
 enum class Description : std::uint8_t { none, node, capture_op_info };
 
+/// A rank's place in a group, and that of the rank to which it sends.
+struct Party {
+    Name group;
+    std::uint32_t local_rank = 0;
+    std::uint32_t remote_rank = 0;
+    std::uint32_t ranks = 0;
+};
+
 /// A task's part in a communication operator.
 struct Transfer {
     Name name;
     bool is_master = true;
     std::uint64_t bytes = 0;
+    const Party* party = nullptr;  ///< null in the group of all ranks, where each sends to the next
 };
 
 struct Task {

@@ -7,7 +7,7 @@
 
 #include "sim/chip.hpp"
 #include "sim/metadata.hpp"
-#include "sim/names.hpp"
+#include "sim/parallel_plan.hpp"
 #include "support/torch_settings.hpp"
 
 namespace npupipe::sim {
@@ -60,20 +60,11 @@ std::string profiler_info(const Scenario& scenario, Time end) {
                        arg("rank", scenario.rank < 0 ? "" : fmt::format(",\n  \"rank_id\": {}", scenario.rank)));
 }
 
-/// The ranks of a job are one data-parallel group.
 std::string profiler_metadata(const Scenario& scenario) {
     std::string text{torch_settings_start};
     text += R"( "ENV_VARIABLES": {"ASCEND_GLOBAL_LOG_LEVEL": "", "HCCL_ALGO": "", "PYTORCH_NPU_ALLOC_CONF": ""})";
     if (scenario.rank < 0) return text + "}\n";
-    std::vector<std::int64_t> ranks(scenario.ranks);
-    std::iota(ranks.begin(), ranks.end(), 0);
-    return text + fmt::format(R"(,
- "distributed_args": {{"tensor_model_parallel_size": 1, "pipeline_model_parallel_size": 1, "data_parallel_size": {0},
-  "context_parallel_size": 1, "expert_model_parallel_size": 1, "sequence_parallel": false, "rank": {1},
-  "world_size": {0}}},
- "parallel_group_info": {{"{2}": {{"group_name": "default_group", "group_rank": {1}, "global_ranks": [{3}]}}}}}}
-)",
-                              scenario.ranks, scenario.rank, name::world.text, fmt::join(ranks, ", "));
+    return text + ",\n" + layout_metadata(scenario) + "}\n";
 }
 
 }  // namespace

@@ -39,7 +39,8 @@ struct Made {
             random.discard(first);
             for (std::int64_t i = 1; i <= collectives; ++i) {
                 const std::int64_t late_ns = jitter == 0 ? 0 : static_cast<std::int64_t>(random() % (5 * ms));
-                const std::int64_t end_ns = epoch_ns + (i + first - 1) * 100 * ms + late_ns + offset_ns + i * 100 * drift_ppm;
+                const std::int64_t end_ns =
+                    epoch_ns + (i + first - 1) * 100 * ms + late_ns + offset_ns + i * 100 * drift_ppm;
                 samples.push_back(fmt::format(
                     R"({{"device_id":0,"group":"{}","index":{},"name":"allReduce","start_ns":{},"time_ns":{}}})", group,
                     i, end_ns - waiting_ms * ms, waiting_ms * ms));
@@ -54,8 +55,8 @@ struct Made {
             R"({{"format":1,"capture":{{"start_ns":{0},"rank":{1},"host":"{6}","devices":[0]}},"lost":{{}},"device_time":[{{{2}}}],)"
             R"("collective_window":[{{{2}}}],"steps":[{3}],"operators":[{7}],"idle_followers":[],"transfers":[],)"
             R"("parallel_layout":[{{"device_id":0,"ranks":{8}}}],"communication_groups":[{4}],"collective_samples":[{5}]}})",
-            start_ns, rank, times, has_steps ? "{" + times + "}" : "", fmt::join(members, ","),
-            fmt::join(samples, ","), host, operators, ranks);
+            start_ns, rank, times, has_steps ? "{" + times + "}" : "", fmt::join(members, ","), fmt::join(samples, ","),
+            host, operators, ranks);
     }
 };
 
@@ -124,14 +125,18 @@ TEST_F(Merge, MissingAndRepeatedRanksAreNamed) {
 std::string operators_of(std::int64_t calls, std::int64_t call_ms) {
     std::vector<std::string> rows;
     for (const char* name : {"MatMul", "Add", "RmsNorm", "Softmax"})
-        rows.push_back(fmt::format(R"({{"device_id":0,"name":"{}","count":{},"total_time_ns":{}}})", name, calls, calls * call_ms * ms));
+        rows.push_back(fmt::format(R"({{"device_id":0,"name":"{}","count":{},"total_time_ns":{}}})", name, calls,
+                                   calls * call_ms * ms));
     return fmt::format("{}", fmt::join(rows, ","));
 }
 
 TEST_F(Merge, OnlySlowerWorkSuggestsABadDevice) {
     const std::string usual = operators_of(150, 10);
     const auto with_last = [&](const std::string& operators) {
-        return merge({{.rank = 0, .operators = usual}, {.rank = 1, .operators = usual}, {.rank = 2, .computing_ms = 72, .operators = operators}}).out;
+        return merge({{.rank = 0, .operators = usual},
+                      {.rank = 1, .operators = usual},
+                      {.rank = 2, .computing_ms = 72, .operators = operators}})
+            .out;
     };
     EXPECT_THAT(with_last(operators_of(180, 10)), Not(HasSubstr("temperature")));
     EXPECT_EQ(column("Cause"), ",,work,");
@@ -149,7 +154,8 @@ TEST_F(Merge, AHostIsNamedEvenIfItHoldsMostOfTheRanks) {
             job.push_back({.rank = rank, .free_ms = rank < slow ? 16 : 10, .host = rank < slow ? "a" : "b"});
         merge(job);
         EXPECT_EQ(column("Cause"), slow == 4 ? "idle,idle,idle,idle,,,,," : "idle,idle,idle,idle,idle,idle,,,");
-        EXPECT_THAT(read_csv(dir / "out/findings.csv").at(0).at("Finding"), HasSubstr(fmt::format("Host a, with ranks 0-{},", slow - 1)));
+        EXPECT_THAT(read_csv(dir / "out/findings.csv").at(0).at("Finding"),
+                    HasSubstr(fmt::format("Host a, with ranks 0-{},", slow - 1)));
     }
 }
 
@@ -162,7 +168,8 @@ TEST_F(Merge, TheAllClearNeedsEveryRank) {
     EXPECT_EQ(verdict(3), "unknown,");
     EXPECT_EQ(column("Status"), "ok,ok,missing,");
     EXPECT_EQ(verdict(0), "unknown,") << "nothing says that there is no rank 2";
-    EXPECT_THAT(npupipe({"merge", "in", "-o", "out", "--ranks", "2"}).out, HasSubstr("None of 2 ranks holds the others up"));
+    EXPECT_THAT(npupipe({"merge", "in", "-o", "out", "--ranks", "2"}).out,
+                HasSubstr("None of 2 ranks holds the others up"));
 }
 
 TEST_F(Merge, ARankThatBeganLaterIsAlignedTrulyOrNotAtAll) {
@@ -176,7 +183,11 @@ TEST_F(Merge, ARankThatBeganLaterIsAlignedTrulyOrNotAtAll) {
 TEST_F(Merge, RoundsAreToldApartByTheirCollectivesAlsoIfTheClocksAreFurtherApart) {
     const auto made = [](int rank, int round, std::int64_t computing_ms) {
         const std::int64_t offset_ns = (15'000 * round + 14'000 * rank) * ms;
-        return Made{.rank = rank, .computing_ms = computing_ms, .offset_ns = offset_ns, .start_ns = epoch_ns + offset_ns, .jitter = round};
+        return Made{.rank = rank,
+                    .computing_ms = computing_ms,
+                    .offset_ns = offset_ns,
+                    .start_ns = epoch_ns + offset_ns,
+                    .jitter = round};
     };
     // Rank 1 has only the first round, and by its clock that began near the second.
     merge({made(0, 1, 60), made(0, 2, 60), made(1, 1, 60), made(2, 1, 60), made(2, 2, 70)});
@@ -189,7 +200,9 @@ TEST_F(Merge, RoundsAreToldApartByTheirCollectivesAlsoIfTheClocksAreFurtherApart
 TEST_F(Merge, ReplicasThatAreAllRankZeroAreCompared) {
     std::vector<Made> replicas;
     for (const std::int64_t call_ms : {10, 10, 16, 10})
-        replicas.push_back({.groups = {}, .start_ns = epoch_ns + std::ssize(replicas), .operators = operators_of(100 + 10 * std::ssize(replicas), call_ms)});
+        replicas.push_back({.groups = {},
+                            .start_ns = epoch_ns + std::ssize(replicas),
+                            .operators = operators_of(100 + 10 * std::ssize(replicas), call_ms)});
     EXPECT_THAT(merge(replicas).out, HasSubstr("The replica 2 takes 60.0% longer"));
     EXPECT_EQ(column("Kind", "jobs"), "replica,replica,replica,replica,");
 }
