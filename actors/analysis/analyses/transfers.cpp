@@ -4,6 +4,7 @@
 #include <map>
 #include <tuple>
 
+#include "advice/transfer_signs.hpp"
 #include "answers/point_to_point.hpp"
 #include "host/analysis.hpp"
 
@@ -74,15 +75,21 @@ struct RdmaRun {
 
 class Transfers final : public Analysis {
 public:
-    explicit Transfers(AnalysisContext& context) : names_{context.names}, account_{context.account} {}
+    explicit Transfers(AnalysisContext& context)
+        : names_{context.names}, account_{context.account}, costs_{context.shared<RuleCosts>()} {}
 
     void on_tasks_by_start(std::span<OrderedTask> tasks) override {
         for (const OrderedTask& task : tasks) {
             if (task.role == Role::communicating) operator_ = task.name;
+            if (task.is_kernel()) signs_.of(task.device).add_kernel(task);
             // A kernel that communicates is left out, since it also waits for the other ranks.
             if (task.communication.is_transfer) add(task, task.communication);
             if (task.is_inside()) inside_.of(task.device) = true;
         }
+    }
+
+    void finish() override {
+        for (auto& [device, signs] : signs_) signs.finish(device, costs_);
     }
 
     void write(core::Batch& tables, bool is_last) override {
@@ -105,6 +112,8 @@ private:
         const bool is_payload = facts.bytes >= least_bytes && facts.remote_rank != NPUPIPE_NONE;
         const bool is_rdma = is_payload && facts.uses_rdma;
         const Key key{task.device, core::view(facts.group), facts.remote_rank, core::view(facts.link), 0};
+        if (facts.bytes > 0 && facts.remote_rank != NPUPIPE_NONE && !facts.uses_rdma && task.is_inside())
+            signs_.of(task.device).add({task.start_ns, task.end_ns, facts.bytes, operator_, key.link, false});
         const auto open = rdma_runs_.find({task.device, task.stream});
         if (open != rdma_runs_.end()) {
             RdmaRun& run = open->second;
@@ -114,6 +123,8 @@ private:
             }
             const bool has_arrived = !is_rdma && --run.tasks_left == 0;
             if (has_arrived) count(run.key, run.bytes, task.end_ns - run.start_ns);
+            if (has_arrived && task.is_inside())
+                signs_.of(task.device).add({run.start_ns, task.end_ns, run.bytes, operator_, run.key.link, true});
             if (has_arrived || is_rdma) rdma_runs_.erase(open);
         }
         if (is_rdma) {
@@ -133,6 +144,8 @@ private:
 
     core::Names& names_;
     core::Account& account_;
+    RuleCosts& costs_;
+    PerDevice<TransferSigns> signs_;
     core::Name operator_ = nullptr;  ///< the latest. In order of start, it comes just before its tasks
     std::map<std::pair<std::uint32_t, std::uint32_t>, RdmaRun> rdma_runs_;  ///< by device and stream
     std::map<Key, Totals> rows_;

@@ -43,6 +43,21 @@ HostCalls::Share HostCalls::within(std::uint32_t thread, std::int64_t start_ns, 
     return share;
 }
 
+HostCalls::Share HostCalls::ending_within(std::uint32_t thread, std::int64_t start_ns, std::int64_t end_ns) const {
+    Share longest;
+    for (const auto& [id, calls] : threads_) {
+        if (thread != NPUPIPE_NONE && id != thread) continue;
+        const Call* call =
+            std::partition_point(calls.begin(), calls.end(), [&](const Call& each) { return each.end_ns <= start_ns; });
+        for (; call != calls.end() && call->end_ns <= end_ns; ++call) {
+            const std::int64_t ns = call->end_ns - call->start_ns;
+            if (std::pair{ns, core::view(call->name)} > std::pair{longest.ns, core::view(longest.longest)})
+                longest = {ns, call->name};
+        }
+    }
+    return longest;
+}
+
 void HostCalls::forget_before(std::int64_t time_ns) {
     for (auto& [id, calls] : threads_) {
         for (; !calls.empty() && calls.front().end_ns < time_ns; --count_) calls.pop_front();

@@ -25,6 +25,9 @@ public:
     void add(std::span<const npupipe_span> spans);
     /// How much of a stretch of time a thread spent in calls.
     Share within(std::uint32_t thread, std::int64_t start_ns, std::int64_t end_ns) const;
+    /// The longest call that ends in a stretch of time, with all its time. NPUPIPE_NONE stands for any thread.
+    Share ending_within(std::uint32_t thread, std::int64_t start_ns, std::int64_t end_ns) const;
+    bool empty() const { return count_ == 0; }
     void forget_before(std::int64_t time_ns);
 
 private:

@@ -3,6 +3,7 @@
 
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <deque>
+#include <string>
 #include <vector>
 
 #include "answers/idle_causes.hpp"
@@ -29,6 +30,9 @@ public:
     const Gap& worst_unknown() const { return worst_unknown_; }
     /// The API call with the most lateness in it, or null.
     core::Name worst_call() const;
+    /// Names what PyTorch or Python did while launches were late. It starts with a space, or is empty.
+    const std::string& host_work_sentence() const { return host_work_; }
+    void set_host_work(std::string sentence) { host_work_ = std::move(sentence); }
 
     void add_gap_rows(std::uint32_t device, core::Names& names, core::TableBuilder& table) const;
     void add_follower_rows(std::uint32_t device, core::Names& names, core::TableBuilder& table) const;
@@ -59,6 +63,7 @@ private:
     boost::unordered_flat_map<core::Name, Follower> followers_;
     std::deque<Part> parts_;
     boost::unordered_flat_map<core::Name, std::int64_t> calls_;
+    std::string host_work_;
 };
 
 }  // namespace npupipe::actors

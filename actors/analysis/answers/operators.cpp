@@ -13,6 +13,7 @@ void OperatorTotals::merge(const OperatorTotals& other) {
     tasks += other.tasks;
     for (std::size_t i = 0; i < busy_ns.size(); ++i) busy_ns[i] = saturated_sum(busy_ns[i], other.busy_ns[i]);
     ai_cpu_ns = saturated_sum(ai_cpu_ns, other.ai_cpu_ns);
+    ai_cpu_calls += other.ai_cpu_calls;
     joint_ns = saturated_sum(joint_ns, other.joint_ns);
     alone_ns += other.alone_ns;
     counters.merge(other.counters);
@@ -125,7 +126,10 @@ void Operators::add_call(const Calls::Part& call) {
     totals.durations.add(ns);
     // Missing counters alone do not show where a call ran.
     const bool is_certain = call.is_joint || static_cast<const Group&>(totals).has_cpu_type;
-    if (call.uses_ai_cpu && is_certain) totals.ai_cpu_ns = saturated_sum(totals.ai_cpu_ns, ns);
+    if (call.uses_ai_cpu && is_certain) {
+        totals.ai_cpu_ns = saturated_sum(totals.ai_cpu_ns, ns);
+        ++totals.ai_cpu_calls;
+    }
     if (call.is_joint) totals.joint_ns = saturated_sum(totals.joint_ns, ns);
     if (totals.quantiles.add(ns)) {
         buckets_ -= totals.quantiles.size() - 1;

@@ -74,8 +74,9 @@ struct OperatorTotals {
     std::int64_t tasks = 0;
     std::array<std::int64_t, 3> busy_ns{};  ///< its part of the union of the tasks of its name, its type and its shape
     std::int64_t ai_cpu_ns = 0;             ///< of the calls that have a task on the AI CPU
-    std::int64_t joint_ns = 0;              ///< of those that have one on the AI cores too
-    std::int64_t alone_ns = 0;              ///< in which nothing else kept the device busy
+    std::int64_t ai_cpu_calls = 0;
+    std::int64_t joint_ns = 0;  ///< of those that have one on the AI cores too
+    std::int64_t alone_ns = 0;  ///< in which nothing else kept the device busy
     OptionalSums<CounterSums> counters;
     OptionalSums<WorkSums> work;
     Misfit misfit = Misfit::none;  ///< of a row by shape
