@@ -36,7 +36,8 @@ AnalysisType findings_analysis() {
             .tables = {findings_table},
             .needs = 0,
             .make = make_analysis<FindingsAnalysis>,
-            .uses = {"device_time", "idle", "clock", "operators", "fusion", "steps", "cores", "what_if"}};
+            .uses = {"device_time", "idle", "clock", "operators", "fusion", "steps", "cores", "what_if", "rules",
+                     "memory_peaks"}};
 }
 
 }  // namespace npupipe::actors

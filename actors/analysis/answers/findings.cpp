@@ -85,6 +85,7 @@ private:
                                               spell(results_.idle.worst_call()))
                                 : " The launching thread was mostly outside any API call.";
         if (seen_.context.has(NPUPIPE_CAPTURE_NO_HOST_CALLS)) where.clear();
+        where += results_.idle.host_work_sentence();
         const std::string advice = adviser_.on_late_launches(is_in_calls ? core::view(results_.idle.worst_call()) : "");
         // One pause, such as for compiling, says nothing of the rest of the run.
         const double of_rest = percent(late_ns - longest.causes.late(), span_ns_ - longest.ns);

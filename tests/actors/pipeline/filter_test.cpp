@@ -107,7 +107,7 @@ Settings random_conditions(std::mt19937& random) {
 constexpr const char* totals_and_rankings =
     "findings|device_time|idle_.*|operators|operator_types|operator_shapes|.*_statistic|fusion_candidates|"
     "step_kinds|step_outliers|blocks|layer_blocks|block_operators|patterns|avoidable_work|modules|"
-    "what_if|step_path.*|communication_matrix";
+    "what_if|step_path.*|communication_matrix|advice|memory_(peaks|holders|steps|timeline)";
 
 void expect_only_rows_of(const TableLines& all, const TableLines& some, const char* exempt = totals_and_rankings) {
     for (const auto& [table, rows] : some) {

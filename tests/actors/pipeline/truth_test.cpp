@@ -62,6 +62,10 @@ TEST_P(ExampleScenario, GivesTheTruthFromMemoryAndFromFilesAtAnyThreadCount) {
                                                  "collective_bandwidth",
                                                  "communication_matrix"};
         if (only_from_files.contains(table.stem()) || table.stem() == "manifest") continue;
+        // These use the records of PyTorch, which only the files have.
+        if (testing::Value(table.stem().string(),
+                           testing::MatchesRegex("idle_host_work|advice|memory_(peaks|holders|steps|timeline)")))
+            continue;
         EXPECT_TRUE(read_file(table) == read_file(dir / "live" / table.filename())) << table;
     }
 }
