@@ -5,6 +5,7 @@
 
 #include "answers/findings.hpp"
 #include "memory/holders.hpp"
+#include "model/module_tree.hpp"
 #include "model/results.hpp"
 #include "support/layout.hpp"
 
@@ -114,7 +115,12 @@ private:
     }
 
     std::vector<std::string> modules_at(std::span<const std::int64_t> times_ns) {
-        return std::vector<std::string>(times_ns.size());
+        const std::shared_ptr<ModuleTree>& tree = context_.shared<ModelResults>().modules;
+        if (!tree || !tree->has_calls()) return std::vector<std::string>(times_ns.size());
+        std::vector<ModuleTree::Moment> moments;
+        moments.reserve(times_ns.size());
+        for (const std::int64_t time_ns : times_ns) moments.push_back({time_ns, NPUPIPE_NONE});
+        return tree->paths_at(moments);
     }
 
     void add_rows(const ComponentMemory& memory) {

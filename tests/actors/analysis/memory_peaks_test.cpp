@@ -42,6 +42,17 @@ TEST_F(MemoryPeak, ListsWhatWasAliveThenAndWhatWasThereBefore) {
     EXPECT_THAT(run.texts("findings", "finding"), Contains(HasSubstr("peaks at 155 MB, with 200 MB reserved")));
 }
 
+TEST_F(MemoryPeak, GoesToTheInnermostModuleThatWasRunning) {
+    const core::Name python = run.names.intern("python");
+    run.add(FrameworkSpan{{25, 35, 1, run.names.intern("nn.Module: Linear_0"), python}});
+    run.add(FrameworkSpan{{20, 45, 2, run.names.intern("nn.Module: Block_0"), python}});
+    run.add_all(std::vector{use(30, 30, 100), use(40, 50, 100), use(50, 55, 100)});
+    run.add_all(std::vector{life("mm", 30, 30, 0), life("mm", 20, 40, 0), life("mm", 5, 50, 0)});
+    EXPECT_THAT(run.texts("memory_holders", "name"),
+                ElementsAre("mm", testing::EndsWith("Linear_0"), "Block_0", "(outside any module)"));
+    EXPECT_THAT(reals("memory_holders", "size_mb"), ElementsAre(55, 30, 20, 5));
+}
+
 TEST_F(MemoryPeak, OfTwoAllocatorsIsThatOfTheirSum) {
     const core::Name graph = run.names.intern("graph");
     run.add_all(std::vector{Allocation{{15, 0}, graph, 1, 40 * megabyte, 40 * megabyte, 40 * megabyte},
