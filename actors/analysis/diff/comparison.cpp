@@ -1,139 +1,268 @@
 #include "diff/comparison.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <npupipe/errors.hpp>
 
 #include <algorithm>
 #include <cmath>
 
-#include "support/layout.hpp"
+#include "diff/differences.hpp"
+#include "diff/operator_changes.hpp"
+#include "diff/whole_change.hpp"
+#include "diff/words.hpp"
 
-namespace npupipe::actors {
+namespace npupipe::actors::diff {
 namespace {
 
-using Change = OperatorChange;
-using Outcome = OperatorChange::Outcome;
-using Unpaired = std::map<std::string_view, const OperatorFigures*>;
-
-/// Where the median of another run of the same program may lie. A few calls say little of that.
-std::pair<double, double> spread_of(const OperatorFigures& figures) {
-    const double least = figures.median * (figures.count < 5 ? 0.1 : 0.005);
-    return {std::min(figures.median_low, figures.median - least),
-            std::max(figures.median_high, figures.median + least)};
+bool is_allowed(const DiffOptions& options, std::string_view allowance) {
+    return std::count(options.allowed.begin(), options.allowed.end(), allowance) > 0;
 }
 
-/// The median of an operator with several shapes can lie anywhere between two of them, but its quartiles seldom do.
-std::optional<double> shift_of_quartiles(const OperatorFigures& before, const OperatorFigures& after) {
-    constexpr double least_calls = 100;
-    constexpr double least_percent = 5;
-    if (std::min(before.count, after.count) < least_calls) return std::nullopt;
-    if (std::min({before.lower_quartile, before.upper_quartile, after.lower_quartile, after.upper_quartile}) == 0)
-        return std::nullopt;
-    const double lower = 100 * (after.lower_quartile / before.lower_quartile - 1);
-    const double upper = 100 * (after.upper_quartile / before.upper_quartile - 1);
-    if (std::min(lower, upper) > least_percent) return std::min(lower, upper);
-    if (std::max(lower, upper) < -least_percent) return std::max(lower, upper);
-    return std::nullopt;
+bool is_paired(const OperatorChange& change) { return change.before && change.after; }
+
+std::string joint_name(const OperatorChange& change) {
+    return change.before->name == change.after->name ? change.after->name : change.before->name + " -> " + change.after->name;
 }
 
-Change change_between(const OperatorFigures& before, const OperatorFigures& after) {
-    Change change{before, after, Outcome::within_spread, {}, (after.median - before.median) * after.count};
-    if (before.median > 0) change.percent = 100 * (after.median / before.median - 1);
-    if (spread_of(after).first > spread_of(before).second) change.outcome = Outcome::slower;
-    if (spread_of(after).second < spread_of(before).first) change.outcome = Outcome::faster;
-    if (change.outcome != Outcome::within_spread) return change;
-
-    change.impact = after.total - before.total;
-    if (const std::optional<double> percent = shift_of_quartiles(before, after)) {
-        return {before, after, *percent > 0 ? Outcome::slower : Outcome::faster, percent,
-                after.total * *percent / (100 + *percent)};
-    }
-    return change;
-}
-
-Unpaired operators_of(const RunFigures& run) {
-    Unpaired operators;
-    for (const auto& [name, figures] : run.operators) operators[name] = &figures;
-    return operators;
-}
-
-/// A name may itself hold an equals sign.
-Change take_pair(std::string_view pair, Unpaired& before, Unpaired& after) {
-    for (std::size_t at = pair.find('='); at != std::string_view::npos; at = pair.find('=', at + 1)) {
-        const std::string_view x = pair.substr(0, at);
-        const std::string_view y = pair.substr(at + 1);
-        if (!before.contains(x) || !after.contains(y)) continue;
-        return change_between(*before.extract(x).mapped(), *after.extract(y).mapped());
-    }
-    const std::string_view x = pair.substr(0, pair.find('='));
-    const bool has_first = before.contains(x);
-    throw UsageError{
-        fmt::format("--pair {}: {} has no operator '{}', or it is paired already; --json lists the whole names", pair,
-                    has_first ? "B" : "A", has_first ? pair.substr(x.size() + 1) : x)};
-}
-
-std::vector<std::string> warnings_on(const RunFigures& before, const RunFigures& after) {
-    std::vector<std::string> warnings;
-    for (const auto& [setting, value] : before.settings) {
-        const auto other = after.settings.find(setting);
-        if (other == after.settings.end() || other->second == value) continue;
-        warnings.push_back(fmt::format("the runs' settings differ, which changes times too: {} {} in A, {} in B",
-                                       setting, value, other->second));
-    }
-    for (const RunFigures* run : {&before, &after}) {
-        if (!run->is_complete) warnings.push_back(run->path + " lost records, so its counts and totals are too low");
-        if (run->unlisted_time > 0) {
-            warnings.push_back(
-                fmt::format("{} has too many operators to list; the smallest, with {} in all, are not compared",
-                            run->path, text::spell_duration(std::llround(std::min(run->unlisted_time, 0x1p62)))));
+/// Gives paired operators one name. Without `has_idle_time`, only the kernels' time is kept.
+Breakdown prepared(Breakdown breakdown, const std::map<std::string, std::string>& names, bool has_idle_time) {
+    const auto prepare = [&](Units& units) {
+        std::map<PartKey, Amount> parts;
+        for (const auto& [key, amount] : units.parts) {
+            const auto name = key.grouping == grouping::operators ? names.find(key.name) : names.end();
+            if (key.grouping == grouping::idle && !has_idle_time) {
+                units.ns -= amount.ns;
+            } else {
+                parts[name == names.end() ? key : PartKey{key.grouping, name->second, key.shapes}] += amount;
+            }
         }
-        if (run->operators.empty()) warnings.push_back(run->path + " lists no operator");
-    }
-    return warnings;
+        units.parts = std::move(parts);
+    };
+    prepare(breakdown.run);
+    std::for_each(breakdown.steps.begin(), breakdown.steps.end(), prepare);
+    return breakdown;
 }
+
+std::string spell_set_apart(const SetApart& each) {
+    const auto counted = [&](const char* noun) { return text::spell_count(static_cast<std::uint64_t>(whole(each.count)), noun); };
+    const std::string time = spell_time(each.ns);
+    if (each.what == "pause") return fmt::format("a pause of {} before {}", time, quoted_name(each.name));
+    if (each.what == "warm-up calls") return fmt::format("{} of {} ({} longer than usual)", counted("warm-up call"), quoted_name(each.name), time);
+    if (each.what == "warm-up steps") return fmt::format("{} ({})", counted("warm-up step"), time);
+    if (each.what == "one-off step") return fmt::format("one step that was much slower than all others ({})", time);
+    if (each.what == "cut steps") return fmt::format("{} ({})", counted("incomplete step"), time);
+    return fmt::format("{} outside the steps ({})", counted("kernel"), time);
+}
+
+class Comparer {
+public:
+    Comparer(const Run& before, const Run& after, const DiffOptions& options, Place place)
+        : before_{before}, after_{after}, options_{options}, place_{place},
+          result_{before.figures, after.figures, options.fail_over, compare_operators(before, after, options.pairs, place == Place::in_tree || place == Place::in_job)} {}
+
+    Comparison run() {
+        compare_wholes();
+        // Each rank says these for itself.
+        if (place_ != Place::whole_job) {
+            for (const Difference& difference : differences_between(before_, after_))
+                add_difference(difference.text, difference.allowance, options_, result_);
+            if (is_measured()) {
+                name_set_apart('A', before_);
+                name_set_apart('B', after_);
+            }
+        }
+        compare_memory();
+        if (options_.fail_over) {
+            judge_wholes();
+            judge_operators();
+            require_shared_operator();
+        }
+        return std::move(result_);
+    }
+
+private:
+    /// A mean without pauses cannot be compared with one that may hold some.
+    bool is_measured() const { return before_.measured && after_.measured; }
+
+    void compare_wholes() {
+        std::map<std::string, std::string> earlier;
+        std::map<std::string, std::string> later;
+        for (const OperatorChange& change : result_.changes) {
+            if (is_paired(change)) earlier[change.before->name] = later[change.after->name] = joint_name(change);
+        }
+        const bool has_idle_time = before_.figures.idle && after_.figures.idle;
+        const auto side = [&](const Run& run, const auto& names) {
+            return prepared(is_measured() ? *run.measured : run.estimated, names, has_idle_time);
+        };
+        choice_ = choose_units(side(before_, earlier), side(after_, later), StatedUnit::parse(options_.unit));
+        for (const UnitPair& pair : choice_.pairs) result_.wholes.push_back(compare_whole(pair, options_.fail_over));
+
+        const UnitPair& main = choice_.pairs.front();
+        if (auto sentence = on_other_work(result_, main.before, main.after)) result_.notes.push_back(*sentence);
+        if (choice_.is_open) say_that_unit_is_open();
+        result_.notes.insert(result_.notes.end(), choice_.notes.begin(), choice_.notes.end());
+        if (!has_idle_time) {
+            result_.notes.emplace_back("Idle time is not compared, because a profile does not say when its kernels ran.");
+        } else if (!is_measured()) {
+            result_.notes.emplace_back(
+                "The parts are estimated from totals, because a summary lacks the table work_units. For exact parts, and "
+                "to set pauses apart, export the profile again with its kernels.");
+        }
+    }
+
+    void say_that_unit_is_open() {
+        const WholeChange& call = result_.wholes.back();
+        const auto on_one_device = [](double calls, double devices) { return spell_calls(calls / devices); };
+        open_unit_ = fmt::format(
+            "The unit of work is unclear: the main operator has {} calls in A and {} in B, and no steps show whether "
+            "one run is just longer. Give --unit run if both runs did the same work, --unit call if one call is the same "
+            "work, or --unit N:M if A did the work N times and B did it M times.",
+            on_one_device(call.count_before, result_.wholes.front().count_before),
+            on_one_device(call.count_after, result_.wholes.front().count_after));
+        result_.notes.push_back(open_unit_);
+        if (result_.wholes.front().outcome == call.outcome) return;
+        for (WholeChange& each : result_.wholes) {
+            each.outcome = "unclear";
+            each.sentence = fmt::format("{} takes {} in A and {} in B ({}), but that may be the wrong unit.", each.unit == "run" ? "The run" : "A call",
+                                        spell_time(each.before), spell_time(each.after), spell_percent(each.percent));
+        }
+    }
+
+    void name_set_apart(char letter, const Run& run) {
+        constexpr std::size_t most_named = 4;
+        std::vector<SetApart> all = run.set_apart;
+        std::erase_if(all, [&](const SetApart& each) { return each.is_of_steps != choice_.is_by_steps; });
+        std::stable_sort(all.begin(), all.end(), [](const SetApart& a, const SetApart& b) {
+            return std::pair{a.what != "pause", -a.ns} < std::pair{b.what != "pause", -b.ns};
+        });
+        std::vector<std::string> phrases;
+        for (std::size_t i = 0; i < std::min(all.size(), most_named); ++i) phrases.push_back(spell_set_apart(all[i]));
+        if (all.size() > most_named) phrases.push_back(fmt::format("and {} more in the table set_apart", all.size() - most_named));
+        if (!all.empty()) result_.notes.push_back(fmt::format("Set apart in {}: {}.", letter, fmt::join(phrases, "; ")));
+    }
+
+    void compare_memory() {
+        for (const auto& [component, earlier] : before_.memory) {
+            const auto later = after_.memory.find(component);
+            if (later == after_.memory.end()) continue;
+            result_.memory.push_back({component, earlier.allocated_mb, later->second.allocated_mb, earlier.reserved_mb, later->second.reserved_mb});
+        }
+    }
+
+    void judge_wholes() {
+        std::vector<WholeChange>& wholes = result_.wholes;
+        if (choice_.is_open && wholes.front().is_regression != wholes.back().is_regression) {
+            wholes.front().is_regression = wholes.back().is_regression = false;
+            return result_.failures.push_back(open_unit_);
+        }
+        for (const WholeChange& each : wholes) {
+            if (each.is_regression) result_.failures.push_back(each.sentence);
+            if (each.outcome != "within spread" || each.percent <= *options_.fail_over) continue;
+            result_.warnings.push_back(fmt::format("the time of a {} rose by {:.1f}%, but A itself varies too much to tell; profile a longer run",
+                                                   text::make_printable(each.unit, "`"), *each.percent));
+        }
+    }
+
+    /// Fewer but longer calls, as after batching or fusing, are no regression if they take less time together.
+    std::set<std::string> batched_operators() const {
+        if (choice_.is_open) return {};
+        std::set<std::string> batched;
+        std::set<std::string> others;
+        for (const UnitPair& pair : choice_.pairs) {
+            const std::map<std::string, Amount> later = pair.after.operators();
+            const double scale = pair.before.count / pair.after.count;
+            for (const auto& [name, earlier] : pair.before.operators()) {
+                const auto other = later.find(name);
+                if (other == later.end()) continue;
+                const bool is_batched = other->second.calls * scale < 0.9 * earlier.calls && other->second.ns * scale <= earlier.ns;
+                (is_batched ? batched : others).insert(name);
+            }
+        }
+        std::erase_if(batched, [&](const std::string& name) { return others.contains(name); });
+        return batched;
+    }
+
+    void judge_operators() {
+        const double limit = *options_.fail_over;
+        const std::set<std::string> batched = batched_operators();
+        std::vector<std::string> named;
+        for (OperatorChange& change : result_.changes) {
+            if (!is_paired(change)) continue;
+            if (change.outcome == OperatorChange::Outcome::within_spread && change.percent > std::max(limit, 10.0)) {
+                result_.warnings.push_back(fmt::format("the median of {} rose by {:.1f}%, but its calls are too few or too varied to tell",
+                                                       quoted_name(change.after->name), *change.percent));
+            }
+            // Which rank waits for which changes from run to run. The sum over all ranks is judged instead.
+            const bool is_waiting = place_ == Place::in_job && after_.waiting_operators.contains(change.after->name);
+            if (is_waiting || batched.contains(joint_name(change))) continue;
+            mark_regression(change, limit);
+            if (change.is_regression) named.push_back(quoted_name(joint_name(change)));
+        }
+        if (named.empty()) return;
+        const std::size_t count = named.size();
+        named.resize(std::min<std::size_t>(count, 3));
+        result_.failures.push_back(fmt::format("{} slower by more than {}%: {}{}.", count == 1 ? "1 operator is" : text::spell_count(count) + " operators are",
+                                               limit, fmt::join(named, ", "), count > named.size() ? " and others" : ""));
+    }
+
+    /// One shape is enough, if it has enough calls to be sure of and takes a notable part of the operator's time.
+    static void mark_regression(OperatorChange& change, double limit) {
+        const auto exceeds = [&](const OperatorChange& each) {
+            return each.outcome == OperatorChange::Outcome::slower && each.percent.value_or(INFINITY) > limit;
+        };
+        const bool of_all_shapes = change.is_regression = exceeds(change);
+        for (OperatorChange& shape : change.shapes) {
+            if (!exceeds(shape)) continue;
+            const bool is_sure = std::min(shape.before->count, shape.after->count) >= 10;
+            shape.is_regression = of_all_shapes || (is_sure && shape.impact > 0.01 * change.after->total);
+            change.is_regression |= shape.is_regression;
+        }
+    }
+
+    void require_shared_operator() {
+        if (std::any_of(result_.changes.begin(), result_.changes.end(), is_paired)) return;
+        const bool has_steps_only = choice_.is_by_steps && before_.figures.operators.empty() && after_.figures.operators.empty();
+        const bool is_slower = std::any_of(result_.wholes.begin(), result_.wholes.end(), [](const WholeChange& each) { return each.is_regression; });
+        const bool has_operators = !before_.figures.operators.empty() && !after_.figures.operators.empty();
+        const bool is_meant = is_allowed(options_, "work") || (has_operators && !options_.unit.empty());
+        if (has_steps_only || is_slower || is_meant) return;
+        result_.errors.emplace_back(
+            "the runs have no operator in common, so --fail-over cannot tell whether they did the same work. Pair "
+            "operators with --pair, or add --allow work to judge only the whole");
+    }
+
+    const Run& before_;
+    const Run& after_;
+    const DiffOptions& options_;
+    Place place_;
+    Comparison result_;
+    UnitChoice choice_;
+    std::string open_unit_;  ///< says why the unit is unclear
+};
 
 }  // namespace
 
-Comparison compare_runs(RunFigures before, RunFigures after, const std::vector<std::string>& pairs,
-                        std::optional<double> fail_over) {
-    Unpaired earlier = operators_of(before);
-    Unpaired later = operators_of(after);
-    std::vector<Change> changes;
-    changes.reserve(earlier.size() + later.size());
-    for (const std::string& pair : pairs) changes.push_back(take_pair(pair, earlier, later));
-    for (const auto& [name, figures] : earlier) {
-        const bool is_only_kernel = before.operators.size() == 1 && after.operators.size() == 1;
-        const auto partner = later.extract(is_only_kernel ? later.begin()->first : name);
-        changes.push_back(partner ? change_between(*figures, *partner.mapped())
-                                  : Change{*figures, {}, Outcome::vanished, {}, -figures->total});
+void check_options(const DiffOptions& options) {
+    if (options.fail_over && !(std::isfinite(*options.fail_over) && *options.fail_over >= 0))
+        throw UsageError{"--fail-over takes a percentage of 0 or more, such as 5"};
+    for (const std::string& pair : options.pairs) {
+        if (pair.find('=') == std::string::npos) throw UsageError{fmt::format("--pair takes X=Y, not '{}'", pair)};
     }
-    for (const auto& [name, figures] : later) changes.push_back({{}, *figures, Outcome::added, {}, figures->total});
-
-    // Such an operator may be among those that the other run does not list.
-    std::erase_if(changes, [&](const Change& change) {
-        return (!change.before && before.unlisted_time > 0) || (!change.after && after.unlisted_time > 0);
-    });
-
-    std::vector<std::string> warnings = warnings_on(before, after);
-    for (Change& change : changes) {
-        if (fail_over && change.outcome == Outcome::within_spread && change.percent > std::max(*fail_over, 10.0)) {
-            warnings.push_back(
-                fmt::format("the median of {} rose by {:.1f}%, but its calls are too few or too varied to tell",
-                            change.after->name, *change.percent));
-        }
-        change.is_regression =
-            fail_over && change.outcome == Outcome::slower && change.percent.value_or(INFINITY) > *fail_over;
+    for (const std::string& word : options.allowed) {
+        if (std::count(allowances.begin(), allowances.end(), word) == 0)
+            throw UsageError{fmt::format("--allow does not take '{}'; choose from {}", word, fmt::join(allowances, ", "))};
     }
-    const auto rank = [](const Change& change) {
-        return std::pair{change.outcome == Outcome::within_spread, -std::abs(change.impact)};
-    };
-    std::stable_sort(changes.begin(), changes.end(),
-                     [&](const Change& a, const Change& b) { return rank(a) < rank(b); });
-    std::vector<std::string> errors;
-    const auto is_paired = [](const Change& change) { return change.before && change.after; };
-    if (fail_over && std::none_of(changes.begin(), changes.end(), is_paired))
-        errors.emplace_back("the runs have no operator in common, so --fail-over checked nothing; use --pair");
-    return {std::move(before), std::move(after), fail_over, std::move(changes), std::move(warnings), std::move(errors)};
+    StatedUnit::parse(options.unit);
 }
 
-}  // namespace npupipe::actors
+void add_difference(const std::string& text, std::string_view allowance, const DiffOptions& options, Comparison& comparison) {
+    comparison.warnings.push_back(text);
+    if (!options.fail_over || allowance.empty() || is_allowed(options, allowance)) return;
+    comparison.failures.push_back(fmt::format("The runs cannot be compared, because {}. If you mean to compare them, add --allow {}.", text, allowance));
+}
+
+Comparison compare_runs(const Run& before, const Run& after, const DiffOptions& options, Place place) {
+    return Comparer{before, after, options, place}.run();
+}
+
+}  // namespace npupipe::actors::diff

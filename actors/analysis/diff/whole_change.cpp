@@ -1,0 +1,175 @@
+#include "diff/whole_change.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "diff/words.hpp"
+
+namespace npupipe::actors::diff {
+namespace {
+
+/// A change is clear if it is larger than this many standard errors, and than this share of the whole.
+constexpr double clear_errors = 2.5;
+constexpr double least_share = 0.005;
+
+/// For one unit.
+struct Both {
+    Amount before;
+    Amount after;
+
+    void operator+=(const Both& other) {
+        before += other.before;
+        after += other.after;
+    }
+};
+using PartsOfBoth = std::map<PartKey, Both>;
+
+PartsOfBoth parts_of(const UnitPair& pair) {
+    PartsOfBoth parts;
+    const auto add = [&](const Units& units, Amount Both::*side) {
+        for (const auto& [key, amount] : units.parts) {
+            PartKey own = key;
+            if (own.grouping == grouping::between_steps) own.grouping = grouping::idle;
+            parts[own].*side += {amount.calls / units.count, amount.ns / units.count};
+        }
+    };
+    add(pair.before, &Both::before);
+    add(pair.after, &Both::after);
+    return parts;
+}
+
+/// The change of an operator is split in three: its calls are more, have other shapes, or take longer. Each part
+/// begins at the time where the one before it ended.
+void add_operator_parts(const std::string& name, const std::vector<Both>& shapes, std::vector<PartChange>& parts) {
+    Both all;
+    Both shared;
+    double at_new_counts = 0;
+    for (const Both& shape : shapes) {
+        all += shape;
+        if (shape.before.calls <= 0 || shape.after.calls <= 0) continue;
+        shared += shape;
+        at_new_counts += shape.before.ns * shape.after.calls / shape.before.calls;
+    }
+    if (all.before.calls <= 0 || all.after.calls <= 0) {
+        return parts.push_back({all.after.ns > all.before.ns ? "new" : "gone", name, all.before.ns, all.after.ns});
+    }
+    const double speed = shared.after.ns - at_new_counts;
+    const double frequency = all.before.ns * (all.after.calls / all.before.calls - 1);
+    const bool has_same_count = std::abs(all.after.calls / all.before.calls - 1) < 1e-9;
+
+    const double rest = all.after.ns - all.before.ns - speed;
+    const bool has_same_shapes = shared.before.calls >= all.before.calls && shared.after.calls >= all.after.calls;
+    const double counted = has_same_count ? 0 : has_same_shapes ? rest : frequency;
+    double ns = all.before.ns;
+    const auto add = [&](const char* kind, double change) {
+        parts.push_back({kind, name, ns, ns + change});
+        ns += change;
+    };
+    add(all.after.calls > all.before.calls ? "more calls" : "fewer calls", counted);
+    add("other shapes", rest - counted);
+    add(speed > 0 ? "slower" : "faster", speed);
+}
+
+/// If only one run has shapes for an operator, it is compared over all of them.
+std::vector<Both> comparable_shapes(const std::map<std::string, Both>& by_shape) {
+    std::vector<Both> shapes;
+    const auto without = by_shape.find("");
+    const bool is_one_sided = without != by_shape.end() && (without->second.before.calls <= 0 || without->second.after.calls <= 0);
+    for (const auto& [text, both] : by_shape) {
+        if (shapes.empty() || !is_one_sided) shapes.emplace_back();
+        shapes.back() += both;
+    }
+    return shapes;
+}
+
+void sort_by_change(std::vector<PartChange>::iterator first, std::vector<PartChange>::iterator last) {
+    std::stable_sort(first, last, [](const auto& a, const auto& b) { return std::abs(a.change()) > std::abs(b.change()); });
+}
+
+std::vector<PartChange> explain(const PartsOfBoth& all) {
+    std::vector<PartChange> parts;
+    std::map<std::string, std::map<std::string, Both>> operators;
+    for (const auto& [key, both] : all) {
+        if (key.grouping == grouping::operators) operators[key.name][key.shapes] = both;
+        if (key.grouping == grouping::idle || key.grouping == grouping::communication || key.grouping == grouping::other)
+            parts.push_back({key.grouping, key.name, both.before.ns, both.after.ns});
+    }
+    for (const auto& [name, by_shape] : operators) add_operator_parts(name, comparable_shapes(by_shape), parts);
+    std::erase_if(parts, [](const PartChange& part) { return std::abs(part.change()) < 1e-3; });
+    sort_by_change(parts.begin(), parts.end());
+    return parts;
+}
+
+/// Only if both runs have that grouping. The last row has the time that is in no group, so that the rows add up.
+void add_groups(const PartsOfBoth& all, const char* kind, const char* rest_name, WholeChange& whole) {
+    std::vector<PartChange> groups;
+    PartChange rest{kind, rest_name, whole.before, whole.after};
+    for (const auto& [key, both] : all) {
+        if (key.grouping != kind) continue;
+        groups.push_back({kind, key.name, both.before.ns, both.after.ns});
+        rest.before -= both.before.ns;
+        rest.after -= both.after.ns;
+    }
+    const auto knows = [&](double PartChange::*side) {
+        return std::any_of(groups.begin(), groups.end(), [&](const PartChange& group) {
+            return group.*side > 0 && group.name != "other" && group.name != "communication";
+        });
+    };
+    if (!knows(&PartChange::before) || !knows(&PartChange::after)) return;
+    if (std::abs(rest.before) + std::abs(rest.after) >= 1) groups.push_back(rest);
+    sort_by_change(groups.begin(), groups.end());
+    whole.groups.insert(whole.groups.end(), groups.begin(), groups.end());
+}
+
+/// If nothing had changed, B would vary as A does. B's own variation may be the very change, so it excuses nothing.
+bool is_clear(const UnitPair& pair, const WholeChange& whole) {
+    const Units& before = pair.before;
+    const double change = whole.after - whole.before;
+    const auto noise = [&](double variance) {
+        return clear_errors * std::sqrt(variance * (1 + before.count / pair.after.count)) / before.count;
+    };
+    if (std::abs(change) <= least_share * whole.before) return false;
+    if (std::abs(change) > noise(before.busy_variance + before.idle_variance)) return true;
+
+    // One half of the time may be steady while the other half is not. And calls of another operator are never noise.
+    double idle = 0;
+    double other_operators = 0;
+    for (const PartChange& part : whole.parts) {
+        if (part.kind == grouping::idle) idle += part.change();
+        if (part.kind == "new" || part.kind == "gone") other_operators += part.change();
+    }
+    const auto explains = [&](double part, double variance) { return part / change > 0.5 && std::abs(part) > noise(variance); };
+    return explains(idle, before.idle_variance) || explains(change - idle, before.busy_variance) ||
+           explains(other_operators, 0);
+}
+
+std::string sentence_on(const WholeChange& whole) {
+    const std::string subject = whole.unit == "run" ? "The run" : "A " + text::make_printable(whole.unit, "`");
+    const std::string times = fmt::format("{} takes {} in A and {} in B", subject, spell_time(whole.before), spell_time(whole.after));
+    if (!whole.percent) return times + '.';
+    if (whole.outcome == "within spread") return fmt::format("{}: {}, which is within the spread.", times, spell_percent(whole.percent));
+    return fmt::format("{}: {:.1f}% {}.", times, std::abs(*whole.percent), whole.outcome);
+}
+
+}  // namespace
+
+WholeChange compare_whole(const UnitPair& pair, std::optional<double> fail_over) {
+    WholeChange whole{pair.unit, pair.before.ns / pair.before.count, pair.after.ns / pair.after.count, pair.before.count,
+                      pair.after.count};
+    const PartsOfBoth all = parts_of(pair);
+    whole.parts = explain(all);
+    add_groups(all, grouping::block, "idle", whole);
+    add_groups(all, grouping::layer, "outside the layers", whole);
+    add_groups(all, grouping::module, "idle, or in no module", whole);
+    add_groups(all, grouping::torch, "idle, or in no operator", whole);
+
+    if (whole.before > 0) whole.percent = 100 * (whole.after / whole.before - 1);
+    whole.outcome = !is_clear(pair, whole) ? "within spread" : whole.after > whole.before ? "slower" : "faster";
+    whole.is_regression = fail_over && whole.outcome == "slower" && whole.percent.value_or(INFINITY) > *fail_over;
+    whole.sentence = sentence_on(whole);
+    return whole;
+}
+
+}  // namespace npupipe::actors::diff
