@@ -26,6 +26,11 @@ struct [[gnu::visibility("hidden")]] Config::State {
 /// For the functions of the library that run a Config without a Pipeline.
 struct ConfigAccess {
     static core::Plan plan(const Config& config) { return config.state_->plan(); }
+    /// Adds a source of a type that no catalog has.
+    static void add_source(Config& config, const std::string& name, core::ComponentType type) {
+        core::ComponentSpec& component = config.state_->add(core::Role::source, name, type.name, {}, {});
+        component.own_type = std::make_shared<const core::ComponentType>(std::move(type));
+    }
 };
 
 }  // namespace npupipe

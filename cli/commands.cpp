@@ -138,7 +138,7 @@ Status merge_command(MergeOptions options, const RunFlags& flags) {
     return result.succeeded() ? status : Status::failed;
 }
 
-Status diff_command(DiffOptions options, bool as_json, std::size_t top) {
+Status diff_command(DiffOptions options, DiffStyle style, std::size_t top) {
     ProgressLine progress;
     options.callbacks = callbacks_for(progress);
     const Comparison comparison = diff(options);
@@ -146,10 +146,15 @@ Status diff_command(DiffOptions options, bool as_json, std::size_t top) {
     for (const auto* warnings : {&comparison.before.warnings, &comparison.after.warnings, &comparison.warnings}) {
         for (const std::string& warning : *warnings) print_diagnostic("warning: " + warning);
     }
-    print_result(as_json ? comparison.to_json() + '\n' : as_text(comparison, top));
+    print_result(style == DiffStyle::json       ? comparison.to_json() + '\n'
+                 : style == DiffStyle::markdown ? comparison.to_markdown(top)
+                                                : as_text(comparison, top));
+    if (!options.output.empty() && style == DiffStyle::text)
+        print_result("The report is " + text::make_printable((options.output / "report.html").string()) + '\n');
+    for (const std::string& failure : comparison.failures) print_diagnostic("failed: " + failure);
     for (const std::string& error : comparison.errors) print_error(error);
     if (!comparison.errors.empty()) return Status::failed;
-    return comparison.regressions() > 0 ? Status::regression : Status::done;
+    return comparison.passed() ? Status::done : Status::regression;
 }
 
 Status find_command(const std::vector<std::filesystem::path>& inputs) {

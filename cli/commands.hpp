@@ -10,7 +10,8 @@ namespace npupipe::cli {
 Status export_command(const ExportOptions& options, const RunFlags& flags, bool prints_config);
 Status analyse_command(AnalyseOptions options, const RunFlags& flags);
 Status merge_command(MergeOptions options, const RunFlags& flags);
-Status diff_command(DiffOptions options, bool as_json, std::size_t top);
+enum class DiffStyle : std::uint8_t { text, json, markdown };
+Status diff_command(DiffOptions options, DiffStyle style, std::size_t top);
 
 /// Prints a line for each profile: its identity, its rank and its path, with tabs between.
 Status find_command(const std::vector<std::filesystem::path>& inputs);

@@ -7,7 +7,7 @@
 
 namespace npupipe::cli {
 
-/// Lists the first `top` operators, and every regression.
+/// Lists the first `top` rows of each table, and every regression.
 std::string as_text(const Comparison& comparison, std::size_t top);
 
 }  // namespace npupipe::cli

@@ -82,6 +82,10 @@ DiffOptions Arguments::of_diff() {
         options.fail_over = number_in<double>(*percent);
         if (!options.fail_over) throw UsageError{fmt::format("--fail-over: '{}' is not a number", *percent)};
     }
+    options.unit = one("unit").value_or("");
+    options.allowed = list("allow");
+    options.output = one("output").value_or("");
+    options.force = flag("force");
     refuse_the_rest();
     return options;
 }

@@ -122,6 +122,7 @@ private:
             warnings.insert(warnings.end(), some->begin(), some->end());
         result_["warnings"] = array_of(warnings);
         result_["errors"] = array_of(comparison.errors);
+        result_["markdown"] = comparison.to_markdown();
         result_["complete"] = comparison.before.is_complete && comparison.after.is_complete;
         return comparison.errors.empty();
     }

@@ -1,89 +1,64 @@
 #include <npupipe/diff.hpp>
 
-#include <fmt/core.h>
+#include <algorithm>
+#include <set>
 
-#include <cmath>
-#include <fstream>
-
+#include "commands/diff_folder.hpp"
+#include "commands/diff_inputs.hpp"
 #include "commands/running.hpp"
-#include "commands/stored_runs.hpp"
-#include "diff/comparison.hpp"
-#include "diff/run_figures.hpp"
-#include "profiles/search.hpp"
-#include "summary/file.hpp"
-#include "support/scratch_folder.hpp"
 
 namespace npupipe {
 namespace {
 
-namespace fs = std::filesystem;
+std::ptrdiff_t places_in_common(const api::DiffSide& before, const api::DiffSide& after, bool are_short) {
+    const std::vector<std::string> earlier = before.places(are_short);
+    const std::vector<std::string> later = after.places(are_short);
+    const std::set<std::string> known{earlier.begin(), earlier.end()};
+    return std::count_if(later.begin(), later.end(), [&](const std::string& place) { return known.contains(place); });
+}
 
-/// Says so if the folder has only the tables of a run that failed, or many exports.
-void explain_no_profile(const fs::path& folder, std::vector<std::string>& warnings) {
-    if (const std::vector<fs::path> inner = api::inner_summaries(folder, warnings); !inner.empty()) {
-        throw UsageError{fmt::format("{} has its exports in subfolders; give one, such as {}", folder.string(),
-                                     inner.front().parent_path().string())};
+Comparison compare_sides(api::DiffSide& before, api::DiffSide& after, const DiffOptions& options) {
+    namespace comparing = actors::comparing;
+    if (before.size() == 1 && after.size() == 1) {
+        const comparing::Run earlier = before.read(0, options.callbacks);
+        return comparing::compare_runs(earlier, after.read(0, options.callbacks), options);
     }
-    if (!fs::exists(folder / api::account_name) && !fs::exists(folder / "op_summary.csv")) return;
-    throw StartError{folder.string() +
-                     " holds tables but no summary.json of theirs; give the capture, or export it again"};
-}
+    const std::ptrdiff_t in_common = places_in_common(before, after, false);
+    const api::DiffSide& smaller = before.size() < after.size() ? before : after;
+    if (smaller.size() == 1 && (in_common == 0 || smaller.places(false).front().empty())) (&smaller == &before ? after : before).refuse_several();
 
-RunFigures figures_of_profile(const fs::path& path, api::ProfileSearch& search, const Callbacks& callbacks,
-                              std::vector<std::string>& warnings) {
-    const std::vector<api::FoundProfile> profiles = search.find({path});
-    if (profiles.empty() && fs::is_directory(path)) explain_no_profile(path, warnings);
-    // A summary whose keys were sorted does not begin with its format.
-    if (profiles.empty() && path.extension() == ".json") return actors::read_figures(path);
-    if (profiles.empty()) throw StartError{search.problem};
-    const api::FoundProfile& profile = profiles.front();
-    if (profiles.size() > 1) {
-        throw UsageError{fmt::format("{} holds {} captures; give one, such as {}", path.string(), profiles.size(),
-                                     search.shown(profile.path))};
-    }
-    if (!profile.has_tasks()) throw UsageError{search.shown(profile.path) + " has no operators to compare"};
-    const ScratchFolder scratch;
-    Config config;
-    profile.add_reading(config)
-        .add_transform("totals", "summarize", {profile.last_component()})
-        .add_sink("summary", "summary", {profile.last_component(), "totals"}, {{"dir", scratch.path()}});
-    for (const std::string& warning : api::run_in_scratch(config, 0, callbacks).warnings)
-        warnings.push_back(search.shown(warning));
-    return actors::read_figures(scratch.path() / summary::file_name);
-}
-
-/// A summary may have been renamed, and a trace is JSON too. A summary begins with its format.
-bool is_summary(const fs::path& file) {
-    if (!fs::is_regular_file(file)) return false;
-    std::string head(64, ' ');
-    std::ifstream{file, std::ios::binary}.read(head.data(), std::ssize(head));
-    return file.filename() == summary::file_name || head.find("\"format\"") != std::string::npos;
-}
-
-RunFigures figures_of(const fs::path& path, api::ProfileSearch& search, const Callbacks& callbacks) {
-    std::vector<std::string> warnings;
-    const std::optional<fs::path> file = fs::is_directory(path) ? api::own_summary(path, warnings)
-                                         : is_summary(path)     ? std::optional{path}
-                                                                : std::nullopt;
-    RunFigures run = file ? actors::read_figures(*file) : figures_of_profile(path, search, callbacks, warnings);
-    run.path = path;
-    run.warnings = std::move(warnings);
-    return run;
+    // A tree of profiles is paired with its own export by the names of that export's subfolders.
+    const bool are_short = smaller.size() > 1 && places_in_common(before, after, true) > 0 && in_common == 0;
+    const auto read = [&](api::DiffSide& side) {
+        std::vector<comparing::PlacedRun> runs;
+        for (std::string& place : side.places(are_short)) runs.push_back({side.read(runs.size(), options.callbacks), std::move(place)});
+        return runs;
+    };
+    std::vector<comparing::PlacedRun> earlier = read(before);
+    return comparing::compare_many(std::move(earlier), read(after), options);
 }
 
 }  // namespace
 
 Comparison diff(const DiffOptions& options) {
-    if (options.fail_over && !(std::isfinite(*options.fail_over) && *options.fail_over >= 0))
-        throw UsageError{"--fail-over takes a percentage of 0 or more, such as 5"};
-    for (const std::string& pair : options.pairs) {
-        if (pair.find('=') == std::string::npos) throw UsageError{fmt::format("--pair takes X=Y, not '{}'", pair)};
-    }
+    actors::comparing::check_options(options);
     api::ProfileSearch search{options.callbacks};
     return api::with_public_errors(search, [&] {
-        RunFigures before = figures_of(options.before, search, options.callbacks);
-        return actors::compare_runs(std::move(before), figures_of(options.after, search, options.callbacks),
-                                    options.pairs, options.fail_over);
+        api::DiffSide before{options.before, search};
+        api::DiffSide after{options.after, search};
+        std::optional<api::DiffFolder> folder;
+        if (!options.output.empty()) {
+            before.check_outside(options.output);
+            after.check_outside(options.output);
+            std::vector<std::filesystem::path> files = before.files_at_risk();
+            for (std::filesystem::path& file : after.files_at_risk()) files.push_back(std::move(file));
+            folder.emplace(options, std::move(files));
+        }
+        Comparison comparison = compare_sides(before, after, options);
+        comparison.before.warnings = std::move(before.warnings);
+        comparison.after.warnings = std::move(after.warnings);
+        if (folder) folder->write(comparison);
+        return comparison;
     });
 }
 

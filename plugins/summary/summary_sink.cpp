@@ -22,6 +22,21 @@ constexpr int format_version = 1;
 constexpr auto kept_tables = std::to_array<std::string_view>(
     {"findings", "device_time", "idle_causes", "idle_followers", "clock_offsets", "operators", "steps",
      "collective_window", "communication_groups", "collective_samples", "parallel_layout", "transfers"});
+/// What only `diff` reads. Such a table is left out if it never came.
+struct ComparedTable {
+    std::string_view name;
+    std::int64_t max_rows;      ///< of each device
+    std::string_view columns;  ///< their ids, with spaces around each; empty for all
+};
+constexpr auto compared_tables = std::to_array<ComparedTable>({
+    {"operator_shapes", 4'000,
+     " device_id name input_shapes count total_time_ns median_ns median_low_ns median_high_ns p25_ns p75_ns "},
+    {"work_units", INT64_MAX, ""},
+    {"work_parts", INT64_MAX, ""},
+    {"set_apart", INT64_MAX, ""},
+    {"modules", 10'000, " device_id class self_ns "},
+    {"memory_peaks", 100, ""},
+});
 // Rows of each device. The other tables do not grow with the run.
 constexpr std::int64_t max_steps = 1024;
 constexpr std::int64_t max_operators = 10'000;
@@ -65,6 +80,18 @@ void write_events(JsonWriter& json, std::string_view key, std::span<const std::u
     json.numbers(key, events);
 }
 
+/// A column whose key is empty is left out.
+void write_row(JsonWriter& json, const std::vector<std::string>& keys, Table table, std::size_t row) {
+    json.open("\n    ", '{');
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+        if (keys[i].empty()) continue;
+        const npupipe_cell& cell = table.row(row)[i];
+        cell.type == NPUPIPE_CELL_TEXT ? write_text(json, keys[i], cell.value.text)
+                                       : json.cell(keys[i], cell, significant_digits);
+    }
+    json.close('}');
+}
+
 /// Each member of the file starts a line.
 std::string member(std::string_view name) { return "\n  " + output::key_of(name) + ' '; }
 
@@ -104,6 +131,9 @@ public:
 
     void on_table(Table table) override {
         has_tables_ = true;
+        for (const ComparedTable& compared : compared_tables) {
+            if (compared.name == table.name()) keep_compared(table, compared);
+        }
         if (std::find(kept_tables.begin(), kept_tables.end(), table.name()) == kept_tables.end()) return;
         std::vector<std::string> keys;
         keys.reserve(table.column_count());
@@ -118,13 +148,7 @@ public:
             }
             if (table.name() == "findings")
                 is_host_bound_ |= to_string_view(table.cell(row, "kind").value.text) == "host_bound";
-            rows.open("\n    ", '{');
-            for (std::size_t i = 0; i < keys.size(); ++i) {
-                const npupipe_cell& cell = table.row(row)[i];
-                cell.type == NPUPIPE_CELL_TEXT ? write_text(rows, keys[i], cell.value.text)
-                                               : rows.cell(keys[i], cell, significant_digits);
-            }
-            rows.close('}');
+            write_row(rows, keys, table, row);
         }
     }
 
@@ -143,12 +167,8 @@ public:
         json_.close('}');
         write_not_analysed();
         for (const auto& [device, others] : others_) others.write(rows_["operators"], device);
-        for (const std::string_view name : kept_tables) {
-            json_.open(member(name), '[');
-            file_.append(json_.take());
-            file_.append(rows_[std::string{name}].take());
-            json_.literal("\n  ", "]");
-        }
+        for (const std::string_view name : kept_tables) write_table(name, rows_[std::string{name}]);
+        for (auto& [name, compared] : compared_) write_table(name, compared.rows);
         json_.close('}', "\n");
         file_.append(json_.take());
         file_.append("\n");
@@ -156,6 +176,31 @@ public:
     }
 
 private:
+    struct ComparedRows {
+        JsonWriter rows;
+        std::map<std::int64_t, std::int64_t> counts;  ///< by device
+    };
+
+    void keep_compared(Table table, const ComparedTable& compared) {
+        std::vector<std::string> keys;
+        for (std::size_t i = 0; i < table.column_count(); ++i) {
+            const std::string id{table.declared(i).id()};
+            const bool is_kept = compared.columns.empty() || compared.columns.find(' ' + id + ' ') != std::string_view::npos;
+            keys.push_back(is_kept ? output::key_of(id) : "");
+        }
+        ComparedRows& kept = compared_[compared.name];
+        for (std::size_t row = 0; row < table.row_count(); ++row) {
+            if (++kept.counts[table.cell(row, "device_id").value.integer] <= compared.max_rows) write_row(kept.rows, keys, table, row);
+        }
+    }
+
+    void write_table(std::string_view name, JsonWriter& rows) {
+        json_.open(member(name), '[');
+        file_.append(json_.take());
+        file_.append(rows.take());
+        json_.literal("\n  ", "]");
+    }
+
     /// Format 1 has an array for each table, so this tells those that never came from those without rows.
     void write_not_analysed() {
         if (capture_.empty() || rows_.size() == kept_tables.size()) return;
@@ -178,6 +223,7 @@ private:
     std::map<std::int64_t, OtherOperators> others_;
     std::map<std::string, std::uint64_t> lost_;
     std::map<std::string, JsonWriter> rows_;  ///< by table
+    std::map<std::string_view, ComparedRows> compared_;
 };
 
 }  // namespace

@@ -73,13 +73,25 @@ def diff(
     *,
     pairs: Mapping[str, str] | None = None,
     fail_over: float | None = None,
+    unit: str | tuple[int, int] | None = None,
+    allow: Words | None = None,
+    output: AnyPath | None = None,
+    force: bool = False,
     progress: Progress = None,
 ) -> Comparison:
-    """Compares the operators of two runs. Each is a profile, the folder of an export, or its summary.json.
+    """Compares two runs, two jobs or two trees of runs. A run is a profile, an export's folder, or its summary.json.
 
-    `pairs` maps an operator's name before to its name after. An operator that is slower by more than `fail_over`
-    percent is among the result's `regressions`.
+    `pairs` maps an operator's name before to its name after. With `fail_over`, the result's `passed` is False if the
+    whole or an operator is slower by more than that percentage, or if the runs cannot be compared. `unit` is "step",
+    "call", "run", or how many calls each run made. `output` is a folder for the page and the tables.
     """
-    spelt_pairs = [f"{old}={new}" for old, new in (pairs or {}).items()]
-    keywords = {"input": [before, after], "pair": spelt_pairs, "fail_over": fail_over}
+    keywords = {
+        "input": [before, after],
+        "pair": [f"{old}={new}" for old, new in (pairs or {}).items()],
+        "fail_over": fail_over,
+        "unit": ":".join(map(str, unit)) if isinstance(unit, (tuple, list)) else unit,
+        "allow": allow,
+        "output": output,
+        "force": force,
+    }
     return comparison_of(Call("diff", keywords, progress).result)

@@ -76,40 +76,130 @@ class OperatorChange:
     impact_ns: int
     before: OperatorFigures | None
     after: OperatorFigures | None
+    input_shapes: str | None = None  # set in the items of `shapes`
+    shapes: list[OperatorChange] = field(default_factory=list, repr=False)
+
+
+@dataclass(frozen=True)
+class PartChange:
+    """What one part of the work adds to the time of a unit, in each run."""
+
+    kind: str  # such as "slower", "more calls", "new" or "idle"; among `groups`, such as "block" or "layer"
+    name: str
+    before_ns: int
+    after_ns: int
+    change_ns: int
+
+
+@dataclass(frozen=True)
+class WholeChange:
+    """The mean time of one unit of work. The changes of its `parts` add up to its own."""
+
+    unit: str  # such as "decode step", "call" or "run"
+    outcome: str  # "slower", "faster", "within spread" or "unclear"
+    regression: bool
+    change_percent: float | None
+    before_ns: int
+    after_ns: int
+    change_ns: int
+    parts: list[PartChange] = field(repr=False)
+    groups: list[PartChange] = field(repr=False)
+
+
+@dataclass(frozen=True)
+class MemoryChange:
+    component: str
+    before_allocated_mb: float | None
+    after_allocated_mb: float | None
+    before_reserved_mb: float | None
+    after_reserved_mb: float | None
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`operators` has the largest impact first. `regressions` are those of them that exceed `fail_over`."""
+    """`operators` has the largest impact first. Two jobs have `members` for their ranks, and two trees for their runs.
+
+    `passed` is the gate's result, or None without `fail_over`. `failures` has every reason why it failed.
+    """
 
     before: RunFigures
     after: RunFigures
-    operators: list[OperatorChange]
+    operators: list[OperatorChange] = field(repr=False)
+    name: str
+    wholes: list[WholeChange]
+    memory: list[MemoryChange] = field(repr=False)
+    notes: list[str]
+    passed: bool | None
+    failures: list[str]
+    members: list[Comparison] = field(repr=False)
+    markdown: str = field(repr=False)  # empty for a member
 
     @property
     def regressions(self) -> list[OperatorChange]:
-        return [change for change in self.operators if change.regression]
+        """The operators that exceed `fail_over`, each once. The gate can fail without any: see `passed`."""
+        found: dict[str, OperatorChange] = {}
+        for each in [self, *self.members]:
+            for change in each.operators:
+                if change.regression:
+                    found.setdefault(change.name, change)
+        return list(found.values())
+
+
+def operator_change_of(given: Mapping[str, Any]) -> OperatorChange:
+    def figures(side: Mapping[str, Any] | None) -> OperatorFigures | None:
+        if side is None:
+            return None
+        return OperatorFigures(side["name"], side["count"], side["total_time_ns"], side["median_ns"])
+
+    return OperatorChange(
+        (given["b"] or given["a"])["name"],
+        given["outcome"],
+        given["regression"],
+        given["change_percent"],
+        given["impact_ns"],
+        figures(given["a"]),
+        figures(given["b"]),
+        given.get("input_shapes"),
+        [operator_change_of(shape) for shape in given.get("shapes", [])],
+    )
+
+
+def whole_change_of(given: Mapping[str, Any]) -> WholeChange:
+    def parts(key: str) -> list[PartChange]:
+        return [PartChange(each["kind"], each["name"], each["a_ns"], each["b_ns"], each["change_ns"]) for each in given[key]]
+
+    return WholeChange(
+        given["unit"],
+        given["outcome"],
+        given["regression"],
+        given["change_percent"],
+        given["a_ns"],
+        given["b_ns"],
+        given["change_ns"],
+        parts("parts"),
+        parts("groups"),
+    )
 
 
 def comparison_of(result: Mapping[str, Any]) -> Comparison:
     def run(given: Mapping[str, Any]) -> RunFigures:
         return RunFigures(given["path"], given["busy_ns"], given["idle_ns"], given["host_bound"])
 
-    def figures(given: Mapping[str, Any] | None) -> OperatorFigures | None:
-        if given is None:
-            return None
-        return OperatorFigures(given["name"], given["count"], given["total_time_ns"], given["median_ns"])
-
-    changes = [
-        OperatorChange(
-            (each["b"] or each["a"])["name"],
-            each["outcome"],
-            each["regression"],
-            each["change_percent"],
-            each["impact_ns"],
-            figures(each["a"]),
-            figures(each["b"]),
+    def memory(given: Mapping[str, Any]) -> MemoryChange:
+        return MemoryChange(
+            given["component"], given["a_allocated_mb"], given["b_allocated_mb"], given["a_reserved_mb"], given["b_reserved_mb"]
         )
-        for each in result["operators"]
-    ]
-    return Comparison(run(result["a"]), run(result["b"]), changes)
+
+    return Comparison(
+        before=run(result["a"]),
+        after=run(result["b"]),
+        operators=[operator_change_of(each) for each in result["operators"]],
+        name=result["name"],
+        wholes=[whole_change_of(each) for each in result["wholes"]],
+        memory=[memory(each) for each in result["memory"]],
+        notes=result["notes"],
+        passed=result["passed"],
+        failures=result["failures"],
+        members=[comparison_of(each) for each in result["members"]],
+        markdown=result.get("markdown", ""),
+    )

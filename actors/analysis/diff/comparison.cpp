@@ -9,20 +9,18 @@
 #include "diff/differences.hpp"
 #include "diff/operator_changes.hpp"
 #include "diff/whole_change.hpp"
-#include "diff/words.hpp"
+#include "support/comparison_words.hpp"
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 namespace {
+
+using namespace words;
 
 bool is_allowed(const DiffOptions& options, std::string_view allowance) {
     return std::count(options.allowed.begin(), options.allowed.end(), allowance) > 0;
 }
 
 bool is_paired(const OperatorChange& change) { return change.before && change.after; }
-
-std::string joint_name(const OperatorChange& change) {
-    return change.before->name == change.after->name ? change.after->name : change.before->name + " -> " + change.after->name;
-}
 
 /// Gives paired operators one name. Without `has_idle_time`, only the kernels' time is kept.
 Breakdown prepared(Breakdown breakdown, const std::map<std::string, std::string>& names, bool has_idle_time) {
@@ -44,7 +42,7 @@ Breakdown prepared(Breakdown breakdown, const std::map<std::string, std::string>
 }
 
 std::string spell_set_apart(const SetApart& each) {
-    const auto counted = [&](const char* noun) { return text::spell_count(static_cast<std::uint64_t>(whole(each.count)), noun); };
+    const auto counted = [&](const char* noun) { return text::spell_count(static_cast<std::uint64_t>(rounded(each.count)), noun); };
     const std::string time = spell_time(each.ns);
     if (each.what == "pause") return fmt::format("a pause of {} before {}", time, quoted_name(each.name));
     if (each.what == "warm-up calls") return fmt::format("{} of {} ({} longer than usual)", counted("warm-up call"), quoted_name(each.name), time);
@@ -88,7 +86,7 @@ private:
         std::map<std::string, std::string> earlier;
         std::map<std::string, std::string> later;
         for (const OperatorChange& change : result_.changes) {
-            if (is_paired(change)) earlier[change.before->name] = later[change.after->name] = joint_name(change);
+            if (is_paired(change)) earlier[change.before->name] = later[change.after->name] = name_of_operator(change);
         }
         const bool has_idle_time = before_.figures.idle && after_.figures.idle;
         const auto side = [&](const Run& run, const auto& names) {
@@ -194,9 +192,9 @@ private:
             }
             // Which rank waits for which changes from run to run. The sum over all ranks is judged instead.
             const bool is_waiting = place_ == Place::in_job && after_.waiting_operators.contains(change.after->name);
-            if (is_waiting || batched.contains(joint_name(change))) continue;
+            if (is_waiting || batched.contains(name_of_operator(change))) continue;
             mark_regression(change, limit);
-            if (change.is_regression) named.push_back(quoted_name(joint_name(change)));
+            if (change.is_regression) named.push_back(quoted_name(name_of_operator(change)));
         }
         if (named.empty()) return;
         const std::size_t count = named.size();
@@ -265,4 +263,4 @@ Comparison compare_runs(const Run& before, const Run& after, const DiffOptions& 
     return Comparer{before, after, options, place}.run();
 }
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

@@ -5,7 +5,7 @@
 
 #include "diff/run.hpp"
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 
 /// Throws UsageError if an option can never be right.
 void check_options(const DiffOptions& options);
@@ -27,4 +27,4 @@ struct PlacedRun {
 /// Pairs ranks by their numbers, and other runs by their places. Throws UsageError if none is paired.
 Comparison compare_many(std::vector<PlacedRun> before, std::vector<PlacedRun> after, const DiffOptions& options);
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

@@ -4,10 +4,12 @@
 
 #include <algorithm>
 
-#include "diff/words.hpp"
+#include "support/comparison_words.hpp"
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 namespace {
+
+using namespace words;
 
 /// These losses change no kernel's name or time.
 constexpr auto harmless_losses = std::to_array<std::string_view>(
@@ -117,4 +119,4 @@ std::optional<std::string> on_other_work(const Comparison& comparison, const Uni
                        100 * new_shapes_ns / after_ns);
 }
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

@@ -6,7 +6,7 @@
 
 #include "diff/run.hpp"
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 
 /// The words of --allow.
 inline constexpr std::array<std::string_view, 6> allowances{"chip", "devices", "filter", "lost", "missing", "work"};
@@ -21,4 +21,4 @@ std::vector<Difference> differences_between(const Run& before, const Run& after)
 /// A sentence, if the kernels or their shapes show that the runs did different work.
 std::optional<std::string> on_other_work(const Comparison& comparison, const Units& before, const Units& after);
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

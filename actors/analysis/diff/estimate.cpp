@@ -6,7 +6,7 @@
 #include "diff/summary_rows.hpp"
 #include "diff/typical_steps.hpp"
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 namespace {
 
 using Shares = std::map<PartKey, Amount>;
@@ -125,4 +125,4 @@ Breakdown estimate_units(const Members& top, const Run& run) {
     return breakdown;
 }
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

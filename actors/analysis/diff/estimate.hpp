@@ -5,10 +5,10 @@
 #include "diff/run.hpp"
 #include "summary/file.hpp"
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 
 /// Each operator gets the same share of a step's computing time as it has of the run's, and so does each cause of idle
 /// time. The run's figures and operators must have been read.
 Breakdown estimate_units(const summary::Members& top, const Run& run);
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

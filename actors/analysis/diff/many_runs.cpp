@@ -5,10 +5,12 @@
 #include <algorithm>
 
 #include "diff/comparison.hpp"
-#include "diff/words.hpp"
+#include "support/comparison_words.hpp"
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 namespace {
+
+using namespace words;
 
 /// The place of a run in a tree, and its rank if it is part of a job.
 struct RunKey {
@@ -142,4 +144,4 @@ Comparison compare_many(std::vector<PlacedRun> before, std::vector<PlacedRun> af
     return all;
 }
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

@@ -6,7 +6,7 @@
 #include <algorithm>
 #include <cmath>
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 namespace {
 
 using Change = OperatorChange;
@@ -170,4 +170,4 @@ std::vector<Change> compare_operators(const Run& before, const Run& after, const
     return changes;
 }
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 
 void Units::add(const Units& other) {
     count += other.count;
@@ -75,4 +75,4 @@ double Run::calls() const {
     return calls;
 }
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 
 /// The values of the column `grouping` of the table work_parts. The first five add up to the time of a unit.
 namespace grouping {
@@ -108,4 +108,4 @@ void blend(OperatorFigures& sum, const OperatorFigures& more);
 /// Reads a summary.json. Throws StartError, naming the file and the cause.
 Run read_run(const std::filesystem::path& summary_file);
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

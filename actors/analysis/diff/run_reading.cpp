@@ -11,7 +11,7 @@
 #include "diff/run.hpp"
 #include "diff/summary_rows.hpp"
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 namespace {
 
 namespace json = boost::json;
@@ -117,6 +117,23 @@ std::optional<Breakdown> read_units(const Members& top) {
     return breakdown;
 }
 
+/// The table modules is of the whole run. With several kinds of step, it does not say how they share it.
+void add_modules(const Members& top, const Run& run, Breakdown& breakdown) {
+    double all_ns = run.figures.unlisted_time;
+    for (const auto& [name, each] : run.figures.operators) all_ns += each.total;
+    const std::vector<Members> modules = rows_of(top, "modules");
+    const auto add_to = [&](Units& units) {
+        double own_ns = 0;
+        for (const auto& [key, amount] : units.parts)
+            own_ns += key.grouping == grouping::operators || key.grouping == grouping::communication ? amount.ns : 0;
+        for (const Members& row : modules)
+            units.parts[{grouping::module, text_in(row, "class")}].ns += number_in(row, "self_ns").value_or(0) * own_ns / all_ns;
+    };
+    if (all_ns <= 0) return;
+    add_to(breakdown.run);
+    if (breakdown.steps.size() == 1) add_to(breakdown.steps.front());
+}
+
 Run run_in(const Members& top) {
     Run run;
     const Members lost{top["lost"]};
@@ -132,6 +149,7 @@ Run run_in(const Members& top) {
     read_device_time(top, run.figures);
     run.has_collectives = !rows_of(top, "communication_groups").empty();
     run.measured = read_units(top);
+    if (run.measured) add_modules(top, run, *run.measured);
     run.estimated = estimate_units(top, run);
     for (const Members& row : rows_of(top, "set_apart")) {
         run.set_apart.push_back({text_in(row, "unit") != "run", text_in(row, "what"), text_in(row, "name"),
@@ -155,4 +173,4 @@ Run read_run(const std::filesystem::path& summary_file) try {
     throw StartError{error.what()};
 }
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

@@ -7,7 +7,7 @@
 
 #include "summary/file.hpp"
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 
 using summary::Members;
 
@@ -22,4 +22,4 @@ inline std::optional<double> number_in(const Members& row, std::string_view id) 
     return row.has(id) ? std::optional{row.number(id, -0x1p63)} : std::nullopt;
 }
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

@@ -4,7 +4,7 @@
 #include <cmath>
 #include <numeric>
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 namespace {
 
 /// A step that is longer than the median by less than this share is never set apart.
@@ -29,8 +29,10 @@ std::vector<std::size_t> whole_steps(std::span<const StepTime> steps) {
     std::erase_if(whole, [&](std::size_t i) { return steps[i].is_cut; });
     if (whole.empty()) return whole;
     const double usual = -lower_median(whole, [&](std::size_t i) { return -steps[i].kernels; });
+    // Of two steps, the one with more kernels may be the odd one: a first step often sets things up.
+    const double least = (whole.size() > 2 ? 0.98 : 0.75) * usual;
     std::erase_if(whole, [&](std::size_t i) {
-        return (steps[i].is_first || steps[i].is_last) && static_cast<double>(steps[i].kernels) < 0.98 * usual;
+        return (steps[i].is_first || steps[i].is_last) && static_cast<double>(steps[i].kernels) < least;
     });
     return whole;
 }
@@ -60,6 +62,33 @@ std::vector<StepUse> choose_steps(std::span<const StepTime> steps) {
     return uses;
 }
 
+void StepChooser::add(const StepTime& step) {
+    const std::int64_t position = count_++;
+    if (step.is_cut) return;
+    ++typical_;
+    kept_.emplace_back(position, step);
+    if (kept_.size() <= most_kept + 2 || step.is_last) return;
+    const auto is_shorter = [](const auto& a, const auto& b) { return a.second.ns < b.second.ns; };
+    kept_.erase(std::min_element(kept_.begin() + most_kept, kept_.end(), is_shorter));
+}
+
+void StepChooser::finish() {
+    std::vector<StepTime> steps;
+    steps.reserve(kept_.size());
+    for (const auto& [position, step] : kept_) steps.push_back(step);
+    const std::vector<StepUse> uses = choose_steps(steps);
+    for (std::size_t i = 0; i < uses.size(); ++i) {
+        if (uses[i] != StepUse::typical) others_[kept_[i].first] = uses[i];
+    }
+    typical_ -= std::ssize(others_);
+}
+
+StepUse StepChooser::use_of(std::int64_t position, bool is_cut) const {
+    if (is_cut) return StepUse::cut;
+    const auto other = others_.find(position);
+    return other == others_.end() ? StepUse::typical : other->second;
+}
+
 double SumVariance::variance() const {
     const std::int64_t count = std::min(length_, max_stretches);
     if (count < 2) return 0;
@@ -73,4 +102,4 @@ double SumVariance::variance() const {
     return squares * static_cast<double>(count) / static_cast<double>(count - 1);
 }
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

@@ -9,10 +9,12 @@
 #include <tuple>
 #include <utility>
 
-#include "diff/words.hpp"
+#include "support/comparison_words.hpp"
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 namespace {
+
+using namespace words;
 
 using Kind = StatedUnit::Kind;
 
@@ -82,7 +84,7 @@ void pair_named_kinds(std::vector<Units>& before, std::vector<Units>& after, Uni
             ++earlier;
             continue;
         }
-        choice.pairs.push_back({later->kind + " step", *earlier, *later});
+        choice.pairs.push_back({step_unit(later->kind), *earlier, *later});
         earlier = before.erase(earlier);
         after.erase(later);
     }
@@ -102,8 +104,8 @@ void pair_nearest_kinds(std::vector<Units>& before, std::vector<Units>& after, U
         const auto a = before.begin() + std::get<1>(best);
         const auto b = after.begin() + std::get<2>(best);
         const std::string& kind = is_named(*b) ? b->kind : a->kind;
-        const bool has_label = !kind.empty() && kind != "step" && (!is_only_kind || is_named(*a) || is_named(*b));
-        choice.pairs.push_back({has_label ? kind + " step" : "step", *a, *b});
+        const bool has_label = !is_only_kind || is_named(*a) || is_named(*b);
+        choice.pairs.push_back({step_unit(has_label ? kind : ""), *a, *b});
         before.erase(a);
         after.erase(b);
     }
@@ -114,7 +116,7 @@ void place_unpaired(const std::vector<Units>& kinds, Units UnitPair::*side, char
     for (const Units& steps : kinds) {
         if (is_named(steps) || steps.count < 2) {
             choice.notes.push_back(fmt::format("Only {} has steps of the kind {}, so they are not compared: {} of {}.", letter,
-                                               quoted_name(steps.kind), text::spell_count(static_cast<std::uint64_t>(whole(steps.count)), "step"),
+                                               quoted_name(steps.kind), text::spell_count(static_cast<std::uint64_t>(rounded(steps.count)), "step"),
                                                spell_time(steps.ns / steps.count)));
             continue;
         }
@@ -189,7 +191,7 @@ UnitChoice without_steps(const UnitPair& runs, Kind stated) {
     const std::vector<SharedOperator> shared = shared_operators(runs.before, runs.after);
     const SharedOperator main = shared.empty() ? SharedOperator{main_calls(runs.before), main_calls(runs.after), 0} : shared.front();
     const UnitPair calls = by_calls(runs, main.calls_before, main.calls_after);
-    const bool is_as_long = whole(main.calls_before) == whole(main.calls_after);
+    const bool is_as_long = rounded(main.calls_before) == rounded(main.calls_after);
     const bool is_one_kernel = runs.before.operators().size() == 1 && main.calls_before > 1;
     if (stated == Kind::call || (is_as_long ? is_one_kernel : is_same_loop(shared))) return {{calls}};
     if (is_as_long) return {{runs}};
@@ -233,4 +235,4 @@ UnitChoice choose_units(const Breakdown& before, const Breakdown& after, const S
     return without_steps(runs, stated.kind);
 }
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

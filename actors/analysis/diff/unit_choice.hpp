@@ -3,7 +3,7 @@
 
 #include "diff/run.hpp"
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 
 /// What --unit says.
 struct StatedUnit {
@@ -35,4 +35,4 @@ struct UnitChoice {
 /// Operators that are paired must have the same name in both. Throws UsageError if the stated unit does not exist.
 UnitChoice choose_units(const Breakdown& before, const Breakdown& after, const StatedUnit& stated);
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

@@ -5,10 +5,12 @@
 #include <algorithm>
 #include <cmath>
 
-#include "diff/words.hpp"
+#include "support/comparison_words.hpp"
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 namespace {
+
+using namespace words;
 
 /// A change is clear if it is larger than this many standard errors, and than this share of the whole.
 constexpr double clear_errors = 2.5;
@@ -163,7 +165,7 @@ WholeChange compare_whole(const UnitPair& pair, std::optional<double> fail_over)
     add_groups(all, grouping::block, "idle", whole);
     add_groups(all, grouping::layer, "outside the layers", whole);
     add_groups(all, grouping::module, "idle, or in no module", whole);
-    add_groups(all, grouping::torch, "idle, or in no operator", whole);
+    add_groups(all, grouping::torch, "idle, communication, or in no operator", whole);
 
     if (whole.before > 0) whole.percent = 100 * (whole.after / whole.before - 1);
     whole.outcome = !is_clear(pair, whole) ? "within spread" : whole.after > whole.before ? "slower" : "faster";
@@ -172,4 +174,4 @@ WholeChange compare_whole(const UnitPair& pair, std::optional<double> fail_over)
     return whole;
 }
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing

@@ -3,9 +3,9 @@
 
 #include "diff/unit_choice.hpp"
 
-namespace npupipe::actors::diff {
+namespace npupipe::actors::comparing {
 
 /// It is a regression if it is clearly slower, and by more than `fail_over`.
 WholeChange compare_whole(const UnitPair& pair, std::optional<double> fail_over);
 
-}  // namespace npupipe::actors::diff
+}  // namespace npupipe::actors::comparing
