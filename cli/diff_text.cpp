@@ -26,8 +26,7 @@ std::string label_of(const Change& change) {
 }
 
 text::Line line_of(const Change& change) {
-    text::Line line{{change.is_regression ? "REGRESSION" : name_of(change.outcome),
-                     spell_percent(change.percent)},
+    text::Line line{{change.is_regression ? "REGRESSION" : name_of(change.outcome), spell_percent(change.percent)},
                     change.input_shapes.empty() ? label_of(change) : "  at " + text::spell_name(change.input_shapes)};
     const auto add = [&](double OperatorFigures::*figure, std::string (*spell)(double)) {
         for (const std::optional<OperatorFigures>* run : {&change.before, &change.after})
@@ -56,14 +55,15 @@ std::string counters_of(const Change& change) {
         parts.push_back(before.verdict + " -> " + after.verdict);
     }
     if (parts.empty() && change.outcome == Outcome::within_spread) return "";
-    parts.insert(parts.begin(), fmt::format("{} -> {} cycles a call", spell_calls(before.cycles), spell_calls(after.cycles)));
+    parts.insert(parts.begin(),
+                 fmt::format("{} -> {} cycles a call", spell_calls(before.cycles), spell_calls(after.cycles)));
     return text::wrap(text::make_printable(fmt::format("{}: {}", label_of(change), fmt::join(parts, "; "))), "  - ");
 }
 
 std::string headline(char letter, const RunFigures& run) {
     return fmt::format("{}: {}\n   {}, busy {}, idle {}{}\n", letter, text::make_printable(run.path),
-                       text::spell_count(run.operators.size(), "operator"), run.busy ? spell_time(*run.busy) : "unknown",
-                       run.idle ? spell_time(*run.idle) : "unknown",
+                       text::spell_count(run.operators.size(), "operator"),
+                       run.busy ? spell_time(*run.busy) : "unknown", run.idle ? spell_time(*run.idle) : "unknown",
                        run.is_host_bound.value_or(false) ? ", host-bound" : "");
 }
 
@@ -73,11 +73,13 @@ std::string conclusion(const Comparison& comparison) {
     std::vector<std::string> parts;
     parts.reserve(counts.size());
     for (const auto& [outcome, number] : counts) parts.push_back(text::spell_count(number) + ' ' + name_of(outcome));
-    const std::string tally = !parts.empty() ? fmt::format("Operators: {}.", fmt::join(parts, ", "))
-                              : comparison.members.empty() ? "No operators." : "Operators:";
+    const std::string tally = !parts.empty()               ? fmt::format("Operators: {}.", fmt::join(parts, ", "))
+                              : comparison.members.empty() ? "No operators."
+                                                           : "Operators:";
     if (!comparison.fail_over) return tally.ends_with(':') ? "" : tally + '\n';
-    return fmt::format("{} {} over {}%.\nThe gate {}.\n", tally, text::spell_count(comparison.regressions(), "regression"),
-                       *comparison.fail_over, comparison.passed() ? "passes" : "fails");
+    return fmt::format("{} {} over {}%.\nThe gate {}.\n", tally,
+                       text::spell_count(comparison.regressions(), "regression"), *comparison.fail_over,
+                       comparison.passed() ? "passes" : "fails");
 }
 
 std::string table_text(const ChangeTable& table) {

@@ -294,22 +294,44 @@ private:
     }
 
     void add_diff() {
-        CLI::App& command = add_command("diff", "Compare the operators of two runs",
-                                        [this] { return diff_command(diff_, as_json_, top_); });
-        add_folder(command, "A", diff_.before, "The run before: a profile, an export's folder or its summary.json")
+        CLI::App& command = add_command("diff", "Compare two runs, two jobs or two trees of runs",
+                                        [this] { return diff_command(diff_, diff_style_, top_); });
+        add_folder(command, "A", diff_.before,
+                   "The run before: a profile, an export's folder or its summary.json, or a folder of several")
             ->type_name("PATH");
-        add_folder(command, "B", diff_.after, "The run after, in any of those forms")->type_name("PATH");
+        add_folder(command, "B", diff_.after, "The run after, in any form that A can have")->type_name("PATH");
         command.add_option("--pair", diff_.pairs, "Compare A's operator X with B's operator Y. May be repeated")
             ->type_name("X=Y")
             ->allow_extra_args(false);
         command
             .add_option("--fail-over", diff_.fail_over,
-                        "Exit with status 4 if an operator's median rose by more than this")
+                        "Exit with status 4 if a step, a call, the run or one operator is slower by more than this, "
+                        "or if the runs cannot be compared")
             ->type_name("PERCENT");
-        command.add_option("--top", top_, "How many operators the text lists (default: 20)")
+        command
+            .add_option("--unit", diff_.unit,
+                        "What is the same work in both runs: step, call or run. N:M means that A did the work N times "
+                        "and B did it M times")
+            ->type_name("UNIT");
+        command
+            .add_option("--allow", diff_.allowed,
+                        "Differences that do not fail --fail-over: chip, devices, filter, lost, missing or work")
+            ->type_name("LIST")
+            ->delimiter(',')
+            ->allow_extra_args(false);
+        path(command.add_option("-o,--output", diff_.output,
+                                "Also write report.html, diff.md and the tables into this folder"),
+             "DIR");
+        command.add_flag("--force", diff_.force, "Overwrite files in the output folder that npupipe did not write");
+        command.add_option("--top", top_, "How many rows each table lists (default: 20)")
             ->type_name("N")
             ->check(CLI::Range(1, 1'000'000).description(""));
-        command.add_flag("--json", as_json_, "Print every operator as JSON instead");
+        CLI::Option* json = command.add_flag_callback(
+            "--json", [this] { diff_style_ = DiffStyle::json; }, "Print the whole comparison as JSON");
+        command
+            .add_flag_callback(
+                "--markdown", [this] { diff_style_ = DiffStyle::markdown; }, "Print Markdown, for a pull request")
+            ->excludes(json);
     }
 
     void add_merge() {
@@ -360,7 +382,7 @@ private:
     bool lists_tables_ = false;
     bool prints_config_ = false;
     bool prints_names_ = false;
-    bool as_json_ = false;
+    DiffStyle diff_style_ = DiffStyle::text;
     int top_ = 20;
     ExportOptions export_;
     AnalyseOptions analyse_;

@@ -25,13 +25,15 @@ Comparison compare_sides(api::DiffSide& before, api::DiffSide& after, const Diff
     }
     const std::ptrdiff_t in_common = places_in_common(before, after, false);
     const api::DiffSide& smaller = before.size() < after.size() ? before : after;
-    if (smaller.size() == 1 && (in_common == 0 || smaller.places(false).front().empty())) (&smaller == &before ? after : before).refuse_several();
+    if (smaller.size() == 1 && (in_common == 0 || smaller.places(false).front().empty()))
+        (&smaller == &before ? after : before).refuse_several();
 
     // A tree of profiles is paired with its own export by the names of that export's subfolders.
     const bool are_short = smaller.size() > 1 && places_in_common(before, after, true) > 0 && in_common == 0;
     const auto read = [&](api::DiffSide& side) {
         std::vector<comparing::PlacedRun> runs;
-        for (std::string& place : side.places(are_short)) runs.push_back({side.read(runs.size(), options.callbacks), std::move(place)});
+        for (std::string& place : side.places(are_short))
+            runs.push_back({side.read(runs.size(), options.callbacks), std::move(place)});
         return runs;
     };
     std::vector<comparing::PlacedRun> earlier = read(before);

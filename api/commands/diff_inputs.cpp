@@ -39,7 +39,8 @@ DiffSide::DiffSide(fs::path root, ProfileSearch& search) : root_{std::move(root)
     const bool is_folder = fs::is_directory(root_);
     if (is_summary_file(root_)) runs_.push_back({root_, root_});
     const std::optional<core::Manifest> manifest = is_folder ? core::manifest_in(root_) : std::nullopt;
-    const bool is_export = is_folder && (fs::exists(root_ / summary::file_name) || (manifest && !manifest->folders.empty()));
+    const bool is_export =
+        is_folder && (fs::exists(root_ / summary::file_name) || (manifest && !manifest->folders.empty()));
     if (is_export) find_exports(root_);
     if (runs_.empty()) find_profiles();
     if (runs_.empty() && is_folder && !is_export) find_exports(root_);
@@ -47,7 +48,8 @@ DiffSide::DiffSide(fs::path root, ProfileSearch& search) : root_{std::move(root)
     if (runs_.empty() && root_.extension() == ".json") runs_.push_back({root_, root_});
     if (!runs_.empty()) return;
     if (is_folder && (fs::exists(root_ / account_name) || fs::exists(root_ / "op_summary.csv")))
-        throw StartError{root_.string() + " holds tables but no summary.json of theirs; give the capture, or export it again"};
+        throw StartError{root_.string() +
+                         " holds tables but no summary.json of theirs; give the capture, or export it again"};
     throw StartError{search_.problem};
 }
 
@@ -56,7 +58,8 @@ void DiffSide::find_profiles() {
     for (const FoundProfile& profile : profiles) {
         if (profile.has_tasks()) runs_.push_back({profile.place, {}, profile});
     }
-    if (runs_.empty() && !profiles.empty()) throw UsageError{search_.shown(profiles.front().path) + " has no operators to compare"};
+    if (runs_.empty() && !profiles.empty())
+        throw UsageError{search_.shown(profiles.front().path) + " has no operators to compare"};
 }
 
 void DiffSide::find_exports(const fs::path& folder) {
@@ -71,7 +74,8 @@ void DiffSide::find_exports(const fs::path& folder) {
         } else {
             for (const fs::directory_entry& entry : fs::directory_iterator{next}) {
                 if (entry.is_directory() && !entry.is_symlink()) pending.push_back(entry);
-                if (entry.path().extension() == ".json" && entry.path().filename() != summary::file_name && !manifest && is_summary_file(entry))
+                if (entry.path().extension() == ".json" && entry.path().filename() != summary::file_name && !manifest &&
+                    is_summary_file(entry))
                     runs_.push_back({entry, entry});
             }
         }
@@ -83,7 +87,8 @@ std::vector<std::string> DiffSide::places(bool are_short) const {
     std::vector<fs::path> paths;
     for (const Found& run : runs_) {
         fs::path& path = paths.emplace_back();
-        for (const fs::path& part : fs::absolute(run.path).lexically_normal().lexically_relative(fs::absolute(root_).lexically_normal())) {
+        for (const fs::path& part :
+             fs::absolute(run.path).lexically_normal().lexically_relative(fs::absolute(root_).lexically_normal())) {
             if (const std::string name = without_generated_parts(part); !name.empty() && name != ".") path /= name;
         }
     }
@@ -95,8 +100,12 @@ std::vector<std::string> DiffSide::places(bool are_short) const {
 void DiffSide::refuse_several() const {
     const Found& first = runs_.front();
     const std::string example = search_.shown(first.profile ? first.profile->path : first.path);
-    throw UsageError{first.profile ? fmt::format("{} holds {} captures, and the other side is one run; give one, such as {}", root_.string(), size(), example)
-                                   : fmt::format("{} has its exports in subfolders, and the other side is one run; give one, such as {}", root_.string(), example)};
+    throw UsageError{
+        first.profile
+            ? fmt::format("{} holds {} captures, and the other side is one run; give one, such as {}", root_.string(),
+                          size(), example)
+            : fmt::format("{} has its exports in subfolders, and the other side is one run; give one, such as {}",
+                          root_.string(), example)};
 }
 
 void DiffSide::check_outside(const fs::path& output) const {
@@ -104,14 +113,16 @@ void DiffSide::check_outside(const fs::path& output) const {
     for (const Found& run : runs_) {
         if (!run.profile || run.profile->form != FoundProfile::Form::capture) continue;
         if (!real.starts_with(fs::canonical(run.profile->path).native() + '/')) continue;
-        throw UsageError{fmt::format("{} is inside the capture {}, which is only ever read; write somewhere else", output.string(), run.path.string())};
+        throw UsageError{fmt::format("{} is inside the capture {}, which is only ever read; write somewhere else",
+                                     output.string(), run.path.string())};
     }
 }
 
 std::vector<fs::path> DiffSide::files_at_risk() const {
     std::vector<fs::path> files;
     for (const Found& run : runs_) {
-        for (fs::path& file : run.profile ? run.profile->files_at_risk() : std::vector{run.summary}) files.push_back(std::move(file));
+        for (fs::path& file : run.profile ? run.profile->files_at_risk() : std::vector{run.summary})
+            files.push_back(std::move(file));
     }
     return files;
 }
@@ -126,7 +137,8 @@ actors::comparing::Run DiffSide::read(std::size_t index, const Callbacks& callba
         profile->add_reading(config)
             .add_transform("totals", "summarize", {profile->last_component()})
             .add_sink("summary", "summary", {profile->last_component(), "totals"}, {{"dir", scratch.path()}});
-        for (const std::string& warning : run_in_scratch(config, 0, callbacks).warnings) warnings.push_back(search_.shown(warning));
+        for (const std::string& warning : run_in_scratch(config, 0, callbacks).warnings)
+            warnings.push_back(search_.shown(warning));
         run = actors::comparing::read_run(scratch.path() / summary::file_name);
         if (!run.rank && profile->rank) run.rank = *profile->rank;
     } else {

@@ -36,7 +36,7 @@ public:
 
 private:
     struct Found {
-        std::filesystem::path path;  ///< as the user would write it
+        std::filesystem::path path;     ///< as the user would write it
         std::filesystem::path summary;  ///< empty for a profile
         std::optional<FoundProfile> profile;
     };

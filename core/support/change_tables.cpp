@@ -15,13 +15,17 @@ constexpr double notable_share = 0.001;
 constexpr std::size_t most_layer_rows = 5;
 constexpr std::size_t most_in_full = 3;
 
-std::optional<double> percent_of(double change, double whole) { return whole > 0 ? std::optional{100 * change / whole} : std::nullopt; }
+std::optional<double> percent_of(double change, double whole) {
+    return whole > 0 ? std::optional{100 * change / whole} : std::nullopt;
+}
 
 /// The last row adds up the others, so that the column Change adds up to the whole's.
-std::vector<text::Line> part_rows(const std::vector<PartChange>& parts, const WholeChange& whole, std::size_t top, bool are_groups) {
+std::vector<text::Line> part_rows(const std::vector<PartChange>& parts, const WholeChange& whole, std::size_t top,
+                                  bool are_groups) {
     std::vector<text::Line> rows;
     const auto add = [&](const PartChange& part) {
-        text::Line line{{spell_change(part.change()), spell_percent(percent_of(part.change(), whole.before))}, part.name};
+        text::Line line{{spell_change(part.change()), spell_percent(percent_of(part.change(), whole.before))},
+                        part.name};
         if (are_groups) {
             line.figures.insert(line.figures.end(), {spell_time(part.before), spell_time(part.after)});
         } else {
@@ -40,18 +44,22 @@ std::vector<text::Line> part_rows(const std::vector<PartChange>& parts, const Wh
         }
     }
     rest.name = fmt::format("({} more)", text::spell_count(parts.size() - rows.size()));
-    if (!rows.empty() && rows.size() < parts.size()) add(rest);
+    if (!rows.empty() && rows.size() < parts.size() && (are_groups || rounded(rest.change()) != 0)) add(rest);
     return rows;
 }
 
 void add_whole_tables(const WholeChange& whole, std::size_t top, std::vector<ChangeTable>& tables) {
     const std::string subject = whole.unit == "run" ? "the run" : "a " + whole.unit;
-    tables.push_back({fmt::format("What makes up the change of {} ({})", subject, spell_change(whole.after - whole.before)),
-                      {{"Change", "Of whole", "Cause"}, "Name"}, part_rows(whole.parts, whole, top, false)});
+    tables.push_back(
+        {fmt::format("What makes up the change of {} ({})", subject, spell_change(whole.after - whole.before)),
+         {{"Change", "Of whole", "Cause"}, "Name"},
+         part_rows(whole.parts, whole, top, false)});
     for (auto first = whole.groups.begin(); first != whole.groups.end();) {
-        const auto last = std::find_if(first, whole.groups.end(), [&](const PartChange& part) { return part.kind != first->kind; });
+        const auto last =
+            std::find_if(first, whole.groups.end(), [&](const PartChange& part) { return part.kind != first->kind; });
         const std::size_t most = first->kind == "layer" ? std::min(top, most_layer_rows) : top;
-        tables.push_back({fmt::format("By {}, for {}", first->kind, subject), {{"Change", "Of whole", "A", "B"}, "Name"},
+        tables.push_back({fmt::format("By {}, for {}", first->kind, subject),
+                          {{"Change", "Of whole", "A", "B"}, "Name"},
                           part_rows({first, last}, whole, most, true)});
         first = last;
     }
@@ -61,7 +69,9 @@ ChangeTable memory_table(const Comparison& comparison) {
     const auto spell = [](std::optional<double> mb) { return mb ? spell_calls(*mb) + " MB" : "-"; };
     ChangeTable table{"Memory peaks", {{"Allocated A", "Allocated B", "Reserved A", "Reserved B"}, "Component"}};
     for (const MemoryChange& peak : comparison.memory) {
-        table.rows.push_back({{spell(peak.allocated_before), spell(peak.allocated_after), spell(peak.reserved_before), spell(peak.reserved_after)}, peak.component});
+        table.rows.push_back({{spell(peak.allocated_before), spell(peak.allocated_after), spell(peak.reserved_before),
+                               spell(peak.reserved_after)},
+                              peak.component});
     }
     return table;
 }
@@ -71,24 +81,32 @@ std::vector<const Comparison*> ranked_members(const Comparison& comparison) {
     std::vector<const Comparison*> members;
     members.reserve(comparison.members.size());
     for (const Comparison& member : comparison.members) members.push_back(&member);
-    const auto rank = [](const Comparison* member) { return std::pair{member->passed(), -member->wholes.front().percent.value_or(0)}; };
+    const auto rank = [](const Comparison* member) {
+        return std::pair{member->passed(), -member->wholes.front().percent.value_or(0)};
+    };
     std::stable_sort(members.begin(), members.end(), [&](const auto* a, const auto* b) { return rank(a) < rank(b); });
     return members;
 }
 
 ChangeTable members_table(const Comparison& comparison, std::size_t top) {
-    ChangeTable table{comparison.name.empty() ? "Run by run" : "Rank by rank", {{"Gate", "Outcome", "Change", "A", "B", "Unit"}, "Name"}};
+    ChangeTable table{comparison.name.empty() ? "Run by run" : "Rank by rank",
+                      {{"Gate", "Outcome", "Change", "A", "B", "Unit"}, "Name"}};
     std::size_t listed = 0;
     for (const Comparison* member : ranked_members(comparison)) {
         if (listed >= top && member->passed()) break;
         ++listed;
         for (const WholeChange& whole : member->wholes) {
-            table.rows.push_back({{!member->fail_over ? "-" : member->passed() ? "passes" : "FAILS", whole.outcome, spell_percent(whole.percent),
-                                   spell_time(whole.before), spell_time(whole.after), text::make_printable(whole.unit)}, member->name});
+            table.rows.push_back({{!member->fail_over ? "-"
+                                   : member->passed() ? "passes"
+                                                      : "FAILS",
+                                   whole.outcome, spell_percent(whole.percent), spell_time(whole.before),
+                                   spell_time(whole.after), text::make_printable(whole.unit)},
+                                  member->name});
         }
     }
     if (listed < comparison.members.size())
-        table.rows.push_back({std::vector<std::string>(table.header.figures.size()), fmt::format("({} more)", text::spell_count(comparison.members.size() - listed))});
+        table.rows.push_back({std::vector<std::string>(table.header.figures.size()),
+                              fmt::format("({} more)", text::spell_count(comparison.members.size() - listed))});
     return table;
 }
 

@@ -17,7 +17,9 @@
 namespace npupipe::words {
 
 inline std::int64_t rounded(double value) { return std::llround(std::clamp(value, -0x1p62, 0x1p62)); }
-inline std::string spell_time(double ns) { return (rounded(ns) < 0 ? "-" : "") + text::spell_duration(std::abs(rounded(ns))); }
+inline std::string spell_time(double ns) {
+    return (rounded(ns) < 0 ? "-" : "") + text::spell_duration(std::abs(rounded(ns)));
+}
 inline std::string spell_change(double ns) { return (rounded(ns) < 0 ? "" : "+") + spell_time(ns); }
 inline std::string spell_calls(double count) { return text::spell_count(static_cast<std::uint64_t>(rounded(count))); }
 
@@ -27,13 +29,19 @@ inline std::string spell_percent(std::optional<double> percent) {
 
 /// For text from a profile, inside a sentence. Markdown shows what is between backquotes as it is.
 inline std::string in_backquotes(std::string_view text) { return '`' + text::make_printable(text, "`") + '`'; }
-inline std::string quoted_name(std::string_view name) { return in_backquotes(std::string_view{text::spell_name(name)}); }
+inline std::string quoted_name(std::string_view name) {
+    return in_backquotes(std::string_view{text::spell_name(name)});
+}
 
 /// Such as "decode step".
-inline std::string step_unit(const std::string& kind) { return kind.empty() || kind == "step" ? "step" : kind + " step"; }
+inline std::string step_unit(const std::string& kind) {
+    return kind.empty() || kind == "step" ? "step" : kind + " step";
+}
 
 /// Puts "b2" before "b16".
-inline bool is_before_by_numbers(const std::string& a, const std::string& b) { return strverscmp(a.c_str(), b.c_str()) < 0; }
+inline bool is_before_by_numbers(const std::string& a, const std::string& b) {
+    return strverscmp(a.c_str(), b.c_str()) < 0;
+}
 
 inline const char* spell_outcome(OperatorChange::Outcome outcome) {
     constexpr std::array names{"slower", "faster", "within spread", "new", "vanished"};

@@ -25,7 +25,7 @@ constexpr auto kept_tables = std::to_array<std::string_view>(
 /// What only `diff` reads. Such a table is left out if it never came.
 struct ComparedTable {
     std::string_view name;
-    std::int64_t max_rows;      ///< of each device
+    std::int64_t max_rows;     ///< of each device
     std::string_view columns;  ///< their ids, with spaces around each; empty for all
 };
 constexpr auto compared_tables = std::to_array<ComparedTable>({
@@ -185,12 +185,14 @@ private:
         std::vector<std::string> keys;
         for (std::size_t i = 0; i < table.column_count(); ++i) {
             const std::string id{table.declared(i).id()};
-            const bool is_kept = compared.columns.empty() || compared.columns.find(' ' + id + ' ') != std::string_view::npos;
+            const bool is_kept =
+                compared.columns.empty() || compared.columns.find(' ' + id + ' ') != std::string_view::npos;
             keys.push_back(is_kept ? output::key_of(id) : "");
         }
         ComparedRows& kept = compared_[compared.name];
         for (std::size_t row = 0; row < table.row_count(); ++row) {
-            if (++kept.counts[table.cell(row, "device_id").value.integer] <= compared.max_rows) write_row(kept.rows, keys, table, row);
+            if (++kept.counts[table.cell(row, "device_id").value.integer] <= compared.max_rows)
+                write_row(kept.rows, keys, table, row);
         }
     }
 

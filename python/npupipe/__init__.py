@@ -8,7 +8,17 @@ from ._commands import analyse, diff, export, merge
 from ._errors import Error, LossWarning, ProfileWarning, UsageError
 from ._library import version
 from ._profile import Finding, Profile, load
-from ._results import Account, Comparison, OperatorChange, OperatorFigures, Part, RunFigures
+from ._results import (
+    Account,
+    Comparison,
+    MemoryChange,
+    OperatorChange,
+    OperatorFigures,
+    Part,
+    PartChange,
+    RunFigures,
+    WholeChange,
+)
 from ._table import Column, Table
 from ._torch import install
 
@@ -19,14 +29,17 @@ __all__ = [
     "Error",
     "Finding",
     "LossWarning",
+    "MemoryChange",
     "OperatorChange",
     "OperatorFigures",
     "Part",
+    "PartChange",
     "Profile",
     "ProfileWarning",
     "RunFigures",
     "Table",
     "UsageError",
+    "WholeChange",
     "analyse",
     "diff",
     "export",

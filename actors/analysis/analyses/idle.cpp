@@ -51,8 +51,13 @@ public:
 
     [[gnu::flatten]] void on_tasks_by_start(std::span<OrderedTask> tasks) override {
         if (!context_.has_timeline()) return;
+        causes_.clear();
+        causes_.reserve(tasks.size());  // the tasks point into it
         for (OrderedTask& task : tasks) {
-            if (!task.repeats_time) device_of(task.device).add(task, results_.devices.of(task.device));
+            if (task.repeats_time) continue;
+            Device& device = device_of(task.device);
+            device.add(task, results_.devices.of(task.device));
+            if (task.stretch.idle_ns > 0) task.idle_causes = &causes_.emplace_back(std::exchange(device.idle, {}));
         }
     }
 
@@ -99,6 +104,7 @@ private:
             if (const Gap* gap = causes.add(task)) {
                 if (task.gap_is_inside) results.idle.add(*gap, task.is_kept());
                 if (gap->previous != nullptr) {
+                    idle += gap->causes;
                     idle_ns += gap->ns;
                     late_ns += gap->causes.late();
                 }
@@ -121,6 +127,7 @@ private:
         std::optional<std::int64_t> until_ns;  ///< the end of the last stretch
         std::int64_t idle_ns = 0;              ///< since the last kernel
         std::int64_t late_ns = 0;              ///< of that
+        ByCause idle;                          ///< all of that, by cause
     };
 
     Device& device_of(std::uint32_t id) {
@@ -132,6 +139,7 @@ private:
     Results& results_;
     HostCalls calls_;
     PerDevice<Device> devices_;
+    std::vector<ByCause> causes_;  ///< of the gaps before the latest tasks
 };
 
 }  // namespace

@@ -26,9 +26,11 @@ public:
         const DeviceModel no_model;
         for (const auto& [id, log] : logs_) {
             const auto model = models.find(id);
-            comparing::write_work_units(id, log, model == models.end() ? no_model : *model->second, context_.has(NPUPIPE_CAPTURE_STEPS), tables);
+            comparing::write_work_units(id, log, model == models.end() ? no_model : *model->second,
+                                        context_.has(NPUPIPE_CAPTURE_STEPS), tables);
         }
-        for (const core::TableBuilder* table : {&tables.units, &tables.parts, &tables.set_apart}) table->write_to(batch);
+        for (const core::TableBuilder* table : {&tables.units, &tables.parts, &tables.set_apart})
+            table->write_to(batch);
     }
 
 private:

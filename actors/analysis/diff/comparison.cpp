@@ -42,10 +42,13 @@ Breakdown prepared(Breakdown breakdown, const std::map<std::string, std::string>
 }
 
 std::string spell_set_apart(const SetApart& each) {
-    const auto counted = [&](const char* noun) { return text::spell_count(static_cast<std::uint64_t>(rounded(each.count)), noun); };
+    const auto counted = [&](const char* noun) {
+        return text::spell_count(static_cast<std::uint64_t>(rounded(each.count)), noun);
+    };
     const std::string time = spell_time(each.ns);
     if (each.what == "pause") return fmt::format("a pause of {} before {}", time, quoted_name(each.name));
-    if (each.what == "warm-up calls") return fmt::format("{} of {} ({} longer than usual)", counted("warm-up call"), quoted_name(each.name), time);
+    if (each.what == "warm-up calls")
+        return fmt::format("{} of {} ({} longer than usual)", counted("warm-up call"), quoted_name(each.name), time);
     if (each.what == "warm-up steps") return fmt::format("{} ({})", counted("warm-up step"), time);
     if (each.what == "one-off step") return fmt::format("one step that was much slower than all others ({})", time);
     if (each.what == "cut steps") return fmt::format("{} ({})", counted("incomplete step"), time);
@@ -55,8 +58,12 @@ std::string spell_set_apart(const SetApart& each) {
 class Comparer {
 public:
     Comparer(const Run& before, const Run& after, const DiffOptions& options, Place place)
-        : before_{before}, after_{after}, options_{options}, place_{place},
-          result_{before.figures, after.figures, options.fail_over, compare_operators(before, after, options.pairs, place == Place::in_tree || place == Place::in_job)} {}
+        : before_{before},
+          after_{after},
+          options_{options},
+          place_{place},
+          result_{before.figures, after.figures, options.fail_over,
+                  compare_operators(before, after, options.pairs, place == Place::in_tree || place == Place::in_job)} {}
 
     Comparison run() {
         compare_wholes();
@@ -73,6 +80,7 @@ public:
         if (options_.fail_over) {
             judge_wholes();
             judge_operators();
+            if (place_ != Place::in_job) warn_of_doubtful_operators();
             require_shared_operator();
         }
         return std::move(result_);
@@ -100,10 +108,12 @@ private:
         if (choice_.is_open) say_that_unit_is_open();
         result_.notes.insert(result_.notes.end(), choice_.notes.begin(), choice_.notes.end());
         if (!has_idle_time) {
-            result_.notes.emplace_back("Idle time is not compared, because a profile does not say when its kernels ran.");
+            result_.notes.emplace_back(
+                "Idle time is not compared, because a profile does not say when its kernels ran.");
         } else if (!is_measured()) {
             result_.notes.emplace_back(
-                "The parts are estimated from totals, because a summary lacks the table work_units. For exact parts, and "
+                "The parts are estimated from totals, because a summary lacks the table work_units. For exact parts, "
+                "and "
                 "to set pauses apart, export the profile again with its kernels.");
         }
     }
@@ -113,16 +123,18 @@ private:
         const auto on_one_device = [](double calls, double devices) { return spell_calls(calls / devices); };
         open_unit_ = fmt::format(
             "The unit of work is unclear: the main operator has {} calls in A and {} in B, and no steps show whether "
-            "one run is just longer. Give --unit run if both runs did the same work, --unit call if one call is the same "
+            "one run is just longer. Give --unit run if both runs did the same work, --unit call if one call is the "
+            "same "
             "work, or --unit N:M if A did the work N times and B did it M times.",
             on_one_device(call.count_before, result_.wholes.front().count_before),
             on_one_device(call.count_after, result_.wholes.front().count_after));
         result_.notes.push_back(open_unit_);
-        if (result_.wholes.front().outcome == call.outcome) return;
+        if ((result_.wholes.front().outcome == "slower") == (call.outcome == "slower")) return;
         for (WholeChange& each : result_.wholes) {
             each.outcome = "unclear";
-            each.sentence = fmt::format("{} takes {} in A and {} in B ({}), but that may be the wrong unit.", each.unit == "run" ? "The run" : "A call",
-                                        spell_time(each.before), spell_time(each.after), spell_percent(each.percent));
+            each.sentence = fmt::format("{} takes {} in A and {} in B ({}), but that may be the wrong unit.",
+                                        each.unit == "run" ? "The run" : "A call", spell_time(each.before),
+                                        spell_time(each.after), spell_percent(each.percent));
         }
     }
 
@@ -135,15 +147,18 @@ private:
         });
         std::vector<std::string> phrases;
         for (std::size_t i = 0; i < std::min(all.size(), most_named); ++i) phrases.push_back(spell_set_apart(all[i]));
-        if (all.size() > most_named) phrases.push_back(fmt::format("and {} more in the table set_apart", all.size() - most_named));
-        if (!all.empty()) result_.notes.push_back(fmt::format("Set apart in {}: {}.", letter, fmt::join(phrases, "; ")));
+        if (all.size() > most_named)
+            phrases.push_back(fmt::format("and {} more in the table set_apart", all.size() - most_named));
+        if (!all.empty())
+            result_.notes.push_back(fmt::format("Set apart in {}: {}.", letter, fmt::join(phrases, "; ")));
     }
 
     void compare_memory() {
         for (const auto& [component, earlier] : before_.memory) {
             const auto later = after_.memory.find(component);
             if (later == after_.memory.end()) continue;
-            result_.memory.push_back({component, earlier.allocated_mb, later->second.allocated_mb, earlier.reserved_mb, later->second.reserved_mb});
+            result_.memory.push_back({component, earlier.allocated_mb, later->second.allocated_mb, earlier.reserved_mb,
+                                      later->second.reserved_mb});
         }
     }
 
@@ -156,8 +171,9 @@ private:
         for (const WholeChange& each : wholes) {
             if (each.is_regression) result_.failures.push_back(each.sentence);
             if (each.outcome != "within spread" || each.percent <= *options_.fail_over) continue;
-            result_.warnings.push_back(fmt::format("the time of a {} rose by {:.1f}%, but A itself varies too much to tell; profile a longer run",
-                                                   text::make_printable(each.unit, "`"), *each.percent));
+            result_.warnings.push_back(fmt::format(
+                "the time of a {} rose by {:.1f}%, but A itself varies too much to tell; profile a longer run",
+                text::make_printable(each.unit, "`"), *each.percent));
         }
     }
 
@@ -172,7 +188,8 @@ private:
             for (const auto& [name, earlier] : pair.before.operators()) {
                 const auto other = later.find(name);
                 if (other == later.end()) continue;
-                const bool is_batched = other->second.calls * scale < 0.9 * earlier.calls && other->second.ns * scale <= earlier.ns;
+                const bool is_batched =
+                    other->second.calls * scale < 0.9 * earlier.calls && other->second.ns * scale <= earlier.ns;
                 (is_batched ? batched : others).insert(name);
             }
         }
@@ -186,10 +203,6 @@ private:
         std::vector<std::string> named;
         for (OperatorChange& change : result_.changes) {
             if (!is_paired(change)) continue;
-            if (change.outcome == OperatorChange::Outcome::within_spread && change.percent > std::max(limit, 10.0)) {
-                result_.warnings.push_back(fmt::format("the median of {} rose by {:.1f}%, but its calls are too few or too varied to tell",
-                                                       quoted_name(change.after->name), *change.percent));
-            }
             // Which rank waits for which changes from run to run. The sum over all ranks is judged instead.
             const bool is_waiting = place_ == Place::in_job && after_.waiting_operators.contains(change.after->name);
             if (is_waiting || batched.contains(name_of_operator(change))) continue;
@@ -199,8 +212,25 @@ private:
         if (named.empty()) return;
         const std::size_t count = named.size();
         named.resize(std::min<std::size_t>(count, 3));
-        result_.failures.push_back(fmt::format("{} slower by more than {}%: {}{}.", count == 1 ? "1 operator is" : text::spell_count(count) + " operators are",
-                                               limit, fmt::join(named, ", "), count > named.size() ? " and others" : ""));
+        result_.failures.push_back(
+            fmt::format("{} slower by more than {}%: {}{}.",
+                        count == 1 ? "1 operator is" : text::spell_count(count) + " operators are", limit,
+                        fmt::join(named, ", "), count > named.size() ? " and others" : ""));
+    }
+
+    void warn_of_doubtful_operators() {
+        std::vector<const OperatorChange*> doubtful;
+        for (const OperatorChange& change : result_.changes) {
+            if (change.outcome == OperatorChange::Outcome::within_spread &&
+                change.percent > std::max(*options_.fail_over, 10.0))
+                doubtful.push_back(&change);
+        }
+        if (doubtful.empty()) return;
+        result_.warnings.push_back(fmt::format(
+            "the median of {} rose by {:.1f}%, but its calls are too few or too varied to tell{}",
+            quoted_name(doubtful.front()->after->name), *doubtful.front()->percent,
+            doubtful.size() == 1 ? ""
+                                 : ". The same holds for " + text::spell_count(doubtful.size() - 1, "other operator")));
     }
 
     /// One shape is enough, if it has enough calls to be sure of and takes a notable part of the operator's time.
@@ -211,7 +241,7 @@ private:
         const bool of_all_shapes = change.is_regression = exceeds(change);
         for (OperatorChange& shape : change.shapes) {
             if (!exceeds(shape)) continue;
-            const bool is_sure = std::min(shape.before->count, shape.after->count) >= 10;
+            const bool is_sure = std::min(shape.before->count, shape.after->count) >= 10 * shape.after->devices;
             shape.is_regression = of_all_shapes || (is_sure && shape.impact > 0.01 * change.after->total);
             change.is_regression |= shape.is_regression;
         }
@@ -219,8 +249,10 @@ private:
 
     void require_shared_operator() {
         if (std::any_of(result_.changes.begin(), result_.changes.end(), is_paired)) return;
-        const bool has_steps_only = choice_.is_by_steps && before_.figures.operators.empty() && after_.figures.operators.empty();
-        const bool is_slower = std::any_of(result_.wholes.begin(), result_.wholes.end(), [](const WholeChange& each) { return each.is_regression; });
+        const bool has_steps_only =
+            choice_.is_by_steps && before_.figures.operators.empty() && after_.figures.operators.empty();
+        const bool is_slower = std::any_of(result_.wholes.begin(), result_.wholes.end(),
+                                           [](const WholeChange& each) { return each.is_regression; });
         const bool has_operators = !before_.figures.operators.empty() && !after_.figures.operators.empty();
         const bool is_meant = is_allowed(options_, "work") || (has_operators && !options_.unit.empty());
         if (has_steps_only || is_slower || is_meant) return;
@@ -248,15 +280,18 @@ void check_options(const DiffOptions& options) {
     }
     for (const std::string& word : options.allowed) {
         if (std::count(allowances.begin(), allowances.end(), word) == 0)
-            throw UsageError{fmt::format("--allow does not take '{}'; choose from {}", word, fmt::join(allowances, ", "))};
+            throw UsageError{
+                fmt::format("--allow does not take '{}'; choose from {}", word, fmt::join(allowances, ", "))};
     }
     StatedUnit::parse(options.unit);
 }
 
-void add_difference(const std::string& text, std::string_view allowance, const DiffOptions& options, Comparison& comparison) {
+void add_difference(const std::string& text, std::string_view allowance, const DiffOptions& options,
+                    Comparison& comparison) {
     comparison.warnings.push_back(text);
     if (!options.fail_over || allowance.empty() || is_allowed(options, allowance)) return;
-    comparison.failures.push_back(fmt::format("The runs cannot be compared, because {}. If you mean to compare them, add --allow {}.", text, allowance));
+    comparison.failures.push_back(fmt::format(
+        "The runs cannot be compared, because {}. If you mean to compare them, add --allow {}.", text, allowance));
 }
 
 Comparison compare_runs(const Run& before, const Run& after, const DiffOptions& options, Place place) {

@@ -16,7 +16,8 @@ enum class Place : std::uint8_t { alone, in_tree, in_job, whole_job };
 Comparison compare_runs(const Run& before, const Run& after, const DiffOptions& options, Place place = Place::alone);
 
 /// Warns of a difference. With a gate it is also a failure, unless the options allow it.
-void add_difference(const std::string& text, std::string_view allowance, const DiffOptions& options, Comparison& comparison);
+void add_difference(const std::string& text, std::string_view allowance, const DiffOptions& options,
+                    Comparison& comparison);
 
 /// One of several runs in a folder.
 struct PlacedRun {

@@ -16,9 +16,9 @@ constexpr auto harmless_losses = std::to_array<std::string_view>(
     {"counters_missing", "details_unmatched", "reduce_limit", "torch_", "scope_", "core_", "entry_", "sync_corrupt",
      "stages_missing", "round_at_stop", "successor_unknown", "thread_limit"});
 /// Each of these stands for one record. Any other loss stands for a file, or for a stretch of unknown length.
-constexpr auto losses_of_one_record = std::to_array<std::string_view>(
-    {"record_", "end_missing", "begin_missing", "launch_", "task_missing", "operator_", "call_missing",
-     "context_missing", "row_unmatched"});
+constexpr auto losses_of_one_record =
+    std::to_array<std::string_view>({"record_", "end_missing", "begin_missing", "launch_", "task_missing", "operator_",
+                                     "call_missing", "context_missing", "row_unmatched"});
 /// Of the run's calls. Fewer lost records hardly move a mean.
 constexpr double harmless_share = 0.005;
 
@@ -37,11 +37,13 @@ void add_own_problems(const Run& run, std::vector<Difference>& differences) {
     const RunFigures& figures = run.figures;
     const std::string path = in_backquotes(figures.path);
     if (!figures.is_complete) {
-        differences.push_back({path + " lost records, so its counts and totals are too low", has_lost_much(run) ? "lost" : ""});
+        differences.push_back(
+            {path + " lost records, so its counts and totals are too low", has_lost_much(run) ? "lost" : ""});
     }
     if (figures.unlisted_time > 0) {
-        differences.push_back({fmt::format("{} has too many operators to list; the smallest, with {} in all, are not compared one by one",
-                                           path, spell_time(figures.unlisted_time))});
+        differences.push_back(
+            {fmt::format("{} has too many operators to list; the smallest, with {} in all, are not compared one by one",
+                         path, spell_time(figures.unlisted_time))});
     }
     if (figures.operators.empty()) differences.push_back({path + " lists no operator"});
 }
@@ -78,7 +80,8 @@ std::string on_other_kernels(const std::string& unit, const Units& before, const
         spell_calls(sum_over(after, grouping::operators, &Amount::calls)));
     if (layers_in(before) > 0 && layers_in(after) > 0)
         text += fmt::format(", and {} layers in A and {} in B", layers_in(before), layers_in(after));
-    return text + ". Check that the model, the batch and the sequence length are the same before you compare the times.";
+    return text +
+           ". Check that the model, the batch and the sequence length are the same before you compare the times.";
 }
 
 }  // namespace
@@ -89,9 +92,10 @@ std::vector<Difference> differences_between(const Run& before, const Run& after)
     for (const auto& [setting, value] : before.figures.settings) {
         const auto other = settings.find(setting);
         if (other == settings.end() || other->second == value) continue;
-        differences.push_back({fmt::format("the runs' settings differ, which changes times too: {} {} in A, {} in B", setting,
-                                           spell_setting(setting, value), spell_setting(setting, other->second)),
-                               allowance_for(setting)});
+        differences.push_back(
+            {fmt::format("the runs' settings differ, which changes times too: {} {} in A, {} in B", setting,
+                         spell_setting(setting, value), spell_setting(setting, other->second)),
+             allowance_for(setting)});
     }
     if (before.is_gpu != after.is_gpu && !(settings.contains("chip") && before.figures.settings.contains("chip")))
         differences.push_back({fmt::format("only {} ran on a GPU", before.is_gpu ? 'A' : 'B'), "chip"});
@@ -115,8 +119,10 @@ std::optional<std::string> on_other_work(const Comparison& comparison, const Uni
     if (comparison.before.operators.empty() || comparison.after.operators.empty()) return std::nullopt;
     if (paired_ns < all_ns / 4) return on_other_kernels(comparison.wholes.front().unit, before, after);
     if (new_shapes_ns <= after_ns / 2) return std::nullopt;
-    return fmt::format("The two runs are not the same work: {:.0f}% of the operators' time in B is at input shapes that A does not have.",
-                       100 * new_shapes_ns / after_ns);
+    return fmt::format(
+        "The two runs are not the same work: {:.0f}% of the operators' time in B is at input shapes that A does not "
+        "have.",
+        100 * new_shapes_ns / after_ns);
 }
 
 }  // namespace npupipe::actors::comparing

@@ -49,7 +49,8 @@ public:
             const bool is_collective = name.starts_with("hcom") || name.starts_with("nccl");
             if (!is_collective || !run.figures.busy) operators_[{grouping::operators, name}] = {each.count, each.total};
         }
-        if (run.figures.unlisted_time > 0) operators_[{grouping::other, "other operators"}].ns = run.figures.unlisted_time;
+        if (run.figures.unlisted_time > 0)
+            operators_[{grouping::other, "other operators"}].ns = run.figures.unlisted_time;
         for (const Members& row : rows_of(top, "idle_causes")) {
             const std::string cause = text_in(row, "cause");
             const bool is_outside = cause == "before the first kernel" || cause == "after the last kernel";
@@ -79,7 +80,9 @@ public:
     }
 
 private:
-    static std::int64_t integer_in(const Members& row, std::string_view id) { return row.has(id) ? row.integer(id, 1LL << 52) : 0; }
+    static std::int64_t integer_in(const Members& row, std::string_view id) {
+        return row.has(id) ? row.integer(id, 1LL << 52) : 0;
+    }
 
     static void add_typical(const std::vector<Members>& rows, TimeSplit& split, Units& units) {
         std::vector<StepTime> times;

@@ -40,12 +40,14 @@ bool has_distinct_ranks(const std::vector<PlacedRun>& runs) {
 bool ran_together(const std::vector<PlacedRun>& runs) {
     constexpr double most_apart_ns = 60e9;
     return std::all_of(runs.begin(), runs.end(), [&](const PlacedRun& each) {
-        return !each.run.rank && each.run.has_collectives && std::abs(each.run.start_ns - runs.front().run.start_ns) < most_apart_ns;
+        return !each.run.rank && each.run.has_collectives &&
+               std::abs(each.run.start_ns - runs.front().run.start_ns) < most_apart_ns;
     });
 }
 
 KeyedRuns keyed(std::vector<PlacedRun>& runs, bool is_by_rank, const std::set<std::string>& shared_places) {
-    std::stable_sort(runs.begin(), runs.end(), [](const auto& a, const auto& b) { return a.run.start_ns < b.run.start_ns; });
+    std::stable_sort(runs.begin(), runs.end(),
+                     [](const auto& a, const auto& b) { return a.run.start_ns < b.run.start_ns; });
     KeyedRuns by_key;
     std::map<RunKey, std::size_t> rounds;
     for (const PlacedRun& each : runs) {
@@ -69,7 +71,8 @@ std::set<std::string> shared_places(const std::vector<PlacedRun>& before, const 
     return shared;
 }
 
-void report_unpaired(const KeyedRuns& own, const KeyedRuns& other, char letter, const DiffOptions& options, Comparison& all) {
+void report_unpaired(const KeyedRuns& own, const KeyedRuns& other, char letter, const DiffOptions& options,
+                     Comparison& all) {
     constexpr std::size_t most_named = 5;
     std::vector<std::string> names;
     for (const auto& [key, run] : own) {
@@ -80,7 +83,8 @@ void report_unpaired(const KeyedRuns& own, const KeyedRuns& other, char letter, 
     names.resize(std::min(count, most_named));
     // A tree gains runs as its project grows, and a new run cannot have become slower.
     const bool is_harmless = letter == 'B' && all.name.empty();
-    add_difference(fmt::format("only {} has {}{}", letter, fmt::join(names, ", "), count > most_named ? fmt::format(" and {} more", count - most_named) : ""),
+    add_difference(fmt::format("only {} has {}{}", letter, fmt::join(names, ", "),
+                               count > most_named ? fmt::format(" and {} more", count - most_named) : ""),
                    is_harmless ? "" : "missing", options, all);
 }
 
@@ -100,7 +104,8 @@ void check_pairs_were_used(const Comparison& all, const DiffOptions& options) {
             if (change.before && change.after) unused.erase(change.before->name + '=' + change.after->name);
         }
     }
-    if (!unused.empty()) throw UsageError{fmt::format("--pair {}: no two paired runs have these operators", *unused.begin())};
+    if (!unused.empty())
+        throw UsageError{fmt::format("--pair {}: no two paired runs have these operators", *unused.begin())};
 }
 
 }  // namespace
@@ -127,8 +132,11 @@ Comparison compare_many(std::vector<PlacedRun> before, std::vector<PlacedRun> af
         sums->second.add(*other->second);
     }
     if (!sums) {
-        throw UsageError{fmt::format("no run in {} has the same path or rank as a run in {}: for example, A has '{}' and B has '{}'. Give one run on each side",
-                                     options.before.string(), options.after.string(), earlier.begin()->first.name(), later.begin()->first.name())};
+        throw UsageError{
+            fmt::format("no run in {} has the same path or rank as a run in {}: for example, A has '{}' and B has "
+                        "'{}'. Give one run on each side",
+                        options.before.string(), options.after.string(), earlier.begin()->first.name(),
+                        later.begin()->first.name())};
     }
     sums->first.figures.path = options.before;
     sums->second.figures.path = options.after;

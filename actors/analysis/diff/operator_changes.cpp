@@ -14,9 +14,12 @@ using Outcome = OperatorChange::Outcome;
 using Figures = std::map<std::string, OperatorFigures>;
 using Unpaired = std::map<std::string_view, const OperatorFigures*>;
 
-/// Where the median of another run of the same program may lie. A few calls say little of that.
+/// Where the median of another run of the same program may lie. A few calls say little of that: in two real runs of
+/// one training step, kernels of a few µs differ by up to 4 µs.
 std::pair<double, double> spread_of(const OperatorFigures& figures) {
-    const double least = figures.median * (figures.count < 5 ? 0.1 : 0.005);
+    constexpr double jitter_ns = 2'500;
+    const bool has_few_calls = figures.count < 5 * figures.devices;
+    const double least = has_few_calls ? std::max(0.1 * figures.median, jitter_ns) : 0.005 * figures.median;
     return {std::min(figures.median_low, figures.median - least),
             std::max(figures.median_high, figures.median + least)};
 }
@@ -78,14 +81,15 @@ std::vector<Change> compare_shapes(const Figures& before, const Figures& after) 
 /// The median of all calls misses a rare large shape, and it moves when only the mix of shapes does. So this judges
 /// the operator by the time that B's calls would have taken in A, at the shapes that both runs have.
 void judge_by_shapes(Change& change) {
-    OperatorFigures before{.count = change.before->count};
-    OperatorFigures after{.count = change.after->count};
+    OperatorFigures before{.count = change.before->count, .devices = change.before->devices};
+    OperatorFigures after{.count = change.after->count, .devices = change.after->devices};
     double shared_ns = 0;
     double shared_mix = 0;
     double clear_impact = 0;
     for (const Change& shape : change.shapes) {
         if (!shape.before || !shape.after) continue;
-        for (const auto figure : {&OperatorFigures::median, &OperatorFigures::median_low, &OperatorFigures::median_high}) {
+        for (const auto figure :
+             {&OperatorFigures::median, &OperatorFigures::median_low, &OperatorFigures::median_high}) {
             before.*figure += *shape.before.*figure * shape.after->count;
             after.*figure += *shape.after.*figure * shape.after->count;
         }
@@ -96,14 +100,16 @@ void judge_by_shapes(Change& change) {
     const bool has_same_mix = shared_mix > 0.98;
     if (before.median <= 0 || shared_ns < change.after->total / 2) return;
     const double percent = 100 * (after.median / before.median - 1);
-    const bool is_clear = std::abs(clear_impact) > std::max(0.01 * before.median, std::abs(after.median - before.median) / 2);
+    const bool is_clear =
+        std::abs(clear_impact) > std::max(0.01 * before.median, std::abs(after.median - before.median) / 2);
     Outcome outcome = change_between(before, after).outcome;
     if (is_clear) outcome = percent > 0 ? Outcome::slower : Outcome::faster;
     // Shapes with a few calls each say less than all the calls together.
-    if (outcome == Outcome::within_spread && has_same_mix) return;
+    if (outcome == Outcome::within_spread && has_same_mix && change.outcome != outcome) return;
     change.outcome = outcome;
     change.percent = percent;
-    change.impact = after.median - before.median;
+    change.impact =
+        outcome == Outcome::within_spread ? change.after->total - change.before->total : after.median - before.median;
 }
 
 Unpaired operators_of(const RunFigures& run) {

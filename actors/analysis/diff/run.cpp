@@ -25,7 +25,8 @@ std::map<std::string, Amount> Units::operators() const {
 void Breakdown::add(const Breakdown& other) {
     run.add(other.run);
     for (const Units& more : other.steps) {
-        const auto same = std::find_if(steps.begin(), steps.end(), [&](const Units& own) { return own.kind == more.kind; });
+        const auto same =
+            std::find_if(steps.begin(), steps.end(), [&](const Units& own) { return own.kind == more.kind; });
         same == steps.end() ? steps.push_back(more) : same->add(more);
     }
 }
@@ -36,6 +37,7 @@ void blend(OperatorFigures& sum, const OperatorFigures& more) {
         return;
     }
     sum.count += more.count;
+    sum.devices += more.devices;
     sum.total += more.total;
     const double weight = more.count / sum.count;
     using Figures = OperatorFigures;
@@ -60,7 +62,7 @@ void Run::add(const Run& other) {
     for (const auto& [name, by_shape] : other.shapes) {
         for (const auto& [shape, each] : by_shape) blend(shapes[name][shape], each);
     }
-    measured && other.measured ? measured->add(*other.measured) : measured.reset();
+    measured&& other.measured ? measured->add(*other.measured) : measured.reset();
     estimated.add(other.estimated);
     for (const auto& [component, peak] : other.memory) {
         MemoryPeak& own = memory[component];

@@ -6,10 +6,10 @@
 #include <boost/json.hpp>
 #include <cmath>
 
-#include "answers/cross_rank_operators.hpp"
 #include "diff/estimate.hpp"
 #include "diff/run.hpp"
 #include "diff/summary_rows.hpp"
+#include "knowledge/operators.hpp"
 
 namespace npupipe::actors::comparing {
 namespace {
@@ -83,7 +83,8 @@ void read_operators(const Members& top, Run& run) {
         }
         const std::string name{row.text("name")};
         blend(run.figures.operators[name], figures_in(row));
-        if (name.starts_with("hcom") || name.starts_with("nccl") || waits_for_ranks(name))
+        if (name.starts_with("hcom") || name.starts_with("nccl") ||
+            knowledge_of(name, text_in(row, "op_type")).waits_for_ranks)
             run.waiting_operators.insert(name);
     }
     for (const Members& row : rows_of(top, "operator_shapes"))
@@ -127,7 +128,8 @@ void add_modules(const Members& top, const Run& run, Breakdown& breakdown) {
         for (const auto& [key, amount] : units.parts)
             own_ns += key.grouping == grouping::operators || key.grouping == grouping::communication ? amount.ns : 0;
         for (const Members& row : modules)
-            units.parts[{grouping::module, text_in(row, "class")}].ns += number_in(row, "self_ns").value_or(0) * own_ns / all_ns;
+            units.parts[{grouping::module, text_in(row, "class")}].ns +=
+                number_in(row, "self_ns").value_or(0) * own_ns / all_ns;
     };
     if (all_ns <= 0) return;
     add_to(breakdown.run);

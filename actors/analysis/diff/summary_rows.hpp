@@ -16,7 +16,9 @@ inline std::vector<Members> rows_of(const Members& top, std::string_view table) 
     return std::vector<Members>(top.array(table).begin(), top.array(table).end());
 }
 
-inline std::string text_in(const Members& row, std::string_view id) { return std::string{row.has(id) ? row.text(id) : ""}; }
+inline std::string text_in(const Members& row, std::string_view id) {
+    return std::string{row.has(id) ? row.text(id) : ""};
+}
 
 inline std::optional<double> number_in(const Members& row, std::string_view id) {
     return row.has(id) ? std::optional{row.number(id, -0x1p63)} : std::nullopt;

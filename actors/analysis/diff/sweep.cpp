@@ -26,10 +26,12 @@ std::vector<std::string> variant_names(const std::vector<fs::path>& summaries) {
     std::vector<fs::path> rests;
     for (const fs::path& summary : summaries) {
         const fs::path file = fs::absolute(summary).lexically_normal();
-        rests.push_back(file.filename().native().starts_with("summary.json") ? file.parent_path() : fs::path{file}.replace_extension());
+        rests.push_back(file.filename().native().starts_with("summary.json") ? file.parent_path()
+                                                                             : fs::path{file}.replace_extension());
     }
     std::vector<std::string> names(rests.size());
-    for (bool has_more = true; has_more && (names.front().empty() || std::set(names.begin(), names.end()).size() < names.size());) {
+    for (bool has_more = true;
+         has_more && (names.front().empty() || std::set(names.begin(), names.end()).size() < names.size());) {
         has_more = false;
         for (std::size_t i = 0; i < names.size(); ++i) {
             if (!rests[i].has_filename()) continue;
@@ -44,23 +46,29 @@ std::vector<std::string> variant_names(const std::vector<fs::path>& summaries) {
 std::string link_to_report(const fs::path& summary, const fs::path& output) {
     const fs::path folder = summary.parent_path().lexically_normal();
     std::error_code absent;
-    const bool has_report = fs::exists(folder / (summary.extension() == ".partial" ? "report.html.partial" : "report.html"), absent);
-    return has_report && fs::equivalent(folder / "..", output, absent) ? (folder.filename() / "report.html").string() : "";
+    const bool has_report =
+        fs::exists(folder / (summary.extension() == ".partial" ? "report.html.partial" : "report.html"), absent);
+    return has_report && fs::equivalent(folder / "..", output, absent) ? (folder.filename() / "report.html").string()
+                                                                       : "";
 }
 
 /// The cells Unit, Unit Time and Unit Busy.
 std::array<npupipe_cell, 3> unit_cells(const Run& run, core::TableBuilder& table) {
     const Breakdown& all = run.measured ? *run.measured : run.estimated;
-    const auto longest = std::max_element(all.steps.begin(), all.steps.end(), [](const Units& a, const Units& b) { return a.ns < b.ns; });
+    const auto longest = std::max_element(all.steps.begin(), all.steps.end(),
+                                          [](const Units& a, const Units& b) { return a.ns < b.ns; });
     const bool has_steps = longest != all.steps.end();
     const bool is_call = !has_steps && run.figures.operators.size() == 1;
     const Units& units = has_steps ? *longest : all.run;
     if (units.ns <= 0) return {};
     double busy_ns = units.ns;
-    for (const auto& [key, amount] : units.parts) busy_ns -= key.grouping == grouping::idle || key.grouping == grouping::between_steps ? amount.ns : 0;
+    for (const auto& [key, amount] : units.parts)
+        busy_ns -= key.grouping == grouping::idle || key.grouping == grouping::between_steps ? amount.ns : 0;
     const double count = is_call ? run.calls() : units.count;
-    return {table.own(has_steps ? step_unit(units.kind) : is_call ? "call" : "run"), core::cell::duration(rounded(units.ns / count)),
-            core::cell::duration(rounded(busy_ns / count))};
+    return {table.own(has_steps ? step_unit(units.kind)
+                      : is_call ? "call"
+                                : "run"),
+            core::cell::duration(rounded(units.ns / count)), core::cell::duration(rounded(busy_ns / count))};
 }
 
 void add_sweep_run(const Run& run, std::string_view name, std::string_view link, core::TableBuilder& table) {
@@ -72,8 +80,9 @@ void add_sweep_run(const Run& run, std::string_view name, std::string_view link,
     const auto [unit, unit_time, unit_busy] = unit_cells(run, table);
     table.add_row({table.own(name), link.empty() ? npupipe_cell{} : table.own(link),
                    chip == figures.settings.end() ? npupipe_cell{} : table.own(chip->second),
-                   core::cell::integer(std::ssize(figures.operators)), core::cell::integer(rounded(run.calls())), time(figures.busy),
-                   time(figures.idle), unit, unit_time, unit_busy, core::cell::integer(rounded(lost))});
+                   core::cell::integer(std::ssize(figures.operators)), core::cell::integer(rounded(run.calls())),
+                   time(figures.busy), time(figures.idle), unit, unit_time, unit_busy,
+                   core::cell::integer(rounded(lost))});
 }
 
 }  // namespace
@@ -84,7 +93,8 @@ void send_sweep(const std::vector<fs::path>& summaries, const fs::path& output, 
     const std::vector<std::string> variants = variant_names(summaries);
     std::vector<std::size_t> order(summaries.size());
     for (std::size_t i = 0; i < order.size(); ++i) order[i] = i;
-    std::stable_sort(order.begin(), order.end(), [&](auto a, auto b) { return is_before_by_numbers(variants[a], variants[b]); });
+    std::stable_sort(order.begin(), order.end(),
+                     [&](auto a, auto b) { return is_before_by_numbers(variants[a], variants[b]); });
 
     core::TableBuilder runs{names, sweep_runs_table};
     std::vector<VariantOperator> operators;
@@ -99,7 +109,8 @@ void send_sweep(const std::vector<fs::path>& summaries, const fs::path& output, 
             median = std::min(median, each.median);
             ++count;
         }
-        std::stable_sort(operators.begin() + first, operators.end(), [](const auto& a, const auto& b) { return a.total > b.total; });
+        std::stable_sort(operators.begin() + first, operators.end(),
+                         [](const auto& a, const auto& b) { return a.total > b.total; });
     }
     send(runs);
 

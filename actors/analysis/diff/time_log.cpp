@@ -30,7 +30,8 @@ std::uint16_t TimeLog::part_of(const OrderedTask& kernel) {
         }
         const std::int64_t ns = kernel.stretch.idle_ns;
         if (gaps_.size() < max_gaps || ns > gaps_.back().ns) {
-            const auto place = std::find_if(gaps_.begin(), gaps_.end(), [&](const LongGap& gap) { return gap.ns < ns; });
+            const auto place =
+                std::find_if(gaps_.begin(), gaps_.end(), [&](const LongGap& gap) { return gap.ns < ns; });
             gaps_.insert(place, {ns, ordinal, kernel.name, part >= known_parts ? part : std::uint16_t{0}});
             if (gaps_.size() > max_gaps) gaps_.pop_back();
         }

@@ -37,7 +37,8 @@ public:
 
         bool operator==(const Part&) const = default;
         friend std::size_t hash_value(const Part& part) {
-            return reinterpret_cast<std::uintptr_t>(part.totals) * 31 + reinterpret_cast<std::uintptr_t>(part.torch_operator);
+            return reinterpret_cast<std::uintptr_t>(part.totals) * 31 +
+                   reinterpret_cast<std::uintptr_t>(part.torch_operator);
         }
     };
 

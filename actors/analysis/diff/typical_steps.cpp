@@ -57,7 +57,8 @@ std::vector<StepUse> choose_steps(std::span<const StepTime> steps) {
 
     std::vector<std::size_t> rest{whole.begin() + static_cast<std::ptrdiff_t>(next), whole.end()};
     if (rest.size() < 2 || whole.size() < 3) return uses;
-    std::partial_sort(rest.begin(), rest.begin() + 2, rest.end(), [&](auto a, auto b) { return excess(a) > excess(b); });
+    std::partial_sort(rest.begin(), rest.begin() + 2, rest.end(),
+                      [&](auto a, auto b) { return excess(a) > excess(b); });
     if (excess(rest[0]) > std::max(limit, one_off_factor * excess(rest[1]))) uses[rest[0]] = StepUse::one_off;
     return uses;
 }

@@ -47,7 +47,9 @@ bool is_near(double ratio, double other) { return std::abs(ratio / other - 1) < 
 bool are_same_steps(const UnitPair& pair) {
     if (!pair.before.is_inferred && !pair.after.is_inferred) return true;
     const std::vector<SharedOperator> shared = shared_operators(pair.before, pair.after);
-    const auto is_as_frequent = [](const SharedOperator& each) { return each.calls_before > 0.5 && is_near(each.ratio(), 1); };
+    const auto is_as_frequent = [](const SharedOperator& each) {
+        return each.calls_before > 0.5 && is_near(each.ratio(), 1);
+    };
     return shared.empty() || std::any_of(shared.begin(), shared.end(), is_as_frequent);
 }
 
@@ -78,8 +80,9 @@ Units all_steps(const std::vector<Units>& kinds) {
 
 void pair_named_kinds(std::vector<Units>& before, std::vector<Units>& after, UnitChoice& choice) {
     for (auto earlier = before.begin(); earlier != before.end();) {
-        const auto later = std::find_if(after.begin(), after.end(),
-                                        [&](const Units& steps) { return is_named(steps) && steps.kind == earlier->kind; });
+        const auto later = std::find_if(after.begin(), after.end(), [&](const Units& steps) {
+            return is_named(steps) && steps.kind == earlier->kind;
+        });
         if (later == after.end()) {
             ++earlier;
             continue;
@@ -115,9 +118,10 @@ void pair_nearest_kinds(std::vector<Units>& before, std::vector<Units>& after, U
 void place_unpaired(const std::vector<Units>& kinds, Units UnitPair::*side, char letter, UnitChoice& choice) {
     for (const Units& steps : kinds) {
         if (is_named(steps) || steps.count < 2) {
-            choice.notes.push_back(fmt::format("Only {} has steps of the kind {}, so they are not compared: {} of {}.", letter,
-                                               quoted_name(steps.kind), text::spell_count(static_cast<std::uint64_t>(rounded(steps.count)), "step"),
-                                               spell_time(steps.ns / steps.count)));
+            choice.notes.push_back(fmt::format(
+                "Only {} has steps of the kind {}, so they are not compared: {} of {}.", letter,
+                quoted_name(steps.kind), text::spell_count(static_cast<std::uint64_t>(rounded(steps.count)), "step"),
+                spell_time(steps.ns / steps.count)));
             continue;
         }
         const auto is_nearer = [&](const UnitPair& a, const UnitPair& b) {
@@ -139,7 +143,9 @@ void drop_time_between(UnitPair& pair) {
 
 UnitChoice by_steps(std::vector<Units> before, std::vector<Units> after) {
     UnitChoice choice{.is_by_steps = true};
-    const auto has_named = [](const std::vector<Units>& kinds) { return std::any_of(kinds.begin(), kinds.end(), is_named); };
+    const auto has_named = [](const std::vector<Units>& kinds) {
+        return std::any_of(kinds.begin(), kinds.end(), is_named);
+    };
     const auto is_one_mixed_kind = [&](const std::vector<Units>& own, const std::vector<Units>& other) {
         return own.size() == 1 && !has_named(own) && own.front().count > 1 && other.size() > 1 && has_named(other);
     };
@@ -189,7 +195,8 @@ bool is_same_loop(const std::vector<SharedOperator>& shared) {
 
 UnitChoice without_steps(const UnitPair& runs, Kind stated) {
     const std::vector<SharedOperator> shared = shared_operators(runs.before, runs.after);
-    const SharedOperator main = shared.empty() ? SharedOperator{main_calls(runs.before), main_calls(runs.after), 0} : shared.front();
+    const SharedOperator main =
+        shared.empty() ? SharedOperator{main_calls(runs.before), main_calls(runs.after), 0} : shared.front();
     const UnitPair calls = by_calls(runs, main.calls_before, main.calls_after);
     const bool is_as_long = rounded(main.calls_before) == rounded(main.calls_after);
     const bool is_one_kernel = runs.before.operators().size() == 1 && main.calls_before > 1;
@@ -224,7 +231,8 @@ StatedUnit StatedUnit::parse(std::string_view text) {
 UnitChoice choose_units(const Breakdown& before, const Breakdown& after, const StatedUnit& stated) {
     const bool has_steps = !before.steps.empty() && !after.steps.empty();
     if (stated.kind == Kind::step && !has_steps)
-        throw UsageError{fmt::format("--unit step: {} has no steps; try --unit call or --unit run", before.steps.empty() ? 'A' : 'B')};
+        throw UsageError{fmt::format("--unit step: {} has no steps; try --unit call or --unit run",
+                                     before.steps.empty() ? 'A' : 'B')};
     if (has_steps && (stated.kind == Kind::none || stated.kind == Kind::step)) {
         UnitChoice choice = by_steps(before.steps, after.steps);
         if (stated.kind == Kind::step || are_same_steps(choice.pairs.front())) return choice;

@@ -22,6 +22,8 @@ struct UnitPair {
     std::string unit;  ///< such as "decode step"
     Units before;
     Units after;
+
+    bool is_step() const { return unit.ends_with("step"); }
 };
 
 struct UnitChoice {

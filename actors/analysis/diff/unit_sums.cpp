@@ -22,7 +22,8 @@ public:
     void add(const char* grouping, std::string_view name, std::int64_t ns) {
         if (ns != 0) add(grouping, name, "", {}, ns);
     }
-    void add(const char* grouping, std::string_view name, std::string_view shapes, npupipe_cell calls, std::int64_t ns) {
+    void add(const char* grouping, std::string_view name, std::string_view shapes, npupipe_cell calls,
+             std::int64_t ns) {
         core::TableBuilder& table = tables_.parts;
         table.add_row({device, unit, kind, core::cell::text(tables_.names.intern(grouping)), table.own(name),
                        shapes.empty() ? npupipe_cell{} : table.own(shapes), calls, core::cell::duration(ns)});
@@ -37,7 +38,8 @@ private:
 };
 
 void UnitSums::add(const LoggedKernel& kernel, std::int64_t position, bool begins_step) {
-    for (const TimeLog::Entry entry : kernel.gap) (begins_step ? between_.values[entry.part()] : parts_[entry.part()].ns) += entry.ns();
+    for (const TimeLog::Entry entry : kernel.gap)
+        (begins_step ? between_.values[entry.part()] : parts_[entry.part()].ns) += entry.ns();
     parts_[TimeLog::communication].ns += kernel.communication_ns;
     ++parts_[kernel.part].kernels;
     parts_[kernel.part].ns += kernel.computing_ns;
@@ -65,13 +67,15 @@ void UnitSums::write_operators(Rows& rows) const {
         const OperatorTotals& totals = *part.totals;
         auto& [calls, ns] = sums[{core::view(totals.name), totals.shapes}];
         // A call can be several tasks.
-        calls += static_cast<double>(parts_[i].kernels) * static_cast<double>(totals.durations.count) / static_cast<double>(totals.tasks);
+        calls += static_cast<double>(parts_[i].kernels) * static_cast<double>(totals.durations.count) /
+                 static_cast<double>(totals.tasks);
         ns += parts_[i].ns;
         if (part.torch_operator != nullptr) torch_operators[core::view(part.torch_operator)] += parts_[i].ns;
     }
     const auto ranked = [&] {
         std::vector<Row> all{sums.begin(), sums.end()};
-        std::stable_sort(all.begin(), all.end(), [](const Row& a, const Row& b) { return a.second.second > b.second.second; });
+        std::stable_sort(all.begin(), all.end(),
+                         [](const Row& a, const Row& b) { return a.second.second > b.second.second; });
         return all;
     };
     std::vector<Row> all = ranked();
@@ -86,7 +90,8 @@ void UnitSums::write_operators(Rows& rows) const {
     for (std::size_t i = 0; i < all.size(); ++i) {
         const auto& [key, sum] = all[i];
         if (i < 2 * max_operator_rows) {
-            rows.add(grouping::operators, key.first, key.second, core::cell::integer(std::llround(sum.first)), sum.second);
+            rows.add(grouping::operators, key.first, key.second, core::cell::integer(std::llround(sum.first)),
+                     sum.second);
         } else {
             others_ns += sum.second;
         }
@@ -99,15 +104,19 @@ void UnitSums::write_operators(Rows& rows) const {
 void UnitSums::write(const Heading& heading, WorkTables& tables) const {
     namespace cell = core::cell;
     Rows rows{heading, tables};
-    const auto noise = [](const SumVariance& sum) { return cell::duration(std::llround(std::min(std::sqrt(sum.variance()), 0x1p62))); };
-    tables.units.add_row({rows.device, rows.unit, rows.kind,
-                          cell::text(heading.is_step ? tables.names.intern(heading.is_inferred ? "inferred" : "marked") : nullptr),
-                          cell::integer(heading.count), cell::duration(time_ns_),
-                          heading.has_time_between ? cell::duration(between_.sum()) : npupipe_cell{}, noise(busy_), noise(idle_)});
+    const auto noise = [](const SumVariance& sum) {
+        return cell::duration(std::llround(std::min(std::sqrt(sum.variance()), 0x1p62)));
+    };
+    tables.units.add_row(
+        {rows.device, rows.unit, rows.kind,
+         cell::text(heading.is_step ? tables.names.intern(heading.is_inferred ? "inferred" : "marked") : nullptr),
+         cell::integer(heading.count), cell::duration(time_ns_),
+         heading.has_time_between ? cell::duration(between_.sum()) : npupipe_cell{}, noise(busy_), noise(idle_)});
     write_operators(rows);
     rows.add(grouping::communication, exposed_communication, parts_[TimeLog::communication].ns);
     for (std::size_t i = 0; i < cause_names.size(); ++i) rows.add(grouping::idle, cause_names[i], parts_[i].ns);
-    for (std::size_t i = 0; i < cause_names.size(); ++i) rows.add(grouping::between_steps, cause_names[i], between_.values[i]);
+    for (std::size_t i = 0; i < cause_names.size(); ++i)
+        rows.add(grouping::between_steps, cause_names[i], between_.values[i]);
     for (std::size_t i = 0; i < blocks_.size(); ++i) rows.add(grouping::block, block_names[i], blocks_[i]);
     for (std::size_t i = 0; i < layers_.size(); ++i) {
         rows.add(grouping::layer, fmt::format("layer {}", i), layers_[i][0]);

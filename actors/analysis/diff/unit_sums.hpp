@@ -40,7 +40,8 @@ public:
     static constexpr std::size_t max_operator_rows = 2000;
 
     /// `length` is how many steps, or kernels, it is going to get.
-    UnitSums(const TimeLog& log, std::int64_t length) : log_{log}, parts_(log.parts().size()), busy_{length}, idle_{length} {}
+    UnitSums(const TimeLog& log, std::int64_t length)
+        : log_{log}, parts_(log.parts().size()), busy_{length}, idle_{length} {}
 
     /// `position` counts those steps or kernels from 0.
     void add(const LoggedKernel& kernel, std::int64_t position, bool begins_step);

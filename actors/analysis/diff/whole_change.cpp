@@ -15,6 +15,9 @@ using namespace words;
 /// A change is clear if it is larger than this many standard errors, and than this share of the whole.
 constexpr double clear_errors = 2.5;
 constexpr double least_share = 0.005;
+/// However much A varies, noise explains at most this share of a step. Without steps, the stretches of a run may
+/// differ because their work does. So there it explains only a change of idle time, and at most this share of it.
+constexpr double most_noise_share = 0.2;
 
 /// For one unit.
 struct Both {
@@ -28,12 +31,30 @@ struct Both {
 };
 using PartsOfBoth = std::map<PartKey, Both>;
 
+bool is_idle(const PartKey& key) { return key.grouping == grouping::idle || key.grouping == grouping::between_steps; }
+
+bool has_cause(const Units& units, bool (*matches)(std::string_view)) {
+    return std::any_of(units.parts.begin(), units.parts.end(),
+                       [&](const auto& part) { return is_idle(part.first) && matches(part.first.name); });
+}
+
+/// Profiles in different forms tell the causes of idle time in different detail. They are compared in the lesser one.
 PartsOfBoth parts_of(const UnitPair& pair) {
+    static constexpr std::string_view late = "host launched late";
+    const auto is_late = [](std::string_view cause) { return cause == late; };
+    const auto lacks_causes = [](const Units& units) {
+        return has_cause(units, [](std::string_view cause) { return cause == "unknown"; }) &&
+               !has_cause(units, [](std::string_view cause) { return cause != "unknown"; });
+    };
+    const bool joins_late = has_cause(pair.before, is_late) || has_cause(pair.after, is_late);
+    const bool joins_all = lacks_causes(pair.before) || lacks_causes(pair.after);
     PartsOfBoth parts;
     const auto add = [&](const Units& units, Amount Both::*side) {
         for (const auto& [key, amount] : units.parts) {
             PartKey own = key;
-            if (own.grouping == grouping::between_steps) own.grouping = grouping::idle;
+            if (is_idle(key)) own.grouping = grouping::idle;
+            if (is_idle(key) && joins_late && key.name.starts_with(late)) own.name = late;
+            if (is_idle(key) && joins_all) own.name = "idle time of unknown cause";
             parts[own].*side += {amount.calls / units.count, amount.ns / units.count};
         }
     };
@@ -78,7 +99,8 @@ void add_operator_parts(const std::string& name, const std::vector<Both>& shapes
 std::vector<Both> comparable_shapes(const std::map<std::string, Both>& by_shape) {
     std::vector<Both> shapes;
     const auto without = by_shape.find("");
-    const bool is_one_sided = without != by_shape.end() && (without->second.before.calls <= 0 || without->second.after.calls <= 0);
+    const bool is_one_sided =
+        without != by_shape.end() && (without->second.before.calls <= 0 || without->second.after.calls <= 0);
     for (const auto& [text, both] : by_shape) {
         if (shapes.empty() || !is_one_sided) shapes.emplace_back();
         shapes.back() += both;
@@ -87,7 +109,8 @@ std::vector<Both> comparable_shapes(const std::map<std::string, Both>& by_shape)
 }
 
 void sort_by_change(std::vector<PartChange>::iterator first, std::vector<PartChange>::iterator last) {
-    std::stable_sort(first, last, [](const auto& a, const auto& b) { return std::abs(a.change()) > std::abs(b.change()); });
+    std::stable_sort(first, last,
+                     [](const auto& a, const auto& b) { return std::abs(a.change()) > std::abs(b.change()); });
 }
 
 std::vector<PartChange> explain(const PartsOfBoth& all) {
@@ -95,7 +118,8 @@ std::vector<PartChange> explain(const PartsOfBoth& all) {
     std::map<std::string, std::map<std::string, Both>> operators;
     for (const auto& [key, both] : all) {
         if (key.grouping == grouping::operators) operators[key.name][key.shapes] = both;
-        if (key.grouping == grouping::idle || key.grouping == grouping::communication || key.grouping == grouping::other)
+        if (key.grouping == grouping::idle || key.grouping == grouping::communication ||
+            key.grouping == grouping::other)
             parts.push_back({key.grouping, key.name, both.before.ns, both.after.ns});
     }
     for (const auto& [name, by_shape] : operators) add_operator_parts(name, comparable_shapes(by_shape), parts);
@@ -129,11 +153,16 @@ void add_groups(const PartsOfBoth& all, const char* kind, const char* rest_name,
 bool is_clear(const UnitPair& pair, const WholeChange& whole) {
     const Units& before = pair.before;
     const double change = whole.after - whole.before;
+    double idle_before = 0;
+    for (const auto& [key, amount] : before.parts) idle_before += key.grouping == grouping::idle ? amount.ns : 0;
+    const double most_noise = most_noise_share * (pair.is_step() ? whole.before : idle_before / before.count);
+    const double busy_variance = pair.is_step() ? before.busy_variance : 0;
     const auto noise = [&](double variance) {
-        return clear_errors * std::sqrt(variance * (1 + before.count / pair.after.count)) / before.count;
+        return std::min(most_noise,
+                        clear_errors * std::sqrt(variance * (1 + before.count / pair.after.count)) / before.count);
     };
     if (std::abs(change) <= least_share * whole.before) return false;
-    if (std::abs(change) > noise(before.busy_variance + before.idle_variance)) return true;
+    if (std::abs(change) > noise(busy_variance + before.idle_variance)) return true;
 
     // One half of the time may be steady while the other half is not. And calls of another operator are never noise.
     double idle = 0;
@@ -142,24 +171,28 @@ bool is_clear(const UnitPair& pair, const WholeChange& whole) {
         if (part.kind == grouping::idle) idle += part.change();
         if (part.kind == "new" || part.kind == "gone") other_operators += part.change();
     }
-    const auto explains = [&](double part, double variance) { return part / change > 0.5 && std::abs(part) > noise(variance); };
-    return explains(idle, before.idle_variance) || explains(change - idle, before.busy_variance) ||
+    const auto explains = [&](double part, double variance) {
+        return part / change > 0.5 && std::abs(part) > noise(variance);
+    };
+    return explains(idle, before.idle_variance) || explains(change - idle, busy_variance) ||
            explains(other_operators, 0);
 }
 
 std::string sentence_on(const WholeChange& whole) {
     const std::string subject = whole.unit == "run" ? "The run" : "A " + text::make_printable(whole.unit, "`");
-    const std::string times = fmt::format("{} takes {} in A and {} in B", subject, spell_time(whole.before), spell_time(whole.after));
+    const std::string times =
+        fmt::format("{} takes {} in A and {} in B", subject, spell_time(whole.before), spell_time(whole.after));
     if (!whole.percent) return times + '.';
-    if (whole.outcome == "within spread") return fmt::format("{}: {}, which is within the spread.", times, spell_percent(whole.percent));
+    if (whole.outcome == "within spread")
+        return fmt::format("{}: {}, which is within the spread.", times, spell_percent(whole.percent));
     return fmt::format("{}: {:.1f}% {}.", times, std::abs(*whole.percent), whole.outcome);
 }
 
 }  // namespace
 
 WholeChange compare_whole(const UnitPair& pair, std::optional<double> fail_over) {
-    WholeChange whole{pair.unit, pair.before.ns / pair.before.count, pair.after.ns / pair.after.count, pair.before.count,
-                      pair.after.count};
+    WholeChange whole{pair.unit, pair.before.ns / pair.before.count, pair.after.ns / pair.after.count,
+                      pair.before.count, pair.after.count};
     const PartsOfBoth all = parts_of(pair);
     whole.parts = explain(all);
     add_groups(all, grouping::block, "idle", whole);

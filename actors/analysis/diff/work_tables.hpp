@@ -31,7 +31,8 @@ inline constexpr auto work_parts_table = declare_table(
     column::text("name", "Name", "The operator, the cause of idle time, the block or the layer"),
     column::text("input_shapes", "Input Shapes", "The shapes of an operator's inputs"),
     column::integer("calls", "Calls", "How many calls of the operator there were"),
-    column::duration("time_ns", "Time(us)", "Its time. Where kernels overlap, the time counts for the one that began first"));
+    column::duration("time_ns", "Time(us)",
+                     "Its time. Where kernels overlap, the time counts for the one that began first"));
 
 inline constexpr auto set_apart_table = declare_table(
     "set_apart", "A row for each stretch of time that work_units leaves out.", column::device, work_unit_column,

@@ -32,11 +32,13 @@ private:
     std::uint64_t read_ = 0;
 };
 
-void add_set_apart(WorkTables& tables, std::uint32_t device, const char* unit, const char* what, core::Name name, std::int64_t count, std::int64_t ns) {
+void add_set_apart(WorkTables& tables, std::uint32_t device, const char* unit, const char* what, core::Name name,
+                   std::int64_t count, std::int64_t ns) {
     namespace cell = core::cell;
     if (count == 0) return;
-    tables.set_apart.add_row({cell::integer(device), cell::text(tables.names.intern(unit)), cell::text(tables.names.intern(what)),
-                              cell::text(name), cell::integer(count), cell::duration(ns)});
+    tables.set_apart.add_row({cell::integer(device), cell::text(tables.names.intern(unit)),
+                              cell::text(tables.names.intern(what)), cell::text(name), cell::integer(count),
+                              cell::duration(ns)});
 }
 
 /// The whole run, from its first kernel to its last.
@@ -48,7 +50,8 @@ public:
             const OperatorTotals& totals = *log.parts()[i].totals;
             if (totals.durations.count < 5) continue;
             // Without shapes, the long calls of an operator may simply be its large ones.
-            warm_ups_[i] = {totals.median(), std::max(totals.median() + totals.median() / 2, totals.quantile(0.9)), totals.durations.count / 10 + 1};
+            warm_ups_[i] = {totals.median(), std::max(totals.median() + totals.median() / 2, totals.quantile(0.9)),
+                            totals.durations.count / 10 + 1};
         }
     }
 
@@ -75,15 +78,18 @@ public:
     void write(std::uint32_t device, WorkTables& tables) const {
         constexpr std::size_t most_listed = 8;
         sums_.write({device}, tables);
-        for (std::size_t i = 0; i < pauses_; ++i) add_set_apart(tables, device, "run", "pause", log_.gaps()[i].name, 1, log_.gaps()[i].ns);
+        for (std::size_t i = 0; i < pauses_; ++i)
+            add_set_apart(tables, device, "run", "pause", log_.gaps()[i].name, 1, log_.gaps()[i].ns);
         std::vector<std::size_t> warmed;
         for (std::size_t i = 0; i < warm_ups_.size(); ++i) {
             if (warm_ups_[i].calls > 0) warmed.push_back(i);
         }
-        std::stable_sort(warmed.begin(), warmed.end(), [&](auto a, auto b) { return warm_ups_[a].excess_ns > warm_ups_[b].excess_ns; });
+        std::stable_sort(warmed.begin(), warmed.end(),
+                         [&](auto a, auto b) { return warm_ups_[a].excess_ns > warm_ups_[b].excess_ns; });
         warmed.resize(std::min(warmed.size(), most_listed));
         for (const std::size_t i : warmed) {
-            add_set_apart(tables, device, "run", "warm-up calls", log_.parts()[i].totals->name, warm_ups_[i].calls, warm_ups_[i].excess_ns);
+            add_set_apart(tables, device, "run", "warm-up calls", log_.parts()[i].totals->name, warm_ups_[i].calls,
+                          warm_ups_[i].excess_ns);
         }
     }
 
@@ -119,7 +125,8 @@ private:
     /// one of them, and just not in the other.
     void shorten_gap(LoggedKernel& kernel) {
         const auto is_shorter = [](TimeLog::Entry a, TimeLog::Entry b) { return a.ns() < b.ns(); };
-        shortened_ = TimeLog::Entry::of(std::max_element(kernel.gap.begin(), kernel.gap.end(), is_shorter)->part(), usual_gap_ns_);
+        shortened_ = TimeLog::Entry::of(std::max_element(kernel.gap.begin(), kernel.gap.end(), is_shorter)->part(),
+                                        usual_gap_ns_);
         kernel.gap = {&shortened_, 1};
         kernel.idle_ns = shortened_.ns();
     }
@@ -208,9 +215,12 @@ public:
             shortest_step_ns = std::min(shortest_step_ns, kind.sums->time_ns() / kind.typical);
         }
         for (const TimeLog::LongGap& gap : log_.gaps()) {
-            if (gap.ns > std::max(2 * longest_usual_gap_ns_, shortest_step_ns / 4)) add_set_apart(tables, device, "step", "pause", gap.name, 1, gap.ns);
+            if (gap.ns > std::max(2 * longest_usual_gap_ns_, shortest_step_ns / 4))
+                add_set_apart(tables, device, "step", "pause", gap.name, 1, gap.ns);
         }
-        const auto add = [&](const char* what, const Apart& apart) { add_set_apart(tables, device, "step", what, nullptr, apart.count, apart.ns); };
+        const auto add = [&](const char* what, const Apart& apart) {
+            add_set_apart(tables, device, "step", what, nullptr, apart.count, apart.ns);
+        };
         add("warm-up steps", apart_[static_cast<std::size_t>(StepUse::warm_up)]);
         add("one-off step", apart_[static_cast<std::size_t>(StepUse::one_off)]);
         add("cut steps", apart_[static_cast<std::size_t>(StepUse::cut)]);
@@ -235,7 +245,8 @@ private:
 
     /// Any further kinds count as the last one.
     Kind& kind_of(core::Name name) {
-        const auto known = std::find_if(kinds_.begin(), kinds_.end(), [&](const Kind& kind) { return kind.name == name; });
+        const auto known =
+            std::find_if(kinds_.begin(), kinds_.end(), [&](const Kind& kind) { return kind.name == name; });
         if (known != kinds_.end()) return *known;
         if (kinds_.size() < max_kinds) kinds_.emplace_back().name = name;
         return kinds_.back();
@@ -267,7 +278,8 @@ private:
 
 }  // namespace
 
-void write_work_units(std::uint32_t device, const TimeLog& log, const DeviceModel& model, bool has_marked_steps, WorkTables& tables) {
+void write_work_units(std::uint32_t device, const TimeLog& log, const DeviceModel& model, bool has_marked_steps,
+                      WorkTables& tables) {
     if (log.kernels() == 0) return;
     RunUnit run{log};
     StepUnits steps{log, model};

@@ -7,6 +7,7 @@
 namespace npupipe::actors::comparing {
 
 /// Adds the device's rows to the tables. The totals of its operators must be final.
-void write_work_units(std::uint32_t device, const TimeLog& log, const DeviceModel& model, bool has_marked_steps, WorkTables& tables);
+void write_work_units(std::uint32_t device, const TimeLog& log, const DeviceModel& model, bool has_marked_steps,
+                      WorkTables& tables);
 
 }  // namespace npupipe::actors::comparing

@@ -18,6 +18,7 @@
 
 namespace npupipe::actors {
 
+struct ByCause;
 struct OperatorTotals;
 
 enum class Role : std::uint8_t {
@@ -103,7 +104,9 @@ struct Stretch {
 struct OrderedTask : TaskFacts {
     Overlap::Cut cut;
     bool gap_is_inside = false;  ///< the idle time before it is in the part of the run that a filter chose
-    Stretch stretch{};           ///< of a kernel. The analysis `idle` fills it in
+    Stretch stretch{};           ///< of a kernel. The analysis `idle` fills it in, and the next
+    /// Of the stretch's idle time; null if there is none. It lasts as long as this task.
+    const ByCause* idle_causes = nullptr;
 };
 
 /// Holding tasks back also gives the host's spans around their launches time to arrive.

@@ -43,6 +43,7 @@ struct OperatorFigures {
     double cycles = 0;  ///< of one call; 0 if unknown
     std::string verdict;
     std::map<std::string, double> pipes;  ///< ratios, by the vendor's header
+    double devices = 1;                   ///< that ran it
 };
 
 struct RunFigures {

@@ -83,8 +83,8 @@ TEST_F(Diff, GoesByTheQuartilesOfAnOperatorWithTwoShapesAndWarnsIfItCannotTell) 
                 200 * tenths, 800 * tenths, tenths == 12 ? 20 : 200, 500 * tenths));
     }
     EXPECT_THAT(npupipe({"diff", "10", "11", "--fail-over", "5"}).out, HasSubstr("REGRESSION  +10.0%"));
-    expect_refusal({"diff", "10", "12", "--fail-over", "5"}, 0,
-                   "the median of Neg rose by 20.0%, but its calls are too few");
+    expect_refusal({"diff", "10", "12", "--fail-over", "5", "--unit", "run"}, 0,
+                   "the median of `Neg` rose by 20.0%, but its calls are too few");
 }
 
 TEST_F(Diff, CallsNoOperatorNewThatTheOtherSummaryMayHaveLeftOut) {
@@ -124,6 +124,9 @@ TEST_F(Diff, NamesWhatIsWrongWithItsInput) {
     expect_refusal({"diff", "a.json", "other.json", "--fail-over", "5"}, 1, "no operator in common");
     expect_refusal({"diff", "a.json", "two"}, 2, "two holds 2 captures");
     expect_refusal({"diff", "a.json", "a.json", "--pair", "a=z"}, 2, "B has no operator 'z'");
+    expect_refusal({"diff", "a.json", "a.json", "--unit", "0:5"}, 2, "--unit takes step, call, run");
+    expect_refusal({"diff", "a.json", "a.json", "--unit", "step"}, 2, "A has no steps");
+    expect_refusal({"diff", "a.json", "a.json", "--allow", "chips"}, 2, "choose from chip, devices");
     expect_refusal({"diff", "a.json", "a.json", "--pair", "a"}, 2, "--pair takes X=Y");
     expect_refusal({"diff", "a.json", "a.json", "--fail-over", "nan"}, 2, "--fail-over takes a percentage");
 }

@@ -45,6 +45,20 @@ def test_diff_finds_what_the_command_does(tmp_path):
     assert [each.impact_ns for each in comparison.operators] == [each["impact_ns"] for each in printed["operators"]]
     worst = comparison.regressions[0]
     assert worst.after.median_ns == pytest.approx(1.5 * worst.before.median_ns, rel=0.1)
+    whole = comparison.wholes[0]
+    assert (comparison.passed, whole.regression, whole.after_ns) == (False, True, printed["wholes"][0]["b_ns"])
+    assert sum(part.change_ns for part in whole.parts) == pytest.approx(whole.change_ns, abs=len(whole.parts))
+    assert comparison.markdown == command("diff", before, after, "--markdown", "--fail-over", 10, check=False).stdout
+
+
+def test_diff_takes_a_unit_and_allowances_and_writes_its_page(tmp_path):
+    before, after = simulate(tmp_path / "a", 2000), simulate(tmp_path / "b", 4000, "{chip: 310B}")
+    with pytest.warns(npupipe.ProfileWarning, match="settings differ"):
+        refused = npupipe.diff(before, after, fail_over=50, unit=(1, 2))
+        allowed = npupipe.diff(before, after, fail_over=50, unit=(1, 2), allow=["chip"], output=tmp_path / "page")
+    assert refused.passed is False and "--allow chip" in refused.failures[0]
+    assert allowed.passed and [each.unit for each in allowed.wholes] == ["call"]
+    assert (tmp_path / "page/diff.md").read_text() == allowed.markdown
 
 
 def test_analyse_writes_torch_npus_folder(training, tmp_path):
