@@ -49,7 +49,7 @@ std::vector<text::Line> part_rows(const std::vector<PartChange>& parts, const Wh
 }
 
 void add_whole_tables(const WholeChange& whole, std::size_t top, std::vector<ChangeTable>& tables) {
-    const std::string subject = whole.unit == "run" ? "the run" : "a " + whole.unit;
+    const std::string subject = one_unit(whole.unit);
     tables.push_back(
         {fmt::format("What makes up the change of {} ({})", subject, spell_change(whole.after - whole.before)),
          {{"Change", "Of whole", "Cause"}, "Name"},

@@ -38,6 +38,11 @@ inline std::string step_unit(const std::string& kind) {
     return kind.empty() || kind == "step" ? "step" : kind + " step";
 }
 
+/// Such as "a step" or "the run".
+inline std::string one_unit(const std::string& unit) {
+    return unit == "run" ? "the run" : "a " + text::make_printable(unit, "`");
+}
+
 /// Puts "b2" before "b16".
 inline bool is_before_by_numbers(const std::string& a, const std::string& b) {
     return strverscmp(a.c_str(), b.c_str()) < 0;

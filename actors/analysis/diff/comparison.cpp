@@ -170,10 +170,10 @@ private:
         }
         for (const WholeChange& each : wholes) {
             if (each.is_regression) result_.failures.push_back(each.sentence);
-            if (each.outcome != "within spread" || each.percent <= *options_.fail_over) continue;
+            if (each.outcome != "within spread" || each.percent <= std::max(*options_.fail_over, 1.0)) continue;
             result_.warnings.push_back(fmt::format(
-                "the time of a {} rose by {:.1f}%, but A itself varies too much to tell; profile a longer run",
-                text::make_printable(each.unit, "`"), *each.percent));
+                "the time of {} rose by {:.1f}%, but A itself varies too much to tell; profile a longer run",
+                one_unit(each.unit), *each.percent));
         }
     }
 

@@ -13,7 +13,9 @@ using summary::Members;
 
 inline std::vector<Members> rows_of(const Members& top, std::string_view table) {
     if (!top.has(table)) return {};
-    return std::vector<Members>(top.array(table).begin(), top.array(table).end());
+    const boost::json::array& rows = top.array(table);
+    std::vector<Members> members(rows.begin(), rows.end());
+    return members;
 }
 
 inline std::string text_in(const Members& row, std::string_view id) {

@@ -55,7 +55,7 @@ TEST_F(ManyRuns, TreesArePairedByPathWithoutTheProfilersTimestamps) {
     EXPECT_THAT(results_of(compared), ElementsAre("add/b1 passes", "add/b2 fails", "mul/b1 passes"));
 
     succeed({"export", "a", "-o", "exported"});
-    EXPECT_THAT(results_of(gate("exported", "b")), ElementsAre("add_b1 passes", "add_b2 fails", "mul_b1 passes"));
+    EXPECT_THAT(results_of(gate("exported", "b")), ElementsAre("add_b1 passes", "add_b2 fails", "mul passes"));
 
     fs::copy(dir / "a", dir / "grown", fs::copy_options::recursive);
     kernel_run("grown/relu", 10);
@@ -69,7 +69,7 @@ TEST_F(ManyRuns, TheOutputFolderGetsAPageAndReplacesNoExport) {
     for (int time = 0; time < 2; ++time) succeed({"diff", "a", "b", "-o", "page"});
     EXPECT_THAT(read("page/report.html"), HasSubstr("20.0% slower"));
     EXPECT_EQ(read("page/diff.md"), succeed({"diff", "a", "b", "--markdown"}));
-    EXPECT_THAT(read("page/diff_wholes.csv"), HasSubstr("call,20,20,10.0"));
+    EXPECT_THAT(read("page/diff_wholes.csv"), HasSubstr("call,20,20,10,12,2,20,slower"));
 
     succeed({"export", "a", "-o", "exported"});
     EXPECT_EQ(npupipe({"diff", "exported", "b", "-o", "exported", "--force"}).status, 2);
@@ -96,10 +96,9 @@ TEST_F(ManyRuns, UnrelatedRunsAreExportedAsASweep) {
     kernel_run("in/tile2/run", 10);
     const std::string printed = succeed({"export", "in", "-o", "out", "--format", "csv,html"});
     EXPECT_THAT(printed, AllOf(Not(HasSubstr("rank")), Not(HasSubstr("Rank"))));
-    EXPECT_THAT(
-        read("out/variants.csv"),
-        testing::ContainsRegex("^Variant,Name,Count,Median\\(us\\),Total Time\\(us\\),Relative\r?\n"
-                               "tile2,kernel,20,10.0*,200.0*,1.0*\r?\ntile16,kernel,20,30.0*,600.0*,3.0*\r?\n$"));
+    EXPECT_THAT(read("out/variants.csv"),
+                testing::ContainsRegex("^Variant,Name,Count,Median\\(us\\),Total Time\\(us\\),Relative\n"
+                                       "tile2,kernel,20,10,200,1\ntile16,kernel,20,30,600,3\n$"));
     EXPECT_THAT(read("out/sweep_runs.csv"), HasSubstr("tile16,tile16/report.html,"));
 }
 

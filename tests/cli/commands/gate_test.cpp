@@ -221,16 +221,17 @@ TEST_F(Gate, ComparesASummaryWithoutWorkUnits) {
 }
 
 TEST_F(Gate, PassesTheRealTritonPairAndNamesItsPause) {
-    if (!real_profiles()) GTEST_SKIP() << "NPUPIPE_TEST_PROFILES is not set";
-    const fs::path pair = *real_profiles() / "triton-pair";
+    if (!folder_in("NPUPIPE_TEST_PROFILES")) GTEST_SKIP() << "NPUPIPE_TEST_PROFILES is not set";
+    const fs::path pair = *folder_in("NPUPIPE_TEST_PROFILES") / "triton-pair";
     const Compared compared = gate(pair / "a_op_summary.csv", pair / "b_op_summary.csv");
     EXPECT_EQ(compared.status, 0);
     EXPECT_THAT(compared.out, HasSubstr("a pause of 26.02 s before `seeded_serial_kernel`"));
 }
 
 TEST_F(Gate, ComparesARealGpuAndNpuByBlock) {
-    if (!real_profiles() || !real_captures()) GTEST_SKIP() << "NPUPIPE_TEST_PROFILES or NPUPIPE_TEST_DATA is not set";
-    const fs::path gpu = *real_profiles() / "gpu/qwen-h100";
+    if (!folder_in("NPUPIPE_TEST_PROFILES") || !real_captures())
+        GTEST_SKIP() << "NPUPIPE_TEST_PROFILES or NPUPIPE_TEST_DATA is not set";
+    const fs::path gpu = *folder_in("NPUPIPE_TEST_PROFILES") / "gpu/qwen-h100";
     const fs::path npu = *real_captures() / "910_93-torch-qwen";
     EXPECT_THAT(npupipe({"diff", gpu, npu}).out, AllOf(HasSubstr("not the same work"), HasSubstr("By block"),
                                                        HasSubstr("  attention\n"), HasSubstr("  mlp\n")));

@@ -6,6 +6,7 @@
 #include <boost/json.hpp>
 
 #include "program.hpp"
+#include "support/csv.hpp"
 #include "support/files.hpp"
 
 namespace npupipe::test {
