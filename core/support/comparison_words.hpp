@@ -33,9 +33,12 @@ inline std::string quoted_name(std::string_view name) {
     return in_backquotes(std::string_view{text::spell_name(name)});
 }
 
-/// Such as "decode step".
-inline std::string step_unit(const std::string& kind) {
-    return kind.empty() || kind == "step" ? "step" : kind + " step";
+/// Any other kind of step is only a letter, which may mean different steps in two runs.
+inline bool is_named_kind(std::string_view kind) { return kind == "prefill" || kind == "decode"; }
+
+/// Such as "decode step". A letter is worth showing only if there are several kinds.
+inline std::string step_unit(const std::string& kind, bool is_only_kind) {
+    return is_named_kind(kind) ? kind + " step" : is_only_kind || kind.empty() ? "step" : "step (kind " + kind + ')';
 }
 
 /// Such as "a step" or "the run".

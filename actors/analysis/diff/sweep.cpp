@@ -65,7 +65,7 @@ std::array<npupipe_cell, 3> unit_cells(const Run& run, core::TableBuilder& table
     for (const auto& [key, amount] : units.parts)
         busy_ns -= key.grouping == grouping::idle || key.grouping == grouping::between_steps ? amount.ns : 0;
     const double count = is_call ? run.calls() : units.count;
-    return {table.own(has_steps ? step_unit(units.kind)
+    return {table.own(has_steps ? step_unit(units.kind, true)
                       : is_call ? "call"
                                 : "run"),
             core::cell::duration(rounded(units.ns / count)), core::cell::duration(rounded(busy_ns / count))};

@@ -53,8 +53,7 @@ bool are_same_steps(const UnitPair& pair) {
     return shared.empty() || std::any_of(shared.begin(), shared.end(), is_as_frequent);
 }
 
-/// The others are only numbered, so that the same label may mean different steps in two runs.
-bool is_named(const Units& steps) { return steps.kind == "prefill" || steps.kind == "decode"; }
+bool is_named(const Units& steps) { return is_named_kind(steps.kind); }
 
 /// From 0 to 2: by how much the calls of a step differ, plus by how much its time does.
 double distance_between(const Units& a, const Units& b) {
@@ -87,7 +86,7 @@ void pair_named_kinds(std::vector<Units>& before, std::vector<Units>& after, Uni
             ++earlier;
             continue;
         }
-        choice.pairs.push_back({step_unit(later->kind), *earlier, *later});
+        choice.pairs.push_back({step_unit(later->kind, false), *earlier, *later});
         earlier = before.erase(earlier);
         after.erase(later);
     }
@@ -107,8 +106,7 @@ void pair_nearest_kinds(std::vector<Units>& before, std::vector<Units>& after, U
         const auto a = before.begin() + std::get<1>(best);
         const auto b = after.begin() + std::get<2>(best);
         const std::string& kind = is_named(*b) ? b->kind : a->kind;
-        const bool has_label = !is_only_kind || is_named(*a) || is_named(*b);
-        choice.pairs.push_back({step_unit(has_label ? kind : ""), *a, *b});
+        choice.pairs.push_back({step_unit(kind, is_only_kind), *a, *b});
         before.erase(a);
         after.erase(b);
     }

@@ -23,7 +23,7 @@ struct UnitPair {
     Units before;
     Units after;
 
-    bool is_step() const { return unit.ends_with("step"); }
+    bool is_step() const { return unit != "run" && unit != "call"; }
 };
 
 struct UnitChoice {
