@@ -5,6 +5,7 @@
 #include <cerrno>
 #include <fstream>
 
+#include "diff/sweep.hpp"
 #include "engine/outlet.hpp"
 #include "ranks/columns.hpp"
 #include "ranks/merged.hpp"
@@ -69,6 +70,7 @@ public:
             outlet_.emit(std::move(batch));
         };
         send_tables(merged, folder_, outlet_.names(), send);
+        comparing::send_sweep(merged.lone_summaries(), folder_, outlet_.names(), send);
         return core::Work::done;
     }
 
@@ -111,6 +113,8 @@ private:
 }  // namespace
 
 core::ComponentType summaries_type() {
+    std::vector<TableType> tables{ranks::merged_tables.begin(), ranks::merged_tables.end()};
+    tables.insert(tables.end(), comparing::sweep_tables.begin(), comparing::sweep_tables.end());
     return {
         .name = "summaries",
         .help = "Merges the summaries of many ranks into tables that say which holds the others up, and why.",
@@ -118,7 +122,7 @@ core::ComponentType summaries_type() {
         .options = {list.raw(), job_size.raw()},
         .produces = core::tables,
         .make = core::make_actor<Summaries>,
-        .emitted_tables = {ranks::merged_tables.begin(), ranks::merged_tables.end()},
+        .emitted_tables = std::move(tables),
     };
 }
 

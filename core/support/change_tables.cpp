@@ -50,6 +50,7 @@ std::vector<text::Line> part_rows(const std::vector<PartChange>& parts, const Wh
 
 void add_whole_tables(const WholeChange& whole, std::size_t top, std::vector<ChangeTable>& tables) {
     const std::string subject = one_unit(whole.unit);
+    const std::ptrdiff_t parts_table = std::ssize(tables);
     tables.push_back(
         {fmt::format("What makes up the change of {} ({})", subject, spell_change(whole.after - whole.before)),
          {{"Change", "Of whole", "Cause"}, "Name"},
@@ -57,12 +58,20 @@ void add_whole_tables(const WholeChange& whole, std::size_t top, std::vector<Cha
     for (auto first = whole.groups.begin(); first != whole.groups.end();) {
         const auto last =
             std::find_if(first, whole.groups.end(), [&](const PartChange& part) { return part.kind != first->kind; });
-        const std::size_t most = first->kind == "layer" ? std::min(top, most_layer_rows) : top;
+        const std::size_t most = first->kind == "layer"   ? std::min(top, most_layer_rows)
+                                 : first->kind == "block" ? SIZE_MAX
+                                                          : top;
         tables.push_back({fmt::format("By {}, for {}", first->kind, subject),
                           {{"Change", "Of whole", "A", "B"}, "Name"},
                           part_rows({first, last}, whole, most, true)});
         first = last;
     }
+    // Across devices, a list of new and gone kernels says least.
+    double in_one_run = 0;
+    for (const PartChange& part : whole.parts)
+        in_one_run += part.kind == "new" || part.kind == "gone" ? part.before + part.after : 0;
+    if (in_one_run > (whole.before + whole.after) / 3)
+        std::rotate(tables.begin() + parts_table, tables.begin() + parts_table + 1, tables.end());
 }
 
 ChangeTable memory_table(const Comparison& comparison) {

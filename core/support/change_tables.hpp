@@ -18,7 +18,7 @@ struct ChangeTable {
 };
 
 /// The parts and the groups of each whole, the memory peaks, and the members. Each has `top` rows at most, and then
-/// one for the rest.
+/// one for the rest; but every block is listed.
 std::vector<ChangeTable> change_tables(const Comparison& comparison, std::size_t top);
 
 /// The few shapes that changed most, if the operator has several.

@@ -13,6 +13,7 @@
 
 #include "console/cores.hpp"
 #include "console/ranks.hpp"
+#include "console/sweep.hpp"
 #include "support/layout.hpp"
 
 namespace npupipe::console {
@@ -73,6 +74,7 @@ private:
     std::uint64_t scope_types_ = 0;
     Cores cores_{top_};
     Ranks ranks_{top_};
+    Sweep sweep_;
     LossTotals lost_;
     LossTotals doubted_;
 };

@@ -72,6 +72,17 @@ std::size_t layers_in(const Units& units) {
     }));
 }
 
+/// Empty, unless the layers of both runs were found.
+std::string blocks_only_in(const Units& own, const Units& other, char letter) {
+    if (layers_in(own) == 0 || layers_in(other) == 0) return "";
+    std::vector<std::string> names;
+    for (const auto& [key, amount] : own.parts) {
+        if (key.grouping == grouping::block && key.name != "other" && !other.parts.contains(key))
+            names.push_back(quoted_name(key.name));
+    }
+    return names.empty() ? "" : fmt::format(". Only {} has kernels of {}", letter, fmt::join(names, " and "));
+}
+
 std::string on_other_kernels(const std::string& unit, const Units& before, const Units& after) {
     std::string text = fmt::format(
         "The two runs are not the same work: most of their time is in kernels that only one of them has. A {} has {} "
@@ -80,6 +91,7 @@ std::string on_other_kernels(const std::string& unit, const Units& before, const
         spell_calls(sum_over(after, grouping::operators, &Amount::calls)));
     if (layers_in(before) > 0 && layers_in(after) > 0)
         text += fmt::format(", and {} layers in A and {} in B", layers_in(before), layers_in(after));
+    text += blocks_only_in(before, after, 'A') + blocks_only_in(after, before, 'B');
     return text +
            ". Check that the model, the batch and the sequence length are the same before you compare the times.";
 }

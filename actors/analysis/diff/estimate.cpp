@@ -53,7 +53,9 @@ public:
             operators_[{grouping::other, "other operators"}].ns = run.figures.unlisted_time;
         for (const Members& row : rows_of(top, "idle_causes")) {
             const std::string cause = text_in(row, "cause");
-            const bool is_outside = cause == "before the first kernel" || cause == "after the last kernel";
+            // The totals show a pause only if it is the one gap with its cause.
+            const bool is_pause = cause == "stall" && number_in(row, "count") == 1;
+            const bool is_outside = cause == "before the first kernel" || cause == "after the last kernel" || is_pause;
             (is_outside ? outside_ns_ : causes_[{grouping::idle, cause}].ns) += row.number("time_ns");
         }
     }
@@ -116,7 +118,7 @@ private:
     const Run& run_;
     Shares operators_;
     Shares causes_;
-    double outside_ns_ = 0;  ///< before the first kernel, and after the last
+    double outside_ns_ = 0;  ///< before the first kernel, after the last, and in a pause
 };
 
 }  // namespace

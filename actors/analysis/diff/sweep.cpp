@@ -1,5 +1,7 @@
 #include "diff/sweep.hpp"
 
+#include <npupipe/errors.hpp>
+
 #include <algorithm>
 #include <set>
 
@@ -52,6 +54,11 @@ std::string link_to_report(const fs::path& summary, const fs::path& output) {
                                                                        : "";
 }
 
+/// A run whose summary has no operators still gets a row, with nothing known of it.
+Run read_if_possible(const fs::path& summary) try { return read_run(summary); } catch (const StartError&) {
+    return {};
+}
+
 /// The cells Unit, Unit Time and Unit Busy.
 std::array<npupipe_cell, 3> unit_cells(const Run& run, core::TableBuilder& table) {
     const Breakdown& all = run.measured ? *run.measured : run.estimated;
@@ -74,15 +81,16 @@ std::array<npupipe_cell, 3> unit_cells(const Run& run, core::TableBuilder& table
 void add_sweep_run(const Run& run, std::string_view name, std::string_view link, core::TableBuilder& table) {
     const RunFigures& figures = run.figures;
     const auto time = [](std::optional<double> ns) { return ns ? core::cell::duration(rounded(*ns)) : npupipe_cell{}; };
+    const bool is_read = !figures.settings.empty();
+    const auto count = [&](double value) { return is_read ? core::cell::integer(rounded(value)) : npupipe_cell{}; };
     const auto chip = figures.settings.find("chip");
     double lost = 0;
-    for (const auto& [reason, count] : run.lost) lost += count;
+    for (const auto& [reason, records] : run.lost) lost += records;
     const auto [unit, unit_time, unit_busy] = unit_cells(run, table);
     table.add_row({table.own(name), link.empty() ? npupipe_cell{} : table.own(link),
                    chip == figures.settings.end() ? npupipe_cell{} : table.own(chip->second),
-                   core::cell::integer(std::ssize(figures.operators)), core::cell::integer(rounded(run.calls())),
-                   time(figures.busy), time(figures.idle), unit, unit_time, unit_busy,
-                   core::cell::integer(rounded(lost))});
+                   count(static_cast<double>(figures.operators.size())), count(run.calls()), time(figures.busy),
+                   time(figures.idle), unit, unit_time, unit_busy, count(lost)});
 }
 
 }  // namespace
@@ -100,7 +108,7 @@ void send_sweep(const std::vector<fs::path>& summaries, const fs::path& output, 
     std::vector<VariantOperator> operators;
     std::map<std::string, std::pair<double, std::size_t>> least;  // with how many runs have the operator
     for (const std::size_t i : order) {
-        const Run run = read_run(summaries[i]);
+        const Run run = read_if_possible(summaries[i]);
         add_sweep_run(run, variants[i], link_to_report(summaries[i], output), runs);
         const std::ptrdiff_t first = std::ssize(operators);
         for (const auto& [name, each] : run.figures.operators) {

@@ -38,7 +38,6 @@ inline constexpr auto sweep_runs_table = declare_table(
 inline constexpr std::array<TableType, 2> sweep_tables{sweep_runs_table, variants_table};
 
 /// Each summary's folder gives its run's name. A link to a report is made only for a subfolder of `output`.
-/// Throws StartError if a summary cannot be read.
 void send_sweep(const std::vector<std::filesystem::path>& summaries, const std::filesystem::path& output,
                 core::Names& names, const std::function<void(core::TableBuilder&)>& send);
 

@@ -106,6 +106,7 @@ Settings random_conditions(std::mt19937& random) {
 /// The tables whose rows are totals of what is kept, or the largest of it. Every other table only loses rows.
 constexpr const char* totals_and_rankings =
     "findings|device_time|idle_.*|operators|operator_types|operator_shapes|.*_statistic|fusion_candidates|"
+    "work_units|work_parts|set_apart|"
     "step_kinds|step_outliers|blocks|layer_blocks|block_operators|patterns|avoidable_work|modules|"
     "what_if|step_path.*|communication_matrix|advice|memory_(peaks|holders|steps|timeline)";
 

@@ -233,8 +233,9 @@ TEST_F(Gate, ComparesARealGpuAndNpuByBlock) {
         GTEST_SKIP() << "NPUPIPE_TEST_PROFILES or NPUPIPE_TEST_DATA is not set";
     const fs::path gpu = *folder_in("NPUPIPE_TEST_PROFILES") / "gpu/qwen-h100";
     const fs::path npu = *real_captures() / "910_93-torch-qwen";
-    EXPECT_THAT(npupipe({"diff", gpu, npu}).out, AllOf(HasSubstr("not the same work"), HasSubstr("By block"),
-                                                       HasSubstr("  attention\n"), HasSubstr("  mlp\n")));
+    EXPECT_THAT(npupipe({"diff", gpu, npu}).out,
+                AllOf(HasSubstr("not the same work"), HasSubstr("`head`"), HasSubstr("By block"),
+                      HasSubstr("  attention\n"), HasSubstr("  mlp\n")));
     EXPECT_NE(gate(gpu, npu).status, 0);
 }
 
