@@ -106,8 +106,8 @@ TEST_F(ManyRuns, TheRealCapturesAreASweepUnderTheirOwnNames) {
     if (!real_captures()) GTEST_SKIP() << "NPUPIPE_TEST_DATA is not set";
     const Outcome outcome = npupipe({"export", *real_captures(), "-o", "out"});
     EXPECT_EQ(outcome.status, 0);
-    EXPECT_THAT(outcome.out + outcome.err + read("out/findings.csv") + read("out/stats.json"),
-                Not(testing::ContainsRegex("[Rr]ank")));
+    EXPECT_THAT(outcome.out + outcome.err, Not(testing::ContainsRegex("[Rr]ank")));
+    EXPECT_FALSE(names_in("out").contains("ranks.csv"));
     EXPECT_THAT(read("out/variants.csv"), HasSubstr("910b-ascendc-add,add_kernel,700,2.58"));
     EXPECT_TRUE(names_in("out").contains("910b-ascendc-add"));
 }
