@@ -396,6 +396,7 @@ sinks: {tasks: {type: csv, inputs: [b], dir: out}, tables: {type: csv, inputs: [
 TEST_F(Output, ACaptureThatChangedSinceItsExportIsNotDrawn) {
     job("job", 2);
     succeed({"export", "job", "-o", "out"});
+    fs::remove_all(dir / "job");
     job("job", 2, 9);
     expect_error({"merge", "out", "-o", "again", "--trace", "0"}, "has changed since its export");
 }
