@@ -65,6 +65,12 @@ inline constexpr auto advice_rules = std::to_array<AdviceRule>({
     {"sync_batch_norm", Sign::in_framework, "SyncBatchNorm", 0,
      "The device was idle for {time} while the host ran SyncBatchNorm.", "gap",
      "Use the plain BatchNorm if each rank's batch is large enough."},
+    {"optimizer_launches", Sign::in_framework,
+     "Optimizer.step#SGD. Optimizer.step#Adam. Optimizer.step#AdamW. Optimizer.step#Adadelta. Optimizer.step#RMSprop. "
+     "Optimizer.step#Lamb.",
+     0, "The device was idle for {time} while the host launched the optimizer's kernels.", "gap",
+     "Use a fused optimizer, which launches fewer kernels. With torch_npu, those are NpuFusedAdamW, NpuFusedSGD and "
+     "others in torch_npu.optim."},
 
     {"ai_cpu", Sign::on_ai_cpu, "", 20'000,
      "Operators on the AI CPU take {time} in which nothing else runs, in {count}. The largest is {subject}.", "call",

@@ -81,7 +81,11 @@ public:
 
     void finish() override {
         std::optional<std::uint32_t> previous_device;
-        for (const ComponentMemory& memory : history_.components([&](std::uint32_t id) { return steps_of(id); })) {
+        const std::vector<ComponentMemory> all = history_.components([&](std::uint32_t id) { return steps_of(id); });
+        // Of several devices, the findings are about the fullest and the one that grows fastest.
+        std::pair<const ComponentMemory*, MemoryHolders> fullest;
+        const ComponentMemory* fastest = nullptr;
+        for (const ComponentMemory& memory : all) {
             add_rows(memory);
             if (std::exchange(previous_device, memory.device) == memory.device) continue;
             const ModulesAt modules = [&](std::span<const std::int64_t> times_ns) { return modules_at(times_ns); };
@@ -89,9 +93,12 @@ public:
             add_rows(memory.device, "operator", holders.operators);
             add_rows(memory.device, "module", holders.modules);
             add_rows(memory.device, "cann_module", holders.vendor_modules);
-            remark_on_peak(memory, holders);
-            remark_on_growth(memory);
+            if (fullest.first == nullptr || memory.most.used() > fullest.first->most.used())
+                fullest = {&memory, holders};
+            if (fastest == nullptr || memory.growth() > fastest->growth()) fastest = &memory;
         }
+        if (fullest.first != nullptr) remark_on_peak(*fullest.first, fullest.second);
+        if (fastest != nullptr) remark_on_growth(*fastest);
     }
 
     void write(core::Batch& tables, bool is_last) override {

@@ -232,6 +232,7 @@ private:
         text += '.';
         if (verdict)
             text += fmt::format(" It is {}; its busiest pipes are {}.", name_of(*verdict), busiest_pipes(type));
+        text += type.work.get().sentence();
         if (type.communicates && seen_.context.has_timeline())
             text += fmt::format(" Nothing overlaps {} of that.", spell_duration(type.alone_ns));
         found_.push_back({"operator", ns, share(ns), text, adviser_.on_operator(type, verdict),

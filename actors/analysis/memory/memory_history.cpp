@@ -92,6 +92,7 @@ MemoryHistory::MemoryHistory(core::Names& names)
 
 MemoryHistory::Extent& MemoryHistory::add_sample(const Stamp& at, core::Name component, std::int64_t allocated,
                                                  std::int64_t reserved) {
+    if (extents_.size() == max_components && !extents_.contains(at.device)) return ignored_;
     Extent& extent = extents_[at.device];
     const MemoryLevel level{std::max<std::int64_t>(at.time_ns, 0), allocated, reserved};
     if (level.used() < 0 || component == nullptr) return extent;

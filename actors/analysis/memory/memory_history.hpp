@@ -107,6 +107,7 @@ private:
     core::Name whole_device_;
     Sorter<Sample, by_time> samples_{1 << 20};
     std::map<std::uint32_t, Extent> extents_;
+    Extent ignored_;  ///< of the devices past the limit
     Spool<MemoryLife> lives_;
     Spool<ModuleMemory> vendor_modules_;
 };

@@ -82,6 +82,13 @@ std::string WorkSums::note(const Peak& peak) const {
     return {};
 }
 
+std::string WorkSums::sentence() const {
+    const std::optional<double> share = percent();
+    if (!share || *share > 100 || uncounted_ns > 0) return {};
+    return fmt::format(" It reaches {}{} of the {}.", share_is_bound ? "at most " : "", text::spell_percent(*share),
+                       limit() == "memory" ? "memory's peak bandwidth" : "peak rate of arithmetic");
+}
+
 std::optional<double> DeviceRoofline::mfu(std::int64_t window_ns) const {
     if (!peak.flops_per_ns || work.flops.ns <= 0 || window_ns <= 0) return std::nullopt;
     return 100 * work.cube_ns / static_cast<double>(window_ns);

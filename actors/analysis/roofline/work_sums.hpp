@@ -48,6 +48,8 @@ struct WorkSums {
     std::string_view bounds() const;
     /// What a reader must know about the share. It is mostly empty.
     std::string note(const Peak& peak) const;
+    /// States the share for a finding. It starts with a space. It is empty if the share is unknown or says little.
+    std::string sentence() const;
 };
 
 struct DeviceRoofline {

@@ -90,6 +90,13 @@ TEST_F(Advice, AQueueThatIsBehindIsNotBlamedOnPython) {
     EXPECT_THAT(times("idle_host_work", "kind"), ElementsAre(Pair("queue", 800), Pair("operator", 200)));
 }
 
+TEST_F(Advice, OnlyAnOptimizerThatIsNotFusedIsListed) {
+    add_framework({span("range", "Optimizer.step#NpuFusedAdam.step", 100, 300),
+                   span("range", "Optimizer.step#AdamW.step", 300, 800)});
+    add_late_kernel();
+    EXPECT_THAT(costs(), ElementsAre(Pair("optimizer_launches", 500)));
+}
+
 TEST_F(Advice, WithoutSpansTheHostsWorkHasNoRows) {
     add_late_kernel();
     EXPECT_THAT(times("idle_host_work", "kind"), IsEmpty());

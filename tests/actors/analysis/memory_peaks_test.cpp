@@ -70,6 +70,13 @@ TEST_F(MemoryPeak, IsOfThePartThatAFilterKept) {
     EXPECT_THAT(reals("memory_peaks", "allocated_mb"), ElementsAre(100));
 }
 
+TEST_F(MemoryPeak, OfTheFullestDeviceIsTheFinding) {
+    std::vector uses{use(10, 100, 500), use(20, 300, 500)};
+    uses[1].at.device = 1;
+    run.add_all(uses);
+    EXPECT_THAT(run.texts("findings", "finding"), Contains(HasSubstr("peaks at 300 MB")));
+}
+
 TEST_F(MemoryPeak, OfSamplesHasNoAllocatedMemory) {
     run.add(DeviceMemory{{10, 0}, false, megabyte, 2 * megabyte});
     EXPECT_THAT(reals("memory_peaks", "allocated_mb"), ElementsAre(-1));
