@@ -13,7 +13,7 @@ using testing::IsEmpty;
 using testing::Not;
 using testing::Pair;
 
-class Advice : public testing::Test {
+class CostOfRule : public testing::Test {
 protected:
     static constexpr std::uint32_t caller = 7;
 
@@ -61,7 +61,7 @@ protected:
     Hosted run{chosen_analyses([](std::string_view name) { return name == "rules" || name == "findings"; })};
 };
 
-TEST_F(Advice, AGapIsSplitBetweenOperatorsFunctionsAndGarbageCollection) {
+TEST_F(CostOfRule, AGapIsSplitBetweenOperatorsFunctionsAndGarbageCollection) {
     add_framework({span("torch", "aten::addmm", 200, 300), span("torch", "aten::linear", 150, 400),
                    span("gc", "GC", 700, 1050, 99), span("python", "<built-in function len>", 420, 500),
                    span("python", "train.py(3): step", 50, 1080)});
@@ -73,7 +73,7 @@ TEST_F(Advice, AGapIsSplitBetweenOperatorsFunctionsAndGarbageCollection) {
     EXPECT_THAT(run.texts("findings", "kind"), Contains("garbage_collection"));
 }
 
-TEST_F(Advice, TheWorkIsThatOfTheThreadThatAskedAndSpansMayComeLate) {
+TEST_F(CostOfRule, TheWorkIsThatOfTheThreadThatAskedAndSpansMayComeLate) {
     const npupipe_framework asked{.step = NPUPIPE_NONE, .call_thread = caller, .call_ns = 1'060'000};
     add_late_kernel(&asked);
     add_framework({span("torch", "aten::stack", 900, 1000, caller),
@@ -83,27 +83,27 @@ TEST_F(Advice, TheWorkIsThatOfTheThreadThatAskedAndSpansMayComeLate) {
     EXPECT_THAT(run.texts("idle_host_work", "name"), Not(Contains("aten::other")));
 }
 
-TEST_F(Advice, AQueueThatIsBehindIsNotBlamedOnPython) {
+TEST_F(CostOfRule, AQueueThatIsBehindIsNotBlamedOnPython) {
     const npupipe_framework asked{.step = NPUPIPE_NONE, .call_thread = caller, .call_ns = 200'000};
     add_framework({span("torch", "aten::mul", 0, 2000, caller)});
     add_late_kernel(&asked);
     EXPECT_THAT(times("idle_host_work", "kind"), ElementsAre(Pair("queue", 800), Pair("operator", 200)));
 }
 
-TEST_F(Advice, OnlyAnOptimizerThatIsNotFusedIsListed) {
+TEST_F(CostOfRule, OnlyAnOptimizerThatIsNotFusedIsListed) {
     add_framework({span("range", "Optimizer.step#NpuFusedAdam.step", 100, 300),
                    span("range", "Optimizer.step#AdamW.step", 300, 800)});
     add_late_kernel();
     EXPECT_THAT(costs(), ElementsAre(Pair("optimizer_launches", 500)));
 }
 
-TEST_F(Advice, WithoutSpansTheHostsWorkHasNoRows) {
+TEST_F(CostOfRule, WithoutSpansTheHostsWorkHasNoRows) {
     add_late_kernel();
     EXPECT_THAT(times("idle_host_work", "kind"), IsEmpty());
     EXPECT_THAT(costs(), IsEmpty());
 }
 
-TEST_F(Advice, ACallCostsOnlyTheTimeInWhichTheDeviceWaited) {
+TEST_F(CostOfRule, ACallCostsOnlyTheTimeInWhichTheDeviceWaited) {
     run.add_all(std::vector{span("acl", "aclopCompileAndExecute", 20, 400), span("runtime", "DevMalloc", 510, 590),
                             span("acl", "aclrtMalloc", 500, 600), span("acl", "aclrtFree", 1150, 1190)});
     add_late_kernel();
@@ -111,21 +111,21 @@ TEST_F(Advice, ACallCostsOnlyTheTimeInWhichTheDeviceWaited) {
     EXPECT_THAT(run.texts("findings", "finding"), Contains(HasSubstr("300.00 us (25.2% of the run)")));
 }
 
-TEST_F(Advice, ASynchronisationCostsAtMostAsLongAsItBlocked) {
+TEST_F(CostOfRule, ASynchronisationCostsAtMostAsLongAsItBlocked) {
     run.add_all(std::vector{span("acl", "aclrtSynchronizeStream", 30, 110, caller),
                             span("acl", "aclrtSynchronizeDevice", 1110, 1210, caller)});
     add_late_kernel();
     EXPECT_THAT(costs(), ElementsAre(Pair("synchronisation", 80)));
 }
 
-TEST_F(Advice, ARuleThatCostsUnderOnePercentHasARowButNoFinding) {
+TEST_F(CostOfRule, ARuleThatCostsUnderOnePercentHasARowButNoFinding) {
     run.add(span("acl", "aclrtMalloc", 500, 505));
     add_late_kernel();
     EXPECT_THAT(costs(), ElementsAre(Pair("allocation", 5)));
     EXPECT_THAT(run.texts("findings", "kind"), Not(Contains("allocation")));
 }
 
-TEST_F(Advice, TheAiCpuCostsOnlyWhatNothingHides) {
+TEST_F(CostOfRule, TheAiCpuCostsOnlyWhatNothingHides) {
     std::vector tasks{run.kernel("Unique", 10, 110), run.kernel("Add", 80, 200), run.kernel("Quick", 200, 210)};
     tasks[0].type = tasks[2].type = run.names.intern("AI_CPU");
     tasks[1].stream = 1;
@@ -133,7 +133,7 @@ TEST_F(Advice, TheAiCpuCostsOnlyWhatNothingHides) {
     EXPECT_THAT(costs(), ElementsAre(Pair("ai_cpu", 70)));
 }
 
-TEST_F(Advice, OnlyAProductWithAnUnalignedInnerAxisIsListed) {
+TEST_F(CostOfRule, OnlyAProductWithAnUnalignedInnerAxisIsListed) {
     for (const std::uint32_t depth : {1000U, 1024U}) {
         const core::Name half = run.names.intern("FLOAT16");
         const std::array<npupipe_tensor, 3> tensors{{{half, nullptr, 0, 2, {100, depth}},
@@ -148,21 +148,21 @@ TEST_F(Advice, OnlyAProductWithAnUnalignedInnerAxisIsListed) {
     EXPECT_THAT(times("advice", "subject"), ElementsAre(Pair("MatMulV2 100,1000;1000,512", 20)));
 }
 
-TEST_F(Advice, ATransferCostsItsTimeBeyondTheLinksBestRate) {
+TEST_F(CostOfRule, ATransferCostsItsTimeBeyondTheLinksBestRate) {
     add_transfer(100, 1100, 20'480'000);  // 20.48 GB/s
     add_transfer(2000, 2010, 20'480);     // 1 µs at that rate
     add_transfer(3000, 5000, 20'480'001);
     EXPECT_THAT(costs(), ElementsAre(Pair("small_packets", 9), Pair("unaligned_transfers", 1000)));
 }
 
-TEST_F(Advice, ATransferBesideComputingCostsOnlyItsExposedShare) {
+TEST_F(CostOfRule, ATransferBesideComputingCostsOnlyItsExposedShare) {
     add_transfer(100, 1100, 20'480'000);
     add_transfer(2000, 4000, 20'480'000);
     run.add(run.kernel("product", 2500, 4000));
     EXPECT_THAT(costs(), ElementsAre(Pair("contention", 1000 * 1500 / 3000)));
 }
 
-TEST_F(Advice, AnRdmaTransferOfSecondsWasSentAgain) {
+TEST_F(CostOfRule, AnRdmaTransferOfSecondsWasSentAgain) {
     constexpr std::int64_t end = 5'000'000;
     const npupipe_communication whole{.name = run.names.intern("hcom_allReduce_")};
     const npupipe_communication wait{.remote_rank = NPUPIPE_NONE};
