@@ -83,7 +83,9 @@ CaptureWriter::CaptureWriter(const fs::path& dir, const Scenario& scenario)
     : capture_{make_room(dir)},
       split_slices_{scenario.faults.split_reads},
       random_{scenario.seed, Random::Purpose::slices},
-      truth_{dir / truth_name} {}
+      truth_{dir / truth_name} {
+    if (scenario.has("sampling")) samples_.emplace(capture_, scenario);
+}
 
 void CaptureWriter::on_metadata(std::string_view path, std::string_view text) {
     if (path.starts_with("../")) {
@@ -112,6 +114,7 @@ void CaptureWriter::on_data(const wire::Channel& channel, wire::Bytes bytes) {
 }
 
 void CaptureWriter::on_task(const TrueTask& task) {
+    if (samples_ && !task.is_xpu) samples_->add(task);
     if (!task.is_xpu) return truth_.add(task);
     if (!xpu_truth_) xpu_truth_.emplace(capture_.parent_path() / xpu_truth_name);
     xpu_truth_->add(task);
@@ -120,6 +123,7 @@ void CaptureWriter::on_task(const TrueTask& task) {
 void CaptureWriter::finish(bool killed) {
     for (auto& channel : channels_) channel.second.close(killed);
     for (auto& file : torch_files_) file.second.close();
+    if (samples_) samples_->finish(killed);
     if (!killed) {
         for (const auto& [path, text] : dictionaries_) write_whole(path, text);
         for (const auto& [path, text] : end_infos_) write_whole(path, text);

@@ -7,6 +7,7 @@
 #include <string>
 
 #include "sim/random.hpp"
+#include "sim/sample_writer.hpp"
 #include "sim/scenario.hpp"
 #include "sim/truth_table.hpp"
 #include "wire/collector.hpp"
@@ -43,6 +44,7 @@ private:
     std::map<std::filesystem::path, std::string> torch_settings_;
     TruthTable truth_;
     std::optional<TruthTable> xpu_truth_;
+    std::optional<SampleWriter> samples_;
 };
 
 }  // namespace npupipe::sim

@@ -28,7 +28,8 @@ wire::ProcessFacts facts_of(const Scenario& scenario) {
             .level = scenario.level,
             .pmu = pmu_setup(scenario).value_or(wire::PmuSetup{}),
             .l2_events = std::string{scenario.has("l2_cache") ? chip.l2_events : ""},
-            .start = moment_at(scenario, 0ns)};
+            .start = moment_at(scenario, 0ns),
+            .has_samples = scenario.has("sampling")};
 }
 
 /// In a paced run behind the simulated driver, a counter is the one that the driver shows.

@@ -35,7 +35,8 @@ std::string profiler_info(const Scenario& scenario, Time end) {
       "_profiler_level": "Level{level}", "_aic_metrics": "{metrics}", "_l2_cache": {l2_cache},
       "_msprof_tx": {marks}, "_mstx": {marks}, "_data_simplification": true, "record_op_args": false,
       "_export_type": ["text"], "_host_sys": [], "_op_attr": false, "_gc_detect_threshold": {gc},
-      "_mstx_domain_include": [], "_mstx_domain_exclude": [], "_sys_io": false, "_sys_interconnection": false
+      "_mstx_domain_include": [], "_mstx_domain_exclude": [], "_sys_io": {sampling},
+      "_sys_interconnection": {sampling}
     }}
   }},
   "start_info": {{"syscnt_enable": {ticks}, "freq": {mhz}, "start_cnt": {count}, "start_monotonic": {monotonic}}},
@@ -52,7 +53,7 @@ std::string profiler_info(const Scenario& scenario, Time end) {
                        arg("memory", scenario.torch.has("memory")), arg("modules", scenario.torch.has("stacks")),
                        arg("level", scenario.level), arg("metrics", aic_metrics_of(scenario)),
                        arg("l2_cache", scenario.has("l2_cache")), arg("marks", scenario.has("marks")),
-                       arg("gc", scenario.torch.has("gc") ? "0.0" : "null"), arg("ticks", has_ticks),
+                       arg("sampling", scenario.has("sampling")), arg("gc", scenario.torch.has("gc") ? "0.0" : "null"), arg("ticks", has_ticks),
                        arg("mhz", has_ticks ? clock.hz / 1'000'000 : 100), arg("count", has_ticks ? clock.anchor : 0),
                        arg("monotonic", anchor_monotonic_ns),
                        arg("end_unix", clock.unix_at_anchor_ns + since_anchor_ns),

@@ -9,6 +9,7 @@
 #include "torch_trace/cann_events.hpp"
 #include "torch_trace/communication_events.hpp"
 #include "torch_trace/python_events.hpp"
+#include "torch_trace/sample_events.hpp"
 #include "torch_trace/table_events.hpp"
 
 namespace npupipe::torch_trace {
@@ -65,13 +66,17 @@ public:
         for (const Span span : spans) python_.add(span);
     }
 
-    void on_table(Table table) override { tables_.add(table); }
+    void on_table(Table table) override {
+ tables_.add(table);
+ samples_.add(table);
+}
 
     void finish(Ending ending) override {
         if (ending == Ending::cut_short) return;
         overlap_.finish();
         communication_.finish();
         python_.finish();
+        samples_.finish();
         events_.finish();
     }
 
@@ -153,6 +158,7 @@ private:
     PythonEvents python_{events_};
     CommunicationEvents communication_{events_};
     TableEvents tables_;
+    SampleEvents samples_{events_};
     OverlapStretches overlap_{std::bind_front(&TorchTraceSink::add_stretch, this)};
     boost::unordered_flat_map<std::pair<std::uint32_t, std::uint32_t>, Stream> streams_;  ///< by device and stream
     boost::unordered_flat_set<std::uint32_t> named_overlaps_;

@@ -7,6 +7,7 @@
 
 #include "sqlite/enumerations.hpp"
 #include "sqlite/rows.hpp"
+#include "sqlite/sample_copies.hpp"
 
 namespace npupipe::sqlite {
 namespace {
@@ -155,6 +156,27 @@ void TableCopies::add(Table table) {
     for (std::size_t i = 0; i < copies.size(); ++i) {
         if (table.name() == copies[i]->name) keep_rows(table, *copies[i], inserts_[i]);
     }
+    for (std::size_t i = 0; i < sample_copies.size() && table.row_count() > 0; ++i) {
+        if (table.name() == sample_copies[i].source) add_samples(table, i);
+    }
+}
+
+/// Most profiles have no samples, so these tables are made only when some come.
+void TableCopies::add_samples(Table table, std::size_t copy) {
+    if (!sample_inserts_.contains(copy)) {
+        const std::string raw = std::string{"raw_"} + sample_copies[copy].source;
+        std::string columns;
+        for (std::size_t i = 0; i < table.column_count(); ++i)
+            columns.append(i == 0 ? " (" : ", ").append(table.declared(i).id());
+        sample_inserts_.try_emplace(copy, database_.with_temporary(raw + columns + ')'),
+                                    "INSERT INTO " + raw + " VALUES " + placeholders(table.column_count()));
+    }
+    Statement& insert = sample_inserts_.at(copy);
+    for (std::size_t row = 0; row < table.row_count(); ++row) {
+        int parameter = 0;
+        for (const npupipe_cell& cell : table.row(row)) bind(insert, ++parameter, cell);
+        insert.run();
+    }
 }
 
 void TableCopies::finish() {
@@ -162,6 +184,12 @@ void TableCopies::finish() {
     Statement{database_, "INSERT INTO facts SELECT ?, ?, ?, ifnull(max(rowid), 0) FROM TASK"}.run(
         session_.process(), session_.has(NPUPIPE_CAPTURE_IMPORTED), session_.is_raw() && session_.is_strict());
     for (const TableCopy* copy : copies) database_.execute(copy->fill);
+    for (const auto& waiting : sample_inserts_) {
+        const SampleCopy& copy = sample_copies[waiting.first];
+        database_.execute(std::string{"CREATE TABLE "} + copy.table + " (" + copy.columns +
+                          "); WITH samples AS (SELECT * FROM raw_" + copy.source + ") INSERT INTO " + copy.table + ' ' +
+                          copy.select);
+    }
 }
 
 }  // namespace npupipe::sqlite

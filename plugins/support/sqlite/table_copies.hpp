@@ -1,4 +1,4 @@
-// MSTX_EVENTS and the memory tables, from the tables of `summarize`.
+// MSTX_EVENTS, the memory tables and the sampled series, from the tables of `summarize`.
 //
 // Those come by another input than the tasks, and how two inputs interleave differs from run to run. So their rows wait
 // in temporary tables until the end, and neither ids nor pages of the database depend on it.
@@ -6,6 +6,7 @@
 
 #include <npupipe/records.hpp>
 
+#include <map>
 #include <vector>
 
 #include "sqlite/database.hpp"
@@ -23,9 +24,12 @@ public:
     void finish();
 
 private:
+    void add_samples(Table table, std::size_t copy);
+
     Database& database_;
     const Session& session_;
     std::vector<Statement> inserts_;  ///< for each copy
+    std::map<std::size_t, Statement> sample_inserts_;  ///< for each of `sample_copies` that has had a row
 };
 
 }  // namespace npupipe::sqlite

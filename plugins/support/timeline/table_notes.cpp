@@ -110,6 +110,54 @@ constexpr std::array drawings{
     counter("scope_task_memory", kinds::scope_reserved, "", "time_ns", "total_reserved_bytes", "device"),
 };
 
+/// A sampled series has a counter track for each part of each device, and for each of these columns.
+struct SampleDrawing {
+    std::string_view table;
+    std::string_view part;  ///< a column, or empty
+    std::string_view value;
+    TrackKind kind;
+};
+
+constexpr SampleDrawing sampled(std::string_view table, std::string_view part, std::string_view value,
+                                std::string_view prefix, std::string_view suffix, std::string_view unit) {
+    return {table, part, value, {.group = &groups::counters, .prefix = prefix, .suffix = suffix, .unit = unit}};
+}
+
+constexpr std::array sample_drawings{
+    sampled("hbm_samples", "stack", "read", "HBM ", "/Read", "MB/s"),
+    sampled("hbm_samples", "stack", "write", "HBM ", "/Write", "MB/s"),
+    sampled("ddr_samples", "", "read", "DDR", "/Read", "MB/s"),
+    sampled("ddr_samples", "", "write", "DDR", "/Write", "MB/s"),
+    sampled("llc_samples", "cache", "hit_rate", "LLC ", "/Hit Rate", "%"),
+    sampled("llc_samples", "cache", "throughput", "LLC ", "/Throughput", "MB/s"),
+    sampled("pcie_samples", "", "tx_post_avg", "PCIe", "/Tx Post", "MB/s"),
+    sampled("pcie_samples", "", "tx_nonpost_avg", "PCIe", "/Tx Nonpost", "MB/s"),
+    sampled("pcie_samples", "", "tx_cpl_avg", "PCIe", "/Tx Cpl", "MB/s"),
+    sampled("pcie_samples", "", "tx_latency_avg", "PCIe", "/Tx Latency", "us"),
+    sampled("pcie_samples", "", "rx_post_avg", "PCIe", "/Rx Post", "MB/s"),
+    sampled("pcie_samples", "", "rx_nonpost_avg", "PCIe", "/Rx Nonpost", "MB/s"),
+    sampled("pcie_samples", "", "rx_cpl_avg", "PCIe", "/Rx Cpl", "MB/s"),
+    sampled("hccs_samples", "", "tx", "HCCS", "/Tx", "MB/s"),
+    sampled("hccs_samples", "", "rx", "HCCS", "/Rx", "MB/s"),
+    sampled("nic_samples", "port", "tx_byte_rate", "NIC Port ", "/Tx", "B/s"),
+    sampled("nic_samples", "port", "rx_byte_rate", "NIC Port ", "/Rx", "B/s"),
+    sampled("roce_samples", "port", "tx_byte_rate", "RoCE Port ", "/Tx", "B/s"),
+    sampled("roce_samples", "port", "rx_byte_rate", "RoCE Port ", "/Rx", "B/s"),
+    sampled("network_samples", "", "mac_rx_pfc", "Network", "/Pause Frames Received", "frames"),
+    sampled("network_samples", "", "roce_retries", "Network", "/RoCE Retries", "packets"),
+    sampled("qos_samples", "event", "bandwidth", "QoS ", "", "MB/s"),
+    sampled("accelerator_samples", "accelerator", "read_bandwidth", "Accelerator ", "/Read", "level"),
+    sampled("accelerator_samples", "accelerator", "write_bandwidth", "Accelerator ", "/Write", "level"),
+    sampled("soc_samples", "", "l2_buffer_level", "SoC", "/L2 Buffer", "level"),
+    sampled("soc_samples", "", "mata_level", "SoC", "/Mata", "level"),
+    sampled("sio_samples", "die", "dat_tx", "SIO Die ", "/Tx", "MB/s"),
+    sampled("sio_samples", "die", "dat_rx", "SIO Die ", "/Rx", "MB/s"),
+    sampled("chip_link_samples", "link", "pa_tx", "PA Link ", "/Tx", "value"),
+    sampled("chip_link_samples", "link", "pa_rx", "PA Link ", "/Rx", "value"),
+    sampled("host_cpu_samples", "cpu", "usage", "Host CPU ", "", "%"),
+    sampled("host_memory_samples", "", "used_kb", "Host Memory", "", "KB"),
+};
+
 /// A column that the table lacks reads as empty.
 class Cells {
 public:
@@ -201,7 +249,7 @@ private:
         return std::nullopt;
     }
 
-    const Drawing& drawing_;
+    Drawing drawing_;
     Cells device_;
     Cells family_;
     Cells track_;
@@ -219,6 +267,10 @@ void note_table(Table table, Spool& spool) {
     std::vector<Reader> readers;
     for (const Drawing& drawing : drawings) {
         if (drawing.table == table.name()) readers.emplace_back(table, drawing);
+    }
+    for (const SampleDrawing& each : sample_drawings) {
+        if (each.table == table.name())
+            readers.emplace_back(table, counter(each.table, each.kind, each.part, "timestamp_ns", each.value));
     }
     for (std::size_t row = 0; row < table.row_count() && !readers.empty(); ++row) {
         for (const Reader& reader : readers) {
