@@ -63,8 +63,12 @@ void SampleWriter::sample() {
         const auto communication_ns = static_cast<std::uint64_t>(device.communication.take(anchor_ns_ + elapsed_ns_));
         device.link_bytes += communication_ns * roce_rate;
         const std::int64_t monotonic_ns = device.clock.anchor / device.clock.hz * ns_per_second + elapsed_ns_;
-        const Moment now{id,        device.clock.ticks(Time{elapsed_ns_} - anchor_lead),
-                         static_cast<std::uint64_t>(monotonic_ns), kernel_ns, communication_ns, device.link_bytes};
+        const Moment now{id,
+                         device.clock.ticks(Time{elapsed_ns_} - anchor_lead),
+                         static_cast<std::uint64_t>(monotonic_ns),
+                         kernel_ns,
+                         communication_ns,
+                         device.link_bytes};
         write_memory(now);
         write_links(now);
         if (has_soc_samples_) write_soc(now);
@@ -98,10 +102,13 @@ void SampleWriter::write_links(const Moment& now) {
         pcie.values[i] = (10 + i / 3 + samples_ % 7) * std::array{1U, 5U, 2U}[i % 3];
     write_record(now, "pcie.data", pcie);
 
-    const std::string time = fmt::format("{}:{:09}", now.monotonic_ns / ns_per_second, now.monotonic_ns % ns_per_second);
+    const std::string time =
+        fmt::format("{}:{:09}", now.monotonic_ns / ns_per_second, now.monotonic_ns % ns_per_second);
     const std::uint64_t hccs_bytes = now.link_bytes / roce_rate * hccs_rate;
-    if (samples_ == 0) write_text(path_of(now, "hccs.data"), "time_stamp(s):time_stamp(ns) send_amount receive_amount\n");
-    write_text(path_of(now, "hccs.data"), fmt::format("{} {} {}\n", time, hccs_bytes + 64ULL * samples_, hccs_bytes / 2));
+    if (samples_ == 0)
+        write_text(path_of(now, "hccs.data"), "time_stamp(s):time_stamp(ns) send_amount receive_amount\n");
+    write_text(path_of(now, "hccs.data"),
+               fmt::format("{} {} {}\n", time, hccs_bytes + 64ULL * samples_, hccs_bytes / 2));
 
     const double share = static_cast<double>(now.communication_ns) / static_cast<double>(interval_ns_);
     const auto rate = static_cast<std::uint64_t>(share * roce_rate * 1e9);
@@ -110,16 +117,19 @@ void SampleWriter::write_links(const Moment& now) {
                            now.link_bytes / part / packet_bytes, now.link_bytes / part, samples_ / 8, samples_ / 16);
     };
     if (samples_ == 0) {
-        for (const char* name : {"nic.data", "roce.data"}) write_text(path_of(now, name), "time bandwidth rxPacket/s rxByte/s\n");
+        for (const char* name : {"nic.data", "roce.data"})
+            write_text(path_of(now, name), "time bandwidth rxPacket/s rxByte/s\n");
     }
-    write_text(path_of(now, "nic.data"), fmt::format("{} {} {} {} 0\n", time, port_megabits, direction(900), direction(1000)));
-    write_text(path_of(now, "roce.data"), fmt::format("{} {} {} {} 0\n", time, port_megabits, direction(2), direction(1)));
+    write_text(path_of(now, "nic.data"),
+               fmt::format("{} {} {} {} 0\n", time, port_megabits, direction(900), direction(1000)));
+    write_text(path_of(now, "roce.data"),
+               fmt::format("{} {} {} {} 0\n", time, port_megabits, direction(2), direction(1)));
 
     const std::uint64_t packets = now.link_bytes / packet_bytes;
     write_text(path_of(now, "netdev_stats.data"),
-          fmt::format("{0} {1} 0 {2} {3} 0 0 {4} {5} 0 0 {1} 0 {6} {7} {8}\n", anchor_monotonic_ns + elapsed_ns_,
-                      samples_ / 4, now.link_bytes, now.link_bytes / 2, packets, packets / 2, samples_ / 8,
-                      now.link_bytes / 1000, now.link_bytes / 900));
+               fmt::format("{0} {1} 0 {2} {3} 0 0 {4} {5} 0 0 {1} 0 {6} {7} {8}\n", anchor_monotonic_ns + elapsed_ns_,
+                           samples_ / 4, now.link_bytes, now.link_bytes / 2, packets, packets / 2, samples_ / 8,
+                           now.link_bytes / 1000, now.link_bytes / 900));
 }
 
 void SampleWriter::write_soc(const Moment& now) {
@@ -151,17 +161,19 @@ void SampleWriter::write_host() {
     const std::int64_t jiffies = monotonic_ns / ns_per_jiffy;
     std::string text = fmt::format("time {}\n{}.{:02} 0.00\n", monotonic_ns, jiffies / 100, jiffies % 100);
     for (const std::int64_t thread : {0, 1}) {
-        text += fmt::format("{} ({}) S 1 1 1 0 -1 0 0 0 0 0 {} 2 0 0 20 0 2 0 1 1 1 0 0 0 0 0 0 0 0 0 0 0 0 0 17 {} 0\n",
-                            process_id + thread, program_name, thread == 0 ? elapsed_ns_ / ns_per_jiffy : 0, 3 + thread);
+        text +=
+            fmt::format("{} ({}) S 1 1 1 0 -1 0 0 0 0 0 {} 2 0 0 20 0 2 0 1 1 1 0 0 0 0 0 0 0 0 0 0 0 0 0 17 {} 0\n",
+                        process_id + thread, program_name, thread == 0 ? elapsed_ns_ / ns_per_jiffy : 0, 3 + thread);
     }
     write_text("host/data/host_cpu.data", text);
     write_text("host/data/host_mem.data",
-          fmt::format("{} 9000000 {} 1000 1 0 500 0\n", monotonic_ns, 2'000'000 + 300 * (samples_ % 1000)));
+               fmt::format("{} 9000000 {} 1000 1 0 500 0\n", monotonic_ns, 2'000'000 + 300 * (samples_ % 1000)));
 }
 
 template <class Record>
 void SampleWriter::write_record(const Moment& now, std::string_view name, const Record& record) {
-    file(path_of(now, name), wire::SlicedFile::usual_size).write({reinterpret_cast<const char*>(&record), sizeof record});
+    file(path_of(now, name), wire::SlicedFile::usual_size)
+        .write({reinterpret_cast<const char*>(&record), sizeof record});
 }
 
 /// The vendor's exporter reads each slice of text by itself, so there is only one.

@@ -43,12 +43,13 @@ void for_each_option(AnyScenario& s, Visitor visit) {
     visit(s.pmu, Option{"pmu", s.pmu.c_str(),
                         "A PMU group's name or number, Custom:EVENTS, or none. By default that in "
                         "PYPTO_PROF_PMU_EVENT_TYPE or PROF_PMU_EVENT_TYPE, or else the pipes"});
-    list(s.extras, "extras", "communication|steps|marks|memory|l2_cache|aicpu|fusion|torch",
+    list(s.extras, "extras", "communication|steps|marks|memory|l2_cache|aicpu|fusion|torch|sampling",
          "Further kinds of record, as a training job has them");
     visit(s.collectives, Option{"collectives", s.collectives.c_str(),
                                 "With the extra `communication`, what carries a collective out. 910_93 uses the AI CPU"}
                              .among("host|ai_cpu|vector_cores"));
     flag(s.mc2, "mc2", "With the extra `communication`, make each all-reduce part of a MatmulAllReduce");
+    time(s.sampling_interval, "sampling_interval", 10us, 1s, "With the extra `sampling`, the time between samples");
     time(s.torch.lead, "torch.lead", 2us, 4ms, "With the extra `torch`, how far Python is ahead of the task queue");
     list(s.torch.records, "torch.records", "memory|stacks|gc|ranges|backward",
          "With the extra `torch`, what else PyTorch records");

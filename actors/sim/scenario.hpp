@@ -109,6 +109,7 @@ struct Scenario {
     std::int64_t slow_rank = -1;
     std::string slow_cause = "compute";
     std::int64_t slow_percent = 5;
+    std::chrono::nanoseconds sampling_interval = std::chrono::milliseconds{2};
     Graphs graphs;
     Gaps gaps;
     Torch torch;

@@ -53,9 +53,9 @@ std::string profiler_info(const Scenario& scenario, Time end) {
                        arg("memory", scenario.torch.has("memory")), arg("modules", scenario.torch.has("stacks")),
                        arg("level", scenario.level), arg("metrics", aic_metrics_of(scenario)),
                        arg("l2_cache", scenario.has("l2_cache")), arg("marks", scenario.has("marks")),
-                       arg("sampling", scenario.has("sampling")), arg("gc", scenario.torch.has("gc") ? "0.0" : "null"), arg("ticks", has_ticks),
-                       arg("mhz", has_ticks ? clock.hz / 1'000'000 : 100), arg("count", has_ticks ? clock.anchor : 0),
-                       arg("monotonic", anchor_monotonic_ns),
+                       arg("sampling", scenario.has("sampling")), arg("gc", scenario.torch.has("gc") ? "0.0" : "null"),
+                       arg("ticks", has_ticks), arg("mhz", has_ticks ? clock.hz / 1'000'000 : 100),
+                       arg("count", has_ticks ? clock.anchor : 0), arg("monotonic", anchor_monotonic_ns),
                        arg("end_unix", clock.unix_at_anchor_ns + since_anchor_ns),
                        arg("end_monotonic", anchor_monotonic_ns + since_anchor_ns),
                        arg("rank", scenario.rank < 0 ? "" : fmt::format(",\n  \"rank_id\": {}", scenario.rank)));

@@ -5,6 +5,7 @@
 #include <optional>
 #include <thread>
 
+#include "op_profile/op_sender.hpp"
 #include "profile/counters_table.hpp"
 #include "profile/reading.hpp"
 #include "profile/sender.hpp"
@@ -77,6 +78,31 @@ private:
     std::optional<imports::Sender> sender_;
 };
 
+/// The output of `msprof op` is small, and in order.
+class ExportedOp final : public core::Actor {
+public:
+    ExportedOp(std::string_view folder, const std::vector<imports::OpFiles>& files, core::Outlet& outlet)
+        : outlet_{outlet}, sender_{folder, files, outlet} {}
+
+    core::Work work() override { return !is_stopped_ && sender_.send() ? core::Work::more : core::Work::done; }
+
+    void on_stop() override {
+        is_stopped_ = true;
+        outlet_.cut_short();
+    }
+
+private:
+    core::Outlet& outlet_;
+    imports::OpSender sender_;
+    bool is_stopped_ = false;
+};
+
+std::unique_ptr<core::Actor> make_exported(const Options& options, core::Outlet& outlet) {
+    const std::vector<imports::OpFiles> files = imports::find_op_files(options[path]);
+    if (files.empty()) return std::make_unique<Exported>(options, outlet);
+    return std::make_unique<ExportedOp>(options[path], files, outlet);
+}
+
 }  // namespace
 
 core::ComponentType exported_type() {
@@ -87,8 +113,8 @@ core::ComponentType exported_type() {
         .role = core::Role::source,
         .options = {path.raw()},
         .produces = core::timed_records | core::tables,
-        .make = core::make_actor<Exported>,
-        .emitted_tables = {imports::counters_table, collective_times_table, operator_details_table},
+        .make = make_exported,
+        .emitted_tables = {imports::counters_table, collective_times_table, operator_details_table, imports::kernel_blocks_table},
     };
 }
 

@@ -64,7 +64,7 @@ std::unique_ptr<core::Actor> make_source(const Options& options, core::Outlet& o
     const CaptureFolder folder{options[path]};
     (folder.*Report)(outlet.account());
     return std::make_unique<FileSource>(folder, std::make_unique<SideDecoder>(folder.info(), outlet),
- std::is_same_v<SideDecoder, HostDecoder>, outlet);
+                                        std::is_same_v<SideDecoder, HostDecoder>, outlet);
 }
 
 }  // namespace

@@ -11,7 +11,9 @@ constexpr auto arch =
     Option{"arch", "auto",
            "The architecture, which sets the length of a tick. It is needed where the files do not show it"}
         .among("auto|DAV_2201|DAV_3510");
-constexpr Option topology{"topology", "", "A dyn_topo.txt, or none. By default the folder's own"};
+constexpr Option topology{
+    "topology", "",
+    "The file of dependencies (dyn_topo.txt, topo.json or deps.json), or none. By default the folder's own"};
 constexpr auto cube_cores =
     Option{"cube_cores", 0,
            "How many cube cores were in use, each with two vector cores. By default as the stage times say, or else as "

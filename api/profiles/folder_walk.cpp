@@ -7,6 +7,7 @@
 #include "capture/folder.hpp"
 #include "profiles/archives.hpp"
 #include "profiles/empty_rank.hpp"
+#include "profiles/kernel_profiles.hpp"
 #include "pypto/pypto_files.hpp"
 #include "results/manifest.hpp"
 
@@ -66,9 +67,11 @@ public:
             }
         }
         if (found_.profiles.empty()) {
-            for (const fs::path& each : pypto_) found_.profiles.push_back({Form::pypto, each, "PyPTO's output", true});
-        } else if (!pypto_.empty()) {
-            found_.notes.push_back(pypto_.front().string() + " is PyPTO's output, and no capture; export it by itself");
+            found_.profiles = of_kernels_;
+        } else if (!of_kernels_.empty()) {
+            const FoundProfile& first = of_kernels_.front();
+            found_.notes.push_back(first.path.string() + " is " + first.description +
+                                   ", and no capture; export it by itself");
         }
         if (found_.profiles.empty()) {
             for (const imports::FoundProfile& result : own_results_) found_.add(result);
@@ -84,7 +87,7 @@ private:
     void visit(const fs::path& folder, int depth) {
         if (!visited_.insert(fs::canonical(folder)).second) return;  // a second link to it, or a loop
         if (actors::is_capture(folder)) return add_capture(folder);
-        if (actors::has_core_records(folder)) return pypto_.push_back(folder);
+        if (const auto kernels = profile_of_kernels(folder)) return of_kernels_.push_back(*kernels);
         std::vector<fs::path> subfolders = list(folder, depth);
         imports::Found exported = imports::find_in_folder(folder);
         const std::size_t earlier = found_.profiles.size() + loose_.size();
@@ -179,7 +182,7 @@ private:
     Findings found_;
     std::set<fs::path> visited_;
     std::vector<std::shared_ptr<const actors::CaptureInfo>> captures_;
-    std::vector<fs::path> pypto_;
+    std::vector<FoundProfile> of_kernels_;
     std::vector<imports::FoundProfile> loose_;        ///< outside the folders that the vendor writes
     std::vector<imports::FoundProfile> own_results_;  ///< in the folder that was given. They count if nothing else does
 };

@@ -8,6 +8,7 @@
 
 #include "commands/running.hpp"
 #include "profiles/folder_walk.hpp"
+#include "profiles/kernel_profiles.hpp"
 
 namespace npupipe::api {
 namespace {
@@ -132,6 +133,10 @@ Findings ProfileSearch::look_at_file(const fs::path& file) {
     Findings found;
     if (!fs::is_regular_file(file)) throw StartError{file.string() + ": not a regular file or a folder"};
     if (!std::ifstream{file}) throw StartError{file.string() + ": " + std::generic_category().message(errno)};
+    if (const std::optional<FoundProfile> whole = profile_around(file)) {
+        found.profiles.push_back(*whole);
+        return found;
+    }
     const imports::Found exported = imports::find_in_file(file);
     for (const imports::FoundProfile& profile : exported.profiles) found.add(profile);
     found.add(exported.unread);

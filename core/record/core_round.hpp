@@ -29,6 +29,11 @@ struct CoreStage {
     std::int64_t end_ns;
 };
 
+struct LeafName {
+    std::uint32_t leaf;
+    core::Name name;
+};
+
 /// A figure is empty where its stages were not recorded. Those of the schedulers are the slowest one's.
 struct StageFigures {
     std::optional<std::int64_t> core_start_up_ns;
@@ -61,6 +66,7 @@ struct CoreRound {
     std::span<const CoreStage> stages;  ///< lane by lane, each in order of time
     StageFigures figures;
     const CoreDevice* source = nullptr;
+    std::span<const LeafName> leaf_names;  ///< as far as the files have them
 };
 
 }  // namespace npupipe::actors

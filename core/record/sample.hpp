@@ -28,7 +28,7 @@ enum class Series : std::uint8_t {
     host_memory,
 };
 
-struct Sample {
+struct SeriesSample {
     static constexpr core::Kind kind = sample_kind;
     static constexpr std::size_t max_values = 21;
     static constexpr double unknown = std::numeric_limits<double>::quiet_NaN();

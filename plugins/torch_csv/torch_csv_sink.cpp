@@ -25,7 +25,7 @@ public:
     static constexpr const char* output_files =
         "kernel_details.csv|task_time.csv|operator_details.csv|step_trace_time.csv|op_statistic.csv|api_statistic.csv|"
         "data_preprocess.csv|l2_cache.csv|npu_module_mem.csv|memory_record.csv|operator_memory.csv|nic.csv|roce.csv|"
-"pcie.csv|hccs.csv";
+        "pcie.csv|hccs.csv";
     static constexpr Option dir{"dir", required<std::string_view>,
                                 "The folder to write to; it is created if it does not exist"};
     static constexpr auto level =

@@ -152,7 +152,8 @@ void SampleEvents::add(const SampleCounter& counter, Table table) {
     const bool joins_rows = counter.process.layer != Layer::chip_links;  // each link has events of its own
     for (std::size_t row = 0; row < table.row_count(); ++row) {
         if (!value_in(table, row, counter.values.front())) continue;
-        const Key key{&counter, is_hosts ? host_device : static_cast<std::uint32_t>(table.cell(row, "device_id").value.integer)};
+        const Key key{&counter,
+                      is_hosts ? host_device : static_cast<std::uint32_t>(table.cell(row, "device_id").value.integer)};
         const std::int64_t time_ns = table.cell(row, "timestamp_ns").value.integer;
         std::string name = filled_in(counter.name, table, row);
         Open& open = open_[key];
@@ -175,7 +176,8 @@ void SampleEvents::write(const Key& key, Open& open) {
     Event& event = events_.begin(&name).text("", &name).raw(R"(,"ph":"C")").on(track);
     event.instant(R"(,"ts":)", open.time_ns);
     std::string_view opening = R"(,"args":{")";
-    for (const auto& [label, value] : open.values) event.raw(std::exchange(opening, R"(,")")).raw(label).real(R"(":)", value);
+    for (const auto& [label, value] : open.values)
+        event.raw(std::exchange(opening, R"(,")")).raw(label).real(R"(":)", value);
     event.end("}");
     open.values.clear();
 }

@@ -67,9 +67,9 @@ public:
     }
 
     void on_table(Table table) override {
- tables_.add(table);
- samples_.add(table);
-}
+        tables_.add(table);
+        samples_.add(table);
+    }
 
     void finish(Ending ending) override {
         if (ending == Ending::cut_short) return;

@@ -55,6 +55,12 @@ private:
         std::optional<OpenRound> round;
         std::map<Core, CoreTime> cores;
         std::map<std::pair<std::uint32_t, std::uint32_t>, Leaf> leaves;  ///< by leaf and core type
+        std::map<std::uint32_t, core::Name> leaf_names;
+
+        npupipe_cell name_of(std::uint32_t leaf) const {
+            const auto found = leaf_names.find(leaf);
+            return found == leaf_names.end() ? npupipe_cell{} : core::cell::text(found->second);
+        }
     };
 
     void add(const CoreRound& round);
@@ -115,6 +121,7 @@ void CoreTables::add(const CoreRound& round) {
         open.times[core.type].merge({open.ns});
         ++open.cores[core.type];
     }
+    for (const LeafName& named : round.leaf_names) device.leaf_names.emplace(named.leaf, named.name);
     for (const CoreStage& stage : round.stages) {
         stages_.add_row({integer(round.device), integer(round.number), core::cell::text(stage.lane),
                          core::cell::text(stage.name), id(stage.device_task), instant(stage.start_ns),
@@ -136,7 +143,8 @@ void CoreTables::add(Device& device, const npupipe_core_task& task) {
     leaf.critical_ns = saturated_sum(leaf.critical_ns, ns);
     path_.add_row({integer(task.device), integer(task.round), integer(task.device_task), integer(task.task_id),
                    id(task.leaf), integer(task.core), type_cell(task.core_type), instant(task.start_ns), duration(ns),
-                   duration_if(is_linked(task), std::max<std::int64_t>(task.start_ns - task.ready_ns, 0))});
+                   duration_if(is_linked(task), std::max<std::int64_t>(task.start_ns - task.ready_ns, 0)),
+                   device.name_of(task.leaf)});
 }
 
 void CoreTables::add_bubble(const npupipe_core_task& task) {
@@ -259,7 +267,8 @@ core::TableBuilder CoreTables::leaves() const {
             const Durations& all = leaf.durations;
             table.add_row({integer(number), id(key.first), type_cell(key.second), integer(all.count),
                            duration(all.total_ns), duration(all.total_ns / all.count), duration(all.least_ns),
-                           duration(all.most_ns), duration_if(device.evidence.linked_ns > 0, leaf.critical_ns)});
+                           duration(all.most_ns), duration_if(device.evidence.linked_ns > 0, leaf.critical_ns),
+                           device.name_of(key.first)});
         }
     }
     return table;

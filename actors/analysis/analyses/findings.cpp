@@ -37,7 +37,7 @@ AnalysisType findings_analysis() {
             .needs = 0,
             .make = make_analysis<FindingsAnalysis>,
             .uses = {"device_time", "idle", "clock", "operators", "fusion", "steps", "cores", "what_if", "rules",
-                     "memory_peaks"}};
+                     "memory_peaks", "hardware_limits"}};
 }
 
 }  // namespace npupipe::actors

@@ -20,7 +20,8 @@ public:
     Throttling(const AnalysisContext& context, std::uint32_t device)
         : usual_mhz_{context.profile.device(device).capacity.rated_mhz} {
         std::uint32_t highest_mhz = 0;
-        for (const npupipe_frequency& change : std::span{context.capture.frequencies, context.capture.frequency_count}) {
+        for (const npupipe_frequency& change :
+             std::span{context.capture.frequencies, context.capture.frequency_count}) {
             if (change.device != device || change.mhz == 0) continue;
             changes_.push_back(change);
             highest_mhz = std::max(highest_mhz, change.mhz);
@@ -85,7 +86,7 @@ public:
     }
 
     void on_records(core::Batch& batch) override {
-        for (const Sample& sample : records_of<Sample>(batch)) {
+        for (const SeriesSample& sample : records_of<SeriesSample>(batch)) {
             if (sample.series != Series::hccs && sample.series != Series::roce) continue;
             Device& device = devices_.of(sample.at.device, context_, sample.at.device);
             if (sample.series == Series::hccs) {
@@ -94,20 +95,23 @@ public:
                 device.hccs.add_sample(sample.at.time_ns, 100 * rate / hccs_bytes_per_second);
             } else if (sample.part == device.roce_port.value_or(sample.part)) {
                 device.roce_port = sample.part;
-                device.roce.add_sample(sample.at.time_ns, std::fmax(sample.values[port_value::received + port_value::use],
-                                                                    sample.values[port_value::sent + port_value::use]));
+                device.roce.add_sample(sample.at.time_ns,
+                                       std::fmax(sample.values[port_value::received + port_value::use],
+                                                 sample.values[port_value::sent + port_value::use]));
             }
         }
     }
 
     void finish() override {
         for (auto& [id, device] : devices_) {
-            std::vector<Finding> findings{link_finding("hccs_saturated", "HCCS links were", device.hccs.exposed_ns_while_full()),
-                                          link_finding("roce_saturated", "RoCE port was", device.roce.exposed_ns_while_full())};
+            std::vector<Finding> findings{
+                link_finding("hccs_saturated", "HCCS links were", device.hccs.exposed_ns_while_full()),
+                link_finding("roce_saturated", "RoCE port was", device.roce.exposed_ns_while_full())};
             if (device.throttling.cost_ns() > 0) findings.push_back(device.throttling.finding());
             for (Finding& finding : findings) {
                 finding.device = id;
-                if (finding.ns > 0 && finding.ns >= device.busy_ns / notable_part) hand_in(context_, std::move(finding));
+                if (finding.ns > 0 && finding.ns >= device.busy_ns / notable_part)
+                    hand_in(context_, std::move(finding));
             }
         }
     }

@@ -16,7 +16,7 @@ public:
     }
 
     void on_records(core::Batch& batch) override {
-        for (const Sample& sample : records_of<Sample>(batch)) {
+        for (const SeriesSample& sample : records_of<SeriesSample>(batch)) {
             if (sample.at.is_hidden) continue;
             totals_.add(sample);
             if (sample.is_listed) add_row(sample);
@@ -31,7 +31,7 @@ public:
     }
 
 private:
-    static npupipe_cell key_cell(const Sample& sample, const npupipe_column& column, bool is_first) {
+    static npupipe_cell key_cell(const SeriesSample& sample, const npupipe_column& column, bool is_first) {
         if (column.type == NPUPIPE_CELL_INSTANT) return cell::instant(sample.at.time_ns);
         if (column.type == NPUPIPE_CELL_TEXT) return cell::text(sample.label);
         return cell::integer(is_first ? sample.at.device : sample.part);
@@ -43,7 +43,7 @@ private:
         return value < 0x1p63 ? cell::integer(static_cast<std::int64_t>(value)) : npupipe_cell{};
     }
 
-    void add_row(const Sample& sample) {
+    void add_row(const SeriesSample& sample) {
         const SeriesTable& table = table_of(sample.series);
         const std::size_t first_value = table.first_value();
         row_.clear();

@@ -50,7 +50,8 @@ inline constexpr auto core_leaves_table =
                   column::duration("mean_ns", "Mean(us)", "The average duration"),
                   column::duration("min_ns", "Min(us)", "The shortest duration"),
                   column::duration("max_ns", "Max(us)", "The longest duration"),
-                  column::duration("on_critical_path_ns", "On Critical Path(us)", "Its time on the critical path"));
+                  column::duration("on_critical_path_ns", "On Critical Path(us)", "Its time on the critical path"),
+                  column::text("name", "Name", "The name of the leaf function, if the files have it"));
 
 inline constexpr auto core_rounds_table = declare_table(
     "core_rounds", "A row for each launch of a PyPTO operator.", column::device,
@@ -100,6 +101,7 @@ inline constexpr auto critical_path_table =
                   column::text("type", "Type", "The kind of core: AIC, AIV or AI-CPU"),
                   column::instant("start_ns", "Start(us)", "When it started"),
                   column::duration("time_ns", "Time(us)", "How long it ran"),
-                  column::duration("delay_ns", "Delay(us)", "The time from when it was ready to its start"));
+                  column::duration("delay_ns", "Delay(us)", "The time from when it was ready to its start"),
+                  column::text("name", "Name", "The name of the leaf function, if the files have it"));
 
 }  // namespace npupipe::actors

@@ -11,13 +11,13 @@
 namespace npupipe::actors {
 namespace {
 
-constexpr auto sample_summary_table = declare_table(
-    "sample_summary", "A row for each rate or share that was sampled.", column::device.when_empty("host"),
-    column::text("group", "Group", "The unit that it measures, such as HBM"),
-    column::text("name", "Name", "The part of that unit and the figure, such as Stack 0/Read"),
-    column::text("unit", "Unit", "The unit of its values, such as MB/s"),
-    column::integer("samples", "Samples", "How many samples it has"), column::real("mean", "Mean", "Their mean"),
-    column::real("max", "Max", "The greatest of them"));
+constexpr auto sample_summary_table =
+    declare_table("sample_summary", "A row for each rate or share that was sampled.", column::device.when_empty("host"),
+                  column::text("group", "Group", "The unit that it measures, such as HBM"),
+                  column::text("name", "Name", "The part of that unit and the figure, such as Stack 0/Read"),
+                  column::text("unit", "Unit", "The unit of its values, such as MB/s"),
+                  column::integer("samples", "Samples", "How many samples it has"),
+                  column::real("mean", "Mean", "Their mean"), column::real("max", "Max", "The greatest of them"));
 
 constexpr std::array mean_traffic{sample_column::rate("read", "Read(MB/s)", "The mean of the samples of reading"),
                                   sample_column::rate("write", "Write(MB/s)", "The mean of the samples of writing")};
@@ -42,11 +42,11 @@ constexpr auto pcie_table = declare_table(
     column::real("min", "Min", "The lowest value"), column::real("max", "Max", "The highest value"),
     column::real("avg", "Avg", "The mean value"));
 
-constexpr auto hccs_table = declare_table(
-    "hccs", "A row for each direction of the HCCS links.", column::device,
-    column::text("mode", "Mode", "Tx for sending, or Rx for receiving"),
-    sample_column::rate("max", "Max", "The highest sample"), sample_column::rate("min", "Min", "The lowest sample"),
-    sample_column::rate("average", "Average", "The mean of the samples"));
+constexpr auto hccs_table = declare_table("hccs", "A row for each direction of the HCCS links.", column::device,
+                                          column::text("mode", "Mode", "Tx for sending, or Rx for receiving"),
+                                          sample_column::rate("max", "Max", "The highest sample"),
+                                          sample_column::rate("min", "Min", "The lowest sample"),
+                                          sample_column::rate("average", "Average", "The mean of the samples"));
 
 constexpr std::array port_totals{
     column::device,
@@ -116,8 +116,8 @@ void sum_up_hbm(const Sampled& series, core::TableBuilder& table) {
 
 void sum_up_ddr(const Sampled& series, core::TableBuilder& table) {
     const PartTotals& ddr = series.whole();
-    table.add_row(
-        {series.device, table.own("Average"), real_if_known(ddr.values[0].mean()), real_if_known(ddr.values[1].mean())});
+    table.add_row({series.device, table.own("Average"), real_if_known(ddr.values[0].mean()),
+                   real_if_known(ddr.values[1].mean())});
 }
 
 void sum_up_llc(const Sampled& series, core::TableBuilder& table) {
@@ -176,7 +176,9 @@ std::array<double, 4> vendors_port_figures(const PartTotals& port, std::size_t d
 
 void sum_up_ports(const Sampled& series, core::TableBuilder& table) {
     for (const auto& [id, port] : series.parts) {
-        const std::int64_t boot_ns = static_cast<std::int64_t>(port.first.values[port_value::boot_seconds]) * 1'000'000'000 + static_cast<std::int64_t>(port.first.values[port_value::boot_ns]);
+        const std::int64_t boot_ns =
+            static_cast<std::int64_t>(port.first.values[port_value::boot_seconds]) * 1'000'000'000 +
+            static_cast<std::int64_t>(port.first.values[port_value::boot_ns]);
         std::vector<npupipe_cell> row{series.device,
                                       cell::instant(boot_ns + port.last.at.time_ns - port.first.at.time_ns),
                                       cell::real(port.first.values[port_value::speed])};

@@ -12,7 +12,8 @@ namespace npupipe::actors {
 namespace sample_column {
 
 inline constexpr ColumnType time = column::instant("timestamp_ns", "Timestamp(us)", "When the sample was taken");
-inline constexpr ColumnType start = column::instant("timestamp_ns", "Timestamp(us)", "When the sample's interval began");
+inline constexpr ColumnType start =
+    column::instant("timestamp_ns", "Timestamp(us)", "When the sample's interval began");
 
 constexpr ColumnType rate(const char* id, const char* header, const char* help) {
     return column::real(id, header, help).in("MB/s");

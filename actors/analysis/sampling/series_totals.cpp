@@ -7,7 +7,7 @@
 
 namespace npupipe::actors {
 
-void SeriesTotals::add(const Sample& sample) {
+void SeriesTotals::add(const SeriesSample& sample) {
     PartTotals& part = all_[{sample.series, sample.at.device}][sample.part];
     if (part.samples++ == 0) part.first = sample;
     part.last = sample;

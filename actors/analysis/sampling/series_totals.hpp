@@ -18,15 +18,15 @@ struct ValueTotals {
     double most = 0;
 
     /// Unknown without any value.
-    double mean() const { return count == 0 ? Sample::unknown : sum / count; }
+    double mean() const { return count == 0 ? SeriesSample::unknown : sum / count; }
 };
 
 /// Of one part of one series, such as one HBM stack.
 struct PartTotals {
     std::int64_t samples = 0;
-    Sample first;
-    Sample last;
-    std::array<ValueTotals, Sample::max_values> values{};
+    SeriesSample first;
+    SeriesSample last;
+    std::array<ValueTotals, SeriesSample::max_values> values{};
 };
 
 class SeriesTotals {
@@ -34,7 +34,7 @@ public:
     /// By part.
     using Parts = std::map<std::uint32_t, PartTotals>;
 
-    void add(const Sample& sample);
+    void add(const SeriesSample& sample);
 
     /// By series and device.
     const std::map<std::pair<Series, std::uint32_t>, Parts>& all() const { return all_; }

@@ -9,6 +9,7 @@
 #include "capture/find.hpp"
 #include "capture/metadata_folder.hpp"
 #include "capture/slice_survey.hpp"
+#include "sampling/series_files.hpp"
 #include "support/parsing.hpp"
 #include "wire/device_records.hpp"
 
@@ -270,7 +271,7 @@ void CaptureFolder::report_side(core::Account& account, const std::string& side,
     }
     for (const auto& entry : other_files_) {
         const std::string& file = entry.first;
-        if (!file.starts_with(side)) continue;
+        if (!file.starts_with(side) || is_series_file(file)) continue;
         const auto is_it = [&](std::string_view needless) { return file.find(needless) != std::string::npos; };
         const bool is_needless = std::any_of(needless_files.begin(), needless_files.end(), is_it);
         account.note(is_needless ? core::reason::file_not_needed : core::reason::file_not_read, 1,

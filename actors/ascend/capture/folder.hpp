@@ -25,6 +25,9 @@ public:
     const std::shared_ptr<const CaptureInfo>& info() const { return info_; }
     const std::map<wire::Channel, SliceList>& channels() const { return channels_; }
 
+    /// The data files that are of no channel, by their path within the capture, less ".slice_<k>".
+    const std::map<std::string, SliceList>& other_files() const { return other_files_; }
+
     /// These put into the ledger what the folder's listing shows to be missing or unread.
     void report_host(core::Account& account) const;
     void report_devices(core::Account& account) const;

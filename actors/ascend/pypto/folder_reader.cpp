@@ -10,9 +10,12 @@ namespace npupipe::actors {
 PyptoReader::PyptoReader(const std::filesystem::path& path, const Choices& choices, core::Outlet& outlet)
     : outlet_{outlet}, devices_{list_pypto_files(path)}, chosen_arch_{choices.arch}, cube_cores_{choices.cube_cores} {
     const PyptoFiles& first = devices_.front();
-    if (!first.tasks.empty() || !first.reports.empty()) {
-        topology_ =
-            load_topology(choices.topology.empty() ? first.topology.string() : choices.topology, outlet.account());
+    const std::string topology = choices.topology.empty() ? first.topology.string() : choices.topology;
+    if (!first.swimlane.empty()) {
+        swimlane_ = read_swimlane_records(first, topology, outlet.names(), outlet.account());
+    } else if (!first.tasks.empty() || !first.reports.empty()) {
+        topology_ = load_topology(topology, outlet.names(), outlet.account());
+        has_older_topology_ = is_older_topology(topology) || is_older_topology(first.topology);
     }
     arch_ = &arch_of(first);
 }
@@ -28,7 +31,10 @@ bool PyptoReader::step() {
 const wire::CoreArch& PyptoReader::arch_of(const PyptoFiles& files) {
     const wire::CoreArch* stated = nullptr;
     std::string where = files.reports;
-    if (files.chip != nullptr) {
+    if (swimlane_) {
+        where = files.swimlane;
+        stated = swimlane_->arch;
+    } else if (files.chip != nullptr) {
         stated = wire::find_core_arch([&](const auto& each) { return each.family == files.chip->family; });
     } else if (!files.stages.empty()) {
         where = files.stages.front();
@@ -46,13 +52,30 @@ const wire::CoreArch& PyptoReader::arch_of(const PyptoFiles& files) {
     }
     if (stated != nullptr) return *stated;
     if (chosen_arch_ != nullptr) return *chosen_arch_;
+    // Under the older names there is no file of stage times to say it.
+    if (has_older_topology_ && !files.tasks.empty()) {
+        std::ifstream file = open_input(files.tasks);
+        if (has_all_cores_of_910b(file)) return wire::dav_2201;
+    }
     throw std::runtime_error(
         fmt::format("{} has times in ticks, and no file says how long a tick is. Give the architecture: --arch "
                     "DAV_2201 for an Ascend 910B or 910_93 (A2, A3), or --arch DAV_3510 for a 950 (A5)",
                     where));
 }
 
+void PyptoReader::send_swimlane() {
+    std::vector<Round> rounds;
+    if (swimlane_->round.runs.empty()) {
+        outlet_.account().note(core::reason::no_core_tasks);
+    } else {
+        rounds.push_back(std::move(swimlane_->round));
+    }
+    writer_.begin({arch_, 0, 0, false, false}, swimlane_->topology, {});
+    writer_.add(std::move(rounds), std::move(swimlane_->cores));
+}
+
 void PyptoReader::read(const PyptoFiles& files) {
+    if (swimlane_) return send_swimlane();
     core::Account& account = outlet_.account();
     const CoreClock clock = files.anchor ? CoreClock{files.anchor->clock} : CoreClock{*arch_};
     CoreTrace trace;

@@ -3,6 +3,7 @@
 
 #include "pypto/pypto_files.hpp"
 #include "pypto/round_writer.hpp"
+#include "pypto/swimlane_records.hpp"
 
 namespace npupipe::actors {
 
@@ -24,6 +25,7 @@ public:
 private:
     const wire::CoreArch& arch_of(const PyptoFiles& files);
     void read(const PyptoFiles& files);
+    void send_swimlane();
 
     core::Outlet& outlet_;
     std::vector<PyptoFiles> devices_;
@@ -31,6 +33,8 @@ private:
     const wire::CoreArch* arch_ = nullptr;
     std::uint32_t cube_cores_;
     std::shared_ptr<const Topology> topology_;
+    bool has_older_topology_ = false;
+    std::optional<SwimlaneRecords> swimlane_;
     RoundWriter writer_{outlet_};
     std::size_t next_ = 0;
 };

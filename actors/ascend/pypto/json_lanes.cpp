@@ -136,8 +136,7 @@ private:
 
 }  // namespace
 
-std::string read_json_lanes(std::istream& text, const Deliver& deliver) {
-    json::basic_parser<Handler> parser{json::parse_options{}, deliver};
+std::string feed_json(std::istream& text, const WriteJson& write) {
     std::string chunk(64 << 10, '\0');
     std::uint64_t offset = 0;
     error_code error;
@@ -145,15 +144,23 @@ std::string read_json_lanes(std::istream& text, const Deliver& deliver) {
         has_more = text.read(chunk.data(), static_cast<std::streamsize>(chunk.size())).good();
         std::string_view piece{chunk.data(), static_cast<std::size_t>(text.gcount())};
         if (offset == 0) piece = text::without_bom(piece);
-        const std::size_t used = parser.done() ? std::min(piece.find_first_not_of(" \t\r\n"), piece.size())
-                                               : parser.write_some(has_more, piece.data(), piece.size(), error);
+        const std::size_t blanks = std::min(piece.find_first_not_of(" \t\r\n"), piece.size());
+        const std::size_t used = write(has_more, piece, error).value_or(blanks);
         offset += used;
         if (!error && used < piece.size()) error = json::error::extra_data;
     }
-    parser.handler().break_off();
     if (error == json::error::incomplete) return offset == 0 ? "is empty" : "is cut short";
-    if (error) return fmt::format("is not valid JSON from byte {} on: {}", offset, error.message());
-    return parser.handler().has_array() ? "" : "holds no array of cores";
+    return error ? fmt::format("is not valid JSON from byte {} on: {}", offset, error.message()) : "";
+}
+
+std::string read_json_lanes(std::istream& text, const Deliver& deliver) {
+    json::basic_parser<Handler> parser{json::parse_options{}, deliver};
+    const std::string problem = feed_json(text, [&](bool has_more, std::string_view piece, error_code& error) {
+        return parser.done() ? std::nullopt
+                             : std::optional{parser.write_some(has_more, piece.data(), piece.size(), error)};
+    });
+    parser.handler().break_off();
+    return !problem.empty() || parser.handler().has_array() ? problem : "holds no array of cores";
 }
 
 }  // namespace npupipe::actors

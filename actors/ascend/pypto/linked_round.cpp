@@ -69,7 +69,9 @@ void LinkedRound::place_runs(core::Account& account) {
     std::uint64_t unknown = 0;
     std::string first_unknown;
     for (CoreRun& run : round_.runs) {
-        const std::uint32_t index = topology_ == nullptr ? NPUPIPE_NONE : topology_->find(run.key());
+        const std::uint32_t index = topology_ == nullptr       ? NPUPIPE_NONE
+                                    : run.node != NPUPIPE_NONE ? run.node
+                                                               : topology_->find(run.key());
         Node& node = index == NPUPIPE_NONE ? nodes_.emplace_back() : nodes_[index];
         node.run = &run;
         node.start_ns = run.start_ns;
@@ -132,6 +134,7 @@ void LinkedRound::find_critical_path() {
 
     paths_ = CoreRound::Paths{chains[last].ns};
     for (const auto& [device_task, ns] : of_device_task) paths_->in_turn_ns = saturated_sum(paths_->in_turn_ns, ns);
+    if (topology_->crosses_device_tasks()) paths_->in_turn_ns = paths_->longest_ns;
     for (; last != NPUPIPE_NONE; last = chains[last].previous) nodes_[last].is_critical = true;
 }
 

@@ -11,6 +11,7 @@ LiveCores::LiveCores(wire::OperatorDevice& device, const CoreDevice& facts, std:
     : device_{device},
       facts_{facts},
       topology_file_{std::move(topology_file)},
+      names_{outlet.names()},
       account_{outlet.account()},
       buffers_{device, device.handshake(), cube_cores, account_},
       held_{account_},
@@ -62,7 +63,7 @@ void LiveCores::pass_on(std::vector<Round> rounds) {
 /// PyPTO writes the file during the launch, so it cannot be read sooner.
 std::shared_ptr<const Topology> LiveCores::read_topology() {
     std::istringstream text{topology_file_.empty() ? device_.topology() : ""};
-    if (text.peek() == EOF) return load_topology(topology_file_, account_);
+    if (text.peek() == EOF) return load_topology(topology_file_, names_, account_);
     return std::make_shared<const Topology>(text, "the simulator's topology", account_);
 }
 

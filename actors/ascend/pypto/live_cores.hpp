@@ -33,6 +33,7 @@ private:
     wire::OperatorDevice& device_;
     CoreDevice facts_;
     std::string topology_file_;
+    core::Names& names_;
     core::Account& account_;
     CoreBuffers buffers_;
     std::optional<CorePoller> poller_;

@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
+#include <span>
 #include <system_error>
 
 #include "capture/find.hpp"
@@ -50,17 +52,32 @@ bool has_reports(const PyptoFiles& files) {
     return false;
 }
 
+// In each list, the newest name comes first.
+constexpr std::array<std::string_view, 2> task_names{"tilefwk_L1_prof_data.json", "tilefwk_prof_data.json"};
+constexpr std::array<std::string_view, 2> topology_names{"dyn_topo.txt", "topo.json"};
+constexpr std::array<std::string_view, 3> swimlane_names{"chip_swimlane_records.json", "l2_swimlane_records.json",
+                                                         "l2_perf_records.json"};
+
 PyptoFiles list_output(const fs::path& folder) {
     PyptoFiles files;
+    std::set<std::string, std::less<>> names;
     std::error_code unreadable;
     for (const fs::directory_entry& entry : fs::directory_iterator{folder, unreadable}) {
-        if (!entry.is_regular_file(unreadable)) continue;
-        const std::string name = entry.path().filename();
-        if (name == "tilefwk_L1_prof_data.json") files.tasks = entry;
-        if (name == "dyn_topo.txt") files.topology = entry;
-        if (name.starts_with("machine_trace_perf_data") && name.ends_with(".json")) files.stages.push_back(entry);
+        if (entry.is_regular_file(unreadable)) names.insert(entry.path().filename());
     }
-    std::sort(files.stages.begin(), files.stages.end());
+    const auto first_of = [&](std::span<const std::string_view> wanted) {
+        const auto found = std::find_if(wanted.begin(), wanted.end(), [&](auto name) { return names.contains(name); });
+        return found == wanted.end() ? fs::path{} : folder / *found;
+    };
+    files.tasks = first_of(task_names);
+    files.topology = first_of(topology_names);
+    if (files.tasks.empty()) files.swimlane = first_of(swimlane_names);
+    if (!files.swimlane.empty()) files.topology = first_of(std::array<std::string_view, 1>{"deps.json"});
+    for (const std::string& name : names) {
+        if (!name.ends_with(".json")) continue;
+        if (name.starts_with("machine_trace_perf_data")) files.stages.push_back(folder / name);
+        if (name.starts_with("name_map")) files.kernel_names = folder / name;  // the names end in the time
+    }
     list_reports(folder, files);
     return files;
 }
@@ -82,7 +99,7 @@ std::vector<PyptoFiles> list_devices(const fs::path& folder) {
 
 std::vector<PyptoFiles> list_folder(const fs::path& folder) {
     PyptoFiles own = list_output(folder);
-    if (!own.tasks.empty() || !own.stages.empty() || has_reports(own)) return {std::move(own)};
+    if (!own.tasks.empty() || !own.swimlane.empty() || !own.stages.empty() || has_reports(own)) return {std::move(own)};
     return list_devices(folder);
 }
 
@@ -92,6 +109,12 @@ std::ifstream open_input(const std::string& path) {
     std::ifstream file{path, std::ios::binary};
     if (!file) throw std::system_error(errno, std::generic_category(), path);
     return file;
+}
+
+bool is_named_as_core_tasks(const fs::path& file) {
+    const std::string name = file.filename();
+    return std::count(task_names.begin(), task_names.end(), name) > 0 ||
+           std::count(swimlane_names.begin(), swimlane_names.end(), name) > 0;
 }
 
 bool has_core_records(const fs::path& folder) { return !list_folder(folder).empty(); }
@@ -104,7 +127,8 @@ std::vector<PyptoFiles> list_pypto_files(const fs::path& path) {
     }
     if (found.empty()) {
         throw std::runtime_error(fmt::format(
-            "{}: no tilefwk_L1_prof_data.json, machine_trace_perf_data_*.json or aicpu.data of PyPTO's, here or below. "
+            "{}: no tilefwk_L1_prof_data.json, machine_trace_perf_data_*.json, swimlane records or aicpu.data of "
+            "PyPTO's, here or below. "
             "Run the operator with runtime_debug_mode 1, with DUMP_DEVICE_PERF=true, or under msprof --task-time=l3",
             path.string()));
     }

@@ -20,6 +20,8 @@ struct PyptoFiles {
     const wire::Chip* chip = nullptr;  ///< if the device is a capture's
     std::filesystem::path tasks;
     std::filesystem::path topology;
+    std::filesystem::path swimlane;  ///< PyPTO 3 has this in place of `tasks`
+    std::filesystem::path kernel_names;
     std::vector<std::filesystem::path> stages;
     std::string reports;  ///< aicpu.data, less its ".slice_<k>"
     std::set<std::uint32_t> report_slices;
@@ -27,6 +29,9 @@ struct PyptoFiles {
 
 /// Throws std::system_error, naming the file.
 std::ifstream open_input(const std::string& path);
+
+/// Whether a file has the name of one with the times of leaf tasks, in any release.
+bool is_named_as_core_tasks(const std::filesystem::path& file);
 
 /// Whether the folder itself has times or counters of PyPTO's, or is a capture that has.
 bool has_core_records(const std::filesystem::path& folder);

@@ -1,6 +1,7 @@
 #include "pypto/round_writer.hpp"
 
 #include <algorithm>
+#include <set>
 #include <utility>
 
 #include "pypto/stage_times.hpp"
@@ -33,6 +34,17 @@ void add_run(npupipe_core_task& record, const CoreRun& run, core::Arena& arena) 
     record.device_task = run.device_task;
     record.task_id = run.task_id;
     if (run.leaf != NPUPIPE_NONE) record.leaf = run.leaf;
+}
+
+std::vector<LeafName> leaf_names_of(const LinkedRound& round) {
+    std::set<std::uint32_t> seen;
+    std::vector<LeafName> names;
+    for (const LinkedRound::Node* node : round.nodes()) {
+        if (node->task == nullptr || node->task->name == nullptr || node->run == nullptr) continue;
+        const std::uint32_t leaf = node->run->leaf != NPUPIPE_NONE ? node->run->leaf : node->task->leaf;
+        if (leaf != NPUPIPE_NONE && seen.insert(leaf).second) names.push_back({leaf, node->task->name});
+    }
+    return names;
 }
 
 }  // namespace
@@ -82,6 +94,8 @@ void RoundWriter::begin_round() {
                          stage.stamp.device_task, stage.start_ns, stage.stamp.end_ns};
     });
     summary.stages = listed;
+    const std::vector<LeafName> names = leaf_names_of(*round_);
+    summary.leaf_names = {batch->arena().copy<LeafName>(names), names.size()};
     summary.figures = stage_figures(stages);
     outlet_.account().created += 1;
     outlet_.emit(std::move(batch));

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <iomanip>
 #include <stdexcept>
 #include <utility>
 
@@ -54,14 +55,42 @@ Topology::Topology(std::istream& text, std::string name, core::Account& account)
         } else if (!add_row(fields, fixed_columns, account)) {
             account.note(core::reason::record_corrupt, 1, {.detail = fmt::format("{}:{}", name_, line_number)});
         }
-        if (std::max(tasks_.size(), edges_.size()) > max_core_entries) {
-            throw std::runtime_error(
-                fmt::format("{}: a launch has more than {} tasks or edges", name_, max_core_entries));
-        }
+        check_size(name_, tasks_.size(), edges_.size());
     }
     if (text.bad()) account.note(core::reason::file_damaged, 1, {.detail = name_});
     resolve_edges(account);
     sort();
+}
+
+Topology::Topology(std::string name, std::vector<Task> tasks, std::vector<std::uint32_t> successors,
+                   core::Account& account)
+    : name_{std::move(name)}, edges_{std::move(successors)} {
+    for (const Task& task : tasks) {
+        if (by_key_.emplace(core_task_key(task.device_task, task.task_id), tasks_.size()).second)
+            tasks_.push_back(task);
+    }
+    account.note(core::reason::record_repeated, tasks.size() - tasks_.size(), {.detail = name_});
+    resolve_edges(account);
+    sort();
+}
+
+Topology::Topology(std::string name, std::vector<Task> tasks, std::vector<Edge> edges)
+    : name_{std::move(name)}, tasks_{std::move(tasks)}, crosses_device_tasks_{true} {
+    check_size(name_, tasks_.size(), edges.size());
+    const auto ends = [](const Edge& edge) { return std::pair{edge.from, edge.to}; };
+    std::sort(edges.begin(), edges.end(), [&](const Edge& a, const Edge& b) { return ends(a) < ends(b); });
+    for (std::size_t i = 0; i < edges.size(); ++i) {
+        if (i > 0 && ends(edges[i]) == ends(edges[i - 1])) continue;
+        Task& task = tasks_[edges[i].from];
+        if (task.edge_count++ == 0) task.first_edge = static_cast<std::uint32_t>(edges_.size());
+        edges_.push_back(edges[i].to);
+    }
+    sort();
+}
+
+void Topology::check_size(const std::string& name, std::size_t tasks, std::size_t edges) {
+    if (std::max(tasks, edges) <= max_core_entries) return;
+    throw std::runtime_error(fmt::format("{}: a launch has more than {} tasks or edges", name, max_core_entries));
 }
 
 bool Topology::add_row(std::span<const std::string_view> fields, std::size_t fixed_columns, core::Account& account) {
@@ -153,11 +182,19 @@ void Topology::refuse_cycle(const std::vector<std::uint32_t>& unmet) const {
         name_, tasks_[at].device_task, tasks_[at].task_id, tasks_[predecessor[at]].task_id));
 }
 
-std::shared_ptr<const Topology> load_topology(const std::string& path, core::Account& account) {
+bool is_older_topology(const std::string& path) {
+    if (path.empty() || path == "none") return false;
+    std::string start;
+    std::ifstream{path} >> std::setw(8) >> start;
+    return text::without_bom(start).starts_with('[');
+}
+
+std::shared_ptr<const Topology> load_topology(const std::string& path, core::Names& names, core::Account& account) {
     if (path == "none") return nullptr;
     if (!path.empty()) {
         std::ifstream file = open_input(path);
-        auto topology = std::make_shared<const Topology>(file, path, account);
+        auto topology = std::make_shared<const Topology>(
+            is_older_topology(path) ? read_older_topology(path, names, account) : Topology{file, path, account});
         if (!topology->tasks().empty()) return topology;
     }
     account.note(core::reason::topology_missing, 1, {.detail = path.empty() ? "" : path + " holds no task"});

@@ -67,6 +67,7 @@ struct CoreRun {
     std::uint32_t leaf = NPUPIPE_NONE;
     std::vector<npupipe_sync> syncs;        ///< in order of time
     std::uint32_t counters = NPUPIPE_NONE;  ///< an index into the trace's
+    std::uint32_t node = NPUPIPE_NONE;      ///< its task in the topology, if its key does not tell that
 
     std::uint64_t key() const { return core_task_key(device_task, task_id); }
 };

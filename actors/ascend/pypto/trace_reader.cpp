@@ -81,6 +81,14 @@ const wire::CoreArch* arch_of_tasks(std::istream& text) {
     return is_larger ? &wire::dav_3510 : nullptr;
 }
 
+bool has_all_cores_of_910b(std::istream& text) {
+    std::int64_t first_vector = INT64_MAX;
+    read_json_lanes(text, [&](const JsonLane& lane) {
+        if (lane.type == "AIV") first_vector = std::min(first_vector, lane.block.value_or(INT64_MAX));
+    });
+    return first_vector == 20 || first_vector == wire::dav_2201.cube_cores;
+}
+
 void TraceReader::read_tasks(std::istream& text, const std::string& name) {
     read_lanes(text, name, &TraceReader::add_tasks);
 }

@@ -17,6 +17,9 @@ const wire::CoreArch* arch_of_stages(std::istream& text);
 /// The architecture that a tilefwk_L1_prof_data file must be of, since no other has so many cores; or null.
 const wire::CoreArch* arch_of_tasks(std::istream& text);
 
+/// Whether such a file has 20 or 24 cube cores before its vector cores, as a whole 910B has. A 950 has more.
+bool has_all_cores_of_910b(std::istream& text);
+
 /// Each function throws std::runtime_error, naming the file, past `max_core_entries`.
 class TraceReader {
 public:

@@ -123,7 +123,7 @@ private:
         if (numbers.size() < port_place || numbers.size() > port_place + 2) return Outcome::corrupt;
         const double port = numbers.size() > port_place ? numbers[port_place] : 0;
         if (port >= max_ports) return Outcome::corrupt;
-        Sample& sample = add(series_, line.time_ns, static_cast<std::uint32_t>(port));
+        SeriesSample& sample = add(series_, line.time_ns, static_cast<std::uint32_t>(port));
         const double speed = sample.values[port_value::speed] = numbers[0];
         const std::lldiv_t boot = std::lldiv(setup().boot_ns, 1'000'000'000);
         sample.values[port_value::boot_seconds] = static_cast<double>(boot.quot);
@@ -132,7 +132,7 @@ private:
             double* values = &sample.values[direction * port_value::per_direction];
             std::copy_n(&numbers[1 + direction * figures], figures, values);
             const double megabits = 8 * values[port_value::byte_rate] / 1e6;
-            values[port_value::use] = speed >= 1 ? 100 * megabits / speed : Sample::unknown;
+            values[port_value::use] = speed >= 1 ? 100 * megabits / speed : SeriesSample::unknown;
         }
         return Outcome::used;
     }

@@ -23,9 +23,9 @@ class CountParser : public SeriesParser {
 public:
     using SeriesParser::SeriesParser;
 
-    bool is_record(const std::byte* bytes) const final {
+    std::optional<std::int64_t> time_in(const std::byte* bytes) const final {
         const std::optional<TimedCount> count = decode(bytes);
-        return count && count->part < max_parts;
+        return count && count->part < max_parts ? std::optional{count->time_ns} : std::nullopt;
     }
 
     Outcome read(std::string_view record) final {
@@ -126,11 +126,11 @@ private:
 
     /// The first sample is 0, as the vendor's is.
     void write(std::uint32_t part, std::int64_t time_ns, const Counts& counts, const Intervals& ns) override {
-        Sample& sample = add(Series::hbm, time_ns, part);
+        SeriesSample& sample = add(Series::hbm, time_ns, part);
         for (const std::size_t slot : {0U, 1U}) {
             const double bytes = counts[slot].value_or(0) * bytes_per_count;
             const double rate = ns[slot] == 0 ? 0 : mb_per_second(bytes, ns[slot]);
-            sample.values[slot] = counts[slot] ? rate : Sample::unknown;
+            sample.values[slot] = counts[slot] ? rate : SeriesSample::unknown;
         }
     }
 };
@@ -164,7 +164,7 @@ private:
     /// The first sample covers the time since the anchor.
     void write(std::uint32_t /*part*/, std::int64_t time_ns, const Counts& counts, const Intervals& ns) override {
         const bool has_wide_bus = setup().platform >= 1 && setup().platform <= 4;
-        Sample& sample = add(Series::ddr, time_ns);
+        SeriesSample& sample = add(Series::ddr, time_ns);
         for (const std::size_t slot : {0U, 1U}) {
             const double bytes = counts[slot].value_or(0) * (has_wide_bus ? 32 : 16);
             const std::int64_t interval_ns = ns[slot] != 0 ? ns[slot] : time_ns - anchor_ns();
@@ -193,7 +193,8 @@ private:
     template <class Raw>
     std::optional<TimedCount> count_of(const Raw& raw, std::optional<std::int64_t> time_ns) const {
         if (!time_ns || raw.event > max_event) return std::nullopt;
-        const auto slot = static_cast<std::size_t>(std::find(events_.begin(), events_.end(), raw.event) - events_.begin());
+        const auto slot =
+            static_cast<std::size_t>(std::find(events_.begin(), events_.end(), raw.event) - events_.begin());
         return TimedCount{*time_ns, raw.count, slot < events_.size() && raw.part < caches_ ? slot : no_slot, raw.part};
     }
 
@@ -212,11 +213,11 @@ private:
 
     /// The first throughput is 0, as the vendor's is. So is the hit rate of a cache that nothing asked.
     void write(std::uint32_t part, std::int64_t time_ns, const Counts& counts, const Intervals& ns) override {
-        const auto count = [&](std::size_t slot) { return counts[slot].value_or(Sample::unknown); };
+        const auto count = [&](std::size_t slot) { return counts[slot].value_or(SeriesSample::unknown); };
         const double hits = count(2) + count(3) + count(5) + count(7);
         const double requests = count(4) + count(6);
         const double bytes = (count(0) + count(1)) * bytes_per_count;
-        Sample& sample = add(Series::llc, time_ns, part, setup().llc_mode);
+        SeriesSample& sample = add(Series::llc, time_ns, part, setup().llc_mode);
         sample.values[0] = requests == 0 ? 0 : 100 * to_thousandths(hits / requests);
         sample.values[1] = ns[0] == 0 ? 0 : to_thousandths(mb_per_second(bytes, ns[0]));
     }

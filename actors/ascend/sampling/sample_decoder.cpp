@@ -40,7 +40,7 @@ void add_device_setup(SeriesSetup& setup, const CaptureInfo& capture, const Devi
     const std::string mode = any_setting(capture, settings, "/llc_profiling");
     if (mode == "read" || mode == "write") setup.llc_mode = names.intern(mode);
     const std::string events = any_setting(capture, settings, "/qosEvents");
-    for (std::string_view rest = events; !rest.empty() && setup.qos_events.size() < Sample::max_values;)
+    for (std::string_view rest = events; !rest.empty() && setup.qos_events.size() < SeriesSample::max_values;)
         setup.qos_events.push_back(names.try_intern(text::cut(rest, ',')));
 }
 
@@ -101,7 +101,7 @@ void SampleDecoder::add_side(const CaptureFolder& folder, const DeviceInfo* devi
 
 void SampleDecoder::add_file(const SeriesFile& file, SliceList slices, core::Account& account) {
     const SeriesSetup& setup = setups_.back();
-    std::deque<Sample> none;
+    std::deque<SeriesSample> none;
     const std::unique_ptr<SeriesParser> parser = file.make_parser({setup, outlet_.names(), none});
     // A marker or a folder may have the file's name, with no slice that could be read.
     if (!parser->lacking_key().empty() || slices.numbers.empty()) {
@@ -126,7 +126,7 @@ core::Watermark SampleDecoder::safe_until() {
 
 void SampleDecoder::decode(core::Watermark until) {
     for (SeriesStream& stream : streams_) {
-        core::BatchRef batch = outlet_.pool().make<Sample>();
+        core::BatchRef batch = outlet_.pool().make<SeriesSample>();
         stream.take(until, *batch);
         outlet_.account().created += batch->size();
         outlet_.emit(std::move(batch));

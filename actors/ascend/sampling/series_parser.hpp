@@ -39,7 +39,7 @@ public:
     struct Context {
         const SeriesSetup& setup;
         core::Names& names;
-        std::deque<Sample>& samples;  ///< gets them nearly in order of time
+        std::deque<SeriesSample>& samples;  ///< gets them nearly in order of time
     };
     enum class Outcome : std::uint8_t {
         used,
@@ -55,8 +55,8 @@ public:
 
     /// 0 for lines of text.
     virtual std::size_t record_size() const { return 0; }
-    /// Whether a binary record could start here. `read` gets only those that could.
-    virtual bool is_record(const std::byte* /*bytes*/) const { return true; }
+    /// The time of a binary record, or nothing if no record can start here. `read` gets only those that have one.
+    virtual std::optional<std::int64_t> time_in(const std::byte* /*bytes*/) const { return std::nullopt; }
     /// The key of the metadata without which the file cannot be read; empty if none is lacking.
     virtual std::string_view lacking_key() const { return {}; }
 
@@ -69,9 +69,9 @@ protected:
     const SeriesSetup& setup() const { return context_.setup; }
     Name intern(std::string_view text) const { return context_.names.try_intern(text); }
 
-    Sample& add(Series series, std::int64_t time_ns, std::uint32_t part = 0, Name label = nullptr) const {
+    SeriesSample& add(Series series, std::int64_t time_ns, std::uint32_t part = 0, Name label = nullptr) const {
         return context_.samples.emplace_back(
-            Sample{{time_ns, setup().device}, series, time_ns >= setup().start_ns, part, label});
+            SeriesSample{{time_ns, setup().device}, series, time_ns >= setup().start_ns, part, label});
     }
 
     /// Nothing for garbage.

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <utility>
 
 #include "support/parsing.hpp"
@@ -13,13 +14,14 @@ SeriesStream::SeriesStream(std::unique_ptr<ByteSource> source, MakeSeriesParser*
                            core::Names& names, core::Account& account)
     : source_{std::move(source)},
       device_{setup.device},
+      record_ns_{setup.start_ns},
       account_{account},
       parser_{make_parser({setup, names, samples_})} {}
 
 core::Watermark SeriesStream::safe_until() {
     if (samples_.empty()) {
         while (samples_.empty() && !has_ended_) refill();
-        for (const Sample& sample : samples_) latest_ = std::max(latest_, sample.at.time_ns);
+        for (const SeriesSample& sample : samples_) latest_ = std::max(latest_, sample.at.time_ns);
     }
     return has_ended_ ? core::end_of_time : latest_;
 }
@@ -49,30 +51,58 @@ void SeriesStream::refill() {
         drop(core::reason::record_cut, 1, "ends inside a record");
     }
     buffer_.clear();
+    is_in_step_ = false;
     is_inside_line_ = is_text;
     has_ended_ ? parser_->finish() : parser_->on_gap();
 }
 
-/// These records have no magic number. So after garbage, a record out of step counts only if another follows it.
 std::size_t SeriesStream::cut_records(std::string_view bytes, bool is_last) {
     const std::size_t size = parser_->record_size();
-    const auto is_record = [&](std::size_t at) {
-        return at + size <= bytes.size() && parser_->is_record(reinterpret_cast<const std::byte*>(&bytes[at]));
-    };
     std::size_t at = 0;
-    while (at + (is_last ? size : 3 * size) <= bytes.size()) {
-        const std::size_t to_step = (size - garbage_bytes_ % size) % size;
-        const bool is_new_step = to_step != 0 && !is_record(at + to_step) && is_record(at + size);
-        if (is_record(at) && (to_step == 0 || is_new_step)) {
-            if (garbage_bytes_ > 0) end_garbage();
-            parse(bytes.substr(at, size));
-            at += size;
-        } else {
+    while (at + (is_last ? 1 : trusted_run + 1) * size <= bytes.size()) {
+        const std::string_view rest = bytes.substr(at);
+        const std::optional<std::int64_t> time_ns = time_in(rest);
+        const bool is_in_doubt = !is_in_step_ || !time_in(rest.substr(size));
+        is_in_step_ = time_ns && (!is_in_doubt || is_best_start(rest, *time_ns));
+        if (!is_in_step_) {
             ++garbage_bytes_;
             ++at;
+            continue;
         }
+        if (garbage_bytes_ > 0) end_garbage();
+        record_ns_ = time_ns.value_or(0);
+        parse(rest.substr(0, size));
+        at += size;
     }
     return at;
+}
+
+std::optional<std::int64_t> SeriesStream::time_in(std::string_view bytes) const {
+    if (bytes.size() < parser_->record_size()) return std::nullopt;
+    return parser_->time_in(reinterpret_cast<const std::byte*>(bytes.data()));
+}
+
+/// A run may be short only if the data end with it.
+bool SeriesStream::starts_run(std::string_view bytes) const {
+    const std::size_t size = parser_->record_size();
+    std::size_t run = 0;
+    while (run < trusted_run && time_in(bytes.substr(run * size))) ++run;
+    return run == trusted_run || (run > 0 && run * size == bytes.size()) ||
+           (run > 1 && (run + 1) * size > bytes.size());
+}
+
+/// These records have no magic number, and bytes that are out of step can look like a run of them. So a run that starts
+/// inside this record outranks it, if its time is nearer to that of the last record.
+bool SeriesStream::is_best_start(std::string_view bytes, std::int64_t time_ns) const {
+    const std::size_t size = parser_->record_size();
+    const bool is_run = starts_run(bytes);
+    if (!is_run && garbage_bytes_ % size != 0) return false;
+    const auto distance = [this](std::int64_t ns) { return std::abs(ns - record_ns_); };
+    for (std::size_t inside = 1; inside < size; ++inside) {
+        const std::string_view other = bytes.substr(inside);
+        if (starts_run(other) && distance(time_in(other).value_or(0)) < distance(time_ns)) return false;
+    }
+    return true;
 }
 
 void SeriesStream::end_garbage() {

@@ -17,8 +17,10 @@ public:
 
     std::size_t record_size() const override { return sizeof(wire::PcieSample); }
     std::string_view lacking_key() const override { return setup().device_monotonic ? "" : "clock_monotonic_raw"; }
-    bool is_record(const std::byte* bytes) const override {
-        return time_of(wire::read<wire::PcieSample>(bytes)).has_value();
+    std::optional<std::int64_t> time_in(const std::byte* bytes) const override {
+        const std::uint64_t ns = wire::read<wire::PcieSample>(bytes).monotonic_ns;
+        const std::optional<TickClock>& clock = setup().device_monotonic;
+        return clock && ns != 0 ? time_by(*clock, ns) : std::nullopt;
     }
 
     Outcome read(std::string_view record) override {
@@ -26,19 +28,13 @@ public:
         // The vendor lists no sample in which nothing was sent. But on a 910B its table is the last sample of all.
         const bool is_idle = raw.values[1] < raw.values[0];
         if (is_idle && setup().platform != 5) return Outcome::unused;
-        Sample& sample = add(Series::pcie, time_of(raw).value_or(0));
+        SeriesSample& sample = add(Series::pcie, time_in(bytes_in(record)).value_or(0));
         sample.is_listed &= !is_idle;
         for (std::size_t i = 0; i < raw.values.size(); ++i) {
             const bool is_absent = i % pcie_value::per_kind == 0 && raw.values[i] == pcie_value::no_least;
-            sample.values[i] = is_absent ? Sample::unknown : pcie_value::in_unit(i, raw.values[i]);
+            sample.values[i] = is_absent ? SeriesSample::unknown : pcie_value::in_unit(i, raw.values[i]);
         }
         return Outcome::used;
-    }
-
-private:
-    std::optional<std::int64_t> time_of(const wire::PcieSample& raw) const {
-        const std::optional<TickClock>& clock = setup().device_monotonic;
-        return clock && raw.monotonic_ns != 0 ? time_by(*clock, raw.monotonic_ns) : std::nullopt;
     }
 };
 
@@ -47,9 +43,9 @@ public:
     using SeriesParser::SeriesParser;
 
     std::size_t record_size() const override { return sizeof(wire::QosSample); }
-    bool is_record(const std::byte* bytes) const override {
+    std::optional<std::int64_t> time_in(const std::byte* bytes) const override {
         const std::uint64_t time = wire::read<wire::QosSample>(bytes).time;
-        return time != 0 && setup().ticks.is_plausible(Ticks{time});
+        return time == 0 ? std::nullopt : time_by(setup().ticks, time);
     }
 
     Outcome read(std::string_view record) override {
@@ -67,10 +63,11 @@ public:
     SocParser(const Context& context, bool is_task_log) : SeriesParser{context}, is_task_log_{is_task_log} {}
 
     std::size_t record_size() const override { return sizeof(wire::SocSample); }
-    bool is_record(const std::byte* bytes) const override {
+    std::optional<std::int64_t> time_in(const std::byte* bytes) const override {
         const auto raw = wire::read<wire::SocSample>(bytes);
-        if (!has_known_layout() || raw.header.magic == wire::device_magic) return true;
-        return !is_task_log_ && raw.time != 0 && setup().ticks.is_plausible(Ticks{raw.time});
+        const std::optional<std::int64_t> time_ns = raw.time == 0 ? std::nullopt : time_by(setup().ticks, raw.time);
+        if (!has_known_layout() || raw.header.magic == wire::device_magic) return time_ns.value_or(0);
+        return is_task_log_ ? std::nullopt : time_ns;
     }
 
     Outcome read(std::string_view record) override {
@@ -100,7 +97,7 @@ private:
     /// The vendor's exporter takes the first of each pair for reading in the log, and for writing in the other file.
     Outcome read_accelerator(const wire::SocSample& raw, std::int64_t time_ns) const {
         if (raw.part >= max_accelerators) return Outcome::corrupt;
-        Sample& sample = add(Series::accelerator, time_ns, raw.part);
+        SeriesSample& sample = add(Series::accelerator, time_ns, raw.part);
         for (std::size_t i = 0; i < 4; ++i) sample.values[i] = raw.words[2 * (is_task_log_ ? i : i ^ 1U)];
         return Outcome::used;
     }
@@ -110,8 +107,8 @@ private:
         if (link != wire::SocSample::pa_link && link != wire::SocSample::pcie_link) return Outcome::unused;
         const bool is_pa = link == wire::SocSample::pa_link;
         // Each kind of link has two columns of its own, so the two kinds can share the links' numbers.
-        Sample& sample = add(Series::chip_link, time_ns, raw.part & 63U);
-        sample.values.fill(Sample::unknown);
+        SeriesSample& sample = add(Series::chip_link, time_ns, raw.part & 63U);
+        sample.values.fill(SeriesSample::unknown);
         for (const std::size_t i : {0U, 1U}) sample.values[is_pa ? i : 2 + i] = static_cast<double>(raw.wide(i));
         return Outcome::used;
     }
@@ -120,7 +117,7 @@ private:
         if (raw.part >= sio_before_ns_.size()) return Outcome::unused;
         const std::optional<std::int64_t> before_ns = std::exchange(sio_before_ns_[raw.part], time_ns);
         if (!before_ns || *before_ns >= time_ns) return Outcome::used;
-        Sample& sample = add(Series::sio, time_ns, raw.part);
+        SeriesSample& sample = add(Series::sio, time_ns, raw.part);
         for (std::size_t i = 0; i < raw.words.size(); ++i)
             sample.values[i] = mb_per_second(raw.words[i], time_ns - *before_ns);
         return Outcome::used;

@@ -46,13 +46,17 @@ std::string pmu_keys(std::string_view prefix, const PmuSide& side) {
 
 std::string sample_json(const ProcessFacts& process, Side side) {
     constexpr std::uint32_t host_as_device = 64;
+    const std::string_view sampling_keys =
+        process.has_samples
+            ? R"("llc_profiling":"read","hbm_profiling_events":"read,write","qosEvents":"0:OTHERS,1:AIC_DAT_QOS")"
+            : R"("llc_profiling":"")";
     return fmt::format(R"({{{},"aicore_sampling_interval":10,{},"aiv_sampling_interval":10,"app":"{}",)"
-                       R"("devices":"{}","dynamic":"off","job_id":"0","llc_profiling":"","profLevel":"l{}",)"
+                       R"("devices":"{}","dynamic":"off","job_id":"0",{},"profLevel":"l{}",)"
                        R"("l2CacheTaskProfiling":"{}","l2CacheTaskProfilingEvents":"{}",)"
                        R"("profiling_mode":"def_mode","stars_acsq_task":"on","ts_keypoint":"on"}})",
                        pmu_keys("ai_core", process.pmu.cube), pmu_keys("aiv", process.pmu.vector), process.program,
-                       side.value_or(host_as_device), process.level, process.l2_events.empty() ? "" : "on",
-                       process.l2_events);
+                       side.value_or(host_as_device), sampling_keys, process.level,
+                       process.l2_events.empty() ? "" : "on", process.l2_events);
 }
 
 /// `edge` is "Begin" or "End". The file has whole µs, so both clocks go back to the last of those.

@@ -29,6 +29,7 @@ struct ProcessFacts {
     PmuSetup pmu;
     std::string l2_events;
     Moment start;
+    bool has_samples = false;  ///< of memory, I/O and the links
 };
 
 /// When the counters were read.

@@ -12,7 +12,8 @@
 namespace npupipe::imports {
 namespace {
 
-constexpr std::string_view msprof_op = "the output of `msprof op`, which npupipe does not read";
+constexpr std::string_view msprof_op =
+    "a part of the output of `msprof op`. Give the folder that has its OpBasicInfo.csv and its other tables";
 constexpr std::string_view cluster_analysis = "a result of msprof-analyze for a whole cluster";
 
 bool holds_any(std::string_view text, std::initializer_list<std::string_view> parts) {
@@ -142,9 +143,6 @@ FileForm form_of(const std::filesystem::path& file) try {
     if (name.starts_with("OpBasicInfo") || name == "visualize_data.bin") return {Form::unread, std::string{msprof_op}};
     if (name.starts_with("cluster_communication") || name == "cluster_analysis.db")
         return without_tasks(cluster_analysis);
-    if (name == "tilefwk_prof_data.json")
-        return {Form::unread, "PyPTO's output under its older file names, which npupipe does not read"};
-    if (name == "l2_swimlane_records.json") return {Form::unread, "the output of PyPTO 3, which npupipe does not read"};
     return form_of_content(file);
 } catch (const std::runtime_error& error) {
     const std::string_view message = error.what();

@@ -1,4 +1,5 @@
-// The vendor's tables of sampled series, and how each is filled from a table of `summarize`. Rates are in bytes a second.
+// The vendor's tables of sampled series, and how each is filled from a table of `summarize`. Rates are in bytes a
+// second.
 #pragma once
 
 #include <array>

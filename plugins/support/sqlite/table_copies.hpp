@@ -28,7 +28,7 @@ private:
 
     Database& database_;
     const Session& session_;
-    std::vector<Statement> inserts_;  ///< for each copy
+    std::vector<Statement> inserts_;                   ///< for each copy
     std::map<std::size_t, Statement> sample_inserts_;  ///< for each of `sample_copies` that has had a row
 };
 
