@@ -145,7 +145,7 @@ void SampleWriter::write_soc(const Moment& now) {
     };
     constexpr unsigned link_shift = 10;
     const std::uint32_t sent = low_half(now.communication_ns);
-    put(wire::SocSample::levels, 0, {percent << 3U | percent / 15});
+    put(wire::SocSample::levels, 0, {percent / 20 << 3U | percent / 15});
     for (const unsigned part : {0U, 1U}) {
         put(wire::SocSample::accelerator, part, {percent / 20, 0, percent / 15 + part, 0, 1 - part, 0, 2});
         put(wire::SocSample::sio, part, {sent / 9, sent / 8, 7, sent + part, sent / 7, sent / 6, 5, sent / 2});

@@ -229,7 +229,7 @@ private:
         core::BatchRef kept_subjects = outlet_.pool().make<RowSubject>();
         for (npupipe_table& raw : batch->records<npupipe_table>()) {
             const Table table{raw};
-            const bool has_operators = table.name() == operator_details_table.name;
+            const bool has_operators = table.name() == operator_details_table.name || table.name() == "kernel_blocks";
             if (!has_operators && subjects.empty()) continue;
             std::vector<npupipe_cell> cells;
             for (std::size_t row = 0; row < table.row_count(); ++row) {

@@ -52,7 +52,8 @@ struct Profile {
     ProfilerSettings settings;
     PipeCounterSets pipe_counters{};
     TableRules rules;
-    bool is_cut_by_time = false;  ///< a filter keeps, or leaves out, a window of time
+    bool is_cut_by_time = false;    ///< a filter keeps, or leaves out, a window of time
+    bool has_lone_kernels = false;  ///< each kernel was measured by itself, as `msprof op` does
 
     /// Of a device that the profile does not list, nothing is known but its id.
     ProfiledDevice device(std::uint32_t id) const {

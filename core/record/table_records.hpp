@@ -47,7 +47,6 @@ enum TableRecordKind : core::Kind {
     torch_allocation_kind,
     torch_user_range_kind,
     sample_kind,
-    kernel_block_kind,
 };
 
 constexpr bool is_table_record(core::Kind kind) {

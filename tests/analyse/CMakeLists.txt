@@ -8,3 +8,6 @@ foreach(test RealRun RealCapturesByTheParser SimulatedJobsByTheParser)
         COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_agreement.py $<TARGET_FILE:npupipe_cli> ${test})
     set_tests_properties(Analyse.${test} PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=" TIMEOUT 1200)
 endforeach()
+add_test(NAME Analyse.SamplingByTheExporter
+    COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/test_sampling.py $<TARGET_FILE:npupipe_cli>)
+set_tests_properties(Analyse.SamplingByTheExporter PROPERTIES SKIP_REGULAR_EXPRESSION "OK \\(skipped=" TIMEOUT 1200)

@@ -26,6 +26,7 @@ TIE_COLUMNS = {"Start Time(us)", "task_start(us)", "API Name"}
 # The vendor takes these from times that went through a double, which has steps of 0.25 us.
 COARSE_COLUMNS = {"Wait Time(us)", "Stage", "Preparing"}
 NEAR_SAMPLE_US = Decimal("0.13")
+NEAR_RATE = Decimal("0.0003")  # such a step, as a share of the time between two samples
 SUMMED_COLUMNS = {"Computing", "Communication(Not Overlapped)", "Overlapped", "Communication", "Free", "Bubble"}
 
 
@@ -102,13 +103,14 @@ def group_events(path: Path) -> dict[tuple[str, ...], list[Event]]:
     return groups
 
 
-def is_same_value(expected: Any, actual: Any) -> bool:
+def is_same_value(expected: Any, actual: Any, is_rate: bool = False) -> bool:
     if isinstance(expected, set) and expected and actual:  # the vendor gives tasks that start together one id
         return all(any(is_same_value(one, own) for one in expected) for own in actual)
     if isinstance(expected, str) != isinstance(actual, str):
         return False
     try:
         near = NEAR_US + (abs(expected) / 1000 if isinstance(expected, Decimal) and expected < 1000 else 0)
+        near += abs(expected) * NEAR_RATE if is_rate else 0
         return bool(expected == actual or abs(Decimal(expected) - Decimal(actual)) <= near)
     except (InvalidOperation, TypeError, ValueError):
         return False
@@ -130,7 +132,7 @@ def compare_trace(expected: Path, actual: Path) -> Iterator[Difference]:
             else:
                 one, own = left.pop(), right.pop()
                 for field in sorted((one.keys() | own.keys()) - {"ts"}):
-                    if not is_same_value(one.get(field), own.get(field)):
+                    if not is_same_value(one.get(field), own.get(field), field.endswith("(MB/s)")):
                         yield f"{kind}: {field}", f"{name} at {one.get('ts')}: {one.get(field)!r} != {own.get(field)!r}"
 
 

@@ -118,6 +118,10 @@ class SimulatedJobsByTheParser(Agreement):
         scenario = {"extras": ["communication", "torch"], "collectives": "ai_cpu", "mc2": True}
         self.check(scenario, TIED_ROWS + COLLECTIVE_TASKS + MC2_RUNS)
 
+    def test_sampling_of_memory_io_and_links(self):
+        scenario = {"extras": ["communication", "memory", "torch", "sampling"], "torch": {"records": ["memory"]}}
+        self.check({"level": 1, **scenario}, TIED_ROWS + COLLECTIVE_TASKS)
+
     def test_graphs(self):
         graphs = {"kinds": ["captured", "engine"], "kernels": 8, "replays": 2, "alike": True}
         self.check({"level": 1, "extras": ["torch"], "graphs": graphs}, GRAPH_TASKS)

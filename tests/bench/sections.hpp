@@ -12,5 +12,6 @@ void measure_analyse();
 void measure_memory();
 void measure_merge();
 void measure_cores();
+void measure_sampling();
 
 }  // namespace npupipe::test

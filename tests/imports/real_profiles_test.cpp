@@ -224,8 +224,6 @@ TEST_F(RealProfiles, AreAllReadWithoutLossOrAreNamed) {
     }
     EXPECT_THAT(error_of(root() / "excerpts/sampling"), testing::HasSubstr("holds no tasks"));
     EXPECT_THAT(error_of(root() / "excerpts/rope-fusion/v1_rope"), testing::HasSubstr("holds no tasks"));
-    EXPECT_THAT(error_of(fs::directory_iterator { root() / "msprof-op" } -> path()),
-                testing::HasSubstr("the output of `msprof op`"));
 }
 
 }  // namespace

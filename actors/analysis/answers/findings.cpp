@@ -309,6 +309,10 @@ std::vector<Finding> remarks_on_profile(AnalysisContext& context) {
              fmt::format("There are no kernels in {}, so operators and the causes of idle time are unknown.", form),
              is_of_device ? "Give npupipe the raw capture, trace_view.json or the profiler's database."
                           : "Nothing ran on a device, or the profiler did not record the device's activity."});
+    } else if (context.profile.has_lone_kernels) {
+        remarks.push_back({"lone_kernels", 0, 0,
+                           "msprof op measures each kernel by itself, so there is no timeline and no idle time.",
+                           "The table kernel_blocks has the time and the metrics of each block."});
     } else if (context.has(NPUPIPE_CAPTURE_NO_TIMELINE)) {
         remarks.push_back(
             {"no_timeline", 0, 0, fmt::format("There are no usable start times in {}, so only totals are known.", form),

@@ -48,18 +48,23 @@ constexpr auto hccs_table = declare_table("hccs", "A row for each direction of t
                                           sample_column::rate("min", "Min", "The lowest sample"),
                                           sample_column::rate("average", "Average", "The mean of the samples"));
 
+/// The vendor prints each with a decimal point.
+constexpr ColumnType port_figure(const char* id, const char* header, const char* help) {
+    return column::real(id, header, help).exact();
+}
+
 constexpr std::array port_totals{
     column::device,
     column::instant("timestamp_ns", "Timestamp(us)", "The time that the samples span, after the host's boot time"),
-    column::real("bandwidth", "Bandwidth(MB/s)", "The port's speed, which is in Mbit/s in spite of the header"),
-    column::real("rx_efficiency", "Rx Bandwidth efficiency(%)", "The vendor's figure for the share of that received"),
-    column::real("rx_packet_rate", "rxPacket/s", "The vendor's figure for the packets received"),
-    column::real("rx_error_rate", "rxError rate(%)", "The vendor's figure for the errors among those"),
-    column::real("rx_dropped_rate", "rxDropped rate(%)", "The vendor's figure for the drops among those"),
-    column::real("tx_efficiency", "Tx Bandwidth efficiency(%)", "The vendor's figure for the share of the speed sent"),
-    column::real("tx_packet_rate", "txPacket/s", "The vendor's figure for the packets sent"),
-    column::real("tx_error_rate", "txError rate(%)", "The vendor's figure for the errors among those"),
-    column::real("tx_dropped_rate", "txDropped rate(%)", "The vendor's figure for the drops among those"),
+    port_figure("bandwidth", "Bandwidth(MB/s)", "The port's speed, which is in Mbit/s in spite of the header"),
+    port_figure("rx_efficiency", "Rx Bandwidth efficiency(%)", "The vendor's figure for the share of that received"),
+    port_figure("rx_packet_rate", "rxPacket/s", "The vendor's figure for the packets received"),
+    port_figure("rx_error_rate", "rxError rate(%)", "The vendor's figure for the errors among those"),
+    port_figure("rx_dropped_rate", "rxDropped rate(%)", "The vendor's figure for the drops among those"),
+    port_figure("tx_efficiency", "Tx Bandwidth efficiency(%)", "The vendor's figure for the share of the speed sent"),
+    port_figure("tx_packet_rate", "txPacket/s", "The vendor's figure for the packets sent"),
+    port_figure("tx_error_rate", "txError rate(%)", "The vendor's figure for the errors among those"),
+    port_figure("tx_dropped_rate", "txDropped rate(%)", "The vendor's figure for the drops among those"),
     column::integer("port", "funcId", "The port's number"),
 };
 constexpr auto nic_table = declare_table(
@@ -183,7 +188,8 @@ void sum_up_ports(const Sampled& series, core::TableBuilder& table) {
                                       cell::instant(boot_ns + port.last.at.time_ns - port.first.at.time_ns),
                                       cell::real(port.first.values[port_value::speed])};
         for (const std::size_t direction : {port_value::received, port_value::sent}) {
-            for (const double figure : vendors_port_figures(port, direction)) row.push_back(cell::real(figure));
+            for (const double figure : vendors_port_figures(port, direction))
+                row.push_back(cell::real(std::nearbyint(1000 * figure) / 1000));
         }
         row.push_back(cell::integer(id));
         table.add_row(row);

@@ -82,8 +82,8 @@ public:
         if (function == wire::SocSample::sio) return read_sio(raw, *time_ns);
         if (function == wire::SocSample::accelerator) return read_accelerator(raw, *time_ns);
         if (function == wire::SocSample::chip_link) return read_link(raw, *time_ns);
-        add(Series::soc, *time_ns).values = {static_cast<double>(raw.words[0] >> 3U & 0xFFU),
-                                             static_cast<double>(raw.words[0] & 7U)};
+        add(Series::soc, *time_ns).values = {static_cast<double>(raw.words[0] & 7U),
+                                             static_cast<double>(raw.words[0] >> 3U & 0xFFU)};
         return Outcome::used;
     }
 

@@ -159,6 +159,7 @@ void OpSender::send_profile() {
     capture.form = names_("the output of msprof op");
     record.profile.origin = names_(folder_.native());
     record.profile.devices = devices;
+    record.profile.has_lone_kernels = true;
     for (const std::size_t pipe : counted_pipes(tables_))
         record.profile.pipe_counters[pipe] = static_cast<std::uint16_t>(1U << counter_of(pipe));
     actors::emit_profile(record, outlet_);

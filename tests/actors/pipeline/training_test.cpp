@@ -246,13 +246,13 @@ TEST_P(Training, AKernelHasItsTorchStepAndOperatorWhichGetsItsTime) {
 TEST_P(Training, AFileThatIsNotReadIsNamedOnceHoweverManySlicesItHas) {
     const std::filesystem::path capture = find_captures(dir.path()).at(0);
     for (const char* slice : {"0", "1", "1.done"})
-        write_file(capture / "device_1/data/hbm.data.1.slice_" += slice, "x");
+        write_file(capture / "device_1/data/dvpp.data.1.slice_" += slice, "x");
     write_file(dir / "FRAMEWORK/torch.future", "x");
     const Report unread = keep_all(reading(dir.path())).second;
     std::uint64_t files = 0;
     for (ComponentReport component : unread.components) files += component.noted["file_not_read"];
     EXPECT_EQ(files, 2);
-    EXPECT_THAT(unread.warnings, testing::UnorderedElementsAre(HasSubstr("hbm.data"), HasSubstr("torch.future")));
+    EXPECT_THAT(unread.warnings, testing::UnorderedElementsAre(HasSubstr("dvpp.data"), HasSubstr("torch.future")));
 }
 
 TEST_P(Training, CutFilesCostNoTaskAndAreNamed) {

@@ -137,14 +137,14 @@ TEST_F(Analyse, ReplacesTorchNpusOutputAndKeepsTheUsersFiles) {
 
 TEST_F(Analyse, RefusesDataThatItCannotExportAndChangesNothing) {
     simulate("w_ascend_pt", {});
-    write_file(data_folder() / "hbm.data.0.slice_0", std::string(64, 'x'));
+    write_file(data_folder() / "dvpp.data.0.slice_0", std::string(64, 'x'));
     for (const bool has_earlier_output : {false, true}) {
         if (has_earlier_output) write_file(dir / output / "kernel_details.csv", "torch_npu's");
         const auto before = files_below("w_ascend_pt");
         const Outcome outcome = npupipe({"analyse", "w_ascend_pt"});
         EXPECT_EQ(outcome.status, 1);
         EXPECT_THAT(outcome.err, HasSubstr("npupipe cannot export all of w_ascend_pt"));
-        EXPECT_THAT(outcome.err, HasSubstr("hbm.data.0"));
+        EXPECT_THAT(outcome.err, HasSubstr("dvpp.data.0"));
         EXPECT_TRUE(files_below("w_ascend_pt") == before);
     }
 }

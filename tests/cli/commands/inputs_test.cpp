@@ -166,12 +166,23 @@ TEST_F(Inputs, ATableIsNeverOverwrittenByItsOwnExport) {
 }
 
 TEST_F(Inputs, WhatIsNotReadIsNamedForWhatItIs) {
-    write_file(dir / "in/OPPROF_1/OpBasicInfo.csv", "Op Name,Op Type,Task Duration(us)\nadd,vector,2.5\n");
+    write_file(dir / "in/op/PipeUtilization.csv", "block_id,sub_block_id,aic_time(us)\n0,cube0,2.5\n");
     expect_refusal("in", "`msprof op`");
     pack("op.zip", members_of("in"));
-    expect_refusal("op.zip", "op.zip/in/OPPROF_1/OpBasicInfo.csv is the output of `msprof op`");
+    expect_refusal("op.zip", "op.zip/in/op/PipeUtilization.csv is a part of the output of `msprof op`");
     write_file(dir / "in/run/kernel_details.csv", table(7));
-    EXPECT_THAT(npupipe({"export", "in", "-o", "out"}).err, HasSubstr("note: in/OPPROF_1/OpBasicInfo.csv is"));
+    EXPECT_THAT(npupipe({"export", "in", "-o", "out"}).err, HasSubstr("note: in/op/PipeUtilization.csv is"));
+    EXPECT_EQ(kernels_in("out"), 7);
+}
+
+TEST_F(Inputs, TheOutputOfMsprofOpIsLeftOutBesideAnotherProfile) {
+    write_file(dir / "in/OPPROF_1/OpBasicInfo.csv", "Op Name,Op Type,Task Duration(us)\nadd,vector,2.5\n");
+    pack("op.zip", members_of("in"));
+    succeed({"export", "op.zip", "-o", "alone"});
+    EXPECT_EQ(kernels_in("alone"), 1);
+    write_file(dir / "in/run/kernel_details.csv", table(7));
+    EXPECT_THAT(npupipe({"export", "in", "-o", "out"}).err,
+                HasSubstr("note: in/OPPROF_1 is the output of `msprof op`"));
     EXPECT_EQ(kernels_in("out"), 7);
 }
 

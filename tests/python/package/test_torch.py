@@ -159,10 +159,10 @@ def test_only_the_folder_of_an_unknown_chip_is_left_to_the_original(job, folder,
 
 def test_an_unknown_record_is_left_to_the_original(job, folder):
     (data,) = folder.glob("PROF_*/device_0/data")
-    (data / "hbm.data.0.slice_0").write_bytes(bytes(64))
+    (data / "dvpp.data.0.slice_0").write_bytes(bytes(64))
     run = job(INSTALL + IMPORT + "analyse(sys.argv[1])", folder)
     assert run.stdout.startswith("original")
-    assert run.stderr.count("\n") == 1 and "hbm" in run.stderr
+    assert run.stderr.count("\n") == 1 and "dvpp" in run.stderr
 
 
 @pytest.mark.parametrize(
@@ -218,7 +218,7 @@ def test_the_real_package_parses_with_npupipe(folder):
 @needs_wheel
 def test_the_real_package_takes_over(folder):
     (data,) = folder.glob("PROF_*/device_0/data")
-    (data / "hbm.data.0.slice_0").write_bytes(bytes(64))
+    (data / "dvpp.data.0.slice_0").write_bytes(bytes(64))
     assert "by itself" in analyse_with_real_package(folder).stderr
     assert "kernel_details.csv" in output_of(folder)
     assert not (folder / "npupipe").exists()
