@@ -106,12 +106,16 @@ protected:
 
 TEST_F(Sampling, AnHbmCountBecomesARateAndASampleBeforeTheStartCountsOnlyInTheAverage) {
     prepare();
-    edit("device_0/start_info.0", "1767225599995000", "1767225600010000");
-    edit("device_0/start_info.0", "86400000000000", "86400015000000");
-    put("hbm.data", hbm_samples(0, 4));
+    // Profiling now starts 3 ms after the clocks were anchored.
+    edit("device_0/start_info.0", "1767225600000000", "1767225600003000");
+    edit("device_0/start_info.0", "86400000000000", "86400003000000");
+    std::string bytes;
+    for (const std::uint64_t i : {0U, 1U, 2U, 3U})
+        bytes += counted(10'000 * i + 1000, hundred * i, 0, 0) + counted(10'000 * i + 1000, hundred / 2, 1, 0);
+    put("hbm.data", bytes);
     EXPECT_EQ(exported(), "{}");
     EXPECT_THAT(numbers("hbm_samples", "Read(MB/s)"), ElementsAre(100, 200, 300));
-    EXPECT_EQ(table("hbm_samples").at(0).at("Timestamp(us)"), "1767225600015000.000\t");
+    EXPECT_EQ(table("hbm_samples").at(0).at("Timestamp(us)"), "1767225600011000.000");
     EXPECT_EQ(read("out/hbm.csv"), "Device_id,Metric,Read(MB/s),Write(MB/s)\n0,Average,150,37.5\n0,0,150,37.5\n");
 }
 
@@ -123,10 +127,10 @@ TEST_F(Sampling, ACaptureOfVersion2HasOtherRecordsWithUnixTimes) {
         bytes += packed(0U, 0U, 1U, 3U, hundred, ns);
     put("hbm.data", bytes);
     EXPECT_EQ(exported(), "{}");
-    EXPECT_THAT(table("hbm_samples").at(1), testing::IsSupersetOf(CsvRow{{"Timestamp(us)", "1767225600020000.000\t"},
-                                                                         {"Stack", "3"},
-                                                                         {"Read(MB/s)", "N/A"},
-                                                                         {"Write(MB/s)", "100"}}));
+    EXPECT_THAT(
+        table("hbm_samples").at(1),
+        testing::IsSupersetOf(CsvRow{
+            {"Timestamp(us)", "1767225600020000.000"}, {"Stack", "3"}, {"Read(MB/s)", "N/A"}, {"Write(MB/s)", "100"}}));
 }
 
 TEST_F(Sampling, DdrAddsUpItsControllersAcrossTheWrapOfItsClock) {
@@ -171,11 +175,11 @@ TEST_F(Sampling, SlicesMayEndInsideARecordOrALine) {
 
 TEST_F(Sampling, AfterDamageNoRateIsWrong) {
     prepare();
-    put("hbm.data", hbm_samples(0, 3) + std::string(31, '\xFF') + hbm_samples(4, 7));
-    put("hbm.data", hbm_samples(9, 12) + "cut", 2);
+    put("hbm.data", hbm_samples(0, 3) + std::string(31, '\xFF') + hbm_samples(4, 9));
+    put("hbm.data", hbm_samples(11, 14) + "cut", 2);
     EXPECT_THAT(exported(), testing::AllOf(HasSubstr(R"("record_corrupt":2)"), HasSubstr(R"("slice_missing":1)"),
                                            HasSubstr(R"("record_cut":1)")));
-    EXPECT_THAT(numbers("hbm_samples", "Read(MB/s)"), ElementsAre(0, 100, 200, 500, 600, 1000, 1100));
+    EXPECT_THAT(numbers("hbm_samples", "Read(MB/s)"), ElementsAre(0, 100, 200, 500, 600, 700, 800, 1200, 1300));
 }
 
 TEST_F(Sampling, AFileWhoseMetadataIsLackingIsCountedAndTheOthersAreRead) {
@@ -229,7 +233,7 @@ TEST_F(Sampling, AFilterNarrowsTheSamplesAndTheirSummaries) {
     simulate("extras: [sampling]\ndevices: 2\nsampling_interval: 200us");
     exported();
     const std::size_t all = table("hbm_samples").size();
-    exported({"--devices", "1", "--until", "1ms"});
+    exported({"--devices", "1", "--until", "7ms"});
     EXPECT_THAT(table("hbm_samples").size(), testing::AllOf(testing::Gt(0), testing::Lt(all / 2)));
     EXPECT_THAT(numbers("hbm", "Device_id"), ElementsAre(1, 1, 1, 1, 1));
     double sum = 0;
