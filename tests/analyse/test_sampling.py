@@ -81,13 +81,17 @@ class SamplingByTheExporter(unittest.TestCase):
 
     def check(self, least_tables):
         theirs, ours = self.scratch / "theirs", self.scratch / "ours"
-        run(sys.executable, Path(os.environ["NPUPIPE_TEST_TOOLS"], "vendor_export.py"), self.capture, theirs)
+        exporter = Path(os.environ["NPUPIPE_TEST_TOOLS"], "vendor_export.py")
+        run(sys.executable, exporter, self.capture, theirs)
+        if not (theirs / "msprof.db").exists():  # on some chips the tables come without it
+            run(sys.executable, exporter, self.capture, theirs, "db")
         run(PROGRAM, "export", self.capture, "-o", ours, "--format", "csv,sqlite", "--strict")
         pairs = {name: [rows_of_csv(side / f"{name}.csv") for side in (theirs, ours)] for name in TABLES}
         pairs |= {name: [rows_of_database(s / "msprof.db", name) for s in (theirs, ours)] for name in DATABASE.split()}
         for name, ((header, rows), (own_header, own_rows)) in pairs.items():
             with self.subTest(name):
-                self.assertEqual((own_header, len(own_rows)), (header, len(rows)))
+                self.assertEqual(len(own_rows), len(rows))
+                self.assertEqual(own_header, header)
                 for row, own in zip(rows, own_rows, strict=True):
                     slack = 0.0021 if name in TABLES else 1e-6
                     self.assertTrue(all(is_near(a, b, slack) for a, b in zip(row, own, strict=True)), (row, own))
@@ -126,7 +130,7 @@ class SamplingByTheExporter(unittest.TestCase):
     def test_idle_pcie_and_accelerators_in_the_log(self):
         self.simulate("910B")
         idle = struct.pack("<3I", 0xFFFFF, 0, 0)
-        self.rewrite("device_0/data/pcie.data.0.slice_0", lambda d: d[:12] + idle + d[24:-12] + idle)
+        self.rewrite("device_0/data/pcie.data.0.slice_0", lambda d: d[:12] + idle + d[24:-84] + idle + d[-72:])
         self.rewrite("device_0/data/stars_soc_profile.data.0.slice_0", lambda data: data[:64])
 
         def with_sample(log):

@@ -36,7 +36,6 @@ inline constexpr auto sample_copies = std::to_array<SampleCopy>({
     SELECT device_id, cache, timestamp_ns, hit_rate, CAST(throughput * 1048576 AS INTEGER), string_id(mode)
     FROM samples)"},
 
-    // Where there was no traffic, the vendor keeps the device's mark for that, 0xFFFFF, as the least value.
     {"pcie_samples", "PCIE", R"(deviceId INTEGER, timestampNs INTEGER,
     txPostMin NUMERIC, txPostMax NUMERIC, txPostAvg NUMERIC, txNonpostMin NUMERIC, txNonpostMax NUMERIC,
     txNonpostAvg NUMERIC, txCplMin NUMERIC, txCplMax NUMERIC, txCplAvg NUMERIC, txNonpostLatencyMin NUMERIC,
@@ -45,14 +44,14 @@ inline constexpr auto sample_copies = std::to_array<SampleCopy>({
     rxCplAvg NUMERIC)",
      R"(
     SELECT device_id, timestamp_ns,
-        ifnull(round(tx_post_min * mb), mark), round(tx_post_max * mb), round(tx_post_avg * mb),
-        ifnull(round(tx_nonpost_min * mb), mark), round(tx_nonpost_max * mb), round(tx_nonpost_avg * mb),
-        ifnull(round(tx_cpl_min * mb), mark), round(tx_cpl_max * mb), round(tx_cpl_avg * mb),
-        ifnull(round(tx_latency_min * 1000), 0xFFFFF), round(tx_latency_max * 1000), round(tx_latency_avg * 1000),
-        ifnull(round(rx_post_min * mb), mark), round(rx_post_max * mb), round(rx_post_avg * mb),
-        ifnull(round(rx_nonpost_min * mb), mark), round(rx_nonpost_max * mb), round(rx_nonpost_avg * mb),
-        ifnull(round(rx_cpl_min * mb), mark), round(rx_cpl_max * mb), round(rx_cpl_avg * mb)
-    FROM samples, (SELECT 1048576 AS mb, 0xFFFFF * 1000000 AS mark))"},
+        round(tx_post_min * mb), round(tx_post_max * mb), round(tx_post_avg * mb),
+        round(tx_nonpost_min * mb), round(tx_nonpost_max * mb), round(tx_nonpost_avg * mb),
+        round(tx_cpl_min * mb), round(tx_cpl_max * mb), round(tx_cpl_avg * mb),
+        round(tx_latency_min * 1000), round(tx_latency_max * 1000), round(tx_latency_avg * 1000),
+        round(rx_post_min * mb), round(rx_post_max * mb), round(rx_post_avg * mb),
+        round(rx_nonpost_min * mb), round(rx_nonpost_max * mb), round(rx_nonpost_avg * mb),
+        round(rx_cpl_min * mb), round(rx_cpl_max * mb), round(rx_cpl_avg * mb)
+    FROM samples, (SELECT 1048576 AS mb))"},
 
     {"hccs_samples", "HCCS", "deviceId INTEGER, timestampNs INTEGER, txThroughput NUMERIC, rxThroughput NUMERIC", R"(
     SELECT device_id, timestamp_ns, CAST(tx * 1048576 AS INTEGER), CAST(rx * 1048576 AS INTEGER) FROM samples)"},
