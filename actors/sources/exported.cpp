@@ -114,7 +114,8 @@ core::ComponentType exported_type() {
         .options = {path.raw()},
         .produces = core::timed_records | core::tables,
         .make = make_exported,
-        .emitted_tables = {imports::counters_table, collective_times_table, operator_details_table, imports::kernel_blocks_table},
+        .emitted_tables = {imports::counters_table, collective_times_table, operator_details_table,
+                           imports::kernel_blocks_table},
     };
 }
 
