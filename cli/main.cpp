@@ -282,7 +282,7 @@ private:
         const auto add = std::bind_front(add_option_flag, std::ref(command), std::ref(sim_.options.values));
         add("tasks", "N", "How many tasks to simulate");
         add("seed", "S", "The same seed gives the same capture");
-        add("chip", "CHIP", "910B, 310B or 950");
+        add("chip", "CHIP", "910B, 310B, 950, 310P or 910A");
         add("pmu", "GROUP", "The PMU group's name or number, or none");
         add("ranks", "N", "Simulate a job with this many ranks. Each rank gets a subfolder");
         add("slow_rank", "K", "Make rank K of the job 5% slower. A scenario file can choose the cause");

@@ -33,7 +33,7 @@ Operation operation_of(Kind kind, const Chip& chip) {
             return kernel(cube_kernel, 0, {0, "AI_CORE"});
         case Kind::vector:
             return kernel(chip.split_cores ? runtime(66, "KERNEL_AIVEC") : cube_kernel, vector_sqe,
-                          {2, "AI_VECTOR_CORE"});
+                          chip.hwts ? CoreType{0, "AI_CORE"} : CoreType{2, "AI_VECTOR_CORE"});
         case Kind::mixed_cube:
             return kernel(runtime(108, "KERNEL_MIX_AIC"), 0, {4, "MIX_AIC"}, 6);
         case Kind::mixed_vector:
@@ -127,7 +127,8 @@ Operation operation_of(const Kernel& kernel, const Chip& chip) {
     operation.op_name = kernel.op_name;
     operation.op_type = kernel.op_type;
     if (chip.launch_record_bytes >= wire::TaskTrack::payload_with_name) operation.kernel_name = kernel.kernel_name;
-    operation.blocks = std::min(kernel.blocks, operation.mainly_vector() ? chip.vector_cores : chip.cube_cores);
+    const bool is_on_vector_cores = chip.split_cores && operation.mainly_vector();
+    operation.blocks = std::min(kernel.blocks, is_on_vector_cores ? chip.vector_cores : chip.cube_cores);
     if (kind == Kind::mixed_cube) operation.mix_ratio = 2;
     if (chip.subtasks && (kind == Kind::mixed_cube || kind == Kind::mixed_vector)) operation.contexts = 1;
     if (kind == Kind::ffts_plus) operation.contexts = 3;

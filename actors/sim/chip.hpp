@@ -33,8 +33,12 @@ struct Chip {
     bool capture_op_info;
     std::string_view pipes_group;
     std::string_view l2_events;
+    std::array<std::uint64_t, 8> l2_load{1, 6, 4, 0, 5, 3, 1, 0};  ///< in tenths of the requests, but on 950
     PipeLoad cube_load;
     PipeLoad vector_load;
+    bool hwts = false;                ///< the older scheduler, with its own log and PMU records
+    bool ai_cpu_in_ts_track = false;  ///< and not in the log
+    bool short_ai_cpu_records = false;
 };
 
 /// Throws std::invalid_argument for a chip that is not simulated.

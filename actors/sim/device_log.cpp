@@ -46,7 +46,7 @@ IdEncoding id_encoding(const Scenario& scenario) {
     const Chip& chip = chip_named(scenario.chip);
     if (chip.v6) return IdEncoding::process_wide;
     // A driver too old to report flips cannot expand streams either.
-    return scenario.expanded_ids && chip.device_flips ? IdEncoding::expanded : IdEncoding::plain;
+    return scenario.expanded_ids && chip.device_flips && !chip.hwts ? IdEncoding::expanded : IdEncoding::plain;
 }
 
 // A rolling counter starts anywhere.
@@ -63,8 +63,9 @@ DeviceLog::DeviceLog(const Scenario& scenario, std::uint32_t device, Outboxes& o
       random_{scenario.seed ^ device, Random::Purpose::overflows},
       outboxes_{outboxes},
       truth_{truth},
-      soc_log_{outboxes[{wire::Feed::soc_log, false, device}], static_cast<unsigned>(scenario.seed) + device},
-      pmu_{outboxes[{wire::Feed::pmu, false, device}], 0},
+      soc_log_{outboxes[{wire::chip_of(chip_.family).log_feed, false, device}],
+               static_cast<unsigned>(scenario.seed) + device},
+      pmu_{outboxes[{wire::chip_of(chip_.family).pmu_feed, false, device}], 0},
       ts_track_{outboxes[{wire::Feed::ts_track, false, device}]} {}
 
 void DeviceLog::log(Step step, Run& run, Time now) {
@@ -73,7 +74,11 @@ void DeviceLog::log(Step step, Run& run, Time now) {
 
     constexpr std::array functions{wire::function::task_begin, wire::function::subtask_begin,
                                    wire::function::subtask_end, wire::function::task_end};
-    log_soc(functions.at(static_cast<std::size_t>(step)), run, now);
+    if (chip_.hwts) {
+        log_hwts(step == Step::end, run, now);
+    } else {
+        log_soc(functions.at(static_cast<std::size_t>(step)), run, now);
+    }
 
     // The work is done in the sub-tasks, if there are any. The first of them stands for the task.
     const bool divided = operation.contexts > 0;
@@ -82,7 +87,7 @@ void DeviceLog::log(Step step, Run& run, Time now) {
     }
     if (step == (divided ? Step::subtask_end : Step::end)) {
         if (run.context == 0) run.row->end = now;
-        if (has_counters_ && operation.on_ai_cores()) chip_.v6 ? log_counters_950(run, now) : log_counters(run, now);
+        if (has_counters_ && operation.on_ai_cores()) log_counters(run, now);
     }
     if (step != Step::end) return;
     if (operation.kind == Kind::mark) log_mark(run.task, now);
@@ -143,7 +148,51 @@ Record DeviceLog::measure(const Run& run, Time now, bool vector_cores, unsigned 
     return record;
 }
 
+wire::HwtsHeader DeviceLog::hwts_header(Counted& channel, unsigned function, const Task& task) const {
+    constexpr unsigned placeholder = 3;
+    constexpr unsigned copy = 9;
+    const Operation& operation = *task.operation;
+    const unsigned type = operation.kind == Kind::copy ? copy
+                          : operation.sqe_type < copy  ? operation.sqe_type
+                                                       : placeholder;
+    return {static_cast<std::uint8_t>(function | channel.sequence++ % 16 << wire::HwtsHeader::sequence_shift),
+            static_cast<std::uint8_t>(chip_.ai_cpu_in_ts_track ? 0 : type), wire::device_magic, 0,
+            static_cast<std::uint16_t>(task.id)};
+}
+
+void DeviceLog::log_hwts(bool is_end, Run& run, Time now) {
+    using wire::TsTaskState;
+    Task& task = run.task;
+    if (chip_.ai_cpu_in_ts_track && task.operation->kind == Kind::ai_cpu) {
+        const TsTaskState record{.mode = 1,
+                                 .tag = TsTaskState::state_tag,
+                                 .size = sizeof record,
+                                 .time = clock_.ticks(now),
+                                 .stream = task.stream,
+                                 .task_id = static_cast<std::uint16_t>(task.id),
+                                 .task_type = TsTaskState::on_ai_cpu,
+                                 .state = is_end ? TsTaskState::ended : TsTaskState::begun};
+        task.touched |= ts_track_.put(bytes_of(record));
+        return;
+    }
+    const unsigned function = is_end ? wire::HwtsHeader::task_end : wire::HwtsHeader::task_begin;
+    const wire::HwtsLog record{hwts_header(soc_log_, function, task), clock_.ticks(now), task.stream};
+    task.touched |= soc_log_.outbox.put(bytes_of(record));
+}
+
+void DeviceLog::log_hwts_counters(Run& run, Time now) {
+    const Operation& kernel = *run.task.operation;
+    const auto measured = measure<wire::Pmu>(run, now, kernel.mainly_vector(), kernel.blocks);
+    const wire::HwtsPmu record{.header = hwts_header(pmu_, 0, run.task),
+                               .cycles = measured.cycles,
+                               .counters = measured.counters,
+                               .stream = run.task.stream};
+    run.task.touched |= pmu_.outbox.put(bytes_of(record));
+}
+
 void DeviceLog::log_counters(Run& run, Time now) {
+    if (chip_.v6) return log_counters_950(run, now);
+    if (chip_.hwts) return log_hwts_counters(run, now);
     const Operation& kernel = *run.task.operation;
     const auto put = [&](unsigned function, wire::Pmu& record, unsigned core_bits) {
         record.header = header(pmu_, function, 0, run.task);
@@ -202,18 +251,16 @@ void DeviceLog::log_l2_cache(const Run& run, Time now) {
                                      task.id, {10 * tenth, tenth, 0, 0, tenth, 0}};
         outbox(wire::Feed::soc_pmu).put(bytes_of(record));
     } else {
-        const wire::L2Cache record{task_type,
-                                   task.stream,
-                                   static_cast<std::uint16_t>(task.id),
-                                   0,
-                                   {tenth, 6 * tenth, 4 * tenth, 0, 5 * tenth, 3 * tenth, tenth, 0}};
+        wire::L2Cache record{task_type, task.stream, static_cast<std::uint16_t>(task.id), 0, chip_.l2_load};
+        for (std::uint64_t& counter : record.counters) counter *= tenth;
         outbox(wire::Feed::l2_cache).put(bytes_of(record));
     }
 }
 
 /// The kernel starts 2 us after its task and ends 1 us before it. It copies for its last 3 us.
 void DeviceLog::log_ai_cpu(const Run& run, Time now) {
-    const auto [stream, id] = chip_.v6 ? IdWords{run.task.stream, run.task.id} : id_words(run.task, encoding_);
+    const bool is_plain = chip_.v6 || chip_.hwts || chip_.short_ai_cpu_records;
+    const auto [stream, id] = is_plain ? IdWords{run.task.stream, run.task.id} : id_words(run.task, encoding_);
     const auto us = [](Time time) { return static_cast<std::uint64_t>(time / 1us); };
     const wire::AiCpuInfo record{
         .header = {wire::host_magic, wire::ai_cpu_level, 0, 0, sizeof record - sizeof record.header, clock_.ticks(now)},
@@ -228,7 +275,23 @@ void DeviceLog::log_ai_cpu(const Run& run, Time now) {
         .returned = clock_.ticks(now),
         .dispatch_us = 2,
     };
-    outbox(wire::Feed::ai_cpu).put(bytes_of(record));
+    if (!chip_.short_ai_cpu_records) {
+        outbox(wire::Feed::ai_cpu).put(bytes_of(record));
+        return;
+    }
+    outbox(wire::Feed::short_ai_cpu)
+        .put(bytes_of(wire::ShortAiCpuInfo{.magic = wire::host_magic,
+                                           .tag = wire::ShortAiCpuInfo::kernel_tag,
+                                           .stream = record.stream_word,
+                                           .task_id = record.task_word,
+                                           .start = record.start,
+                                           .compute_start_us = record.compute_start_us,
+                                           .copy_start_us = record.copy_start_us,
+                                           .copy_end_us = record.copy_end_us,
+                                           .end = record.end,
+                                           .submitted = record.submitted,
+                                           .returned = record.returned,
+                                           .dispatch_us = record.dispatch_us}));
 }
 
 void DeviceLog::log_memory(std::uint64_t bytes, Time now) {

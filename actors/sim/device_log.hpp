@@ -4,6 +4,7 @@
 #include "sim/chip.hpp"
 #include "sim/outbox.hpp"
 #include "sim/stream.hpp"
+#include "wire/hwts_records.hpp"
 #include "wire/task_key.hpp"
 
 namespace npupipe::sim {
@@ -31,6 +32,9 @@ private:
     wire::DeviceHeader header(Counted& channel, unsigned function, unsigned sqe_type, const Task& task) const;
     void log_flip(Task& flip, Time now);
     void log_soc(unsigned function, Run& run, Time now);
+    void log_hwts(bool is_end, Run& run, Time now);
+    void log_hwts_counters(Run& run, Time now);
+    wire::HwtsHeader hwts_header(Counted& channel, unsigned function, const Task& task) const;
     void log_mark(const Task& task, Time now);
     void log_counters(Run& run, Time now);
     void log_counters_950(Run& run, Time now);

@@ -17,6 +17,7 @@ HostLog::HostLog(const Scenario& scenario, Outboxes& outboxes, std::uint32_t thr
     : chip_{chip_named(scenario.chip)},
       clock_{host_clock(scenario)},
       detailed_{scenario.level > 0},
+      has_attributes_{scenario.has("attributes")},
       has_ai_cpu_collectives_{scenario.collectives == "ai_cpu"},
       ranks_{static_cast<std::uint32_t>(std::max(scenario.devices, scenario.ranks))},
       thread_{thread},
@@ -86,6 +87,13 @@ bool HostLog::node_details(const Operation& kernel, Time time, Lifetime lifetime
     basic.mix_ratio = kernel.mix_ratio;
     hit |= outbox(Feed::node_basic_info, lifetime).put(bytes_of(basic));
 
+    if (has_attributes_ && kernel.kind == Kind::cube) {
+        auto attributes = start_record<wire::NodeAttributes>(type::attribute_info, time);
+        attributes.op_name = kernel.op_name.hash;
+        attributes.text = name::matmul_attributes.hash;
+        hit |= outbox(Feed::attribute_info, lifetime).put(bytes_of(attributes));
+    }
+
     for (std::span rest{kernel.tensors}; !rest.empty();) {
         auto info = start_record<wire::TensorInfo>(type::tensor_info, time);
         info.op_name = kernel.op_name.hash;
@@ -95,6 +103,16 @@ bool HostLog::node_details(const Operation& kernel, Time time, Lifetime lifetime
         rest = rest.subspan(info.count);
     }
     return hit;
+}
+
+/// A layer's weights come from the host, and a collective's data stays on the devices.
+bool HostLog::copy(const Task& task) {
+    enum Direction : std::uint8_t { host_to_device = 1, device_to_device = 3 };
+    auto info = start_record<wire::CopyInfo>(type::copy_info, task.launched);
+    info.bytes = task.transfer != nullptr ? task.transfer->bytes : 3 << 19;
+    info.most_in_task = 64 << 20;
+    info.direction = task.transfer != nullptr ? device_to_device : host_to_device;
+    return outbox(Feed::copy_info, Lifetime::aging).put(bytes_of(info));
 }
 
 bool HostLog::captured_kernel(const Task& task) {

@@ -29,6 +29,9 @@ public:
     /// What is reported inside an operator's node: contexts and, at level 1, basic info and tensors.
     bool node_details(const Operation& kernel, Time time, Lifetime lifetime);
 
+    /// The runtime describes a copy only when it reports its own calls.
+    bool copy(const Task& task);
+
     bool captured_kernel(const Task& task);
     /// With `no_stream` for both streams, it says that the graph was destroyed.
     bool captured_stream(Time time, std::uint16_t device, std::uint32_t model, std::uint16_t graph_stream,
@@ -57,6 +60,7 @@ private:
     const Chip& chip_;
     Clock clock_;
     bool detailed_;
+    bool has_attributes_;
     bool has_ai_cpu_collectives_;  ///< their group is reported at level 0 too
     std::uint32_t ranks_;
     std::uint32_t thread_;

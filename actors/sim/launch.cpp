@@ -127,7 +127,10 @@ Progress Launch::leave() {
     HostLog& log = thread_.log;
     bool& touched = task_.call->touched;
 
-    for (const Task& task : held_) report(task);
+    for (const Task& task : held_) {
+        report(task);
+        if (task.operation->kind == Kind::copy) touched |= log.copy(task);
+    }
     if (thread_.runtime.scenario.runtime_spans && operation.runtime_api.level != 0) {
         touched |= log.span(operation.runtime_api, described_ + nesting, now - 2 * nesting);
     }

@@ -29,6 +29,8 @@ struct Type {
 namespace type {
 
 inline constexpr Type task_track{wire::level::runtime, 802, "task_track"};
+inline constexpr Type copy_info{wire::level::runtime, 801, "memcpy_info"};
+inline constexpr Type attribute_info{wire::level::node, 9, "node_attr_info"};
 inline constexpr Type capture_stream_info{wire::level::runtime, 803, "capture_stream_info"};
 inline constexpr Type expand_stream_spec{wire::level::runtime, 804, "expand_stream_spec"};
 inline constexpr Type capture_op_info{wire::level::runtime, 805, "capture_op_info"};
@@ -56,12 +58,35 @@ inline constexpr Type context_range{wire::level::communication, 4, "context_id_i
 inline constexpr Type master{wire::level::communication, 65537, "master"};
 inline constexpr Type slave{wire::level::communication, 65538, "slave"};
 
-inline constexpr std::array all{
-    hccl_op_info,       group_streams,   fusion_op_info, task_memory,     graph_id_map,  tx,
-    hccl_info,          context_range,   master,         slave,           task_track,    capture_stream_info,
-    expand_stream_spec, capture_op_info, xpu_run,        node_basic_info, tensor_info,   context_id_info,
-    node_launch,        model_execute,   model_load,     begin_capture,   create_stream, destroy_stream,
-    synchronize,        launch_kernel,   allocate};
+inline constexpr std::array all{hccl_op_info,
+                                group_streams,
+                                copy_info,
+                                attribute_info,
+                                fusion_op_info,
+                                task_memory,
+                                graph_id_map,
+                                tx,
+                                hccl_info,
+                                context_range,
+                                master,
+                                slave,
+                                task_track,
+                                capture_stream_info,
+                                expand_stream_spec,
+                                capture_op_info,
+                                xpu_run,
+                                node_basic_info,
+                                tensor_info,
+                                context_id_info,
+                                node_launch,
+                                model_execute,
+                                model_load,
+                                begin_capture,
+                                create_stream,
+                                destroy_stream,
+                                synchronize,
+                                launch_kernel,
+                                allocate};
 
 }  // namespace type
 
@@ -87,6 +112,7 @@ inline constexpr Name ai_cpu_server{"RunAicpuRpcSrvLaunchV2"};
 inline constexpr Name ai_cpu_set_up{"hcomAicpuInit"};
 inline constexpr Name mc2_on_ai_cpu{"MatmulAllReduceMc2AicpuKernel"};
 inline constexpr Name mc2{"MatmulAllReduce"};
+inline constexpr Name matmul_attributes{"transpose_x1:false|transpose_x2:true"};
 inline constexpr Name domain{"default"};
 inline constexpr Name model{"transformer"};
 inline constexpr Name fused{"fused_block"};
@@ -112,7 +138,8 @@ inline constexpr std::array all{all_reduce,
                                 ai_cpu_server,
                                 ai_cpu_set_up,
                                 mc2_on_ai_cpu,
-                                mc2};
+                                mc2,
+                                matmul_attributes};
 
 }  // namespace name
 }  // namespace npupipe::sim

@@ -16,10 +16,12 @@ std::string_view fault_channel(wire::Feed feed) {
         case wire::Feed::xpu_run:
             return "xpu_run";
         case wire::Feed::soc_log:
+        case wire::Feed::hwts_log:
             return "soc_log";
         case wire::Feed::ts_track:
             return "ts_track";
         case wire::Feed::pmu:
+        case wire::Feed::hwts_pmu:
             return "pmu";
         default:
             return wire::is_torch_feed(feed) ? "none" : "details";

@@ -38,12 +38,12 @@ void for_each_option(AnyScenario& s, Visitor visit) {
 
     number(s.tasks, "tasks", 0, most_tasks, "Tasks to run, at least 2 for each device; 0 runs until stopped");
     number(s.seed, "seed", 0, std::numeric_limits<std::int64_t>::max(), "The same seed gives the same bytes");
-    visit(s.chip, Option{"chip", s.chip.c_str(), "The chip to simulate"}.among("910B|310B|950"));
+    visit(s.chip, Option{"chip", s.chip.c_str(), "The chip to simulate"}.among("910B|310B|950|310P|910A"));
     number(s.level, "level", 0, 1, "Profiling level; 1 adds operator types and shapes");
     visit(s.pmu, Option{"pmu", s.pmu.c_str(),
                         "A PMU group's name or number, Custom:EVENTS, or none. By default that in "
                         "PYPTO_PROF_PMU_EVENT_TYPE or PROF_PMU_EVENT_TYPE, or else the pipes"});
-    list(s.extras, "extras", "communication|steps|marks|memory|l2_cache|aicpu|fusion|torch|sampling",
+    list(s.extras, "extras", "communication|steps|marks|memory|l2_cache|aicpu|fusion|attributes|torch|sampling",
          "Further kinds of record, as a training job has them");
     visit(s.collectives, Option{"collectives", s.collectives.c_str(),
                                 "With the extra `communication`, what carries a collective out. 910_93 uses the AI CPU"}

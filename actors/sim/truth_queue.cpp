@@ -1,5 +1,6 @@
 #include "sim/truth_queue.hpp"
 
+#include "sim/chip.hpp"
 #include "sim/metadata.hpp"
 
 namespace npupipe::sim {
@@ -26,12 +27,17 @@ TruthQueue::TruthQueue(const Scenario& scenario, TruthSink* sink)
     : sink_{sink},
       host_clock_{host_clock(scenario)},
       detailed_{scenario.level > 0},
+      tracks_ai_cpu_{chip_named(scenario.chip).ai_cpu_in_ts_track},
       nameless_{scenario.faults.no_dictionaries} {}
 
 TruthQueue::Row& TruthQueue::open(const Task& task, const Clock& clock, Time start) {
+    // Where the AI CPU's tasks are in a file of their own, nothing tells their order among others of the same tick.
+    const auto is_tracked = [&](const Task& each) { return tracks_ai_cpu_ && each.operation->kind == Kind::ai_cpu; };
     auto place = rows_.end();
     const auto comes_after = [&](const Row& row) {
-        return row.task.device > task.device && row.clock->unix_ns(row.start) == clock.unix_ns(start);
+        const bool is_after = row.task.device > task.device ||
+                              (row.task.device == task.device && is_tracked(task) && !is_tracked(row.task));
+        return is_after && row.clock->unix_ns(row.start) == clock.unix_ns(start);
     };
     while (task.operation->kind != Kind::xpu && place != rows_.begin() && comes_after(*std::prev(place))) --place;
     return *rows_.insert(place, Row{task, &clock, start});

@@ -46,6 +46,7 @@ private:
     TruthSink* sink_;
     Clock host_clock_;
     bool detailed_;  ///< profiling level 1
+    bool tracks_ai_cpu_;
     bool nameless_;  ///< the dictionaries are missing, which touches every task
     std::list<Row> rows_;
     std::uint64_t tasks_done_ = 0;

@@ -52,6 +52,8 @@ TaskTable::TaskTable(const TableType& type, Capture capture)
     for (npupipe_column column : type.columns) {
         const std::string_view column_id = column.id;
         if (column_id == "step" && !capture.has(NPUPIPE_CAPTURE_STEPS)) continue;
+        const bool is_of_contexts = column_id == "mix_block_num" || column_id == "context_id";
+        if (is_of_contexts && capture.has(NPUPIPE_CAPTURE_NO_CONTEXTS)) continue;
         if (is_brief && std::find(brief_ids.begin(), brief_ids.end(), column_id) == brief_ids.end()) continue;
         if (is_brief && column_id == "block_num") column.header = "Block Dim";
         columns_.push_back(column);

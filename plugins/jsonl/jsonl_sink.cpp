@@ -199,6 +199,9 @@ private:
         json_.id(R"("thread":)", raw.thread);
         json_.id(R"("model":)", raw.model);
         if (raw.replay != 0) json_.number(R"("replay":)", raw.replay);
+        if (raw.copy_direction == nullptr) return;
+        json_.number(R"("copy_bytes":)", raw.copy_bytes);
+        json_.text(R"("copy_direction":)", raw.copy_direction);
     }
 
     void write_operator(Task task) {
@@ -212,6 +215,7 @@ private:
             json_.boolean(R"("dynamic":)", task.has(NPUPIPE_TASK_DYNAMIC));
             json_.boolean(R"("hf32":)", task.has(NPUPIPE_TASK_HF32));
         }
+        json_.text(R"("attributes":)", raw.attributes);
         write_tensors(R"("inputs":)", task.tensors(), false);
         write_tensors(R"("outputs":)", task.tensors(), true);
     }

@@ -34,6 +34,7 @@ public:
         const npupipe_capture& raw = capture.raw();
         python_process_ = raw.process;
         has_task_queue_ = capture.has(NPUPIPE_CAPTURE_TASK_QUEUE);
+        shows_copy_engine_ = !capture.has(NPUPIPE_CAPTURE_NO_CONTEXTS);
         events_.set_process(raw.process);
         python_.set_capture(capture);
         cann_.set_capture(capture);
@@ -102,14 +103,20 @@ private:
         const npupipe_text* type = host_type.empty() || host_type == "FFTS_PLUS" ? raw.device_type : raw.host_type;
         const npupipe_text* name = raw.op_name != nullptr ? raw.op_name : type;
         if (raw.core_type != nullptr) type = raw.core_type;
-        if (is_copy) type = raw.device_type;
+        if (is_copy && shows_copy_engine_) type = raw.device_type;
 
         const std::uint64_t process = events_.process(Layer::hardware, raw.device, "Ascend Hardware");
         const Track track = events_.track(process, raw.stream, "Stream ");
-        Event& event = events_.begin(name, type).text("", name).slice(track, raw.start_ns, raw.end_ns);
+        Event& event =
+            events_.begin(name, type, raw.copy_direction).text("", name).slice(track, raw.start_ns, raw.end_ns);
         event.number(R"(,"args":{"Model Id":)", raw.model).text(R"(,"Task Type":)", type);
         event.number(R"(,"Physic Stream Id":)", raw.stream).number(R"(,"Task Id":)", raw.task_id);
         event.number(R"(,"Batch Id":)", batch_of(raw)).number(R"(,"Subtask Id":)", raw.context);
+        if (raw.copy_direction != nullptr) {
+            const auto ns = static_cast<double>(task.duration().count());
+            event.number(R"x(,"size(B)":)x", raw.copy_bytes).text(R"(,"operation":)", raw.copy_direction);
+            event.real(R"x(,"bandwidth(GB/s)":)x", ns > 0 ? static_cast<double>(raw.copy_bytes) / ns : 0);
+        }
         // The vendor ties a task that the AI CPU launched to no call.
         const bool has_call = raw.correlation_id != 0 && (raw.communication == nullptr || raw.host_type != nullptr);
         event.number(R"(,"connection_id":)", has_call ? raw.correlation_id : UINT64_MAX).end("}");
@@ -165,6 +172,7 @@ private:
     std::int64_t last_arrow_ = 0;
     std::uint32_t python_process_ = 0;
     bool has_task_queue_ = false;
+    bool shows_copy_engine_ = true;  ///< as a copy's type. The vendor does not on 310P and 910A
 };
 
 }  // namespace

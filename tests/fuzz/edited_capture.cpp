@@ -34,10 +34,10 @@ public:
     }
 };
 
-/// For each chip, an eager run with a wrap and reused streams, one with both kinds of graph, and a training job.
+/// For each kind of log, an eager run with a wrap and reused streams, one with both kinds of graph, and a training job.
 std::vector<Files> simulate_originals() {
     std::vector<Files> originals;
-    for (const char* chip : {"910B", "310B", "950"}) {
+    for (const char* chip : {"910B", "310B", "950", "910A"}) {
         const sim::Scenario eager{.tasks = 70,
                                   .chip = chip,
                                   .streams = 2,

@@ -145,10 +145,10 @@ CaptureFolder::CaptureFolder(const fs::path& path) : root_{only_capture(path)} {
         root_.string(), list_devices(root_),
         [this](const std::string& file) { return read_metadata_file(root_ / file); }, any_host_stamp(channels_));
     for (const DeviceInfo& device : info.devices) list_data(fmt::format("device_{}", device.id));
-    if (bytes_of(Feed::api) + bytes_of(Feed::task_track) + bytes_of(Feed::soc_log) == 0) {
-        throw std::runtime_error(fmt::format(
-            "{}: nothing was recorded: the api_event, task_track and stars_soc files are all missing or empty",
-            root_.string()));
+    if (bytes_of(Feed::api) + bytes_of(Feed::task_track) + bytes_of(info.chip->log_feed) == 0) {
+        throw std::runtime_error(
+            fmt::format("{}: nothing was recorded: the api_event, task_track and {} files are all missing or empty",
+                        root_.string(), info.chip->log_feed == Feed::soc_log ? "stars_soc" : "hwts"));
     }
     survey(info);
     list_absent_files(info);
@@ -157,7 +157,7 @@ CaptureFolder::CaptureFolder(const fs::path& path) : root_{only_capture(path)} {
     if (const auto rank = rank_in_folder(fs::canonical(root_).parent_path())) info.rank = rank;
     info.torch = profiler_info_in(info.torch_folder);
     info.torch.layout = layout_in(fs::canonical(root_).parent_path());
-    pmu_is_empty_ = info.pmu && bytes_of(Feed::pmu) < sizeof(wire::Pmu);
+    pmu_is_empty_ = info.pmu && bytes_of(info.chip->pmu_feed) < sizeof(wire::Pmu);
     if (pmu_is_empty_) info.pmu.reset();
     info_ = std::make_shared<const CaptureInfo>(std::move(info));
 }
@@ -235,7 +235,7 @@ void CaptureFolder::list_absent_files(CaptureInfo& info) const {
             if (!channels_.contains(channel))
                 info.absent_counter_files.emplace(device.id, info.locate(wire::path_of(channel)));
         };
-        if (info.pmu) expect(Feed::pmu);
+        if (info.pmu) expect(info.chip->pmu_feed);
         if (info.records_l2_cache) expect(info.chip->has_soc_pmu ? Feed::soc_pmu : Feed::l2_cache);
     }
 }
@@ -295,15 +295,16 @@ void CaptureFolder::report_devices(core::Account& account) const {
     }
     for (const DeviceInfo& device : info_->devices) {
         report_side(account, fmt::format("device_{}/", device.id), fmt::format("end_info.{}", device.id));
-        const wire::Channel log{Feed::soc_log, false, device.id};
+        const wire::Channel log{info_->chip->log_feed, false, device.id};
         if (!channels_.contains(log)) {
             account.note(core::reason::file_missing, 1, {device.id, 0, info_->locate(wire::path_of(log))});
         }
-        const wire::Channel soc_pmu{Feed::soc_pmu, false, device.id};
-        if (!info_->chip->has_soc_pmu && channels_.contains(soc_pmu)) {
-            account.note(core::reason::file_not_read, 1, {device.id, 0, info_->locate(wire::path_of(soc_pmu))});
+        for (const Feed feed : {Feed::soc_log, Feed::hwts_log, Feed::pmu, Feed::hwts_pmu, Feed::soc_pmu}) {
+            const wire::Channel channel{feed, false, device.id};
+            if (!info_->chip->writes(feed) && channels_.contains(channel))
+                account.note(core::reason::file_not_read, 1, {device.id, 0, info_->locate(wire::path_of(channel))});
         }
-        const wire::Channel pmu{Feed::pmu, false, device.id};
+        const wire::Channel pmu{info_->chip->pmu_feed, false, device.id};
         if (info_->pmu || !channels_.contains(pmu)) continue;
         const std::string file = info_->locate(wire::path_of(pmu));
         if (pmu_is_empty_) {

@@ -26,7 +26,7 @@ void KernelAudit::report(core::Account& account) const {
         for (auto file = first; file != last; ++file)
             account.note(core::reason::file_missing, 1, {id, 0, file->second});
         if (!capture_.pmu || devices_[id].has_counters || first != last) continue;
-        const std::string file = capture_.locate(wire::path_of({wire::Feed::pmu, false, id}));
+        const std::string file = capture_.locate(wire::path_of({capture_.chip->pmu_feed, false, id}));
         account.note(core::reason::file_foreign, 1, {id, 0, file + " has no record of any kernel that ran"});
     }
 }

@@ -50,7 +50,7 @@ std::optional<Record> record_at(const std::string& file, std::uint64_t offset) {
 }
 
 std::optional<Ticks> time_at(Feed feed, const std::string& file, std::uint64_t offset) {
-    if (feed == Feed::soc_log) {
+    if (wire::is_task_log(feed)) {  // all chips have the magic number and the time in the same place
         const auto entry = record_at<wire::SocLog>(file, offset);
         return entry && entry->header.magic == wire::device_magic ? std::optional{Ticks{entry->time}} : std::nullopt;
     }
@@ -93,7 +93,7 @@ std::map<std::uint32_t, SliceTimes> times_of(const wire::Channel& channel, const
     const std::size_t record_bytes = channel.aging ? host_record_bytes(channel.feed) : 0;
     std::map<std::uint32_t, SliceTimes> times;
     for (const std::uint32_t number : list.numbers) {
-        if (record_bytes == 0 && (channel.feed != Feed::soc_log || number > 0)) break;
+        if (record_bytes == 0 && (!wire::is_task_log(channel.feed) || number > 0)) break;
         const std::string file = list.file(number);
         const std::uint64_t size = size_of(file);
         if (size == 0 || list.copies.contains(number) || (record_bytes > 0 && size % record_bytes != 0)) continue;

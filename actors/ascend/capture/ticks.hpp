@@ -46,6 +46,8 @@ public:
         return since >= 0 ? anchor_ns_ + ns : anchor_ns_ - ns - (remainder != 0 ? 1 : 0);
     }
 
+    std::uint64_t hz() const { return hz_; }
+
     friend bool operator==(const TickClock&, const TickClock&) = default;
 
 private:

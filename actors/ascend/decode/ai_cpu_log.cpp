@@ -50,6 +50,20 @@ RecordFormat AiCpuLog::format() {
             .is_foreign = [](const std::byte* record) { return wire::read<wire::CoreReport>(record).is_pypto(); }};
 }
 
+RecordFormat AiCpuLog::short_format() {
+    return {sizeof(wire::ShortAiCpuInfo), offsetof(wire::ShortAiCpuInfo, end), 0xFFFF'FFFF,
+            wire::host_magic | at_offset(2, wire::ShortAiCpuInfo::kernel_tag)};
+}
+
+void AiCpuLog::decode_short(const RecordStream& stream, wire::Bytes records) {
+    Work work{stream, wire::IdEncoding::plain, outlet_.pool().make<AiCpuRun>()};
+    for (std::size_t at = 0; at < records.size(); at += sizeof(wire::ShortAiCpuInfo)) {
+        const auto raw = wire::read<wire::ShortAiCpuInfo>(&records[at]);
+        add_run(raw, {raw.task_id, static_cast<std::uint16_t>(raw.stream & 0x7FFU)}, work);
+    }
+    outlet_.emit(std::move(work.runs));
+}
+
 void AiCpuLog::decode(const RecordStream& stream, wire::Bytes records, wire::IdEncoding encoding) {
     auto& pool = outlet_.pool();
     Work work{stream, encoding, pool.make<AiCpuRun>(), pool.make<AiCpuReport>(), pool.make<Mc2Phase>()};
@@ -92,17 +106,21 @@ void AiCpuLog::drop_corrupt(const Work& work) {
 }
 
 void AiCpuLog::decode_run(const std::byte* record, Work& work) {
+    const auto raw = wire::read<wire::AiCpuInfo>(record);
+    // On 950 it holds only the low half of the task's id.
+    const bool has_stream = work.encoding != wire::IdEncoding::process_wide;
+    add_run(raw,
+            has_stream ? work.key(raw.stream_word, raw.task_word) : wire::TaskKey{raw.task_word, wire::unknown_stream},
+            work);
+}
+
+template <class Run>
+void AiCpuLog::add_run(const Run& raw, wire::TaskKey key, Work& work) {
     const TickClock& clock = device_.clock;
     const auto is_plausible = [&](auto... ticks) { return (clock.is_plausible(Ticks{ticks}) && ...); };
     const auto ns = [&](std::uint64_t ticks) { return clock.unix_ns(Ticks{ticks}); };
-    const auto raw = wire::read<wire::AiCpuInfo>(record);
     if (!is_plausible(raw.start, raw.submitted, raw.returned)) return drop_corrupt(work);
     if (raw.end == 0 || ns(raw.start) < device_.start_ns) return outlet_.account().drop(core::reason::before_start);
-
-    // On 950 it holds only the low half of the task's id.
-    const wire::TaskKey key = work.encoding == wire::IdEncoding::process_wide
-                                  ? wire::TaskKey{raw.task_word, wire::unknown_stream}
-                                  : work.key(raw.stream_word, raw.task_word);
     work.runs->append(AiCpuRun{
         .at = {ns(raw.start), device_.id},
         .task = {key.id, key.stream},

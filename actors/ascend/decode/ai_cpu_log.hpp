@@ -11,11 +11,14 @@ namespace npupipe::actors {
 class AiCpuLog {
 public:
     static RecordFormat format();
+    /// Of DATA_PREPROCESS.AICPU, which has only the runs of kernels.
+    static RecordFormat short_format();
 
     AiCpuLog(const DeviceInfo& device, HostNames& names, core::Outlet& outlet)
         : device_{device}, names_{names}, outlet_{outlet} {}
 
     void decode(const RecordStream& stream, wire::Bytes records, wire::IdEncoding encoding);
+    void decode_short(const RecordStream& stream, wire::Bytes records);
 
 private:
     /// The records of one call of `decode`, and where they go.
@@ -33,6 +36,8 @@ private:
 
     void decode_record(const std::byte* record, Work& work);
     void decode_run(const std::byte* record, Work& work);
+    template <class Run>
+    void add_run(const Run& raw, wire::TaskKey key, Work& work);
     void decode_collective(const std::byte* record, Work& work);
     void decode_bound(const std::byte* record, Work& work);
     void decode_transfers(const std::byte* record, Work& work);

@@ -30,7 +30,8 @@ void emit_capture(const std::shared_ptr<const CaptureInfo>& info, core::Outlet& 
         .process = info->process,
         .rank = info->rank.value_or(NPUPIPE_NONE),
         .level = info->has_details ? 1U : 0U,
-        .flags = info->torch_folder.empty() ? 0U : std::uint32_t{NPUPIPE_CAPTURE_TORCH},
+        .flags = (info->torch_folder.empty() ? 0U : std::uint32_t{NPUPIPE_CAPTURE_TORCH}) |
+                 (info->chip->exporter.omits_context_columns ? std::uint32_t{NPUPIPE_CAPTURE_NO_CONTEXTS} : 0U),
         .end_ns = info->end_ns,
         .host_name = unless_empty(info->host_name),
         .host_uid = unless_empty(info->host_uid),

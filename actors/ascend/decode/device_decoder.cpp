@@ -27,10 +27,15 @@ DeviceDecoder::DeviceDecoder(std::shared_ptr<const CaptureInfo> capture, core::O
       outlet_{outlet},
       reader_{make_log_reader(*capture_->chip, outlet.names())},
       encoding_{capture_->chip->has_process_wide_ids ? wire::IdEncoding::process_wide : wire::IdEncoding::plain},
-      knows_encoding_{capture_->chip->has_process_wide_ids} {
+      // Only a SoC log with streams has two encodings.
+      knows_encoding_{capture_->chip->has_process_wide_ids || capture_->chip->log_feed != Feed::soc_log} {
+    core::Names& words = outlet.names();
+    // The log of 910A has only the last of these types.
+    core_types_ = {words.intern("AI_CORE"), words.intern("AIV_SQE"), words.intern("FUSION"), words.intern("Other")};
     if (names == nullptr) names = &own_names_.emplace(*capture_, outlet.names(), outlet.account());
     for (const DeviceInfo& info : capture_->devices) {
-        devices_.push_back({info, {info.rated_mhz, outlet.account()}, {*capture_, info, *names, outlet}});
+        devices_.push_back(
+            {info, {info.rated_mhz, outlet.account()}, {*capture_, info, *names, outlet}, {info, outlet}});
     }
 }
 
@@ -38,9 +43,9 @@ bool DeviceDecoder::wants(const wire::Channel& channel) const {
     if (channel.feed == Feed::expand_stream_spec) return true;
     if (channel.feed == Feed::hash_dictionary) return own_names_.has_value();
     if (!wire::is_device_feed(channel.feed) || capture_->device(channel.device) == nullptr) return false;
-    if (channel.feed == Feed::soc_pmu) return capture_->chip->has_soc_pmu;
+    if (!capture_->chip->writes(channel.feed)) return false;
     // With sampling, the PMU file holds records of another kind.
-    if (channel.feed == Feed::pmu) return capture_->pmu.has_value();
+    if (wire::is_pmu_log(channel.feed)) return capture_->pmu.has_value();
     return channel.feed != Feed::frequency ||
            (capture_->pmu && capture_->chip->core_time == wire::CoreTime::cycles_at_logged_frequency);
 }
@@ -61,12 +66,14 @@ void DeviceDecoder::add(const wire::Channel& channel, std::unique_ptr<ByteSource
         device.l2_log.emplace(std::move(source), channel.feed == Feed::soc_pmu, channel.device, outlet_.account());
         return;
     }
-    std::optional<RecordStream>& stream = channel.feed == Feed::soc_log ? device.log.stream
-                                          : channel.feed == Feed::pmu   ? device.pmu.stream
-                                                                        : device.scheduler;
-    const RecordFormat format = channel.feed == Feed::soc_log ? reader_->log_format()
-                                : channel.feed == Feed::pmu   ? reader_->pmu_format()
-                                                              : scheduler_format;
+    const bool is_log = wire::is_task_log(channel.feed);
+    const bool is_pmu = wire::is_pmu_log(channel.feed);
+    if (is_pmu && !reader_->has_timed_counters()) {
+        device.untimed_counters = std::make_unique<UntimedCounters>(std::move(source), *reader_, device.info, outlet_);
+        return;
+    }
+    std::optional<RecordStream>& stream = is_log ? device.log.stream : is_pmu ? device.pmu.stream : device.scheduler;
+    const RecordFormat format = is_log ? reader_->log_format() : is_pmu ? reader_->pmu_format() : scheduler_format;
     stream.emplace(std::move(source), format, device.info.clock, channel.device, outlet_.account());
 }
 
@@ -118,7 +125,8 @@ void DeviceDecoder::decode(core::Watermark until) {
         if (device.scheduler) decode_scheduler(device, until);
         device.tables.decode(until, encoding_);
         if (device.pmu.stream) decode_counters(device, until);
-        if (!log.empty()) decode_log(device, log);
+        if (!log.empty() || device.tracked_tasks.has_work()) decode_log(device, log);
+        if (until == core::end_of_time && device.untimed_counters) device.untimed_counters->finish();
         if (!is_ending_ || !device.l2_log) continue;
         core::BatchRef rest = outlet_.pool().make<L2Counters>();
         device.l2_log->take_rest(*rest);
@@ -133,20 +141,20 @@ inline std::uint32_t DeviceDecoder::missing_before(const Device& device, Sequenc
     const Ticks time = stream.time_of(records.data());
     bool follows_gap = false;
     while (stream.take_gap_before(time)) follows_gap = true;
-    const std::optional<unsigned> last = std::exchange(channel.last_sequence, header_of(records.data()).sequence());
+    const std::optional<unsigned> last = std::exchange(channel.last_sequence, stream.sequence_of(records.data()));
     if (follows_gap) return LogEntry::unknown_gap;
     if (!last || !stream.has_skipped()) return 0;
 
     // A late record may have been sorted behind others of its own tick. The counter tells their order.
     const auto skipped = [&](const std::byte* record) {
-        return (header_of(record).sequence() - *last - 1) % sequence_period;
+        return (stream.sequence_of(record) - *last - 1) % sequence_period;
     };
     const std::size_t size = stream.record_size();
     const std::size_t reach = std::min(records.size(), sequence_period * size);
     for (std::size_t at = size; at < reach && stream.time_of(&records[at]) == time; at += size) {
         if (skipped(&records[at]) >= skipped(records.data())) continue;
         std::rotate(records.data(), &records[at], &records[at] + size);
-        channel.last_sequence = header_of(records.data()).sequence();
+        channel.last_sequence = stream.sequence_of(records.data());
     }
     const unsigned missing = skipped(records.data());
     if (missing > 0) {
@@ -179,6 +187,7 @@ void DeviceDecoder::decode_scheduler(Device& device, core::Watermark until) {
             marks->append(read_mark(device, &bytes[at]));
             continue;
         }
+        if (!capture_->chip->logs_ai_cpu_tasks && device.tracked_tasks.add(&bytes[at])) continue;
         // Flips at a wrap of the ids are not needed: the order of a stream's tasks shows the wrap.
         if (raw.tag != wire::TsTrack::flip_tag || raw.task_id != wire::TsTrack::stream_destroyed) {
             outlet_.account().drop(core::reason::record_unused);
@@ -211,6 +220,7 @@ void DeviceDecoder::decode_counters(Device& device, core::Watermark until) {
 
 [[gnu::flatten]] void DeviceDecoder::decode_log(Device& device, std::span<std::byte> bytes) {
     core::BatchRef batch = outlet_.pool().make<LogEntry>();
+    const std::uint32_t position_before = device.position;
     std::size_t read = 0;
     // Reads a run of records between which none is missing.
     const auto read_until = [&](std::size_t end) {
@@ -222,7 +232,7 @@ void DeviceDecoder::decode_counters(Device& device, core::Watermark until) {
             entry.device = static_cast<std::uint16_t>(device.info.id);
         }
     };
-    const std::size_t size = device.log.stream->record_size();
+    const std::size_t size = reader_->log_format().size;
     for (std::size_t at = 0; at < bytes.size(); at += size) {
         const std::uint32_t missing = missing_before(device, device.log, bytes.subspan(at));
         if (missing == 0) continue;
@@ -231,17 +241,31 @@ void DeviceDecoder::decode_counters(Device& device, core::Watermark until) {
     }
     read_until(bytes.size());
     outlet_.account().drop(core::reason::record_unused, bytes.size() / size - batch->size());
+    if (device.untimed_counters) pace_counters(device, batch->records<LogEntry>(), position_before);
+    if (device.tracked_tasks.has_work()) device.position += device.tracked_tasks.merge_into(*batch, position_before);
     if (device.l2_log) pace_l2_log(device, batch->records<LogEntry>());
+    outlet_.emit(std::move(batch));
+}
+
+/// Only such a task has counters. Any other would take those of a later task with its id.
+bool DeviceDecoder::may_use_cores(const LogEntry& entry) const {
+    return std::find(core_types_.begin(), core_types_.end(), entry.type) != core_types_.end();
+}
+
+/// `position` is that of the entry before these.
+void DeviceDecoder::pace_counters(Device& device, std::span<const LogEntry> entries, std::uint32_t position) {
+    core::BatchRef batch = outlet_.pool().make<Counters>();
+    for (const LogEntry& entry : entries) {
+        device.untimed_counters->allow_for_lost(entry.position - std::exchange(position, entry.position) - 1);
+        if (entry.is_end && may_use_cores(entry)) device.untimed_counters->on_task_end(entry, *batch);
+    }
     outlet_.emit(std::move(batch));
 }
 
 void DeviceDecoder::pace_l2_log(Device& device, std::span<const LogEntry> entries) {
     core::BatchRef batch = outlet_.pool().make<L2Counters>();
     for (const LogEntry& entry : entries) {
-        if (!entry.is_end || entry.key.is_subtask()) continue;
-        // Only these types have L2 counters. Any other task would take those of a later task with its id.
-        const std::string_view type = core::view(entry.type);
-        if (type != "AI_CORE" && type != "AIV_SQE" && type != "FUSION") continue;
+        if (!entry.is_end || entry.key.is_subtask() || !may_use_cores(entry)) continue;
         device.l2_log->on_task_end({entry.key.id, entry.key.stream}, device.info.clock.unix_ns(entry.time), *batch);
     }
     outlet_.emit(std::move(batch));

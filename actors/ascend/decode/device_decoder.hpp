@@ -1,6 +1,7 @@
 // Decodes the devices' channels: task begins and ends, stream ends and PMU counters.
 #pragma once
 
+#include <array>
 #include <deque>
 #include <memory>
 #include <optional>
@@ -10,6 +11,8 @@
 #include "decode/frequency_log.hpp"
 #include "decode/l2_log.hpp"
 #include "decode/log_reader.hpp"
+#include "decode/tracked_tasks.hpp"
+#include "decode/untimed_counters.hpp"
 #include "engine/outlet.hpp"
 
 namespace npupipe::actors {
@@ -35,7 +38,9 @@ private:
         const DeviceInfo& info;
         FrequencyLog frequencies;
         DeviceTables tables;
+        TrackedTasks tracked_tasks;
         std::optional<L2Log> l2_log;
+        std::unique_ptr<UntimedCounters> untimed_counters;
         Sequenced log;
         Sequenced pmu;
         std::optional<RecordStream> scheduler;
@@ -48,6 +53,8 @@ private:
 
     void decode_scheduler(Device& device, core::Watermark until);
     DeviceMark read_mark(const Device& device, const std::byte* record) const;
+    bool may_use_cores(const LogEntry& entry) const;
+    void pace_counters(Device& device, std::span<const LogEntry> entries, std::uint32_t position);
     void pace_l2_log(Device& device, std::span<const LogEntry> entries);
     void decode_counters(Device& device, core::Watermark until);
     void decode_log(Device& device, std::span<std::byte> bytes);
@@ -55,8 +62,9 @@ private:
     std::shared_ptr<const CaptureInfo> capture_;
     core::Outlet& outlet_;
     std::optional<HostNames> own_names_;
-    std::deque<Device> devices_;
     std::unique_ptr<LogReader> reader_;
+    std::deque<Device> devices_;
+    std::array<Name, 4> core_types_;  ///< of the log's entries
 
     std::deque<RecordStream> encoding_specs_;
     wire::IdEncoding encoding_;

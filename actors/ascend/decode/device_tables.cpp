@@ -25,8 +25,8 @@ DeviceTables::DeviceTables(const CaptureInfo& capture, const DeviceInfo& device,
 void DeviceTables::add(Feed feed, std::unique_ptr<ByteSource> source) {
     RecordFormat format{sizeof(wire::NpuMemory), offsetof(wire::NpuMemory, long_time_us)};
     const TickClock* clock = &sample_clock_;
-    if (feed == Feed::ai_cpu) {
-        format = AiCpuLog::format();
+    if (feed == Feed::ai_cpu || feed == Feed::short_ai_cpu) {
+        format = feed == Feed::ai_cpu ? AiCpuLog::format() : AiCpuLog::short_format();
         clock = &device_.clock;
     } else if (feed == Feed::module_memory) {
         format = {sizeof(wire::ModuleMemory), offsetof(wire::ModuleMemory, host_time)};
@@ -51,6 +51,8 @@ void DeviceTables::decode(core::Watermark until, wire::IdEncoding encoding) {
         if (records.empty()) continue;
         if (feed == Feed::ai_cpu) {
             ai_cpu_.decode(stream, records, encoding);
+        } else if (feed == Feed::short_ai_cpu) {
+            ai_cpu_.decode_short(stream, records);
         } else if (feed == Feed::module_memory) {
             decode_modules(records);
         } else {

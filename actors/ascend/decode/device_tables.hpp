@@ -14,7 +14,9 @@ namespace npupipe::actors {
 
 class DeviceTables {
 public:
-    static constexpr bool reads(wire::Feed feed) { return feed >= wire::Feed::ai_cpu; }
+    static constexpr bool reads(wire::Feed feed) {
+        return (feed >= wire::Feed::ai_cpu && feed <= wire::Feed::app_memory) || feed == wire::Feed::short_ai_cpu;
+    }
 
     DeviceTables(const CaptureInfo& capture, const DeviceInfo& device, HostNames& names, core::Outlet& outlet);
 

@@ -84,6 +84,8 @@ void HostDecoder::decode(core::Watermark until) {
     emit<GraphDetail, &HostDecoder::decode_graph_kernel>({Feed::capture_op_info, Feed::variable_capture_op_info},
                                                          until);
     emit<BasicDetail, &HostDecoder::decode_basic_info>({Feed::node_basic_info}, until);
+    emit<AttributeDetail, &HostDecoder::decode_attributes>({Feed::attribute_info}, until);
+    emit<CopyDetail, &HostDecoder::decode_copy>({Feed::copy_info}, until);
     emit<TensorDetail, &HostDecoder::decode_tensors>({Feed::tensor_info}, until);
     emit<ContextDetail, &HostDecoder::decode_contexts>({Feed::context_id_info}, until);
     emit<CollectiveDetail, &HostDecoder::decode_collective>({Feed::hccl_op_info}, until);
@@ -212,6 +214,17 @@ void HostDecoder::decode_basic_info(const Input& input) {
     input.batch.append(BasicDetail{Ticks{raw.header.time}, raw.header.thread, operator_info(raw, input)});
 }
 
+void HostDecoder::decode_attributes(const Input& input) {
+    const auto raw = wire::read<wire::NodeAttributes>(input.record);
+    input.batch.append(AttributeDetail{Ticks{raw.header.time}, raw.header.thread, {names_.known_text(raw.text)}});
+}
+
+void HostDecoder::decode_copy(const Input& input) {
+    const auto raw = wire::read<wire::CopyInfo>(input.record);
+    const Name direction = names_.enumerator(wire::copy_direction_name, raw.direction);
+    input.batch.append(CopyDetail{Ticks{raw.header.time}, raw.header.thread, {raw.bytes, raw.most_in_task, direction}});
+}
+
 void HostDecoder::decode_tensors(const Input& input) {
     const auto raw = wire::read<wire::TensorInfo>(input.record);
     if (raw.count > raw.tensors.size()) return drop_corrupt(input);
@@ -288,6 +301,8 @@ void HostDecoder::decode_graph_kernel(const Input& input) {
     const bool continues = input.channel.feed == Feed::variable_capture_op_info && raw.unused > 0;
     // A record of fixed size may announce more tensors than it has room for.
     const std::uint32_t count = std::min(raw.tensor_count, VariableRecords::tensors_per_record);
+    OperatorInfo info = operator_info(raw, input);
+    info.attributes = names_.known_text(raw.attributes);
     input.batch.append(GraphDetail{
         .time = Ticks{raw.header.time},
         .model = raw.model,
@@ -295,7 +310,7 @@ void HostDecoder::decode_graph_kernel(const Input& input) {
         .device = static_cast<std::uint16_t>(raw.device),
         .stream = static_cast<std::uint16_t>(raw.stream),
         .what = continues ? GraphDetail::What::more_tensors : GraphDetail::What::kernel,
-        .info = operator_info(raw, input),
+        .info = info,
         .tensors = tensors<VariableRecords::tensors_per_record>(input.record + sizeof raw, count),
     });
 }

@@ -44,6 +44,8 @@ private:
 
     void decode_launch(const Input& input);
     void decode_basic_info(const Input& input);
+    void decode_attributes(const Input& input);
+    void decode_copy(const Input& input);
     void decode_tensors(const Input& input);
     void decode_contexts(const Input& input);
     void decode_collective(const Input& input);

@@ -5,6 +5,7 @@
 #include <stdexcept>
 
 #include "wire/enumerations.hpp"
+#include "wire/hwts_records.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -123,6 +124,53 @@ struct Reader950 final : StarsReader<Reader950, wire::Pmu950> {
     }
 };
 
+/// 310P and 910A. They have one kind of core, and no sub-tasks.
+class HwtsReader final : public LogReader {
+public:
+    HwtsReader(const wire::Chip& chip, core::Names& names) {
+        for (std::uint32_t type = 0; type < types_.size(); ++type)
+            types_[type] = names.intern(chip.sqe_type_name(type));
+    }
+
+    RecordFormat log_format() const override { return format_of(sizeof(wire::HwtsLog), offsetof(wire::HwtsLog, time)); }
+    RecordFormat pmu_format() const override { return format_of(sizeof(wire::HwtsPmu), 0); }
+    bool has_timed_counters() const override { return false; }
+
+    [[gnu::flatten]] void read_log(wire::Bytes records, IdEncoding /*encoding*/, core::Batch& entries) const override {
+        for (std::size_t at = 0; at < records.size(); at += sizeof(wire::HwtsLog)) {
+            const auto raw = wire::read<wire::HwtsLog>(&records[at]);
+            if (raw.header.function() > wire::HwtsHeader::task_end) continue;
+            entries.append(LogEntry{.time = Ticks{raw.time},
+                                    .type = types_[raw.header.task_type],
+                                    .key = key_of(raw),
+                                    .is_end = raw.header.function() == wire::HwtsHeader::task_end});
+        }
+    }
+
+    void read_pmu(wire::Bytes records, IdEncoding /*encoding*/, core::Batch& batch) const override {
+        for (std::size_t at = 0; at < records.size(); at += sizeof(wire::HwtsPmu)) {
+            const auto raw = wire::read<wire::HwtsPmu>(&records[at]);
+            Counters& counters =
+                batch.append(Counters{.key = key_of(raw), .cycles = raw.cycles, .is_main = true, .is_summed = true});
+            std::copy(raw.counters.begin(), raw.counters.end(), counters.values.begin());
+        }
+    }
+
+private:
+    static RecordFormat format_of(std::size_t size, std::size_t time_offset) {
+        RecordFormat format = numbered_format(size, time_offset);
+        format.sequence_shift = wire::HwtsHeader::sequence_shift;
+        return format;
+    }
+    template <class Record>
+    static RunKey key_of(const Record& raw) {
+        return {raw.header.task_id, static_cast<std::uint16_t>(raw.stream & wire::hwts_stream_mask),
+                RunKey::whole_task};
+    }
+
+    std::array<Name, 256> types_{};
+};
+
 }  // namespace
 
 std::unique_ptr<LogReader> make_log_reader(const wire::Chip& chip, core::Names& names) {
@@ -133,6 +181,9 @@ std::unique_ptr<LogReader> make_log_reader(const wire::Chip& chip, core::Names& 
             return std::make_unique<Reader310B>(chip, names);
         case wire::Family::ascend_950:
             return std::make_unique<Reader950>(chip, names);
+        case wire::Family::ascend_310p:
+        case wire::Family::ascend_910a:
+            return std::make_unique<HwtsReader>(chip, names);
     }
     throw std::logic_error("the chip has no log reader");
 }

@@ -19,6 +19,8 @@ public:
 
     virtual RecordFormat log_format() const = 0;
     virtual RecordFormat pmu_format() const = 0;
+    /// If not, every PMU record is of a whole task, and `read_pmu` leaves its times 0.
+    virtual bool has_timed_counters() const { return true; }
 
     /// Appends a LogEntry, less its position and device, for each record that is a begin or an end.
     virtual void read_log(wire::Bytes records, wire::IdEncoding encoding, core::Batch& entries) const = 0;

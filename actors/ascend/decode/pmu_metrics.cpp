@@ -26,6 +26,12 @@ double quotient(double dividend, double divisor) { return divisor == 0 ? 0 : div
 
 double duration_us(const npupipe_task& task) { return static_cast<double>(task.end_ns - task.start_ns) / 1000; }
 
+/// A tick need not be a whole number of nanoseconds.
+double duration_of_whole_ticks_us(const npupipe_task& task, const TickClock& clock) {
+    const double mhz = static_cast<double>(clock.hz()) / 1e6;
+    return std::nearbyint(duration_us(task) * mhz) / mhz;
+}
+
 }  // namespace
 
 CountedColumn::CountedColumn(const wire::GroupColumn& column, std::span<const std::uint16_t> events)
@@ -120,7 +126,7 @@ void PmuMetrics::add_side(bool is_vector, const PmuSide& setup, const PmuSide& n
 void PmuMetrics::add_column(const wire::GroupColumn& column, std::string_view prefix, const PmuSide& setup) {
     const std::size_t first_header = headers_.size();
     for (std::string& name : headers_of(column, prefix)) headers_.push_back({std::move(name)});
-    if (column.is_blank_on_310b && !chip_.has_vector_cores) {
+    if (column.is_blank_on_310b && chip_.exporter.blanks_vector_columns) {
         for (std::size_t i = first_header; i < headers_.size(); ++i) blanks_.push_back(i);
     }
     sides_.back().columns.emplace_back(column, setup.events);
@@ -160,7 +166,9 @@ void PmuMetrics::compute(const npupipe_task& task, const DeviceInfo& device, std
         const double cube_cycles = values[1];
         const double capacity = static_cast<double>(device.rated_mhz) * device.cube_cores;
         const bool is_idle = chip_.exporter.zeroes_utilization_of_idle_cube && printed(mac_ratio_) == 0;
-        *out++ = is_idle ? 0 : quotient(rounded(quotient(100 * cube_cycles, capacity), 1e6), duration_us(task));
+        const double task_us =
+            chip_.exporter.keeps_fractions_of_ns ? duration_of_whole_ticks_us(task, device.clock) : duration_us(task);
+        *out++ = is_idle ? 0 : quotient(rounded(quotient(100 * cube_cycles, capacity), 1e6), task_us);
     }
     for (const std::size_t blank : blanks_) values[blank] = std::numeric_limits<double>::quiet_NaN();
 }

@@ -23,7 +23,8 @@ std::uint16_t counter_set_of(const CorePipe& pipe, const wire::Chip& chip, std::
         if (group == nullptr) continue;
         for (const wire::GroupColumn& column : group->columns) {
             const wire::Cores other = pipe.on_vector_cores ? wire::Cores::cube : wire::Cores::vector;
-            if (chip.has_vector_cores ? column.cores == other : column.is_blank_on_310b) continue;
+            if (chip.has_vector_cores && column.cores == other) continue;
+            if (chip.exporter.blanks_vector_columns && column.is_blank_on_310b) continue;
             if (column.name != pipe.name && column.name != std::string{pipe.name} + "_exe") continue;
             if (const std::uint16_t counters = counter_set_of(column, events); counters != 0) return counters;
         }
@@ -42,6 +43,10 @@ L2Formula l2_formula(std::span<const std::uint16_t> counted, std::initializer_li
     return weights;
 }
 
+L2Formula l2_sum(std::span<const std::uint16_t> counted, const std::array<std::uint16_t, 2>& events) {
+    return events[1] == 0 ? l2_formula(counted, {{events[0]}}) : l2_formula(counted, {{events[0]}, {events[1]}});
+}
+
 }  // namespace
 
 PipeCounterSets pipe_counters_of(const wire::Chip& chip, const PmuSetup& setup) {
@@ -58,9 +63,9 @@ TableRules table_rules_of(const CaptureInfo& capture) {
     TableRules rules{.lists_calls_before_start = capture.chip->exporter.counts_calls_before_start,
                      .leaves_absent_times_empty = capture.chip->exporter.prints_absent_marks,
                      .has_process_wide_ids = capture.chip->has_process_wide_ids,
-                     .l2_requests = l2_formula(events, {{0xfb}, {0xfc}}),
-                     .l2_hits = l2_formula(events, {{0x90}, {0x91}}),
-                     .l2_victims = l2_formula(events, {{0x9c}})};
+                     .l2_requests = l2_sum(events, capture.chip->l2_events.requests),
+                     .l2_hits = l2_sum(events, capture.chip->l2_events.hits),
+                     .l2_victims = l2_sum(events, capture.chip->l2_events.victims)};
     if (!capture.chip->has_soc_pmu) return rules;
     rules.l2_requests = l2_formula(events, {{0x00}});
     rules.l2_hits = l2_formula(events, {{0x00}, {0x81, -1}, {0x82, -1}, {0x83, -1}, {0x74, -1}, {0x75, -1}});

@@ -8,8 +8,6 @@
 #include <numeric>
 #include <utility>
 
-#include "wire/device_records.hpp"
-
 namespace npupipe::actors {
 namespace {
 
@@ -154,7 +152,7 @@ std::size_t RecordStream::accept_in_place(std::size_t last) {
         const Ticks next_time = time_of(next);
         if ((wire::read<std::uint32_t>(next) & format.magic_mask) != format.magic || !clock_.is_plausible(next_time))
             break;
-        if (counts && wire::read<wire::DeviceHeader>(bytes + at).sequence() != (sequence + 1) % 16) break;
+        if (counts && sequence_of(bytes + at) != (sequence + 1) % 16) break;
         sequence = (sequence + 1) % 16;
         before = std::exchange(time, next_time);
     }
@@ -195,7 +193,7 @@ inline void RecordStream::accept(std::size_t offset) {
     }
     last_time_ = time;
     if (format_.has_sequence && !has_skipped_) {
-        const unsigned sequence = wire::read<wire::DeviceHeader>(record).sequence();
+        const unsigned sequence = sequence_of(record);
         has_skipped_ = last_sequence_ && sequence != (*last_sequence_ + 1) % 16;
         last_sequence_ = sequence;
     }

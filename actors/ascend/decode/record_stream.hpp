@@ -22,7 +22,8 @@ struct RecordFormat {
     std::uint32_t magic_mask;  ///< of the first four bytes
     std::uint32_t magic;
     std::size_t reorder_window = 512;  ///< a record may come this many records late
-    bool has_sequence = false;         ///< it opens with a wire::DeviceHeader
+    bool has_sequence = false;         ///< its first two bytes hold a rolling counter of 4 bits
+    unsigned sequence_shift = 6;
     /// Optional: whether it makes sense for this record to come twice.
     bool (*may_repeat)(const std::byte* record) = nullptr;
     /// Optional: for a record whose time is not a field at `time_offset`.
@@ -71,6 +72,10 @@ public:
 
     std::size_t record_size() const { return format_.size; }
     std::string name() const { return source_->name(); }
+
+    unsigned sequence_of(const std::byte* record) const {
+        return wire::read<std::uint16_t>(record) >> format_.sequence_shift & 0xFU;
+    }
 
     Ticks time_of(const std::byte* record) const {
         if (format_.time_of != nullptr) [[unlikely]]

@@ -22,6 +22,8 @@ enum PrivateKind : core::Kind {
     context_detail_kind,
     collective_detail_kind,
     transfer_detail_kind,
+    attribute_detail_kind,
+    copy_detail_kind,
     graph_detail_kind,
     filled_streams_kind,
     ai_cpu_report_kind,
@@ -85,6 +87,7 @@ struct OperatorInfo {
     std::uint16_t mix_ratio;
     bool is_dynamic;
     bool allows_hf32;
+    Name attributes;
 };
 
 /// A part of an operator's description. It belongs to the node span that holds its time, on its thread.
@@ -99,6 +102,19 @@ struct Detail {
 using BasicDetail = Detail<basic_detail_kind, OperatorInfo>;
 using TensorDetail = Detail<tensor_detail_kind, Few<npupipe_tensor, 5>>;
 using ContextDetail = Detail<context_detail_kind, Few<std::uint32_t, 55>>;
+
+struct Attributes {
+    Name text;
+};
+using AttributeDetail = Detail<attribute_detail_kind, Attributes>;
+
+/// It belongs to the launches of copies that have its time, on its thread.
+struct CopyCall {
+    std::uint64_t bytes;
+    std::uint64_t most_in_task;
+    Name direction;
+};
+using CopyDetail = Detail<copy_detail_kind, CopyCall>;
 
 /// What a communication operator, or one of its tasks, reports of itself.
 struct CommunicationInfo {

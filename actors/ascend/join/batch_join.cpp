@@ -34,8 +34,9 @@ void add_batch(core::BatchRef batch, Join& join, core::Outlet& outlet) {
     } else if (batch->holds<TickSpan>()) {
         batch = outlet.own(std::move(batch));
         batch->truncate(join.add(batch->records<TickSpan>()));
-    } else if (add_any_of<LaunchRecord, BasicDetail, TensorDetail, ContextDetail, CollectiveDetail, TransferDetail,
-                          GraphDetail, LogEntry, Counters, StreamEnd, FilledStreams, AiCpuReport>(*batch, join)) {
+    } else if (add_any_of<LaunchRecord, BasicDetail, AttributeDetail, CopyDetail, TensorDetail, ContextDetail,
+                          CollectiveDetail, TransferDetail, GraphDetail, LogEntry, Counters, StreamEnd, FilledStreams,
+                          AiCpuReport>(*batch, join)) {
         return;
     }
     outlet.emit(std::move(batch));

@@ -32,7 +32,8 @@ DeviceJoin::DeviceJoin(const CaptureInfo& capture, const DeviceInfo& device, con
       record_patience_ns_{settings.record_patience.count()},
       log_patience_ns_{settings.log_patience.count()},
       by_end_{settings.by_end},
-      evidence_{account, device.id, capture.chip->has_process_wide_ids, ClockSkew{patience_ns_}},
+      evidence_{account, device.id, capture.chip->has_process_wide_ids, ClockSkew{patience_ns_},
+                capture.chip->logs_control_tasks},
       pairs_{device, account},
       driven_{known, driven_tasks_, account} {}
 

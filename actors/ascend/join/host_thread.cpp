@@ -26,6 +26,22 @@ void HostThread::add(LaunchRef launch) {
     }
 }
 
+/// A call that waits for its copy launches no task. A long copy takes several.
+void HostThread::add(const CopyDetail& copy) {
+    account_.consumed += 1;
+    std::uint64_t rest = copy.content.bytes;
+    const std::uint64_t most = copy.content.most_in_task != 0 ? copy.content.most_in_task : rest;
+    const auto is_earlier = [&](const Pending& pending) { return pending.time < copy.time; };
+    for (const Pending* pending = std::partition_point(launches_.begin(), launches_.end(), is_earlier);
+         pending != launches_.end() && pending->time == copy.time && rest > 0; ++pending) {
+        Launch& launch = *pending->launch;
+        if (launch.record.type != known_.copy) continue;
+        launch.copy_bytes = std::min(rest, most);
+        launch.copy_direction = copy.content.direction;
+        rest -= launch.copy_bytes;
+    }
+}
+
 void HostThread::open_model(Ticks start) {
     if (model_start_) return;
     model_start_ = start;
@@ -121,6 +137,9 @@ void HostThread::read_node(const TickSpan& node) {
     collective_.reset();
     claim<CommunicationInfo>(node, [&](const Held<CommunicationInfo>& held) { collective_info_ = held.content; });
     claim<OperatorInfo>(node, [&](const Held<OperatorInfo>& held) { info_ = held.content; });
+    claim<Attributes>(node, [&](const Held<Attributes>& held) {
+        if (info_) info_->attributes = held.content.text;
+    });
     claim<Contexts>(node, [&](const Held<Contexts>& held) { contexts_ = held.content; });
     Ticks tensors_time{};
     claim<Tensors>(node, [&](const Held<Tensors>& held) {

@@ -31,6 +31,8 @@ public:
         queue.insert_sorted({detail.time, detail.content}, [](const auto& held) { return held.time; });
         if (queue.size() > (std::is_same_v<Content, Transfer> ? max_transfers : max_details)) forget_first(queue);
     }
+    /// It must come after its launches.
+    void add(const CopyDetail& copy);
     void add(const TickSpan& ticks);
 
     /// A model span ends long after the launches in it, so their tasks must know to wait for it. It usually comes as
@@ -82,7 +84,7 @@ private:
     core::Account& account_;
     Fifo<Pending> launches_;
     std::size_t passed_ = 0;  ///< how many of `launches_` are not after the last span's end
-    std::tuple<Waiting<OperatorInfo>, Waiting<decltype(TensorDetail::content)>,
+    std::tuple<Waiting<OperatorInfo>, Waiting<Attributes>, Waiting<decltype(TensorDetail::content)>,
                Waiting<decltype(ContextDetail::content)>, Waiting<CommunicationInfo>, Waiting<Transfer>>
         details_;
     /// The launch times of the latest kernels that were emitted without a node span. That span may still come.

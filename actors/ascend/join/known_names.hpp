@@ -23,6 +23,7 @@ struct KnownNames {
     // Types of tasks and cores.
     core::Name placeholder = names.intern("PLACE_HOLDER_SQE");
     core::Name condition = names.intern("C_CORE_SQE");  ///< waits for the AI cores, or tells them to go on
+    core::Name copy = names.intern("MEMCPY_ASYNC");
     core::Name ai_core = names.intern("AI_CORE");
     core::Name ai_vector_core = names.intern("AI_VECTOR_CORE");
     core::Name ai_cpu = names.intern("AI_CPU");

@@ -36,6 +36,10 @@ struct LaunchFacts {
     /// From the details in its node or, for a captured graph's kernel, from its own description.
     std::optional<OperatorInfo> info;
 
+    // Of a copy, if its call was described.
+    std::uint64_t copy_bytes = 0;
+    Name copy_direction = nullptr;
+
     std::uint32_t graph_model = NPUPIPE_NONE;
     std::uint32_t replays = 0;
     bool was_emitted = false;

@@ -20,6 +20,7 @@ struct LaunchEvidence {
     std::uint32_t device;
     bool has_process_wide_ids;
     ClockSkew skew;
+    bool logs_control_tasks = true;
 
     /// Host times after which an unknown number of launch records are missing.
     std::set<std::int64_t> host_gaps;
@@ -34,10 +35,16 @@ struct LaunchEvidence {
         return later == host_gaps.begin() ? long_ago : *std::prev(later);
     }
 
+    /// Whether it is normal that the device's log has nothing of a launch.
+    bool may_be_unlogged(const Launch& launch) const {
+        const TaskClass task_class = launch.record.task_class;
+        return is_housekeeping(task_class) || (!logs_control_tasks && !is_kernel(task_class));
+    }
+
     /// Accounts for a launch that is no longer kept. `reason` is null if its task has run.
     void retire(const Launch& launch, const core::Reason* reason) {
         if (has_process_wide_ids) stream_of.erase(launch.record.id);
-        if (reason == nullptr || is_housekeeping(launch.record.task_class)) {
+        if (reason == nullptr || may_be_unlogged(launch)) {
             account.consumed += 1;
         } else {
             account.drop(*reason, 1, {device, launch.time_ns});

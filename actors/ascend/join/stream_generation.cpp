@@ -125,7 +125,7 @@ bool StreamGeneration::skips_too_many(const Launch& launch) const {
     bool are_tries = true;
     for (const LaunchRef* earlier = waiting_.begin(); *earlier != &launch; ++earlier) {
         const Launch& other = **earlier;
-        if (is_housekeeping(other.record.task_class)) continue;
+        if (evidence_->may_be_unlogged(other)) continue;
         ++skipped;
         are_tries &= other.record.type == launch.record.type && other.record.kernel_name == launch.record.kernel_name;
     }

@@ -160,6 +160,8 @@ void TaskWriter::add_launch(const Launch& launch, npupipe_task& task, core::Batc
     }
     task.kernel_name = record.kernel_name;
     task.host_type = record.type;
+    task.copy_bytes = launch.copy_bytes;
+    task.copy_direction = launch.copy_direction;
     if (record.task_class != TaskClass::ffts_plus) task.type = record.type;
     if (owns && is_kernel(record.task_class)) add_operator(launch, task, batch, place);
 }
@@ -183,6 +185,7 @@ void TaskWriter::add_operator(const Launch& launch, npupipe_task& task, core::Ba
         task.flags |= NPUPIPE_TASK_DETAILED;
         if (launch.info->is_dynamic) task.flags |= NPUPIPE_TASK_DYNAMIC;
         if (launch.info->allows_hf32) task.flags |= NPUPIPE_TASK_HF32;
+        task.attributes = launch.info->attributes;
         task.block_count = launch.info->block_count;
         task.mix_block_count = task.block_count * launch.info->mix_ratio;
         task.tensors = batch.arena().copy<npupipe_tensor>(launch.tensors);

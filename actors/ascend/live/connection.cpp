@@ -4,6 +4,7 @@
 
 #include <utility>
 #include "process/profapi.hpp"
+#include "wire/host_kinds.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -154,7 +155,12 @@ void Connection::take_hello(const live::Hello& hello, std::string_view refusal) 
     is_in_pass_ = false;
     if (hello.protocol != live::version) throw std::runtime_error("its collector is of another release");
     if (refusal.empty()) {
-        pmu_ = live_pmu(wire::chip_of(hello.platform).family, run_.pmu);
+        const wire::Chip& chip = wire::chip_of(hello.platform);
+        if (!wire::is_collected(chip.log_feed)) {
+            throw std::runtime_error("live collection does not work on " + std::string{chip.name} +
+                                     ". Profile with msprof or torch_npu, and give that capture to `npupipe export`");
+        }
+        pmu_ = live_pmu(chip.family, run_.pmu);
         return;
     }
     if (hello.has_device != 0) throw std::runtime_error(std::string{refusal});

@@ -34,6 +34,9 @@ constexpr auto other_names = std::to_array<std::pair<Feed, std::string_view>>({
     {Feed::module_memory, "npu_module_mem.data"},
     {Feed::device_memory, "npu_mem.data"},
     {Feed::app_memory, "npu_mem.app"},
+    {Feed::hwts_log, "hwts.data"},
+    {Feed::hwts_pmu, "aicore.data"},
+    {Feed::short_ai_cpu, "DATA_PREPROCESS.AICPU"},
 });
 
 std::string name_of(Feed feed) {

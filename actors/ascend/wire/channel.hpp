@@ -50,8 +50,14 @@ enum class Feed : std::uint8_t {
     torch_collections,
     // More of the host's.
     group_streams,
+    copy_info,
+    attribute_info,
+    // More of each device's.
+    hwts_log,
+    hwts_pmu,
+    short_ai_cpu,
 };
-inline constexpr Feed last_feed = Feed::group_streams;
+inline constexpr Feed last_feed = Feed::short_ai_cpu;
 
 /// The feed of one of HostTableRecords.
 template <class Record>
@@ -69,7 +75,13 @@ constexpr bool is_torch_feed(Feed feed) {
            (feed >= Feed::torch_memory && feed <= Feed::torch_collections);
 }
 
-constexpr bool is_device_feed(Feed feed) { return feed >= Feed::soc_log && feed <= Feed::app_memory; }
+constexpr bool is_device_feed(Feed feed) {
+    return (feed >= Feed::soc_log && feed <= Feed::app_memory) || feed >= Feed::hwts_log;
+}
+
+/// Each chip has one feed of each of these two kinds.
+constexpr bool is_task_log(Feed feed) { return feed == Feed::soc_log || feed == Feed::hwts_log; }
+constexpr bool is_pmu_log(Feed feed) { return feed == Feed::pmu || feed == Feed::hwts_pmu; }
 
 struct Channel {
     Feed feed;

@@ -60,6 +60,31 @@ struct AiCpuInfo {
 };
 static_assert(sizeof(AiCpuInfo) == 256);
 
+/// The same in DATA_PREPROCESS.AICPU, which older toolkits and 310B write. Its ids are never exchanged.
+struct ShortAiCpuInfo {
+    static constexpr std::uint16_t kernel_tag = 60;
+
+    std::uint16_t magic;
+    std::uint16_t tag;
+    std::uint16_t stream;
+    std::uint16_t task_id;
+    std::uint64_t unused;
+    std::uint64_t start;
+    std::uint64_t compute_start_us;
+    std::uint64_t copy_start_us;
+    std::uint64_t copy_end_us;
+    std::uint64_t unused2;
+    std::uint64_t end;
+    std::uint64_t unused3;
+    std::uint64_t submitted;
+    std::array<std::uint64_t, 2> unused4;
+    std::uint64_t returned;
+    std::uint32_t unused5;
+    std::uint32_t dispatch_us;
+    std::array<std::uint8_t, 16> unused6;
+};
+static_assert(sizeof(ShortAiCpuInfo) == 128);
+
 /// A task's L2 cache counters. It has no time, and its ids are never exchanged.
 struct L2Cache {
     std::uint16_t task_type;

@@ -111,6 +111,22 @@ std::string sqe_type_name(std::uint32_t value) { return name_in(sqe_types, value
 
 std::string sqe_type_name_950(std::uint32_t value) { return name_in(sqe_types_950, value); }
 
+std::string sqe_type_name_310p(std::uint32_t value) {
+    constexpr std::uint32_t copy = 9;
+    if (value < copy) return sqe_type_name(value);
+    return value == copy ? "SDMA_SQE" : value == copy + 1 ? "MAX_SQE" : "Other";
+}
+
+/// The vendor reads no type from this chip's log.
+std::string sqe_type_name_910a(std::uint32_t /*value*/) { return "Other"; }
+
+std::string copy_direction_name(std::uint32_t value) {
+    constexpr std::array directions{"host to host",      "host to device",   "device to host",
+                                    "device to device",  "managed memory",   "addr device to device",
+                                    "host to device ex", "device to host ex"};
+    return value < directions.size() ? directions[value] : "other";
+}
+
 std::string subtask_type_name(std::uint32_t value) { return name_in(subtask_types, value); }
 
 std::string data_type_name(std::uint32_t value) {

@@ -12,7 +12,12 @@ std::string core_type_name(std::uint32_t value);
 /// A task's type in the SoC log.
 std::string sqe_type_name(std::uint32_t value);
 std::string sqe_type_name_950(std::uint32_t value);
+std::string sqe_type_name_310p(std::uint32_t value);
+std::string sqe_type_name_910a(std::uint32_t value);
 std::string subtask_type_name(std::uint32_t value);
+
+/// Such as "host to device". An unknown one is called "other".
+std::string copy_direction_name(std::uint32_t value);
 
 /// Of a tensor.
 std::string data_type_name(std::uint32_t value);

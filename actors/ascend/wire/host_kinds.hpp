@@ -18,6 +18,7 @@ struct HostKind {
 
 inline constexpr auto host_kinds = []<class... Records>(const std::tuple<Records...>* /*all*/) {
     return std::to_array<HostKind>({
+        {{"memcpy_info", level::runtime, 801}, Feed::copy_info, true},
         {{"task_track", level::runtime, 802}, Feed::task_track, true},
         {{"capture_stream_info", level::runtime, 803}, Feed::capture_stream_info, true},
         {{"expand_stream_spec", level::runtime, 804}, Feed::expand_stream_spec, true},
@@ -26,6 +27,7 @@ inline constexpr auto host_kinds = []<class... Records>(const std::tuple<Records
         {{"node_basic_info", level::node, 0}, Feed::node_basic_info, true},
         {{"tensor_info", level::node, 1}, Feed::tensor_info, false},
         {{"context_id_info", level::node, 4}, Feed::context_id_info, false},
+        {{"node_attr_info", level::node, 9}, Feed::attribute_info, true},
         {{"hccl_op_info", level::node, 10}, Feed::hccl_op_info, true},
         {{"mc2_comm_info", level::node, 12}, Feed::group_streams, false},
         {{"hccl_info", level::communication, 0}, Feed::hccl_info, false},

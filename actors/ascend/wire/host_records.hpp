@@ -77,6 +77,26 @@ struct NodeBasicInfo {
 };
 static_assert(sizeof(NodeBasicInfo) == 64);
 
+/// An operator's attributes, as one text. It lies in the operator's node.
+struct NodeAttributes {
+    Header header;
+    std::uint64_t op_name;
+    std::uint32_t kind;
+    [[gnu::packed]] std::uint64_t text;
+    std::array<std::uint8_t, 20> unused;
+};
+static_assert(sizeof(NodeAttributes) == 64);
+
+/// Describes a call that copies memory. It has the thread and the time of that call's launch records, if there are any.
+struct CopyInfo {
+    Header header;
+    std::uint64_t bytes;
+    std::uint64_t most_in_task;  ///< a longer copy takes several tasks
+    std::uint16_t direction;
+    std::array<std::uint8_t, 22> unused;
+};
+static_assert(sizeof(CopyInfo) == 64);
+
 struct ExpandStreamSpec {
     Header header;
     std::uint8_t expanded;

@@ -9,6 +9,9 @@ constexpr unsigned bit_of(Family family) { return 1U << static_cast<unsigned>(fa
 constexpr unsigned on_910b = bit_of(Family::ascend_910b);
 constexpr unsigned on_310b = bit_of(Family::ascend_310b);
 constexpr unsigned on_950 = bit_of(Family::ascend_950);
+constexpr unsigned on_310p = bit_of(Family::ascend_310p);
+constexpr unsigned on_910a = bit_of(Family::ascend_910a);
+constexpr unsigned on_hwts = on_310p | on_910a;
 constexpr bool blank_on_310b = true;
 
 /// A bandwidth's weights are bytes for each event. The vendor's code for 910B and for 310B disagrees on some of them.
@@ -18,7 +21,7 @@ const std::vector<PmuGroup>& all_groups() {
     using enum Cores;
     // clang-format off
     static const std::vector<PmuGroup> all{
-        {"ArithmeticUtilization", on_910b | on_310b, {0x49, 0x4a, 0x4b, 0x4c, 0x4d, 0x4e, 0x4f}, {
+        {"ArithmeticUtilization", on_910b | on_310b | on_910a, {0x49, 0x4a, 0x4b, 0x4c, 0x4d, 0x4e, 0x4f}, {
             {"mac_fp16_ratio", ratio, cube, {{0x49}}},
             {"mac_int8_ratio", ratio, cube, {{0x4a}}},
             {"vec_fp32_ratio", ratio, vector, {{0x4b}}, blank_on_310b},
@@ -30,7 +33,17 @@ const std::vector<PmuGroup>& all_groups() {
         }, {"1", {},
             "cube_fp16_exec cube_int8_exec vec_fp32_exec vec_fp16_128lane_exec vec_fp16_64lane_exec vec_int32_exec "
             "vec_misc_exec"}},
-        {"PipeUtilization", on_910b | on_310b, {0x8, 0xa, 0x9, 0xb, 0xc, 0xd, 0x54, 0x55}, {
+        {"ArithmeticUtilization", on_310p, {0x49, 0x4a, 0x4b, 0x4c, 0x4d, 0x4e, 0x4f}, {
+            {"mac_fp16_ratio", ratio, cube, {{0x49}}},
+            {"mac_int8_ratio", ratio, cube, {{0x4a}}},
+            {"vec_fp32_ratio", ratio, vector, {{0x4b}}},
+            {"vec_fp16_ratio", ratio, vector, {{0x4c}, {0x4d}}},
+            {"vec_int32_ratio", ratio, vector, {{0x4e}}},
+            {"vec_misc_ratio", ratio, vector, {{0x4f}}},
+            {"cube_fops", count, cube, {{0x49, 8192}, {0x4a, 16384}}},
+            {"vector_fops", count, vector, {{0x4c, 128}, {0x4d, 64}, {0x4b, 64}, {0x4e, 16}, {0x4f, 16}}},
+        }, {"1"}},
+        {"PipeUtilization", on_910b | on_310b | on_hwts, {0x8, 0xa, 0x9, 0xb, 0xc, 0xd, 0x54, 0x55}, {
             {"vec", pipe, vector, {{0x8}}, blank_on_310b},
             {"mac", pipe, cube, {{0xa}}},
             {"scalar", pipe, both, {{0x9}}},
@@ -52,7 +65,7 @@ const std::vector<PmuGroup>& all_groups() {
             {"l2_write_bw", bandwidth, both, {{0x10, 256}}},
         }, {"4", {},
             "ub_read_req ub_write_req l1_read_req l1_write_req l2_read_req l2_write_req main_read_req main_write_req"}},
-        {"Memory", on_310b, {0x15, 0x16, 0x31, 0x32, 0xf, 0x10, 0x12, 0x13}, {
+        {"Memory", on_310b | on_hwts, {0x15, 0x16, 0x31, 0x32, 0xf, 0x10, 0x12, 0x13}, {
             {"ub_read_bw", bandwidth, vector, {{0x15, 128}}, blank_on_310b},
             {"ub_write_bw", bandwidth, vector, {{0x16, 128}}, blank_on_310b},
             {"l1_read_bw", bandwidth, cube, {{0x31, 512}}},
@@ -71,7 +84,7 @@ const std::vector<PmuGroup>& all_groups() {
             {"l0c_write_bw_cube", bandwidth, cube, {{0x2a, 1024}}},
         }, {"5", {0x1b, 0x1c, 0x21, 0x22, 0x27, 0x28},
             "l0a_read_req l0a_write_req l0b_read_req l0b_write_req l0c_read_req l0c_write_req"}},
-        {"MemoryL0", on_310b, {0x1b, 0x1c, 0x21, 0x22, 0x27, 0x28, 0x29, 0x2a}, {
+        {"MemoryL0", on_310b | on_hwts, {0x1b, 0x1c, 0x21, 0x22, 0x27, 0x28, 0x29, 0x2a}, {
             {"l0a_read_bw", bandwidth, cube, {{0x1b, 512}}},
             {"l0a_write_bw", bandwidth, cube, {{0x1c, 512}}},
             {"l0b_read_bw", bandwidth, cube, {{0x21, 256}}},
@@ -81,13 +94,13 @@ const std::vector<PmuGroup>& all_groups() {
             {"l0c_read_bw_cube", bandwidth, cube, {{0x28, 256}}},
             {"l0c_write_bw_cube", bandwidth, cube, {{0x2a, 256}}},
         }, {"5", {0x1b, 0x1c, 0x21, 0x22, 0x27, 0x28}}},
-        {"ResourceConflictRatio", on_910b | on_310b, {0x64, 0x65, 0x66}, {
+        {"ResourceConflictRatio", on_910b | on_310b | on_hwts, {0x64, 0x65, 0x66}, {
             {"vec_bankgroup_cflt_ratio", ratio, vector, {{0x64}}, blank_on_310b},
             {"vec_bank_cflt_ratio", ratio, vector, {{0x65}}, blank_on_310b},
             {"vec_resc_cflt_ratio", ratio, vector, {{0x66}}, blank_on_310b},
         }, {"6", {},
             "bankgroup_stall_cycles bank_stall_cycles vec_resc_conflict_cycles"}},
-        {"MemoryUB", on_910b, {0x10, 0x13, 0x37, 0x38, 0x3d, 0x3e, 0x43, 0x44}, {
+        {"MemoryUB", on_910b | on_hwts, {0x10, 0x13, 0x37, 0x38, 0x3d, 0x3e, 0x43, 0x44}, {
             {"ub_read_bw_vector", bandwidth, vector, {{0x43, 32}}},
             {"ub_write_bw_vector", bandwidth, vector, {{0x44, 32}}},
             {"ub_read_bw_scalar", bandwidth, both, {{0x37, 16}}},

@@ -76,7 +76,9 @@ enum npupipe_capture_flag {
     NPUPIPE_CAPTURE_NO_COUNTERS = 1 << 9,   /* PMU values */
     NPUPIPE_CAPTURE_NO_TASKS = 1 << 10,     /* which kernels ran. It has only totals, and perhaps collectives */
     /* torch_npu recorded its task queue. */
-    NPUPIPE_CAPTURE_TASK_QUEUE = 1 << 11
+    NPUPIPE_CAPTURE_TASK_QUEUE = 1 << 11,
+    /* Its chip has no mixed kernels and no sub-tasks, and the vendor's tables have no columns for them. */
+    NPUPIPE_CAPTURE_NO_CONTEXTS = 1 << 12
 };
 
 /* The frequency of a device's AI cores from some time on. Fixed. */
@@ -245,6 +247,10 @@ typedef struct npupipe_task {
     /* After a filter, for a task with an operator: the end of the device's previous such task, which may have been left
      * out. Otherwise 0. */
     int64_t previous_end_ns;
+    const npupipe_text* attributes; /* the operator's, as one text; null unless they were recorded */
+    /* Of a copy whose call was recorded: such as "host to device", and its size. Otherwise null and 0. */
+    const npupipe_text* copy_direction;
+    uint64_t copy_bytes;
 } npupipe_task;
 
 /* What torch_npu recorded with a framework span. Fields that do not apply to the span's level are 0. */

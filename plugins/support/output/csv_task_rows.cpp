@@ -65,6 +65,7 @@ char* join(char* out, const npupipe_task& task, bool outputs, Write write_one) {
 void TaskRows::set_capture(Capture capture) {
     has_steps_ = capture.has(NPUPIPE_CAPTURE_STEPS);
     has_timeline_ = !capture.has(NPUPIPE_CAPTURE_NO_TIMELINE);
+    has_contexts_ = !capture.has(NPUPIPE_CAPTURE_NO_CONTEXTS);
     details_ = has_brief_details(capture) ? Details::brief : Details::all;
     metric_styles_.clear();
     for (const Metric metric : capture.metrics()) metric_styles_.push_back(metric.raw().style);
@@ -118,11 +119,12 @@ std::size_t TaskRows::op_summary_room(const npupipe_task& task) const {
     out = comma(write_wait(out, task));
     out = comma(write_unsigned(out, task.block_count));
     row.brief[2] = {core_type, out};
-    out = id_and_comma(out, has(task, NPUPIPE_TASK_COLLECTIVE) ? NPUPIPE_NONE : task.mix_block_count);
+    if (has_contexts_)
+        out = id_and_comma(out, has(task, NPUPIPE_TASK_COLLECTIVE) ? NPUPIPE_NONE : task.mix_block_count);
     char* const tensors = comma(write_hf32(out, task));
     out = write_tensors(write_tensors(tensors, task, false), task, true);
     row.brief[3] = {tensors, out};
-    out = id_and_comma(out, task.context);
+    if (has_contexts_) out = id_and_comma(out, task.context);
     out = write_metrics(out, task.metrics);
     row.whole = {start, end_row(out)};
     return row;

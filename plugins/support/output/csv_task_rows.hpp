@@ -59,6 +59,7 @@ private:
     output::InstantWriter instants_;
     TaskWaits waits_;
     bool has_timeline_ = true;
+    bool has_contexts_ = true;
     bool has_steps_ = false;
     bool has_crlf_;
     Details details_ = Details::all;

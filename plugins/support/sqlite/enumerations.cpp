@@ -16,10 +16,6 @@ constexpr Enumeration::Entry invalid{65535, "INVALID_TYPE"};
 const Enumeration overlap_types{"ENUM_OVERLAP_ANALYSIS_TYPE", {
     {0, "COMPUTE"}, {1, "COMMUNICATION"}, {2, "COMM_NOT_OVERLAP_COMP"}, {3, "FREE"}, {65535, "RESERVE"},
 }};
-const Enumeration copy_operations{"ENUM_MEMCPY_OPERATION", {
-    {0, "host to host"}, {1, "host to device"}, {2, "device to host"}, {3, "device to device"}, {4, "managed memory"},
-    {5, "addr device to device"}, {6, "host to device ex"}, {7, "device to host ex"}, {65535, "other"},
-}};
 const Enumeration modules{"ENUM_MODULE", {
     {0, "SLOG"}, {1, "IDEDD"}, {2, "SCC"}, {3, "HCCL"}, {4, "FMK"}, {5, "CCU"}, {6, "DVPP"}, {7, "RUNTIME"},
     {8, "CCE"}, {9, "HDC"}, {10, "DRV"}, {11, "NET"}, {22, "DEVMM"}, {23, "KERNEL"}, {24, "LIBMEDIA"}, {25, "CCECPU"},
@@ -34,6 +30,10 @@ const Enumeration modules{"ENUM_MODULE", {
 
 }  // namespace
 
+const Enumeration copy_operations{"ENUM_MEMCPY_OPERATION", {
+    {0, "host to host"}, {1, "host to device"}, {2, "device to host"}, {3, "device to device"}, {4, "managed memory"},
+    {5, "addr device to device"}, {6, "host to device ex"}, {7, "device to host ex"}, {65535, "other"},
+}};
 const Enumeration api_types{"ENUM_API_TYPE", {
     {5000, "runtime"}, {5500, "communication"}, {10000, "node"}, {15000, "model"}, {20000, "acl"},
 }};

@@ -35,6 +35,7 @@ extern const Enumeration link_types;
 extern const Enumeration transport_types;
 extern const Enumeration rdma_types;
 extern const Enumeration event_types;
+extern const Enumeration copy_operations;
 
 void create_enumerations(Database& database, Release release);
 

@@ -22,7 +22,8 @@ std::optional<std::size_t> index_of(Capture capture, std::string_view name) {
 }
 
 std::string_view name_of(std::string_view name, std::string_view chip) {
-    if (name == "aicore_time") return chip == "310B" ? "total_time" : "aic_total_time";
+    const bool has_one_kind_of_core = chip == "310B" || chip == "310P" || chip == "910A";
+    if (name == "aicore_time") return has_one_kind_of_core ? "total_time" : "aic_total_time";
     return name == "aiv_time" ? "aiv_total_time" : name;
 }
 

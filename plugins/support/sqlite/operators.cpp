@@ -38,7 +38,8 @@ void Operators::add(Task task, std::int64_t global_id) {
         return task.has(NPUPIPE_TASK_DETAILED) ? strings_.id_of(task.has(flag) ? set : clear) : absent;
     };
     computing_.add({name, computing_.key(global_id), raw.block_count, raw.mix_block_count, core_type, op_type,
-                    in.formats, in.data_types, in.shapes, out.formats, out.data_types, out.shapes, strings_.empty(),
+                    in.formats, in.data_types, in.shapes, out.formats, out.data_types, out.shapes,
+                    raw.attributes != nullptr ? strings_.id_of(raw.attributes) : strings_.empty(),
                     word(NPUPIPE_TASK_DYNAMIC, "dynamic", "static"), word(NPUPIPE_TASK_HF32, "YES", "NO"), absent,
                     absent});
 }

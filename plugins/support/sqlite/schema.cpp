@@ -30,6 +30,7 @@ constexpr std::array definitions{
                "outputFormats INTEGER, outputDataTypes INTEGER, outputShapes INTEGER, attrInfo INTEGER, "
                "opState INTEGER, hf32Eligible INTEGER",
                ", gridDim INTEGER, blockDim INTEGER"},
+    Definition{"MEMCPY_INFO", "globalTaskId INTEGER, size INTEGER, memcpyOperation INTEGER"},
     Definition{"TASK_PMU_INFO", "globalTaskId INTEGER, name INTEGER, value NUMERIC"},
     Definition{"CANN_API",
                "startNs INTEGER, endNs INTEGER, type INTEGER, globalTid INTEGER, connectionId INTEGER PRIMARY KEY, "

@@ -1,5 +1,7 @@
 #include "sqlite/tasks.hpp"
 
+#include "sqlite/enumerations.hpp"
+
 #include <algorithm>
 #include <array>
 #include <utility>
@@ -27,6 +29,7 @@ Tasks::Tasks(Database& database, Strings& strings, const Session& session)
       operators_{database, strings, session.release()},
       metrics_{database, strings},
       communication_{database, strings, session},
+      copies_{database, "MEMCPY_INFO", 3},
       overlap_rows_{database, "OVERLAP_ANALYSIS", 5},
       overlap_{[this](std::uint32_t device, OverlapStretches::Type type, std::int64_t start_ns, std::int64_t end_ns) {
           overlap_rows_.add({{}, device, start_ns, end_ns, static_cast<int>(type)});
@@ -80,6 +83,8 @@ void Tasks::add_rows(Task task) {
                raw.context, raw.stream, raw.task_id, hides_model ? NPUPIPE_NONE : raw.model});
     if (is_collective) return;
     if (is_first_run) operators_.add(task, id);
+    if (is_first_run && raw.copy_direction != nullptr)
+        copies_.add({id, raw.copy_bytes, copy_operations.id_of(raw.copy_direction)});
     metrics_.add(task, id);
     communication_.add_task(task, id);
 }
@@ -94,6 +99,7 @@ void Tasks::flush() {
     rows_.flush();
     operators_.flush();
     metrics_.flush();
+    copies_.flush();
     overlap_rows_.flush();
 }
 

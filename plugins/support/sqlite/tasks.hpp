@@ -51,6 +51,7 @@ private:
     Operators operators_;
     Metrics metrics_;
     Communication communication_;
+    Rows copies_;
     Rows overlap_rows_;
     OverlapStretches overlap_;
     std::map<GraphTask, std::int64_t> graph_ids_;

@@ -26,6 +26,9 @@ std::span<const Argument> TaskArguments::of(Task task, Text name) {
     add_count("Replay", raw.replay);
     if (task.kernel_name() != name.bytes()) add_text("Kernel Name", raw.kernel_name);
     add_operator(task);
+    add_text("Attributes", raw.attributes);
+    add_text("Direction", raw.copy_direction);
+    add_count("Size(B)", raw.copy_bytes);
     if (raw.tensor_count != 0) add_tensors(task);
     if (raw.communication != nullptr) add_communication(*raw.communication);
     if (raw.framework != nullptr) {

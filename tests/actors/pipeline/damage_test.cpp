@@ -356,8 +356,8 @@ TEST_P(Damage, ThatLeavesNothingUsableIsAnError) {
 
 TEST_P(Damage, AnotherChipIsRefusedByName) {
     const std::regex version{R"(("platform_version"\s*:\s*")\d+)"};
-    write_file(capture / "host/info.json", std::regex_replace(read_file(capture / "host/info.json"), version, "$014"));
-    EXPECT_THAT([&] { run(reading(capture)); }, ThrowsMessage<StartError>(HasSubstr("310P")));
+    write_file(capture / "host/info.json", std::regex_replace(read_file(capture / "host/info.json"), version, "$010"));
+    EXPECT_THAT([&] { run(reading(capture)); }, ThrowsMessage<StartError>(HasSubstr("Ascend 310 (")));
 }
 
 TEST_P(Damage, IsNotDoneByALinkAnOddPathOrAReadOnlyFolder) {

@@ -27,7 +27,7 @@ public:
     RandomScenario() {
         draw(model.seed, "seed", *rc::gen::noShrink(rc::gen::nonNegative<std::int64_t>()));
         pick(model.tasks, "tasks", {100, 1000, 4000});
-        pick(model.chip, "chip", {"910B", "310B", "950"});
+        pick(model.chip, "chip", {"910B", "310B", "950", "310P", "910A", "910B"});
         pick(model.level, "level", {1, 0});
         pick(model.devices, "devices", {1, 1, 3});
         pick(model.threads, "threads", {1, 1, 3});
@@ -50,7 +50,7 @@ public:
         }
         if (one_of<bool>({false, true})) {
             list(model.extras, "extras",
-                 {"communication", "steps", "marks", "memory", "l2_cache", "aicpu", "fusion", "torch"});
+                 {"communication", "steps", "marks", "memory", "l2_cache", "aicpu", "fusion", "torch", "attributes"});
             if (model.chip == "910B") {
                 pick(model.collectives, "collectives", {"host", "ai_cpu", "ai_cpu", "vector_cores"});
                 pick(model.mc2, "mc2", {false, true});

@@ -17,7 +17,7 @@ namespace mark = wire::mark;
 
 constexpr std::array<std::uint32_t, 2> devices{0, 1};
 
-INSTANTIATE_TEST_SUITE_P(OnEachChip, Training, testing::Values("910B", "310B", "950"),
+INSTANTIATE_TEST_SUITE_P(OnEachChip, Training, testing::Values("910B", "310B", "950", "910A"),
                          [](const auto& test) { return test.param; });
 
 /// In the order of their launch.

@@ -76,7 +76,7 @@ TEST_P(ExampleScenario, GivesTheTruthFromMemoryAndFromFilesAtAnyThreadCount) {
 INSTANTIATE_TEST_SUITE_P(OnEachChip, ExampleScenario,
                          testing::Combine(testing::Values("ffts_xpu", "graph_replay", "graph_reuse", "id_reuse",
                                                           "multi_device", "queue_full", "training"),
-                                          testing::Values("910B", "310B", "950")),
+                                          testing::Values("910B", "310B", "950", "310P", "910A")),
                          [](const auto& test) {
                              return fmt::format("{}_{}", std::get<0>(test.param), std::get<1>(test.param));
                          });
@@ -173,7 +173,7 @@ bool says_nothing_false(const Row& row, const Row& truth) {
            (row.model == NPUPIPE_NONE || row.model == truth.model);
 }
 
-void check_against(const Truth& truth, const Result& result) {
+void check_against(const Truth& truth, const Result& result, const std::string& chip) {
     RC_ASSERT(result.report.errors == std::vector<std::string>{});
     RC_ASSERT(is_balanced(result.report));
 
@@ -193,7 +193,8 @@ void check_against(const Truth& truth, const Result& result) {
                     (found == seen.end() ? "missing" : rc::toString(*found->second)));
         }
         // An XPU's records are not numbered, so a task that lost both leaves no trace.
-        if (entry.row.is_xpu) continue;
+        // Nor are those of 910A's AI CPU.
+        if (entry.row.is_xpu || (chip == "910A" && entry.row.kernel_name == "Cumsum")) continue;
         harmed += found == seen.end() || (found->second->kernel_name.empty() && !entry.row.kernel_name.empty()) ? 1 : 0;
     }
     std::uint64_t counted = 0;
@@ -207,10 +208,10 @@ TEST(RandomFaults, HarmOnlyTheTasksTheyTouchNeverMisleadAndAreCounted) {
         scenario.add_faults();
         Truth truth{scenario.model};
         const std::vector<Result> results = run_both_ways(scenario);
-        check_against(truth, results.front());
+        check_against(truth, results.front(), scenario.model.chip);
         // A killed run's files lack the dictionaries.
         for (Truth::Entry& entry : truth.entries) entry.touched |= scenario.model.faults.kill_after != 0;
-        check_against(truth, results.back());
+        check_against(truth, results.back(), scenario.model.chip);
     }));
 }
 

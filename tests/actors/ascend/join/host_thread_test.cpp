@@ -30,6 +30,16 @@ protected:
     std::uint64_t spans = 0;
 };
 
+TEST_F(HostThreadTest, ALongCopyIsSharedAmongTheLaunchesOfItsCall) {
+    const std::vector all{add_launch(99), add_launch(100), add_launch(100), add_launch(100), add_launch(101)};
+    for (const LaunchRef& each : all) each->record.type = known.copy;
+    thread.add(CopyDetail{Ticks{100}, 0, {250, 100, names.intern("host to device")}});
+    std::vector<std::uint64_t> bytes;
+    bytes.reserve(all.size());
+    for (const LaunchRef& each : all) bytes.push_back(each->copy_bytes);
+    EXPECT_THAT(bytes, testing::ElementsAre(0, 100, 100, 50, 0));
+}
+
 TEST_F(HostThreadTest, ASpanHoldsWhatIsAfterItsStartAndNotAfterItsEnd) {
     const std::vector all{add_launch(100), add_launch(101), add_launch(200), add_launch(201)};
     add_span(known.node, 100, 200, "Add");
