@@ -41,6 +41,7 @@ enum TableRecordKind : core::Kind {
     l2_counters_kind,
     clock_offset_kind,
     step_totals_kind,
+    listed_run_kind,
     memory_use_kind,
     operator_memory_kind,
     torch_memory_use_kind,
