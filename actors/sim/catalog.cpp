@@ -7,6 +7,7 @@
 
 #include "sim/chip.hpp"
 #include "sim/parallel_plan.hpp"
+#include "sim/serving.hpp"
 #include "sim/trial.hpp"
 
 namespace npupipe::sim {
@@ -339,6 +340,7 @@ Catalog::Catalog(const Scenario& scenario) {
         }
     }
 
+    if (scenario.serving.steps > 0) serving_ = serving_operations(layer_);
     if (scenario.trial.steps > 0) trial_ = trial_operations(scenario, layer_.front());
 
     const Kernel fused{Kind::ffts_plus,
@@ -367,6 +369,7 @@ std::vector<const Operation*> Catalog::all() const {
     std::vector<const Operation*> operations;
     operations.reserve(layer_.size() + others_.size());
     for (const Operation& kernel : layer_) operations.push_back(&kernel);
+    for (const Operation& kernel : serving_) operations.push_back(&kernel);
     for (const Operation& kernel : trial_) operations.push_back(&kernel);
     for (const Operation& kernel : parallel_) operations.push_back(&kernel);
     for (const auto& other : others_) operations.push_back(&other.second);

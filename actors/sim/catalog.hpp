@@ -28,6 +28,8 @@ public:
 
     /// The further kernels of a trial, if the scenario is one.
     const std::vector<Operation>& trial() const { return trial_; }
+    /// The kernels of a server, if the scenario is one.
+    const std::vector<Operation>& serving() const { return serving_; }
 
     const Operation& parallel(ParallelKernel kernel) const { return parallel_.at(static_cast<std::size_t>(kernel)); }
 
@@ -41,6 +43,7 @@ private:
     std::vector<Operation> trial_;
     std::vector<Operation> parallel_;
     std::vector<std::string> parallel_names_;  ///< of its groups and their operators
+    std::vector<Operation> serving_;
     std::map<Kind, Operation> others_;
 };
 

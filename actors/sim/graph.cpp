@@ -27,33 +27,37 @@ Graph::Graph(HostThread& thread, Origin origin) : thread_{thread}, origin_{origi
     // Unless graphs are alike, each starts somewhere else in the layer, so that a reused id belongs to another kernel.
     const std::vector<Operation>& layer = thread.runtime.catalog.layer();
     std::size_t next = thread.runtime.scenario.graphs.alike ? 0 : thread.runtime.random.below(layer.size());
-    std::vector<const Operation*> kernels(thread.runtime.scenario.graphs.kernels);
-    for (const Operation*& kernel : kernels) kernel = &layer[next++ % layer.size()];
+    std::vector<Task> kernels(thread.runtime.scenario.graphs.kernels);
+    for (Task& kernel : kernels) kernel.operation = &layer[next++ % layer.size()];
     origin == Origin::captured ? lay_out_chain(kernels) : lay_out_side_by_side(kernels);
 }
 
-void Graph::lay_out_chain(const std::vector<const Operation*>& kernels) {
+Graph::Graph(HostThread& thread, const std::vector<Task>& kernels) : thread_{thread}, origin_{Origin::captured} {
+    lay_out_chain(kernels);
+}
+
+void Graph::lay_out_chain(const std::vector<Task>& kernels) {
     const Runtime& runtime = thread_.runtime;
     const Description description = runtime.chip.capture_op_info ? Description::capture_op_info : Description::none;
     const std::int64_t capacity = lane_capacity(runtime.scenario);
     std::int64_t used = 0;
     lanes_.emplace_back();
-    for (const Operation* kernel : kernels) {
+    for (const Task& kernel : kernels) {
         if (used >= capacity) {
             lanes_.back().tasks.push_back({&runtime.catalog[Kind::stream_active]});
             lanes_.emplace_back();
             used = 0;
         }
-        lanes_.back().tasks.push_back({kernel, description});
-        used += kernel->entries;
+        lanes_.back().tasks.emplace_back(kernel).description = description;
+        used += kernel.operation->entries;
     }
     lanes_.back().tasks.push_back({&runtime.catalog[Kind::end_graph]});
 }
 
-void Graph::lay_out_side_by_side(const std::vector<const Operation*>& kernels) {
+void Graph::lay_out_side_by_side(const std::vector<Task>& kernels) {
     lanes_.resize(lanes_needed(thread_.runtime.scenario));
     for (std::size_t i = 0; i < kernels.size(); ++i) {
-        lanes_[i * lanes_.size() / kernels.size()].tasks.push_back({kernels[i], Description::node});
+        lanes_[i * lanes_.size() / kernels.size()].tasks.push_back({kernels[i].operation, Description::node});
     }
     if (!thread_.runtime.scenario.has("steps")) return;
     namespace mark = wire::mark;
@@ -147,7 +151,7 @@ void Graph::report_captured() {
     }
 }
 
-void Graph::plan_replay() {
+void Graph::plan_replay(ModelPlace step) {
     const Catalog& catalog = thread_.runtime.catalog;
     const bool captured = origin_ == Origin::captured;
     const Task execute{.operation = &catalog[Kind::model_execute],
@@ -158,15 +162,15 @@ void Graph::plan_replay() {
                     .awaits = std::make_shared<Gate>(Gate{captured ? 1 : lanes_.size()}),
                     .model = model_};
     const std::uint32_t replay = ++replays_;
-    thread_.plan([this, execute, wait, replay] {
-        queue_replay(execute, wait, replay);
+    thread_.plan([this, execute, wait, replay, step] {
+        queue_replay(execute, wait, replay, step);
         return returned();
     });
     thread_.plan(Launch{thread_, thread_.streams.front(), execute, wait, captured ? 0 : replay});
 }
 
 /// Puts the tasks on their streams, behind the gate that `execute` opens.
-void Graph::queue_replay(const Task& execute, const Task& wait, std::uint32_t replay) {
+void Graph::queue_replay(const Task& execute, const Task& wait, std::uint32_t replay, ModelPlace step) {
     std::shared_ptr<Gate> start = execute.opens;
     for (const Lane& lane : lanes_) {
         std::vector<Task> tasks = lane.tasks;
@@ -178,6 +182,7 @@ void Graph::queue_replay(const Task& execute, const Task& wait, std::uint32_t re
             task.call = execute.call;
             task.replay = replay;
             task.index = replay;
+            task.place = {step.step, task.place.layer, step.is_prefill};
             task.touched |= touched_;
             lane.stream->enqueue(std::move(task));
         }

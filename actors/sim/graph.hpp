@@ -18,13 +18,16 @@ public:
     enum class Origin : std::uint8_t { captured, engine };
 
     Graph(HostThread& thread, Origin origin);
+    /// A captured graph of these kernels.
+    Graph(HostThread& thread, const std::vector<Task>& kernels);
 
     /// The rows of the truth that one execution adds.
     std::uint64_t tasks_per_replay() const;
     std::uint32_t replays() const { return replays_; }
 
     void plan_build();
-    void plan_replay();
+    /// The tasks keep their own layers, and get the rest of their place from `step`.
+    void plan_replay(ModelPlace step = {});
     void plan_destroy();
 
 private:
@@ -33,12 +36,12 @@ private:
         std::vector<Task> tasks;
     };
 
-    void lay_out_chain(const std::vector<const Operation*>& kernels);
-    void lay_out_side_by_side(const std::vector<const Operation*>& kernels);
+    void lay_out_chain(const std::vector<Task>& kernels);
+    void lay_out_side_by_side(const std::vector<Task>& kernels);
     void begin_build();
     void add(Lane& lane, Task& task);
     void report_captured();
-    void queue_replay(const Task& execute, const Task& wait, std::uint32_t replay);
+    void queue_replay(const Task& execute, const Task& wait, std::uint32_t replay, ModelPlace step);
     void report_load_event();
 
     HostThread& thread_;

@@ -102,6 +102,11 @@ void for_each_option(AnyScenario& s, Visitor visit) {
     number(s.slowdown.percent, "slowdown.percent", -90, 1000,
            "How much longer the kernels of that type of operator take, in percent");
 
+    number(s.serving.steps, "serving.steps", 0, 1'000'000,
+           "Run this many steps of a server of a language model, in place of the usual workload and `tasks`");
+    chance(s.serving.prefills, "serving.prefills", 1, "Chance that new requests arrive, so that a step is a prefill");
+    flag(s.serving.graphs, "serving.graphs", "Let that server replay a graph for each decode of up to 16 requests");
+
     number(s.trial.steps, "trial.steps", 0, 1'000'000,
            "Run this many steps of a training loop with unfused kernels, in place of the usual workload and `tasks`");
     time(s.trial.host_work, "trial.host_work", 0us, 1s, "How long that loop works on the host before each kernel");

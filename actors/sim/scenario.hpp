@@ -46,6 +46,12 @@ struct Scenario {
         std::int64_t percent = 0;
     };
 
+    struct Serving {
+        std::int64_t steps = 0;  ///< 0 for the usual workload
+        double prefills = 0.15;
+        bool graphs = true;
+    };
+
     struct Trial {
         std::int64_t steps = 0;  ///< 0 for the usual workload
         std::chrono::nanoseconds host_work = std::chrono::microseconds{10};
@@ -117,6 +123,7 @@ struct Scenario {
     Clock clock;
     Faults faults;
     Trial trial;
+    Serving serving;
 
     std::int64_t rank = -1;  ///< no option: which of the job's this is
 

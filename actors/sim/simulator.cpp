@@ -6,6 +6,7 @@
 #include "sim/metadata.hpp"
 #include "sim/parallel_workload.hpp"
 #include "sim/ranks.hpp"
+#include "sim/serving.hpp"
 #include "sim/torch_settings.hpp"
 #include "sim/trial.hpp"
 #include "sim/workload.hpp"
@@ -38,6 +39,10 @@ struct SimulatedProcess {
                 parallel.emplace_back(runtime, device);
                 continue;
             }
+            if (scenario.serving.steps > 0) {
+                servers.emplace_back(runtime, device);
+                continue;
+            }
             if (scenario.trial.steps > 0) {
                 trials.emplace_back(runtime, device);
                 continue;
@@ -53,6 +58,7 @@ struct SimulatedProcess {
     std::deque<Workload> threads;
     std::deque<Trial> trials;
     std::deque<ParallelWorkload> parallel;
+    std::deque<Serving> servers;
 };
 
 }  // namespace

@@ -64,6 +64,7 @@ struct Task {
     /// Of an AI CPU kernel that launches tasks. It is called when the kernel begins.
     std::shared_ptr<std::function<void(const Task&)>> fills_streams;
     std::string_view gap;  ///< the cause of a gap that was made for it to end
+    ModelPlace place;
 
     // Set by the launch.
     std::uint16_t device = 0;  ///< with the kind of device, as in a launch record

@@ -9,6 +9,15 @@ namespace npupipe::sim {
 
 inline constexpr std::uint32_t no_model = 0xFFFFFFFF;
 
+/// Where a kernel of a server is in its model.
+struct ModelPlace {
+    std::uint32_t step = 0;  ///< from 1; 0 for any other task
+    std::optional<std::uint16_t> layer;
+    bool is_prefill = false;
+
+    friend bool operator==(const ModelPlace&, const ModelPlace&) = default;
+};
+
 /// A task that ran. A task with sub-tasks has the times of the one with context 0. The text stays valid for ever.
 struct TrueTask {
     std::uint32_t device = 0;  ///< an XPU's number if `is_xpu`
@@ -25,6 +34,7 @@ struct TrueTask {
     std::uint64_t collective = 0;       ///< of a master task: its device's communication operator, from 1
     std::optional<std::uint16_t> mark;  ///< what it says, if it is a mark
     std::string_view gap;               ///< if it is the kernel after one of the scenario's gaps: the cause
+    ModelPlace place;
     bool is_xpu = false;
     bool touched = false;  ///< a fault hit a record that this task depends on
 

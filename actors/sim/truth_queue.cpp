@@ -75,6 +75,7 @@ void TruthQueue::send(const Row& row) const {
         .collective = task.transfer != nullptr && task.transfer->is_master ? task.index : 0,
         .mark = task.operation->kind == Kind::mark ? std::optional{task.mark} : std::nullopt,
         .gap = task.gap,
+        .place = task.place,
         .is_xpu = task.operation->kind == Kind::xpu,
         .touched = task.touched || task.call->touched || nameless_ || !is_final(row),
     });

@@ -82,6 +82,7 @@ void Summary::add(Loss loss) {
 
 void Summary::add(Table table) {
     has_tables_ = true;
+    model_.add(table);
     cores_.add(table);
     ranks_.add(table);
     sweep_.add(table);
@@ -139,7 +140,7 @@ std::string Summary::text(Ending ending) const {
     std::string text;
     const std::string findings = findings_.empty() ? "" : "Findings\n" + findings_;
     const std::string idle = idle_causes_.empty() ? "" : with_header({{"Idle", "Gaps"}, "Cause"}, idle_causes_);
-    for (const std::string& paragraph : {headline(), findings, device_time(), idle, operators(), cores_.text(),
+    for (const std::string& paragraph : {headline(), model_.text(), findings, device_time(), idle, operators(), cores_.text(),
                                          ranks_.text(), sweep_.text(), scopes(), verdict(ending)}) {
         if (!text.empty() && !paragraph.empty()) text += '\n';
         text += paragraph;

@@ -12,6 +12,7 @@
 #include <vector>
 
 #include "console/cores.hpp"
+#include "console/model.hpp"
 #include "console/ranks.hpp"
 #include "console/sweep.hpp"
 #include "support/layout.hpp"
@@ -72,6 +73,7 @@ private:
     std::optional<std::map<std::int64_t, Operators>> operators_;    ///< by device
     std::multimap<std::int64_t, Line, std::greater<>> top_scopes_;  ///< by self time
     std::uint64_t scope_types_ = 0;
+    Model model_;
     Cores cores_{top_};
     Ranks ranks_{top_};
     Sweep sweep_;

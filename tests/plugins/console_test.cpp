@@ -45,7 +45,7 @@ TEST_F(Console, ShowsBusyTimeAndTheTopOperatorsOfEachDevice) {
     send_operator(1, "Add", 1, 900, 100);
     sink.send_table("api_statistic", {"Name"}, {cell(sink.text("ignored"))});
 
-    EXPECT_EQ(sink.print(), R"(Ascend 910B, rank 3: 1,234 tasks and 1 XPU task
+    EXPECT_EQ(sink.print(), R"(Ascend 910B or 910_93, rank 3: 1,234 tasks and 1 XPU task
 
   Device  Tasks  Window    Busy       Idle  Busy share
        0  1,233  2.00 s  1.50 s  500.00 ms       75.0%
@@ -73,6 +73,24 @@ TEST_F(Console, WrapsTheFindingsAndListsIdleTimeByCause) {
               "Findings\n  - " + word + "\n    is\\x1b. Try.\n\n     Idle  Gaps  Cause\n  1.50 us     2  stall\n");
 }
 
+TEST_F(Console, LeadsWithTheModelOfTheFirstDevice) {
+    sink.send_table("findings", {"Finding"}, {cell(sink.text("Slow."))});
+    sink.send_table(
+        "step_kinds", {"Device_id", "Kind", "Steps", "Median(us)", "Layers", "Layer Kinds"},
+        {integer(2), cell(sink.text("decode")), integer(9), duration(1500), integer(3), cell(sink.text("3 moe"))});
+    sink.send_table("blocks", {"Device_id", "Block", "Ratio(%)"},
+                    {integer(2), cell(sink.text("moe")), real(75), integer(2), cell(sink.text("norm")), real(25),
+                     integer(3), cell(sink.text("head")), real(100)});
+    EXPECT_EQ(sink.print(), R"(The model on device 2 (the tables have the other devices too)
+  Steps   Median  Max  Busy  Kernels  Kind
+      9  1.50 us    -     -        -  decode, with 3 layers (3 moe)
+  Blocks: moe 75.0%, norm 25.0%.
+
+Findings
+  - Slow.
+)");
+}
+
 TEST_F(Console, GivesEachAdviceOnce) {
     const npupipe_cell advice = cell(sink.text("Fuse it."));
     sink.send_table("findings", {"Finding", "Advice"}, {cell(sink.text("A.")), advice, cell(sink.text("B.")), advice});
@@ -84,7 +102,7 @@ TEST_F(Console, TotalsLossesByReason) {
     send_loss("end_missing", "task(s) have no end record", 300, NPUPIPE_LOST);
     send_loss("late", "row(s) are out of order", 1, NPUPIPE_DOUBTED);
     send_loss("end_missing", "task(s) have no end record", 12, NPUPIPE_LOST);
-    EXPECT_EQ(sink.print(), R"(Ascend 910B: 0 tasks
+    EXPECT_EQ(sink.print(), R"(Ascend 910B or 910_93: 0 tasks
 
 Lost
   312  task(s) have no end record (end_missing)
@@ -96,7 +114,7 @@ In doubt
 TEST_F(Console, SaysThatARunWasCutShortAndHowToGetTheTables) {
     send_capture();
     sink.send(sink.task(0, 1));
-    EXPECT_EQ(sink.print(NPUPIPE_CUT_SHORT), R"(Ascend 910B: 1 task
+    EXPECT_EQ(sink.print(NPUPIPE_CUT_SHORT), R"(Ascend 910B or 910_93: 1 task
 
 For busy time and top operators, add a 'summarize' to this sink's inputs.
 

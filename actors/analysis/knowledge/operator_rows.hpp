@@ -49,6 +49,7 @@ inline constexpr auto operator_rows = std::to_array<OperatorRow>({
     {"scatter scatterndupdate scatterupdate scatteradd scattersub scatterelements indexput inplaceindexadd",
      OpRole::other, Formula::scatter},
     {"viewcopy", OpRole::copy, Formula::scatter},
+    {"foreachcopy", OpRole::copy},
     {"zeroslike oneslike", OpRole::fill, Formula::fill},
     {"memset", OpRole::fill, Formula::opaque},
     {"data", OpRole::other, Formula::opaque},
@@ -81,7 +82,8 @@ inline constexpr auto operator_rows = std::to_array<OperatorRow>({
     {"conv *conv1d* *conv2d* *conv3d* *convol* *convfwd* *convbwd* *fprop* *dgrad*implicit* *wgrad*implicit* igemm* "
      "*implicitgemm* miopen*conv* *winograd*",
      OpRole::convolution},
-    {"*matmul* *gemm* *gemv* cijk* nvjet* bmm* addmm linear wvsplitk* marlin* *mlapreprocess* *mlaprolog*",
+    {"*matmul* *gemm* *gemv* cijk* nvjet* bmm* addmm linear linear*operation wvsplitk* marlin* *mlapreprocess* "
+     "*mlaprolog*",
      OpRole::product},
     {"*rotary* rope* *rope *ropekernel* *normrope* *ropegrad*", OpRole::rope},
     {"*rmsnorm* *layernorm* *groupnorm* *batchnorm* bntraining* bninfer* deepnorm* gammabetabackward* "
@@ -90,7 +92,7 @@ inline constexpr auto operator_rows = std::to_array<OperatorRow>({
     {"hcom* hccl* nccl* rccl* *allreduce* *allgather* *reducescatter* *alltoall* *crossdevicereduce*",
      OpRole::communication},
     {"*swiglu* *geglu* *actandmul* *siluandmul* *silumul* *gelu* relu* *relu *leakyrelu* swishgrad silugrad "
-     "silubackward* mish* launchclampscalar thresholdkernel*",
+     "silubackward* mish* ffn activationoperation launchclampscalar thresholdkernel*",
      OpRole::activation},
     {"swish silu silukernel*", OpRole::silu},
     {"*nllloss* *crossentropy* mseloss*", OpRole::loss},

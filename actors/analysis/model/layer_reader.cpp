@@ -98,7 +98,11 @@ private:
 
         const std::size_t norm = next({OpRole::norm}, sign, interval.end);
         const bool has_router = next({OpRole::top_k}, layer.feed_forward, sign) < sign;
-        layer.has_experts = has_router || next(expert_roles, sign, norm) < norm;
+        // Experts that run one by one each have an activation.
+        const auto activations = std::count_if(&outline_[sign], outline_.data() + norm,
+                                               [](const Landmark& each) { return each.role == OpRole::activation; });
+        layer.has_experts =
+            has_router || (activations > 3 && norm < interval.end) || next(expert_roles, sign, norm) < norm;
         // Experts gather their tokens, and may send them to other ranks.
         OpRoles foreign{OpRole::sampling, OpRole::loss, OpRole::optimizer, OpRole::convolution};
         for (const OpRole more : {OpRole::embedding, OpRole::gather, OpRole::send_receive}) {
@@ -118,19 +122,22 @@ private:
     }
 
     LayerLead lead_of(std::size_t layer) const {
-        LayerLead lead;
         const std::size_t after = layers_[layer - 1].last_product;
         const std::size_t attention = layers_[layer].attention;
+        std::array<int, static_cast<std::size_t>(OpRole::send_receive) + 1> counts{};
         for (std::size_t at = after + 1; at < attention; ++at) {
-            const OpRole its = role(at);
-            lead.norms += its == OpRole::norm && at >= end_of(layers_[layer - 1]) ? 1 : 0;
-            lead.products += its == OpRole::product ? 1 : 0;
-            lead.gathers += its == OpRole::gather ? 1 : 0;
-            lead.embeddings += its == OpRole::embedding ? 1 : 0;
-            lead.convolutions += its == OpRole::convolution ? 1 : 0;
-            lead.transfers += its == OpRole::send_receive ? 1 : 0;
-            lead.endings += ending_roles.has(its) ? 1 : 0;
+            const bool is_of_earlier_layer = at < end_of(layers_[layer - 1]) && role(at) == OpRole::norm;
+            if (role(at) <= OpRole::send_receive && !is_of_earlier_layer) ++counts[static_cast<std::size_t>(role(at))];
         }
+        const auto count = [&](OpRole its) { return counts[static_cast<std::size_t>(its)]; };
+        LayerLead lead{.norms = count(OpRole::norm),
+                       .products = count(OpRole::product),
+                       .gathers = count(OpRole::gather),
+                       .embeddings = count(OpRole::embedding),
+                       .convolutions = count(OpRole::convolution),
+                       .transfers = count(OpRole::send_receive),
+                       .updates = count(OpRole::optimizer),
+                       .endings = count(OpRole::sampling) + count(OpRole::loss)};
         const ModelKernel& last = kernels_[outline_[attention].at];
         if (!last.is_replayed && !kernels_[outline_[after].at].is_replayed) return lead;
         for (std::uint32_t at = outline_[after].at + 1; at <= outline_[attention].at; ++at)
@@ -159,7 +166,8 @@ private:
     /// The end of one stack and the start of the next add kernels that an ordinary lead does not have.
     bool has_more_than(std::size_t layer, const LayerLead& usual) const {
         const LayerLead& lead = layers_[layer].lead;
-        if (lead.embeddings > usual.embeddings || lead.transfers > usual.transfers) return true;
+        if (lead.embeddings > usual.embeddings || lead.transfers > usual.transfers || lead.updates > usual.updates)
+            return true;
         const std::array signs{lead.norms > usual.norms, lead.products > usual.products,
                                lead.gathers > usual.gathers || lead.convolutions > usual.convolutions};
         const auto count = std::count(signs.begin(), signs.end(), true);

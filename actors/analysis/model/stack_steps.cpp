@@ -68,23 +68,23 @@ std::size_t StackSteps::cut_in(ModelKernels between, std::int64_t next_pause_ns)
     }
     if (!is_open_ && least == 0) return 0;
 
-    // The best evidence is that the kernels which opened the run come again.
-    const auto has_name = [](core::Name name, const ModelKernel& kernel) { return kernel.name == name; };
-    if (is_open_ && !opening_.empty() && opening_.size() <= between.size() &&
-        std::equal(opening_.begin(), opening_.end(), between.last(opening_.size()).begin(), has_name))
-        return between.size() - opening_.size();
-
-    // Otherwise it is the longest pause, in which the host prepares the next step.
-    std::size_t cut = between.size();
-    std::int64_t longest_ns = -1;
-    for (std::size_t i = least; i < between.size(); ++i) {
-        if (between[i].stretch.idle_ns > longest_ns) {
-            longest_ns = between[i].stretch.idle_ns;
-            cut = i;
-        }
-        if (between[i].label.block == Block::embedding || between[i].starts_replay) return cut;
+    // The host pauses longest where it prepares the next step.
+    const auto pause_at = [&](std::size_t i) {
+        return i < between.size() ? between[i].stretch.idle_ns : next_pause_ns;
+    };
+    std::size_t cut = least;
+    for (std::size_t i = least; i < between.size();) {
+        if (between[i].label.block == Block::embedding || between[i].starts_replay) break;
+        if (pause_at(++i) > pause_at(cut)) cut = i;
     }
-    return next_pause_ns > longest_ns ? between.size() : cut;
+
+    // Pauses vary, so it is better evidence that the kernels which opened the run come again. But a server opens each
+    // step in its own way, and it has to wait for its tokens before it does.
+    const auto has_name = [](core::Name name, const ModelKernel& kernel) { return kernel.name == name; };
+    if (!is_open_ || opening_.empty() || opening_.size() > between.size()) return cut;
+    const std::size_t opened = between.size() - opening_.size();
+    if (!std::equal(opening_.begin(), opening_.end(), &between[opened], has_name)) return cut;
+    return has_sampled_ && pause_at(cut) / 2 > pause_at(opened) ? cut : opened;
 }
 
 void StackSteps::assign(ModelKernels kernels) const {

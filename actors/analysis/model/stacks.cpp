@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "knowledge/pattern_rules.hpp"
 #include "model/layer_reader.hpp"
 
 namespace npupipe::actors {
@@ -41,10 +42,16 @@ std::vector<std::size_t> attentions_of(Outline outline) {
 
 /// From its end, with only the landmarks of the backward pass itself in their roles.
 std::vector<Landmark> mirror_image(Outline outline) {
-    const bool has_norms = std::any_of(outline.begin(), outline.end(), [](const Landmark& each) {
-        return each.role == OpRole::norm && each.is_backward;
-    });
-    constexpr OpRoles has_gradient{OpRole::attention, OpRole::norm, OpRole::activation};
+    // A compiler names its kernels alike in both passes. A role is told apart only where some kernels do say so.
+    OpRoles has_gradient{OpRole::attention};
+    for (const Landmark& each : outline) {
+        if (each.is_backward && (each.role == OpRole::norm || each.role == OpRole::activation))
+            has_gradient.add(each.role);
+    }
+    const bool has_norms = has_gradient.has(OpRole::norm);
+    if (!has_norms &&
+        std::any_of(outline.begin(), outline.end(), [](const Landmark& each) { return each.role == OpRole::pow; }))
+        has_gradient.add(OpRole::norm);
     std::vector<Landmark> image;
     for (auto each = outline.rbegin(); each != outline.rend(); ++each) {
         Landmark landmark = *each;
@@ -71,16 +78,58 @@ std::uint32_t start_of(Outline outline, std::size_t landmark, ModelKernels kerne
     return landmark < outline.size() ? outline[landmark].from : static_cast<std::uint32_t>(kernels.size());
 }
 
+/// In models such as BERT a norm ends each layer, and the one ahead of the first layer belongs to the embedding. That
+/// shows in the sum of three lookups before it, or in kernels after it that the next layer does not have.
+bool norms_come_last(OutlinedLayers layers, Outline outline, ModelKernels kernels) {
+    const std::size_t first = layers[0].first;
+    if (layers.size() < 2 || layers[1].lead.norms != 1 || outline[first].role != OpRole::norm) return false;
+    const auto count = [&](std::uint32_t from, std::uint32_t until, const auto& counts) {
+        return std::count_if(kernels.begin() + from, kernels.begin() + until, [&](const ModelKernel& kernel) {
+            return kernel.stream == kernels[outline[first].at].stream && counts(kernel.role());
+        });
+    };
+    const auto others_after_norm = [&](const OutlinedLayer& layer) {
+        std::size_t product = layer.first;
+        while (product < layer.attention && outline[product].role != OpRole::product) ++product;
+        return count(outline[layer.first].at, outline[product].at,
+                     [](OpRole role) { return !pattern_glue.has(role) && role != OpRole::communication; });
+    };
+    constexpr std::uint32_t near = 8;
+    const std::uint32_t norm = outline[first].from;
+    const std::uint32_t ahead = norm - std::min(norm, near);
+    const auto lookups =
+        count(ahead, norm, [](OpRole role) { return role == OpRole::gather || role == OpRole::embedding; });
+    const auto sums = count(ahead, norm, [](OpRole role) { return role == OpRole::add; });
+    return lookups > 0 && sums > 0 &&
+           ((lookups > 2 && sums > 1) || others_after_norm(layers[0]) > others_after_norm(layers[1]));
+}
+
+/// Just after a norm, which may be a whole pattern.
+std::uint32_t after_norm(const Landmark& norm, ModelKernels kernels) {
+    const Pattern pattern = kernels[norm.at].label.pattern;
+    std::uint32_t end = norm.at + 1;
+    while (pattern != Pattern::none && end < kernels.size() && kernels[end].label.pattern == pattern &&
+           !kernels[end].label.starts_pattern)
+        ++end;
+    return end;
+}
+
 Stack forward_stack(OutlinedLayers layers, Outline outline, ModelKernels kernels) {
     Stack stack{.attentions = layers.back().attentions};
+    const bool is_post_norm = norms_come_last(layers, outline, kernels);
+    std::uint32_t begin = is_post_norm ? outline[layers[0].first + 1].from : outline[layers[0].first].from;
     for (const OutlinedLayer& layer : layers) {
         const std::uint32_t last = outline[layer.last_product].at;
-        const std::uint32_t end =
-            layer.next_norm ? std::max(last + 1, outline[*layer.next_norm].from)
-                            : after_residual(kernels, last, start_of(outline, layer.last_product + 1, kernels));
-        const std::uint32_t begin = stack.layers.empty() ? outline[layer.first].from : stack.end();
-        stack.layers.push_back(
-            {begin, end, outline[layer.attention].at, outline[layer.feed_forward].from, end, layer.has_experts});
+        std::uint32_t end = 0;
+        if (!layer.next_norm) {
+            end = after_residual(kernels, last, start_of(outline, layer.last_product + 1, kernels));
+        } else if (is_post_norm) {
+            end = after_norm(outline[*layer.next_norm], kernels);
+        } else {
+            end = std::max(last + 1, outline[*layer.next_norm].from);
+        }
+        stack.layers.push_back({std::exchange(begin, end), end, outline[layer.attention].at,
+                                outline[layer.feed_forward].from, end, layer.has_experts});
     }
     return stack;
 }

@@ -42,7 +42,8 @@ struct LayerLead {
     int convolutions = 0;
     int transfers = 0;
     int replays = 0;
-    int endings = 0;  ///< kernels that only follow a whole model: sampling, a loss or an optimizer
+    int updates = 0;  ///< kernels of an optimizer
+    int endings = 0;  ///< kernels that only follow a whole model: sampling or a loss
 
     bool operator==(const LayerLead&) const = default;
 };

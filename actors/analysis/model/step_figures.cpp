@@ -20,7 +20,8 @@ std::string StepFigures::layers_in_words() const {
 }
 
 void KindEvidence::note(const ModelKernel& kernel) {
-    has_backward_ |= kernel.known.is_backward;
+    // A transposed convolution runs the kernel of a gradient, in inference too.
+    has_backward_ |= kernel.known.is_backward && kernel.role() != OpRole::convolution;
     if (kernel.role() == OpRole::sampling && sequences_ == 0) sequences_ = kernel.rows;
     if (kernel.role() == OpRole::product && kernel.label.is_in_layer() && tokens_ == 0) tokens_ = kernel.rows;
     if (kernel.role() != OpRole::attention) return;

@@ -150,7 +150,7 @@ StepSums::Kind& StepSums::kind_of(const OpenStep& step) {
                               cell::duration(stretch.idle_ns),
                               duration_if(!context_.has(NPUPIPE_CAPTURE_NO_LAUNCHES), stretch.late_ns),
                               cell::duration(stretch.computing_ns), cell::text(kind.name),
-                              cell::text(context_.names.intern(figures.step.is_cut ? "YES" : "NO"))});
+                              cell::text(figures.step.is_cut ? context_.names.intern("YES") : nullptr)});
     }
     if (figures.counts()) kind.parts.take(step.parts);
     step.parts.clear();

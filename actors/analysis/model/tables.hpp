@@ -33,7 +33,7 @@ inline constexpr auto steps_table = declare_table(
     column::duration("computing_ns", "Computing(us)", "The time in which the device was computing"),
     column::text("kind", "Kind",
                  "prefill, decode or training. Without such evidence, steps that are alike share a letter"),
-    column::text("cut", "Cut", "YES if a window of time, or the end of the profile, cuts the step; otherwise NO"));
+    column::text("cut", "Cut", "YES if a window of time, or the end of the profile, cuts the step"));
 
 inline constexpr auto step_kinds_table = declare_table(
     "step_kinds", "A row for each device and kind of step. Steps that are cut do not count.", column::device,

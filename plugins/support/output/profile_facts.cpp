@@ -9,6 +9,8 @@ std::string device_name(Capture capture) {
     const std::string chip{capture.chip()};
     if (capture.has(NPUPIPE_CAPTURE_GPU)) return chip.empty() ? "GPU" : chip;
     if (chip.empty()) return capture.has(NPUPIPE_CAPTURE_IMPORTED) ? "Ascend NPU" : "Unknown chip";
+    // A raw capture has the same platform number for both.
+    if (chip == "910B" && !capture.has(NPUPIPE_CAPTURE_IMPORTED)) return "Ascend 910B or 910_93";
     return "Ascend " + chip;
 }
 

@@ -68,6 +68,7 @@ inline constexpr TrackKind collectives{.group = &groups::communication, .prefix 
 inline constexpr TrackKind overlap{.group = &groups::overlap};
 
 inline constexpr TrackKind steps{.group = &groups::overview, .prefix = "Steps"};
+inline constexpr TrackKind layers{.group = &groups::overview, .prefix = "Layers"};
 inline constexpr TrackKind idle_gaps{.group = &groups::overview, .prefix = "Longest idle gaps"};
 inline constexpr TrackKind device_marks{.group = &groups::overview, .prefix = "Marks", .depth = max_depth};
 inline constexpr TrackKind iterations{

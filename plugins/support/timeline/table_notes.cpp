@@ -24,7 +24,7 @@ struct Drawing {
     std::string_view duration;
     bool is_on_device_clock = false;
     std::string_view value;
-    std::array<std::string_view, 5> details;
+    std::array<std::string_view, 6> details;
 };
 
 constexpr Drawing counter(std::string_view table, const TrackKind& kind, std::string_view track, std::string_view time,
@@ -40,7 +40,15 @@ constexpr std::array drawings{
             .name = "step",
             .start = "start_ns",
             .duration = "time_ns",
-            .details = {"source", "kernels", "busy_ns", "idle_ns", "late_launches_ns"}},
+            .details = {"kind", "source", "kernels", "busy_ns", "idle_ns", "late_launches_ns"}},
+    Drawing{.table = "layers",
+            .kind = &kinds::layers,
+            .category = "layer",
+            .prefix = "Layer",
+            .name = "layer",
+            .start = "start_ns",
+            .duration = "time_ns",
+            .details = {"kind", "step", "pass", "kernels", "busy_ns"}},
     Drawing{.table = "idle_gaps",
             .kind = &kinds::idle_gaps,
             .category = "idle",

@@ -119,7 +119,7 @@ void expect_only_rows_of(const TableLines& all, const TableLines& some, const ch
         // A step that a window of time cuts says so, and keeps its figures.
         std::erase_if(changed, [&, &whole = all.at(table)](const std::string& row) {
             return row.ends_with(",YES") &&
-                   std::count(whole.begin(), whole.end(), row.substr(0, row.size() - 3) + "NO") == 1;
+                   std::count(whole.begin(), whole.end(), row.substr(0, row.size() - 3) + "N/A") == 1;
         });
         EXPECT_TRUE(changed.empty()) << table << ": " << changed.front();
     }
