@@ -182,7 +182,7 @@ void Graph::queue_replay(const Task& execute, const Task& wait, std::uint32_t re
             task.call = execute.call;
             task.replay = replay;
             task.index = replay;
-            task.place = {step.step, task.place.layer, step.is_prefill};
+            if (task.operation->is_kernel()) task.place = {step.step, task.place.layer, step.is_prefill};
             task.touched |= touched_;
             lane.stream->enqueue(std::move(task));
         }

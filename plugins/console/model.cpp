@@ -11,8 +11,11 @@ constexpr std::size_t most_step_kinds = 4;
 
 text::Line kind_line(const Row& row) {
     std::string label = row.whole("kind");
-    if (row["layers"].type == NPUPIPE_CELL_INTEGER)
-        label += fmt::format(", with {} layers ({})", row.spell("layers"), row.whole("layer_kinds"));
+    if (row["layers"].type == NPUPIPE_CELL_INTEGER) {
+        std::string kinds = row.whole("layer_kinds");
+        if (kinds.find(',') == std::string::npos) kinds.erase(0, kinds.find(' ') + 1);  // the count is said already
+        label += fmt::format(", with {} layers ({})", row.spell("layers"), kinds);
+    }
     return {row.spell({"steps", "median_ns", "max_ns", "busy_ns", "kernels"}), label};
 }
 

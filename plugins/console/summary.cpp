@@ -106,6 +106,9 @@ void Summary::add(Table table) {
     } else if (table.name() == "idle_causes") {
         for (std::size_t i = 0; i < table.row_count(); ++i) {
             const Row row{table, i};
+            // A cause with under a hundredth of the time of the largest one is left to the table.
+            largest_cause_ns_ = std::max(largest_cause_ns_, row["time_ns"].value.integer);
+            if (row["time_ns"].value.integer < largest_cause_ns_ / 100) continue;
             idle_causes_.push_back({{row.spell("time_ns"), row.spell("count")}, row.spell("cause")});
         }
     } else if (table.name() == "scope_summary") {

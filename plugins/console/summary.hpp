@@ -68,6 +68,7 @@ private:
     std::string findings_;
     std::set<std::string> advice_;  ///< that was given
     std::vector<Line> idle_causes_;
+    std::int64_t largest_cause_ns_ = 0;
     std::optional<std::vector<Line>> devices_;
     std::vector<Line> overlaps_;                                    ///< of the devices that communicate
     std::optional<std::map<std::int64_t, Operators>> operators_;    ///< by device

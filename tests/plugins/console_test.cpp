@@ -83,7 +83,7 @@ TEST_F(Console, LeadsWithTheModelOfTheFirstDevice) {
                      integer(3), cell(sink.text("head")), real(100)});
     EXPECT_EQ(sink.print(), R"(The model on device 2 (the tables have the other devices too)
   Steps   Median  Max  Busy  Kernels  Kind
-      9  1.50 us    -     -        -  decode, with 3 layers (3 moe)
+      9  1.50 us    -     -        -  decode, with 3 layers (moe)
   Blocks: moe 75.0%, norm 25.0%.
 
 Findings
