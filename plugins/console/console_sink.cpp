@@ -14,7 +14,8 @@ namespace {
 class ConsoleSink final : public Sink {
 public:
     static constexpr const char* help =
-        "Prints the model's steps and blocks, the findings, busy and idle time, the top operators and scopes, and whether anything was lost.";
+        "Prints the model's steps and blocks, the findings, busy and idle time, the top operators and scopes, and "
+        "whether anything was lost.";
     static constexpr auto top =
         Option{"top", 5, "How many operators to list for each device, and how many types of scope, rounds and bubbles"}
             .between(0, 100'000);

@@ -99,6 +99,9 @@ void Summary::add(Table table) {
     } else if (table.name() == "findings") {
         for (std::size_t i = 0; i < table.row_count(); ++i) {
             const Row row{table, i};
+            // The list of operators below shows the smaller ones.
+            constexpr std::size_t leading_findings = 4;
+            if (i >= leading_findings && row.whole("kind") == "operator") continue;
             const std::string advice = row.whole("advice");
             const bool is_new = advice_.insert(advice).second;
             findings_ += wrap(row.whole("finding") + ' ' + (is_new ? advice : ""), "  - ");
@@ -143,8 +146,8 @@ std::string Summary::text(Ending ending) const {
     std::string text;
     const std::string findings = findings_.empty() ? "" : "Findings\n" + findings_;
     const std::string idle = idle_causes_.empty() ? "" : with_header({{"Idle", "Gaps"}, "Cause"}, idle_causes_);
-    for (const std::string& paragraph : {headline(), model_.text(), findings, device_time(), idle, operators(), cores_.text(),
-                                         ranks_.text(), sweep_.text(), scopes(), verdict(ending)}) {
+    for (const std::string& paragraph : {headline(), model_.text(), findings, device_time(), idle, operators(),
+                                         cores_.text(), ranks_.text(), sweep_.text(), scopes(), verdict(ending)}) {
         if (!text.empty() && !paragraph.empty()) text += '\n';
         text += paragraph;
     }
