@@ -35,7 +35,7 @@ protected:
             if (!task.has(NPUPIPE_TASK_OPERATOR)) continue;
             const std::int64_t ns = task.raw.start_ns;
             events += fmt::format(
-                R"({}{{"ph":"X","cat":"kernel","name":"{}","pid":0,"tid":{},"ts":{}.{:03},"dur":{},"args":{{"device":0}}}})",
+                R"({}{{"ph":"X","cat":"kernel","name":"{}","pid":0,"tid":{},"ts":{}.{:03},"dur":{},"args":{{"correlation":0}}}})",
                 events.empty() ? "" : ",", task.name, task.raw.stream, ns / 1000, ns % 1000,
                 static_cast<double>(task.duration_ns()) / 1000);
         }
