@@ -111,11 +111,7 @@ private:
         }
         if (found_.profiles.size() + loose_.size() > earlier) return;
         found_.add(exported.unread);
-        if (const std::optional<std::uint32_t> rank = depth > 0 ? rank_named_in(folder) : std::nullopt) {
-            found_.ranks_without_data.push_back(*rank);
-            found_.notes.push_back("rank " + std::to_string(*rank) + " is missing: its folder " + folder.string() +
-                                   " holds no data of a device");
-        }
+        note_if_rank_without_data(folder, found_);
     }
 
     /// Returns its subfolders, and keeps its archives.

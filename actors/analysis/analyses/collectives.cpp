@@ -7,6 +7,7 @@
 #include "answers/exchanges.hpp"
 #include "host/analysis.hpp"
 #include "marks/marked_steps.hpp"
+#include "record/listed_run.hpp"
 #include "support/parsing.hpp"
 #include "support/saturated_sum.hpp"
 
@@ -97,11 +98,25 @@ std::optional<std::uint32_t> tag_of(const npupipe_task& task) {
 class CollectiveSamples final : public Analysis {
 public:
     explicit CollectiveSamples(AnalysisContext& context)
-        : names_{context.names}, account_{context.account}, layout_{context.profile.settings.layout} {}
+        : names_{context.names},
+          account_{context.account},
+          layout_{context.profile.settings.layout},
+          has_start_times_{!context.has(NPUPIPE_CAPTURE_NO_TIMELINE)} {}
 
     void on_records(core::Batch& batch) override {
         for (const DeviceMark& mark : records_of<DeviceMark>(batch)) devices_[mark.at.device].marks.add(mark);
         for (const StepTotals& step : records_of<StepTotals>(batch)) inside_.of(step.at.device) |= !step.at.is_hidden;
+        if (has_start_times_) return;
+        for (const ListedRun& run : records_of<ListedRun>(batch)) {
+            TaskFacts task{.start_ns = run.at.time_ns,
+                           .end_ns = run.at.time_ns + run.time_ns,
+                           .name = run.name,
+                           .device = run.at.device,
+                           .step = run.step};
+            task.selection = run.at.is_hidden ? Selection::outside : Selection::kept;
+            task.known.role = run.is_p2p ? OpRole::send_receive : OpRole::communication;
+            add(task, core::view(run.group));
+        }
     }
 
     void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> described) override {
@@ -219,6 +234,7 @@ private:
     core::Names& names_;
     core::Account& account_;
     ParallelLayout layout_;
+    bool has_start_times_;
     std::map<std::uint32_t, Device> devices_;
     PerDevice<bool> inside_;
 };

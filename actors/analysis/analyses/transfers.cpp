@@ -7,6 +7,7 @@
 #include "advice/transfer_signs.hpp"
 #include "answers/point_to_point.hpp"
 #include "host/analysis.hpp"
+#include "record/listed_run.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -15,7 +16,9 @@ constexpr auto transfers_table = declare_table(
     "transfers",
     "A row for each device, remote rank, kind of link and size of transfer. It counts transfers of 64 KiB or more.",
     column::device, column::text("group", "Group", "The communication group"),
-    column::integer("remote_rank", "Remote Rank", "The other rank's place in that group"),
+    column::integer("remote_rank", "Remote Rank",
+                    "The other rank's place in that group. It is empty in a row from communication.json, which counts "
+                    "whole operators"),
     column::text("link", "Link", "The kind of link, such as HCCS or ROCE"),
     column::integer("size_class", "Size Class", "The power of two that the sizes are at or above").in("bytes"),
     column::integer("count", "Count", "How many transfers there were"),
@@ -92,13 +95,25 @@ public:
         for (auto& [device, signs] : signs_) signs.finish(device, costs_);
     }
 
+    void on_records(core::Batch& batch) override {
+        for (const ListedRun& run : records_of<ListedRun>(batch)) {
+            inside_.of(run.at.device) |= !run.at.is_hidden;
+            for (const ListedRun::Traffic& traffic : run.traffic) {
+                const auto bytes = static_cast<std::uint64_t>(traffic.bytes);
+                const Key key{run.at.device, core::view(run.group), NPUPIPE_NONE, core::view(traffic.link), 0};
+                if (bytes >= least_bytes) count(listed_rows_, key, bytes, traffic.ns);
+            }
+        }
+    }
+
     void write(core::Batch& tables, bool is_last) override {
         if (!is_last) return;
         core::TableBuilder table{names_, transfers_table};
         const auto whole = [](double value) { return static_cast<std::int64_t>(std::min(value, 0x1p61)); };
-        for (const auto& [key, totals] : rows_) {
+        for (const auto& [key, totals] : rows_.empty() ? listed_rows_ : rows_) {
             if (!inside_.of(key.device)) continue;
-            table.add_row({cell::integer(key.device), table.own(key.group), cell::integer(key.remote_rank),
+            table.add_row({cell::integer(key.device), table.own(key.group),
+                           key.remote_rank == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(key.remote_rank),
                            table.own(key.link), cell::integer(whole(static_cast<double>(key.size_class))),
                            cell::integer(totals.count), cell::integer(whole(totals.bytes)),
                            cell::duration(whole(totals.ns)), cell::duration(whole(totals.deviation_ns())),
@@ -122,7 +137,7 @@ private:
                 return;
             }
             const bool has_arrived = !is_rdma && --run.tasks_left == 0;
-            if (has_arrived) count(run.key, run.bytes, task.end_ns - run.start_ns);
+            if (has_arrived) count(rows_, run.key, run.bytes, task.end_ns - run.start_ns);
             if (has_arrived && task.is_inside())
                 signs_.of(task.device).add({run.start_ns, task.end_ns, run.bytes, operator_, run.key.link, true});
             if (has_arrived || is_rdma) rdma_runs_.erase(open);
@@ -131,15 +146,15 @@ private:
             const int tasks_left = is_point_to_point(core::view(operator_)) ? 2 : 4;
             rdma_runs_[{task.device, task.stream}] = {key, facts.bytes, task.start_ns, tasks_left};
         } else if (is_payload) {
-            count(key, facts.bytes, task.end_ns - task.start_ns);
+            count(rows_, key, facts.bytes, task.end_ns - task.start_ns);
         }
     }
 
-    void count(Key key, std::uint64_t bytes, std::int64_t ns) {
+    void count(std::map<Key, Totals>& rows, Key key, std::uint64_t bytes, std::int64_t ns) {
         if (ns <= 0 || bytes == 0) return;
         key.size_class = std::bit_floor(bytes);
-        if (rows_.size() == max_rows && !rows_.contains(key)) return account_.note(core::reason::link_limit);
-        rows_[key].add(static_cast<double>(bytes), static_cast<double>(ns));
+        if (rows.size() == max_rows && !rows.contains(key)) return account_.note(core::reason::link_limit);
+        rows[key].add(static_cast<double>(bytes), static_cast<double>(ns));
     }
 
     core::Names& names_;
@@ -149,6 +164,7 @@ private:
     core::Name operator_ = nullptr;  ///< the latest. In order of start, it comes just before its tasks
     std::map<std::pair<std::uint32_t, std::uint32_t>, RdmaRun> rdma_runs_;  ///< by device and stream
     std::map<Key, Totals> rows_;
+    std::map<Key, Totals> listed_rows_;  ///< they stand in for a profile without the tasks that transfer
     PerDevice<bool> inside_;  ///< a filter only chooses devices here, so that it changes no verdict on a link
 };
 
@@ -157,7 +173,7 @@ private:
 AnalysisType transfers_analysis() {
     return {.name = "transfers",
             .tables = {transfers_table},
-            .needs = need::tasks_by_start,
+            .needs = need::tasks_by_start | need::records,
             .make = make_analysis<Transfers>};
 }
 

@@ -113,7 +113,7 @@ public:
         for (const auto& [rank, worst] : by_rank) {
             const Link& link = *worst.link;
             const std::string remote =
-                link.remote == nullptr ? "ranks without a summary" : fmt::format("rank {}", link.remote->number);
+                link.remote == nullptr ? "other ranks" : fmt::format("rank {}", link.remote->number);
             add_link(
                 {"slow_link",
                  fmt::format(

@@ -55,9 +55,7 @@ void find_pace(Cluster& cluster) {
     };
     if (std::any_of(stepping.begin(), stepping.end(), is_doubtful)) return;
     cluster.steps = static_cast<std::size_t>(median_by(stepping, [](const Rank* rank) { return rank->steps.size(); }));
-    cluster.step_ns = median_by(stepping, [](const Rank* rank) {
-        return median_by(rank->steps, [](const Step& step) { return step.time_ns; });
-    });
+    cluster.step_ns = median_by(stepping, [](const Rank* rank) { return median_step(*rank, &Step::time_ns); });
 }
 
 }  // namespace
@@ -77,6 +75,12 @@ Cluster::Cluster(std::vector<Rank> all, std::int64_t least_size) {
     for (std::size_t i = 0; i < ranks.size(); ++i) ranks[i].component = connections.root(i);
     find_missing(*this, least_size);
     find_pace(*this);
+}
+
+double median_step(const Rank& rank, std::int64_t Step::*figure) {
+    std::vector<Step> whole = rank.steps;
+    std::erase_if(whole, [](const Step& step) { return step.is_cut; });
+    return median_by(whole.empty() ? rank.steps : whole, [&](const Step& step) { return step.*figure; });
 }
 
 Connections::Connections(std::size_t count) : parents_(count) { std::iota(parents_.begin(), parents_.end(), 0); }

@@ -33,6 +33,9 @@ struct Cluster {
     std::size_t steps = 0;  ///< of the median rank; 0 if the ranks do not agree on what a step is
 };
 
+/// Of the rank's steps, of which there must be one. Those that are cut count only if all are.
+double median_step(const Rank& rank, std::int64_t Step::*figure);
+
 /// Which of some things are connected, directly or not.
 class Connections {
 public:

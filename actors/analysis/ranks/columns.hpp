@@ -135,7 +135,8 @@ inline constexpr auto rank_causes_table = declare_table(
 
 inline constexpr auto links_table = declare_table(
     "links", "A row for each rank, remote rank and kind of link.", column::integer("rank", "Rank", "The rank's number"),
-    column::integer("remote_rank", "Remote Rank", "The rank at the other end; empty if it has no summary"),
+    column::integer("remote_rank", "Remote Rank",
+                    "The rank at the other end; empty if it is unknown, or has no summary"),
     column::text("link", "Link", "The kind of link, such as HCCS or ROCE"),
     column::integer("transfers", "Transfers", "How many transfers there were"),
     column::integer("bytes", "Bytes", "The sum of their sizes").in("bytes"),

@@ -9,7 +9,7 @@ namespace {
 
 constexpr double least_link_excess = 0.03;
 constexpr double least_deviations = 4.5;
-constexpr std::int64_t least_transfers = 8;
+constexpr std::int64_t least_transfers = 6;
 /// So few tell their own deviation badly, and need more of it.
 constexpr std::int64_t few_transfers = 16;
 constexpr double least_deviations_of_few = 6.5;
@@ -17,6 +17,7 @@ constexpr double least_deviations_of_few = 6.5;
 constexpr std::int64_t least_transfer_ns = 50'000;
 /// Of the run.
 constexpr double least_group_cost = 0.005;
+constexpr double least_sum_cost = 0.001;
 /// The variance of a median, over that of a mean.
 constexpr double median_variance = 1.57;
 
@@ -111,7 +112,7 @@ struct Comparison {
 
     double mean() const { return sum / static_cast<double>(count); }
     bool is_slow() const {
-        if (count < least_transfers / 2) return false;
+        if (count < least_transfers) return false;
         const double variance = std::max(squares - sum * mean(), 0.0) / static_cast<double>(count - 1);
         return mean() >=
                std::max(least_link_excess, deviations_for(count) * std::sqrt(variance / static_cast<double>(count)));
@@ -166,7 +167,9 @@ std::vector<Link> judge_links(Cluster& cluster) {
         const double noise = std::max(std::sqrt(link.variance) / link.typical_ns, spreads[link.kind]);
         const bool is_slow = link.count >= least_transfers &&
                              link.excess() >= std::max(least_link_excess, deviations_for(link.count) * noise);
-        if (is_slow) link.blamed = link.rank;
+        // Without its other end, a link is a sum over operators, whose bandwidths differ a little by themselves.
+        const bool matters = link.remote != nullptr || link.ns - link.typical_ns >= least_sum_cost * cluster.run_ns;
+        if (is_slow && matters) link.blamed = link.rank;
     }
     blame(links);
     return links;

@@ -11,7 +11,7 @@ namespace npupipe::actors::ranks {
 
 struct Link {
     Rank* rank;    ///< that ran the transfers
-    Rank* remote;  ///< null if it has no summary
+    Rank* remote;  ///< null if it has no summary, or the profile does not say which it is
     std::string_view kind;
     std::int64_t count = 0;
     double bytes = 0;

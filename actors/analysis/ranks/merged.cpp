@@ -64,7 +64,8 @@ JudgedJob::JudgedJob(Job job, std::int64_t least_size, OperatorKinds& kinds)
     arrivals = find_arrivals(cluster);
     explanations = judge_ranks(cluster, kinds);
     links = judge_links(cluster);
-    if (links.empty()) slow_groups = judge_groups(cluster, arrivals);
+    const auto tells_more = [](const Link& link) { return link.remote != nullptr || link.blamed != nullptr; };
+    if (std::none_of(links.begin(), links.end(), tells_more)) slow_groups = judge_groups(cluster, arrivals);
     pipeline = measure_stages(cluster);
     causes = list_causes(*this, kinds);
     remarks = list_remarks(*this);

@@ -12,6 +12,7 @@ namespace npupipe::actors::ranks {
 
 inline constexpr std::int64_t max_ranks = 1 << 20;
 inline constexpr std::int64_t no_step = -1;
+inline constexpr std::int64_t unknown_place = -1;
 
 struct Collective {
     std::int64_t step;  ///< or no_step
@@ -43,7 +44,7 @@ struct Membership {
 
 struct Transfers {
     core::Name group;
-    std::int64_t remote_rank;  ///< within the group
+    std::int64_t remote_rank;  ///< within the group, or unknown_place
     core::Name link;
     std::int64_t size_class;
     std::int64_t count;
@@ -58,6 +59,7 @@ struct Step {
     std::int64_t time_ns;
     std::int64_t computing_ns;
     std::int64_t free_ns;
+    bool is_cut = false;
 };
 
 /// Of an operator, or of the gaps before it.

@@ -17,6 +17,8 @@ constexpr std::size_t max_named = 256;
 /// A year. Sums of many such durations cannot overflow.
 constexpr std::int64_t max_ns = std::int64_t{1} << 55U;
 
+constexpr std::int64_t max_count = std::int64_t{1} << 36U;
+
 constexpr auto needed_tables =
     std::to_array<std::string_view>({"device_time", "idle_causes", "idle_followers", "operators", "steps",
                                      "collective_window", "communication_groups", "collective_samples", "transfers"});
@@ -117,7 +119,8 @@ private:
         for_rows("steps", [](const Members& row, Rank& rank) {
             rank.has_inferred_steps |= row.has("source") && row.text("source") == "inferred";
             rank.steps.push_back({row.integer("step", INT64_MAX), row.has("start_ns") ? row.integer("start_ns") : 0,
-                                  duration(row, "time_ns"), duration(row, "computing_ns"), duration(row, "idle_ns")});
+                                  duration(row, "time_ns"), duration(row, "computing_ns"), duration(row, "idle_ns"),
+                                  row.has("cut") && row.text("cut") == "YES"});
         });
         // Both are sorted by falling time.
         for_rows("operators", [this](const Members& row, Rank& rank) {
@@ -138,8 +141,8 @@ private:
             if (row.has("ranks")) member.size = row.integer("ranks", max_ranks);
             if (row.has("rank")) member.rank = row.integer("rank", max_ranks);
             if (row.has("tag")) member.tag = row.integer("tag");
-            member.collectives = integer_or_zero(row, "collectives", max_ns);
-            member.p2p_count = integer_or_zero(row, "p2p_count", max_ns);
+            member.collectives = integer_or_zero(row, "collectives", max_count);
+            member.p2p_count = integer_or_zero(row, "p2p_count", max_count);
             member.p2p_ns = integer_or_zero(row, "p2p_ns", max_ns);
             member.is_named = core::view(member.group) != unnamed_group && core::view(member.group) != operators_group;
         });
@@ -154,15 +157,21 @@ private:
                             name(row, "name"), row.integer("start_ns"), duration(row, "time_ns")});
         });
         for_rows("transfers", [this](const Members& row, Rank& rank) {
-            rank.transfers.push_back({name(row, "group"), row.integer("remote_rank"), name(row, "link"),
-                                      row.integer("size_class"), row.integer("count", max_ns), row.number("bytes", 1),
-                                      row.number("time_ns", 1), row.number("deviation_ns")});
+            rank.transfers.push_back({name(row, "group"),
+                                      row.has("remote_rank") ? row.integer("remote_rank") : unknown_place,
+                                      name(row, "link"), row.integer("size_class"), row.integer("count", max_ns),
+                                      row.number("bytes", 1), row.number("time_ns", 1), row.number("deviation_ns")});
         });
         for (auto& entry : ranks_) {
+            std::int64_t listed = 0;
             for (Membership& member : entry.second.groups) {
                 put_in_order(member.samples);
                 put_in_order(member.p2p_samples);
+                listed += member.collectives + member.p2p_count;
             }
+            // A table without start times may have been cut down too.
+            Rank& rank = entry.second;
+            if (rank.shares_whole_steps) rank.shared_collectives = std::max(rank.shared_collectives, listed);
         }
     }
 

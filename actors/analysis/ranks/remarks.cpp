@@ -150,12 +150,13 @@ std::optional<Finding> verdict_on_all(const Cluster& cluster) {
                         doubt->first, text::spell_count(judged, "rank")),
             std::move(doubt->second)};
     }
-    const char* const about_links = has_any(cluster, [](const Rank& rank) { return !rank.transfers.empty(); }) ? ""
-                                    : has_any(cluster, &Rank::is_imported)
-                                        ? "Single links were not judged. That needs the raw captures of an NPU job."
-                                    : has_any(cluster, &Rank::needs_level_1)
-                                        ? "Links were not judged. That needs level 1, and transfers of 64 KiB."
-                                        : "Links were not judged, because no transfer between ranks had 64 KiB.";
+    const char* const about_links =
+        has_any(cluster, [](const Rank& rank) { return !rank.transfers.empty(); }) ? ""
+        : has_any(cluster, &Rank::is_imported)
+            ? "Links were not judged. That needs an NPU job's communication.json, or its raw captures at level 1."
+        : has_any(cluster, &Rank::needs_level_1)
+            ? "Links were not judged. That needs level 1, and transfers of 64 KiB."
+            : "Links were not judged, because no transfer between ranks had 64 KiB.";
     Finding finding{"healthy", fmt::format("None of {} holds the others up.", text::spell_count(judged, "rank")),
                     about_links};
     const Rank& shortest = rank_with_fewest_collectives(cluster);

@@ -179,11 +179,13 @@ void measure_stage(Stage& stage, const Cluster& cluster) {
     stage.bubble_ns = in_step(bubble_ns);
     stage.communication_ns = in_step([&](const Rank& rank) { return exposed_ns(rank) - bubble_ns(rank); });
     stage.free_ns = in_step([](const Rank& rank) { return rank.whole.free_ns; });
-    // The stages begin and end at different times, so their runs differ in length.
     stage.computing_ns = median_by(typical, [&](const Rank* rank) {
-        if (cluster.steps == 0 || rank->steps.empty())
-            return static_cast<double>(rank->whole.computing_ns) * cluster.step_ns / std::max(cluster.run_ns, 1.0);
-        return median_by(rank->steps, [](const Step& step) { return step.computing_ns; });
+        if (cluster.steps > 0 && !rank->steps.empty()) return median_step(*rank, &Step::computing_ns);
+        // A profile that is a little longer began earlier. One that is much longer has more of the run.
+        const double length = static_cast<double>(rank->whole.window_ns) / std::max(cluster.run_ns, 1.0);
+        const double in_run_ns =
+            static_cast<double>(rank->whole.computing_ns) / (std::abs(length - 1) < 0.02 ? 1 : length);
+        return in_run_ns * cluster.step_ns / std::max(cluster.run_ns, 1.0);
     });
 }
 

@@ -47,15 +47,19 @@ void stage_listed_times(const ListedCollective& listed, Staging& staging) {
     const auto is_part = [&](std::int64_t ns) { return is_plausible(listed.start_ns, ns); };
     const std::array<std::int64_t, 3>& parts = listed.parts_ns;
     if (!is_part(listed.duration_ns) || !std::all_of(parts.begin(), parts.end(), is_part)) return;
-    staging.listed_times.add({{listed.start_ns},
-                              staging.texts.add(listed.name.substr(0, NameCache::max_name_bytes)),
-                              staging.names(listed.group.empty() ? "N/A" : listed.group),
-                              step_of(listed),
-                              listed.is_p2p,
-                              listed.duration_ns,
-                              parts[0],
-                              parts[1],
-                              parts[2]});
+    const std::string_view name = listed.name.substr(0, NameCache::max_name_bytes);
+    actors::ListedRun run{{listed.start_ns},
+                          staging.names(split_collective_name(name).value_or(CollectiveName{name}).op),
+                          staging.names(listed.group.empty() ? "N/A" : listed.group),
+                          step_of(listed),
+                          listed.is_p2p,
+                          listed.duration_ns};
+    for (std::size_t i = 0; i < listed_links.size(); ++i) {
+        if (listed.bytes[i] > 0 && listed.transit_ns[i] > 0 && is_part(listed.transit_ns[i]))
+            run.traffic.items[run.traffic.count++] = {staging.names(listed_links[i]), listed.bytes[i],
+                                                      listed.transit_ns[i]};
+    }
+    staging.listed_times.add({run.at, run, staging.texts.add(name), parts[0], parts[1], parts[2]});
 }
 
 void list_collectives(const ProfileFiles& files, Staging& staging, const TakeCollective& take) {

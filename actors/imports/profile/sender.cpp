@@ -223,17 +223,21 @@ bool Sender::send_listed_times() {
     const std::uint32_t device = devices.empty() ? facts_.usual_device : devices.front().id;
     core::TableBuilder table{outlet_.names(), collective_times_table};
     core::BatchRef subjects = outlet_.pool().make<actors::RowSubject>();
+    core::BatchRef runs = outlet_.pool().make<actors::ListedRun>();
     for (; listed_times_ && table.row_count() < batch_records; listed_times_.pop()) {
         const ListedTimes& row = *listed_times_;
-        table.add_row({cell::integer(device), row.step == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(row.step),
-                       cell::text(outlet_.names().intern(row.is_p2p ? "p2p" : "collective")), cell::text(row.group),
-                       cell::text(row.group), table.own(staging_.texts.read(row.name)), cell::instant(row.at.time_ns),
-                       cell::duration(row.time_ns), cell::duration(row.transit_ns), cell::duration(row.wait_ns),
+        actors::ListedRun& run = runs->append(row.run);
+        run.at.device = device;
+        table.add_row({cell::integer(device), run.step == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(run.step),
+                       cell::text(outlet_.names().intern(run.is_p2p ? "p2p" : "collective")), cell::text(run.group),
+                       cell::text(run.group), table.own(staging_.texts.read(row.name)), cell::instant(run.at.time_ns),
+                       cell::duration(run.time_ns), cell::duration(row.transit_ns), cell::duration(row.wait_ns),
                        cell::duration(row.synchronization_ns),
-                       cell::duration(row.time_ns - row.transit_ns - row.wait_ns)});
+                       cell::duration(run.time_ns - row.transit_ns - row.wait_ns)});
         subjects->append(
-            actors::RowSubject{row.at.time_ns, row.at.time_ns + row.time_ns, std::uint64_t{1} << device % 64});
+            actors::RowSubject{run.at.time_ns, run.at.time_ns + run.time_ns, std::uint64_t{1} << device % 64});
     }
+    send(std::move(runs));
     send_table(table, std::move(subjects));
     return static_cast<bool>(listed_times_);
 }

@@ -33,9 +33,10 @@ public:
         std::string_view key = keys_[2];
         const std::string_view name = text::cut(key, '@');
         if (!name.starts_with("Total Op Info"))
-            take_({name, key, keys_[0], keys_[1] == "p2p", start_ns_, duration_ns_, parts_ns_});
+            take_({name, key, keys_[0], keys_[1] == "p2p", start_ns_, duration_ns_, parts_ns_, bytes_, transit_ns_});
         start_ns_ = duration_ns_ = -1;
         parts_ns_.fill(-1);
+        bytes_ = transit_ns_ = {};
         return true;
     }
 
@@ -43,6 +44,7 @@ public:
     bool on_key(JsonText part, std::size_t /*size*/, error_code& /*error*/) {
         hold(part);
         if (depth_ <= keys_.size()) keys_[depth_ - 1] = held_;
+        if (depth_ == keys_.size() + 1) link_figure_ = held_;
         held_.clear();
         return true;
     }
@@ -81,6 +83,11 @@ private:
         for (std::size_t i = 0; depth_ == keys_.size() && i < parts.size(); ++i) {
             if (keys_.back() == parts[i]) parts_ns_[i] = scaled(6);
         }
+        for (std::size_t i = 0; depth_ == keys_.size() + 1 && i < listed_links.size(); ++i) {
+            if (keys_.back() != listed_links[i]) continue;
+            if (link_figure_ == "Transit Size(MB)") bytes_[i] = scaled(6);
+            if (link_figure_ == "Transit Time(ms)") transit_ns_[i] = scaled(6);
+        }
         held_.clear();
         return true;
     }
@@ -92,6 +99,9 @@ private:
     std::int64_t start_ns_ = -1;
     std::int64_t duration_ns_ = -1;
     std::array<std::int64_t, 3> parts_ns_{-1, -1, -1};
+    std::string link_figure_;  ///< the latest key inside a link of "Communication Bandwidth Info"
+    std::array<std::int64_t, 4> bytes_{};
+    std::array<std::int64_t, 4> transit_ns_{};
 };
 
 }  // namespace

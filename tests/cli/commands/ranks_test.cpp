@@ -127,6 +127,15 @@ TEST_F(Ranks, AnalyseComparesThemInAFolderWithALineBreak) {
     EXPECT_THAT(succeed({"analyse", "a\nb"}), HasSubstr("Rank 1 (simulator-1, device 0) holds"));
 }
 
+TEST_F(Ranks, RawAndExportedOnesShareTheirGroups) {
+    simulate("{ranks: 3, tasks: 1500, extras: [torch], torch: {real_names: true}, slow_rank: 1, slow_percent: 30}");
+    succeed({"analyse", "job/rank_1_ascend_pt", "--types", "text"});
+    fs::remove_all(dir / "job/rank_1_ascend_pt" / capture_of(1).filename());
+    succeed({"export", "job", "-o", "out", "--format", "summary"});
+    EXPECT_EQ(ranks().at(1).at("Cause"), "compute");
+    EXPECT_EQ(read_csv(dir / "out/arrivals.csv").at(0).at("Ranks"), "3");
+}
+
 TEST_F(Ranks, TorchsFileOutranksTheCommunicationRecords) {
     simulate("{ranks: 2, tasks: 500}");
     succeed({"export", "job", "-o", "out"});

@@ -1,5 +1,6 @@
 // The merge of real jobs. The expected values are those of the vendor's own files.
 #include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
 
 #include "cli/commands/program.hpp"
 #include "support/csv.hpp"
@@ -85,6 +86,43 @@ TEST_F(RealJobs, TheWaitAndTransferOfTwoRanksAreThoseOfCommunicationJson) {
         EXPECT_THAT(read_csv(dir / "out/findings.csv").at(0).at("Finding"), HasSubstr("Rank 1 (device 1) comes late"));
         EXPECT_EQ(cells("jobs", "Verdict"), "unknown,") << "four collectives are too few for an all-clear";
     }
+}
+
+// A spreadsheet has ruined the start times of their kernels, and their tables are cut down.
+TEST_F(RealJobs, CommunicationJsonStandsInForATableWithoutTimes) {
+    npupipe({"export", profiles / "two-ranks-2023", "-o", "out", "--format", "summary"});
+    const CsvRow first = read_csv(dir / "out/arrivals.csv").at(0);
+    EXPECT_EQ(first.at("Name"), "hcom_allReduce_");
+    EXPECT_EQ(first.at("Last Rank"), "0");
+    EXPECT_NEAR(std::stod(first.at("Wait(us)")), 2078 - 1713, 2);
+    EXPECT_EQ(cells("ranks", "Verdict"), ",,");
+}
+
+TEST_F(RealJobs, ASlowLinkShowsInTheBandwidthsOfCommunicationJson) {
+    for (int rank = 0; rank < 4; ++rank) {
+        const fs::path output = "rank_" + std::to_string(rank) + "_ascend_pt/ASCEND_PROFILER_OUTPUT";
+        for (const fs::path& name : {output / "step_trace_time.csv", output.parent_path() / "profiler_metadata.json"})
+            write_file(dir / "in" / name, read_file(profiles / "pipeline-2x2" / name));
+        boost::json::value file =
+            boost::json::parse(read_file(profiles / "pipeline-2x2" / output / "communication.json"));
+        for (auto& kind : file.as_object().begin()->value().as_object()) {
+            for (auto& run : kind.value().as_object()) {
+                boost::json::value& ms = run.value().at_pointer("/Communication Bandwidth Info/HCCS/Transit Time(ms)");
+                ms = ms.to_number<double>() * (rank == 1 ? 1.2 : 1);
+            }
+        }
+        write_file(dir / "in" / output / "communication.json", boost::json::serialize(file));
+    }
+    succeed({"export", "in", "-o", "out", "--format", "summary"});
+    EXPECT_EQ(cells("ranks", "Cause"), ",link,,,");
+}
+
+TEST_F(RealJobs, OneRankOfEachStageIsNotBlamedForItsStagesWork) {
+    const fs::path job = profiles / "pipeline-2x2";
+    npupipe({"export", job / "rank_0_ascend_pt", job / "rank_2_ascend_pt", "-o", "out", "--format", "summary"});
+    EXPECT_EQ(cells("ranks", "Status"), "ok,missing,ok,missing,");
+    EXPECT_EQ(cells("ranks", "Verdict"), ",,,,");
+    EXPECT_EQ(read_csv(dir / "out/findings.csv").at(0).at("Kind"), "stage_imbalance");
 }
 
 TEST_F(RealJobs, RunsOfOneScriptOnTheSameDevicesAreJudgedApart) {
