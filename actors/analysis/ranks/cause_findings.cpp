@@ -17,7 +17,7 @@ using text::spell_percent;
 constexpr std::size_t max_causes = 10;
 /// Of the other stages' computing time, and of the step.
 constexpr double least_stage_excess = 0.035;
-constexpr double least_stage_cost = 0.01;
+constexpr double least_stage_cost = 0.005;
 /// Of the run.
 constexpr double least_experts_wait = 0.05;
 
@@ -80,15 +80,15 @@ public:
         std::int64_t first_in_row = 0;
         const Rank* previous = nullptr;
         for (const Rank& rank : cluster_.ranks) {
-            ++hosts[rank.host];
+            ++hosts[rank.machine];
             if (previous == nullptr || previous->cause != rank.cause) first_in_row = rank.number;
             previous = &rank;
             if (rank.cause == Cause::none || rank.cause == Cause::link) continue;
-            sets[{rank.host, rank.cause, rank.host.empty() ? first_in_row : 0}].push_back(&rank);
+            sets[{rank.machine, rank.cause, rank.machine.empty() ? first_in_row : 0}].push_back(&rank);
         }
         for (const auto& entry : sets) {
             const Culprits& set = entry.second;
-            const std::string_view host = set.front()->host;
+            const std::string_view host = set.front()->machine;
             const bool is_machine = idles(*set.front()) || set.front()->cause == Cause::compute;
             if (set.size() > 1 && is_machine && (host.empty() || 4 * set.size() >= 3 * hosts[host])) {
                 add_slow(set);

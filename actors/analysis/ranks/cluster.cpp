@@ -39,6 +39,18 @@ void find_missing(Cluster& cluster, std::int64_t size) {
     }
 }
 
+/// A table or a trace does not name its host. But ranks are numbered host by host, and so are their devices.
+void find_machines(std::vector<Rank>& ranks) {
+    const bool has_names = std::none_of(ranks.begin(), ranks.end(), [](const Rank& rank) { return rank.host.empty(); });
+    const bool has_devices =
+        std::any_of(ranks.begin(), ranks.end(), [&](const Rank& rank) { return rank.device != ranks.front().device; });
+    std::size_t machine = 0;
+    for (std::size_t i = 0; i < ranks.size(); ++i) {
+        if (i > 0 && ranks[i].device <= ranks[i - 1].device) ++machine;
+        ranks[i].machine = has_names || !has_devices ? ranks[i].host : std::to_string(machine);
+    }
+}
+
 void find_pace(Cluster& cluster) {
     const std::vector<Rank>& ranks = cluster.ranks;
     cluster.step_ns = cluster.run_ns = median_by(ranks, [](const Rank& rank) { return rank.whole.window_ns; });
@@ -74,6 +86,7 @@ Cluster::Cluster(std::vector<Rank> all, std::int64_t least_size) {
     }
     for (std::size_t i = 0; i < ranks.size(); ++i) ranks[i].component = connections.root(i);
     find_missing(*this, least_size);
+    find_machines(ranks);
     find_pace(*this);
 }
 

@@ -9,12 +9,17 @@ inline constexpr ColumnType job_column = column::integer("job", "Job", "The job'
 inline constexpr ColumnType confidence_column =
     column::text("confidence", "Confidence", "How sure the verdict is: high, medium or low");
 
-inline constexpr auto findings_table = declare_table(
-    "findings", "A row for each cause that slows a job, and for each remark.",
+inline constexpr std::array finding_columns{
     column::text("kind", "Kind", "The kind of finding, as a word for scripts"),
     column::duration("time_ns", "Time(us)", "The time at stake; empty for a remark"),
     column::real("share_percent", "Share(%)", "The share that the finding quotes").in("%"),
-    column::text("finding", "Finding", "What was found"), column::text("advice", "Advice", "What to try"), job_column,
+    column::text("finding", "Finding", "What was found"), column::text("advice", "Advice", "What to try")};
+
+/// Separate runs are no job, so their findings have no columns for one.
+inline constexpr auto findings_of_runs_table = declare_table("findings", "A row for each remark.", finding_columns);
+
+inline constexpr auto findings_table = declare_table(
+    "findings", "A row for each cause that slows a job, and for each remark.", finding_columns, job_column,
     column::integer("rank", "Rank", "The rank that it is about, or the first of them"),
     column::duration("step_ns", "Step(us)", "How long the job's median step takes, or its run if it has no steps"),
     column::duration("without_ns", "Without(us)", "An estimate of how long that would take without this cause"),

@@ -148,6 +148,7 @@ struct Rank {
     // From the merge.
     std::int64_t number = 0;
     std::string_view number_source;
+    std::string machine;  ///< equal for the ranks of one host, also if its name is unknown; empty if nothing tells
     std::optional<ClockLine> clock;
     std::optional<std::int64_t> stage;
     std::size_t component = 0;  ///< equal for the ranks that groups connect, directly or not

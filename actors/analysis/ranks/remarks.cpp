@@ -40,7 +40,10 @@ const Rank& rank_with_fewest_collectives(const Cluster& cluster) {
 std::optional<Finding> waited_for(const JudgedJob& job) {
     const Cluster& cluster = job.cluster;
     if (!job.pipeline.stages.empty() || cluster.ranks.size() < 2) return std::nullopt;
-    const bool is_short = rank_with_fewest_collectives(cluster).exchanges() < least_collectives;
+    const Rank& shortest = rank_with_fewest_collectives(cluster);
+    // A short run that cannot be called healthy anyway has nothing better to tell.
+    const bool is_short = shortest.exchanges() < least_collectives ||
+                          (confidence_in(cluster, shortest) != Confidence::high && !cluster.knows_size);
     const auto caused_ns = [&](const Rank& rank) {
         return rank.waits.caused_ns - (is_short ? 0 : rank.waits.caused_first_ns);
     };
@@ -179,15 +182,13 @@ std::optional<Finding> bubble(const JudgedJob& job) {
                     spell_ns(most->bubble_ns), most->number, text::spell_percent(100 * share),
                     cluster.steps > 0 ? "a step" : "the run", spell_ns(least->bubble_ns), least->number),
         "Use more micro-batches in a step, or interleave the stages.", share * cluster.run_ns, share};
-    // The busiest stage waits only while the pipeline fills and drains. Some of that shows in its collectives.
-    const auto busiest = std::max_element(
-        stages.begin(), stages.end(), [](const Stage& a, const Stage& b) { return a.computing_ns < b.computing_ns; });
-    double others_ns = 0;
-    for (const Stage& stage : stages) others_ns += &stage == &*busiest ? 0 : stage.computing_ns;
+    // The stage that waits least does so only while the pipeline fills and drains. Some of that is in its collectives.
+    double others_ns = -least->computing_ns;
+    for (const Stage& stage : stages) others_ns += stage.computing_ns;
     const double fill_ns = (1 - job.pipeline.steady_share()) * others_ns;
     add_gain(finding, cluster,
-             std::min(std::max(busiest->bubble_ns, fill_ns), busiest->bubble_ns + busiest->communication_ns),
-             "If the busiest stage never waited for the others");
+             std::clamp(fill_ns, least->bubble_ns, least->bubble_ns + std::max(least->communication_ns, 0.0)),
+             "Without the time in which the pipeline fills and drains");
     return finding;
 }
 

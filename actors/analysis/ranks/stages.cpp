@@ -108,15 +108,24 @@ bool follow_pipes(Cluster& cluster) {
     return true;
 }
 
-/// Where no group has a name: stages are blocks of equally many ranks, and the first and the last do other work than
-/// the rest.
+/// Whether they share a group that has most of the first one's communication operators.
+bool reduce_together(const Rank& a, const Rank& b) {
+    return std::any_of(a.groups.begin(), a.groups.end(), [&](const Membership& own) {
+        const auto is_same = [&](const Membership& other) { return other.group == own.group; };
+        return own.is_named && 2 * own.collectives > a.exchanges() &&
+               std::any_of(b.groups.begin(), b.groups.end(), is_same);
+    });
+}
+
+/// Where the groups do not show them: stages are blocks of equally many ranks, and the first and the last do other work
+/// than the rest.
 bool follow_work(Cluster& cluster) {
     std::vector<Rank>& ranks = cluster.ranks;
     const auto sends = [](const Rank& rank) { return p2p_sum(rank, &Membership::p2p_count) > 0; };
     if (!cluster.missing.empty() || !std::all_of(ranks.begin(), ranks.end(), sends)) return false;
     std::vector<std::size_t> borders;
     for (std::size_t i = 1; i < ranks.size(); ++i) {
-        if (!do_same_work(ranks[i - 1], ranks[i])) borders.push_back(i);
+        if (!reduce_together(ranks[i - 1], ranks[i]) && !do_same_work(ranks[i - 1], ranks[i])) borders.push_back(i);
     }
     if (borders.empty() || borders.front() + borders.back() != ranks.size()) return false;
     const std::size_t block = borders.front();
@@ -224,11 +233,12 @@ void find_stages(Cluster& cluster) {
         return;
     }
     // There is no pipeline, unless a rank that is missing is its other end.
-    const auto sends = [](const Rank& rank) {
-        return std::any_of(rank.groups.begin(), rank.groups.end(),
-                           [](const Membership& each) { return each.p2p_count > 0; });
+    const auto sends = [&](const Rank& rank) {
+        return std::any_of(rank.groups.begin(), rank.groups.end(), [&](const Membership& each) {
+            return each.p2p_count > 0 && (!cluster.missing.empty() || (each.is_named && !cluster.knows_size));
+        });
     };
-    const bool is_open = !cluster.missing.empty() && std::any_of(ranks.begin(), ranks.end(), sends);
+    const bool is_open = std::any_of(ranks.begin(), ranks.end(), sends);
     for (Rank& rank : ranks) {
         if (!rank.stage && !is_open && rank.communicates()) rank.stage = 0;
     }

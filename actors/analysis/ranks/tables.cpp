@@ -36,11 +36,6 @@ std::string_view verdict_on(const JudgedJob& job) {
 
 /// Nothing if there is only one job.
 std::optional<Finding> overview_of(const Merged& merged) {
-    if (merged.has_only_runs()) {
-        return Finding{"separate_runs",
-                       fmt::format("The {} are separate runs.", text::spell_count(merged.jobs.size(), "profile")),
-                       "Each has its own folder. To compare two of them in full, use npupipe diff."};
-    }
     if (merged.jobs.size() == 1) return std::nullopt;
     std::map<std::string_view, std::size_t> counts;
     for (const JudgedJob& job : merged.jobs) {
@@ -53,7 +48,7 @@ std::optional<Finding> overview_of(const Merged& merged) {
     parts.reserve(counts.size());
     for (const auto& [noun, how_many] : counts) parts.push_back(text::spell_count(how_many, noun));
     return Finding{"jobs",
-                   fmt::format("The profiles are of {}. Each is judged by itself, and is called a job below.",
+                   fmt::format("The profiles are of {}. Each is judged by itself, and has a number as a job.",
                                fmt::join(parts, " and ")),
                    "jobs.csv lists them in order of time. The column Job tells them apart in the other tables."};
 }
@@ -62,6 +57,17 @@ class Tables {
 public:
     Tables(const Merged& merged, fs::path base, core::Names& names, const SendTable& send)
         : merged_{merged}, base_{std::move(base)}, names_{names}, send_{send} {}
+
+    void findings_of_runs() {
+        core::TableBuilder table{names_, findings_of_runs_table};
+        table.add_row(
+            {word("separate_runs"),
+             {},
+             {},
+             table.own(fmt::format("The {} are separate runs.", text::spell_count(merged_.jobs.size(), "profile"))),
+             word("Each has its own folder. To compare two of them in full, use npupipe diff.")});
+        send_(table);
+    }
 
     /// The causes of all jobs come before the remarks on any.
     void findings() {
@@ -295,8 +301,8 @@ private:
 
 void send_tables(const Merged& merged, const fs::path& base, core::Names& names, const SendTable& send) {
     Tables tables{merged, base, names, send};
+    if (merged.has_only_runs()) return tables.findings_of_runs();
     tables.findings();
-    if (merged.has_only_runs()) return;
     tables.send(jobs_table, &Tables::job);
     tables.send(ranks_table, &Tables::ranks);
     tables.send(rank_clocks_table, &Tables::clocks);

@@ -11,6 +11,7 @@ namespace {
 constexpr double least_slowdown = 0.03;
 /// Of the run.
 constexpr double least_cost = 0.005;
+constexpr double least_cost_of_experts = 0.002;
 constexpr double least_idling = 0.02;
 /// The free time of a real step varies by some 3% of it. Whole profiles also include the profiler's start.
 constexpr double least_idling_in_short_run = 0.04;
@@ -32,19 +33,19 @@ public:
     Yardstick(const Ranks& peers, Measure measure) : measure_{std::move(measure)}, all_{values_of(peers)} {
         spread_ = spread_of_closest_half(values_of(peers));
         std::map<std::string_view, std::size_t> hosts;
-        for (const Rank* rank : peers) ++hosts[rank->host];
+        for (const Rank* rank : peers) ++hosts[rank->machine];
         for (const auto& entry : hosts) {
             const std::string_view host = entry.first;
             if (host.empty() || entry.second < 2 || entry.second == peers.size() || 4 * entry.second < peers.size())
                 continue;
             Ranks others = peers;
-            std::erase_if(others, [&](const Rank* rank) { return rank->host == host; });
+            std::erase_if(others, [&](const Rank* rank) { return rank->machine == host; });
             of_other_hosts_[host] = median_of(values_of(others));
         }
     }
 
     double typical(const Rank& rank) const {
-        if (const auto found = of_other_hosts_.find(rank.host); found != of_other_hosts_.end()) return found->second;
+        if (const auto found = of_other_hosts_.find(rank.machine); found != of_other_hosts_.end()) return found->second;
         return rank.is_idle ? all_.median() : all_.median_without(measure_(rank));
     }
     double excess(const Rank& rank) const { return measure_(rank) - typical(rank); }
@@ -149,7 +150,7 @@ public:
             blame(rank, Cause::compute, by_computing);
         } else if (idles_longer && holds_up(rank, by_idling)) {
             blame(rank, knows_launches_ && 2 * late_.excess(rank) >= by_idling ? Cause::host : Cause::idle, by_idling);
-        } else if (const double cost = cost_of_experts(rank); cost >= least_cost) {
+        } else if (const double cost = cost_of_experts(rank); cost >= least_cost_of_experts) {
             blame(rank, Cause::expert, cost);
         } else {
             rank.has_slower_kernels = computes_longer;
@@ -245,13 +246,13 @@ private:
     /// Several hosts are not all slow in the same way.
     static bool is_one_machine(const Ranks& stage) {
         const auto is_with_first = [&](const Rank* rank) {
-            return !rank->host.empty() && rank->host == stage.front()->host;
+            return !rank->machine.empty() && rank->machine == stage.front()->machine;
         };
         return stage.size() == 1 || std::all_of(stage.begin(), stage.end(), is_with_first);
     }
     bool is_alone_on_host(const Ranks& stage) const {
         return stage.size() == 1 || std::any_of(stages_.begin(), stages_.end(), [&](const Ranks& other) {
-                   return other.front()->host != stage.front()->host;
+                   return other.front()->machine != stage.front()->machine;
                });
     }
 

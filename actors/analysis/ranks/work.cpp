@@ -74,8 +74,8 @@ void narrow_down(Rank& rank, NamedTimes& peers, OperatorKinds& kinds) {
             slowdowns.push_back(own.ns / work_ns - 1);
     }
     if (excess_ns <= 0 || typical_ns <= 0) return;
-    const bool is_broad =
-        slowdowns.size() >= least_common_operators && quantile(slowdowns, 0.4) >= excess_ns / typical_ns / 3;
+    const bool has_other_work = !slowdowns.empty() && experts_ns < 0.9 * excess_ns;
+    const bool is_broad = has_other_work && quantile(slowdowns, 0.4) >= excess_ns / typical_ns / 3;
     if (is_broad && 2 * more_work_ns < excess_ns) {
         rank.slowness = Slowness::most_operators;
     } else if (2 * experts_ns >= excess_ns || (2 * more_work_ns < excess_ns && kinds.routes_tokens(rank))) {

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <random>
+#include <regex>
 
 #include "cli/commands/program.hpp"
 #include "support/csv.hpp"
@@ -157,6 +158,17 @@ TEST_F(Merge, AHostIsNamedEvenIfItHoldsMostOfTheRanks) {
         EXPECT_THAT(read_csv(dir / "out/findings.csv").at(0).at("Finding"),
                     HasSubstr(fmt::format("Host a, with ranks 0-{},", slow - 1)));
     }
+}
+
+TEST_F(Merge, TheNumbersOfDevicesShowTheHostsWhereNoProfileNamesThem) {
+    for (int rank = 0; rank < 6; ++rank) {
+        const std::string json = Made{.rank = rank, .free_ms = rank < 4 ? 16 : 10}.json();
+        const std::string device = std::to_string(rank % 4);
+        write_file(dir / fmt::format("in/{}/summary.json", rank),
+                   std::regex_replace(json, std::regex{R"(("device_id":|"devices":\[)0)"}, "$01" + device));
+    }
+    EXPECT_THAT(succeed({"merge", "in", "-o", "out"}),
+                HasSubstr("Ranks 0-3, which may share a host, hold the others up"));
 }
 
 TEST_F(Merge, TheAllClearNeedsEveryRank) {

@@ -95,6 +95,7 @@ TEST_F(RealJobs, CommunicationJsonStandsInForATableWithoutTimes) {
     EXPECT_EQ(first.at("Name"), "hcom_allReduce_");
     EXPECT_EQ(first.at("Last Rank"), "0");
     EXPECT_NEAR(std::stod(first.at("Wait(us)")), 2078 - 1713, 2);
+    EXPECT_EQ(cells("ranks", "Stage"), "N/A,N/A,") << "both send to ranks that have no profile";
     EXPECT_EQ(cells("ranks", "Verdict"), ",,");
 }
 
