@@ -24,7 +24,10 @@ public:
             holders.push_back(holder);
             total = saturated_sum(total, -holder.bytes);
         }
-        if (total > 0) holders.push_back({std::string{MemoryHolders::earlier}, 0, total});
+        if (total > 0) {
+            holders.emplace_back().name = MemoryHolders::earlier;
+            holders.back().bytes = total;
+        }
         std::stable_sort(holders.begin(), holders.end(),
                          [](const auto& a, const auto& b) { return a.bytes > b.bytes; });
         if (holders.size() <= MemoryHolders::max_listed) return holders;
