@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <set>
 #include <span>
 
 #include "host/task_order.hpp"
@@ -11,14 +12,34 @@ namespace npupipe::actors {
 
 inline constexpr std::uint64_t no_step = UINT64_MAX;
 
+/// A moment on a thread of the host. Its time is 0 if it is unknown.
+struct ThreadMoment {
+    std::int64_t time_ns;
+    std::uint32_t thread;
+};
+
+/// With torch_npu's task queue, one thread asks for a kernel and another launches it. Modules are recorded on the
+/// first, but mstx ranges can pass through the queue too.
+struct KernelOrigin {
+    std::int64_t call_ns;  ///< 0 if unknown, like the next
+    std::int64_t launch_ns;
+    std::uint32_t call_thread;
+    std::uint32_t launch_thread;
+
+    /// The call, unless nothing was recorded on its thread. `threads` are those that have a module or a range.
+    ThreadMoment among(const std::set<std::uint32_t>& threads) const {
+        return call_ns != 0 && threads.contains(call_thread) ? ThreadMoment{call_ns, call_thread}
+                                                             : ThreadMoment{launch_ns, launch_thread};
+    }
+};
+
 struct ModelKernel {
     Stretch stretch;
     std::int64_t start_ns;  ///< on the device's clock
     std::int64_t duration_ns;
-    std::int64_t call_ns;  ///< when the program asked for it, or 0
+    KernelOrigin origin;
     core::Name name;
-    std::uint64_t step;    ///< or no_step
-    std::uint32_t thread;  ///< that asked for it
+    std::uint64_t step;  ///< or no_step
     std::uint32_t stream;
     std::uint32_t rows;  ///< see TaskFacts, like the next
     std::uint32_t operator_row;

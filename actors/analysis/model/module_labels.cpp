@@ -33,6 +33,8 @@ ModuleLabels::Named ModuleLabels::name_of(core::Name name) {
         facts.is_layer = !parts.is_module && std::any_of(layer_endings.begin(), layer_endings.end(),
                                                          [&](std::string_view each) { return type.ends_with(each); });
     }
+    facts.first_number =
+        std::min(facts.first_number, parts.is_module ? std::uint16_t{0} : parts.number.value_or(UINT16_MAX));
     return names_[name] = {&facts, parts.number};
 }
 
@@ -42,6 +44,7 @@ void ModuleLabels::add(const ModuleCall& call) {
                          [](const Call& a, const Call& b) { return a.end_ns < b.end_ns; });
         calls_.erase(calls_.begin(), calls_.begin() + max_calls / 2);
     }
+    threads_.insert(call.thread);
     calls_.push_back({call, name_of(call.name)});
 }
 
@@ -92,13 +95,13 @@ void ModuleLabels::inherit() {
     }
 }
 
-std::uint32_t ModuleLabels::call_around(const ModelKernel& kernel) const {
+std::uint32_t ModuleLabels::call_around(ThreadMoment moment) const {
     const auto later = std::partition_point(calls_.begin(), calls_.end(), [&](const Call& call) {
-        return std::pair{call.thread, call.start_ns} <= std::pair{kernel.thread, kernel.call_ns};
+        return std::pair{call.thread, call.start_ns} <= std::pair{moment.thread, moment.time_ns};
     });
-    if (later == calls_.begin() || later[-1].thread != kernel.thread) return no_call;
+    if (later == calls_.begin() || later[-1].thread != moment.thread) return no_call;
     auto call = static_cast<std::uint32_t>(later - calls_.begin() - 1);
-    while (call != no_call && calls_[call].end_ns < kernel.call_ns) call = calls_[call].parent;
+    while (call != no_call && calls_[call].end_ns < moment.time_ns) call = calls_[call].parent;
     return call;
 }
 
@@ -113,7 +116,7 @@ void ModuleLabels::relabel(ModelKernels kernels, std::uint32_t device) {
     for (std::size_t i = 0; i < kernels.size(); ++i) {
         ModelKernel& kernel = kernels[i];
         // A backward pass calls modules only to compute their results again.
-        const std::uint32_t call = kernel.label.is_backward() ? no_call : call_around(kernel);
+        const std::uint32_t call = kernel.label.is_backward() ? no_call : call_around(kernel.origin.among(threads_));
         if (call == no_call) continue;
         kernel.label.block = better_block(kernel.label.block, calls_[call].block);
         layer_of[i] = calls_[call].layer;
@@ -124,7 +127,7 @@ void ModuleLabels::relabel(ModelKernels kernels, std::uint32_t device) {
     }
     if (!layers.empty()) replace_layers(kernels, layer_of, layers);
 
-    if (kernels.front().call_ns != 0) reached_ns_[device] = kernels.front().call_ns;
+    if (const std::int64_t ns = kernels.front().origin.among(threads_).time_ns; ns != 0) reached_ns_[device] = ns;
     std::int64_t reached_ns = INT64_MAX;
     for (const auto& [id, ns] : reached_ns_) reached_ns = std::min(reached_ns, ns);
     if (!reached_ns_.empty()) std::erase_if(calls_, [&](const Call& call) { return call.end_ns < reached_ns; });
@@ -141,11 +144,12 @@ void ModuleLabels::replace_layers(ModelKernels kernels, std::span<const std::uin
         for (std::size_t i = begin; i < end; ++i) {
             Label& label = kernels[i].label;
             if (layer_of[i] == no_call) {
-                if (is_recorded && kernels[i].call_ns != 0) label.layer_kind = LayerKind::none;
+                if (is_recorded && kernels[i].origin.launch_ns != 0) label.layer_kind = LayerKind::none;
                 continue;
             }
             CalledLayer& layer = layers.at(layer_of[i]);
-            label.layer = *calls_[layer_of[i]].named.number;
+            const Named& named = calls_[layer_of[i]].named;
+            label.layer = static_cast<std::uint16_t>(*named.number - named.type->first_number);
             label.layer_kind = layer.kind();
             kernels[i].starts_layer = !std::exchange(layer.has_started, true);
         }

@@ -28,6 +28,7 @@ private:
         Block block = Block::other;
         bool is_container = false;
         bool is_layer = false;
+        std::uint16_t first_number = UINT16_MAX;  ///< PyTorch counts modules from 0, but a user may count from 1
     };
     struct Named {
         Class* type;
@@ -58,13 +59,14 @@ private:
     void nest();
     void find_layer_classes();
     void inherit();
-    std::uint32_t call_around(const ModelKernel& kernel) const;
+    std::uint32_t call_around(ThreadMoment moment) const;
     /// `layer_of` has the call of each kernel's layer.
     void replace_layers(ModelKernels kernels, std::span<const std::uint32_t> layer_of, CalledLayers& layers) const;
 
     std::map<std::string, Class, std::less<>> classes_;
     boost::unordered_flat_map<core::Name, Named> names_;
     std::vector<Call> calls_;
+    std::set<std::uint32_t> threads_;                   ///< of all calls so far
     std::map<std::uint32_t, std::int64_t> reached_ns_;  ///< by device: when its latest window's first kernel was called
 };
 

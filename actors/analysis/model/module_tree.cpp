@@ -69,11 +69,9 @@ private:
 };
 
 void ModuleTree::add(std::span<const ModelKernel> kernels, std::uint32_t device) {
-    if (device > UINT16_MAX) return;
     for (const ModelKernel& kernel : kernels) {
-        if (kernel.call_ns == 0 || kernel.thread == NPUPIPE_NONE || !kernel.is_inside()) continue;
-        launches_.add(
-            {kernel.call_ns, kernel.duration_ns, kernel.thread, static_cast<std::uint16_t>(device), kernel.is_kept()});
+        if (kernel.origin.launch_ns != 0 && kernel.is_inside())
+            launches_.add({kernel.origin, kernel.duration_ns, device, kernel.is_kept()});
     }
 }
 
@@ -99,11 +97,15 @@ void ModuleTree::write(core::TableBuilder& table) {
         std::int64_t calls = 0;
     };
     Sorter<Launch, order_of_launch> launches{1 << 20};
-    launches_.for_each([&](const Launch& launch) { launches.add(launch); });
+    launches_.for_each([&](Launch launch) {
+        const Moment moment = launch.origin.among(threads_);
+        launch.origin = {moment.time_ns, moment.time_ns, moment.thread, moment.thread};
+        if (threads_.contains(moment.thread)) launches.add(launch);
+    });
     Sweep sweep{*this};
     std::map<std::uint32_t, std::vector<Totals>> devices;  // by node
     for (auto launch = launches.read(); launch; launch.pop()) {
-        const std::span<Sweep::Open> calls = sweep.at({launch->call_ns, launch->thread});
+        const std::span<Sweep::Open> calls = sweep.at({launch->origin.call_ns, launch->origin.call_thread});
         if (calls.empty()) continue;
         std::vector<Totals>& totals = devices[launch->device];
         totals.resize(sweep.nodes().size());

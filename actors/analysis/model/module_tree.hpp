@@ -20,12 +20,13 @@ public:
     static constexpr std::size_t max_nodes = 1 << 16;
     static constexpr std::size_t max_depth = 32;
 
-    struct Moment {
-        std::int64_t time_ns;
-        std::uint32_t thread;  ///< NPUPIPE_NONE for whichever thread is deepest in modules
-    };
+    /// With the thread NPUPIPE_NONE, it is on whichever thread is deepest in modules.
+    using Moment = ThreadMoment;
 
-    void add(const ModuleCall& call) { calls_.add(call); }
+    void add(const ModuleCall& call) {
+        threads_.insert(call.thread);
+        calls_.add(call);
+    }
     void add(std::span<const ModelKernel> kernels, std::uint32_t device);
     bool has_calls() const { return !calls_.empty(); }
 
@@ -35,18 +36,18 @@ public:
 
 private:
     struct Launch {
-        std::int64_t call_ns;
+        KernelOrigin origin;
         std::int64_t duration_ns;
-        std::uint32_t thread;
-        std::uint16_t device;
+        std::uint32_t device;
         bool is_kept;
     };
     class Sweep;
 
     static SortKey order_of(const ModuleCall& call) { return {call.start_ns, -call.end_ns}; }
-    static SortKey order_of_launch(const Launch& launch) { return {launch.call_ns}; }
+    static SortKey order_of_launch(const Launch& launch) { return {launch.origin.call_ns}; }
 
     Sorter<ModuleCall, order_of> calls_{1 << 20};
+    std::set<std::uint32_t> threads_;  ///< of those
     Spool<Launch> launches_;
 };
 

@@ -170,6 +170,20 @@ bool is_regular(OutlinedLayers layers) {
     return layers.size() <= near || 3 * alike >= 2 * (layers.size() - near);
 }
 
+/// Two programs that run side by side take turns, each on its own stream. Their kernels then fit no order of layers.
+bool are_interleaved(OutlinedLayers layers, Outline outline, ModelKernels kernels) {
+    const auto attention = [&](std::size_t i) -> const ModelKernel& {
+        return kernels[outline[layers[i].attention].at];
+    };
+    std::size_t turns = 0;
+    for (std::size_t i = 2; i < layers.size(); ++i) {
+        const bool returns =
+            attention(i).stream == attention(i - 2).stream && attention(i).stream != attention(i - 1).stream;
+        turns += returns && attention(i).name == attention(i - 1).name ? 1 : 0;
+    }
+    return turns > 1 && 8 * turns > layers.size();
+}
+
 bool has_sampling(Outline outline, std::size_t from, std::ptrdiff_t direction) {
     for (std::size_t at = from + direction; at < outline.size(); at += direction) {
         if (outline[at].role == OpRole::attention) return false;
@@ -189,7 +203,9 @@ void for_each_stack(OutlinedLayers layers, const Visit& visit) {
 
 void add_forward_stacks(Outline outline, ModelKernels kernels, std::optional<LayerLead>& usual_lead,
                         std::vector<Stack>& stacks) {
-    for_each_stack(read_layers(outline, kernels, usual_lead), [&](OutlinedLayers layers) {
+    const std::vector<OutlinedLayer> all = read_layers(outline, kernels, usual_lead);
+    if (are_interleaved(all, outline, kernels)) return;
+    for_each_stack(all, [&](OutlinedLayers layers) {
         const bool is_draft = layers.size() == 1 && usual_lead && has_sampling(outline, layers[0].attention, -1) &&
                               has_sampling(outline, layers[0].last_product, 1);
         if (layers.size() == 1 && !is_draft) return;

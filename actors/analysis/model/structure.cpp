@@ -52,9 +52,8 @@ void Structure::add(const OrderedTask& task) {
     const bool communicates = task.role == Role::communicating;
     OperatorKnowledge known = task.known;
     if (communicates && known.role != OpRole::send_receive) known = {OpRole::communication};
-    const bool has_call = task.call_ns != 0;
-    window_.push_back({task.stretch, task.start_ns, task.duration_ns(), has_call ? task.call_ns : task.launch_ns,
-                       task.name, step, has_call ? task.call_thread : task.thread, task.stream, task.rows,
+    const KernelOrigin origin{task.call_ns, task.launch_ns, task.call_thread, task.thread};
+    window_.push_back({task.stretch, task.start_ns, task.duration_ns(), origin, task.name, step, task.stream, task.rows,
                        task.operator_row, known, task.selection, communicates, task.is_replayed, starts_replay});
     if (window_.size() >= room_) settle(Urge::full);
 }
@@ -69,6 +68,10 @@ bool Structure::shows_steps(const std::vector<Stack>& stacks) const {
     });
     if (2 * static_cast<std::size_t>(convolutions) > layers + 2) return false;
     const std::span<const ModelKernel> kernels{window_};
+    // Where nothing shows a model's input or its output, the replays of a graph are better evidence.
+    const auto replays = std::count_if(kernels.begin(), kernels.end(), std::mem_fn(&ModelKernel::starts_replay));
+    if (replays > 1 && !has_role(kernels, input_roles) && !has_role(kernels, {OpRole::sampling, OpRole::loss}))
+        return false;
     const std::span<const ModelKernel> before = kernels.first(stacks[0].begin());
     const std::span<const ModelKernel> after = kernels.subspan(stacks[0].end());
     const bool has_head = has_role(after, {OpRole::product}) && !has_role(after, {OpRole::attention});

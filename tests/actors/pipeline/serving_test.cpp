@@ -113,5 +113,33 @@ TEST_F(Served, KeepsExactlyTheKernelsOfAChosenStepAlsoAfterSeveralWindows) {
     EXPECT_EQ(kept->tables["steps"][1].at("Step").integer, 390);
 }
 
+TEST(Replays, AreStepsWhereverTheGraphStartsInALayer) {
+    for (std::int64_t seed = 1; seed <= 8; ++seed) {
+        const Settings scenario{{"seed", seed},
+                                {"tasks", 800},
+                                {"layers", 1},
+                                {"streams", 1},
+                                {"graphs.kinds", "captured"},
+                                {"graphs.kernels", 48},
+                                {"graphs.replays", 1000}};
+        const std::vector<Line> steps = keep_all(simulating(scenario)).first->tables["steps"];
+        ASSERT_GT(steps.size(), 10) << seed;
+        // The kernels that are launched after the last replay count with it.
+        for (std::size_t i = 0; i + 1 < steps.size(); ++i) EXPECT_EQ(steps[i].at("Kernels").integer, 48) << seed;
+    }
+}
+
+TEST(Ranges, ThatAreNamedLikeLayersAreLayersAlsoBehindATaskQueue) {
+    const Settings scenario{{"tasks", 600}, {"layers", 3}, {"extras", std::vector<std::string>{"marks", "torch"}}};
+    const std::shared_ptr<Kept> kept = keep_all(simulating(scenario)).first;
+    const std::vector<Line>& modules = kept->tables["modules"];
+    const auto layer = std::find_if(modules.begin(), modules.end(),
+                                    [](const Line& row) { return row.at("Path").text == "train_step/layer 1"; });
+    ASSERT_NE(layer, modules.end());
+    EXPECT_EQ(layer->at("Class").text, "layer");
+    EXPECT_EQ(kept->tables["layers"].at(1).at("Layer").integer, 1);
+    EXPECT_EQ(kept->tables["layers"].at(1).at("Kernels").integer, 16);
+}
+
 }  // namespace
 }  // namespace npupipe::test
