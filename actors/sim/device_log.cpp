@@ -175,6 +175,23 @@ void DeviceLog::log_hwts(bool is_end, Run& run, Time now) {
         task.touched |= ts_track_.put(bytes_of(record));
         return;
     }
+    if (task.copies_from_host()) {
+        const wire::TsCopyState record{1,
+                                       wire::TsCopyState::copy_tag,
+                                       sizeof record,
+                                       0,
+                                       clock_.ticks(now),
+                                       task.stream,
+                                       static_cast<std::uint16_t>(task.id),
+                                       is_end ? TsTaskState::ended : TsTaskState::begun};
+        if (!is_end) {  // the scheduler first says that it has received the task
+            wire::TsCopyState received = record;
+            received.state = 0;
+            ts_track_.put(bytes_of(received));
+        }
+        task.touched |= ts_track_.put(bytes_of(record));
+        return;
+    }
     const unsigned function = is_end ? wire::HwtsHeader::task_end : wire::HwtsHeader::task_begin;
     const wire::HwtsLog record{hwts_header(soc_log_, function, task), clock_.ticks(now), task.stream};
     task.touched |= soc_log_.outbox.put(bytes_of(record));

@@ -75,6 +75,7 @@ struct Task {
     SubmissionRing::Slot slot{};
     bool touched = false;
 
+    bool copies_from_host() const { return operation->kind == Kind::copy && transfer == nullptr; }
     bool communicates() const { return transfer != nullptr || meets_last || fills_streams; }
 };
 

@@ -1,6 +1,5 @@
 #include "sim/truth_queue.hpp"
 
-#include "sim/chip.hpp"
 #include "sim/metadata.hpp"
 
 namespace npupipe::sim {
@@ -27,12 +26,16 @@ TruthQueue::TruthQueue(const Scenario& scenario, TruthSink* sink)
     : sink_{sink},
       host_clock_{host_clock(scenario)},
       detailed_{scenario.level > 0},
-      tracks_ai_cpu_{chip_named(scenario.chip).ai_cpu_in_ts_track},
+      chip_{chip_named(scenario.chip)},
       nameless_{scenario.faults.no_dictionaries} {}
 
+bool TruthQueue::is_tracked(const Task& task) const {
+    return (chip_.hwts && task.copies_from_host()) ||
+           (chip_.ai_cpu_in_ts_track && task.operation->kind == Kind::ai_cpu);
+}
+
 TruthQueue::Row& TruthQueue::open(const Task& task, const Clock& clock, Time start) {
-    // Where the AI CPU's tasks are in a file of their own, nothing tells their order among others of the same tick.
-    const auto is_tracked = [&](const Task& each) { return tracks_ai_cpu_ && each.operation->kind == Kind::ai_cpu; };
+    // Nothing tells the order of two tasks that start in one tick, if they are in two files.
     auto place = rows_.end();
     const auto comes_after = [&](const Row& row) {
         const bool is_after = row.task.device > task.device ||
@@ -60,12 +63,13 @@ void TruthQueue::release_ended() {
 void TruthQueue::send(const Row& row) const {
     if (sink_ == nullptr || !row.end) return;
     const Task& task = row.task;
+    const bool is_tracked_copy = task.copies_from_host() && is_tracked(task);
     sink_->on_task({
         .device = static_cast<std::uint32_t>(task.device & wire::device_number_mask),
         .stream = task.stream,
         .task_id = task.id,
-        .kernel_name = task.operation->kernel_name.text,
-        .kernel_type = kernel_type_of(task, detailed_),
+        .kernel_name = is_tracked_copy ? "MemcopyAsync" : task.operation->kernel_name.text,
+        .kernel_type = is_tracked_copy ? "other" : kernel_type_of(task, detailed_),
         .op_name = op_name_of(task),
         .start_ns = row.clock->unix_ns(row.start),
         .end_ns = row.clock->unix_ns(*row.end),

@@ -5,6 +5,7 @@
 #include <memory>
 #include <optional>
 
+#include "sim/chip.hpp"
 #include "sim/clocks.hpp"
 #include "sim/scenario.hpp"
 #include "sim/task.hpp"
@@ -41,12 +42,14 @@ public:
 
 private:
     static bool is_final(const Row& row) { return row.closed && row.task.call->open_calls == 0; }
+    /// Whether its records are in the scheduler's track, and not in the log.
+    bool is_tracked(const Task& task) const;
     void send(const Row& row) const;
 
     TruthSink* sink_;
     Clock host_clock_;
     bool detailed_;  ///< profiling level 1
-    bool tracks_ai_cpu_;
+    const Chip& chip_;
     bool nameless_;  ///< the dictionaries are missing, which touches every task
     std::list<Row> rows_;
     std::uint64_t tasks_done_ = 0;

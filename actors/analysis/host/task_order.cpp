@@ -8,7 +8,8 @@ Role role_of_type(std::string_view type) {
     const auto has = [&](std::string_view part) { return type.find(part) != std::string_view::npos; };
     if (has("NOTIFY_WAIT")) return Role::communication_wait;
     if (has("WAIT")) return Role::event_wait;
-    if (has("MEMCPY") || has("MEMSET") || has("DMA")) return Role::copy;
+    // On 310P and 910A, the vendor gives the type "other" to a copy that the scheduler runs.
+    if (has("MEMCPY") || has("MEMSET") || has("DMA") || type == "other") return Role::copy;
     return type == "MODEL_EXECUTE" ? Role::graph_start : Role::other;
 }
 

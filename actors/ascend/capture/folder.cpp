@@ -19,8 +19,10 @@ namespace {
 namespace fs = std::filesystem;
 using wire::Feed;
 
-/// The first has the cores' frequency, which the vendor's tables ignore. The rest repeat what another file says.
-constexpr std::array<std::string_view, 4> needless_files{"lpmInfoConv", "task_track_v2", "capture_stream_info_v2",
+/// The vendor's tables ignore the first four: details of the runtime's calls, and the cores' frequency. The rest repeat
+/// what another file says.
+constexpr std::array<std::string_view, 7> needless_files{"memcpy_ext_info", "memset_info",   "memmng_info",
+                                                         "lpmInfoConv",     "task_track_v2", "capture_stream_info_v2",
                                                          "stream_sq_info"};
 
 bool is_log(const fs::path& file) { return file.filename().native().find("_start.log") != std::string::npos; }

@@ -34,8 +34,10 @@ DeviceDecoder::DeviceDecoder(std::shared_ptr<const CaptureInfo> capture, core::O
     core_types_ = {words.intern("AI_CORE"), words.intern("AIV_SQE"), words.intern("FUSION"), words.intern("Other")};
     if (names == nullptr) names = &own_names_.emplace(*capture_, outlet.names(), outlet.account());
     for (const DeviceInfo& info : capture_->devices) {
-        devices_.push_back(
-            {info, {info.rated_mhz, outlet.account()}, {*capture_, info, *names, outlet}, {info, outlet}});
+        devices_.push_back({info,
+                            {info.rated_mhz, outlet.account()},
+                            {*capture_, info, *names, outlet},
+                            {*capture_->chip, info, outlet}});
     }
 }
 
@@ -187,7 +189,7 @@ void DeviceDecoder::decode_scheduler(Device& device, core::Watermark until) {
             marks->append(read_mark(device, &bytes[at]));
             continue;
         }
-        if (!capture_->chip->logs_ai_cpu_tasks && device.tracked_tasks.add(&bytes[at])) continue;
+        if (device.tracked_tasks.add(&bytes[at])) continue;
         // Flips at a wrap of the ids are not needed: the order of a stream's tasks shows the wrap.
         if (raw.tag != wire::TsTrack::flip_tag || raw.task_id != wire::TsTrack::stream_destroyed) {
             outlet_.account().drop(core::reason::record_unused);

@@ -6,6 +6,7 @@
 #include <array>
 #include <cstdint>
 #include <memory>
+#include <string_view>
 
 #include "capture/metadata.hpp"
 #include "capture/ticks.hpp"
@@ -193,6 +194,9 @@ struct RunKey {
     bool is_subtask() const { return context != whole_task; }
     std::uint32_t public_context() const { return is_subtask() ? context : NPUPIPE_NONE; }
 };
+
+/// The vendor's type for a copy that is only in the scheduler's track.
+inline constexpr std::string_view tracked_copy_type = "other";
 
 /// The begin or the end of a task on a device.
 struct LogEntry {

@@ -5,19 +5,25 @@
 
 namespace npupipe::actors {
 
-bool TrackedTasks::add(const std::byte* record) {
+template <class Record>
+bool TrackedTasks::add(const Record& raw, Name type) {
     using wire::TsTaskState;
-    const auto raw = wire::read<TsTaskState>(record);
-    if (raw.tag != TsTaskState::state_tag || raw.task_type != TsTaskState::on_ai_cpu) return false;
-    if (raw.state != TsTaskState::begun && raw.state != TsTaskState::ended) return false;
+    if (type == nullptr || (raw.state != TsTaskState::begun && raw.state != TsTaskState::ended)) return false;
     entries_.push_back({
         .time = Ticks{raw.time},
-        .type = type_,
+        .type = type,
         .key = {raw.task_id, static_cast<std::uint16_t>(raw.stream & wire::hwts_stream_mask), RunKey::whole_task},
         .device = static_cast<std::uint16_t>(device_.id),
         .is_end = raw.state == TsTaskState::ended,
     });
     return true;
+}
+
+bool TrackedTasks::add(const std::byte* record) {
+    const auto raw = wire::read<wire::TsTaskState>(record);
+    if (raw.tag == wire::TsCopyState::copy_tag) return add(wire::read<wire::TsCopyState>(record), copy_type_);
+    const bool is_on_ai_cpu = raw.tag == wire::TsTaskState::state_tag && raw.task_type == wire::TsTaskState::on_ai_cpu;
+    return is_on_ai_cpu && add(raw, ai_cpu_type_);
 }
 
 /// The track has no rolling counter. But a stream runs one task at a time, so if it has gone on to other tasks, then an

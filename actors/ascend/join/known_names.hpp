@@ -1,6 +1,7 @@
 // The names that the join compares with, or gives out itself.
 #pragma once
 
+#include "decode/records.hpp"
 #include "record/names.hpp"
 
 namespace npupipe::actors {
@@ -24,6 +25,8 @@ struct KnownNames {
     core::Name placeholder = names.intern("PLACE_HOLDER_SQE");
     core::Name condition = names.intern("C_CORE_SQE");  ///< waits for the AI cores, or tells them to go on
     core::Name copy = names.intern("MEMCPY_ASYNC");
+    core::Name tracked_copy = names.intern(tracked_copy_type);
+    core::Name tracked_copy_name = names.intern("MemcopyAsync");
     core::Name ai_core = names.intern("AI_CORE");
     core::Name ai_vector_core = names.intern("AI_VECTOR_CORE");
     core::Name ai_cpu = names.intern("AI_CPU");

@@ -64,6 +64,10 @@ bool TaskWriter::write(DeviceTask& task, const DeviceInfo& device, core::Batch& 
         const bool is_control = task.type == known_.placeholder;
         account_.note(is_control ? core::reason::launch_unreported : core::reason::launch_missing, 1, place);
     }
+    if (task.type == known_.tracked_copy) {
+        ticks.task.kernel_name = known_.tracked_copy_name;
+        ticks.task.type = task.type;
+    }
     if (is_primary) {
         account_.tasks += 1;
     } else if (task.key.is_subtask()) {

@@ -52,7 +52,7 @@ struct Chip {
     bool has_subtasks = false;
     bool has_process_wide_ids = false;  ///< tasks are numbered across all streams, and device records name no stream
     bool logs_ai_cpu_tasks = true;      ///< if not, their begins and ends are in the scheduler's track
-    bool logs_control_tasks = true;     ///< if not, a launch other than a kernel's need not have a task in the log
+    bool logs_control_tasks = true;     ///< if not, a task other than a kernel may be in that track, or nowhere
     bool has_frequency_log = false;
     bool has_soc_pmu = false;  ///< its L2 cache counters are in socpmu.data, and count other events
     L2Events l2_events;        ///< unless it has that file

@@ -65,4 +65,20 @@ struct TsTaskState {
 };
 static_assert(sizeof(TsTaskState) == 40);
 
+/// The same for a copy to or from the host. The scheduler carries such a copy out itself, so the log lacks it.
+struct TsCopyState {
+    static constexpr std::uint8_t copy_tag = 11;
+
+    std::uint8_t mode;
+    std::uint8_t tag;
+    std::uint16_t size;
+    std::uint32_t padding;
+    std::uint64_t time;
+    std::uint16_t stream;
+    std::uint16_t task_id;
+    std::uint8_t state;  ///< as in TsTaskState, or 0 when the scheduler has received the task
+    std::array<std::uint8_t, 19> unused;
+};
+static_assert(sizeof(TsCopyState) == 40);
+
 }  // namespace npupipe::wire

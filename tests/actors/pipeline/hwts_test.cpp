@@ -5,6 +5,7 @@
 #include <cmath>
 
 #include "standard_run.hpp"
+#include "support/csv.hpp"
 #include "support/files.hpp"
 #include "support/ledger.hpp"
 #include "wire/bytes.hpp"
@@ -37,8 +38,11 @@ protected:
                 const npupipe_task& raw = task.raw();
                 tally.kernels += task.type() == "AI_CORE" || task.type() == "AI_VECTOR_CORE" ? 1 : 0;
                 if (raw.pmu == nullptr) continue;
-                const double ns = static_cast<double>(raw.pmu->cube.cycles) / raw.block_count / mhz / 0.9 * 1000;
-                ++(std::abs(ns - static_cast<double>(raw.end_ns - raw.start_ns)) < 40 ? tally.right : tally.wrong);
+                const double busy_ns = static_cast<double>(raw.pmu->cube.cycles) / mhz / 0.9 * 1000;
+                const auto duration_ns = static_cast<double>(raw.end_ns - raw.start_ns);
+                // The simulated 910A's toolkit does not record the block counts of a captured graph.
+                const double blocks = raw.block_count > 0 ? raw.block_count : std::round(busy_ns / duration_ns);
+                ++(std::abs(busy_ns / blocks - duration_ns) < 40 ? tally.right : tally.wrong);
             }
         };
         report_ = run(reading(dir_ / "in").add_sink("count", count, {"ops"})).report;
@@ -113,7 +117,13 @@ TEST_P(Hwts, CountersFindTheirTasksAgainAfterALossThatTheLogDoesNotShow) {
     EXPECT_FALSE(report_.complete());
 }
 
-/// The ids in the database of a real 910A job have such gaps.
+TEST_P(Hwts, ACopyThatTheSchedulerRunsExplainsIdleTime) {
+    simulate({{"gaps.causes", "copy"}});
+    run(writing(reading(dir_ / "in"), dir_ / "out"));
+    EXPECT_THAT(read_file(dir_ / "out/task_time.csv"), HasSubstr(",MemcopyAsync,other,"));
+    EXPECT_EQ(read_csv(dir_ / "out/idle_causes.csv").at(0).at("Cause"), "copy");
+}
+
 TEST_P(Hwts, AControlTaskThatIsNotInTheLogIsNoLoss) {
     simulate({});
     thin_log([](std::size_t /*index*/, const wire::HwtsLog& record) { return record.stream == 0; });

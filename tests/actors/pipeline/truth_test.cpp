@@ -193,8 +193,9 @@ void check_against(const Truth& truth, const Result& result, const std::string& 
                     (found == seen.end() ? "missing" : rc::toString(*found->second)));
         }
         // An XPU's records are not numbered, so a task that lost both leaves no trace.
-        // Nor are those of 910A's AI CPU.
-        if (entry.row.is_xpu || (chip == "910A" && entry.row.kernel_name == "Cumsum")) continue;
+        // Nor are those in the scheduler's track.
+        const std::string& kernel = entry.row.kernel_name;
+        if (entry.row.is_xpu || kernel == "MemcopyAsync" || (chip == "910A" && kernel == "Cumsum")) continue;
         harmed += found == seen.end() || (found->second->kernel_name.empty() && !entry.row.kernel_name.empty()) ? 1 : 0;
     }
     std::uint64_t counted = 0;
