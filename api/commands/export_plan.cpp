@@ -98,6 +98,13 @@ Inputs add_sources(Config& config, const FoundProfile& profile, const ExportOpti
     return inputs;
 }
 
+/// Whether the output folder gets a report of all profiles, beside the subfolder of this one.
+bool has_parent_report(const PlannedExport& planned, const ExportOptions& options) {
+    const std::vector<std::string>& analyses = options.analyses;
+    return planned.output != options.output && planned.profile.has_tasks() &&
+           (analyses.empty() || std::count(analyses.begin(), analyses.end(), "all") > 0);
+}
+
 void build_pipeline(PlannedExport& planned, const ExportOptions& options, bool has_console) {
     Config& config = planned.config;
     Inputs inputs = add_sources(config, planned.profile, options);
@@ -112,6 +119,7 @@ void build_pipeline(PlannedExport& planned, const ExportOptions& options, bool h
     for (const std::string& format : formats) {
         Settings settings{{"dir", planned.output}};
         if (format == "csv" && options.torch) settings.emplace_back("torch", true);
+        if (format == "html" && has_parent_report(planned, options)) settings.emplace_back("parent", "../report.html");
         config.add_sink(format, format, inputs, settings);
     }
     if (has_console) config.add_sink("console", "console", inputs);

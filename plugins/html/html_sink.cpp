@@ -16,10 +16,16 @@
 namespace npupipe::html {
 namespace {
 
-constexpr std::size_t max_heading_bytes = max_text_bytes * 4 * 6 + 2'000;
-static_assert(max_page_bytes + max_heading_bytes + std::max(Overview::max_bytes, Tables::max_bytes(true)) +
-                  Tables::max_bytes(false) + Tables::max_more_bytes + Losses::max_bytes <
-              5'000'000);
+constexpr std::size_t max_file_bytes = 3'000'000;
+constexpr std::size_t max_heading_bytes = max_text_bytes * 5 * 6 + 2'000;
+
+/// The overview gets the room that all the rest leaves.
+constexpr bool leaves_room(Subject subject, std::size_t for_overview) {
+    return max_page_bytes + max_heading_bytes + Tables::max_bytes(subject) + Losses::max_bytes + for_overview <=
+           max_file_bytes;
+}
+static_assert(leaves_room(Subject::profile, Overview::least_room));
+static_assert(leaves_room(Subject::several_profiles, 1'000) && leaves_room(Subject::comparison, 1'000));
 
 /// The rows of task_time.csv, xpu_task_time.csv or core_tasks.csv.
 struct TaskTotal {
@@ -44,8 +50,11 @@ public:
     static constexpr const char* output_files = "report.html";
     static constexpr Option dir{"dir", required<std::string_view>,
                                 "The folder to write to; it is created if it does not exist"};
+    static constexpr Option parent{"parent", "",
+                                   "The path from this report to the report of the whole job, which the page links to"};
 
-    explicit HtmlSink(const Options& options) : folder_{options[dir]}, file_{folder_.create("report.html")} {}
+    explicit HtmlSink(const Options& options)
+        : folder_{options[dir]}, file_{folder_.create("report.html")}, parent_{options[parent]} {}
 
     void on_capture(Capture capture) override {
         has_records_ = true;
@@ -91,32 +100,34 @@ public:
     void on_table(Table table) override { tables_.add(table); }
 
     void finish(Ending ending) override {
-        file_.append(page_before_data);
+        const bool is_of_a_profile = tables_.subject() == Subject::profile;
         PageJson json;
         json.open("", '{');
         json.literal(R"("capture":)", capture_);
-        json.boolean(R"("has_records":)", has_records_ || tables_.has_cluster());
+        json.boolean(R"("has_records":)", has_records_ || !is_of_a_profile);
+        json.words(R"("parent":)", parent_);
         json.boolean(R"("cut_short":)", ending == Ending::cut_short);
         tasks_.write(json, R"("tasks":)");
         xpu_tasks_.write(json, R"("xpu_tasks":)");
         core_tasks_.write(json, "\n\"core_tasks\":");
+        json.literal("\n\"losses\":", losses_.json());
+        json.literal("\n\"tables\":", tables_.json());
+        json.literal("\n\"step_groups\":", tables_.step_groups());
+        constexpr std::string_view key = "\n\"overview\":";
+        const std::size_t used = page_before_data.size() + json.size() + key.size() + 2 + page_after_data.size();
+        const std::size_t room = std::max(max_file_bytes - std::min(used, max_file_bytes), Overview::least_room);
+        json.literal(key, is_of_a_profile ? overview_.finish(room) : Overview{}.finish(room));
+        json.close('}');
+        file_.append(page_before_data);
         file_.append(json.take());
-        append_member("losses", losses_.json());
-        append_member("tables", tables_.json());
-        append_member("overview", tables_.has_cluster() ? Overview{}.finish() : overview_.finish());
-        file_.append("}");
         file_.append(page_after_data);
         folder_.close();
     }
 
 private:
-    void append_member(std::string_view key, std::string_view json) {
-        file_.append(",\n" + output::key_of(key));
-        file_.append(json);
-    }
-
     output::Folder folder_;
     output::File& file_;
+    std::string parent_;
     std::string capture_ = "null";
     /// Losses travel with the other records. A sink that gets only tables cannot tell that there were none.
     bool has_records_ = false;
@@ -132,4 +143,4 @@ private:
 }  // namespace
 }  // namespace npupipe::html
 
-NPUPIPE_SINK(npupipe::html::HtmlSink, "html", npupipe::html::HtmlSink::dir)
+NPUPIPE_SINK(npupipe::html::HtmlSink, "html", npupipe::html::HtmlSink::dir, npupipe::html::HtmlSink::parent)

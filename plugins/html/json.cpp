@@ -1,7 +1,5 @@
 #include "html/json.hpp"
 
-#include <npupipe/records.hpp>
-
 #include "support/characters.hpp"
 
 namespace npupipe::html {
@@ -27,6 +25,13 @@ std::string quote(std::string_view text) {
     std::string json;
     for (const char byte : output::quote(printable_ends(text))) byte == '<' ? json += "\\u003c" : json += byte;
     return json;
+}
+
+std::int64_t integer_in(Table table, std::size_t row, std::string_view id) {
+    const npupipe_cell cell = table.cell(row, id);
+    const bool is_whole =
+        cell.type == NPUPIPE_CELL_INTEGER || cell.type == NPUPIPE_CELL_DURATION || cell.type == NPUPIPE_CELL_INSTANT;
+    return is_whole ? cell.value.integer : 0;
 }
 
 void PageJson::row(std::span<const npupipe_cell> cells) {

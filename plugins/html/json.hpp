@@ -1,7 +1,7 @@
 // Writes values for the page, as JSON that is safe inside a script element.
 #pragma once
 
-#include <npupipe/plugin.h>
+#include <npupipe/records.hpp>
 
 #include <cstddef>
 #include <cstdint>
@@ -18,6 +18,9 @@ inline constexpr std::size_t max_text_bytes = 2000;
 
 /// Any bytes as a string without '<'. What is not printable reads as \xNN, as in the CSV files.
 std::string quote(std::string_view text);
+
+/// The value of an integer, a duration or an instant. It is 0 if the cell is empty, or the table lacks the column.
+std::int64_t integer_in(Table table, std::size_t row, std::string_view id);
 
 /// The page's arrays have a place for each value, so one that is absent is null.
 class PageJson : public output::JsonWriter {

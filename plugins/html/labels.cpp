@@ -21,6 +21,20 @@ const npupipe_text* LastingTexts::copy(const npupipe_text& text) {
     return &kept;
 }
 
+Members TrackedNames::bit_of(const npupipe_text* name, const npupipe_text* type) {
+    if (const auto found = bits_.find(name); found != bits_.end()) return found->second;
+    constexpr std::size_t word_bits = 64;
+    Members bit{};
+    if (bits_.size() == bit.size() * word_bits) {
+        has_all_ = false;
+        return bit;
+    }
+    bit[bits_.size() / word_bits] = std::uint64_t{1} << (bits_.size() % word_bits);
+    bits_.emplace(name, bit);
+    slices_.push_back({0, 0, 0, 0, 0, name, type, bit});
+    return bit;
+}
+
 void Labels::add(const Slice& slice) {
     for (const Key& key : {Key{nullptr, slice.type}, Key{slice.name, slice.type}}) {
         labels_.try_emplace(key, Label{.first_use = labels_.size()}).first->second.busy_ns += slice.busy_ns;

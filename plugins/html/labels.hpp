@@ -7,7 +7,9 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <unordered_map>
 #include <utility>
+#include <vector>
 
 #include "html/lane.hpp"
 
@@ -28,10 +30,26 @@ private:
     std::size_t bytes_ = 0;
 };
 
+/// Gives each of the first names a bit, so that a bin can record which of them it holds.
+class TrackedNames {
+public:
+    /// Empty for a name that came too late for a bit.
+    Members bit_of(const npupipe_text* name, const npupipe_text* type);
+
+    /// In the order of their bits, each with the type that it first had.
+    const std::vector<Slice>& slices() const { return slices_; }
+    bool has_all() const { return has_all_; }
+
+private:
+    std::unordered_map<const npupipe_text*, Members> bits_;
+    std::vector<Slice> slices_;
+    bool has_all_ = true;
+};
+
 /// Lists the pairs of name and type that have the most time. A slice whose name does not fit gets its type alone.
 class Labels {
 public:
-    static constexpr std::size_t max_bytes = 300'000;
+    static constexpr std::size_t max_bytes = 150'000;
 
     void add(const Slice& slice);
     /// After the last `add`. Returns the array of [name, type], whose first element has neither.

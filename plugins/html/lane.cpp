@@ -13,6 +13,7 @@ bool merge(Slice& into, const Slice& slice, int grain) {
     into.end_ns = std::max(into.end_ns, slice.end_ns);
     into.busy_ns += slice.busy_ns;
     into.count += slice.count;
+    for (std::size_t i = 0; i < into.members.size(); ++i) into.members[i] |= slice.members[i];
     if (slice.longest_ns > into.longest_ns) {
         into.longest_ns = slice.longest_ns;
         into.name = slice.name;

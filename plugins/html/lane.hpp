@@ -3,10 +3,14 @@
 
 #include <npupipe/plugin.h>
 
+#include <array>
 #include <cstdint>
 #include <deque>
 
 namespace npupipe::html {
+
+/// A set of tracked labels, with a bit for each. The lowest bit of the first word is the first label's.
+using Members = std::array<std::uint64_t, 2>;
 
 /// One task, or a bin of several. Either way its ends, its count and its sum are exact.
 struct Slice {
@@ -18,6 +22,7 @@ struct Slice {
     std::uint64_t longest_ns;
     const npupipe_text* name;
     const npupipe_text* type;
+    Members members;  ///< of all its tasks
 };
 
 /// Time is cut into cells of 2^`grain` ns. Slices that start in one cell, and are shorter than it, merge. So a long

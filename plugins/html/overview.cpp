@@ -5,13 +5,19 @@
 #include <string_view>
 #include <utility>
 
-#include "html/json.hpp"
-
 namespace npupipe::html {
 namespace {
 
 /// The type of every task of a communication operator, whose own would be that of a copy or a wait.
 constexpr npupipe_text communication{"COMMUNICATION", 13, 0};
+
+std::string hexadecimal(const Members& set) {
+    std::string digits;
+    for (const std::uint64_t word : {set[1], set[0]}) {
+        for (int shift = 60; shift >= 0; shift -= 4) digits += "0123456789abcdef"[word >> shift & 0xFU];
+    }
+    return digits.substr(std::min(digits.find_first_not_of('0'), digits.size() - 1));
+}
 
 }  // namespace
 
@@ -33,7 +39,11 @@ void Overview::add(Task task) {
     const std::int64_t end_ns = std::max<std::int64_t>(task.host_end().time_since_epoch().count(), start_ns);
     const auto ns = static_cast<std::uint64_t>(end_ns - start_ns);
     const npupipe_text* type = raw.communication == nullptr ? texts_.keep(raw.type) : &communication;
-    if (lane_of(key).add({start_ns, end_ns, ns, 1, ns, texts_.keep(task.raw_name()), type}, grain_)) ++slices_;
+    // A whole communication operator has a number in its name. The tables of operators leave that out, too.
+    const bool is_numbered =
+        task.has(NPUPIPE_TASK_COLLECTIVE) && raw.communication != nullptr && raw.communication->name != nullptr;
+    const npupipe_text* name = texts_.keep(is_numbered ? raw.communication->name : task.raw_name());
+    if (lane_of(key).add({start_ns, end_ns, ns, 1, ns, name, type, tracked_.bit_of(name, type)}, grain_)) ++slices_;
     while (slices_ > max_slices) coarsen(grain_ + 1);
 }
 
@@ -51,40 +61,49 @@ void Overview::coarsen(int grain) {
     }
 }
 
-std::string Overview::finish() {
+std::string Overview::finish(std::size_t room) {
     coarsen(grain_);
     std::int64_t origin_ns = INT64_MAX;
     for (const auto& [key, lane] : lanes_) origin_ns = std::min(origin_ns, lane.slices().front().start_ns);
 
     // This ends: at the coarsest grain a lane is one slice.
     while (true) {
-        Labels labels;
-        for (const auto& [key, lane] : lanes_) {
-            for (const Slice& slice : lane.slices()) labels.add(slice);
-        }
-        const std::string listed = labels.list();
-        const std::string lanes = spell_lanes(labels, origin_ns);
-        if (lanes.size() <= max_lane_bytes) {
-            PageJson json;
-            json.open("", '{');
-            lanes_.empty() ? json.literal(R"("origin":)", "null") : json.digits(R"("origin":)", origin_ns);
-            json.number(R"("grain":)", grain_ == Lane::exact ? 0 : std::uint64_t{1} << grain_);
-            json.literal(R"("labels":)", listed);
-            json.number(R"("names_left_out":)", labels.names_left_out());
-            json.literal(R"("lanes":)", lanes);
-            json.close('}');
-            return std::string{json.take()};
-        }
+        std::string json = spell(origin_ns);
+        if (json.size() <= room || grain_ == Lane::coarsest) return json;
         // A grain that merges next to nothing is not worth spelling.
         const std::size_t too_many = slices_ - slices_ / 16;
         while (slices_ >= too_many && grain_ < Lane::coarsest) coarsen(grain_ + 1);
     }
 }
 
-std::string Overview::spell_lanes(const Labels& labels, std::int64_t origin_ns) const {
-    constexpr std::array kinds{"stream", "subtasks", "collectives", "xpu", "others"};
+std::string Overview::spell(std::int64_t origin_ns) const {
+    // Without bins, every task shows its own name.
+    const std::vector<Slice> tracked = grain_ == Lane::exact ? std::vector<Slice>{} : tracked_.slices();
+    Labels labels;
+    for (const Slice& slice : tracked) labels.add(slice);
+    for (const auto& [key, lane] : lanes_) {
+        for (const Slice& slice : lane.slices()) labels.add(slice);
+    }
     PageJson json;
-    json.open("", '[');
+    json.open("", '{');
+    lanes_.empty() ? json.literal(R"("origin":)", "null") : json.digits(R"("origin":)", origin_ns);
+    json.number(R"("grain":)", grain_ == Lane::exact ? 0 : std::uint64_t{1} << grain_);
+    json.literal(R"("labels":)", labels.list());
+    json.number(R"("names_left_out":)", labels.names_left_out());
+    json.open(R"("tracked":)", '[');
+    for (const Slice& slice : tracked) json.number("", labels.number(slice));
+    json.close(']');
+    json.boolean(R"("tracks_all":)", tracked_.has_all());
+    write_lanes(json, labels, origin_ns);
+    json.close('}');
+    return std::string{json.take()};
+}
+
+void Overview::write_lanes(PageJson& json, const Labels& labels, std::int64_t origin_ns) const {
+    constexpr std::array kinds{"stream", "subtasks", "collectives", "xpu", "others"};
+    std::map<Members, std::size_t> places;
+    std::vector<Members> sets;
+    json.open(R"("lanes":)", '[');
     for (const auto& [key, lane] : lanes_) {
         json.open("", '{');
         json.string(R"("kind":)", kinds[static_cast<std::size_t>(key.kind)]);
@@ -97,13 +116,19 @@ std::string Overview::spell_lanes(const Labels& labels, std::int64_t origin_ns) 
             json.integer("", slice.end_ns - slice.start_ns);
             json.number("", labels.number(slice));
             json.number("", slice.count);
-            if (slice.count > 1) json.number("", slice.busy_ns);
+            if (slice.count == 1) continue;
+            const auto [entry, is_new] = places.try_emplace(slice.members, sets.size());
+            if (is_new) sets.push_back(slice.members);
+            json.number("", slice.busy_ns);
+            json.number("", entry->second);
         }
         json.close(']');
         json.close('}');
     }
     json.close(']');
-    return std::string{json.take()};
+    json.open(R"("sets":)", '[');
+    for (const Members& set : sets) json.string("", hexadecimal(set));
+    json.close(']');
 }
 
 }  // namespace npupipe::html

@@ -9,6 +9,7 @@
 #include <map>
 #include <string>
 
+#include "html/json.hpp"
 #include "html/labels.hpp"
 #include "html/lane.hpp"
 
@@ -16,18 +17,20 @@ namespace npupipe::html {
 
 class Overview {
 public:
-    static constexpr std::size_t max_lane_bytes = 2'300'000;
-    static constexpr std::size_t max_bytes = max_lane_bytes + Labels::max_bytes;
+    /// Enough for the names, and for one slice in each lane.
+    static constexpr std::size_t least_room = Labels::max_bytes + 360'000;
 
     void add(Task task);
 
-    /// Returns {origin, grain, labels, names_left_out, lanes}, and takes no more tasks. `grain` is in ns, and 0 if
-    /// every task is a slice. A lane's `slices` is a flat array, with these for each: its start less the end of the one
-    /// before (or the origin), its length, its label, its count and, if that is over 1, the sum of its durations.
-    std::string finish();
+    /// Returns {origin, grain, labels, names_left_out, tracked, tracks_all, sets, lanes} in at most `room` bytes, and
+    /// takes no more tasks. `grain` is in ns, and 0 if every task is a slice. A lane's `slices` is a flat array, with
+    /// these for each: its start less the end of the one before (or the origin), its length, its label and its count.
+    /// If that is over 1, the sum of its durations follows, and the place in `sets` of the names that it holds.
+    /// A set is a hexadecimal number, with a bit for each label in `tracked`.
+    std::string finish(std::size_t room);
 
 private:
-    static constexpr std::size_t max_slices = 131'072;
+    static constexpr std::size_t max_slices = 100'000;
     /// Further ones share a lane.
     static constexpr std::size_t max_lanes = 2'048;
 
@@ -45,12 +48,14 @@ private:
 
     Lane& lane_of(const Key& key);
     void coarsen(int grain);
-    std::string spell_lanes(const Labels& labels, std::int64_t origin_ns) const;
+    std::string spell(std::int64_t origin_ns) const;
+    void write_lanes(PageJson& json, const Labels& labels, std::int64_t origin_ns) const;
 
     std::map<Key, Lane> lanes_;
     std::size_t slices_ = 0;
     int grain_ = Lane::exact;
     LastingTexts texts_;
+    TrackedNames tracked_;
 };
 
 }  // namespace npupipe::html

@@ -6,7 +6,7 @@
 
 namespace npupipe::html {
 
-inline constexpr std::size_t max_page_bytes = 130'000;
+inline constexpr std::size_t max_page_bytes = 250'000;
 
 extern const std::string_view page_before_data;
 extern const std::string_view page_after_data;

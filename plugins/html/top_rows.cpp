@@ -16,9 +16,12 @@ void TopRows::keep(Place place, std::string row) {
     }
 }
 
-std::string TopRows::json() const {
+std::string TopRows::json(Ties ties) const {
     std::map<std::int64_t, const std::string*> by_number;
-    for (const auto& [place, row] : rows_) by_number.emplace(-place.second, &row);
+    for (const auto& [place, row] : rows_) {
+        const bool is_tied = best_left_out_ && place.first == best_left_out_->first;
+        if (!is_tied || ties == Ties::earliest) by_number.emplace(-place.second, &row);
+    }
     output::JsonWriter json;
     json.open("", '[');
     for (const auto& [number, row] : by_number) json.literal("", *row);

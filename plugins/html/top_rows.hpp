@@ -9,7 +9,10 @@
 
 namespace npupipe::html {
 
-/// Every row that it keeps outranks every row that it leaves out. Of equal ranks, the earlier row wins.
+/// Which of the rows of one rank are kept, if not all of them fit.
+enum class Ties : std::uint8_t { earliest, all_or_none };
+
+/// No row that it leaves out outranks a row that it keeps.
 class TopRows {
 public:
     explicit TopRows(std::size_t max_bytes) : max_bytes_{max_bytes} {}
@@ -23,7 +26,7 @@ public:
 
     std::int64_t count() const { return count_; }
     /// An array of the kept rows, in the order in which they came.
-    std::string json() const;
+    std::string json(Ties ties = Ties::earliest) const;
 
 private:
     using Place = std::pair<std::int64_t, std::int64_t>;  ///< rank, and minus the row's number

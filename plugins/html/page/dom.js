@@ -4,9 +4,14 @@
  * element('p.note', {title: 'a', onclick() {}, style: {width: '1px'}}, child...). The attributes may be left out.
  * Children may be nested in arrays. Null, undefined and false are skipped, as children and as attributes.
  */
-export function element(selector, ...children) {
+export const element = (selector, ...children) => build('http://www.w3.org/1999/xhtml', selector, children);
+
+/** The same, for the parts of a drawing. */
+export const shape = (selector, ...children) => build('http://www.w3.org/2000/svg', selector, children);
+
+function build(namespace, selector, children) {
   const [tag, ...classes] = selector.split('.');
-  const node = document.createElement(tag);
+  const node = document.createElementNS(namespace, tag);
   if (classes.length > 0) node.classList.add(...classes);
   const attributes = children[0]?.constructor === Object ? children.shift() : {};
   for (const [name, value] of Object.entries(attributes)) {

@@ -1,11 +1,13 @@
-// The top of the page: what was profiled, and its headline figures.
-import { data, hasOnlyCores, isCluster, isGpu, lacks, table } from 'report/data.js';
+// The top of one profile's report: what was profiled, the answer, and the headline figures.
+import { profileAnswer } from 'report/answer.js';
+import { data, hasOnlyCores, isGpu, lacks, table } from 'report/data.js';
 import { element } from 'report/dom.js';
 import * as format from 'report/format.js';
+import { tile } from 'report/widgets.js';
 
 const { capture, tasks, xpu_tasks: xpuTasks, core_tasks: coreTasks, losses } = data;
 
-const nameless = isCluster ? 'Cluster' : hasOnlyCores ? 'PyPTO operator' : 'Profile';
+const nameless = hasOnlyCores ? 'PyPTO operator' : 'Profile';
 export const title = !capture ? nameless : [
   capture.device_name,
   capture.rank !== null && `rank ${capture.rank}`,
@@ -21,9 +23,6 @@ function subtitle() {
   ].filter(Boolean).join(' · ');
 }
 
-const tile = (name, value, detail, attributes = {}) =>
-  element('div.tile', element('dt', name), element('dd.figure', attributes, value), element('dd.detail', detail));
-
 function deviceTiles() {
   const devices = table('device_time').rows.filter((row) => row.window_ns > 0);
   if (devices.length === 0) return lacks('timeline') && tile('Device busy', 'Unknown', 'there are no start times');
@@ -31,12 +30,12 @@ function deviceTiles() {
   const idlest = devices.reduce((least, row) => (share(row) < share(least) ? row : least));
   const which = devices.length > 1 ? `on device ${idlest.device_id}, the least busy` : null;
   return [
-    tile('Window', format.duration(idlest.window_ns), which ?? 'from its first work to its last'),
+    tile('Whole run', format.duration(idlest.window_ns), which ?? 'from the first task to the last'),
     tile('Device busy', format.percent(share(idlest)), which ?? `idle for ${format.duration(idlest.idle_ns)}`),
   ];
 }
 
-function lossTile() {
+export function lossTile() {
   const link = (words) => element('a', { href: '#lost' }, words);
   const doubts = losses.doubted > 0 && link(`${format.count(losses.doubted)} in doubt`);
   const harm = losses.lost > 0 ? `${format.count(losses.lost)} lost` : data.cut_short && 'Cut short';
@@ -60,30 +59,9 @@ const coreTiles = () => [
   tile('Leaf time', format.duration(coreTasks.time), 'the sum of their durations'),
 ];
 
-function clusterTiles() {
-  const { count, rows } = table('ranks');
-  const missing = rows.filter((row) => row.status === 'missing').length;
-  const slow = rows.filter((row) => row.verdict);
-  const isHealthy = table('findings').rows.some((row) => row.kind === 'healthy');
-  const named = slow.length === 1 ? `Rank ${slow[0].rank}` : format.plural(slow.length, 'rank');
-  return [
-    tile('Ranks', format.count(count), missing > 0 ? `${format.count(missing)} have no summary` : 'in the job'),
-    slow.length === 0 && (isHealthy
-      ? tile('Slow', 'None', 'no rank holds the others up', { 'data-mood': 'good' })
-      : tile('Slow', 'Unknown', 'see the findings')),
-    slow.length > 0
-      && tile('Slow', named, `cause: ${[...new Set(slow.map((row) => row.cause))].join(', ')}`, { 'data-mood': 'bad' }),
-  ];
-}
-
-export function heading() {
-  return element('div.heading',
-    element('h1', title),
-    capture && element('p.subtitle', subtitle()),
-    capture?.filter && element('p.banner.filter', `Filtered to ${capture.filter}.`),
-    data.cut_short && element('p.banner', 'The run was cut short: this report covers only a part of the input.'),
-    element('dl.tiles',
-      isCluster ? clusterTiles() : hasOnlyCores ? coreTiles() : taskTiles(),
-      deviceTiles(),
-      lossTile()));
-}
+export const top = () => [
+  capture && element('p.subtitle', subtitle()),
+  capture?.filter && element('p.banner.filter', `Filtered to ${capture.filter}.`),
+  !hasOnlyCores && profileAnswer(),
+  element('dl.tiles', hasOnlyCores ? coreTiles() : taskTiles(), deviceTiles(), lossTile()),
+];

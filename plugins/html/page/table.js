@@ -11,15 +11,24 @@ const collator = new Intl.Collator('en', { numeric: true });
 export const column = (key, label, show, more = {}) => ({ key, label, show, style: 'number', ...more });
 
 export const textColumn = (key, label, more = {}) =>
-  column(key, label, (text) => text ?? format.ABSENT, { style: 'text', isText: true, ...more });
+  column(key, label, format.id, { style: 'text', isText: true, ...more });
 
 /** For names, which may be too long for a line. */
 export const nameColumn = (key, label, more = {}) =>
   textColumn(key, label, { show: (text) => element('span.name', { title: text }, text ?? format.ABSENT), ...more });
 
-export const deviceColumn = column('device_id', 'Device', format.count, {
-  isUseful: (rows) => rows.some((row) => row.device_id !== rows[0].device_id),
-});
+export const idColumn = (key, label, more) => column(key, label, format.id, more);
+export const countColumn = (key, label, help) => column(key, label, format.count, { help });
+export const timeColumn = (key, label, help) => column(key, label, format.duration, { help });
+
+/** For whole sentences. */
+export const proseColumn = (key, label) => textColumn(key, label, { show: format.sentence, style: 'prose' });
+
+/** Leaves a column out if all of its cells are the same. */
+export const ifItVaries = (wanted) =>
+  ({ ...wanted, isUseful: (rows) => rows.some((row) => row[wanted.key] !== rows[0][wanted.key]) });
+
+export const deviceColumn = ifItVaries(idColumn('device_id', 'Device'));
 
 function compare({ key, isText }, direction) {
   return (a, b) => {
@@ -45,7 +54,7 @@ function groupRow(columns) {
 export function dataTable({ label, rows, columns: wanted, sortBy, details, pageSize = 15 }) {
   const columns = wanted.filter(
     ({ key, isUseful }) => rows.some((row) => (row[key] ?? null) !== null) && (isUseful?.(rows) ?? true));
-  const textOf = (row) => columns.map(({ key, isText }) => (isText ? (row[key] ?? '') : '')).join('\n');
+  const textOf = (row) => wanted.map(({ key, isText }) => (isText ? (row[key] ?? '') : '')).join('\n');
   let sorted = columns.find(({ key }) => key === sortBy);
   let direction = -1;
   let query = '';

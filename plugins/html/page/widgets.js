@@ -22,7 +22,7 @@ export function bar(parts, whole) {
 
 /** Takes [term, value] pairs, and leaves out those whose value is absent. */
 export function facts(pairs) {
-  const known = pairs.filter(([, value]) => value !== null && value !== format.ABSENT);
+  const known = pairs.filter(([, value]) => value && value !== format.ABSENT);
   return element('dl.facts', known.map(([term, value]) => element('div', element('dt', term), element('dd', value))));
 }
 
@@ -49,12 +49,34 @@ export function choice(label, options, onChoose) {
   return element('div.choice', { role: 'radiogroup', 'aria-label': label }, options.map(option));
 }
 
-/** Nothing, if there is no choice to make. A null among the devices stands for all of them. */
-export function devicePicker(label, devices, onChoose) {
-  const onchange = (event) => onChoose(devices[event.target.selectedIndex]);
-  const options = devices.map((device) => element('option', device === null ? 'All devices' : `Device ${device}`));
-  return devices.length > 1 && element('select', { 'aria-label': label, onchange }, options);
+/** Nothing, if there is no choice to make. `spell` names an option. The first is chosen. */
+export function picker(label, options, spell, onChoose) {
+  const onchange = (event) => onChoose(options[event.target.selectedIndex]);
+  return options.length > 1
+    && element('select', { 'aria-label': label, onchange }, options.map((each) => element('option', spell(each))));
 }
+
+/** A null among the devices stands for all of them. */
+export const devicePicker = (label, devices, onChoose) =>
+  picker(label, devices, (device) => (device === null ? 'All devices' : `Device ${device}`), onChoose);
+
+/** Takes {name, time, detail, colour, isBound} objects. A name is a text or a link. A bar is full at `most`. */
+export function ranking(entries, spell = format.duration, most = Math.max(...entries.map(({ time }) => time))) {
+  const line = ({ name, time, detail, colour = 'accent', isBound }) =>
+    element('li',
+      element('span.name', { title: name?.textContent ?? name }, name), element('b', isBound && '≤ ', spell(time)),
+      element('span.aside', detail), bar([[colour, time]], most));
+  return element('ol.ranking', entries.map(line));
+}
+
+/** A heading inside a section, with controls at its right. */
+export const subheading = (title, ...controls) => element('div.toolbar', element('h3', title), controls);
+
+/** A part that opens on a click. */
+export const folded = (title, ...children) => element('details', element('summary', title), children);
+
+export const tile = (name, value, detail, attributes = {}) =>
+  element('div.tile', element('dt', name), element('dd.figure', attributes, value), element('dd.detail', detail));
 
 /** Buttons that turn pages. Call `show` after each change. */
 export function pager(size, noun, onTurn) {

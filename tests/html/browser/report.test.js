@@ -2,46 +2,33 @@
 import assert from 'node:assert/strict';
 import fs from 'node:fs';
 import path from 'node:path';
-import { after, before, describe, it } from 'node:test';
+import { describe, it } from 'node:test';
+import { pathToFileURL } from 'node:url';
 
-import { cells, drawn, launch, visit } from './browser.js';
+import {
+  assertMakesSense, assertNear, assertTime, assertTotalsAreThoseOfTheCsv, cells, drawn, inSight, picture, textOf,
+  useBrowser, visit,
+} from './browser.js';
 import { csv, durationOf, exported, newFolder, npupipe, nsOf, scenario, simulate } from './reports.js';
 
 const small = exported(simulate('{tasks: 2000, streams: 1}'));
 const training = exported(simulate(scenario('training')));
 
-const textOf = (page, selector) => page.locator(selector).textContent();
-const inSight = async (page) => durationOf(await page.getByLabel('Time in sight').textContent());
 const header = (page, name) => page.locator('#operators th').getByRole('button', { name: new RegExp(`^${name}`) });
-const assertNear = (actual, expected) =>
-  assert.ok(Math.abs(actual - expected) <= 0.02 * expected, `${actual} is not near ${expected}`);
-
-async function picture(page) {
-  await drawn(page);
-  return page.locator('canvas').evaluate((canvas) => canvas.toDataURL());
-}
-
-async function assertTotalsAreThoseOfTheCsv(page, folder) {
-  const tasks = csv(folder, 'task_time');
-  assert.equal(await textOf(page, '#task-count'), tasks.length.toLocaleString('en-US'));
-  assert.equal(nsOf(await page.locator('#task-time').getAttribute('title')),
-    tasks.reduce((sum, task) => sum + nsOf(task['task_time(us)']), 0n));
-  assert.doesNotMatch(await textOf(page, 'main'), /undefined|NaN|null|Infinity|\[object/);
-}
 
 describe('report.html', () => {
-  let browser;
-  before(async () => (browser = await launch()));
-  after(() => browser.close());
-  const check = (name, folder, use, options) => it(name, () => visit(browser, folder, use, options));
+  useBrowser();
+  const check = (name, folder, use, options) => it(name, () => visit(folder, use, options));
 
   check('has its sections in order, all filled by a training job', training, async (page) => {
-    assert.deepEqual(await page.locator('h2').allTextContents(), ['Findings', 'Where the time went', 'Steps',
-      'Overview of the streams', 'Operators', 'Longest idle gaps', 'API calls', 'More tables', 'What was lost']);
+    assert.deepEqual(await page.locator('h2').allTextContents(), ['Findings', 'What a change would gain',
+      'Where the time went', 'Steps', 'The model', 'Timeline', 'Operators', 'Distance from the hardware\'s peak',
+      'Memory', 'Longest idle gaps', 'API calls', 'More tables', 'What was lost']);
+    await assertMakesSense(page);
     assert.equal(await page.locator('.missing').count(), 0);
     await assertTotalsAreThoseOfTheCsv(page, training);
     const [finding] = csv(training, 'findings');
-    assert.ok((await textOf(page, '#findings')).includes(finding.Finding));
+    assert.ok((await textOf(page, '#findings')).includes(finding.Finding.split(/\d/)[0]));
     await page.getByLabel('Device of the steps').selectOption('Device 1');
     const step = csv(training, 'steps').find((row) => row.Device_id === '1');
     assertNear(durationOf((await cells(page, 'Steps', 'Busy'))[0]), 1000 * step['Busy(us)']);
@@ -52,7 +39,7 @@ describe('report.html', () => {
   const leaves = exported(operator);
   check('shows the cores of an operator', leaves, async (page) => {
     assert.deepEqual(await page.locator('h2').allTextContents(), ['Findings', 'Inside the kernel', 'What was lost']);
-    assert.doesNotMatch(await textOf(page, 'main'), /undefined|NaN|null|Infinity|\[object/);
+    await assertMakesSense(page);
     const [round] = csv(leaves, 'core_rounds');
     assertNear(durationOf((await cells(page, 'Rounds', 'Critical path'))[0]), 1000 * round['Critical Path(us)']);
     await page.getByText('Each core', { exact: true }).click();
@@ -60,19 +47,48 @@ describe('report.html', () => {
       csv(leaves, 'core_summary').slice(0, 12).map((core) => core.Tasks));
   });
 
-  const job = newFolder();
-  npupipe('sim', '-o', job, '--ranks', '6', '--slow-rank', '4', '--tasks', '4000');
-  const cluster = exported(job);
-  check('shows which rank of a job is slow, in which steps, and why', cluster, async (page) => {
-    assert.deepEqual(await page.locator('h2').allTextContents(), ['Findings', 'Ranks by steps', 'Ranks',
-      'Where slow ranks spend the time', 'Who comes last', 'Links', 'What was lost']);
-    assert.doesNotMatch(await textOf(page, 'main'), /undefined|NaN|null|Infinity|\[object/);
-    assert.deepEqual(await cells(page, 'Ranks', 'Rank'), ['4', '0', '1', '2', '3', '5']);
-    assert.equal(await page.locator('.heat span:not(.absent)').count(), csv(cluster, 'rank_steps').length);
-    await page.locator('.heat .slow span').nth(1).hover();
-    assert.match(await textOf(page, '#heat .selection'), /^Rank 4, step \d+: .* more than its peers/);
-    assert.equal((await cells(page, 'Causes', 'Name'))[0], csv(cluster, 'rank_causes')[0].Name);
+  check('gives the start of bubbles and of the critical path, round by round', leaves, async (page) => {
+    for (const [label, name] of [['Longest bubbles', 'core_bubbles'], ['Critical path', 'critical_path']]) {
+      const rows = csv(leaves, name);
+      const { Round: round } = rows.find((row) => row.Round !== '0');
+      await page.locator('summary', { hasText: label }).click();
+      await page.getByLabel(`${label}: round`).selectOption(`Round ${round}`);
+      assert.deepEqual(new Set(await cells(page, label, 'Round')), new Set([round]));
+      const own = rows.filter((row) => row.Round === round);
+      const roundStart = nsOf(csv(leaves, 'core_rounds')[round]['Start(us)']);
+      (await cells(page, label, 'Start')).forEach((start, i) =>
+        assertNear(durationOf(start), Number(nsOf(own[i]['Start(us)']) - roundStart)));
+    }
+    for (const label of await page.locator('#cores .split > p').all()) {
+      const [name, count] = [await label.locator('strong').boundingBox(), await label.locator('span').boundingBox()];
+      assert.ok(name.y + name.height <= count.y, 'two labels touch');
+    }
   });
+
+  check('fits the pipes beside the verdict, and explains the verdict in an opened row', small, async (page) => {
+    const overflow = () => page.locator('#operators .scroller').first()
+      .evaluate((node) => node.scrollWidth - node.clientWidth);
+    for (const name of ['Shape', 'Times', 'Name', 'Pipes']) {
+      await page.getByRole('radio', { name }).check();
+      assert.equal(await overflow(), 0, `after choosing ${name}`);
+    }
+    const [first] = csv(small, 'operators');
+    assert.equal((await cells(page, 'Operators', 'Verdict'))[0], 'cube-bound');
+    await page.locator('#operators .opener').first().click();
+    assert.match(await textOf(page, '#operators .verdict'), /^Cube-bound\. \w+ \w+/);
+    const [, share] = /matrix arithmetic \(mac\)([\d.]+)%/.exec(await textOf(page, '#operators .pipes'));
+    assertNear(Number(share), 100 * first.aic_mac_ratio);
+  });
+
+  check('keeps an operator\'s name in sight while a narrow table scrolls', small, async (page) => {
+    const name = page.locator('#operators .opener').first();
+    const { x } = await name.boundingBox();
+    assert.ok(await page.locator('#operators .scroller').first().evaluate((node) => {
+      node.scrollLeft = 300;
+      return node.scrollLeft > 0;
+    }));
+    assert.equal((await name.boundingBox()).x, x);
+  }, { width: 390 });
 
   check('sorts operators by number and by name, both ways', small, async (page) => {
     const operators = csv(small, 'operators');
@@ -98,9 +114,10 @@ describe('report.html', () => {
     await page.getByRole('radio', { name: 'Type' }).check();
     assert.deepEqual(await cells(page, 'Operators', 'Type'), ['MatMulV2']);
     assert.deepEqual(await cells(page, 'Operators', 'Verdict'), matching('operator_types', 'Verdict'));
-    assertNear(durationOf((await cells(page, 'Operators', 'P99'))[0]), 1000 * matching('operator_types', 'P99(us)')[0]);
     const [mac] = await cells(page, 'Operators', 'mac');
     assertNear(Number(mac), 100 * matching('operator_types', 'aic_mac_ratio')[0]);
+    await page.getByRole('radio', { name: 'Times' }).check();
+    assertTime((await cells(page, 'Operators', 'P99'))[0], matching('operator_types', 'P99(us)')[0]);
     await page.getByRole('radio', { name: 'Shape' }).check();
     assert.deepEqual(await cells(page, 'Operators', 'Input shapes'), matching('operator_shapes', 'Input Shapes'));
     await page.getByLabel('Search operators').fill('no such thing');
@@ -143,12 +160,6 @@ describe('report.html', () => {
     assert.ok(await inSight(page) < part);
   });
 
-  check('shows a gap in the overview', small, async (page) => {
-    await page.locator('#gaps').getByTitle('Show in the overview').first().click();
-    assertNear(await inSight(page), 1.5 * 1000 * csv(small, 'idle_gaps')[0]['Time(us)']);
-    assert.equal(await page.evaluate(() => document.activeElement.tagName), 'CANVAS');
-  });
-
   check('works by keyboard alone', small, async (page) => {
     async function tabTo(locator) {
       const target = await locator.elementHandle();
@@ -157,7 +168,7 @@ describe('report.html', () => {
         await page.keyboard.press('Tab');
       }
     }
-    await tabTo(page.getByRole('link', { name: 'Overview' }));
+    await tabTo(page.getByRole('link', { name: 'Timeline', exact: true }));
     await page.keyboard.press('Enter');
     await tabTo(page.getByLabel('Highlight tasks'));
     await page.keyboard.type('aclnnAdd_');
@@ -188,19 +199,47 @@ describe('report.html', () => {
     await tabTo(page.locator('#operators .opener').first());
     await page.keyboard.press('Enter');
     assert.match(await textOf(page, '#operators tr.details'), /Average/);
+    await page.getByRole('link', { name: 'Idle gaps' }).press('Enter');
     await tabTo(page.locator('#gaps').getByRole('button', { name: 'Next' }).first());
     await page.keyboard.press('Enter');
     assert.match(await page.locator('#gaps .pager').first().textContent(), /^11–20 of/);
   });
 
-  check('follows a dark system, until the reader chooses light', small, async (page) => {
+  check('follows a dark system, until the reader chooses light, and keeps that choice', small, async (page) => {
     const red = () => page.evaluate(() => Number(/\d+/.exec(getComputedStyle(document.body).backgroundColor)));
     assert.ok(await red() < 50);
     const dark = await picture(page);
     await page.getByLabel('Light theme').click();
     assert.ok(await red() > 200);
     assert.notEqual(await picture(page), dark);
+    await page.reload();
+    assert.ok(await red() > 200);
   }, { colorScheme: 'dark' });
+
+  check('writes no sign before a zero, and one spelling of µs', small, async (page) => {
+    assert.deepEqual(await page.evaluate(async () => {
+      const format = await import('report/format.js');
+      return [format.percent(-0.004), format.signed(format.percent)(-0.004), format.sentence('A bus: 5 us -> 4 us.')];
+    }), ['0.0%', '<0.1%', 'A bus: 5\u00a0µs → 4\u00a0µs.']);
+    assert.match(csv(small, 'findings').map((row) => row.Finding).join(), /\d us\b/);
+    await assertMakesSense(page);
+  });
+
+  check('does not take a capture for a 910B that may be of a 910_93', small, async (page) => {
+    assert.equal(await textOf(page, 'h1'), 'Ascend 910B or 910_93');
+  });
+
+  check('works in a notebook\'s frame, which has no address and no storage', small, async (page) => {
+    await page.goto('about:blank');
+    await page.setContent('<iframe sandbox="allow-scripts" width="1200" height="700"></iframe>');
+    await page.locator('iframe').evaluate((frame, text) => (frame.srcdoc = text),
+      fs.readFileSync(path.join(small, 'report.html'), 'utf8'));
+    const frame = page.frameLocator('iframe');
+    await frame.getByLabel('Dark theme').click();
+    await frame.getByRole('link', { name: 'Look inside a step' }).click();
+    assert.equal(await frame.locator('.crumbs li').count(), 2);
+    await page.goto(pathToFileURL(path.join(small, 'report.html')).href);
+  });
 
   check('fits a narrow window', training, async (page) => {
     assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), 380);
@@ -211,11 +250,11 @@ describe('report.html', () => {
     const capture = simulate('tasks: 500');
     const dictionary = path.join(capture, 'host/data/unaging.additional.hash_dic.slice_0');
     fs.writeFileSync(dictionary, fs.readFileSync(dictionary, 'utf8').replaceAll('\n', `${attack}\n`));
-    await visit(browser, exported(capture), async (page) => {
+    await visit(exported(capture), async (page) => {
       await page.getByLabel('Search operators').fill('aclnnAdd_');
       assert.deepEqual(await cells(page, 'Operators', 'Name'), [`aclnnAdd_AddAiCore_Add${attack}`]);
       await page.locator('#operators .opener').click();
-      await page.getByRole('button', { name: 'Highlight in the overview' }).click();
+      await page.getByRole('link', { name: 'Highlight in the timeline' }).click();
       await page.keyboard.press('n');
       assert.equal(await textOf(page, '.selection strong'), `aclnnAdd_AddAiCore_Add${attack}`);
       assert.equal(await page.locator('img, main script').count(), 0);
@@ -224,7 +263,7 @@ describe('report.html', () => {
   });
 
   it('names the options that would fill what is empty', async () => {
-    await visit(browser, exported(simulate('{tasks: 20, level: 0, pmu: none}')), async (page) => {
+    await visit(exported(simulate('{tasks: 20, level: 0, pmu: none}')), async (page) => {
       assert.match(await textOf(page, '#steps .missing'), /prof\.step\(\)/);
       assert.match(await textOf(page, '#operators .missing'), /--aic-metrics=PipeUtilization/);
       await page.getByRole('radio', { name: 'Shape' }).check();
@@ -240,7 +279,7 @@ describe('report.html', () => {
       sinks: { report: { type: 'html', inputs: ['timed'], dir: folder } },
     }));
     npupipe('run', path.join(folder, 'pipeline.yaml'));
-    await visit(browser, folder, async (page) => {
+    await visit(folder, async (page) => {
       assert.equal(await textOf(page, '#task-count'), '100');
       assert.equal(await page.getByText('Add a summarize transform').count(), 6);
     });
@@ -249,37 +288,10 @@ describe('report.html', () => {
   it('lists each reason of a loss', async () => {
     const folder = exported(simulate(scenario('faulty')));
     const reasons = Object.keys(JSON.parse(fs.readFileSync(path.join(folder, 'stats.json'))).lost);
-    await visit(browser, folder, async (page) => {
+    await visit(folder, async (page) => {
       const listed = await page.locator('#lost li:has(.bad) code').allTextContents();
       assert.deepEqual(new Set(listed), new Set(reasons));
       assert.ok(reasons.includes('end_missing'));
     });
   });
-
-  it('bins the tasks of a large capture, and says so', async () => {
-    const folder = newFolder();
-    npupipe('export', simulate('{tasks: 200000, level: 0, pmu: none}'), '-o', folder, '--format', 'html');
-    await visit(browser, folder, async (page) => {
-      assert.equal(await textOf(page, '#task-count'), '200,000');
-      assert.match(await textOf(page, '#overview .left-out'), /merged into bins/);
-      const seen = [];
-      for (let i = 0; i < 5; i++) await page.locator('canvas').press('+');
-      for (let i = 0; i < 10; i++) {
-        await page.keyboard.press('n');
-        seen.push(await textOf(page, '.selection'));
-      }
-      assert.match(seen.join('\n'), /^\d+ tasks busy for .* the longest is \w+/m);
-    });
-  });
-
-  const captures = process.env.NPUPIPE_TEST_DATA;
-  if (!captures) it.skip('agrees with the CSV on the real captures: NPUPIPE_TEST_DATA is not set');
-  for (const name of captures ? fs.readdirSync(captures) : []) {
-    const raw = path.join(captures, name, 'raw');
-    if (!fs.existsSync(raw)) continue;
-    it(`has the task count and the total duration of the CSV: ${name}`, async () => {
-      const folder = exported(raw);
-      await visit(browser, folder, (page) => assertTotalsAreThoseOfTheCsv(page, folder));
-    });
-  }
 });

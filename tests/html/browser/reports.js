@@ -12,14 +12,27 @@ process.on('exit', () => fs.rmSync(scratch, { recursive: true }));
 
 export const newFolder = () => fs.mkdtempSync(path.join(scratch, 'run-'));
 
+/** Returns the path of a new file with this text. */
+export function saved(name, text) {
+  const file = path.join(newFolder(), name);
+  fs.writeFileSync(file, text);
+  return file;
+}
+
 export const npupipe = (...words) => execFileSync(path.join(project, 'build/npupipe'), words, { stdio: 'pipe' });
 
-/** Takes the text of a scenario file, and returns the PROF_* folder. */
-export function simulate(scenario) {
+/** Takes the text of a scenario file, and returns the folder with all that the simulator wrote. */
+export function simulateJob(scenario) {
   const folder = newFolder();
   const file = path.join(newFolder(), 'scenario.yaml');
   fs.writeFileSync(file, scenario);
   npupipe('sim', '-o', folder, '--scenario', file);
+  return folder;
+}
+
+/** The same for one process. It returns the PROF_* folder. */
+export function simulate(scenario) {
+  const folder = simulateJob(scenario);
   return path.join(folder, fs.readdirSync(folder).find((name) => name.startsWith('PROF_')));
 }
 
@@ -47,6 +60,7 @@ export const nsOf = (microseconds) => BigInt(microseconds.replace(/\D/g, ''));
 
 /** "1.50 ms" as ns. */
 export function durationOf(text) {
+  if (text === '0') return 0;
   const [, number, unit] = /([\d,.]+)\s(ns|µs|ms|s)/.exec(text);
   return Number(number.replaceAll(',', '')) * { ns: 1, µs: 1e3, ms: 1e6, s: 1e9 }[unit];
 }

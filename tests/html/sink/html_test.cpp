@@ -17,7 +17,7 @@ using testing::HasSubstr;
 using testing::Not;
 
 constexpr std::int64_t epoch = 1'782'114'242'842'466'761;
-constexpr std::size_t five_mb = 5'000'000;
+constexpr std::size_t three_mb = 3'000'000;
 
 struct Slice {
     std::int64_t start_ns;  ///< since the origin
@@ -25,6 +25,7 @@ struct Slice {
     std::int64_t label;
     std::int64_t count;
     std::int64_t busy_ns;
+    std::int64_t set;  ///< of a bin
 };
 
 std::vector<Slice> slices_of(const value& lane) {
@@ -35,6 +36,7 @@ std::vector<Slice> slices_of(const value& lane) {
     for (std::int64_t end_ns = 0; at < numbers.size(); end_ns = slices.back().start_ns + slices.back().length_ns) {
         Slice& slice = slices.emplace_back(Slice{end_ns + next(), next(), next(), next()});
         slice.busy_ns = slice.count > 1 ? next() : slice.length_ns;
+        slice.set = slice.count > 1 ? next() : -1;
     }
     return slices;
 }
@@ -79,7 +81,7 @@ TEST_F(Html, KeepsEachTaskOfASmallCaptureOnTheHostsClock) {
     run("Mul", 200, 30);
     run("Add", 150, 5);  // comes late
     EXPECT_EQ(finish().at("overview"), parse(R"({
-        "origin": "1782114242842466821", "grain": 0, "names_left_out": 0,
+        "origin": "1782114242842466821", "grain": 0, "names_left_out": 0, "tracked": [], "tracks_all": true, "sets": [],
         "labels": [[null, null], [null, "AI_CORE"], ["Mul", "AI_CORE"], ["Add", "AI_CORE"]],
         "lanes": [{"kind": "stream", "device": 0, "stream": 0, "slices": [0,10,3,1, 80,5,3,1, 45,30,2,1]}]})"));
 }
@@ -119,7 +121,7 @@ TEST_F(Html, BinsAMillionTasksButKeepsTheirSumsAndWhatIsLong) {
         now += ns + 500;
     }
     const value data = finish();
-    EXPECT_LT(page.size(), five_mb);
+    EXPECT_LE(page.size(), three_mb);
     EXPECT_EQ(data.at("tasks"), (value{{"count", 1'000'000}, {"time", total_ns}}));
 
     const std::vector<Slice> slices = slices_of(data.at("overview").at("lanes").at(0));
@@ -140,7 +142,7 @@ TEST_F(Html, BinsAMillionTasksButKeepsTheirSumsAndWhatIsLong) {
     EXPECT_EQ(slow[-1].start_ns + slow[-1].length_ns, slow_start - second - 500);
 }
 
-TEST_F(Html, StaysUnderFiveMegabytesWhenEverythingIsTooLarge) {
+TEST_F(Html, StaysWithinThreeMegabytesWhenEverythingIsTooLarge) {
     // Each of its bytes takes six in the file.
     const std::string hostile(300, '<');
     for (int i = 0; i < 130'000; ++i) {
@@ -160,7 +162,7 @@ TEST_F(Html, StaysUnderFiveMegabytesWhenEverythingIsTooLarge) {
                                .severity = NPUPIPE_LOST});
     }
     const value data = finish();
-    EXPECT_LT(page.size(), five_mb);
+    EXPECT_LE(page.size(), three_mb);
     EXPECT_EQ(data.at("losses").at("lost"), 4000);
     EXPECT_EQ(data.at("tables").at("new_9").at("count"), 50);
     EXPECT_GT(data.at("overview").at("names_left_out").as_int64(), 0);
@@ -186,12 +188,62 @@ TEST_F(Html, KeepsTheTopOf100000OperatorsAndCountsTheRest) {
     EXPECT_EQ(least, 100'000 - kept);
 }
 
-TEST_F(Html, KeepsTheFirstStepsAndASlowLateOne) {
-    send_rows("steps", "Time(us)", 50'000, [](int i) { return i == 49'000 ? 9 : i < 2000 ? 1 : 2; });
-    const boost::json::array rows = finish().at("tables").at("steps").at("rows").as_array();
-    EXPECT_LT(rows.size(), 49'000);
-    EXPECT_EQ(rows.at(1999), parse(R"(["op1999", 1])"));
-    EXPECT_EQ(rows.back(), parse(R"(["op49000", 9])"));
+TEST_F(Html, KeepsTheLongestStepOfEquallyLargeGroupsOnEveryDevice) {
+    constexpr int steps = 20'000;
+    for (const int device : {0, 1}) {
+        for (int i = 0; i < steps; ++i) {
+            sink.send_table("steps", {"Device id", "Step", "Start(us)", "Time(us)", "Kind"},
+                            {integer(device), integer(i), instant(epoch + i * 10), duration(i == 19'001 ? 9 : 2),
+                             cell(sink.text(device == 1 && i == 777 ? "prefill" : "decode"))});
+        }
+    }
+    const value data = finish();
+    const std::int64_t size = data.at("step_groups").at("size").as_int64();
+    ASSERT_GT(size, 1);
+    boost::json::array groups;
+    std::vector<std::pair<std::int64_t, std::int64_t>> expected{{0, 1}, {0, 2}, {1, 1}, {1, 2}, {1, 777}};
+    for (const int device : {0, 1}) {
+        for (std::int64_t first = 0; first < steps; first += size) {
+            const std::int64_t last = std::min<std::int64_t>(first + size, steps) - 1;
+            groups.push_back(
+                {device, first, last, std::to_string(epoch + first * 10), std::to_string(epoch + last * 10 + 2)});
+            expected.emplace_back(device, first <= 19'001 && 19'001 <= last ? 19'001 : first);
+        }
+    }
+    EXPECT_EQ(data.at("step_groups").at("groups"), groups);
+    std::sort(expected.begin(), expected.end());
+    std::vector<std::pair<std::int64_t, std::int64_t>> kept;
+    for (const value& row : data.at("tables").at("steps").at("rows").as_array())
+        kept.emplace_back(row.at(0).as_int64(), row.at(1).as_int64());
+    EXPECT_EQ(kept, expected);
+}
+
+TEST_F(Html, KeepsAllLayersOfAStepOrNoneAndAsManyStepsOfEachDevice) {
+    constexpr int layers = 61;
+    for (const int device : {0, 1}) {
+        for (int i = 0; i < 500 * layers; ++i)
+            sink.send_table("layers", {"Device id", "Step"}, {integer(device), integer(i / layers)});
+    }
+    const value data = finish();
+    std::array<std::map<std::int64_t, int>, 2> kept;
+    for (const value& row : data.at("tables").at("layers").at("rows").as_array())
+        ++kept.at(row.at(0).as_int64())[row.at(1).as_int64()];
+    EXPECT_THAT(kept, testing::Each(testing::Each(testing::Pair(testing::_, layers))));
+    EXPECT_THAT(kept[1].size(), testing::AllOf(testing::Gt(50), testing::Lt(500)));
+    EXPECT_LE(kept[0].size() - kept[1].size(), 1);
+}
+
+TEST_F(Html, RecordsWhichBinsHoldAShortTask) {
+    for (int i = 0; i < 200'000; ++i) run(i == 123'456 ? "Rare" : "Add", i * 1000LL, i == 123'456 ? 1 : 900);
+    const value overview = finish().at("overview");
+    ASSERT_EQ(overview.at("labels").at(overview.at("tracked").at(1).as_int64()).at(0), "Rare");
+    std::vector<Slice> holders;
+    for (const Slice& slice : slices_of(overview.at("lanes").at(0))) {
+        if (slice.count > 1 && overview.at("sets").at(slice.set) == "3") holders.push_back(slice);
+    }
+    ASSERT_EQ(holders.size(), 1);
+    EXPECT_LE(holders[0].start_ns, 123'456'000);
+    EXPECT_GT(holders[0].start_ns + holders[0].length_ns, 123'456'000);
 }
 
 TEST_F(Html, SpellsEachKindOfCellAndIgnoresTablesThatItDoesNotShow) {

@@ -1,4 +1,5 @@
-// Turns keys, the pointer and the wheel into changes of the overview.
+// Turns keys, the pointer and the wheel into changes of the timeline.
+import { hideTip, showTip } from 'report/tooltip.js';
 
 /** A press that moves fewer pixels is a click. */
 const LEAST_DRAG = 4;
@@ -38,11 +39,12 @@ function listenToPointer(timeline) {
     canvas.setPointerCapture(event.pointerId);
   });
 
-  canvas.addEventListener('pointermove', ({ offsetX, offsetY }) => {
-    if (!press) {
-      timeline.describe(timeline.at(offsetX, offsetY) ?? timeline.selected);
-      return;
-    }
+  canvas.addEventListener('pointermove', (event) => {
+    const { offsetX, offsetY } = event;
+    const found = !press && timeline.at(offsetX, offsetY);
+    if (found) showTip(event, timeline.wordsFor(found));
+    else hideTip();
+    if (!press) return;
     press.hasMoved ||= Math.abs(offsetX - press.x) >= LEAST_DRAG;
     if (!press.hasMoved) return;
     const time = timeline.timeAt(offsetX);
@@ -61,7 +63,7 @@ function listenToPointer(timeline) {
   });
 
   canvas.addEventListener('pointercancel', () => (press = null));
-  canvas.addEventListener('pointerleave', () => timeline.describe(timeline.selected));
+  canvas.addEventListener('pointerleave', hideTip);
   canvas.addEventListener('dblclick', ({ offsetX }) => timeline.zoom(1 / 4, timeline.timeAt(offsetX)));
 }
 

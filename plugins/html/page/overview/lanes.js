@@ -1,5 +1,6 @@
-// The overview's lanes. A slice is {start, end, busy, count, label}: one task or step, or a bin of several tasks.
-import { data, isGpu, losses, sinceOrigin, table } from 'report/data.js';
+// The overview's lanes. A slice is {start, end, busy, count, label}: one task or step, or a bin of several.
+// A bin of tasks has `members` too: the labels that are known to be in it.
+import { data, isGpu, losses, sinceOrigin, stepGroups } from 'report/data.js';
 
 /** What a task can be. Each is also the name of a colour. */
 export const KINDS = {
@@ -28,9 +29,18 @@ export const labels = data.overview.labels.map(([name, type]) => ({
   kind: KIND_PATTERNS.find(([, pattern]) => pattern.test(type))?.[0] ?? 'wait',
 }));
 
+/** The labels that a bin records even if they are not its longest task's. */
+export const tracked = data.overview.tracked.map((number) => labels[number]);
+
+/** A set is sent as hexadecimal digits. Its lowest bit stands for the first tracked label. */
+const memberSets = data.overview.sets.map((digits) => {
+  const bits = BigInt(`0x${digits}`).toString(2);
+  return tracked.filter((_, i) => bits.at(-1 - i) === '1');
+});
+
 class Lane {
-  constructor(title, device, slices) {
-    Object.assign(this, { title, device, slices });
+  constructor(title, device, slices, stream = null) {
+    Object.assign(this, { title, device, slices, stream });
     // Slices may overlap, so only the greatest end so far is in order.
     let reach = -Infinity;
     this.reach = slices.map(({ end }) => (reach = Math.max(reach, end)));
@@ -70,20 +80,21 @@ function decode(numbers) {
     end = start + numbers[i++];
     const label = labels[numbers[i++]];
     const count = numbers[i++];
-    slices.push({ start, end, label, count, busy: count > 1 ? numbers[i++] : end - start });
+    const busy = count > 1 ? numbers[i++] : end - start;
+    slices.push({ start, end, label, count, busy, members: count > 1 ? memberSets[numbers[i++]] : null });
   }
   return slices;
 }
 
 function stepLane(device) {
-  const slice = (row) => ({
-    start: row.start_ns,
-    end: row.start_ns + row.time_ns,
-    busy: row.time_ns,
+  const slice = ({ first, last, start, end }) => ({
+    start,
+    end,
+    busy: end - start,
     count: 1,
-    label: { name: `Step ${row.step}`, type: null, kind: 'step' },
+    label: { name: first === last ? `Step ${first}` : `Steps ${first} to ${last}`, type: null, kind: 'step' },
   });
-  const slices = table('steps').rows.filter((row) => row.device_id === device && row.start_ns !== null).map(slice);
+  const slices = stepGroups.filter((group) => group.device === device && group.start !== null).map(slice);
   return slices.length > 0 ? [new Lane('Steps', device, slices.sort((a, b) => a.start - b.start))] : [];
 }
 
@@ -95,10 +106,10 @@ function taskLane({ kind, device, stream, slices }) {
     xpu: `XPU ${device}, stream ${stream}`,
     others: 'Other streams',
   }[kind];
-  return new Lane(title, kind === 'xpu' ? null : device, decode(slices));
+  return new Lane(title, kind === 'xpu' ? null : device, decode(slices), kind === 'stream' ? stream : null);
 }
 
-const taskLanes = data.overview.lanes.map(taskLane);
+export const taskLanes = data.overview.lanes.map(taskLane);
 
 /** Each device's steps come before its streams. */
 export const lanes = taskLanes.flatMap(

@@ -1,6 +1,7 @@
-// Draws the overview on its canvas.
+// Draws the timeline on its canvas.
 import * as format from 'report/format.js';
 import { KINDS, lanes, lostStretches } from 'report/overview/lanes.js';
+import { roundTicks } from 'report/plot.js';
 import { colour } from 'report/theme.js';
 
 export const AXIS_HEIGHT = 30;
@@ -41,8 +42,10 @@ export class Painter {
     pen.rect(gutter, 0, width - gutter, height);
     pen.clip();
     this.#axis();
-    scene.shownLanes.forEach((lane, row) => this.#lane(lane, topOf(row) + PADDING));
-    if (scene.marked) this.#mark(scene.marked);
+    scene.shownLanes.forEach((lane, row) => {
+      this.#lane(lane, topOf(row) + PADDING);
+      if (scene.marked && (scene.marked.device ?? lane.device) === lane.device) this.#mark(scene.marked, topOf(row));
+    });
   }
 
   #box(name, x, y, width, height, alpha = 1) {
@@ -81,8 +84,8 @@ export class Painter {
   #axis() {
     const { view, gutter, width, height } = this.scene;
     const plot = width - gutter;
-    const { step, times } = view.ticks(Math.max(3, plot / PIXELS_PER_TICK));
-    for (const time of times) {
+    const { step, ticks } = roundTicks(view.start, view.end, Math.max(3, Math.floor(plot / PIXELS_PER_TICK)));
+    for (const time of ticks) {
       const x = Math.round(this.scene.xOf(time));
       this.#box('line', x, 10, 1, height);
       const text = format.offset(time, step, view.end);
@@ -105,7 +108,9 @@ export class Painter {
       else this.#gather(columns, slice, left, width);
     }
     for (const [x, { busy, lead }] of columns) {
-      const height = Math.max(LEAST_HEIGHT, SLICE_HEIGHT * Math.min(1, busy));
+      // A match must stand out, however short it is.
+      const isMatch = scene.matches?.has(lead.label);
+      const height = isMatch ? SLICE_HEIGHT : Math.max(LEAST_HEIGHT, SLICE_HEIGHT * Math.min(1, busy));
       this.#box(lead.label.kind, x, top + SLICE_HEIGHT - height, 1, height, this.#alphaOf(lead));
     }
 
@@ -122,8 +127,8 @@ export class Painter {
     }
   }
 
-  #alphaOf({ label }) {
-    return this.scene.isHighlighted(label) ? 1 : DIMMED;
+  #alphaOf(slice) {
+    return slice.label.kind === 'step' || this.scene.isHighlighted(slice) ? 1 : DIMMED;
   }
 
   /** Spreads a narrow slice over the columns that it touches. The longest slice of a column gives its colour. */
@@ -150,11 +155,10 @@ export class Painter {
     this.#text(isPale ? 'text' : 'on-task', text, left + 6, top + SLICE_HEIGHT - height / 2 + 1);
   }
 
-  #mark(stretch) {
+  #mark(stretch, top) {
     if (stretch.end < this.scene.view.start) return;
     const [left, width] = this.#place(stretch, 1);
-    const height = this.scene.height - AXIS_HEIGHT;
-    this.#box('accent', left, AXIS_HEIGHT, width, height, 0.12);
-    for (const x of [left, left + width - 1]) this.#box('accent', x, AXIS_HEIGHT, 1, height);
+    this.#box('accent', left, top, width, LANE_HEIGHT, 0.12);
+    for (const x of [left, left + width - 1]) this.#box('accent', x, top, 1, LANE_HEIGHT);
   }
 }

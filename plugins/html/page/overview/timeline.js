@@ -1,28 +1,35 @@
-// The overview's state: what is in sight, highlighted and selected. Every change redraws it.
+// The timeline's state: what is in sight, highlighted and selected. Every change redraws it.
 import { isGpu } from 'report/data.js';
 import { element, fill } from 'report/dom.js';
 import * as format from 'report/format.js';
-import { everything, labels, lanes, work } from 'report/overview/lanes.js';
+import { everything, lanes, taskLanes, work } from 'report/overview/lanes.js';
 import { AXIS_HEIGHT, LANE_HEIGHT, Painter } from 'report/overview/paint.js';
 import { around, View } from 'report/overview/view.js';
-import { matcher, pager, swatch } from 'report/widgets.js';
+import { pager, swatch } from 'report/widgets.js';
 
 const DEVICE = isGpu ? 'GPU' : 'NPU';
 const LANES_PER_PAGE = 20;
 const MARGIN = 0.01;
 /** How many pixels from a slice the pointer may be. */
 const REACH = 4;
+/** How many tasks are shown on each side of a single moment. */
+const NEIGHBOURS = 10;
 
+const fullest = (some) => some.reduce((most, lane) => (lane.slices.length > most.slices.length ? lane : most));
 const hasSeveralDevices = new Set(lanes.map((lane) => lane.device).filter(Number.isInteger)).size > 1;
 
 export class Timeline {
   view = new View(around(everything, MARGIN));
   /** The lane that the keys act on. */
-  lane = lanes.reduce((most, lane) => (lane.slices.length > most.slices.length ? lane : most));
+  lane = fullest(taskLanes);
   /** {lane, slice} */
   selected = null;
-  /** A stretch of time that is shaded. */
+  /** A stretch of time that is shaded: on the lanes of its `device`, or else on all. `what` says what it is. */
   marked = null;
+  /** The set of labels that are highlighted. Null if nothing is searched for. */
+  matches = null;
+  /** The {lane, slice} pairs with those labels, by start. */
+  found = [];
 
   canvas = element('canvas.timeline', {
     tabindex: 0, role: 'application', 'aria-label': 'Tasks by stream and time', 'aria-describedby': 'overview-keys',
@@ -31,7 +38,6 @@ export class Timeline {
   details = element('p.selection', { role: 'status' });
   pages = pager(LANES_PER_PAGE, 'lane', (page) => this.#goTo(lanes[page * LANES_PER_PAGE]));
 
-  #dimmed = new Set();
   #frame = 0;
 
   constructor() {
@@ -67,13 +73,21 @@ export class Timeline {
     return slice ? { lane, slice } : null;
   }
 
-  isHighlighted(label) {
-    return !this.#dimmed.has(label);
+  isHighlighted({ label, members }) {
+    const { matches } = this;
+    return matches === null || matches.has(label) || (members?.some((member) => matches.has(member)) ?? false);
   }
 
-  highlight(query) {
-    const matches = matcher(query);
-    this.#dimmed = new Set(labels.filter(({ name, type }) => !matches(`${name}\n${type ?? ''}`)));
+  /** Takes a set of labels, or null. It turns to a page of lanes with a match, of `device` if that has one. */
+  highlight(matches, device = this.lane.device) {
+    this.matches = matches;
+    const foundIn = (lane) => lane.slices.filter((slice) => this.isHighlighted(slice))
+      .map((slice) => ({ lane, slice }));
+    this.found = matches === null ? [] : taskLanes.flatMap(foundIn).sort((a, b) => a.slice.start - b.slice.start);
+    const inSight = this.found.filter(({ slice }) => this.#isInSight(slice));
+    const best = inSight.find(({ lane }) => lane.device === device) ?? inSight[0] ?? this.found[0];
+    this.lane = best?.lane ?? this.lane;
+    if (best && inSight.length === 0 && !this.marked) this.#bringIntoSight(best.slice);
     this.redraw();
   }
 
@@ -88,10 +102,21 @@ export class Timeline {
     this.show(around(work, MARGIN));
   }
 
-  showTime({ start, end, device }) {
-    this.marked = { start, end };
-    if (device !== this.lane.device) this.lane = lanes.find((lane) => lane.device === device) ?? this.lane;
-    this.show(around(this.marked, 0.25));
+  /** Shades a stretch, and turns to the lane of its stream. The device and the stream may be null. */
+  showTime({ start, end, device, stream, what }) {
+    const ofDevice = taskLanes.filter((lane) => lane.device === device);
+    const ofStream = ofDevice.find((lane) => stream !== null && lane.stream === stream);
+    this.lane = ofStream ?? fullest(ofDevice.length > 0 ? ofDevice : taskLanes);
+    this.marked = { start, end, device, what };
+    this.select(null);
+    this.show(end - start > 1 ? around(this.marked, 0.25) : this.#surroundings(start));
+  }
+
+  #surroundings(time) {
+    const { slices } = this.lane;
+    const index = this.lane.firstAt(time);
+    const near = slices.slice(Math.max(0, index - NEIGHBOURS), index + NEIGHBOURS);
+    return around({ start: Math.min(time, near[0].start), end: Math.max(time, near.at(-1).end) }, 0.05);
   }
 
   /** About the given time, else the selection if that is in sight, else the middle. */
@@ -114,42 +139,46 @@ export class Timeline {
     if (lane) this.#goTo(lane);
   }
 
-  /** Selects the next highlighted slice of the lane, or with -1 the previous, and brings it into sight. */
+  /** Selects the next slice, or with -1 the previous: of the matches in all lanes, or without a search of the lane. */
   step(by) {
     const { lane, view, selected } = this;
-    const from = selected?.lane === lane && this.#isInSight(selected.slice)
-      ? lane.slices.indexOf(selected.slice) + by
-      : Math.min(lane.firstAt(by > 0 ? view.start : view.end), lane.slices.length - 1);
-    for (let i = from; i >= 0 && i < lane.slices.length; i += by) {
-      const slice = lane.slices[i];
-      if (!this.isHighlighted(slice.label)) continue;
-      if (!this.#isInSight(slice)) view.pan(slice.start - view.start - view.span / 2);
-      this.select({ lane, slice });
-      return;
-    }
+    const all = this.matches ? this.found : lane.slices.map((slice) => ({ lane, slice }));
+    const at = selected && this.#isInSight(selected.slice) ? all.findIndex(({ slice }) => slice === selected.slice)
+      : -1;
+    const first = () => (by > 0 ? all.find(({ slice }) => slice.end >= view.start) ?? all[0]
+      : all.findLast(({ slice }) => slice.start <= view.end) ?? all.at(-1));
+    const next = at >= 0 ? all[at + by] : first();
+    if (!next) return;
+    this.#bringIntoSight(next.slice);
+    this.select(next);
   }
 
   select(found) {
     this.selected = found;
     this.lane = found?.lane ?? this.lane;
-    this.describe(found);
+    fill(this.details, this.#description());
     this.redraw();
   }
 
-  /** Spells out a {lane, slice} below the canvas. */
-  describe(found) {
-    if (!found) {
-      fill(this.details, element('span.aside', 'Point at a task, or press N, to see its name and times.'));
-      return;
-    }
-    const { start, end, busy, count, label } = found.slice;
+  /** The name of a {lane, slice}, and then its figures. */
+  wordsFor({ lane, slice: { start, end, busy, count, label } }) {
     const words = count > 1
-      ? [`busy for ${format.duration(busy)} of ${format.duration(end - start)}`, `the longest is ${label.name}`]
-      : [format.duration(busy), label.type !== label.name && label.type];
-    words.push(`at ${format.offset(start, 1)}`, this.titleOf(found.lane));
-    fill(this.details,
-      element('strong', swatch(label.kind), count > 1 ? format.plural(count, 'task') : label.name), ' ',
-      element('span', words.filter(Boolean).join(' · ')));
+      ? [format.plural(count, 'task'), `busy for ${format.duration(busy)} of ${format.duration(end - start)}`,
+        `the longest is ${label.name}`]
+      : [label.name, format.duration(busy), label.type !== label.name && label.type];
+    return [...words, `at ${format.offset(start, 1)}`, this.titleOf(lane)].filter(Boolean);
+  }
+
+  #description() {
+    if (this.selected) {
+      const [name, ...words] = this.wordsFor(this.selected);
+      return [element('strong', swatch(this.selected.slice.label.kind), name), ' ', element('span', words.join(' · '))];
+    }
+    if (!this.marked?.what) return element('span.aside', 'Click a task, or press N, to see its name and times.');
+    const { start, end, what } = this.marked;
+    const words = [end - start > 1 && format.duration(end - start), `at ${format.offset(start, 1)}`,
+      this.marked.device !== null && `${DEVICE} ${this.marked.device}`];
+    return [element('strong', what), ' ', element('span', words.filter(Boolean).join(' · '))];
   }
 
   redraw() {
@@ -173,6 +202,10 @@ export class Timeline {
     this.selected = null;
     fill(this.details, element('strong', this.titleOf(lane)), ' ', element('span.aside', 'Press N for its next task.'));
     this.redraw();
+  }
+
+  #bringIntoSight(slice) {
+    if (!this.#isInSight(slice)) this.view.pan(slice.start - this.view.start - this.view.span / 2);
   }
 
   #isInSight({ start, end }) {

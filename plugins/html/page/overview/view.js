@@ -36,15 +36,6 @@ export class View {
     this.show({ start: this.start + time, end: this.end + time });
   }
 
-  /** Round times, at most `most` of them, and the step between them. */
-  ticks(most) {
-    const power = 10 ** Math.floor(Math.log10(this.span / most));
-    const step = [1, 2, 5, 10].map((factor) => factor * power).find((each) => this.span / each <= most);
-    const times = [];
-    for (let i = Math.ceil(this.start / step); i * step <= this.end; i++) times.push(i * step);
-    return { step, times };
-  }
-
   #allowed(span) {
     const { start, end } = this.bounds;
     // Far from the origin, as with a damaged time, doubles cannot tell the ends of a short span apart.

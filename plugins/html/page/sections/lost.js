@@ -1,16 +1,16 @@
 // What was lost or is in doubt, with the ledger's advice.
-import { data, losses } from 'report/data.js';
+import { data, losses, table } from 'report/data.js';
 import { element } from 'report/dom.js';
 import * as format from 'report/format.js';
 import { startColumn } from 'report/links.js';
-import { column, dataTable, textColumn } from 'report/table.js';
+import { column, dataTable, proseColumn } from 'report/table.js';
 
 const PLACE_COLUMNS = [
   column('count', 'Count', format.count),
   column('device_id', 'Device', format.count),
-  { ...startColumn, label: 'From' },
+  { ...startColumn((row) => `${row.lost ? 'Lost' : 'In doubt'}: ${row.reason}`), label: 'From' },
   column('end_ns', 'To', (end) => format.offset(end)),
-  textColumn('detail', 'Detail', { style: 'prose', isUseful: (rows) => rows.some((row) => row.detail) }),
+  proseColumn('detail', 'Detail'),
 ];
 
 function entry({ lost: isLost, reason, count, summary, advice }) {
@@ -20,7 +20,7 @@ function entry({ lost: isLost, reason, count, summary, advice }) {
     element('div', element(`span.tag.${isLost ? 'bad' : 'doubt'}`, isLost ? 'Lost' : 'In doubt')),
     element('div',
       element('p.claim', `${format.count(count)} ${summary}`, element('code', reason)),
-      advice && element('p.advice', advice),
+      advice && element('p.advice', format.sentence(advice)),
       tellsMore && element('details',
         element('summary', 'Where'),
         dataTable({ label: `Places of ${reason}`, rows, columns: PLACE_COLUMNS, pageSize: 5 }).node)));
@@ -28,7 +28,10 @@ function entry({ lost: isLost, reason, count, summary, advice }) {
 
 function verdict() {
   if (data.cut_short) return element('p.banner', 'The run was interrupted or failed: the rest of its input is unread.');
-  if (data.losses.lost > 0) return element('p.lead', 'The figures above lack these. One fault can count twice.');
+  if (data.losses.lost > 0) return element('p.lead', 'These records are missing from the figures above.');
+  if (table('jobs').rows.some((job) => job.missing > 0)) {
+    return element('p.lead', 'Unknown for the ranks that are missing. The other ranks lost nothing.');
+  }
   if (data.has_records) return element('p.all-clear', 'Nothing was lost.');
   return element('p.lead', 'Unknown: losses travel with tasks and calls. Add their source to the inputs of this sink.');
 }

@@ -2,97 +2,59 @@
 import { devicesOf, table } from 'report/data.js';
 import { element, fill } from 'report/dom.js';
 import * as format from 'report/format.js';
-import { showName } from 'report/links.js';
+import { timelineLink } from 'report/links.js';
 import { missingDetails, missingKernels, missingPipes } from 'report/missing.js';
-import { column, dataTable, deviceColumn, nameColumn, textColumn } from 'report/table.js';
-import { bar, button, choice, devicePicker, facts, leftOut, searchBox, swatch } from 'report/widgets.js';
+import { hasPipes, operatorFigures, pipeColumns, verdictColumn } from 'report/operators/figures.js';
+import { watch } from 'report/place.js';
+import { column, countColumn, dataTable, deviceColumn, nameColumn, textColumn, timeColumn } from 'report/table.js';
+import { bar, choice, devicePicker, folded, leftOut, searchBox } from 'report/widgets.js';
 
 const NAME = nameColumn('name', 'Name');
-const TYPE = nameColumn('op_type', 'Type', { style: 'text.short' });
 
 const GROUPINGS = [
-  { label: 'Name', table: 'operators', keys: [NAME, TYPE] },
+  { label: 'Name', table: 'operators', keys: [NAME] },
   { label: 'Type', table: 'operator_types', keys: [nameColumn('op_type', 'Type')] },
-  { label: 'Shape', table: 'operator_shapes', keys: [NAME, nameColumn('input_shapes', 'Input shapes')] },
+  { label: 'Shape', table: 'operator_shapes',
+    keys: [NAME, nameColumn('input_shapes', 'Input shapes', { style: 'text.short' })] },
 ];
 
-const PIPES = {
-  mac: 'matrix arithmetic',
-  vec: 'vector arithmetic',
-  scalar: 'scalar instructions',
-  mte1: 'moves from L1 to L0',
-  mte2: 'loads from global memory',
-  mte3: 'stores to global memory',
-  fixpipe: 'moves out of L0C',
-};
+const TOTALS = [deviceColumn, countColumn('count', 'Count'), timeColumn('total_time_ns', 'Total')];
+const SHARE = column('ratio_percent', 'Share', format.percent, { help: 'Of the time of all operators on its device' });
+const MEDIAN = timeColumn('median_ns', 'Median');
+const shareOfPeak = (share, row) => `${share !== null && row.upper_bound ? '≤ ' : ''}${format.percent(share)}`;
+const PEAK = column('peak_percent', 'Of peak', shareOfPeak, {
+  help: 'The share that it reaches of the hardware\'s peak for arithmetic or memory, whichever limits it',
+});
+const unlessTotal = (wanted) =>
+  ({ ...wanted, isUseful: (rows) => rows.some((row) => row[wanted.key] !== row.total_time_ns) });
 
-const CORES = [
-  ['aic', 'AI Core pipes, %', ['mac', 'vec', 'scalar', 'mte1', 'mte2', 'mte3', 'fixpipe']],
-  ['aiv', 'Vector core pipes, %', ['vec', 'scalar', 'mte2', 'mte3']],
+/** All columns do not fit side by side. A profile without pipe counters has only the second view. */
+const VIEWS = [
+  { label: 'Pipes', columns: [...TOTALS, SHARE, verdictColumn, ...pipeColumns] },
+  {
+    label: 'Times',
+    columns: [
+      ...TOTALS,
+      { ...SHARE, show: (share) => element('span.share', format.percent(share), bar([['accent', share]], 100)) },
+      unlessTotal(timeColumn('busy_ns', 'Busy',
+        'The time in which any of its tasks ran. Overlapping tasks count once')),
+      unlessTotal(timeColumn('non_overlapped_ns', 'Alone', 'The time in which nothing else ran beside it')),
+      MEDIAN,
+      timeColumn('p99_ns', 'P99', 'The 99th percentile'),
+      timeColumn('max_ns', 'Max', 'Its longest call'),
+      PEAK,
+    ],
+  },
 ];
 
-const VERDICT_COLOURS = {
-  'cube-bound': 'cube', 'vector-bound': 'vector', 'memory-bound': 'copy', 'scalar-bound': 'cpu',
-};
+/** The type is always searched, but it is shown only where there is room. */
+const typeColumn = (isShown) => nameColumn('op_type', 'Type', { style: 'text.short', isUseful: () => isShown });
 
-function heat(ratio) {
-  if (ratio === null) return format.ABSENT;
-  const style = { backgroundColor: `rgb(var(--heat) / ${0.05 + 0.55 * Math.min(ratio, 1)})` };
-  return element('span.heat', { style }, format.count(100 * ratio));
-}
-
-const pipeColumns = CORES.flatMap(([core, group, pipes]) => pipes.map((pipe) => {
-  const key = `${core}_${pipe}_ratio`;
-  return column(key, pipe === 'fixpipe' ? 'fix' : pipe, heat, {
-    group,
-    style: 'pipe',
-    help: `${key}: the share of cycles with ${PIPES[pipe]}`,
-    isUseful: (rows) => rows.some((row) => row[key] > 0),
-  });
-}));
-
-const FIGURES = [
-  deviceColumn,
-  column('count', 'Count', format.count),
-  column('total_time_ns', 'Total', format.duration),
-  column('ratio_percent', 'Share',
-    (share) => element('span.share', format.percent(share), bar([['accent', share]], 100)),
-    { help: 'Of the time of all operators on its device' }),
-  column('busy_ns', 'Busy', format.duration, {
-    help: 'The time in which any of its tasks ran. Tasks that run side by side count once',
-    isUseful: (rows) => rows.some((row) => row.busy_ns !== row.total_time_ns),
-  }),
-  column('non_overlapped_ns', 'Alone', format.duration, {
-    help: 'The time in which nothing else ran beside it',
-    isUseful: (rows) => rows.some((row) => row.non_overlapped_ns !== row.total_time_ns),
-  }),
-  column('median_ns', 'Median', format.duration),
-  column('p99_ns', 'P99', format.duration, { help: 'The 99th percentile' }),
-  column('max_ns', 'Max', format.duration, { help: 'Its longest call' }),
-  textColumn('verdict', 'Verdict', {
-    show: (verdict) => (verdict ? [swatch(VERDICT_COLOURS[verdict] ?? 'wait'), verdict] : format.ABSENT),
-  }),
-  ...pipeColumns,
+const details = (row) => [
+  operatorFigures(row),
+  timelineLink({ on: row.device_id, ...row.name ? { name: row.name } : { type: row.op_type } },
+    'Highlight in the timeline'),
 ];
-
-function details(row) {
-  const cell = (key) => row[key] ?? null;
-  const interval = [cell('median_low_ns'), cell('median_high_ns')];
-  return [
-    element('p.full-name', [row.name, row.op_type, row.input_shapes].filter(Boolean).join(' · ')),
-    facts([
-      ['Total', format.microseconds(row.total_time_ns)],
-      ['Not overlapped', format.duration(cell('non_overlapped_ns'))],
-      ['Average', format.duration(cell('avg_time_ns'))],
-      ['Interval of the median', interval.includes(null) ? null : interval.map(format.duration).join(' to ')],
-      ['Cycles', format.count(cell('cycles'))],
-      ['Block imbalance', format.percent(cell('block_imbalance_percent'))],
-      ['GB/s', format.real(cell('gb_per_s'))],
-      ['TFLOP/s', format.real(cell('tflop_per_s'))],
-    ]),
-    row.name && button('Highlight in the overview', () => showName(row.name)),
-  ];
-}
 
 function fusionCandidates() {
   const all = table('fusion_candidates');
@@ -104,8 +66,7 @@ function fusionCandidates() {
     column('time_ns', 'Time', format.duration),
     column('launches_saved', 'Launches saved', format.count),
   ];
-  return all.count > 0 && element('details',
-    element('summary', `${format.plural(all.count, 'sequence')} of kernels that could be fused`),
+  return all.count > 0 && folded(`${format.plural(all.count, 'sequence')} of kernels that could be fused`,
     dataTable({ label: 'Fusion candidates', rows: all.rows, columns, pageSize: 8 }).node,
     leftOut(all, 'the sequences with the most time', 'fusion_candidates'));
 }
@@ -115,16 +76,17 @@ function render() {
   if (rows.length === 0) return missingKernels('operators');
   const devices = devicesOf(rows);
   const body = element('div');
-  const chosen = { grouping: GROUPINGS[0], device: devices[0], query: '' };
+  const views = rows.some(hasPipes) ? VIEWS : VIEWS.slice(1);
+  const chosen = { grouping: GROUPINGS[0], view: views[0], device: devices[0], query: '' };
   let shown = null;
 
   function choose(change) {
-    const { grouping, device, query } = Object.assign(chosen, change);
+    const { grouping, view, device, query } = Object.assign(chosen, change);
     const all = table(grouping.table);
     shown = all.count === 0 ? null : dataTable({
       label: 'Operators',
       rows: all.rows.filter((row) => device === null || row.device_id === device),
-      columns: [...grouping.keys, ...FIGURES],
+      columns: [...grouping.keys, typeColumn(grouping.label === 'Name' && view.label === 'Times'), ...view.columns],
       sortBy: 'total_time_ns',
       details,
     });
@@ -134,17 +96,26 @@ function render() {
       leftOut(all, 'those with the most time', grouping.table));
   }
 
-  function search(query) {
+  const search = searchBox('Search operators', (query) => {
     chosen.query = query;
     shown?.search(query);
-  }
-
-  choose({});
+  });
+  const groupings = choice('Group operators by', GROUPINGS, (grouping) => choose({ grouping }));
+  watch('operators', ['find', 'by'], ({ find, by }) => {
+    const index = Math.max(0, GROUPINGS.findIndex(({ label }) => label === by));
+    groupings.querySelectorAll('input')[index].checked = true;
+    search.value = find ?? '';
+    choose({ grouping: GROUPINGS[index], query: search.value });
+    if (find !== null) body.querySelector('.opener')?.click();
+  });
   return [
     element('div.toolbar',
-      element('span.lead', 'Group by', choice('Group operators by', GROUPINGS, (grouping) => choose({ grouping }))),
+      element('span.lead.controls',
+        element('span', 'Group by', groupings),
+        views.length > 1
+          && element('span', 'Show', choice('Columns of the operators', views, (view) => choose({ view })))),
       devices.length > 1 && devicePicker('Device of the operators', [...devices, null], (device) => choose({ device })),
-      searchBox('Search operators', search)),
+      search),
     body,
     rows.every((row) => !row.verdict) && missingPipes(),
     fusionCandidates(),

@@ -1,12 +1,13 @@
-// The zoomable overview of the streams, with its buttons and notes.
+// The zoomable timeline of the streams, with its search, buttons and notes.
 import { data, table } from 'report/data.js';
-import { element } from 'report/dom.js';
+import { element, fill } from 'report/dom.js';
 import * as format from 'report/format.js';
 import { missing, noTasks, OPTIONS, withoutTimeline } from 'report/missing.js';
 import { listen } from 'report/overview/input.js';
-import { KINDS, lanes, lostStretches, usedKinds } from 'report/overview/lanes.js';
+import { KINDS, labels, lanes, lostStretches, tracked, usedKinds } from 'report/overview/lanes.js';
 import { Timeline } from 'report/overview/timeline.js';
-import { button, legend, note, searchBox } from 'report/widgets.js';
+import { watch } from 'report/place.js';
+import { button, legend, matcher, note, searchBox } from 'report/widgets.js';
 
 const KEYS = [
   [['+', '−'], 'zoom'],
@@ -39,25 +40,49 @@ function notes() {
   ];
 }
 
+/** Says what a search found. Where bins or names were cut down, it says that there may be more. */
+function searchResult({ matches, found }, query) {
+  const { grain, names_left_out: namesLeftOut } = data.overview;
+  const isTracked = matches.size > 0 ? [...matches].every((label) => tracked.includes(label))
+    : data.overview.tracks_all;
+  const mayMiss = (grain > 0 && !isTracked) || (matches.size === 0 && namesLeftOut > 0);
+  const bins = found.filter(({ slice }) => slice.count > 1).length;
+  const counts = [found.length > bins && format.plural(found.length - bins, 'task'),
+    bins > 0 && `${format.plural(bins, 'bin')} of short tasks`].filter(Boolean).join(' and ');
+  return [
+    found.length > 0 ? `Highlighted for “${query}”: ${counts}. Press N in the timeline for the next one.`
+      : `No task in this timeline matches “${query}”.`,
+    mayMiss
+      && [' This capture has too many tasks and names to record where each one ran. To see all, export a part with ',
+      element('code', '--from'), ' and ', element('code', '--until'), '.'],
+  ];
+}
+
+const numberOrNull = (text) => (text === null || !Number.isFinite(Number(text)) ? null : Number(text));
+
 function render() {
   if (lanes.length === 0) return withoutTimeline() ?? missing(noTasks(), OPTIONS.tasks);
   const timeline = new Timeline();
   listen(timeline);
-  const search = searchBox('Highlight tasks', (query) => timeline.highlight(query));
-
-  function reveal() {
-    document.getElementById('overview').scrollIntoView();
-    timeline.canvas.focus({ preventScroll: true });
-  }
-  document.addEventListener('showtime', ({ detail }) => {
-    timeline.showTime(detail);
-    reveal();
+  const result = element('p.search-result', { role: 'status' });
+  const search = searchBox('Highlight tasks', (query) => {
+    const matches = matcher(query);
+    highlight(query.trim(), ({ name, type }) => matches(`${name}\n${type ?? ''}`));
   });
-  document.addEventListener('showname', ({ detail }) => {
-    search.value = detail.name;
-    timeline.highlight(detail.name);
-    timeline.reset();
-    reveal();
+
+  function highlight(query, isMatch, device) {
+    timeline.highlight(query ? new Set(labels.filter(isMatch)) : null, device);
+    fill(result, query ? searchResult(timeline, query) : null);
+  }
+
+  watch('overview', ['from', 'until', 'on', 'stream', 'what', 'name', 'type'], ({ what, name, type, ...numbers }) => {
+    const [start, end, device, stream] = Object.values(numbers).map(numberOrNull);
+    if (start === null) timeline.reset();
+    else timeline.showTime({ start, end: end ?? start, device, stream, what });
+    const ofType = table('operators').rows.filter((row) => type !== null && row.op_type === type);
+    const names = new Set([name, ...ofType.map((row) => row.name)]);
+    search.value = name ?? type ?? '';
+    highlight(search.value, (label) => names.has(label.name), device ?? undefined);
   });
 
   const colours = usedKinds.map((kind) => [kind, KINDS[kind]]);
@@ -69,13 +94,14 @@ function render() {
         button('−', () => timeline.zoom(2), { 'aria-label': 'Zoom out' }),
         button('Reset', () => timeline.reset())),
       timeline.range, search),
+    result,
+    timeline.details,
     timeline.canvas,
     timeline.pages.node,
-    timeline.details,
     legend(colours),
     withoutTimeline(),
     notes(),
   ];
 }
 
-export default { id: 'overview', title: 'Overview of the streams', tab: 'Overview', render };
+export default { id: 'overview', title: 'Timeline', render };

@@ -3,33 +3,29 @@ import { devicesOf, hasSeveralDevices, table } from 'report/data.js';
 import { element, fill } from 'report/dom.js';
 import * as format from 'report/format.js';
 import { missingKernels, withoutTimeline } from 'report/missing.js';
-import { bar, devicePicker, leftOut, legend } from 'report/widgets.js';
+import { bar, devicePicker, leftOut, legend, ranking, subheading } from 'report/widgets.js';
 
 const TOP_OPERATORS = 6;
 
+/** The words give the figures of the table, which count the overlap twice. The bar draws it once. */
 function deviceSplit(row) {
   const whole = row.window_ns;
   const both = row.overlapped_ns;
   const parts = [
-    ['accent', row.computing_ns - both, 'Computing'],
-    ['mixed', both, 'Both at once'],
-    ['communication', row.communication_ns - both, 'Communicating'],
+    ['accent', row.computing_ns - both], ['both', both], ['communication', row.communication_ns - both],
+    ['idle', row.idle_ns],
+  ];
+  const figures = [
+    ['accent', row.computing_ns, 'Computing'],
+    ['communication', row.communication_ns, 'Communication'],
+    ['both', both, 'Overlapped', ' (a part of both)'],
     ['idle', row.idle_ns, 'Idle'],
   ].filter(([, time]) => time > 0);
-  const words = ([colour, time, name]) =>
-    [colour, [`${name} `, element('b', format.duration(time)), ` ${format.percent((100 * time) / whole)}`]];
+  const words = ([colour, time, name, remark]) =>
+    [colour, [`${name} `, element('b', format.duration(time)), ` ${format.percent((100 * time) / whole)}`, remark]];
   return element('div.split',
     element('p', element('strong', `Device ${row.device_id}`), element('span', format.duration(whole))),
-    element('div', bar(parts, whole), legend(parts.map(words))));
-}
-
-/** Takes {name, time, detail} objects, the greatest first. */
-function ranking(entries, colour) {
-  const line = ({ name, time, detail }) =>
-    element('li',
-      element('span.name', { title: name }, name), element('b', format.duration(time)), element('span.aside', detail),
-      bar([[colour, time]], entries[0].time));
-  return element('ol.ranking', entries.map(line));
+    element('div', bar(parts, whole), legend(figures.map(words))));
 }
 
 function busiest() {
@@ -40,24 +36,25 @@ function busiest() {
     ({ name: row[byType ? 'op_type' : 'name'], time: row.total_time_ns, detail: format.percent(row.ratio_percent) });
   const list = element('div');
   const show = (device) =>
-    fill(list, ranking(rows.filter((row) => row.device_id === device).slice(0, TOP_OPERATORS).map(entry), 'accent'));
+    fill(list, ranking(rows.filter((row) => row.device_id === device).slice(0, TOP_OPERATORS).map(entry)));
   const devices = devicesOf(rows);
   show(devices[0]);
   return element('div',
-    element('div.toolbar', element('h3', byType ? 'Top operator types' : 'Top operators'),
+    subheading(byType ? 'Top operator types' : 'Top operators',
       devicePicker('Device of the top operators', devices, show)),
     list);
 }
 
 function idleCauses() {
   const entry = (row) =>
-    ({ name: format.capitalised(row.cause), time: row.time_ns, detail: format.plural(row.count, 'gap') });
+    ({ name: format.capitalised(row.cause), time: row.time_ns, detail: format.plural(row.count, 'gap'),
+      colour: 'idle' });
   const entries = table('idle_causes').rows
     .filter((row) => row.time_ns > 0)
     .map(entry)
     .sort((a, b) => b.time - a.time);
   const title = hasSeveralDevices ? 'Idle time by cause, on all devices' : 'Idle time by cause';
-  return entries.length > 0 && element('div', element('div.toolbar', element('h3', title)), ranking(entries, 'idle'));
+  return entries.length > 0 && element('div', subheading(title), ranking(entries));
 }
 
 function render() {
