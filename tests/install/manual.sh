@@ -23,14 +23,13 @@ tar -C job -czf given/job.tar.gz .
 mkdir given/docs
 ln -s "$checkout/configs" "$packages"/*.tar.gz given
 
-for page in "$checkout"/{README,CONTRIBUTING}.md "$checkout"/docs/*.md; do
+for page in "$checkout"/{README,README.zh,CONTRIBUTING}.md "$checkout"/docs/{,guides/}*.md; do
     name=$(basename "$page" .md)
     # The long search for a failing scenario is cut short.
     commands=$(sed -n '/^```sh$/,/^```$/{/^```/!p}' "$page" | sed -E "/$elsewhere/d; s/max_success=[0-9]+/max_success=2/")
     [[ -n $commands ]] || continue
     cp -r given "$name"
     case $name in
-        embedding) cp "$checkout"/docs/examples/embed/*.* "$name" ;;
         sinks) cp "$checkout"/docs/examples/sink/*.* "$name" ;;
         scopes) cp "$checkout"/docs/examples/scopes/*.* "$name" && ln -s out/scopes/ge_profiling.txt "$name/ge_profiling_1234.txt" ;;
         *) ln -s "$build" "$name/build" ;;

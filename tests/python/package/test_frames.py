@@ -94,6 +94,7 @@ def test_the_manuals_examples_run(training, job, tmp_path, monkeypatch):
     for name in ("profile", "before", "after"):
         shutil.copytree(training, name)
     shutil.copytree(job, "job")
-    page = (Path(__file__).parents[3] / "docs/python.md").read_text("utf-8")
-    python("-c", "".join(re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)))
+    for name in ("python.md", "guides/notebook.md"):
+        page = (Path(__file__).parents[3] / "docs" / name).read_text("utf-8")
+        python("-c", "".join(re.findall(r"^```python\n(.*?)^```", page, re.MULTILINE | re.DOTALL)))
     assert Path("tables/report.html").exists() and Path("operators.parquet").exists()
