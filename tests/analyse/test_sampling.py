@@ -105,6 +105,14 @@ class SamplingByTheExporter(unittest.TestCase):
         self.simulate("310B")
         self.check(13)
 
+    def test_310p(self):
+        self.simulate("310P", extras=["sampling"])
+        self.check(15)
+
+    def test_910a(self):
+        self.simulate("910A", extras=["sampling"])
+        self.check(19)
+
     def test_950(self):
         self.simulate("950")
         self.check(10)
