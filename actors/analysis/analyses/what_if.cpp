@@ -54,7 +54,11 @@ public:
         }
     }
 
-    void on_spans(std::span<const npupipe_span> spans, Selections /*selections*/) override { calls_.add(spans); }
+    void on_spans(std::span<const npupipe_span> spans, Selections /*selections*/) override {
+        const auto wants_calls = [](const auto& device) { return device.second.is_near_stretch(); };
+        if (devices_.begin() == devices_.end() || std::any_of(devices_.begin(), devices_.end(), wants_calls))
+            calls_.add(spans);
+    }
 
     void on_tasks_by_start(std::span<OrderedTask> tasks) override {
         if (!context_.has_timeline()) return;

@@ -39,6 +39,9 @@ public:
         ++kernels_;
     }
 
+    /// The host's calls come before their tasks, so they are wanted some time before a stretch too.
+    bool is_near_stretch() const { return room_ > 0 || next_stretch_ - inside_tasks_ < stretch_tasks / 2; }
+
     /// The kernels in the part of the run that a filter chose, and the time from the first to the last.
     const std::optional<KernelRange>& inside() const { return inside_; }
     std::int64_t inside_ns() const { return inside_end_ns_ - inside_start_ns_; }
