@@ -22,10 +22,9 @@ protected:
 };
 
 TEST_F(RealWhatIf, TheReplayIsWithinOnePercentOfTheMeasuredStep) {
-    for (const char* profile :
-         {"two-ranks-text-level0/rank1_ascend_pt", "two-ranks-text-level2/rank0_ascend_pt",
-          "two-ranks-db-level1/rank0_ascend_pt", "cann91_ascend_pt", "host-bound-2024", "gpu/qwen-h100",
-          "gpu/two-ranks/sampled_rank-0.json.gz"}) {
+    for (const char* profile : {"two-ranks-text-level0/rank1_ascend_pt", "two-ranks-text-level2/rank0_ascend_pt",
+                                "two-ranks-db-level1/rank0_ascend_pt", "cann91_ascend_pt", "host-bound-2024",
+                                "gpu/qwen-h100", "gpu/two-ranks/sampled_rank-0.json.gz"}) {
         const SeenRow row = row_of(read(profile), "none");
         const auto measured = static_cast<double>(row.number("measured_ns"));
         EXPECT_NEAR(row.number("predicted_ns"), measured, 0.01 * measured) << profile;

@@ -1,6 +1,7 @@
 #include "replay/dependencies.hpp"
 
 #include <algorithm>
+#include <boost/unordered/unordered_flat_set.hpp>
 #include <numeric>
 #include <optional>
 
@@ -47,6 +48,7 @@ public:
             if (edge.kind == Edge::Kind::signal) edge.delay_ns = signal_ns;
         }
         link_results();
+        link_graph_end();
     }
 
 private:
@@ -205,6 +207,18 @@ private:
             for (; ended != by_end_.end() && tasks_[*ended].end_ns <= task.start_ns; ++ended) {
                 if (tasks_[*ended].work == Work::collective) graph_.edges.push_back({i, *ended, 0, Edge::Kind::result});
             }
+        }
+    }
+
+    /// The step's graph would hold all that was launched after the last kernel before the step.
+    void link_graph_end() {
+        const auto last =
+            std::find_if(kernels_.rbegin(), kernels_.rend(), [&](std::uint32_t i) { return !tasks_[i].is_in_step; });
+        if (last == kernels_.rend()) return;
+        boost::unordered_flat_set<std::uint32_t> lanes;
+        for (std::uint32_t i = 0; i < tasks_.size(); ++i) {
+            if (tasks_[i].is_in_graph || places_[i].issued_ns <= places_[*last].issued_ns) continue;
+            if (lanes.insert(places_[i].lane).second) graph_.edges.push_back({i, *last, 0, Edge::Kind::graph_end});
         }
     }
 

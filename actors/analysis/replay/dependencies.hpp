@@ -31,10 +31,11 @@ struct Edge {
     enum class Kind : std::uint8_t {
         stream,
         dispatch,
-        signal,    ///< from one stream to another
-        host,      ///< from the host or the device to the host
-        result,    ///< holds only when collectives run in the background: this node needs the result of one
-        possible,  ///< the order that was seen between two streams, which may be a dependency
+        signal,     ///< from one stream to another
+        host,       ///< from the host or the device to the host
+        result,     ///< holds only when collectives run in the background: this node needs the result of one
+        graph_end,  ///< holds only for a graph: none of its streams starts before the graph before it has ended
+        possible,   ///< the order that was seen between two streams, which may be a dependency
     };
 
     std::uint32_t to;

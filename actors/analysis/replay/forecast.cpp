@@ -8,8 +8,8 @@
 namespace npupipe::actors::replay {
 namespace {
 
-/// Steps of one kind differ by about this share of their time, whatever is changed.
-constexpr double noise_share = 0.004;
+/// The median steps of two runs differ by up to this share of their time, even without a change.
+constexpr double noise_share = 0.008;
 
 /// What a step has for the changes to act on.
 struct Openings {
@@ -167,13 +167,17 @@ Forecast Forecaster::finish(std::int64_t median_ns) && {
         if (!forecast_.is_replayed) continue;
         const std::int64_t shift_ns = i == 0 ? 0 : error_ns;
         const std::int64_t predicted_ns = std::max<std::int64_t>(of_median(sums.likely_ns) - shift_ns, 0);
+        const std::int64_t likely_ns = of_median(sums.likely_ns);
         const double spread = i == 0 ? 0 : (sums.most_gain - sums.least_gain) / 4;
-        const std::int64_t margin_ns =
-            std::llround(noise_share * static_cast<double>(predicted_ns) + spread * static_cast<double>(median_ns));
+        // These errors have different causes, so they add up as squares.
+        const double margin_ns = std::hypot(noise_share * static_cast<double>(predicted_ns),
+                                            spread * static_cast<double>(median_ns), static_cast<double>(error_ns));
+        const auto with_margin = [&](std::int64_t ns) -> std::int64_t {
+            return std::llround(std::hypot(static_cast<double>(ns), margin_ns));
+        };
         prediction.predicted_ns = predicted_ns;
-        prediction.low_ns =
-            std::max<std::int64_t>(prediction.low_ns - std::max<std::int64_t>(error_ns, 0) - margin_ns, 0);
-        prediction.high_ns += margin_ns - std::min<std::int64_t>(error_ns, 0);
+        prediction.low_ns = std::max<std::int64_t>(predicted_ns - with_margin(likely_ns - prediction.low_ns), 0);
+        prediction.high_ns = predicted_ns + with_margin(prediction.high_ns - likely_ns);
     }
     for (auto& [subject, ns] : forecast_.doubling_gains) ns = of_median(ns);
     for (std::int64_t& ns : forecast_.resources) ns = of_median(ns);

@@ -64,6 +64,8 @@ public:
     /// The first step decides which changes apply.
     void add(Recording step);
     bool is_empty() const { return measured_ns_ == 0; }
+    /// Bounds hold for one step, so they need no more.
+    bool wants_more() const { return is_empty() || forecast_.is_replayed; }
     Forecast finish(std::int64_t median_ns) &&;
 
 private:

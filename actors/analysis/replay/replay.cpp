@@ -95,6 +95,7 @@ Replay::Replay(const Dependencies& graph, const Change& change, const Assumption
 
 bool Replay::holds(const Edge& edge) const {
     if (edge.kind == Edge::Kind::result) return overlaps_;
+    if (edge.kind == Edge::Kind::graph_end) return as_graph_;
     return edge.kind != Edge::Kind::possible || assumptions_.is_cautious;
 }
 
@@ -131,6 +132,8 @@ void Replay::run(std::uint32_t index) {
         // If the host did not wait for the device after all, it worked for that long.
         if (assumptions_.is_cautious && !as_graph_ && graph_.nodes[edge.from].kind == Node::Kind::enter)
             ready_ns += node.kind == Node::Kind::leave ? node.doubtful_ns : 0;
+        // A stall may have been a wait for the other stream, and must not be added to it.
+        if (edge.kind == Edge::Kind::possible) ready_ns -= node.stall_ns;
         if (!is_result) queued_ns = std::max(queued_ns, ready_ns);
         if (ready_ns > start_ns) cause = &edge;
         start_ns = std::max(start_ns, ready_ns);

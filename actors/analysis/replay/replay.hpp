@@ -24,10 +24,11 @@ struct Assumptions {
     bool is_cautious;             ///< every doubtful dependency holds
 };
 
-// In the one real pair of totals, a fused RoPE took 0.94 times as long as the longest kernel that it replaced.
-inline constexpr Assumptions hopeful{0.85, 0, 0, 0, 0, -500, INT64_MAX, 0, false};
-inline constexpr Assumptions likely{1, 0.03, 0, 5000, 0, 0, 2'000'000, 0, false};
-inline constexpr Assumptions cautious{1, 0.15, 0.15, 30'000, 150, 2000, 500'000, 0.1, true};
+// In the one real pair of totals, a fused RoPE took 0.94 times as long as the longest kernel that it replaced. In two
+// real graphs, the gaps were as short as those between queued kernels. What launching a graph costs is a guess.
+inline constexpr Assumptions hopeful{0.85, 0, 0, 10'000, 0, -500, INT64_MAX, 0, false};
+inline constexpr Assumptions likely{1, 0.03, 0, 20'000, 0, 0, 2'000'000, 0, false};
+inline constexpr Assumptions cautious{1, 0.15, 0.15, 30'000, 50, 2000, 500'000, 0.1, true};
 
 /// How long each task takes after a change. A kernel that is fused into an earlier one has `removed`.
 std::vector<std::int64_t> durations_after(std::span<const LabelledTask> tasks, const Change& change,

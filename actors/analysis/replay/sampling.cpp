@@ -66,6 +66,7 @@ std::vector<Forecast> forecasts_of_kinds(const RecordedRun& run, const Forecaste
         for (const ModelStep& step : typical[i]) {
             const bool is_typical = 10 * std::abs(step.time_ns - kinds[i].median_ns) <= kinds[i].median_ns;
             if (!forecaster.is_empty() && (kernels >= enough_kernels || !is_typical || step.first_kernel == 0)) break;
+            if (!forecaster.wants_more()) break;
             const KernelRange range{step.first_kernel, step.last_kernel};
             replay_step(run, range, forecaster);
             kernels += range.size();
