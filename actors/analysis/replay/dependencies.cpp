@@ -150,7 +150,10 @@ private:
         if (!record || !releases(*record, i)) {
             if (tasks_[i].launch_ns != 0 && !tasks_[i].is_in_graph) record = last_issued(records_, i);
         }
-        if (record) add_signal(*record, i);
+        if (!record) return;
+        add_signal(*record, i);
+        const std::uint32_t awaited = places_[*record].previous;
+        graph_.nodes[i].awaits_collective = awaited != NPUPIPE_NONE && tasks_[awaited].work == Work::collective;
     }
 
     /// Even where no wait is listed, a collective needs the kernel that was launched before it.

@@ -25,6 +25,7 @@ struct Node {
     std::uint32_t task = NPUPIPE_NONE;
     Kind kind = Kind::task;
     bool opens_graph = false;  ///< this work comes before a graph could be launched, so a graph does not remove it
+    bool awaits_collective = false;  ///< a wait that the program would make later, if collectives were overlapped
 };
 
 struct Edge {

@@ -111,6 +111,7 @@ std::int64_t Replay::work_of(const Node& node) const {
     if (node.kind != Node::Kind::launch) return node.ns;
     const bool is_pause = node.ns >= assumptions_.pause_ns && node.ns / 20 >= graph_.usual_work_ns;
     if (is_pause) return node.ns;
+    if (overlaps_ && !assumptions_.is_cautious && graph_.nodes[node.task].awaits_collective) return 0;
     if (as_graph_ && !graph_.tasks[node.task].is_in_graph)
         return node.opens_graph ? node.ns + assumptions_.graph_start_ns : 0;
     const std::int64_t ns = node.ns + (assumptions_.is_cautious ? node.doubtful_ns : 0);
