@@ -7,7 +7,7 @@ frame = polars.DataFrame(profile["operators"])
 from ._commands import analyse, diff, export, merge
 from ._errors import Error, LossWarning, ProfileWarning, UsageError
 from ._library import version
-from ._profile import Finding, Profile, load
+from ._profile import Finding, Prediction, Profile, load
 from ._results import (
     Account,
     Comparison,
@@ -34,6 +34,7 @@ __all__ = [
     "OperatorFigures",
     "Part",
     "PartChange",
+    "Prediction",
     "Profile",
     "ProfileWarning",
     "RunFigures",

@@ -287,6 +287,7 @@ private:
 
 void hand_in(AnalysisContext& context, Finding finding) {
     if (finding.device != NPUPIPE_NONE) context.shared<Results>().devices.of(finding.device);
+    finding.is_handed_in = true;
     context.shared<HandedIn>().findings.push_back(std::move(finding));
 }
 

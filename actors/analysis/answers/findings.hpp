@@ -52,6 +52,7 @@ struct Finding {
     core::Name change = nullptr;
     bool is_asked = false;  ///< the user asked about this change, so it is always listed
     bool is_minor = false;  ///< it would gain less than 1% of a step
+    bool is_handed_in = false;
 };
 
 /// Any analysis may hand in findings, until the end of its `finish`. An empty `percent` is worked out from `ns`.

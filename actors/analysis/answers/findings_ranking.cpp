@@ -12,7 +12,14 @@
 namespace npupipe::actors {
 namespace {
 
-constexpr std::size_t max_findings = 6;  ///< besides remarks, `host_bound` and what the user asked about
+constexpr std::size_t max_findings = 6;
+constexpr double notable_rule_percent = 2;
+
+/// These are listed however many others there are.
+bool is_always_listed(const Finding& finding) {
+    return finding.ns == 0 || finding.is_asked || finding.kind == "host_bound" ||
+           (finding.is_handed_in && finding.percent.value_or(0) >= notable_rule_percent);
+}
 
 /// The kinds whose time is that of kernels, or of the gaps between queued kernels.
 constexpr auto kinds_on_device = std::to_array<std::string_view>(
@@ -131,7 +138,7 @@ core::TableBuilder list_findings(std::vector<Finding> findings, bool names_devic
     std::size_t counted = 0;
     for (const Finding& finding : findings) {
         const bool is_remark = finding.ns == 0;
-        const bool has_room = is_remark || finding.is_asked || finding.kind == "host_bound" || counted < max_findings;
+        const bool has_room = is_always_listed(finding) || counted < max_findings;
         if (!has_room || !listed.emplace(finding.kind, finding.subject, finding.change).second) continue;
         counted += is_remark || finding.is_asked ? 0 : 1;
         const std::string place =
