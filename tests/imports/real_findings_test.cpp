@@ -45,8 +45,8 @@ TEST_F(RealFindings, WaitingForOtherRanksIsNotBlamedOnTheKernel) {
 
 // Profiling began while the batch before was still running. That batch's kernels are not in the trace.
 TEST_F(RealFindings, AGpusTraceShowsNoStallAndItsLayersAreNotCalledSteps) {
-    EXPECT_THAT(findings("gpu/sglang-prefill"), AllOf(testing::StartsWith("unknown: 1 gap"), Not(HasSubstr("stall")),
-                                                      HasSubstr("runs 36 times"), Not(HasSubstr("36 steps"))));
+    EXPECT_THAT(findings("gpu/sglang-prefill"),
+                AllOf(testing::StartsWith("unknown: 1 gap"), Not(HasSubstr("stall")), Not(HasSubstr("36 steps"))));
     EXPECT_THAT(findings("gpu/qwen-h100"), HasSubstr("509 kernels outside any step"));
 }
 

@@ -164,8 +164,8 @@ std::string assumption_of(const Prediction& prediction, const Forecast& forecast
     if (change.fuse) parts.emplace_back("a fused kernel takes about as long as the longest one that it replaces");
     if (change.overlap)
         parts.emplace_back("only the optimizer, a synchronisation or the next step needs a collective's result");
-    if (!change.speedups.empty()) parts.emplace_back("the host and all other kernels take as long as before");
-    return fmt::format("This assumes that {}.", listed(parts));
+    if (parts.empty()) parts.emplace_back("the host and all other kernels take as long as before");
+    return fmt::format("This assumes that {}.", fmt::join(parts, ", and that "));
 }
 
 std::vector<Finding> findings_on_changes(std::span<const Forecast> forecasts, AnalysisContext& context) {

@@ -16,7 +16,7 @@ struct Forecasts {
 
 /// Such as "Replay the step as a graph".
 std::string title_of(const Prediction& prediction, const Forecast& forecast);
-/// One sentence for each part of the change.
+/// One sentence.
 std::string assumption_of(const Prediction& prediction, const Forecast& forecast);
 
 /// One for each change that gains at least 1% of a step, and one for each that the user asked about.
