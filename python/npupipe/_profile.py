@@ -102,7 +102,14 @@ class Profile(Mapping[str, Table]):
         """What to try, with the largest gain first. It is empty if `analyses` left the findings out."""
         rows: list[Any] = list(self["findings"].rows()) if "findings" in self else []
         return [
-            Finding(row["kind"], row["finding"], row["advice"] or "", row["time_ns"], row["share_percent"], row.get("gain_ns"))
+            Finding(
+                row["kind"],
+                row["finding"],
+                row["advice"] or "",
+                row["time_ns"],
+                row["share_percent"],
+                row.get("gain_ns"),
+            )
             for row in rows
         ]
 

@@ -112,8 +112,10 @@ std::int64_t Replay::work_of(const Node& node) const {
     const bool is_pause = node.ns >= assumptions_.pause_ns && node.ns / 20 >= graph_.usual_work_ns;
     if (is_pause) return node.ns;
     if (overlaps_ && !assumptions_.is_cautious && graph_.nodes[node.task].awaits_collective) return 0;
-    if (as_graph_ && !graph_.tasks[node.task].is_in_graph)
-        return node.opens_graph ? node.ns + assumptions_.graph_start_ns : 0;
+    if (as_graph_ && !graph_.tasks[node.task].is_in_graph) {
+        // The first task starts when it did, so a later launch of its graph would delay only the others.
+        return !node.opens_graph ? 0 : node.ns + (node.task == 0 ? 0 : assumptions_.graph_start_ns);
+    }
     const std::int64_t ns = node.ns + (assumptions_.is_cautious ? node.doubtful_ns : 0);
     return is_removed(node.task) && !node.opens_graph ? scaled(ns, assumptions_.host_work_left) : ns;
 }
