@@ -8,8 +8,8 @@
 namespace npupipe::actors::replay {
 namespace {
 
-/// The median steps of two runs differ by up to this share of their time, even without a change.
-constexpr double noise_share = 0.008;
+/// The median steps of two runs differ by about this share of their time, even without a change.
+constexpr double noise_share = 0.0065;
 
 /// What a step has for the changes to act on.
 struct Openings {
