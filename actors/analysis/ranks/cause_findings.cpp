@@ -130,8 +130,7 @@ public:
                       fmt::format("The group of {} has a slow link. Its collectives take {} longer than those of the "
                                   "other groups, after the last rank has come.",
                                   spell_ranks(group.ranks), spell_percent(100 * group.slowdown)),
-                      "Check whether this group alone spans several hosts. A raw capture at level 1 shows which link "
-                      "is slow.",
+                      "Check the links between these ranks. A profile at level 1 shows which of them is slow.",
                       group.excess_ns, group.slowdown},
                      first, std::min(confidence_in(cluster_, first), Confidence::medium));
         }
@@ -247,7 +246,7 @@ private:
             cost,
             first.number};
         if (set.size() == 1) finding.text += detail_of(first);
-        if (set.size() == 1 && first.arrivals > 0) {
+        if (set.size() == 1 && first.last_arrivals > 0) {
             finding.text += fmt::format(" It comes last to {} of {}.", spell_count(first.last_arrivals),
                                         spell_count(first.arrivals, "sampled collective"));
         }

@@ -1,6 +1,6 @@
 #include "ranks/links.hpp"
 
-#include <tuple>
+#include <set>
 
 #include "ranks/peers.hpp"
 
@@ -8,6 +8,7 @@ namespace npupipe::actors::ranks {
 namespace {
 
 constexpr double least_link_excess = 0.03;
+constexpr double least_group_excess = 0.04;
 constexpr double least_deviations = 4.5;
 constexpr std::int64_t least_transfers = 6;
 /// So few tell their own deviation badly, and need more of it.
@@ -89,18 +90,40 @@ void blame(std::vector<Link>& links) {
     }
 }
 
-/// Equal for the collectives that do the same in different groups: their size, stages, name, step and index.
-using Counterpart = std::tuple<std::size_t, std::int64_t, std::int64_t, core::Name, std::int64_t, std::int64_t>;
+/// Equal for the collectives that do the same in different groups. No profile gives a group's role, but groups of one
+/// role have the same shape, and run the same operators.
+struct Counterpart {
+    std::size_t size;
+    std::int64_t stride;  ///< between the numbers of its first two ranks
+    bool spans_hosts;
+    std::int64_t first_stage;
+    std::int64_t last_stage;
+    std::int64_t collectives;
+    std::string_view name;
+    std::pair<std::int64_t, std::int64_t> key;
+
+    auto operator<=>(const Counterpart&) const = default;
+};
 
 Counterpart counterpart_of(const Cluster& cluster, const Arrival& arrival) {
     const std::vector<Member>& members = cluster.groups.at(arrival.group);
-    const Collective& run = *arrival.collective;
+    const Rank& first = *members.front().rank;
+    const Rank& last = *members.back().rank;
     return {members.size(),
-            members.front().rank->stage.value_or(-1),
-            members.back().rank->stage.value_or(-1),
-            run.name,
-            run.step,
-            run.index};
+            members[1].rank->number - first.number,
+            first.machine != last.machine,
+            first.stage.value_or(-1),
+            last.stage.value_or(-1),
+            members.front().membership->collectives,
+            core::view(arrival.collective->name),
+            arrival.collective->key()};
+}
+
+/// Two groups of the same ranks have different roles.
+bool are_of_different_ranks(const Cluster& cluster, const std::vector<const Arrival*>& arrivals) {
+    std::set<const Rank*> firsts;
+    for (const Arrival* arrival : arrivals) firsts.insert(cluster.groups.at(arrival->group).front().rank);
+    return firsts.size() == arrivals.size();
 }
 
 /// How a group's collectives compare with their counterparts.
@@ -115,7 +138,7 @@ struct Comparison {
         if (count < least_transfers) return false;
         const double variance = std::max(squares - sum * mean(), 0.0) / static_cast<double>(count - 1);
         return mean() >=
-               std::max(least_link_excess, deviations_for(count) * std::sqrt(variance / static_cast<double>(count)));
+               std::max(least_group_excess, deviations_for(count) * std::sqrt(variance / static_cast<double>(count)));
     }
 };
 
@@ -133,7 +156,7 @@ std::vector<SlowGroup> judge_groups(const Cluster& cluster, const std::vector<Ar
     }
     std::map<std::string_view, Comparison> groups;
     for (const auto& entry : alike) {
-        if (entry.second.size() < 2) continue;
+        if (entry.second.size() < 2 || !are_of_different_ranks(cluster, entry.second)) continue;
         std::vector<double> times;
         for (const Arrival* arrival : entry.second) times.push_back(static_cast<double>(arrival->collective->time_ns));
         const Peers peers{std::move(times)};

@@ -92,7 +92,8 @@ FileForm form_of_json(std::string_view head) {
         return {Form::unread, "the output of rocprof. Of GPU profiles, npupipe reads those of PyTorch's profiler"};
     if (holds_any(head, {"\"Communication Time Info\""})) return {Form::communication};
     if (holds_any(head, {"\"Transport Type\""})) return without_tasks("communication_matrix.json");
-    if (holds_any(head, {"\"common_config\"", "\"experimental_config\""})) return {Form::info};
+    if (holds_any(head, {"\"common_config\"", "\"experimental_config\""}) || head.starts_with("{\"rank_id\""))
+        return {Form::info};
     if (holds_any(head, {"\"ENV_VARIABLES\"", "\"distributed_args\"", "\"parallel_group_info\""}))
         return {Form::metadata};
     return {};

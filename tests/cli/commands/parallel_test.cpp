@@ -62,6 +62,26 @@ TEST_F(Parallel, AStepWithoutTheCauseTakesAsLongAsThatOfAHealthyJob) {
     }
 }
 
+TEST_F(Parallel, TablesOfKernelsAloneShowTheGroupWithASlowLink) {
+    for (const bool is_slow : {false, true}) {
+        run(fmt::format(
+            "ranks: 4, tasks: 1700, parallel: {{tensor: 2}}, slow_cause: link, slow_percent: 20, slow_rank: {}",
+            is_slow ? 3 : -1));
+        for (int rank = 0; rank < 4; ++rank) {
+            const std::string name = fmt::format("rank_{}", rank);
+            succeed({"export", "job/" + name, "-o", "one"});
+            write_file(dir / "tables" / name / "op_summary.csv", read("one/op_summary.csv"));
+            write_file(dir / "tables" / name / fmt::format("profiler_info_{}.json", rank),
+                       fmt::format(R"({{"rank_id": {}}})", rank));
+        }
+        const std::string printed = succeed({"export", "tables", "-o", "merged", "--format", "summary"});
+        // The groups of tensor and of data parallelism are of one size, but move different amounts.
+        EXPECT_EQ(printed.find("slow link") != std::string::npos, is_slow) << printed;
+        EXPECT_EQ(printed.find("The group of ranks 2-3 has a slow link") != std::string::npos, is_slow);
+        EXPECT_EQ(read_csv(dir / "merged/rank_sources.csv").at(0).at("Numbered By"), "capture");
+    }
+}
+
 TEST_F(Parallel, RanksThatCannotBeSplitAreRefused) {
     write_file(dir / "job.yaml", "{ranks: 6, parallel: {pipeline: 4}}");
     EXPECT_THAT(npupipe({"sim", "-o", "job", "--scenario", "job.yaml"}).err, HasSubstr("must be a multiple of 4"));
