@@ -14,6 +14,8 @@ const figure = (text) => element('dd.figure', text);
 const gainPart = (after, ...details) => part('It would then take', figure(after), ...details);
 const unknownGain = (why) => part('The gain', figure('Unknown'), why);
 
+const sentencesOf = ({ finding }) => finding.split(/(?<=\.) (?=[A-Z])/);
+
 function actionPart(finding, title) {
   const all = element('a', { href: '#findings' }, 'See all findings');
   if (!finding) {
@@ -21,7 +23,7 @@ function actionPart(finding, title) {
     return part('What to do first', element('dd.action-text', hasKernels ? 'No change stands out' : 'Unknown'),
       !hasKernels && 'This report has no kernels to judge.', all);
   }
-  const [firstSentence] = finding.finding.split(/(?<=\.) (?=[A-Z])/);
+  const [firstSentence] = sentencesOf(finding);
   const headline = element(title ? 'dd.action-text' : 'dd.claim', format.sentence(title ?? firstSentence));
   return part('What to do first', headline,
     finding.advice && element('span.deed', adviceOf(finding.advice)), all);
@@ -55,8 +57,9 @@ function stepPart(kind) {
 
 function predictedPart(finding, prediction) {
   if (!prediction && finding.gain_ns > 0) {
+    const assumption = sentencesOf(finding).findLast((each) => each.includes(' would '));
     return part('The gain', figure(format.duration(finding.gain_ns)),
-      'This is a prediction. The finding says what it assumes.');
+      assumption && format.sentence(assumption), 'This is a prediction.');
   }
   if (!prediction) {
     return unknownGain(`There is no prediction for this finding. It concerns ${format.duration(finding.time_ns)}.`);

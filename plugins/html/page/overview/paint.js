@@ -109,9 +109,9 @@ export class Painter {
     }
     for (const [x, { busy, lead }] of columns) {
       // A match must stand out, however short it is.
-      const isMatch = scene.matches?.has(lead.label);
-      const height = isMatch ? SLICE_HEIGHT : Math.max(LEAST_HEIGHT, SLICE_HEIGHT * Math.min(1, busy));
-      this.#box(lead.label.kind, x, top + SLICE_HEIGHT - height, 1, height, this.#alphaOf(lead));
+      const match = scene.matchIn(lead);
+      const height = match ? SLICE_HEIGHT : Math.max(LEAST_HEIGHT, SLICE_HEIGHT * Math.min(1, busy));
+      this.#box((match ?? lead.label).kind, x, top + SLICE_HEIGHT - height, 1, height, this.#alphaOf(lead));
     }
 
     for (const lost of lostStretches) {
@@ -144,7 +144,7 @@ export class Painter {
   }
 
   #slice(slice, left, width, top) {
-    const { kind, name } = slice.label;
+    const { kind, name } = this.scene.matchIn(slice) ?? slice.label;
     const alpha = this.#alphaOf(slice);
     const height = Math.max(LEAST_HEIGHT, SLICE_HEIGHT * Math.min(1, slice.busy / (slice.end - slice.start)));
     // A hairline parts neighbours.

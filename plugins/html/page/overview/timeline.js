@@ -73,9 +73,13 @@ export class Timeline {
     return slice ? { lane, slice } : null;
   }
 
-  isHighlighted({ label, members }) {
-    const { matches } = this;
-    return matches === null || matches.has(label) || (members?.some((member) => matches.has(member)) ?? false);
+  /** The highlighted label in a slice, if it has one. */
+  matchIn({ label, members }) {
+    return this.matches && (this.matches.has(label) ? label : members?.find((member) => this.matches.has(member)));
+  }
+
+  isHighlighted(slice) {
+    return this.matches === null || Boolean(this.matchIn(slice));
   }
 
   /** Takes a set of labels, or null. It turns to a page of lanes with a match, of `device` if that has one. */
