@@ -98,7 +98,7 @@ void judge_by_shapes(Change& change) {
         if (shape.outcome != Outcome::within_spread) clear_impact += shape.impact;
     }
     const bool has_same_mix = shared_mix > 0.98;
-    if (before.median <= 0 || shared_ns < change.after->total / 2) return;
+    if (before.median <= 0 || shared_ns < change.after->total / 20) return;
     const double percent = 100 * (after.median / before.median - 1);
     const bool is_clear =
         std::abs(clear_impact) > std::max(0.01 * before.median, std::abs(after.median - before.median) / 2);

@@ -48,7 +48,7 @@ bool are_same_steps(const UnitPair& pair) {
     if (!pair.before.is_inferred && !pair.after.is_inferred) return true;
     const std::vector<SharedOperator> shared = shared_operators(pair.before, pair.after);
     const auto is_as_frequent = [](const SharedOperator& each) {
-        return each.calls_before > 0.5 && is_near(each.ratio(), 1);
+        return each.calls_before > 0.5 && std::abs(each.ratio() - 1) < 0.01;
     };
     return shared.empty() || std::any_of(shared.begin(), shared.end(), is_as_frequent);
 }
@@ -233,7 +233,8 @@ UnitChoice choose_units(const Breakdown& before, const Breakdown& after, const S
                                      before.steps.empty() ? 'A' : 'B')};
     if (has_steps && (stated.kind == Kind::none || stated.kind == Kind::step)) {
         UnitChoice choice = by_steps(before.steps, after.steps);
-        if (stated.kind == Kind::step || are_same_steps(choice.pairs.front())) return choice;
+        if (stated.kind == Kind::step || std::all_of(choice.pairs.begin(), choice.pairs.end(), are_same_steps))
+            return choice;
     }
     const UnitPair runs{"run", before.run, after.run};
     if (stated.kind == Kind::run) return {{runs}};

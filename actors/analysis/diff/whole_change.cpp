@@ -155,7 +155,10 @@ bool is_clear(const UnitPair& pair, const WholeChange& whole) {
     const double change = whole.after - whole.before;
     double idle_before = 0;
     for (const auto& [key, amount] : before.parts) idle_before += key.grouping == grouping::idle ? amount.ns : 0;
-    const double most_noise = most_noise_share * (pair.is_step() ? whole.before : idle_before / before.count);
+    // The steps of a server differ as much as its requests do.
+    const bool serves = is_named_kind(before.kind) && before.count >= 3;
+    const double most_noise =
+        serves ? INFINITY : most_noise_share * (pair.is_step() ? whole.before : idle_before / before.count);
     const double busy_variance = pair.is_step() ? before.busy_variance : 0;
     const auto noise = [&](double variance) {
         return std::min(most_noise,
@@ -164,18 +167,23 @@ bool is_clear(const UnitPair& pair, const WholeChange& whole) {
     if (std::abs(change) <= least_share * whole.before) return false;
     if (std::abs(change) > noise(busy_variance + before.idle_variance)) return true;
 
-    // One half of the time may be steady while the other half is not. And calls of another operator are never noise.
+    // One half of the time may be steady while the other half is not. And neither another operator nor
+    // another speed at the same shapes is noise.
     double idle = 0;
     double other_operators = 0;
+    const bool has_shapes = std::any_of(before.parts.begin(), before.parts.end(),
+                                        [](const auto& part) { return !part.first.shapes.empty(); });
+    double speed = 0;
     for (const PartChange& part : whole.parts) {
         if (part.kind == grouping::idle) idle += part.change();
         if (part.kind == "new" || part.kind == "gone") other_operators += part.change();
+        if (serves && has_shapes && (part.kind == "slower" || part.kind == "faster")) speed += part.change();
     }
     const auto explains = [&](double part, double variance) {
         return part / change > 0.5 && std::abs(part) > noise(variance);
     };
     return explains(idle, before.idle_variance) || explains(change - idle, busy_variance) ||
-           explains(other_operators, 0);
+           explains(other_operators, 0) || explains(speed, 0);
 }
 
 std::string sentence_on(const WholeChange& whole) {
