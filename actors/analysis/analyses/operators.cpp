@@ -23,7 +23,7 @@ std::string configure_peaks(const Options& options, SharedValues& settings) {
 
 class OperatorsAnalysis final : public Analysis {
 public:
-    static constexpr std::size_t rows_in_piece = 1024;
+    static constexpr std::size_t rows_in_piece = 256;
 
     explicit OperatorsAnalysis(AnalysisContext& context)
         : context_{context},

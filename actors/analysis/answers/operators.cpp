@@ -109,6 +109,10 @@ void Operators::add_by_start(const TaskFacts& task) {
 
 void Operators::finish() {
     for (const Group& group : groups_) group.named->calls.finish([this](const Calls::Part& call) { add_call(call); });
+    // Writing the tables needs memory too, and with very many names these hold a quarter of it.
+    by_key_ = decltype(by_key_){};
+    by_name_ = decltype(by_name_){};
+    named_ = decltype(named_){};
 }
 
 void Operators::compare_with_peaks(Rooflines& devices) {

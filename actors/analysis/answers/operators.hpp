@@ -129,6 +129,7 @@ public:
     void add(const npupipe_task& task, TaskFacts& facts, bool has_start = true);
     /// Takes those tasks again, in order of start.
     void add_by_start(const TaskFacts& task);
+    /// No task may be added after this.
     void finish();
     /// Compares each operator's work with its device's peak, and adds it to the device's work.
     void compare_with_peaks(Rooflines& devices);
