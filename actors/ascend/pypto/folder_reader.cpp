@@ -15,7 +15,7 @@ PyptoReader::PyptoReader(const std::filesystem::path& path, const Choices& choic
         swimlane_ = read_swimlane_records(first, topology, outlet.names(), outlet.account());
     } else if (!first.tasks.empty() || !first.reports.empty()) {
         topology_ = load_topology(topology, outlet.names(), outlet.account());
-        has_older_topology_ = is_older_topology(topology) || is_older_topology(first.topology);
+        has_older_topology_ = is_older_topology(topology) || first.topology.filename() == "topo.json";
     }
     arch_ = &arch_of(first);
 }

@@ -113,7 +113,7 @@ private:
 
 }  // namespace
 
-void read_json_items(const std::filesystem::path& file, core::Account& account, const TakeJsonItem& take) {
+bool read_json_items(const std::filesystem::path& file, core::Account& account, const TakeJsonItem& take) {
     std::size_t items = 0;
     const ItemHandler::Deliver deliver = [&](std::string_view key, const boost::json::value& item) {
         if (++items > max_core_entries)
@@ -127,6 +127,7 @@ void read_json_items(const std::filesystem::path& file, core::Account& account, 
                              : std::optional{parser.write_some(has_more, piece.data(), piece.size(), error)};
     });
     if (!problem.empty()) account.note(core::reason::file_damaged, 1, {.detail = file.native() + ' ' + problem});
+    return problem.empty();
 }
 
 std::optional<std::int64_t> whole_number_in(const boost::json::value* value) {

@@ -17,8 +17,9 @@ using TakeJsonItem = std::function<bool(std::string_view key, const boost::json:
 
 /// The items are the members of the outermost object, but each element of a member that is an array is an item by
 /// itself. So is each element of an outermost array, whose key is empty. Bad items, and a file that breaks off, are
-/// counted. Throws std::runtime_error, naming the file, past `max_core_entries` items.
-void read_json_items(const std::filesystem::path& file, core::Account& account, const TakeJsonItem& take);
+/// counted. Returns whether the file is whole. Throws std::runtime_error, naming the file, past `max_core_entries`
+/// items.
+bool read_json_items(const std::filesystem::path& file, core::Account& account, const TakeJsonItem& take);
 
 /// A whole number, which may be written as a string. Nothing for any other value, or for a null pointer.
 std::optional<std::int64_t> whole_number_in(const boost::json::value* value);

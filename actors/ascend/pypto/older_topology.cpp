@@ -15,7 +15,7 @@ Topology read_older_topology(const std::string& path, core::Names& names, core::
         const std::int64_t id = whole_number_in(value).value_or(-1);
         return id >= 0 && id < NPUPIPE_NONE ? static_cast<std::uint32_t>(id) : NPUPIPE_NONE;
     };
-    read_json_items(path, account, [&](std::string_view /*key*/, const boost::json::value& item) {
+    const bool is_whole = read_json_items(path, account, [&](std::string_view /*key*/, const boost::json::value& item) {
         const std::uint32_t id = id_in(member_of(item, "taskId"));
         const boost::json::value* list = member_of(item, "successors");
         if (id == NPUPIPE_NONE || list == nullptr || !list->is_array()) return false;
@@ -31,6 +31,10 @@ Topology read_older_topology(const std::string& path, core::Names& names, core::
         Topology::check_size(path, tasks.size(), successors.size());
         return true;
     });
+    if (!is_whole) {  // a part of the graph would give a wrong critical path
+        tasks.clear();
+        successors.clear();
+    }
     return {path, std::move(tasks), std::move(successors), account};
 }
 

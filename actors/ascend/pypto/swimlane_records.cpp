@@ -101,10 +101,12 @@ std::map<std::uint32_t, core::Name> read_kernel_names(const std::filesystem::pat
 class BlockGraph {
 public:
     BlockGraph(std::string file, core::Account& account) : file_{std::move(file)}, account_{account} {
-        read_json_items(file_, account, [&](std::string_view key, const JsonValue& item) {
+        const bool is_whole = read_json_items(file_, account, [&](std::string_view key, const JsonValue& item) {
             if (key == "tasks") return read_task(item);
             return key != "edges" || read_edge(item);
         });
+        // The edges come last. Without them, every task would seem ready from the start.
+        if (!is_whole) listed_.clear();
     }
 
     bool empty() const { return listed_.empty(); }
@@ -221,7 +223,8 @@ SwimlaneRecords read_swimlane_records(const PyptoFiles& files, const std::string
             return records;
         }
     }
-    account.note(core::reason::topology_missing, 1, {.detail = topology.empty() ? "" : topology + " holds no task"});
+    account.note(core::reason::topology_missing, 1,
+                 {.detail = topology.empty() ? "" : topology + " holds no task, or breaks off"});
     return records;
 }
 

@@ -197,7 +197,8 @@ std::shared_ptr<const Topology> load_topology(const std::string& path, core::Nam
             is_older_topology(path) ? read_older_topology(path, names, account) : Topology{file, path, account});
         if (!topology->tasks().empty()) return topology;
     }
-    account.note(core::reason::topology_missing, 1, {.detail = path.empty() ? "" : path + " holds no task"});
+    account.note(core::reason::topology_missing, 1,
+                 {.detail = path.empty() ? "" : path + " holds no task, or breaks off"});
     return nullptr;
 }
 

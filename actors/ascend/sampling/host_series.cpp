@@ -114,7 +114,7 @@ public:
     Outcome read(std::string_view record) override {
         constexpr double kb_per_page = 4;  // the capture does not say, and the vendor assumes this
         split_at_blanks(record, fields_);
-        if (fields_.size() < 3) return Outcome::corrupt;
+        if (fields_.size() < 4) return Outcome::corrupt;  // the third is whole only if another follows
         const auto ns = text::number<std::uint64_t>(fields_[0]);
         const auto pages = text::number<std::uint64_t>(fields_[2]);
         const std::optional<std::int64_t> time_ns = ns ? time_by(setup().host_monotonic, *ns) : std::nullopt;

@@ -11,6 +11,9 @@
 namespace npupipe::actors {
 namespace {
 
+/// Far above any link. Only garbage gives more.
+constexpr double max_link_bytes_per_second = 1e13;
+
 class LineParser : public SeriesParser {
 public:
     using SeriesParser::SeriesParser;
@@ -91,6 +94,7 @@ private:
         const double received = line.numbers[1] - before->numbers[1];
         const std::int64_t ns = line.time_ns - before->time_ns;
         if (sent < 0 || received < 0 || ns <= 0) return Outcome::used;  // the counters started again
+        if (per_second(std::max(sent, received), ns) > max_link_bytes_per_second) return Outcome::corrupt;
         write_held();
         held_ = {line.time_ns, to_thousandths(mb_per_second(sent, ns)), to_thousandths(mb_per_second(received, ns))};
         return Outcome::used;
@@ -122,7 +126,9 @@ private:
         const std::vector<double>& numbers = line.numbers;
         if (numbers.size() < port_place || numbers.size() > port_place + 2) return Outcome::corrupt;
         const double port = numbers.size() > port_place ? numbers[port_place] : 0;
-        if (port >= max_ports) return Outcome::corrupt;
+        const double byte_rate =
+            std::max(numbers[1 + port_value::byte_rate], numbers[1 + figures + port_value::byte_rate]);
+        if (port >= max_ports || byte_rate > max_link_bytes_per_second) return Outcome::corrupt;
         SeriesSample& sample = add(series_, line.time_ns, static_cast<std::uint32_t>(port));
         const double speed = sample.values[port_value::speed] = numbers[0];
         const std::lldiv_t boot = std::lldiv(setup().boot_ns, 1'000'000'000);

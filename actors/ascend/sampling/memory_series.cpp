@@ -25,7 +25,8 @@ public:
 
     std::optional<std::int64_t> time_in(const std::byte* bytes) const final {
         const std::optional<TimedCount> count = decode(bytes);
-        return count && count->part < max_parts ? std::optional{count->time_ns} : std::nullopt;
+        return count && count->part < max_parts && count->count < max_count ? std::optional{count->time_ns}
+                                                                            : std::nullopt;
     }
 
     Outcome read(std::string_view record) final {
@@ -56,6 +57,7 @@ public:
 protected:
     static constexpr std::uint32_t max_parts = 64;
     static constexpr std::uint32_t max_event = 0xFF;
+    static constexpr std::uint64_t max_count = 1ULL << 48U;  ///< takes HBM over an hour
     static constexpr std::size_t no_slot = SIZE_MAX;
 
     using Counts = std::array<std::optional<double>, 8>;

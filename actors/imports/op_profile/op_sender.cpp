@@ -7,6 +7,7 @@
 #include <cmath>
 #include <limits>
 #include <map>
+#include <optional>
 #include <utility>
 
 #include "record/profile.hpp"
@@ -65,7 +66,41 @@ std::array<double, 2> mean_times_us(const OpTables& tables, const std::vector<Op
     return {counts[0] > 0 ? sums[0] / counts[0] : none, counts[1] > 0 ? sums[1] / counts[1] : none};
 }
 
-void add_block(const OpTables& tables, const OpBlock& block, npupipe_pmu& pmu) {
+using PipeShares = std::array<std::optional<double>, core_pipes.size()>;
+
+/// Each pipe's busy share of the cycles of those blocks that state it. A table may lack some blocks.
+PipeShares pipe_shares_of(const OpTables& tables, const std::vector<OpBlock>& blocks) {
+    std::array<double, core_pipes.size()> busy{};
+    std::array<double, core_pipes.size()> cycles{};
+    for (const OpBlock& block : blocks) {
+        const BlockRun run = run_of(tables, block);
+        for (std::size_t i = 0; i < core_pipes.size(); ++i) {
+            const double ratio = tables.value(block, own_ratio_header(core_pipes[i]));
+            if (side_of(core_pipes[i]) != run.side || std::isnan(ratio)) continue;
+            busy[i] += std::min(or_zero(ratio), 2.0) * run.cycles;
+            cycles[i] += run.cycles;
+        }
+    }
+    PipeShares shares;
+    for (std::size_t i = 0; i < shares.size(); ++i) {
+        if (cycles[i] > 0) shares[i] = busy[i] / cycles[i];
+    }
+    return shares;
+}
+
+/// Whether the tables count the scalar pipe, but not for this launch. Only PipeUtilization has that pipe, and every
+/// core uses it.
+bool lacks_pipe_table(const std::vector<std::size_t>& counted, const PipeShares& shares) {
+    bool is_counted = false;
+    for (const std::size_t pipe : counted) {
+        if (core_pipes[pipe].name != "scalar") continue;
+        if (shares[pipe]) return false;
+        is_counted = true;
+    }
+    return is_counted;
+}
+
+void add_block(const OpTables& tables, const OpBlock& block, const PipeShares& shares, npupipe_pmu& pmu) {
     const BlockRun run = run_of(tables, block);
     const auto cycles = static_cast<std::uint64_t>(run.cycles);
     if (cycles == 0) return;
@@ -76,8 +111,7 @@ void add_block(const OpTables& tables, const OpBlock& block, npupipe_pmu& pmu) {
     ++counters.records;
     for (std::size_t i = 0; i < core_pipes.size(); ++i) {
         if (side_of(core_pipes[i]) != run.side) continue;
-        const double ratio = std::min(or_zero(tables.value(block, own_ratio_header(core_pipes[i]))), 2.0);
-        counters.values[counter_of(i)] += static_cast<std::uint64_t>(std::llround(ratio * run.cycles));
+        counters.values[counter_of(i)] += static_cast<std::uint64_t>(std::llround(shares[i].value_or(0) * run.cycles));
     }
     npupipe_blocks& blocks = run.side == 0 ? pmu.cube_blocks : pmu.vector_blocks;
     blocks = {blocks.count + 1, blocks.cycles + cycles, std::max(blocks.most_cycles, cycles)};
@@ -167,7 +201,8 @@ void OpSender::send_profile() {
 
 void OpSender::send_task(const OpLaunch& launch, const std::vector<OpBlock>& blocks) {
     npupipe_pmu pmu{.frequency_mhz = launch.mhz};
-    for (const OpBlock& block : blocks) add_block(tables_, block, pmu);
+    const PipeShares shares = pipe_shares_of(tables_, blocks);
+    for (const OpBlock& block : blocks) add_block(tables_, block, shares, pmu);
     const std::array<double, 2> times_us = mean_times_us(tables_, blocks);
     std::vector<double> metrics{times_us[0], static_cast<double>(pmu.cube.cycles), times_us[1],
                                 static_cast<double>(pmu.vector.cycles)};
@@ -181,7 +216,8 @@ void OpSender::send_task(const OpLaunch& launch, const std::vector<OpBlock>& blo
     core::BatchRef batch = outlet_.pool().make<npupipe_task>();
     const core::Name name = names_(launch.name);
     const core::Name type = names_(core_type_of(launch, pmu));
-    const bool has_counters = pmu.cube.records + pmu.vector.records > 0;
+    const bool has_counters =
+        pmu.cube.records + pmu.vector.records > 0 && !lacks_pipe_table(counted_pipes(tables_), shares);
     batch->append(npupipe_task{
         .start_ns = made_up_ns_,
         .end_ns = made_up_ns_ + launch.duration_ns,

@@ -96,12 +96,15 @@ double OpTables::value(const OpBlock& block, std::string_view metric) const {
 
 std::vector<OpBlock> OpTables::read_blocks(const OpLaunch& launch) const {
     std::map<std::pair<std::int64_t, std::string>, std::vector<double>> found;
+    std::vector<std::size_t> row_counts;
     for (const std::filesystem::path& table : launch.block_tables) {
         const std::optional<CsvHeader> header = header_with(table, "blockid");
         if (!header) refuse(table, "the file changed while it was read");
         CsvReader row{table, *header};
         set_mark(row, *header);
+        row_counts.push_back(0);
         while (row.next()) {
+            ++row_counts.back();
             if (!is_whole_row(row, *header, account_)) continue;
             const std::int64_t id = row.integer(header->find({"blockid"}));
             if (id < 0) {
@@ -118,6 +121,10 @@ std::vector<OpBlock> OpTables::read_blocks(const OpLaunch& launch) const {
                     values[place->second] = row.real(i, true);
             }
         }
+    }
+    for (std::size_t i = 0; i < row_counts.size(); ++i) {
+        if (row_counts[i] > 0 && row_counts[i] >= found.size()) continue;
+        account_.note(core::reason::file_damaged, 1, {.detail = launch.block_tables[i].native() + " lacks rows"});
     }
     std::vector<OpBlock> blocks;
     blocks.reserve(found.size());

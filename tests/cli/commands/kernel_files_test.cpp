@@ -139,7 +139,9 @@ TEST_F(KernelFiles, DamagedFilesOfPypto3AreCountedOrNamed) {
     write_file(dir / "dfx/l2_swimlane_records.json", swimlane);
     write_file(dir / "dfx/deps.json", deps.substr(0, deps.size() - 20));
     EXPECT_THAT(exported("dfx").err, HasSubstr("deps.json is cut short"));
-    EXPECT_EQ(cells("critical_path", "Core").size(), 2);
+    EXPECT_EQ(cells("core_tasks", "Core").size(), 3);
+    EXPECT_THAT(read("out/stats.json"), HasSubstr("topology_missing"));
+    EXPECT_THAT(cells("core_rounds", "Critical Path(us)"), ElementsAre("N/A"));
 
     write_file(dir / "dfx/deps.json", std::string{deps}.replace(deps.find("\"9\""), 3, "4294967298"));
     EXPECT_THAT(exported("dfx").err, HasSubstr("the dependencies have a cycle"));
@@ -160,6 +162,17 @@ TEST_F(KernelFiles, TheOlderNamesNeedTheArchitectureUnlessTheCoresAreThoseOfA910
         EXPECT_EQ(exported("old").err.find("--arch") != std::string::npos, first_vector == 32);
         exported("old", {"--arch", "DAV_3510"});
         EXPECT_EQ(total_ns("core_rounds", "Time(us)"), 1000);
+    }
+}
+
+TEST_F(KernelFiles, AnOlderTopologyThatBreaksOffGivesNoCriticalPath) {
+    write_file(dir / "old/tilefwk_prof_data.json",
+               R"([{"blockIdx": 24, "coreType": "AIV", "tasks": [{"taskId": 0, "execStart": 50, "execEnd": 1050}]}])");
+    for (const char* topology : {R"([{"taskId": 0, "successors": []}, {"taskId": 1, "succ)", ""}) {
+        write_file(dir / "old/topo.json", topology);
+        ASSERT_EQ(exported("old").status, 0);
+        EXPECT_THAT(cells("core_rounds", "Time(us)"), ElementsAre("20"));
+        EXPECT_THAT(cells("core_rounds", "Critical Path(us)"), ElementsAre("N/A"));
     }
 }
 
@@ -200,6 +213,21 @@ TEST_F(MsprofOp, ATableStandsForItsFolderAndARowThatIsCutIsCounted) {
     write_file(dir / "kept/PipeUtilization_20260101.csv", table.substr(0, table.size() - 12));
     EXPECT_EQ(exported("kept/PipeUtilization_20260101.csv", {"--strict"}).status, 3);
     EXPECT_THAT(cells("kernel_blocks", "Time(us)"), ElementsAre("10", "20"));
+}
+
+TEST_F(MsprofOp, RowsThatOneTableLacksAreCountedAndDoNotLowerTheRatios) {
+    std::string memory = "block_id,sub_block_id,aic_time(us),aic_total_cycles,\n";
+    for (int block = 0; block < 4; ++block) memory += fmt::format("{},cube0,100,100000,\n", block);
+    write_launch("in", "add", {100});
+    write_file(dir / "in/Memory.csv", memory);
+    EXPECT_THAT(exported("in").err, HasSubstr("PipeUtilization_20260101.csv lacks rows"));
+    EXPECT_THAT(cells("operators", "aic_mac_ratio"), ElementsAre("0.9"));
+    EXPECT_THAT(cells("operators", "Verdict"), ElementsAre("cube-bound"));
+
+    const std::string table = read("in/PipeUtilization_20260101.csv");
+    write_file(dir / "in/PipeUtilization_20260101.csv", table.substr(0, table.find('\n') + 1));
+    EXPECT_EQ(exported("in", {"--strict"}).status, 3);
+    EXPECT_THAT(cells("operators", "Verdict"), ElementsAre(testing::Not(HasSubstr("bound"))));
 }
 
 TEST_F(MsprofOp, TwoRunsCanBeCompared) {

@@ -271,6 +271,46 @@ TEST_F(Sampling, ThrottledCoresCostTheirShareOfTheComputing) {
     EXPECT_THAT(finding_us("throttled"), ElementsAre(DoubleNear(on_cores_us / 2, on_cores_us / 200)));
 }
 
+TEST_F(Sampling, HccsIsFullFrom80PercentOf196GigabytesInEitherDirection) {
+    simulate("extras: [sampling, communication]\nstreams: 1");
+    fs::remove(root() / "device_0/data/hccs.data.0.slice_0.done");
+    const auto found_us = [&](std::uint64_t sent_gigabytes, std::uint64_t received_gigabytes) {
+        std::string lines;
+        for (std::uint64_t ms = 0; ms < 100; ++ms) {
+            lines += fmt::format("{} {} {}\n", driver_time(ms), ms * sent_gigabytes * 1'000'000,
+                                 ms * received_gigabytes * 1'000'000);
+        }
+        put("hccs.data", lines);
+        exported();
+        return finding_us("hccs_saturated");
+    };
+    EXPECT_THAT(found_us(156, 156), IsEmpty());
+    const double exposed_us =
+        numbers("device_time", "Communication(us)").at(0) - numbers("device_time", "Overlapped(us)").at(0);
+    ASSERT_GT(exposed_us, 0);
+    EXPECT_THAT(found_us(157, 0), ElementsAre(DoubleNear(exposed_us, 0.01)));
+    EXPECT_THAT(found_us(0, 157), ElementsAre(DoubleNear(exposed_us, 0.01)));
+    EXPECT_THAT(finding_us("roce_saturated"), IsEmpty());
+    EXPECT_THAT(found_us(1'000'000, 0), IsEmpty()) << "no link is so fast";
+}
+
+TEST_F(Sampling, AnImpossibleCountOrACutNumberIsNoSample) {
+    prepare();
+    put("hbm.data", hbm_samples(0, 4) + counted(50'000, UINT64_MAX, 0, 0) + hbm_samples(5, 9));
+    std::string hccs;
+    for (const std::uint64_t i : {1U, 2U, 3U, 4U, 5U, 6U})
+        hccs += fmt::format("{} {} 0\n", driver_time(10 * i), i == 3 ? UINT64_MAX : i << 20U);
+    put("hccs.data", hccs);
+    put("roce.data", fmt::format("{} 200000 0 {} 0 0 0 0 0 0 0 0 0 0\n", driver_time(10), UINT64_MAX));
+    write_file(root() / "host/data/host_mem.data.slice_0",
+               "86400010000000 9000 2000 1 1 0 5 0\n86400020000000 9000 2000 1 1 0 5 0\n86400030000000 9000 20");
+    EXPECT_EQ(exported(), R"({"record_corrupt":4})");
+    EXPECT_THAT(numbers("hbm_samples", "Read(MB/s)"), ElementsAre(0, 100, 200, 300, 600, 700, 800));
+    EXPECT_THAT(numbers("hccs_samples", "Tx(MB/s)"), ElementsAre(100, 100));
+    EXPECT_THAT(table("roce_samples"), IsEmpty());
+    EXPECT_EQ(table("host_memory_samples").size(), 1);
+}
+
 TEST_F(Sampling, OnlyAFullLinkExplainsTheExposedCommunication) {
     simulate("extras: [sampling, communication]\nstreams: 1");
     for (const int gigabytes : {10, 24}) {  // of the port's 25 a second
