@@ -54,7 +54,7 @@ test-tsan: test-tsan-engine
 
 test-browser: packages all $(NODE_MODULES)/.package-lock.json
 	@$(INSTALL) tests/html/packages.txt
-	node --test tests/html/browser/*.test.js
+	node --test --test-concurrency=2 tests/html/browser/*.test.js
 
 test-perfetto: packages all
 	@command -v node >/dev/null || cmake/install-packages.sh tests/html/packages-node.txt
