@@ -161,6 +161,9 @@ private:
         std::vector<Row> resources;
         std::vector<Row> blocks;
         std::vector<Row> operators;
+        resources.reserve(forecast.resources.size());
+        blocks.reserve(forecast.blocks.size());
+        operators.reserve(forecast.names.size());
         for (std::size_t i = 0; i < forecast.resources.size(); ++i)
             resources.push_back(
                 {replay::resource_names.at(i), {forecast.resources.at(i), 0, forecast.resources.at(i) > 0}});

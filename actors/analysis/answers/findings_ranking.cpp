@@ -121,7 +121,9 @@ void weigh_findings(std::vector<Finding>& findings, std::uint32_t device, Analys
     put_cures_first(findings);
 }
 
-core::TableBuilder list_findings(std::vector<Finding> findings, bool names_devices, core::Names& names) {
+namespace {
+
+void sort_by_gain(std::vector<Finding>& findings) {
     // A minor finding never leads: if there is no other, the remarks do.
     const bool has_major = std::any_of(findings.begin(), findings.end(),
                                        [](const Finding& each) { return each.ns > 0 && !each.is_minor; });
@@ -133,6 +135,12 @@ core::TableBuilder list_findings(std::vector<Finding> findings, bool names_devic
     };
     std::stable_sort(findings.begin(), findings.end(),
                      [&](const Finding& a, const Finding& b) { return rank_of(a) < rank_of(b); });
+}
+
+}  // namespace
+
+core::TableBuilder list_findings(std::vector<Finding> findings, bool names_devices, core::Names& names) {
+    sort_by_gain(findings);
     core::TableBuilder table{names, findings_table};
     std::set<std::tuple<std::string_view, core::Name, core::Name>> listed;
     std::size_t counted = 0;
