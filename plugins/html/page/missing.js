@@ -60,7 +60,8 @@ function withoutKernels() {
 
 /** Null if the profile tells when its kernels ran. */
 export const withoutTimeline = () => (!lacks('timeline') ? withoutKernels() : missing(
-  'Unknown: this profile has durations, but no usable start times. The file as the profiler wrote it has them.'));
+  'Unknown: this profile has durations, but no usable start times. '
+  + 'If a spreadsheet saved it, the original file has them.'));
 
 /** For a table of `summarize` that has no rows, or never came. */
 export function missingTable(name, why, options, lead) {

@@ -60,6 +60,13 @@ describe('the report of a model', () => {
     }
   }));
 
+  it('goes to the nearest call of an operator that the chosen layer does not run', () => visit(run, async (page) => {
+    const { Name: name } = csv(run, 'block_operators').find((row) => row.Block === 'attention');
+    await page.goto(`${page.url()}#overview?from=0&until=1000&on=0&what=Layer+0&name=${name}`);
+    assert.equal(await textOf(page, '.selection strong'), name);
+    assert.match(await textOf(page, '.search-result'), /None was found in layer 0, so the nearest is selected/);
+  }));
+
   it('has a lane with each step', () => visit(run, async (page) => {
     await page.locator('canvas').press('ArrowUp');
     await page.keyboard.press('ArrowUp');

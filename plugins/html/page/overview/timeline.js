@@ -95,6 +95,19 @@ export class Timeline {
     this.redraw();
   }
 
+  /** If the shaded stretch has no match on its device, selects the nearest match there, and returns true. */
+  goToMatchOutside() {
+    const { marked } = this;
+    const ofDevice = this.found.filter(({ lane }) => marked && [null, lane.device].includes(marked.device));
+    if (ofDevice.length === 0) return false;
+    const distance = ({ slice }) => Math.max(slice.start - marked.end, marked.start - slice.end);
+    const nearest = ofDevice.reduce((best, each) => (distance(each) < distance(best) ? each : best));
+    if (distance(nearest) < 0) return false;
+    this.#bringIntoSight(nearest.slice);
+    this.select(nearest);
+    return true;
+  }
+
   show(stretch) {
     this.view.show(stretch);
     this.redraw();

@@ -83,6 +83,10 @@ function render() {
     const names = new Set([name, ...ofType.map((row) => row.name)]);
     search.value = name ?? type ?? '';
     highlight(search.value, (label) => names.has(label.name), device ?? undefined);
+    // A block's operators are those of all layers, so the chosen layer may not run this one.
+    if (timeline.goToMatchOutside()) {
+      result.append(` None was found in ${what?.toLowerCase() ?? 'the chosen stretch'}, so the nearest is selected.`);
+    }
   });
 
   const colours = usedKinds.map((kind) => [kind, KINDS[kind]]);

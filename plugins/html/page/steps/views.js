@@ -181,7 +181,8 @@ function oneBlock(path) {
     own && facts([['Time here, on average', format.duration(own.time_ns)], ['Kernels', meanCount(own.kernels)]]),
     path.operators.length === 0 ? missing('This report has no operators for this block.') : [
       element('p.lead',
-        'The largest operators of this block. Their times are for a whole step, with all of its layers.'),
+        'The largest operators of this block. Their times are for a whole step, with all of its layers.',
+        path.layer && ' Some of them may run only in other layers.'),
       ranking(path.operators.map(entry)),
     ],
   ];
