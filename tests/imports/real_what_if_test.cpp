@@ -42,6 +42,20 @@ TEST_F(RealWhatIf, QwenGainsMostFromAGraphAndFromFusing) {
                 testing::UnorderedElementsAre("graph", "fuse"));
 }
 
+// DistributedDataParallel overlaps its collectives already. What follows the last one is SGD, which needs them all.
+TEST_F(RealWhatIf, OverlapDoesNotUpdateTheWeightsBeforeTheGradientsArrive) {
+    for (const char* profile : {"two-ranks-text-level0/rank0_ascend_pt", "two-ranks-db-level1/rank0_ascend_pt"}) {
+        const SeenRow row = row_of(read(profile), "overlap");
+        const auto measured = static_cast<double>(row.number("measured_ns"));
+        EXPECT_NEAR(row.number("predicted_ns"), measured, 0.01 * measured) << profile;
+    }
+}
+
+TEST_F(RealWhatIf, FusingIsNotSaidToMakeAStepSlower) {
+    const SeenRow row = row_of(read("gpu/two-ranks/sampled_rank-0.json.gz"), "fuse");
+    EXPECT_LT(row.number("high_ns"), 1.01 * static_cast<double>(row.number("measured_ns")));
+}
+
 TEST_F(RealWhatIf, ABareTableGivesOnlyBounds) {
     const SeenRow row = row_of(read("qwen-eager_ascend_pt/ASCEND_PROFILER_OUTPUT/kernel_details.csv"), "graph");
     EXPECT_EQ(row["predicted_ns"], "");

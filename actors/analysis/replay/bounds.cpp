@@ -29,6 +29,7 @@ Bounds bounds_of(const Recording& recording, const Change& change) {
     std::map<std::pair<std::uint32_t, core::Name>, Covered> queues;  // each runs one kernel at a time
     std::int64_t saved_ns = 0;
     std::int64_t added_ns = 0;
+    std::int64_t other_gaps_ns = 0;  // before the kernels that stay
     for (std::size_t i = 0; i < recording.tasks.size(); ++i) {
         const LabelledTask& task = recording.tasks[i];
         if (!task.is_kernel()) continue;
@@ -39,6 +40,8 @@ Bounds bounds_of(const Recording& recording, const Change& change) {
         const std::int64_t less_ns = task.ns() - std::max<std::int64_t>(durations[i], 0);
         const bool is_slowed = change.factor_of(task) < 1;
         (is_slowed && less_ns < 0 ? added_ns : saved_ns) += is_slowed ? std::abs(less_ns) : less_ns;
+        if (durations[i] != removed && busy.until_ns != INT64_MIN)
+            other_gaps_ns += std::max<std::int64_t>(task.start_ns - busy.until_ns, 0);
         busy.add(task);
         if (task.work != Work::collective) in_foreground.add(task);
         Covered& queue = queues[{task.stream, task.communicates() ? task.type : nullptr}];
@@ -49,9 +52,11 @@ Bounds bounds_of(const Recording& recording, const Change& change) {
     // With fewer launches, any of the idle time may go.
     std::int64_t low_ns = (change.graph || change.fuse ? busy.ns : step_ns) - saved_ns;
     if (change.overlap) low_ns -= busy.ns - in_foreground.ns;
+    const std::int64_t ranked_ns = low_ns + (change.fuse && !change.graph ? other_gaps_ns : 0);
     for (const auto& [id, queue] : queues) low_ns = std::max(low_ns, queue.ns);
     const std::int64_t high_ns = step_ns + added_ns;
-    return {std::clamp<std::int64_t>(low_ns, 0, high_ns), high_ns};
+    low_ns = std::clamp<std::int64_t>(low_ns, 0, high_ns);
+    return {low_ns, high_ns, std::clamp(ranked_ns, low_ns, high_ns)};
 }
 
 }  // namespace npupipe::actors::replay

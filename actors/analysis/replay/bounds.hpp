@@ -9,6 +9,7 @@ namespace npupipe::actors::replay {
 struct Bounds {
     std::int64_t low_ns;
     std::int64_t high_ns;
+    std::int64_t ranked_ns;  ///< as `low_ns`, but fusing gains only the gaps before the kernels that it removes
 };
 
 /// The step may be host-bound or not. At best a change gains all the time that it saves, and at worst nothing.

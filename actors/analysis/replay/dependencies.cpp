@@ -193,11 +193,23 @@ private:
         if (other) graph_.edges.push_back({i, *other, 0, Edge::Kind::possible});
     }
 
+    /// Not every optimizer is recognised. In a step without one, all that follows the last collective stands for it.
+    std::int64_t start_of_unknown_optimizer() const {
+        std::optional<std::int64_t> start_ns;
+        for (const LabelledTask& task : tasks_) {
+            if (!task.is_in_step) continue;
+            if (task.work == Work::computing && task.label.block == Block::optimizer) return INT64_MAX;
+            if (task.work == Work::collective) start_ns = std::max(start_ns.value_or(INT64_MIN), task.end_ns);
+        }
+        return start_ns.value_or(INT64_MAX);
+    }
+
     /// Collectives stay in their order, and end before the optimizer and the next step if they did so in the profile.
     void link_results() {
         boost::unordered_flat_map<std::uint32_t, std::uint32_t> latest;  // by lane
         auto ended = by_end_.begin();
         bool step_has_begun = false;
+        const std::int64_t optimizer_ns = start_of_unknown_optimizer();
         for (std::uint32_t i = 0; i < tasks_.size(); ++i) {
             const LabelledTask& task = tasks_[i];
             if (task.work == Work::collective) {
@@ -206,7 +218,7 @@ private:
             }
             if (task.work != Work::computing) continue;
             const bool begins_step = task.is_in_step && !std::exchange(step_has_begun, true);
-            if (!begins_step && task.label.block != Block::optimizer) continue;
+            if (!begins_step && task.label.block != Block::optimizer && task.start_ns < optimizer_ns) continue;
             for (; ended != by_end_.end() && tasks_[*ended].end_ns <= task.start_ns; ++ended) {
                 if (tasks_[*ended].work == Work::collective) graph_.edges.push_back({i, *ended, 0, Edge::Kind::result});
             }

@@ -36,21 +36,30 @@ struct Openings {
     Change all() const { return {single > 1, !patterns.empty(), has_collectives && computes}; }
 };
 
-bool applies(const Change& change, const Change& possible, const Recording& step) {
-    if ((change.graph && !possible.graph) || (change.fuse && !possible.fuse) || (change.overlap && !possible.overlap))
-        return false;
-    return std::all_of(change.speedups.begin(), change.speedups.end(), [&](const Speedup& speedup) {
-        return std::any_of(step.tasks.begin(), step.tasks.end(),
-                           [&](const LabelledTask& task) { return task.is_in_step && speedup.matches(task); });
+Change part_that_applies(Change change, const Change& possible, const Recording& step) {
+    change.graph &= possible.graph;
+    change.fuse &= possible.fuse;
+    change.overlap &= possible.overlap;
+    std::erase_if(change.speedups, [&](const Speedup& speedup) {
+        return std::none_of(step.tasks.begin(), step.tasks.end(),
+                            [&](const LabelledTask& task) { return task.is_in_step && speedup.matches(task); });
     });
+    return change;
+}
+
+bool only_removes_work(const Change& change) {
+    return !change.graph && !change.overlap &&
+           std::all_of(change.speedups.begin(), change.speedups.end(),
+                       [](const Speedup& speedup) { return speedup.factor >= 1; });
 }
 
 /// A host that never waits for the device may be far ahead of it. In the long run the slower of the two sets the pace.
 std::int64_t steady_ns(const Dependencies& graph, const Change& change, const Assumptions& assumptions,
                        std::int64_t unchanged_ns) {
     const Replay replay{graph, change, assumptions};
-    if (graph.step_has_blocking_call) return replay.step_ns();
-    return std::max(replay.step_ns(), std::min(replay.host_ns(), unchanged_ns));
+    const std::int64_t host_ns = graph.step_has_blocking_call ? 0 : std::min(replay.host_ns(), unchanged_ns);
+    const std::int64_t ns = std::max(replay.step_ns(), host_ns);
+    return only_removes_work(change) ? std::min(ns, unchanged_ns) : ns;
 }
 
 }  // namespace
@@ -70,7 +79,8 @@ void Forecaster::choose_changes(const Recording& step) {
         if (same != predictions.end()) {
             same->is_asked |= is_asked;
         } else {
-            predictions.push_back({text, change, is_asked, applies(change, possible, step)});
+            sums_.push_back({part_that_applies(change, possible, step)});
+            predictions.push_back({text, change, is_asked, sums_.back().change.size() == change.size()});
         }
     };
     for (const Change& change : {Change{}, Change{possible.graph}, Change{false, possible.fuse},
@@ -85,7 +95,6 @@ void Forecaster::choose_changes(const Recording& step) {
     const auto is_together = [&](const Questions::Question& each) { return each.change.text() == together.text(); };
     if (!together.is_none() && std::none_of(questions_.all.begin(), questions_.all.end(), is_together))
         add(together, together.text(), true);
-    sums_.resize(predictions.size());
 }
 
 void Forecaster::add(Recording step) {
@@ -94,10 +103,11 @@ void Forecaster::add(Recording step) {
     if (sums_.empty()) choose_changes(step);
     measured_ns_ += step_ns;
     if (forecast_.is_replayed) return add_replays(dependencies_of(std::move(step)), step_ns);
-    for (std::size_t i = 0; i < sums_.size(); ++i) {
-        const Bounds bounds = bounds_of(step, forecast_.predictions[i].change);
-        sums_[i].low_ns += bounds.low_ns;
-        sums_[i].high_ns += bounds.high_ns;
+    for (Sums& sums : sums_) {
+        const Bounds bounds = bounds_of(step, sums.change);
+        sums.likely_ns += bounds.ranked_ns;
+        sums.low_ns += bounds.low_ns;
+        sums.high_ns += bounds.high_ns;
     }
 }
 
@@ -105,13 +115,12 @@ void Forecaster::add_replays(const Dependencies& graph, std::int64_t step_ns) {
     const Replay unchanged{graph, {}, likely};
     add_path(graph, unchanged);
     const std::int64_t unchanged_ns = unchanged.step_ns();
-    for (std::size_t i = 0; i < sums_.size(); ++i) {
-        const Change& change = forecast_.predictions[i].change;
+    for (Sums& sums : sums_) {
+        const Change& change = sums.change;
         const auto with = [&](const Assumptions& assumptions) {
             return change.is_none() ? unchanged_ns : steady_ns(graph, change, assumptions, unchanged_ns);
         };
         const std::array times{with(likely), with(hopeful), with(cautious)};
-        Sums& sums = sums_[i];
         sums.likely_ns += times.front();
         sums.low_ns += *std::min_element(times.begin(), times.end());
         sums.high_ns += *std::max_element(times.begin(), times.end());
@@ -164,6 +173,7 @@ Forecast Forecaster::finish(std::int64_t median_ns) && {
         const Sums& sums = sums_[i];
         prediction.low_ns = of_median(sums.low_ns);
         prediction.high_ns = of_median(sums.high_ns);
+        prediction.ranked_ns = of_median(sums.likely_ns);
         if (!forecast_.is_replayed) continue;
         const std::int64_t shift_ns = i == 0 ? 0 : error_ns;
         const std::int64_t predicted_ns = std::max<std::int64_t>(of_median(sums.likely_ns) - shift_ns, 0);
@@ -175,7 +185,7 @@ Forecast Forecaster::finish(std::int64_t median_ns) && {
         const auto with_margin = [&](std::int64_t ns) -> std::int64_t {
             return std::llround(std::hypot(static_cast<double>(ns), margin_ns));
         };
-        prediction.predicted_ns = predicted_ns;
+        prediction.predicted_ns = prediction.ranked_ns = predicted_ns;
         prediction.low_ns = std::max<std::int64_t>(predicted_ns - with_margin(likely_ns - prediction.low_ns), 0);
         prediction.high_ns = predicted_ns + with_margin(prediction.high_ns - likely_ns);
     }

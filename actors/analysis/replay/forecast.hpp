@@ -18,6 +18,7 @@ struct Prediction {
     std::optional<std::int64_t> predicted_ns;  ///< none without launch times
     std::int64_t low_ns = 0;
     std::int64_t high_ns = 0;
+    std::int64_t ranked_ns = 0;  ///< the step's time by which its finding is ranked
 };
 
 /// An operator's or a block's time in a step.
@@ -71,7 +72,8 @@ public:
 private:
     /// Of one change, over all steps.
     struct Sums {
-        std::int64_t likely_ns = 0;
+        Change change;               ///< without the parts that have nothing to act on
+        std::int64_t likely_ns = 0;  ///< without launch times, it only ranks the change
         std::int64_t low_ns = 0;
         std::int64_t high_ns = 0;
         // Of a step's gain, as a share of its time.

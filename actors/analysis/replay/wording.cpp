@@ -26,9 +26,8 @@ std::string as_sentence_start(std::string text) {
 
 const char* noun_of(const Forecast& forecast) { return forecast.kind == nullptr ? "run" : "step"; }
 
-/// Without launch times it is the most that the change can gain.
 std::int64_t gain_of(const Prediction& prediction, const Forecast& forecast) {
-    return forecast.measured_ns - prediction.predicted_ns.value_or(prediction.low_ns);
+    return forecast.measured_ns - prediction.ranked_ns;
 }
 
 const Prediction* find_prediction(const Forecast& forecast, std::string_view text) {
@@ -41,7 +40,7 @@ std::string spell_outcome(const Prediction& prediction, const Forecast& forecast
     const std::int64_t after_ns = prediction.predicted_ns.value_or(prediction.low_ns);
     const double ratio =
         static_cast<double>(forecast.measured_ns) / static_cast<double>(std::max<std::int64_t>(after_ns, 1));
-    if (prediction.predicted_ns)
+    if (prediction.predicted_ns || prediction.low_ns == prediction.high_ns)
         return fmt::format("{} -> {} ({:.2f}x)", spell_duration(forecast.measured_ns), spell_duration(after_ns), ratio);
     return fmt::format("{} -> between {} and {}", spell_duration(forecast.measured_ns), spell_duration(after_ns),
                        spell_duration(prediction.high_ns));
