@@ -28,8 +28,12 @@ std::int64_t measure_dispatch(std::span<const LabelledTask> tasks, std::span<con
 std::vector<std::uint32_t> queued_tasks(std::span<const LabelledTask> tasks, std::span<const Place> places,
                                         std::int64_t lead_ns) {
     std::vector<std::uint32_t> queued;
+    std::uint32_t graph_start = 0;
     for (std::uint32_t i = 0; i < tasks.size(); ++i) {
+        if (tasks[i].work == Work::graph_start) graph_start = i;
         if (places[i].previous == NPUPIPE_NONE) continue;
+        // A graph's first task on each stream waits for the graph's start.
+        if (tasks[i].is_in_graph && places[i].previous < graph_start) continue;
         const Task& previous = tasks[places[i].previous];
         // A collective with no wait ahead of it waits for another stream all the same.
         if (tasks[i].communicates() && previous.communicates()) continue;

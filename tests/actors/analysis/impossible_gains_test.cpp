@@ -65,7 +65,18 @@ TEST_F(ImpossibleGains, AnOptimizerThatIsNotRecognisedStillNeedsTheLastCollectiv
     add(3, 260, 360);
     add(4, 360, 420, Work::collective);
     add(5, 420, 470);
-    EXPECT_NEAR(predict("overlap").predicted_ns.value_or(0), 310'000, 2000);
+    EXPECT_NEAR(static_cast<double>(predict("overlap").predicted_ns.value_or(0)), 310'000, 2000);
+}
+
+TEST_F(ImpossibleGains, TheWaitForAGraphsStartIsNoGapBetweenQueuedKernels) {
+    // Three replays, all launched at once. Each begins with a copy of 100, and has four kernels on a stream of its own.
+    for (std::int64_t start = 100; start < 100 + 3 * 142; start += 142) {
+        add(1, start, start + 100, Work::copy);
+        add(1, start + 100, start + 102, Work::graph_start);
+        add(1, start + 102, start + 142, Work::wait);
+        for (std::int64_t i = 0; i < 4; ++i) add(1, start + 102 + 10 * i, start + 112 + 10 * i).is_in_graph = true;
+    }
+    EXPECT_EQ(predict("none").predicted_ns, 324'000);
 }
 
 }  // namespace
