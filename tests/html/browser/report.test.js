@@ -80,6 +80,16 @@ describe('report.html', () => {
     assertNear(Number(share), 100 * first.aic_mac_ratio);
   });
 
+  check('explains an upper bound, and names each pipe in full, in a narrow opened row', small, async (page) => {
+    const row = csv(small, 'operators').find((each) => each.Name.includes('FlashAttention'));
+    await page.locator('#operators .opener', { hasText: row.Name }).click();
+    assert.equal(await textOf(page, '#operators .peak-share'),
+      `It reaches at most ${Number(row['Peak(%)']).toFixed(1)}% of the peak for ${row['Peak Limit']}. `
+      + row['Peak Note']);
+    assert.deepEqual(await page.locator('#operators .pipes .name')
+      .evaluateAll((all) => [...new Set(all.map((node) => node.scrollWidth - node.clientWidth))]), [0]);
+  }, { width: 390 });
+
   check('keeps an operator\'s name in sight while a narrow table scrolls', small, async (page) => {
     const name = page.locator('#operators .opener').first();
     const { x } = await name.boundingBox();

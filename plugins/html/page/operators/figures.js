@@ -58,9 +58,8 @@ function explanation(row) {
 /** Null if the share is unknown. */
 export function peakShare({ peak_percent: share, peak_limit: limit, upper_bound: bound, peak_note: remark }) {
   if (!Number.isFinite(share)) return null;
-  const reasons = [bound, remark].filter(Boolean)
-    .map((text) => ` ${format.sentence(format.capitalised(text)).replace(/\.$/, '')}.`).join('');
-  return `It reaches ${bound ? 'at most ' : ''}${format.percent(share)} of the peak for ${limit}.${reasons}`;
+  const reason = remark ? ` ${format.sentence(remark)}` : '';
+  return `It reaches ${bound ? 'at most ' : ''}${format.percent(share)} of the peak for ${limit}.${reason}`;
 }
 
 /** Everything that is known about a row of the tables of operators. */

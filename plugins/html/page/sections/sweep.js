@@ -66,7 +66,7 @@ function renderOperators() {
   const entry = (row) => ({ name: runLink(row.variant), time: row.median_ns, detail: times(row.relative) });
   const details = (row) => [
     element('p.full-name', row.name),
-    note('The median time of a call in each run, and how many times the fastest run\'s that is.'),
+    note('The median time of a call in each run, and its ratio to that of the fastest run.'),
     ranking(row.variants.map(entry)),
   ];
   const columns = [
