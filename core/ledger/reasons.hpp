@@ -254,10 +254,11 @@ inline constexpr Reason core_group_missing{"core_group_missing", NPUPIPE_DOUBTED
                                            "source(s) have counters of leaf tasks, but no PMU group was given",
                                            "The counters have numbers in place of names. Give the group that "
                                            "PYPTO_PROF_PMU_EVENT_TYPE chose for the run (--pmu 2 if it was unset)."};
-inline constexpr Reason topology_missing{"topology_missing", NPUPIPE_DOUBTED,
-                                         "source(s) of leaf tasks have no dyn_topo.txt",
-                                         "Without it there is no critical path, no arrows, and no causes for the "
-                                         "waits. Give the file of the same run with --topology."};
+inline constexpr Reason topology_missing{
+    "topology_missing", NPUPIPE_DOUBTED,
+    "source(s) of leaf tasks have no usable dependency file (dyn_topo.txt, topo.json or deps.json)",
+    "Without it there is no critical path, no arrows, and no causes for the "
+    "waits. Give the file of the same run with --topology."};
 inline constexpr Reason topology_unended{
     "topology_unended", NPUPIPE_DOUBTED, "topology file(s) end inside a line",
     "PyPTO ends each line, so the last row may be cut short. It is used as it is."};

@@ -99,8 +99,10 @@ private:
         const DeviceRoofline roofline = all.contains(id) ? all.at(id) : DeviceRoofline{};
         const std::optional<double> mfu = roofline.mfu(window_ns);
         const bool has_shapes = context_.capture.level > 0 && !context_.has(NPUPIPE_CAPTURE_NO_SHAPES);
-        row.insert(row.end(), {mfu ? cell::real(*mfu) : npupipe_cell{},
-                               table.own(roofline.mfu_note(has_shapes || mfu, context_.has(NPUPIPE_CAPTURE_GPU)))});
+        std::string note = roofline.mfu_note(has_shapes || mfu, context_.has(NPUPIPE_CAPTURE_GPU));
+        if (mfu > 100.0)
+            note += " No run exceeds 100%, so this peak is too low, or the arithmetic is counted too high.";
+        row.insert(row.end(), {mfu ? cell::real(*mfu) : npupipe_cell{}, table.own(note)});
     }
 
     AnalysisContext& context_;
