@@ -26,7 +26,9 @@ RunOptions options_of(const RunFlags& flags, ProgressLine& progress) {
 
 std::string state_of(const ProfileResult& profile) {
     using State = ProfileResult::State;
-    if (profile.state == State::exported) return text::spell_count(profile.report.tasks, "task");
+    // PyPTO's files and a rank's totals have results, but no tasks.
+    if (profile.state == State::exported)
+        return profile.report.tasks == 0 ? "done" : text::spell_count(profile.report.tasks, "task");
     if (profile.state == State::unchanged) return profile.is_complete ? "unchanged" : "unchanged; data was lost";
     if (profile.state == State::filtered_out) return "the filter keeps nothing of it";
     return profile.state == State::interrupted ? "interrupted" : "failed";

@@ -36,8 +36,7 @@ text::Line line_of(const Change& change) {
     add(&OperatorFigures::count, spell_calls);
     add(&OperatorFigures::total, spell_time);
     const bool has_both = change.before && change.after && change.before->total > 0;
-    line.figures.push_back(has_both ? fmt::format("{:+.1f}%", 100 * (change.after->total / change.before->total - 1))
-                                    : "-");
+    line.figures.push_back(has_both ? spell_percent(100 * (change.after->total / change.before->total - 1)) : "-");
     return line;
 }
 

@@ -125,6 +125,7 @@ private:
         CLI::App& record_command =
             add_pipeline_command("record", "Profile a command and its child processes while they run",
                                  [this](const Config& config) { return record(config, command_, flags_); });
+        record_command.get_option("PIPELINE")->description("A pipeline file with a live source, such as live.yaml");
         record_command.footer("The command comes last, after two dashes: npupipe record live.yaml -- python train.py");
         add_output_flags(record_command);
         add_pipeline_command("validate", "Check a pipeline without running it", [this](const Config& config) {

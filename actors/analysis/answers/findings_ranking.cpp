@@ -98,6 +98,10 @@ void put_cures_first(std::vector<Finding>& findings) {
     };
     if (find("fuse") != findings.end())
         std::erase_if(findings, [](const Finding& each) { return each.kind == "fusion"; });
+    // Launches are late after the host has waited for the device. The wait is then the better explanation.
+    const auto late = find("late_launches");
+    const auto wait = find("synchronisation");
+    if (late != findings.end() && wait != findings.end() && 2 * wait->ns > late->ns) findings.erase(late);
     if (find("graph") == findings.end()) return;
     std::erase_if(findings, [](const Finding& each) { return each.kind == "late_launches"; });
     const auto cause = find("host_bound");

@@ -184,7 +184,8 @@ std::string explain_verdict(const PipeRatios& ratios, std::int64_t median_ns) {
                            busiest.pipe, percent, 100 * saturated);
     }
     if (busiest.pipe.empty())
-        return fmt::format("Loads and stores together take {:.0f}% of the cycles, more than any one pipe.", percent);
+        return fmt::format("The busy shares of the load and store pipes add up to {:.0f}%, more than any one pipe has.",
+                           percent);
     return fmt::format("The pipe {} is busy for {:.0f}% of the cycles, the most of any pipe.", busiest.pipe, percent);
 }
 

@@ -140,7 +140,8 @@ void ModuleLabels::replace_layers(ModelKernels kernels, std::span<const std::uin
         bool is_recorded = false;
         do {
             is_recorded |= layer_of[end] != no_call && kernels[end].label.is_in_layer();
-        } while (++end < kernels.size() && !kernels[end].starts_layer);
+            ++end;
+        } while (end < kernels.size() && !kernels[end].starts_layer);
         for (std::size_t i = begin; i < end; ++i) {
             Label& label = kernels[i].label;
             if (layer_of[i] == no_call) {

@@ -38,8 +38,10 @@ public:
     const std::vector<Node>& nodes() const { return nodes_; }
 
     std::string path_of(std::size_t node) const {
-        const std::size_t parent = nodes_[node].parent;
-        return (parent == 0 ? "" : path_of(parent) + '/').append(ModuleName{nodes_[node].name}.whole);
+        std::string path{ModuleName{nodes_[node].name}.whole};
+        for (std::size_t above = nodes_[node].parent; above != 0; above = nodes_[above].parent)
+            path.insert(0, std::string{ModuleName{nodes_[above].name}.whole} + '/');
+        return path;
     }
 
 private:

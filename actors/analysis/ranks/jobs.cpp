@@ -16,7 +16,7 @@ constexpr std::int64_t second_ns = 1'000'000'000;
 /// The ranks of a job are profiled this close together, by their hosts' clocks.
 constexpr std::int64_t usual_gap_ns = 60 * second_ns;
 /// Further apart, up to this, they are one job only if their collectives line up.
-constexpr std::int64_t max_gap_ns = 2 * 3600 * second_ns;
+constexpr std::int64_t max_gap_ns = second_ns * 2 * 3600;
 /// How many of the nearest jobs a profile is tried against.
 constexpr std::size_t max_candidates = 16;
 

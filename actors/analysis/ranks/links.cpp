@@ -158,6 +158,7 @@ std::vector<SlowGroup> judge_groups(const Cluster& cluster, const std::vector<Ar
     for (const auto& entry : alike) {
         if (entry.second.size() < 2 || !are_of_different_ranks(cluster, entry.second)) continue;
         std::vector<double> times;
+        times.reserve(entry.second.size());
         for (const Arrival* arrival : entry.second) times.push_back(static_cast<double>(arrival->collective->time_ns));
         const Peers peers{std::move(times)};
         for (const Arrival* arrival : entry.second) {

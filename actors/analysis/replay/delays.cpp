@@ -64,7 +64,7 @@ std::vector<Place> places_of(std::span<const LabelledTask> tasks) {
 }
 
 Delays::Delays(std::span<const LabelledTask> tasks, std::span<const Place> places)
-    : dispatch_ns_{measure_dispatch(tasks, places)}, usual_gap_ns_{guessed_gap_ns} {
+    : dispatch_ns_{measure_dispatch(tasks, places)} {
     // The dispatch varies, so a task that was only just in time may have waited for its launch after all.
     constexpr std::size_t enough = 16;
     std::vector<std::uint32_t> queued = queued_tasks(tasks, places, 2 * dispatch_ns_);

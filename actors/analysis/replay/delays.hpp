@@ -48,7 +48,7 @@ private:
     std::int64_t after(const Task& task) const;
 
     std::int64_t dispatch_ns_;
-    std::int64_t usual_gap_ns_;
+    std::int64_t usual_gap_ns_ = 0;
     bool knows_gaps_ = false;
     std::array<Mean, 2> after_kinds_;  ///< other tasks, and kernels
     ByName after_;

@@ -319,7 +319,8 @@ private:
                                               [&](const Task& task) { return task.start_ns <= call.end_ns; });
         constexpr std::ptrdiff_t max_tasks = 64;
         for (auto task = end; task != tasks_.begin() && end - task < max_tasks;) {
-            if ((--task)->end_ns <= call.start_ns || task->end_ns > call.end_ns || task->work != Work::record) continue;
+            --task;
+            if (task->end_ns <= call.start_ns || task->end_ns > call.end_ns || task->work != Work::record) continue;
             if (places_[task - tasks_.begin()].issued_ns > call.start_ns) continue;
             awaited.push_back(static_cast<std::uint32_t>(task - tasks_.begin()));
             break;

@@ -140,6 +140,7 @@ std::string title_of(const Prediction& prediction, const Forecast& forecast) {
     if (change.graph) parts.push_back(fmt::format("replay the {} as a graph", noun_of(forecast)));
     if (change.fuse) {
         std::vector<std::string> names;
+        names.reserve(forecast.patterns.size());
         for (const Pattern pattern : forecast.patterns) names.emplace_back(facts_of(pattern).name);
         parts.push_back("fuse " + (change.size() > 1 || names.empty() ? "the known patterns" : listed(names)));
     }
