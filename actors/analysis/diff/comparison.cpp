@@ -197,15 +197,23 @@ private:
         return batched;
     }
 
+    /// Among the hundreds of operators that a real step calls once, a few are 30% slower in any other run of it.
+    static bool is_stray(const OperatorChange& change, double all_ns) {
+        return std::min(change.before->count, change.after->count) < 5 * change.after->devices &&
+               change.percent.value_or(INFINITY) < 50 && change.impact < 0.005 * all_ns;
+    }
+
     void judge_operators() {
         const double limit = *options_.fail_over;
         const std::set<std::string> batched = batched_operators();
+        double all_ns = 0;
+        for (const auto& [name, figures] : after_.figures.operators) all_ns += figures.total;
         std::vector<std::string> named;
         for (OperatorChange& change : result_.changes) {
             if (!is_paired(change)) continue;
             // Which rank waits for which changes from run to run. The sum over all ranks is judged instead.
             const bool is_waiting = place_ == Place::in_job && after_.waiting_operators.contains(change.after->name);
-            if (is_waiting || batched.contains(name_of_operator(change))) continue;
+            if (is_waiting || batched.contains(name_of_operator(change)) || is_stray(change, all_ns)) continue;
             mark_regression(change, limit);
             if (change.is_regression) named.push_back(quoted_name(name_of_operator(change)));
         }
@@ -221,9 +229,11 @@ private:
     void warn_of_doubtful_operators() {
         std::vector<const OperatorChange*> doubtful;
         for (const OperatorChange& change : result_.changes) {
-            if (change.outcome == OperatorChange::Outcome::within_spread &&
-                change.percent > std::max(*options_.fail_over, 10.0))
-                doubtful.push_back(&change);
+            if (change.outcome != OperatorChange::Outcome::within_spread) continue;
+            // The median of an operator with two sizes jumps between them, while its mean stays.
+            const bool has_higher_mean =
+                change.after->total * change.before->count > 1.01 * change.before->total * change.after->count;
+            if (has_higher_mean && change.percent > std::max(*options_.fail_over, 10.0)) doubtful.push_back(&change);
         }
         if (doubtful.empty()) return;
         result_.warnings.push_back(fmt::format(

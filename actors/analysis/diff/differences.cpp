@@ -56,6 +56,8 @@ std::string_view allowance_for(std::string_view setting) {
 
 /// Only the numbers that npupipe itself spells need no quotes.
 std::string spell_setting(const std::string& setting, const std::string& value) {
+    // A capture does not say which of the two it is from.
+    if (setting == "chip" && value == "910B") return "910B or 910_93";
     const bool is_number = value.find_first_not_of("0123456789abcdefx,") == std::string::npos;
     return is_number && setting != "chip" ? value : in_backquotes(value);
 }
@@ -66,15 +68,9 @@ double sum_over(const Units& units, std::string_view grouping, double Amount::*f
     return sum / units.count;
 }
 
-std::size_t layers_in(const Units& units) {
-    return static_cast<std::size_t>(std::count_if(units.parts.begin(), units.parts.end(), [](const auto& part) {
-        return part.first.grouping == grouping::layer;
-    }));
-}
-
 /// Empty, unless the layers of both runs were found.
 std::string blocks_only_in(const Units& own, const Units& other, char letter) {
-    if (layers_in(own) == 0 || layers_in(other) == 0) return "";
+    if (own.layers() == 0 || other.layers() == 0) return "";
     std::vector<std::string> names;
     for (const auto& [key, amount] : own.parts) {
         if (key.grouping == grouping::block && key.name != "other" && !other.parts.contains(key))
@@ -89,8 +85,8 @@ std::string on_other_kernels(const std::string& unit, const Units& before, const
         "calls of kernels in A and {} in B",
         text::make_printable(unit, "`"), spell_calls(sum_over(before, grouping::operators, &Amount::calls)),
         spell_calls(sum_over(after, grouping::operators, &Amount::calls)));
-    if (layers_in(before) > 0 && layers_in(after) > 0)
-        text += fmt::format(", and {} layers in A and {} in B", layers_in(before), layers_in(after));
+    if (before.layers() > 0 && after.layers() > 0)
+        text += fmt::format(", and {} layers in A and {} in B", before.layers(), after.layers());
     text += blocks_only_in(before, after, 'A') + blocks_only_in(after, before, 'B');
     return text +
            ". Check that the model, the batch and the sequence length are the same before you compare the times.";

@@ -14,6 +14,12 @@ void Units::add(const Units& other) {
     for (const auto& [key, amount] : other.parts) parts[key] += amount;
 }
 
+std::size_t Units::layers() const {
+    std::size_t found = 0;
+    for (const auto& [key, amount] : parts) found += key.grouping == grouping::layer ? 1U : 0U;
+    return found;
+}
+
 std::map<std::string, Amount> Units::operators() const {
     std::map<std::string, Amount> by_name;
     for (const auto& [key, amount] : parts) {

@@ -57,6 +57,7 @@ struct Units {
     void add(const Units& other);
     /// By name, over all shapes.
     std::map<std::string, Amount> operators() const;
+    std::size_t layers() const;
 };
 
 /// A run, cut into units in both ways.

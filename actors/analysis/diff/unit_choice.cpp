@@ -43,9 +43,12 @@ std::vector<SharedOperator> shared_operators(const Units& before, const Units& a
 bool is_near(double ratio, double other) { return std::abs(ratio / other - 1) < 0.08; }
 
 /// Steps that were inferred can be one layer in one run, and two layers or the whole model in the other. Then no
-/// operator is called equally often in both.
+/// operator is called equally often in both. That is also so if every kernel was split, but then the runs still have
+/// equally many steps, or equally many layers in a step.
 bool are_same_steps(const UnitPair& pair) {
     if (!pair.before.is_inferred && !pair.after.is_inferred) return true;
+    if (pair.before.count > 1 && rounded(pair.before.count) == rounded(pair.after.count)) return true;
+    if (pair.before.layers() > 1 && pair.before.layers() == pair.after.layers()) return true;
     const std::vector<SharedOperator> shared = shared_operators(pair.before, pair.after);
     const auto is_as_frequent = [](const SharedOperator& each) {
         return each.calls_before > 0.5 && std::abs(each.ratio() - 1) < 0.01;
@@ -191,14 +194,16 @@ bool is_same_loop(const std::vector<SharedOperator>& shared) {
     return alike > 1 && alike_ns > 0.9 * ns;
 }
 
-UnitChoice without_steps(const UnitPair& runs, Kind stated) {
+/// With `has_other_loop`, the loops are known to differ, so more calls do not prove a longer run.
+UnitChoice without_steps(const UnitPair& runs, Kind stated, bool has_other_loop) {
     const std::vector<SharedOperator> shared = shared_operators(runs.before, runs.after);
     const SharedOperator main =
         shared.empty() ? SharedOperator{main_calls(runs.before), main_calls(runs.after), 0} : shared.front();
     const UnitPair calls = by_calls(runs, main.calls_before, main.calls_after);
     const bool is_as_long = rounded(main.calls_before) == rounded(main.calls_after);
     const bool is_one_kernel = runs.before.operators().size() == 1 && main.calls_before > 1;
-    if (stated == Kind::call || (is_as_long ? is_one_kernel : is_same_loop(shared))) return {{calls}};
+    if (stated == Kind::call || (is_as_long ? is_one_kernel : !has_other_loop && is_same_loop(shared)))
+        return {{calls}};
     if (is_as_long) return {{runs}};
     return {.pairs = {runs, calls}, .is_open = true};
 }
@@ -231,15 +236,18 @@ UnitChoice choose_units(const Breakdown& before, const Breakdown& after, const S
     if (stated.kind == Kind::step && !has_steps)
         throw UsageError{fmt::format("--unit step: {} has no steps; try --unit call or --unit run",
                                      before.steps.empty() ? 'A' : 'B')};
+    bool has_other_loop = false;
     if (has_steps && (stated.kind == Kind::none || stated.kind == Kind::step)) {
         UnitChoice choice = by_steps(before.steps, after.steps);
         if (stated.kind == Kind::step || std::all_of(choice.pairs.begin(), choice.pairs.end(), are_same_steps))
             return choice;
+        // Only layers show that the step of one run is a part of the other's.
+        has_other_loop = before.run.layers() == 0 && after.run.layers() == 0;
     }
     const UnitPair runs{"run", before.run, after.run};
     if (stated.kind == Kind::run) return {{runs}};
     if (stated.kind == Kind::counted_calls) return {{by_calls(runs, stated.calls_before, stated.calls_after)}};
-    return without_steps(runs, stated.kind);
+    return without_steps(runs, stated.kind, has_other_loop);
 }
 
 }  // namespace npupipe::actors::comparing

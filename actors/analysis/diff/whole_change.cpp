@@ -15,9 +15,11 @@ using namespace words;
 /// A change is clear if it is larger than this many standard errors, and than this share of the whole.
 constexpr double clear_errors = 2.5;
 constexpr double least_share = 0.005;
-/// However much A varies, noise explains at most this share of a step. Without steps, the stretches of a run may
-/// differ because their work does. So there it explains only a change of idle time, and at most this share of it.
-constexpr double most_noise_share = 0.2;
+/// However much A varies, noise explains at most this share of the whole, so that it never hides a tenth.
+constexpr double most_noise_share = 0.08;
+/// Without steps, the stretches of a run may differ because their work does. So there noise explains only a change of
+/// idle time, and at most this share of it.
+constexpr double most_idle_noise_share = 0.2;
 
 /// For one unit.
 struct Both {
@@ -149,6 +151,18 @@ void add_groups(const PartsOfBoth& all, const char* kind, const char* rest_name,
     whole.groups.insert(whole.groups.end(), groups.begin(), groups.end());
 }
 
+/// The same calls at the same shapes, as when a benchmark sends the same requests again.
+bool is_same_traffic(const UnitPair& pair) {
+    bool has_shapes = false;
+    for (const auto& [key, amount] : pair.before.parts) {
+        if (key.grouping != grouping::operators) continue;
+        const auto other = pair.after.parts.find(key);
+        if (other == pair.after.parts.end() || rounded(other->second.calls) != rounded(amount.calls)) return false;
+        has_shapes |= !key.shapes.empty();
+    }
+    return has_shapes;
+}
+
 /// If nothing had changed, B would vary as A does. B's own variation may be the very change, so it excuses nothing.
 bool is_clear(const UnitPair& pair, const WholeChange& whole) {
     const Units& before = pair.before;
@@ -157,8 +171,8 @@ bool is_clear(const UnitPair& pair, const WholeChange& whole) {
     for (const auto& [key, amount] : before.parts) idle_before += key.grouping == grouping::idle ? amount.ns : 0;
     // The steps of a server differ as much as its requests do.
     const bool serves = is_named_kind(before.kind) && before.count >= 3;
-    const double most_noise =
-        serves ? INFINITY : most_noise_share * (pair.is_step() ? whole.before : idle_before / before.count);
+    double most_noise = serves && !is_same_traffic(pair) ? INFINITY : most_noise_share * whole.before;
+    if (!pair.is_step()) most_noise = std::min(most_noise, most_idle_noise_share * idle_before / before.count);
     const double busy_variance = pair.is_step() ? before.busy_variance : 0;
     const auto noise = [&](double variance) {
         return std::min(most_noise,

@@ -104,18 +104,22 @@ private:
     };
 
     /// The longest gaps are pauses if they are over twice as long as any other. All but one of them must come just
-    /// before the first call of an operator that runs again later, which is when it is compiled or loaded.
+    /// before the first call of an operator that runs again later, which is when it is compiled or loaded. A second
+    /// one is allowed if it is far shorter, because then it is not the same stall again, and far longer than the rest.
     void find_pauses() {
         const std::vector<TimeLog::LongGap>& gaps = log_.gaps();
         std::int64_t rest_ns = log_.time_ns();
         std::size_t unexplained = 0;
+        std::int64_t unexplained_ns = INT64_MAX;
         for (std::size_t i = 0; i < gaps.size() && i + 1 < TimeLog::max_gaps && log_.kernels() >= 4; ++i) {
             const std::uint16_t part = gaps[i].first_call_of;
             const bool is_first_call = part != 0 && log_.parts()[part].totals->durations.count >= 3;
-            if (!is_first_call && ++unexplained > 1) break;
+            if (!is_first_call && (++unexplained > 2 || gaps[i].ns > std::exchange(unexplained_ns, gaps[i].ns) / 10))
+                break;
             rest_ns -= gaps[i].ns;
             const std::int64_t next_ns = i + 1 < gaps.size() ? gaps[i + 1].ns : 0;
             if (gaps[i].ns - next_ns <= std::max(next_ns, rest_ns / 100)) continue;
+            if (unexplained > 1 && unexplained_ns <= 10 * next_ns) continue;
             pauses_ = i + 1;
             usual_gap_ns_ = next_ns;
         }
