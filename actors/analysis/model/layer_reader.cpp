@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "model/unknown_mixers.hpp"
+
 namespace npupipe::actors {
 namespace {
 
@@ -19,6 +21,7 @@ public:
     std::vector<OutlinedLayer> read(const std::optional<LayerLead>& usual_lead) && {
         find_layers();
         for (std::size_t i = 1; i < layers_.size(); ++i) layers_[i].lead = lead_of(i);
+        find_recurring_leads();
         find_stack_starts();
         for (std::size_t i = 0; i < layers_.size(); ++i) {
             layers_[i].first = layers_[i].starts_stack ? first_of_stack(i, usual_lead) : end_of(layers_[i - 1]);
@@ -85,6 +88,7 @@ private:
             const auto sign = interval.sign || has_signs_near ? interval.sign : sign_in_products(interval);
             if (sign) {
                 read_feed_forward(interval, *sign, layer);
+                leave_out_modulation(interval, *sign, layer);
                 layers_.push_back(layer);
             }
             if (sign || next(ending_roles, interval.begin, interval.end) < interval.end) layer = {.attentions = 0};
@@ -121,6 +125,25 @@ private:
         layer.next_norm = norms_outputs && norm + 1 < interval.end && role(norm + 1) == OpRole::norm ? norm + 1 : norm;
     }
 
+    bool is_modulation(std::size_t at) const {
+        if (outline_[at].at > outline_[at + 1].at) return false;  // the mirror image of a backward pass
+        return kernels_[outline_[at].at].role() == OpRole::silu && role(at + 1) == OpRole::product &&
+               role(at + 2) == OpRole::norm;
+    }
+
+    /// A diffusion model's layer opens with a SiLU and a product, which make the scale of its norm. They follow the
+    /// sum that ends the layer before.
+    void leave_out_modulation(const Interval& interval, std::size_t sign, OutlinedLayer& layer) const {
+        if (layer.has_experts || !layer.next_norm || *layer.next_norm < interval.begin + 3) return;
+        const std::size_t silu = *layer.next_norm - 2;
+        if (!is_modulation(silu) || role(silu - 1) != OpRole::product) return;
+        if (silu == sign && silu - 1 != interval.begin) return;
+        const auto is_sum = [](const ModelKernel& kernel) { return kernel.role() == OpRole::add; };
+        if (std::none_of(&kernels_[outline_[silu - 1].at], &kernels_[outline_[silu].at], is_sum)) return;
+        layer.last_product = silu - 1;
+        layer.next_norm = silu;
+    }
+
     LayerLead lead_of(std::size_t layer) const {
         const std::size_t after = layers_[layer - 1].last_product;
         const std::size_t attention = layers_[layer].attention;
@@ -155,12 +178,20 @@ private:
         return std::nullopt;
     }
 
-    bool recurs_nearby(std::size_t layer) const {
+    bool recurs(const LayerLead& lead) const {
+        return std::find(recurring_.begin(), recurring_.end(), lead) != recurring_.end();
+    }
+
+    /// A lead that comes twice within a few layers belongs to the inside of a model, wherever else it comes.
+    void find_recurring_leads() {
         constexpr std::size_t near = 4;
-        for (std::size_t i = layer > near ? layer - near : 1; i <= layer + near && i < layers_.size(); ++i) {
-            if (i != layer && layers_[i].lead == layers_[layer].lead) return true;
+        constexpr std::size_t most = 64;
+        for (std::size_t i = 1; i < layers_.size() && recurring_.size() < most; ++i) {
+            const LayerLead& lead = layers_[i].lead;
+            for (std::size_t other = i + 1; other <= i + near && other < layers_.size() && !recurs(lead); ++other) {
+                if (layers_[other].lead == lead) recurring_.push_back(lead);
+            }
         }
-        return false;
     }
 
     /// The end of one stack and the start of the next add kernels that an ordinary lead does not have.
@@ -171,7 +202,7 @@ private:
         const std::array signs{lead.norms > usual.norms, lead.products > usual.products,
                                lead.gathers > usual.gathers || lead.convolutions > usual.convolutions};
         const auto count = std::count(signs.begin(), signs.end(), true);
-        return count == 3 || (count == 2 && !recurs_nearby(layer));
+        return count == 3 || (count == 2 && !recurs(lead));
     }
 
     template <class Exceeds>
@@ -207,17 +238,18 @@ private:
         const std::size_t limit = layer == 0 ? 0 : end_of(layers_[layer - 1]);
         for (std::size_t at = first; at > limit && left.norms + left.products > 0;) {
             const OpRole its = role(--at);
-            if (ending_roles.has(its)) break;
+            if (ending_roles.has(its) || (its == OpRole::embedding && left.products == 0)) break;
             if (its != OpRole::norm && its != OpRole::product) continue;
             if ((its == OpRole::norm ? left.norms : left.products)-- == 0) break;
             first = at;
         }
-        return first;
+        return first > limit && first + 1 < outline_.size() && is_modulation(first - 1) ? first - 1 : first;
     }
 
     std::span<const Landmark> outline_;
     ModelKernels kernels_;
     std::vector<OutlinedLayer> layers_;
+    std::vector<LayerLead> recurring_;
     std::optional<LayerLead> latest_lead_;
 };
 
@@ -225,7 +257,11 @@ private:
 
 std::vector<OutlinedLayer> read_layers(std::span<const Landmark> outline, ModelKernels kernels,
                                        const std::optional<LayerLead>& usual_lead) {
-    return LayerReader{outline, kernels}.read(usual_lead);
+    const std::vector<std::size_t> mixers = unknown_mixers(outline);
+    if (mixers.empty()) return LayerReader{outline, kernels}.read(usual_lead);
+    std::vector<Landmark> hybrid{outline.begin(), outline.end()};
+    for (const std::size_t at : mixers) hybrid[at].role = OpRole::attention;
+    return LayerReader{hybrid, kernels}.read(usual_lead);
 }
 
 }  // namespace npupipe::actors

@@ -4,9 +4,9 @@
 
 namespace npupipe::actors {
 
-void StackSteps::add(ModelKernels before, const Stack& stack, ModelKernels inside) {
+void StackSteps::add(ModelKernels before, const Stack& stack, ModelKernels inside, bool loops) {
     note_endings(before);
-    if (!is_open_ || starts_step(stack)) {
+    if (!is_open_ || starts_step(stack, loops)) {
         const std::size_t cut = cut_in(before, inside.empty() ? 0 : inside.front().stretch.idle_ns);
         if (latest_step_ == 0 && cut == 0) {
             for (const ModelKernel& kernel : before) opening_.push_back(kernel.name);
@@ -45,13 +45,14 @@ void StackSteps::note_endings(ModelKernels kernels) {
     }
 }
 
-bool StackSteps::starts_step(const Stack& stack) const {
+bool StackSteps::starts_step(const Stack& stack, bool loops) const {
     if (stack.is_backward || stack.is_draft) return false;
     // A step of training may have many micro-batches.
     if (has_backward_) return has_updated_ || !expects_optimizer_;
-    if (has_sampled_) return true;
-    return !trains_ &&
-           std::any_of(stacks_.begin(), stacks_.end(), [&](const Stack& other) { return other.is_like(stack); });
+    if (has_sampled_ || (loops && !trains_)) return true;
+    return !trains_ && std::any_of(stacks_.begin(), stacks_.end(), [&](const Stack& other) {
+        return other.is_like(stack) || stack.is_start_of(other);
+    });
 }
 
 /// Returns how many of the kernels belong to the step that ends. `next_pause_ns` is the idle time after them.

@@ -18,14 +18,15 @@ public:
     /// Without this, a step of training lasts until an optimizer has run.
     void expect_no_optimizer() { expects_optimizer_ = false; }
 
-    /// Takes the kernels since the last stack, and then those of this one.
-    void add(ModelKernels before, const Stack& stack, ModelKernels inside);
+    /// Takes the kernels since the last stack, and then those of this one. It `loops` if the same layers run again
+    /// next, with no token chosen in between, as those of a diffusion model do.
+    void add(ModelKernels before, const Stack& stack, ModelKernels inside, bool loops);
     /// Takes kernels that no stack follows for now. `are_last` if none ever will.
     void add_rest(ModelKernels kernels, bool are_last);
 
 private:
     void note_endings(ModelKernels kernels);
-    bool starts_step(const Stack& stack) const;
+    bool starts_step(const Stack& stack, bool loops) const;
     std::size_t cut_in(ModelKernels between, std::int64_t next_pause_ns) const;
     void assign(ModelKernels kernels) const;
 

@@ -22,6 +22,38 @@ void mark_unfused_backward_attention(std::vector<Landmark>& outline) {
     }
 }
 
+/// Drops the attentions of groups of layers that run forward inside a backward pass. Such a group has no input and no
+/// loss of its own, and it is much shorter than the model.
+void drop_recomputed_groups(Outline outline, std::vector<std::size_t>& attentions) {
+    constexpr OpRoles inputs{OpRole::embedding, OpRole::gather, OpRole::convolution, OpRole::optimizer,
+                             OpRole::send_receive};
+    std::vector<std::size_t> kept;
+    std::size_t longest = 0;
+    std::size_t group = 0;    // forward attentions since the latest sign of a backward pass
+    std::size_t pending = 0;  // those of a group that only a backward attention has yet to follow
+    bool is_inside = false;
+    auto next = attentions.begin();
+    for (std::size_t at = 0; next != attentions.end(); ++at) {
+        const Landmark& each = outline[at];
+        const bool is_loss = each.role == OpRole::loss;
+        if (is_loss || inputs.has(each.role)) {
+            is_inside = false;
+            pending = 0;
+        }
+        if (is_loss || each.is_backward) {
+            if (group > 0) pending = is_inside && 2 * group <= longest ? group : 0;
+            longest = std::max(longest, std::exchange(group, 0));
+            is_inside = !inputs.has(each.role);
+        }
+        if (at != *next) continue;
+        if (each.is_backward) kept.resize(kept.size() - pending);
+        pending = 0;
+        group += each.is_backward ? 0 : 1;
+        kept.push_back(*next++);
+    }
+    attentions = std::move(kept);
+}
+
 /// The positions of the attentions, without those that a backward pass computes again for its own use.
 std::vector<std::size_t> attentions_of(Outline outline) {
     std::vector<std::size_t> all;
@@ -31,11 +63,15 @@ std::vector<std::size_t> attentions_of(Outline outline) {
                                outline[i - 1].is_backward == outline[i].is_backward;
         if (!continues) all.push_back(i);
     }
+    drop_recomputed_groups(outline, all);
     const auto is_backward = [&](std::size_t i) { return i < all.size() && outline[all[i]].is_backward; };
     std::vector<std::size_t> own;
     for (std::size_t i = 0; i < all.size(); ++i) {
         const bool alternates = is_backward(i - 1) || (!is_backward(i + 2) && is_backward(i + 3));
-        if (is_backward(i) || !is_backward(i + 1) || !alternates) own.push_back(all[i]);
+        const auto is_loss = [](const Landmark& each) { return each.role == OpRole::loss; };
+        if (is_backward(i) || !is_backward(i + 1) || !alternates ||
+            std::any_of(&outline[all[i]], &outline[all[i + 1]], is_loss))
+            own.push_back(all[i]);
     }
     return own;
 }
@@ -104,6 +140,18 @@ bool norms_come_last(OutlinedLayers layers, Outline outline, ModelKernels kernel
            ((lookups > 2 && sums > 1) || others_after_norm(layers[0]) > others_after_norm(layers[1]));
 }
 
+/// Norms also come last if the first layer has none ahead of it. A kernel that is not known might be one.
+bool opens_without_norm(OutlinedLayers layers, Outline outline, ModelKernels kernels) {
+    const std::size_t first = layers[0].first;
+    if (layers.size() < 2 || first == 0 || outline[first].role != OpRole::product ||
+        outline[layers[1].first].role != OpRole::norm)
+        return false;
+    const Landmark& input = outline[first - 1];
+    if (input.role != OpRole::embedding && input.role != OpRole::gather) return false;
+    const auto may_be_norm = [](const ModelKernel& kernel) { return kernel.role() == OpRole::other; };
+    return std::none_of(&kernels[input.at], &kernels[outline[first].at], may_be_norm);
+}
+
 /// Just after a norm, which may be a whole pattern.
 std::uint32_t after_norm(const Landmark& norm, ModelKernels kernels) {
     const Pattern pattern = kernels[norm.at].label.pattern;
@@ -116,8 +164,9 @@ std::uint32_t after_norm(const Landmark& norm, ModelKernels kernels) {
 
 Stack forward_stack(OutlinedLayers layers, Outline outline, ModelKernels kernels) {
     Stack stack{.attentions = layers.back().attentions};
-    const bool is_post_norm = norms_come_last(layers, outline, kernels);
-    std::uint32_t begin = is_post_norm ? outline[layers[0].first + 1].from : outline[layers[0].first].from;
+    const bool norms_input = norms_come_last(layers, outline, kernels);
+    const bool is_post_norm = norms_input || opens_without_norm(layers, outline, kernels);
+    std::uint32_t begin = outline[layers[0].first + (norms_input ? 1 : 0)].from;
     for (const OutlinedLayer& layer : layers) {
         const std::uint32_t last = outline[layer.last_product].at;
         std::uint32_t end = 0;
@@ -125,6 +174,11 @@ Stack forward_stack(OutlinedLayers layers, Outline outline, ModelKernels kernels
             end = after_residual(kernels, last, start_of(outline, layer.last_product + 1, kernels));
         } else if (is_post_norm) {
             end = after_norm(outline[*layer.next_norm], kernels);
+            // The sum with the residual comes before the norm, or just after it.
+            const auto is_sum = [](const ModelKernel& kernel) { return kernel.role() == OpRole::add; };
+            const std::uint32_t norm = std::max(last, outline[*layer.next_norm].from);
+            if (end < kernels.size() && is_sum(kernels[end]) && std::none_of(&kernels[last], &kernels[norm], is_sum))
+                ++end;
         } else {
             end = std::max(last + 1, outline[*layer.next_norm].from);
         }
@@ -223,6 +277,24 @@ void add_backward_stacks(Outline outline, ModelKernels kernels, std::vector<Stac
     std::reverse(stacks.begin() + first, stacks.end());
 }
 
+/// A backward pass does not show which input its layers had, so the stacks of training stay without one.
+void note_inputs(ModelKernels kernels, std::vector<Stack>& stacks) {
+    if (std::any_of(stacks.begin(), stacks.end(), [](const Stack& stack) { return stack.is_backward; })) return;
+    std::uint32_t at = 0;
+    for (Stack& stack : stacks) {
+        for (; at < stack.begin(); ++at) {
+            const OpRole role = kernels[at].role();
+            if (role == OpRole::convolution) stack.input = StackInput::image;
+            if ((role == OpRole::embedding || role == OpRole::gather) && stack.input == StackInput::unknown)
+                stack.input = StackInput::tokens;
+        }
+        at = stack.end();
+        if (stack.layers.size() < 2) continue;
+        for (std::uint32_t each = stack.layers[1].begin; each < stack.layers[1].end; ++each)
+            stack.form = 67 * stack.form + static_cast<std::uint64_t>(kernels[each].role());
+    }
+}
+
 }  // namespace
 
 std::vector<Stack> StackFinder::find(ModelKernels kernels, std::vector<Landmark>& outline) {
@@ -265,6 +337,7 @@ std::vector<Stack> StackFinder::find(ModelKernels kernels, std::vector<Landmark>
             taken = layer.end = std::max(layer.end, layer.begin);
         }
     }
+    note_inputs(kernels, stacks);
     return stacks;
 }
 

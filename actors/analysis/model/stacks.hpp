@@ -19,17 +19,27 @@ struct FoundLayer {
     bool has_experts;
 };
 
+enum class StackInput : std::uint8_t { unknown, tokens, image };
+
 struct Stack {
     std::vector<FoundLayer> layers;  ///< in order of time
     std::uint32_t attentions = 1;    ///< in each layer
     bool is_backward = false;
     bool is_draft = false;
+    StackInput input = StackInput::unknown;
+    std::uint64_t form = 0;  ///< a hash of the roles in its second layer
 
     std::uint32_t begin() const { return layers.front().begin; }
     std::uint32_t end() const { return layers.back().end; }
     /// Two stacks that are alike are taken for runs of the same layers.
     bool is_like(const Stack& other) const {
-        return layers.size() == other.layers.size() && attentions == other.attentions;
+        return layers.size() == other.layers.size() && attentions == other.attentions &&
+               (input == other.input || input == StackInput::unknown || other.input == StackInput::unknown);
+    }
+    /// Whether it can be a run of the other's layers that the end of the profile cuts short.
+    bool is_start_of(const Stack& other) const {
+        return layers.size() < other.layers.size() && form == other.form && input == other.input &&
+               input != StackInput::unknown;
     }
 };
 

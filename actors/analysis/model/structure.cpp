@@ -15,13 +15,19 @@ constexpr OpRoles input_roles{OpRole::embedding, OpRole::gather, OpRole::convolu
 
 /// A profile can start in the middle of a stack. The places of those layers in the model are then unknown.
 bool starts_midway(const std::vector<Stack>& stacks, std::span<const ModelKernel> kernels) {
-    if (stacks.size() < 2 || stacks[0].is_backward || has_role(kernels.first(stacks[0].begin()), input_roles))
-        return false;
+    if (stacks.size() < 2) return false;
+    if (stacks[0].is_backward) return !stacks[1].is_backward && stacks[1].layers.size() > stacks[0].layers.size();
+    if (has_role(kernels.first(stacks[0].begin()), input_roles)) return false;
     const auto attention = [&](const Stack& stack) { return kernels[stack.layers.back().attention].name; };
     const auto next = std::find_if(stacks.begin() + 1, stacks.end(), [&](const Stack& other) {
         return !other.is_draft && attention(other) == attention(stacks[0]);
     });
-    return next != stacks.end() && next->layers.size() > stacks[0].layers.size();
+    if (next == stacks.end() || next->layers.size() == stacks[0].layers.size()) return false;
+    // The next stack is shorter if the profile ends in it. Its input shows that the first one had an input too.
+    const std::span<const ModelKernel> between = kernels.first(next->begin()).subspan(stacks[0].end());
+    const bool is_same_model = has_role(between, {OpRole::sampling}) || next->form == stacks[0].form;
+    return next->layers.size() > stacks[0].layers.size() ||
+           (next + 1 == stacks.end() && is_same_model && has_role(between, input_roles));
 }
 
 LayerKind kind_of(const FoundLayer& layer, const Stack& stack) {
@@ -149,8 +155,11 @@ void Structure::infer_steps(const std::vector<Stack>& stacks, std::size_t end, b
     for (const Stack& stack : stacks) {
         const bool is_of_earlier_step = &stack == stacks.data() && is_first_window_ && starts_midway(stacks, kernels);
         if (!is_of_earlier_step) {
+            const Stack* const next = &stack == &stacks.back() ? nullptr : &stack + 1;
+            const bool loops = next != nullptr && next->is_like(stack) &&
+                               !has_role(kernels.first(next->begin()).subspan(stack.end()), {OpRole::sampling});
             stack_steps_.add(kernels.subspan(from, stack.begin() - from), stack,
-                             kernels.subspan(stack.begin(), stack.end() - stack.begin()));
+                             kernels.subspan(stack.begin(), stack.end() - stack.begin()), loops);
             from = stack.end();
         }
     }
@@ -164,14 +173,20 @@ void Structure::number_layers(const Stack& stack) {
     if (std::exchange(numbered_step_, step) != step) numbered_.clear();
     auto same = std::find_if(numbered_.begin(), numbered_.end(),
                              [&](const Numbered& earlier) { return earlier.stack.is_like(stack); });
+    // A backward pass stops early where the lower layers are frozen, or where the profile ends.
+    if (same == numbered_.end() && stack.is_backward && !numbered_.empty()) {
+        const Stack& latest = numbered_.back().stack;
+        if (!latest.is_backward && latest.attentions == stack.attentions && latest.layers.size() > stack.layers.size())
+            --same;
+    }
     if (same == numbered_.end()) {
         const std::size_t first =
             numbered_.empty() ? 0 : numbered_.back().first_layer + numbered_.back().stack.layers.size();
         if (first + stack.layers.size() > UINT16_MAX) return;
         same = numbered_.insert(same, {stack, first});
     }
-    const std::size_t count = stack.layers.size();
-    for (std::size_t i = 0; i < count; ++i) {
+    const std::size_t count = same->stack.layers.size();
+    for (std::size_t i = 0; i < stack.layers.size(); ++i) {
         const FoundLayer& layer = stack.layers[i];
         const auto number = static_cast<std::uint16_t>(same->first_layer + (stack.is_backward ? count - 1 - i : i));
         const LayerKind kind = kind_of(layer, stack);
