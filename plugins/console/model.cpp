@@ -32,6 +32,7 @@ std::string memory_line(const Row& row) {
 
 void Model::add(Table table) {
     const std::string_view name = table.name();
+    if (name == "steps" && table.row_count() > 0) steps_are_inferred_ = Row{table, 0}.whole("source") == "inferred";
     if (name != "step_kinds" && name != "blocks" && name != "patterns" && name != "device_time" &&
         name != "memory_peaks")
         return;
@@ -44,6 +45,7 @@ void Model::add(Table table) {
 void Model::add(std::string_view table, const Row& row, Device& device) {
     if (table == "step_kinds") {
         if (device.kind_count++ < most_step_kinds) device.kinds.push_back(kind_line(row));
+        device.has_layers |= row["layers"].type == NPUPIPE_CELL_INTEGER;
     } else if (table == "blocks") {
         device.blocks.push_back(row.whole("block") + ' ' + row.spell("ratio_percent"));
         if (row.whole("block") == "other" && row["ratio_percent"].value.real > 50) device.is_mostly_other = true;
@@ -58,12 +60,14 @@ void Model::add(std::string_view table, const Row& row, Device& device) {
     }
 }
 
-std::string Model::Device::lines() const {
+std::string Model::Device::lines(bool steps_are_inferred) const {
     std::string lines =
         kinds.empty() ? "" : with_header({{"Steps", "Median", "Max", "Busy", "Kernels"}, "Kind"}, kinds);
     if (kind_count > kinds.size())
         lines +=
             fmt::format("  The table step_kinds has {}.\n", text::spell_count(kind_count - kinds.size(), "more kind"));
+    if (!kinds.empty() && steps_are_inferred && !has_layers)
+        lines += "  These are repetitions of the same kernels. Each may be a layer, and not a whole step.\n";
     if (!blocks.empty() && !is_mostly_other)
         lines += text::wrap(fmt::format("Blocks: {}.", fmt::join(blocks, ", ")), "  ");
     if (!patterns.empty()) lines += text::wrap(fmt::format("Not fused: {}.", fmt::join(patterns, ", ")), "  ");
@@ -75,7 +79,7 @@ std::string Model::Device::lines() const {
 
 std::string Model::text() const {
     for (const auto& [id, device] : devices_) {
-        const std::string lines = device.lines();
+        const std::string lines = device.lines(steps_are_inferred_);
         if (lines.empty()) continue;
         return fmt::format("The model on device {}{}\n{}", id,
                            devices_.size() > 1 ? " (the tables have the other devices too)" : "", lines);

@@ -19,18 +19,20 @@ private:
     struct Device {
         std::vector<text::Line> kinds;
         std::size_t kind_count = 0;
+        bool has_layers = false;
         std::vector<std::string> blocks;
         bool is_mostly_other = false;  ///< the blocks then say nothing
         std::vector<std::string> patterns;
         std::string mfu;
         std::string memory;
 
-        std::string lines() const;
+        std::string lines(bool steps_are_inferred) const;
     };
 
     static void add(std::string_view table, const Row& row, Device& device);
 
     std::map<std::int64_t, Device> devices_;
+    bool steps_are_inferred_ = false;
 };
 
 }  // namespace npupipe::console

@@ -91,6 +91,16 @@ Findings
 )");
 }
 
+TEST_F(Console, SaysThatStepsInferredWithoutLayersMayBeLayers) {
+    sink.send_table("steps", {"Device_id", "Source"}, {integer(0), cell(sink.text("inferred"))});
+    sink.send_table("step_kinds", {"Device_id", "Kind", "Steps"}, {integer(0), cell(sink.text("A")), integer(9)});
+    EXPECT_EQ(sink.print(), R"(The model on device 0
+  Steps  Median  Max  Busy  Kernels  Kind
+      9       -    -     -        -  A
+  These are repetitions of the same kernels. Each may be a layer, and not a whole step.
+)");
+}
+
 TEST_F(Console, GivesEachAdviceOnce) {
     const npupipe_cell advice = cell(sink.text("Fuse it."));
     sink.send_table("findings", {"Finding", "Advice"}, {cell(sink.text("A.")), advice, cell(sink.text("B.")), advice});
