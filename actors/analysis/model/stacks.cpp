@@ -277,6 +277,17 @@ void add_backward_stacks(Outline outline, ModelKernels kernels, std::vector<Stac
     std::reverse(stacks.begin() + first, stacks.end());
 }
 
+/// Kernels of several streams can make the ends of two stacks cross.
+void keep_layers_apart(std::vector<Stack>& stacks) {
+    std::uint32_t taken = 0;
+    for (Stack& stack : stacks) {
+        for (FoundLayer& layer : stack.layers) {
+            layer.begin = std::max(layer.begin, taken);
+            taken = layer.end = std::max(layer.end, layer.begin);
+        }
+    }
+}
+
 /// A backward pass does not show which input its layers had, so the stacks of training stay without one.
 void note_inputs(ModelKernels kernels, std::vector<Stack>& stacks) {
     if (std::any_of(stacks.begin(), stacks.end(), [](const Stack& stack) { return stack.is_backward; })) return;
@@ -329,14 +340,7 @@ std::vector<Stack> StackFinder::find(ModelKernels kernels, std::vector<Landmark>
         }
         first = end;
     }
-    // Kernels of several streams can make the ends of two stacks cross.
-    std::uint32_t taken = 0;
-    for (Stack& stack : stacks) {
-        for (FoundLayer& layer : stack.layers) {
-            layer.begin = std::max(layer.begin, taken);
-            taken = layer.end = std::max(layer.end, layer.begin);
-        }
-    }
+    keep_layers_apart(stacks);
     note_inputs(kernels, stacks);
     return stacks;
 }

@@ -117,15 +117,17 @@ std::size_t Structure::settled_part(const std::vector<Stack>& stacks, Urge urge)
         label_all_blocks(stacks, std::max<std::size_t>(end, stacks.empty() ? 0 : stacks.back().end()));
         if (!is_marked() && end > 0) infer_steps(stacks, end, urge == Urge::last);
     }
-    if (end > 0) {
-        for (const Stack& stack : stacks) {
-            if (stack.end() <= end && !is_loop(stack)) number_layers(stack);
-        }
-        is_first_window_ = false;
-        consumer_(kernels.first(end), source_);
-    }
-    window_.erase(window_.begin(), window_.begin() + static_cast<std::ptrdiff_t>(end));
+    if (end > 0) pass_on(stacks, end);
     for (ModelKernel& kernel : window_) kernel.label = {};
+}
+
+void Structure::pass_on(const std::vector<Stack>& stacks, std::size_t end) {
+    for (const Stack& stack : stacks) {
+        if (stack.end() <= end && stack.layers.size() <= max_layers) number_layers(stack);
+    }
+    is_first_window_ = false;
+    consumer_(ModelKernels{window_}.first(end), source_);
+    window_.erase(window_.begin(), window_.begin() + static_cast<std::ptrdiff_t>(end));
 }
 
 void Structure::label_all_blocks(const std::vector<Stack>& stacks, std::size_t end) {

@@ -51,6 +51,7 @@ private:
 
     bool is_marked() const { return source_ <= StepSource::marks; }
     void settle(Urge urge);
+    void pass_on(const std::vector<Stack>& stacks, std::size_t end);
     bool shows_steps(const std::vector<Stack>& stacks) const;
     std::size_t settled_part(const std::vector<Stack>& stacks, Urge urge) const;
     void label_all_blocks(const std::vector<Stack>& stacks, std::size_t end);

@@ -226,7 +226,7 @@ TEST_F(RealAnswers, CallTheLanguageModelHostBound) {
     EXPECT_EQ(second.at("Start(us)").integer + second.at("Time(us)").integer,
               table("steps")[2].at("Start(us)").integer);
     EXPECT_THAT(where(table("findings"), "Kind", "steps").at(0).at("Finding").text,
-                HasSubstr("1,319 kernels runs 3 times"));
+                HasSubstr("3 steps of 1,319 kernels"));
     const std::int64_t offset_ns = table("clock_offsets").at(0).at("Offset(us)").integer;
     EXPECT_TRUE(offset_ns < -41'000 && offset_ns > -51'000) << offset_ns;
 }

@@ -108,7 +108,7 @@ constexpr const char* totals_and_rankings =
     "findings|device_time|idle_.*|operators|operator_types|operator_shapes|.*_statistic|fusion_candidates|"
     "work_units|work_parts|set_apart|"
     "step_kinds|step_outliers|blocks|layer_blocks|block_operators|patterns|avoidable_work|modules|"
-    "what_if|step_path.*|communication_matrix|advice|memory_(peaks|holders|steps|timeline)";
+    "what_if|step_path.*|communication_(matrix|groups)|advice|memory_(peaks|holders|steps|timeline)";
 
 void expect_only_rows_of(const TableLines& all, const TableLines& some, const char* exempt = totals_and_rankings) {
     for (const auto& [table, rows] : some) {
