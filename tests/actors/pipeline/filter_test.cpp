@@ -149,7 +149,8 @@ TEST_P(Training, AFilterOfNamesOrDevicesLeavesTheTotalsThatItKeepsAsTheyAre) {
         const TableLines some = files_of(dir.path(), {conditions});
         EXPECT_THAT(some.at("operators").size(),
                     testing::AllOf(testing::Gt(1), testing::Lt(all.at("operators").size())));
-        expect_only_rows_of(all, some, "findings|idle_gaps|idle_causes|fusion_candidates|api_statistic");
+        expect_only_rows_of(all, some,
+                            "findings|idle_gaps|idle_causes|fusion_candidates|api_statistic|work_parts|memory_holders");
     }
     EXPECT_EQ(files_of(dir.path(), {{{"names", "*RmsNorm"}}}).at("idle_causes"), all.at("idle_causes"));
 }
