@@ -30,6 +30,8 @@ Load Load::rich(int millions) {
     return simulated("Rich load", millions * million, "{level: 1, extras: [communication]}");
 }
 
+Load Load::of_chip(const std::string& chip) { return simulated(chip, million, "{chip: " + chip + "}"); }
+
 Load Load::training(int millions) {
     return simulated("Training scenario", millions * million,
                      read_file(NPUPIPE_SOURCE_DIR "/configs/scenarios/training.yaml"));

@@ -16,6 +16,8 @@ public:
     static Load plain(int millions);
     /// With shapes, counters and communication.
     static Load rich(int millions);
+    /// A million tasks with shapes and counters.
+    static Load of_chip(const std::string& chip);
     /// With every kind of record, on two devices.
     static Load training(int millions);
     /// Eight ranks' captures, of an eighth of a million tasks each.

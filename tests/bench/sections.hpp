@@ -9,6 +9,7 @@ void measure_exports();
 void measure_imports();
 void measure_vendor();
 void measure_analyse();
+void measure_analyses();
 void measure_memory();
 void measure_merge();
 void measure_cores();
