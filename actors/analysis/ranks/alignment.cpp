@@ -12,6 +12,9 @@ namespace {
 constexpr std::size_t max_anchors = 3;
 /// A search takes some hundred fits. So many keep the merge of a job that does not line up at all quick.
 constexpr std::size_t max_searches = 256;
+/// Without the names of groups, each stage's own collectives look like those of another stage, only later. Those that
+/// the stages really share end this close together.
+constexpr std::int64_t max_error_across_stages_ns = 10'000;
 
 class Alignment {
 public:
@@ -38,14 +41,18 @@ private:
         // Only between two ranks does each send have the same place in the order of both.
         const bool by_p2p = members.size() == 2 && membership.p2p_samples.size() > membership.samples.size();
         const auto samples = by_p2p ? &Membership::p2p_samples : &Membership::samples;
-        if ((membership.*samples).empty() || anchors_[membership.group]++ >= max_anchors) return false;
-        Anchor anchor{membership.*samples, *queue_.front()->clock, !by_p2p};
+        if ((membership.*samples).empty()) return false;
+        const Rank& from = *queue_.front();
+        const bool mixes_groups = !membership.is_named && !by_p2p;
+        if (anchors_[{membership.group, mixes_groups ? from.stage : std::nullopt}]++ >= max_anchors) return false;
+        const bool tries_other_stages = !mixes_groups || anchors_across_stages_[membership.group]++ < max_anchors;
+        Anchor anchor{membership.*samples, *from.clock, !by_p2p};
         bool has_reached = false;
         for (const Member& member : members) {
-            if (member.rank->clock) continue;
+            const bool is_across = mixes_groups && (!from.stage || member.rank->stage != from.stage);
+            if (member.rank->clock || (is_across && !tries_other_stages)) continue;
             const std::vector<Collective>& own = member.membership->*samples;
-            member.rank->clock = anchor.fit(own, false);
-            if (!member.rank->clock && searches_++ < max_searches) member.rank->clock = anchor.fit(own, true);
+            member.rank->clock = is_across ? fit_across_stages(anchor, own) : fit(anchor, own);
             if (!member.rank->clock) continue;
             queue_.push_back(member.rank);
             has_reached = true;
@@ -53,9 +60,21 @@ private:
         return has_reached;
     }
 
+    std::optional<ClockLine> fit(Anchor& anchor, const std::vector<Collective>& own) {
+        const std::optional<ClockLine> line = anchor.fit(own, false);
+        return !line && searches_++ < max_searches ? anchor.fit(own, true) : line;
+    }
+
+    std::optional<ClockLine> fit_across_stages(Anchor& anchor, const std::vector<Collective>& own) const {
+        const std::optional<ClockLine> line = anchor.fit(own, false);
+        const std::int64_t most_ns = queue_.front()->clock->error_ns + max_error_across_stages_ns;
+        return line && line->error_ns <= most_ns ? line : std::nullopt;
+    }
+
     Cluster& cluster_;
     std::deque<Rank*> queue_;
-    std::map<core::Name, std::size_t> anchors_;
+    std::map<std::pair<core::Name, std::optional<std::int64_t>>, std::size_t> anchors_;  ///< by group and stage
+    std::map<core::Name, std::size_t> anchors_across_stages_;
     std::size_t searches_ = 0;
 };
 
@@ -63,8 +82,14 @@ private:
 
 void align_clocks(Cluster& cluster) {
     Alignment alignment{cluster};
+    std::optional<std::int64_t> first_reference;
     for (Rank& rank : cluster.ranks) {
         if (!rank.clock && !alignment.spread_from(rank)) rank.clock.reset();
+    }
+    for (Rank& rank : cluster.ranks) {
+        if (!rank.clock) continue;
+        if (!first_reference) first_reference = rank.clock->reference;
+        rank.clock->is_apart = rank.clock->reference != *first_reference;
     }
 }
 

@@ -115,11 +115,29 @@ struct Gathering {
         return own == nullptr ? INT64_MAX : scatter_between(own->samples, theirs->samples).value_or(INT64_MAX);
     }
 
+    /// The ranks of a group keep each other's pace, so the same collectives take equally long on all of them.
+    bool has_other_pace(const Rank& rank) const {
+        constexpr std::size_t least_samples = 16;
+        constexpr double most_difference = 0.03;
+        const auto [own, theirs] = shared_group(rank);
+        if (own == nullptr || !own->is_named || own->collectives != theirs->collectives) return false;
+        const std::vector<Collective>& a = own->samples;
+        const std::vector<Collective>& b = theirs->samples;
+        if (std::min(a.size(), b.size()) < least_samples || a.front().key() != b.front().key() ||
+            a.back().key() != b.back().key())
+            return false;
+        const auto span_ns = [](const std::vector<Collective>& samples) {
+            return static_cast<double>(samples.back().end_ns()) - static_cast<double>(samples.front().end_ns());
+        };
+        return std::max(span_ns(a), span_ns(b)) > (1 + most_difference) * std::min(span_ns(a), span_ns(b));
+    }
+
     bool admits(const Unit& unit) const {
         if (files.contains(unit.rank->file)) return true;
         const std::int64_t gap_ns = period.gap_to(unit.period);
         if (gap_ns > max_gap_ns || contradicts(*unit.rank)) return false;
-        return gap_ns <= (unit.is_numbered ? usual_gap_ns : 0) || lines_up_with(*unit.rank);
+        return (gap_ns <= (unit.is_numbered ? usual_gap_ns : 0) && !has_other_pace(*unit.rank)) ||
+               lines_up_with(*unit.rank);
     }
 };
 
@@ -294,11 +312,15 @@ void find_replicas(std::vector<Job>& jobs) {
 }
 
 void find_rounds(std::vector<Job>& jobs) {
-    std::map<std::tuple<std::string_view, std::int64_t, std::int64_t, std::int64_t>, std::vector<Job*>> by_first_rank;
+    using Key = std::tuple<std::string_view, std::string_view, std::int64_t, std::int64_t, std::int64_t>;
+    std::map<Key, std::vector<Job*>> by_first_rank;
     for (Job& job : jobs) {
         const Rank& first = job.ranks.front();
+        // Without the name of a host, only a group can show that they are the same ranks.
+        const std::string_view group =
+            first.host.empty() && !first.groups.empty() ? core::view(first.groups.front().group) : "";
         if (job.kind == Job::Kind::job)
-            by_first_rank[{first.host, first.device, first.number, job.ranks.back().number}].push_back(&job);
+            by_first_rank[{first.host, group, first.device, first.number, job.ranks.back().number}].push_back(&job);
     }
     for (const auto& entry : by_first_rank) {
         const std::vector<Job*>& rounds = entry.second;

@@ -85,6 +85,7 @@ struct ClockLine {
     std::int64_t error_ns = 0;
     std::size_t collectives = 0;  ///< that it was fitted to
     std::int64_t reference = 0;   ///< that rank's number
+    bool is_apart = false;        ///< nothing ties that rank's clock to the job's first reference
 
     std::int64_t aligned(std::int64_t ns) const {
         return ns - offset_ns - static_cast<std::int64_t>(drift * static_cast<double>(ns - at_ns));
@@ -164,6 +165,8 @@ struct Rank {
     bool has_slower_kernels = false;  ///< but it holds nobody up
     Confidence confidence = Confidence::low;
 
+    /// Whether its clock is known against that of the job's first aligned rank.
+    bool has_offset() const { return clock && !clock->is_apart; }
     bool communicates() const { return !groups.empty() || shared_collectives > 0 || whole.communication_ns > 0; }
     /// How many collectives, sends and receives it ran.
     std::int64_t exchanges() const {

@@ -39,11 +39,13 @@ const Rank& rank_with_fewest_collectives(const Cluster& cluster) {
 /// count: the profilers do not start at the same moment.
 std::optional<Finding> waited_for(const JudgedJob& job) {
     const Cluster& cluster = job.cluster;
-    if (!job.pipeline.stages.empty() || cluster.ranks.size() < 2) return std::nullopt;
+    // All may be waiting for a rank that is missing.
+    if (!job.pipeline.stages.empty() || cluster.ranks.size() < 2 || !cluster.missing.empty()) return std::nullopt;
     const Rank& shortest = rank_with_fewest_collectives(cluster);
     // A short run that cannot be called healthy anyway has nothing better to tell.
-    const bool is_short = shortest.exchanges() < least_collectives ||
-                          (confidence_in(cluster, shortest) != Confidence::high && !cluster.knows_size);
+    const bool is_short =
+        shortest.exchanges() < least_collectives ||
+        ((confidence_in(cluster, shortest) == Confidence::low || cluster.steps == 1) && !cluster.knows_size);
     const auto caused_ns = [&](const Rank& rank) {
         return rank.waits.caused_ns - (is_short ? 0 : rank.waits.caused_first_ns);
     };
@@ -55,6 +57,9 @@ std::optional<Finding> waited_for(const JudgedJob& job) {
     const double share = ns / std::max(cluster.run_ns, 1.0);
     if (ns <= 0 || caused_ns(source) < (is_short ? 0.5 : 0.8) * all_ns || (!is_short && share < notable_wait))
         return std::nullopt;
+
+    // Unless the rank is busy or idle for longer, the others compute while they wait for it, which costs nothing.
+    if (!is_short && source.excess && *source.excess < share / 3) return std::nullopt;
 
     const std::vector<std::int64_t> others = numbers_where(cluster, [&](const Rank& rank) { return &rank != &source; });
     Finding finding{"waited_for",
@@ -113,6 +118,19 @@ std::optional<Finding> uneven_stages(const JudgedJob& job) {
         "Look at the idle gaps in the report of one of these ranks."};
 }
 
+/// Whether the members of a group fall into sets that each line up, but not with each other.
+bool has_split_group(const Cluster& cluster) {
+    for (const auto& group : cluster.groups) {
+        std::optional<std::int64_t> reference;
+        for (const Member& member : group.second) {
+            if (!member.membership->is_named || member.membership->samples.empty() || !member.rank->clock) continue;
+            if (reference && *reference != member.rank->clock->reference) return true;
+            reference = member.rank->clock->reference;
+        }
+    }
+    return false;
+}
+
 /// What keeps the job from being called healthy, and what to do about it. Nothing if all is known.
 std::optional<std::pair<std::string, std::string>> doubt_about(const Cluster& cluster) {
     const std::size_t component = cluster.ranks.front().component;
@@ -133,6 +151,10 @@ std::optional<std::pair<std::string, std::string>> doubt_about(const Cluster& cl
     if (const auto lossy = numbers_where(cluster, [](const Rank& rank) { return !rank.is_complete; }); !lossy.empty())
         return doubt(spell_ranks(lossy) + " lost records",
                      "The stats.json beside each summary says which, and how to avoid that.");
+    if (has_split_group(cluster)) {
+        return doubt("the collectives of some ranks do not line up with those of the others",
+                     "Check that all profiles are of one run, and of the same steps.");
+    }
     if (!cluster.knows_size) {
         return doubt(
             "the profiles do not say how many ranks the job has",
@@ -226,6 +248,9 @@ void add_notes(const Cluster& cluster, std::vector<Finding>& findings) {
            needs_level_1
                ? "Their clocks and waits are unknown. Start the profiler at the same step on every rank, at level 1."
                : "Their clocks and waits are unknown. Start the profiler at the same step on every rank.");
+    remark("not_aligned", numbers_where(cluster, [](const Rank& rank) { return rank.clock && rank.clock->is_apart; }),
+           "No collective ties the first ranks' clocks to those of",
+           "They are aligned only among themselves. rank_clocks.csv gives each one's reference.");
 }
 
 void add_clocks(const Cluster& cluster, std::vector<Finding>& findings) {
@@ -233,12 +258,13 @@ void add_clocks(const Cluster& cluster, std::vector<Finding>& findings) {
     std::int64_t most_ns = 0;
     std::optional<std::int64_t> error_ns;
     for (const Rank& rank : cluster.ranks) {
-        if (!rank.clock) continue;
+        if (!rank.has_offset()) continue;
         least_ns = std::min(least_ns, rank.clock->offset_ns);
         most_ns = std::max(most_ns, rank.clock->offset_ns);
         error_ns = std::max(error_ns.value_or(0), rank.clock->error_ns);
     }
     if (!error_ns) return;
+    if (has_any(cluster, [](const Rank& rank) { return rank.clock && rank.clock->is_apart; })) return;
     findings.push_back(
         {"clock",
          fmt::format(

@@ -310,6 +310,51 @@ void mark_idle(const Ranks& ranks) {
     }
 }
 
+/// Of ranks whose stages are unknown: whether they wait in sends and receives for as long as the stages of a pipeline.
+bool may_be_stages(const Ranks& ranks) {
+    constexpr std::int64_t run_to_bubble = 10;
+    return std::any_of(ranks.begin(), ranks.end(), [](const Rank* rank) {
+        return !rank->stage && std::any_of(rank->groups.begin(), rank->groups.end(), [&](const Membership& each) {
+            return each.p2p_ns > rank->whole.window_ns / run_to_bubble;
+        });
+    });
+}
+
+/// A profile that covers another part of a step than its peers' has another share of computing. Whole steps do not.
+bool may_be_other_stretch(const Cluster& cluster, const Rank& rank, const Ranks& peers) {
+    constexpr double most_cost = 0.1;
+    constexpr std::size_t max_asked = 16;
+    Ranks others;
+    for (std::size_t i = 0; i < peers.size() && others.size() < max_asked; ++i) {
+        if (peers[i] != &rank && peers[i]->cause == Cause::none) others.push_back(peers[i]);
+    }
+    const auto is_alike = [&](const Rank* other) { return other->exchanges() == rank.exchanges(); };
+    if (rank.cost >= most_cost || others.empty() || std::any_of(others.begin(), others.end(), is_alike)) return false;
+    std::erase_if(others, [](const Rank* other) { return other->steps.empty(); });
+    if (cluster.steps == 0 || rank.steps.empty() || others.empty()) return true;
+    const auto computing_ns = [](const Rank* each) { return median_step(*each, &Step::computing_ns); };
+    return computing_ns(&rank) < (1 + least_slowdown / 2) * median_by(others, computing_ns);
+}
+
+/// More work is a fault only among ranks that should have done the same. Slower calls are one in any case.
+void withdraw_unfair_blame(const Cluster& cluster, const Ranks& slow, const Ranks& peers) {
+    const bool has_unknown_stages = may_be_stages(peers);
+    Ranks unfair;
+    for (Rank* rank : slow) {
+        const bool may_be_work =
+            rank->cause == Cause::work || (rank->cause == Cause::compute && rank->slowness == Slowness::unknown);
+        if (may_be_work &&
+            (has_unknown_stages || (rank->cause == Cause::work && may_be_other_stretch(cluster, *rank, peers))))
+            unfair.push_back(rank);
+    }
+    for (Rank* rank : unfair) {
+        rank->cause = Cause::none;
+        rank->cost = 0;
+        rank->excess.reset();
+        rank->is_judged = false;
+    }
+}
+
 }  // namespace
 
 Confidence confidence_in(const Cluster& cluster, const Rank& rank) {
@@ -345,9 +390,11 @@ std::vector<Explanation> judge_ranks(Cluster& cluster, OperatorKinds& kinds) {
                 if (rank->cause != Cause::none) slow.push_back(rank);
             }
             explain_slow_ranks(slow, peers, kinds, explanations);
+            withdraw_unfair_blame(cluster, slow, peers);
         }
         if (stages.size() > 1) StageJudge{cluster, stages}.judge(kinds);
     }
+    std::erase_if(explanations, [](const Explanation& each) { return each.rank->cause == Cause::none; });
     return explanations;
 }
 
