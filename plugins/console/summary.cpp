@@ -80,6 +80,18 @@ void Summary::add(Loss loss) {
     total.summary = make_printable(loss.summary());
 }
 
+void Summary::add_findings(Table table) {
+    for (std::size_t i = 0; i < table.row_count(); ++i) {
+        const Row row{table, i};
+        // The list of operators below shows the smaller ones.
+        constexpr std::size_t leading_findings = 4;
+        if (i >= leading_findings && row.whole("kind") == "operator") continue;
+        const std::string advice = row.whole("advice");
+        const bool is_new = advice_.insert(advice).second;
+        findings_ += wrap(row.whole("finding") + ' ' + (is_new ? advice : ""), "  - ");
+    }
+}
+
 void Summary::add(Table table) {
     has_tables_ = true;
     model_.add(table);
@@ -97,15 +109,7 @@ void Summary::add(Table table) {
             if (listed.count++ < top_) listed.top.push_back(operator_line(row, (flags_ & NPUPIPE_CAPTURE_GPU) != 0));
         }
     } else if (table.name() == "findings") {
-        for (std::size_t i = 0; i < table.row_count(); ++i) {
-            const Row row{table, i};
-            // The list of operators below shows the smaller ones.
-            constexpr std::size_t leading_findings = 4;
-            if (i >= leading_findings && row.whole("kind") == "operator") continue;
-            const std::string advice = row.whole("advice");
-            const bool is_new = advice_.insert(advice).second;
-            findings_ += wrap(row.whole("finding") + ' ' + (is_new ? advice : ""), "  - ");
-        }
+        add_findings(table);
     } else if (table.name() == "idle_causes") {
         for (std::size_t i = 0; i < table.row_count(); ++i) {
             const Row row{table, i};

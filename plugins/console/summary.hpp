@@ -50,6 +50,7 @@ private:
     using LossTotals = std::map<std::string, LossTotal>;  ///< by reason
 
     void add_devices(Table table);
+    void add_findings(Table table);
     void add_scopes(Table table);
     std::string headline() const;
     std::string device_time() const;

@@ -21,7 +21,7 @@ struct ShownTable {
     Subject subject = Subject::profile;
     /// The id of a column. Neighbouring rows with the same cell there make one picture, so all or none of them are
     /// kept.
-    std::string_view whole_by{};
+    std::string_view whole_by;
 };
 
 /// The tables that have a section of their own. Any other table is listed under "More tables".

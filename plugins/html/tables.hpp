@@ -54,7 +54,7 @@ private:
         std::string columns;
         TopRows rows;
         std::int64_t count = 0;
-        std::map<std::int64_t, Progress> devices{};
+        std::map<std::int64_t, Progress> devices;
     };
 
     Kept& kept_of(Table table, const ShownTable& shown);
