@@ -71,7 +71,7 @@ private:
             for (const Task task : tasks) has_xpu_tasks_ |= task.has(NPUPIPE_TASK_XPU);
         };
         config.add_sink("xpu", find_xpu, {capture.last_component()});
-        if (has_console_) config.add_sink("console", "console", inputs);
+        if (has_console_) config.add_sink("console", "console", inputs, {{"top", 5}});
         return config;
     }
 

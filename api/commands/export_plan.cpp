@@ -122,7 +122,7 @@ void build_pipeline(PlannedExport& planned, const ExportOptions& options, bool h
         if (format == "html" && has_parent_report(planned, options)) settings.emplace_back("parent", "../report.html");
         config.add_sink(format, format, inputs, settings);
     }
-    if (has_console) config.add_sink("console", "console", inputs);
+    if (has_console) config.add_sink("console", "console", inputs, {{"top", 5}});  // to fit one screen
     if (std::vector<Problem> problems = config.validate(); !problems.empty()) throw ConfigError{std::move(problems)};
 }
 

@@ -17,7 +17,7 @@ public:
         "Prints the model's steps and blocks, the findings, busy and idle time, the top operators and scopes, and "
         "whether anything was lost.";
     static constexpr auto top =
-        Option{"top", 5, "How many operators to list for each device, and how many types of scope, rounds and bubbles"}
+        Option{"top", 10, "How many operators to list for each device, and how many types of scope, rounds and bubbles"}
             .between(0, 100'000);
 
     explicit ConsoleSink(const Options& options) : summary_{static_cast<std::size_t>(options[top])} {}

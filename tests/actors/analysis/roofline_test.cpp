@@ -1,4 +1,5 @@
 // The shapes are those of real profiles. Each expected count is worked out from what the operator computes.
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "hosted.hpp"
@@ -38,7 +39,7 @@ TEST(Arithmetic, OfAProductDoesNotDependOnWhichOperandIsTransposed) {
     for (const std::string left : {"4096,1024", "1024,4096"}) {
         for (const std::string right : {"1024,3072", "3072,1024"}) {
             const Work work =
-                counted("MatMulV3", "DT_BF16 ND " + left + "; DT_BF16 ND " + right + " > DT_BF16 ND 4096,3072");
+                counted("MatMulV3", fmt::format("DT_BF16 ND {}; DT_BF16 ND {} > DT_BF16 ND 4096,3072", left, right));
             EXPECT_EQ(work.flops, product_flops(4096, 1024, 3072));
             EXPECT_EQ(work.bytes, 2 * (4096 * 1024 + 1024 * 3072 + 4096 * 3072));
             EXPECT_FALSE(work.flops_are_bound);
@@ -135,7 +136,7 @@ TEST(Arithmetic, OfAttentionFindsTheSequenceInEachLayout) {
                                      std::pair{"40,24,2048", "40,12,2048"}, std::pair{"24,40,2048", "12,40,2048"}}) {
         const std::string keys = std::string{"; FLOAT16 ND "} + key;
         const Work work =
-            counted("FlashAttentionScore", std::string{"FLOAT16 ND "} + query + keys + keys + " > FLOAT ND 40,32,24,8");
+            counted("FlashAttentionScore", fmt::format("FLOAT16 ND {0}{1}{1} > FLOAT ND 40,32,24,8", query, keys));
         EXPECT_EQ(work.flops, 2 * 40 * 32 * product_flops(24, 64, 12)) << query;
         EXPECT_EQ(work.misfit, Misfit::attention);
     }

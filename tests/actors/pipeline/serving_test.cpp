@@ -54,6 +54,16 @@ private:
 };
 
 /// A step or a layer is recovered if it has exactly its true kernels, and its true number.
+void score_kinds(const std::vector<Line>& steps, std::map<std::int64_t, bool>& is_prefill, std::int64_t level,
+                 Score& kinds) {
+    for (const Line& row : steps) {
+        const std::string& kind = row.at("Kind").text;
+        // Without shapes, a step may have no evidence for its kind. It must then not get the wrong one.
+        const bool is_neutral = level == 0 && kind.size() == 1;
+        kinds.add(is_neutral || kind == (is_prefill[row.at("Step").integer] ? "prefill" : "decode"));
+    }
+}
+
 TEST_F(Served, HasItsStepsAndLayersRecoveredAtEachLevelOverAHundredSeeds) {
     Score steps;
     Score layers;
@@ -86,12 +96,7 @@ TEST_F(Served, HasItsStepsAndLayersRecoveredAtEachLevelOverAHundredSeeds) {
 
         for (const auto& [step, is_right] : is_step_right) steps.add(is_right);
         for (const auto& [layer, count] : missing) layers.add(count == 0 && is_layer_right[layer]);
-        for (const Line& row : kept->tables["steps"]) {
-            const std::string& kind = row.at("Kind").text;
-            // Without shapes, a step may have no evidence for its kind. It must then not get the wrong one.
-            const bool is_neutral = level == 0 && kind.size() == 1;
-            kinds.add(is_neutral || kind == (is_prefill[row.at("Step").integer] ? "prefill" : "decode"));
-        }
+        score_kinds(kept->tables["steps"], is_prefill, level, kinds);
     }
     for (const Score& score : {steps, layers, kinds}) {
         EXPECT_GE(score.all, 1200);

@@ -100,9 +100,9 @@ TEST_F(Program, SeveralCapturesGetAFolderEachEvenPastABadOne) {
     EXPECT_EQ(lines_in(outcome.err), 2);
     EXPECT_THAT(names_in("out"), testing::Not(testing::Contains("PROF_bad")));
     EXPECT_THAT(read("out/findings.csv"), HasSubstr("The 3 profiles are separate runs"));
-    EXPECT_EQ(read("out/rank0/task_time.csv"), first);
-    EXPECT_EQ(read("out/rank1/task_time.csv"), second);
-    EXPECT_EQ(read("out/rank0_PROF_1/task_time.csv"), third);
+    EXPECT_EQ(read("out/rank0_PROF_1/task_time.csv"), first);
+    EXPECT_EQ(read("out/rank1_PROF_1/task_time.csv"), second);
+    EXPECT_EQ(read("out/rank0_PROF_1_2/task_time.csv"), third);
 }
 
 TEST_F(Program, GraphPrintsEveryEdge) {

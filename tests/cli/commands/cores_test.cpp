@@ -196,7 +196,7 @@ TEST_F(Cores, TruncatedJsonGivesItsWholeTasksAndSaysSo) {
 TEST_F(Cores, WithoutATopologyWaitsAreNotSplit) {
     const Outcome outcome = export_files(two_tasks, std::nullopt);
     EXPECT_EQ(outcome.status, 0);
-    EXPECT_THAT(outcome.err, HasSubstr("no dyn_topo.txt"));
+    EXPECT_THAT(outcome.err, HasSubstr("no usable dependency file"));
     EXPECT_EQ(table("core_summary").at(1).at("Schedule Wait(us)"), "N/A");
     EXPECT_EQ(ns_of(table("core_summary").at(1).at("Total Wait(us)")), 12'000);
 }

@@ -51,7 +51,7 @@ TEST_F(Program, EachFailureGivesOneMessageItsStatusAndNoOutput) {
         {{"export", "file", "-o", "out"}, 1, "file: not a GE dump"},
         {{"export", "link", "-o", "file/out"}, 1, "file/out"},
         {{"export", "in", "-o", "file/out"}, 1, "file/out"},
-        {{"export", "in", "-o", "out", "--format", "csv,console"}, 2, "no format is called 'console'"},
+        {{"export", "in", "-o", "out", "--format", "csv,console"}, 2, "the sink 'console' has no option `dir`"},
         {{"export", "in", "-o", "out", "--stats", "s.json"}, 2, "holds 2 captures"},
         {{"export", "in", "-o", "in"}, 2, "inside the capture"},
         {{"export", "in/PROF_1", "-o", "link/out"}, 2, "inside the capture"},

@@ -301,7 +301,7 @@ TEST_F(Output, AJobThatIsInterruptedOrFailsLeavesAnotherJobsResultWhole) {
     remove(key);
     EXPECT_TRUE(finished_in("out") == before);
 
-    write_file(dir / "second/rank_2/PROF_of_rank_2/host/info.json", R"({"platform_version": "4"})");
+    write_file(dir / "second/rank_2/PROF_of_rank_2/host/info.json", R"({"platform_version": "99"})");
     expect_error({"export", "second", "-o", "out"}, "out keeps its earlier result");
     EXPECT_TRUE(finished_in("out") == before);
 }

@@ -133,7 +133,7 @@ TEST_F(Record, AnEmptyResultFailsWithItsCauseAndTheFix) {
         {sim_app("--start-error -10"), "held by another process (error -10): stop the msprof"},
         {sim_app("--start-error 30"), "turn its own profiler off"},
         {sim_app("--start-error 115"), "call aclrtSetDevice"},
-        {sim_app("--fail-info 13"), "would not show their counter"},
+        {sim_app("--fail-info 13"), "did not let the collector read their clock counter"},
         {sim_app("--no-log"), "the devices logged none"},
         {sim_app("--tasks 2 --all-tasks"), "none was launched"}};
     for (const auto& [command, cause] : cases) {
