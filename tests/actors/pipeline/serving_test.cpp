@@ -16,6 +16,16 @@ protected:
         }
     };
 
+    static void score_kinds(const std::vector<Line>& steps, std::map<std::int64_t, bool>& is_prefill,
+                            std::int64_t level, Score& kinds) {
+        for (const Line& row : steps) {
+            const std::string& kind = row.at("Kind").text;
+            // Without shapes, a step may have no evidence for its kind. It must then not get the wrong one.
+            const bool is_neutral = level == 0 && kind.size() == 1;
+            kinds.add(is_neutral || kind == (is_prefill[row.at("Step").integer] ? "prefill" : "decode"));
+        }
+    }
+
     /// Fills `truth`, and returns the tables.
     std::shared_ptr<Kept> serve(std::int64_t seed, std::int64_t steps, std::int64_t level,
                                 const Settings& filter = {}) {
@@ -54,16 +64,6 @@ private:
 };
 
 /// A step or a layer is recovered if it has exactly its true kernels, and its true number.
-void score_kinds(const std::vector<Line>& steps, std::map<std::int64_t, bool>& is_prefill, std::int64_t level,
-                 Score& kinds) {
-    for (const Line& row : steps) {
-        const std::string& kind = row.at("Kind").text;
-        // Without shapes, a step may have no evidence for its kind. It must then not get the wrong one.
-        const bool is_neutral = level == 0 && kind.size() == 1;
-        kinds.add(is_neutral || kind == (is_prefill[row.at("Step").integer] ? "prefill" : "decode"));
-    }
-}
-
 TEST_F(Served, HasItsStepsAndLayersRecoveredAtEachLevelOverAHundredSeeds) {
     Score steps;
     Score layers;

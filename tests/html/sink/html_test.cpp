@@ -192,9 +192,10 @@ TEST_F(Html, KeepsTheLongestStepOfEquallyLargeGroupsOnEveryDevice) {
     constexpr int steps = 20'000;
     for (const int device : {0, 1}) {
         for (int i = 0; i < steps; ++i) {
-            sink.send_table("steps", {"Device id", "Step", "Start(us)", "Time(us)", "Kind"},
-                            {integer(device), integer(i), instant(epoch + i * 10), duration(i == 19'001 ? 9 : 2),
-                             cell(sink.text(device == 1 && i == 777 ? "prefill" : "decode"))});
+            sink.send_table(
+                "steps", {"Device id", "Step", "Start(us)", "Time(us)", "Kind"},
+                {integer(device), integer(i), instant(epoch + std::int64_t{i} * 10), duration(i == 19'001 ? 9 : 2),
+                 cell(sink.text(device == 1 && i == 777 ? "prefill" : "decode"))});
         }
     }
     const value data = finish();
