@@ -166,7 +166,9 @@ def operator_change_of(given: Mapping[str, Any]) -> OperatorChange:
 
 def whole_change_of(given: Mapping[str, Any]) -> WholeChange:
     def parts(key: str) -> list[PartChange]:
-        return [PartChange(each["kind"], each["name"], each["a_ns"], each["b_ns"], each["change_ns"]) for each in given[key]]
+        return [
+            PartChange(each["kind"], each["name"], each["a_ns"], each["b_ns"], each["change_ns"]) for each in given[key]
+        ]
 
     return WholeChange(
         given["unit"],
@@ -187,7 +189,11 @@ def comparison_of(result: Mapping[str, Any]) -> Comparison:
 
     def memory(given: Mapping[str, Any]) -> MemoryChange:
         return MemoryChange(
-            given["component"], given["a_allocated_mb"], given["b_allocated_mb"], given["a_reserved_mb"], given["b_reserved_mb"]
+            given["component"],
+            given["a_allocated_mb"],
+            given["b_allocated_mb"],
+            given["a_reserved_mb"],
+            given["b_reserved_mb"],
         )
 
     return Comparison(

@@ -26,7 +26,7 @@ TEST_F(RealWhatIf, TheReplayIsWithinOnePercentOfTheMeasuredStep) {
                                 "two-ranks-db-level1/rank0_ascend_pt", "cann91_ascend_pt", "host-bound-2024",
                                 "gpu/qwen-h100", "gpu/two-ranks/sampled_rank-0.json.gz"}) {
         const SeenRow row = row_of(read(profile), "none");
-        const auto measured = static_cast<double>(row.number("measured_ns"));
+        const double measured = row.number("measured_ns");
         EXPECT_NEAR(row.number("predicted_ns"), measured, 0.01 * measured) << profile;
         EXPECT_LT(row.number("unexplained_ns"), 0.01 * measured) << profile;
     }
@@ -46,14 +46,14 @@ TEST_F(RealWhatIf, QwenGainsMostFromAGraphAndFromFusing) {
 TEST_F(RealWhatIf, OverlapDoesNotUpdateTheWeightsBeforeTheGradientsArrive) {
     for (const char* profile : {"two-ranks-text-level0/rank0_ascend_pt", "two-ranks-db-level1/rank0_ascend_pt"}) {
         const SeenRow row = row_of(read(profile), "overlap");
-        const auto measured = static_cast<double>(row.number("measured_ns"));
+        const double measured = row.number("measured_ns");
         EXPECT_NEAR(row.number("predicted_ns"), measured, 0.01 * measured) << profile;
     }
 }
 
 TEST_F(RealWhatIf, FusingIsNotSaidToMakeAStepSlower) {
     const SeenRow row = row_of(read("gpu/two-ranks/sampled_rank-0.json.gz"), "fuse");
-    EXPECT_LT(row.number("high_ns"), 1.01 * static_cast<double>(row.number("measured_ns")));
+    EXPECT_LT(row.number("high_ns"), 1.01 * row.number("measured_ns"));
 }
 
 TEST_F(RealWhatIf, ABareTableGivesOnlyBounds) {
