@@ -162,6 +162,7 @@ private:
             found_.push_back({"idle", ns, share(ns),
                               fmt::format("The device was idle for {}, in {}. {}", spell_share(ns),
                                           spell_count(count, "gap"), where),
+                              "To learn why, export the raw capture, the trace or the database of this run. "
                               "The table idle_gaps lists the longest gaps."});
             return;
         }
