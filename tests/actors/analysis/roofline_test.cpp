@@ -220,12 +220,12 @@ TEST(Peaks, FollowFromTheCoresOrFromTheUser) {
 TEST(Roofline, ComparesEachOperatorWithThePeakThatLimitsIt) {
     core::Names names;
     core::Account account;
+    core::BatchPool pool;  // it must outlive the host, which keeps a batch
     SharedValues settings;
     settings.shared<PeakSettings>() = {"", 100, 1000};
     AnalysisHost host{
         chosen_analyses([](std::string_view name) { return name == "device_time" || name == "operators"; }), names,
         account, settings};
-    core::BatchPool pool;
     const core::BatchRef capture = pool.make<CaptureRecord>();
     capture->append(CaptureRecord{{.level = 1}});
     host.add(capture);
