@@ -12,7 +12,7 @@ TIDY := xargs -r -n 1 -P $(LINT_JOBS) clang-tidy-22 --quiet -p
 PYTHON := build/python/bin
 NODE_MODULES := tests/html/node_modules
 # Long tests that run the same code as others, on more data or another chip. Only `make test` runs them.
-SLOW_REPEATS := Causes.AreNamed.*/(none|compute|host)|ExampleScenario.*_(310B|950)|ReferenceLoad|EveryExampleScenario
+SLOW_REPEATS := Causes.AreNamed.*/(none|compute|host)|ExampleScenario.*_(310B|950)|ReferenceLoad|EveryExampleScenario|SeededJobs.Blame
 
 .PHONY: all run test test-asan test-tsan test-tsan-engine test-browser test-perfetto test-cluster test-install test-aarch64 dist bench lint lint-page lint-python fuzz clean
 .PHONY: wheel wheel-aarch64 test-wheel test-wheel-aarch64
