@@ -3,6 +3,7 @@
 #include <npupipe/diff.hpp>
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

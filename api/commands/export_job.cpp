@@ -1,6 +1,7 @@
 #include "commands/export_job.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <npupipe/npupipe.hpp>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "profiles/found_profile.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

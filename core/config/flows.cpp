@@ -1,6 +1,7 @@
 #include "config/flows.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 

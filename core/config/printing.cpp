@@ -1,6 +1,7 @@
 #include "config/printing.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace npupipe::core {
 namespace {

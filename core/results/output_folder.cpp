@@ -1,6 +1,7 @@
 #include "results/output_folder.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <npupipe/errors.hpp>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "console/model.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <cmath>
 

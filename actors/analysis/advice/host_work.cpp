@@ -1,6 +1,7 @@
 #include "advice/host_work.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "support/layout.hpp"
 

@@ -1,6 +1,7 @@
 #include "answers/shapes.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include "record/names.hpp"
 

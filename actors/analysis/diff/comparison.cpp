@@ -1,6 +1,7 @@
 #include "diff/comparison.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <npupipe/errors.hpp>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "diff/differences.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,6 +1,7 @@
 #include "filter/conditions.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <algorithm>

@@ -1,6 +1,7 @@
 #include "filter/selector.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <stdexcept>

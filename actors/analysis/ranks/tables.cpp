@@ -1,5 +1,6 @@
 // Turns what the merge found into its tables.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

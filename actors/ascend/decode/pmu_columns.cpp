@@ -1,6 +1,7 @@
 #include "decode/pmu_columns.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <stdexcept>

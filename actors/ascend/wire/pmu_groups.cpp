@@ -1,6 +1,7 @@
 #include "wire/pmu_groups.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,6 +1,7 @@
 #include "database/database.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 #include <npupipe/plugin.h>
 #include <sqlite3.h>
 

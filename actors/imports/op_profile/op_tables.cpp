@@ -38,6 +38,14 @@ bool is_whole_row(const CsvReader& row, const CsvHeader& header, core::Account& 
     return false;
 }
 
+void note_short_tables(const OpLaunch& launch, const std::vector<std::size_t>& row_counts, std::size_t blocks,
+                       core::Account& account) {
+    for (std::size_t i = 0; i < row_counts.size(); ++i) {
+        if (row_counts[i] > 0 && row_counts[i] >= blocks) continue;
+        account.note(core::reason::file_damaged, 1, {.detail = launch.block_tables[i].native() + " lacks rows"});
+    }
+}
+
 }  // namespace
 
 OpTables::OpTables(const std::vector<OpFiles>& files, core::Account& account) : account_{account} {
@@ -122,10 +130,7 @@ std::vector<OpBlock> OpTables::read_blocks(const OpLaunch& launch) const {
             }
         }
     }
-    for (std::size_t i = 0; i < row_counts.size(); ++i) {
-        if (row_counts[i] > 0 && row_counts[i] >= found.size()) continue;
-        account_.note(core::reason::file_damaged, 1, {.detail = launch.block_tables[i].native() + " lacks rows"});
-    }
+    note_short_tables(launch, row_counts, found.size(), account_);
     std::vector<OpBlock> blocks;
     blocks.reserve(found.size());
     for (auto& [key, values] : found) blocks.push_back({key.first, key.second, std::move(values)});
