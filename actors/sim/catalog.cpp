@@ -1,7 +1,6 @@
 #include "sim/catalog.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

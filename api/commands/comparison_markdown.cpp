@@ -3,7 +3,6 @@
 #include <npupipe/diff.hpp>
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,7 +1,6 @@
 #include "commands/export_job.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <npupipe/npupipe.hpp>
 
 #include <algorithm>

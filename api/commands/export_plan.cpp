@@ -1,7 +1,6 @@
 #include "commands/export_plan.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <set>

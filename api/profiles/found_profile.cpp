@@ -1,7 +1,6 @@
 #include "profiles/found_profile.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 

@@ -1,7 +1,6 @@
 #include "config/flows.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <array>
 

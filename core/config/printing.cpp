@@ -1,7 +1,6 @@
 #include "config/printing.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 namespace npupipe::core {
 namespace {

@@ -1,7 +1,6 @@
 #include "results/output_folder.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <npupipe/errors.hpp>
 
 #include <algorithm>

@@ -1,7 +1,6 @@
 #include "advice/host_work.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "support/layout.hpp"
 

@@ -1,7 +1,6 @@
 #include "answers/shapes.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "record/names.hpp"
 

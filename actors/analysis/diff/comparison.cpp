@@ -1,7 +1,6 @@
 #include "diff/comparison.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <npupipe/errors.hpp>
 
 #include <algorithm>

@@ -1,7 +1,6 @@
 #include "diff/differences.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 

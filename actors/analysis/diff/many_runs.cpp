@@ -1,6 +1,5 @@
 // Pairs the ranks of two jobs, or the runs of two trees.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <npupipe/errors.hpp>
 
 #include <algorithm>

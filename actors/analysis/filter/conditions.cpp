@@ -1,7 +1,6 @@
 #include "filter/conditions.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <fnmatch.h>
 
 #include <algorithm>

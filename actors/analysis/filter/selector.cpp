@@ -1,7 +1,6 @@
 #include "filter/selector.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <array>
 #include <stdexcept>

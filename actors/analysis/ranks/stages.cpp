@@ -1,7 +1,6 @@
 #include "ranks/stages.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <numeric>
 #include <set>

@@ -1,6 +1,5 @@
 // Turns what the merge found into its tables.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

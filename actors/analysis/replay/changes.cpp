@@ -1,7 +1,6 @@
 #include "replay/changes.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

@@ -1,7 +1,6 @@
 #include "roofline/peaks.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <array>

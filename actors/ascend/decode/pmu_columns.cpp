@@ -1,7 +1,6 @@
 #include "decode/pmu_columns.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <stdexcept>

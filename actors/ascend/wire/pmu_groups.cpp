@@ -1,7 +1,6 @@
 #include "wire/pmu_groups.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <charconv>

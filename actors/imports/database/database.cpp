@@ -1,7 +1,6 @@
 #include "database/database.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 #include <npupipe/plugin.h>
 #include <sqlite3.h>
 

@@ -1,7 +1,6 @@
 #include "forms/find.hpp"
 
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <algorithm>
 #include <map>
