@@ -9,7 +9,7 @@ sim_app=$(realpath -e "$3")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 checkout=$(dirname "$0")/../..
-tar -C "$checkout" -c tests/python docs/python.md | tar -C "$scratch" -x
+tar -C "$checkout" -c tests/python docs/python.md docs/guides/notebook.md | tar -C "$scratch" -x
 cd "$scratch"
 
 # pip, pytest and the data frames come from the given Python.
