@@ -13,8 +13,26 @@ void KernelLabels::number(std::span<const npupipe_task> tasks, std::span<TaskFac
         // Any other operator that is no kernel carries out a collective.
         const bool communicates = task.role != Role::computing && !is_on_xpu;
         const Label label{.step = task.step, .block = communicates ? Block::communication : Block::other};
-        if (!task.is_kernel() || !has_timeline || name != task.name) rows_.add({name, count_, task.device, label});
+        if (!task.is_kernel() || !has_timeline || name != task.name) add_row({name, count_, task.device, label});
     }
+}
+
+void KernelLabels::add_row(Row row) {
+    if (row.name != nullptr && row.name->id == 0) {
+        const std::string_view text = core::view(row.name);
+        row.name = nullptr;
+        row.own_name_size = static_cast<std::uint32_t>(text.size());
+        row.own_name_offset = own_names_.size();
+        own_names_.append(text.data(), text.size());
+    }
+    rows_.add(row);
+}
+
+npupipe_cell KernelLabels::name_cell(const Row& row, core::TableBuilder& table) const {
+    if (row.own_name_size == 0) return cell::text(row.name);
+    std::string text(row.own_name_size, '\0');
+    own_names_.read(row.own_name_offset, text.data(), text.size());
+    return table.own(text);
 }
 
 void KernelLabels::add(std::span<const ModelKernel> kernels, std::uint32_t device) {
@@ -32,7 +50,7 @@ bool KernelLabels::write_some(core::TableBuilder& table, core::Names& names) {
         for (next.pop(); next && next->number == row.number; next.pop()) row.label = next->label;
         const Label& label = row.label;
         const bool is_unfused = label.pattern != Pattern::none && !is_repeated_work(label.pattern);
-        table.add_row({cell::integer(row.device), cell::text(row.name),
+        table.add_row({cell::integer(row.device), name_cell(row, table),
                        label.step == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(label.step),
                        label.is_in_layer() ? cell::integer(label.layer) : npupipe_cell{},
                        cell::text(names.intern(name_of(label.block))),

@@ -6,6 +6,7 @@
 #include "host/analysis.hpp"
 #include "model/kernel.hpp"
 #include "support/sorter.hpp"
+#include "support/spill_file.hpp"
 
 namespace npupipe::actors {
 
@@ -20,15 +21,21 @@ public:
 
 private:
     struct Row {
-        core::Name name;
+        core::Name name;  ///< null if it is in `own_names_`
         std::uint32_t number;
         std::uint32_t device;
         Label label;
+        std::uint32_t own_name_size = 0;
+        std::uint64_t own_name_offset = 0;
     };
     static SortKey order_of(const Row& row) { return {row.number}; }
     using Rows = Sorter<Row, order_of>;
 
+    void add_row(Row row);
+    npupipe_cell name_cell(const Row& row, core::TableBuilder& table) const;
+
     std::uint32_t count_ = 0;
+    SpillFile own_names_;  ///< a name that is not interned lasts only as long as its batch
     Rows rows_;
     std::optional<Rows::Cursor> next_;
 };

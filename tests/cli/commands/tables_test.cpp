@@ -31,6 +31,18 @@ protected:
     }
 };
 
+TEST_F(Tables, KernelLabelsHasTheNamesOfOpSummaryAlsoForCollectives) {
+    write_file(dir / "s.yaml", "{tasks: 8000, devices: 2, extras: [communication]}");
+    succeed({"sim", "-o", "in", "--scenario", "s.yaml"});
+    succeed({"export", "in", "-o", "out", "--labels"});
+    std::vector<std::string> expected;
+    for (const CsvRow& row : read_csv(dir / "out/op_summary.csv")) expected.push_back(row.at("Op Name"));
+    std::vector<std::string> labelled;
+    for (const CsvRow& row : read_csv(dir / "out/kernel_labels.csv")) labelled.push_back(row.at("Name"));
+    EXPECT_THAT(expected, Contains(StartsWith("hcom_allReduce__")));
+    EXPECT_EQ(labelled, expected);
+}
+
 TEST_F(Tables, EachNumberedGroupHasTheColumnsOfItsName) {
     const std::vector<std::tuple<int, const char*, const char*>> groups{{1, "ArithmeticUtilization", "cube_fops"},
                                                                         {2, "PipeUtilization", "mte2_ratio"},
