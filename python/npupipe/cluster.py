@@ -287,7 +287,9 @@ def run(arguments: argparse.Namespace) -> int:
         if spares_earlier:
             cluster.failures.append(f"{arguments.output} keeps its earlier result; this one is in incomplete/")
         merge = [arguments.program, "merge", arrivals, "-o", "incomplete" if spares_earlier else ".", "--collect"]
-        merge += ["--ranks", str(size if cluster.failures else 0), *arguments.force]
+        merge += arguments.force
+        if cluster.failures:  # so that the merge names the missing ranks
+            merge += ["--ranks", str(size)]
         status = subprocess.run(merge, cwd=arguments.output, check=False).returncode
     for failure in cluster.failures:
         tell(f"error: {failure}")

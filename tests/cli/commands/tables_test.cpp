@@ -4,6 +4,7 @@
 #include <regex>
 
 #include "program.hpp"
+#include "support/csv.hpp"
 
 namespace npupipe::test {
 namespace {
