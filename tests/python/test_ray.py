@@ -148,7 +148,9 @@ class RayRun(unittest.TestCase):
         shutil.copy(self.root / "local/rank_1/op_summary.csv", sent / "rank_1")
         (sent / "rank_1/profiler_info_1.json").write_text('{"rank_id": 1}')
         self.finish(self.start(f"{sent}/*"), 0)
-        self.assertEqual([row["Rank"] for row in rows_of(self.output / "ranks.csv")], ["0", "1"])
+        # The raw capture says that the job has more ranks than these two.
+        is_missing = [row["Status"] == "missing" for row in rows_of(self.output / "ranks.csv")]
+        self.assertEqual(is_missing, [False, False] + [True] * (RANKS - 2))
         self.assertEqual({summary.parent.name for summary in self.output.glob("*/summary.json")}, {"rank_0", "rank_1"})
 
     def test_no_capture_is_an_error(self):
