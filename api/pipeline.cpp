@@ -17,7 +17,7 @@ struct [[gnu::visibility("hidden")]] Pipeline::State {
     State(const Config::State& config, unsigned threads, const std::shared_ptr<Executor>& executor)
         : plan{config.plan()},
           outputs{{.force = config.force}, config.stats_files},
-          pool{executor ? nullptr : core::make_thread_pool(threads, plan.size())},
+          pool{executor ? nullptr : core::make_thread_pool(threads)},
           engine{plan, executor ? executor : std::shared_ptr<Executor>{std::shared_ptr<void>{}, pool.get()}, &outputs} {
     }
 

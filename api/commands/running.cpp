@@ -10,7 +10,7 @@ Report run_to_end(const Config& config, core::Outputs& outputs, unsigned threads
     constexpr std::chrono::seconds drain_deadline{30};
     const core::Plan plan = ConfigAccess::plan(config);
     outputs.is_concluded_by_caller = true;
-    const std::unique_ptr<Executor> pool = core::make_thread_pool(threads, plan.size());
+    const std::unique_ptr<Executor> pool = core::make_thread_pool(threads);
     core::Engine engine{plan, *pool, &outputs};
     engine.start();
     while (!is_cancelled(callbacks) && !engine.wait_for(callback_period)) {

@@ -10,6 +10,7 @@
 #include <utility>
 
 #include "commands/running.hpp"
+#include "engine/thread_pool.hpp"
 
 namespace npupipe::api {
 namespace {
@@ -19,14 +20,14 @@ public:
     Workers(const SideBySide& jobs, const RunOptions& run) : jobs_{jobs}, run_{run}, shares_(jobs.count) {}
 
     bool run() {
-        const unsigned threads = run_.threads != 0 ? run_.threads : std::max(std::thread::hardware_concurrency(), 1U);
+        const unsigned threads = run_.threads != 0 ? run_.threads : core::usable_cores();
         const auto workers = static_cast<unsigned>(std::min<std::size_t>(
             {threads, std::max(jobs_.memory_mib / ExportOptions::mib_of_profile, 1U), jobs_.count}));
         working_ = workers;
         std::vector<std::jthread> pool(workers);
         try {
             for (std::jthread& thread : pool)
-                thread = std::jthread{&Workers::work, this, std::min(threads / workers, 8U)};
+                thread = std::jthread{&Workers::work, this, std::min(threads / workers, core::max_default_threads)};
             watch();
         } catch (...) {
             is_stopping_ = true;

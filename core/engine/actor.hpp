@@ -32,7 +32,8 @@ public:
     Actor& operator=(const Actor&) = delete;
     virtual ~Actor() = default;
 
-    /// Whether a transform reads the framework's spans, which are made only if something does.
+    /// Whether a transform reads the framework's spans, which are made only if something does. Unless a sink wants
+    /// them too, it gets none of the task queue, and operators without their details.
     virtual bool reads_framework_spans() const { return false; }
 
     virtual void on_batch(BatchRef /*batch*/) {}

@@ -6,6 +6,7 @@
 #include <cstdint>
 #include <functional>
 #include <memory>
+#include <span>
 #include <string>
 #include <vector>
 
@@ -28,6 +29,8 @@ enum Flow : std::uint8_t {
 };
 using Flows = unsigned;
 
+using Actors = std::vector<std::unique_ptr<Actor>>;
+
 struct ComponentType {
     std::string name;
     std::string help;  ///< one sentence
@@ -49,6 +52,12 @@ struct ComponentType {
     /// Throws if it cannot start, with a message that names the file and the cause.
     std::function<std::unique_ptr<Actor>(const Options&, Outlet&)> make;
 
+    /// A transform may be a chain of actors, which then run side by side. To its user it is still one component, with
+    /// one page of the ledger. These are the stages' names, from the one that takes its inputs.
+    std::vector<std::string> stages;
+    /// In place of `make`: it takes an outlet for each stage, and returns their actors.
+    std::function<Actors(const Options&, std::span<Outlet* const>)> make_stages;
+
     /// The tables that it may emit: for the reference page, and to find a file in their way before the run.
     std::vector<TableType> emitted_tables;
     /// Of a sink: the files that it may write, as npupipe_sink_type::output_files.
@@ -57,6 +66,14 @@ struct ComponentType {
     std::uint32_t kinds = 0;
     /// Of a source: its records come as they happen, so sinks show them in their files at once.
     bool is_live = false;
+
+    /// Takes an outlet for each stage, or the only one.
+    Actors make_actors(const Options& options_given, std::span<Outlet* const> outlets) const {
+        if (make_stages) return make_stages(options_given, outlets);
+        Actors actors;
+        actors.push_back(make(options_given, *outlets.front()));
+        return actors;
+    }
 };
 
 /// The `make` of an actor whose constructor takes the same.

@@ -42,6 +42,8 @@ public:
         sender_waits_.store(true);
         return sent_batches_ - taken_batches_.load() < buffer_.batches;
     }
+    /// Whether there is enough in it to wake the receiver before the sender's turn ends.
+    bool is_half_full() const { return 2 * batches() >= buffer_.batches; }
     void send(Message::Type type, Watermark time, BatchRef batch);
 
     // The receiver's side.
@@ -53,12 +55,18 @@ public:
         if (message.batch) raise(taken_batches_);
         return std::move(message);
     }
-    /// Whether the sender has to be woken, said once. It may miss a sender that is just giving up.
-    bool sender_waits() { return sender_waits_.load(std::memory_order_relaxed) && sender_waits_.exchange(false); }
-    /// The same, but it misses none: of two threads that each write and then read, one sees the other's write.
-    bool sender_surely_waits() {
+    /// Call it after each batch. Whether the sender waits and now has half of the room. It may miss a sender that is
+    /// just giving up.
+    bool is_worth_waking_sender() {
+        if (!sender_waits_.load(std::memory_order_relaxed) || 2 * ++room_given_ < buffer_.batches) return false;
+        return sender_waits();
+    }
+    /// Whether the sender has to be woken, said once. It misses none: of two threads that each write and then read,
+    /// one sees the other's write.
+    bool sender_waits() {
+        room_given_ = 0;
         taken_batches_.fetch_add(0);
-        return sender_waits_.load() && sender_waits();
+        return sender_waits_.load() && sender_waits_.exchange(false);
     }
 
 private:
@@ -86,6 +94,7 @@ private:
     // The receiver writes these.
     std::atomic<std::size_t> taken_batches_{0};
     std::atomic<std::size_t> fetched_messages_{0};
+    std::size_t room_given_ = 0;  ///< since the sender began to wait
     std::array<Message, 16> heads_;
     std::size_t head_ = 0;
     std::size_t head_end_ = 0;

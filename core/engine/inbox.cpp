@@ -33,7 +33,7 @@ std::optional<Message> Inbox::take() {
     Input* input = in_time_order_ || inputs_.size() == 1 ? furthest_behind() : earliest_ready();
     if (input == nullptr) return std::nullopt;
     Message message = input->edge->pop();
-    if (message.batch && input->edge->sender_waits()) input->on_room();
+    if (message.batch && input->edge->is_worth_waking_sender()) input->on_room();
     input->gave_room |= message.batch != nullptr;
     switch (message.type) {
         case Message::Type::batch:
@@ -58,7 +58,7 @@ std::optional<Message> Inbox::take() {
 
 void Inbox::wake_senders() {
     for (Input& input : inputs_) {
-        if (std::exchange(input.gave_room, false) && input.edge->sender_surely_waits()) input.on_room();
+        if (std::exchange(input.gave_room, false) && input.edge->sender_waits()) input.on_room();
     }
 }
 

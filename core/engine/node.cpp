@@ -1,7 +1,6 @@
 #include "engine/node.hpp"
 
 #include <fmt/core.h>
-#include <npupipe/errors.hpp>
 #include <npupipe/records.hpp>
 
 #include <algorithm>
@@ -21,30 +20,27 @@ constexpr std::chrono::milliseconds live_file_delay{200};
 
 }  // namespace
 
-Node::Node(Run& run, const PlannedComponent& component)
+Node::Node(Run& run, const PlannedComponent& component, std::size_t stage)
     : run_{run},
       name_{component.name},
-      type_name_{component.type->name},
       role_{component.type->role},
       kinds_{component.type->kinds},
       forwards_{(component.type->consumes & timed_records) == 0},
+      is_first_stage_{stage == 0},
+      is_last_stage_{stage + 1 >= component.type->stages.size()},
       type_{component.type},
-      inbox_{component.type->reads_in_time_order},
+      inbox_{is_first_stage_ && component.type->reads_in_time_order},
       work_{role_ == Role::source ? Work::more : Work::idle} {}
 
 void Node::read_from(Node& sender, const Buffer& buffer) {
-    sender.outputs_.push_back({std::make_unique<Edge>(buffer, type_->reads_in_time_order), this});
+    sender.outputs_.push_back({std::make_unique<Edge>(buffer, is_first_stage_ && type_->reads_in_time_order), this});
     inbox_.add(*sender.outputs_.back().edge, [&sender] { sender.wake(); });
 }
 
-void Node::make_actor(const PlannedComponent& component, Outputs::SinkFiles* files) {
+void Node::set_actor(std::unique_ptr<Actor> actor, Outputs::SinkFiles* files) {
+    actor_ = std::move(actor);
     files_ = files;
-    try {
-        actor_ = component.with_options([&](const Options& options) { return type_->make(options, *this); });
-        if (actor_->reads_framework_spans()) kinds_ |= 1U << NPUPIPE_KIND_FRAMEWORK_SPAN;
-    } catch (const std::exception& error) {
-        throw StartError{fmt::format("{}: {}", name_, error.what())};
-    }
+    reads_framework_spans_ = actor_->reads_framework_spans();
 }
 
 void Node::discard_actor() {
@@ -52,8 +48,6 @@ void Node::discard_actor() {
     actor_.reset();
     type_.reset();
 }
-
-void Node::add_to(Report& report) const { account_.add_to(report, name_, type_name_); }
 
 // ---- Scheduling ----
 
@@ -95,7 +89,8 @@ bool Node::step() {
     }
     if (std::exchange(readers_to_wake_, false)) {
         for (Output& output : outputs_) {
-            output.owes_wakeup = output.reader->wakeups_.seems_awake();
+            // Waking a thread takes as long as working on a small batch, so a reader is woken for several at once.
+            output.owes_wakeup = !output.edge->is_half_full() || output.reader->wakeups_.seems_awake();
             if (!output.owes_wakeup) output.reader->wake();
         }
     }
@@ -170,7 +165,7 @@ void Node::receive(Message& message) {
     }
     if (message.batch) {
         const std::size_t count = is_counted(*message.batch) ? message.batch->size() : 0;
-        account_.in += count;
+        if (is_first_stage_) account_.in += count;
         if (actor_) {
             deliver(std::move(message.batch));
         } else {
@@ -223,9 +218,9 @@ void Node::deliver(BatchRef batch) {
     actor_.reset();
     work_ = role_ == Role::source ? Work::done : Work::idle;
     cut_short_ = true;
-    account_.note(reason::component_failed, 1, {.detail = name_});
+    if (run_.add_error(message)) account_.note(reason::component_failed, 1, {.detail = name_});
     end();
-    run_.on_failed(*this, message);
+    run_.on_failed(*this);
 }
 
 void Node::end() {
@@ -237,13 +232,23 @@ void Node::end() {
 // ---- The outlet ----
 
 // NOLINTBEGIN(misc-no-recursion): a pipeline has no cycles
-bool Node::is_wanted(npupipe_kind kind) const {
+bool Node::reaches(const std::function<bool(const Node&)>& test) const {
     return std::any_of(outputs_.begin(), outputs_.end(), [&](const Output& output) {
         const Node& reader = *output.reader;
-        return (reader.kinds_ >> kind & 1U) != 0 || (reader.forwards_ && reader.is_wanted(kind));
+        return test(reader) || (reader.forwards_ && reader.reaches(test));
     });
 }
 // NOLINTEND(misc-no-recursion)
+
+bool Node::is_wanted(npupipe_kind kind) const {
+    return reaches([&](const Node& reader) { return (reader.kinds_ >> kind & 1U) != 0; });
+}
+
+bool Node::are_framework_spans_analysed() const {
+    return reaches([](const Node& reader) { return reader.reads_framework_spans_; });
+}
+
+std::shared_ptr<Executor> Node::executor() const { return run_.executor(); }
 
 Names& Node::names() { return run_.names(); }
 
@@ -258,7 +263,7 @@ void Node::send(Message::Type type, BatchRef batch) {
 
 [[gnu::flatten]] void Node::emit(BatchRef batch) {
     if (batch->size() == 0) return;
-    if (is_counted(*batch)) account_.out += batch->size();
+    if (is_last_stage_ && is_counted(*batch)) account_.out += batch->size();
     send(Message::Type::batch, std::move(batch));
 }
 

@@ -21,19 +21,19 @@ namespace npupipe::core {
 
 class Run;
 
-/// `wake` and `add_to` are for any thread. The rest runs in the node's own turns, or before the run starts.
+/// `wake` and `progress` are for any thread. The rest runs in the node's own turns, or before the run starts.
 class Node final : public Outlet {
 public:
-    Node(Run& run, const PlannedComponent& component);
+    /// `stage` is its place among the stages of its component.
+    Node(Run& run, const PlannedComponent& component, std::size_t stage);
 
     void read_from(Node& sender, const Buffer& buffer);
     /// `files` is null unless it is a sink that declares its files.
-    void make_actor(const PlannedComponent& component, Outputs::SinkFiles* files);
+    void set_actor(std::unique_ptr<Actor> actor, Outputs::SinkFiles* files);
     /// For a run that never started.
     void discard_actor();
 
     void wake();
-    void add_to(Report& report) const;
 
     struct Progress {
         std::uint64_t done;
@@ -47,6 +47,8 @@ public:
     BatchPool& pool() override;
     bool is_read() const override { return !outputs_.empty(); }
     bool is_wanted(npupipe_kind kind) const override;
+    bool are_framework_spans_analysed() const override;
+    std::shared_ptr<Executor> executor() const override;
     void emit(BatchRef batch) override;
     void advance(Watermark time) override;
     void set_progress(std::uint64_t done, std::uint64_t total) override;
@@ -60,6 +62,9 @@ private:
         Node* reader;
         bool owes_wakeup = false;  ///< by the end of the turn
     };
+
+    /// Whether its timed records reach a node that passes a test.
+    bool reaches(const std::function<bool(const Node&)>& test) const;
 
     void schedule();
     void take_turn();
@@ -80,10 +85,13 @@ private:
 
     Run& run_;
     std::string name_;
-    std::string type_name_;
     Role role_;
     std::uint32_t kinds_;  ///< that its sink uses
     bool forwards_;        ///< the timed records of its inputs
+    bool reads_framework_spans_ = false;
+    // The ledger counts what enters and leaves a component, and not what passes between its stages.
+    bool is_first_stage_;
+    bool is_last_stage_;
     std::shared_ptr<const ComponentType> type_;
     std::unique_ptr<Actor> actor_;  ///< null once it has failed or ended
     Outputs::SinkFiles* files_ = nullptr;

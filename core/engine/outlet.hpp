@@ -1,8 +1,11 @@
 // An actor's way out: its output edges, its account, and the run's batches and names.
 #pragma once
 
+#include <npupipe/executor.hpp>
+
 #include <chrono>
 #include <functional>
+#include <memory>
 
 #include "engine/actor.hpp"
 #include "ledger/account.hpp"
@@ -28,6 +31,11 @@ public:
     virtual bool is_read() const = 0;
     /// Whether records of a public kind would reach a sink that uses them. Those that are costly are made only then.
     virtual bool is_wanted(npupipe_kind /*kind*/) const { return true; }
+    /// Whether the framework's spans would reach a transform that reads them.
+    virtual bool are_framework_spans_analysed() const { return false; }
+
+    /// The run's threads, for a JobQueue. Null outside a run.
+    virtual std::shared_ptr<Executor> executor() const { return nullptr; }
 
     /// Sends a batch to every reader, unless it is empty. One call of the actor may overdraw the edges' credit.
     virtual void emit(BatchRef batch) = 0;

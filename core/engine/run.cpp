@@ -1,9 +1,11 @@
 #include "engine/run.hpp"
 
+#include <fmt/core.h>
+#include <npupipe/errors.hpp>
+
 #include <algorithm>
 
 #include "engine/node.hpp"
-#include "results/outputs.hpp"
 
 namespace npupipe::core {
 
@@ -11,22 +13,43 @@ Run::Run(std::shared_ptr<Executor> executor, Outputs* outputs) : executor_{std::
 
 Run::~Run() = default;
 
-void Run::build(const Plan& plan) {
-    for (const PlannedComponent& component : plan) {
-        Node& node = *nodes_.emplace_back(std::make_unique<Node>(*this, component));
-        for (const std::size_t input : component.inputs) node.read_from(*nodes_.at(input), component.buffer);
+void Run::add_nodes(const PlannedComponent& planned) {
+    Component component{planned.name, planned.type->name};
+    for (std::size_t stage = 0; stage < std::max<std::size_t>(planned.type->stages.size(), 1); ++stage) {
+        Node& node = *nodes_.emplace_back(std::make_unique<Node>(*this, planned, stage));
+        if (stage > 0) node.read_from(*component.nodes.back(), Buffer{});
+        component.nodes.push_back(&node);
         running_.insert(&node);
-        is_live_ |= component.type->is_live;
-        if (node.role() == Role::sink) ++working_sinks_;
+    }
+    for (const std::size_t input : planned.inputs)
+        component.nodes.front()->read_from(*components_.at(input).nodes.back(), planned.buffer);
+    components_.push_back(std::move(component));
+}
+
+void Run::make_actors(const PlannedComponent& planned, const Component& component, Outputs::SinkFiles* files) try {
+    const std::vector<Outlet*> outlets{component.nodes.begin(), component.nodes.end()};
+    Actors actors =
+        planned.with_options([&](const Options& options) { return planned.type->make_actors(options, outlets); });
+    for (std::size_t stage = 0; stage < actors.size(); ++stage)
+        component.nodes[stage]->set_actor(std::move(actors[stage]), files);
+} catch (const std::exception& error) {
+    throw StartError{fmt::format("{}: {}", planned.name, error.what())};
+}
+
+void Run::build(const Plan& plan) {
+    for (const PlannedComponent& planned : plan) {
+        add_nodes(planned);
+        is_live_ |= planned.type->is_live;
+        if (planned.type->role == Role::sink) ++working_sinks_;
     }
     const std::size_t first_sink = plan.size() - working_sinks_;
-    for (std::size_t i = 0; i < first_sink; ++i) nodes_[i]->make_actor(plan[i], nullptr);
+    for (std::size_t i = 0; i < first_sink; ++i) make_actors(plan[i], components_[i], nullptr);
     if (outputs_ != nullptr) {
         outputs_->open(plan);
         outputs_->begin();
     }
     for (std::size_t i = first_sink; i < plan.size(); ++i)
-        nodes_[i]->make_actor(plan[i], outputs_ == nullptr ? nullptr : outputs_->files_of(plan[i].name));
+        make_actors(plan[i], components_[i], outputs_ == nullptr ? nullptr : outputs_->files_of(plan[i].name));
 }
 
 void Run::raise(std::atomic<bool>& flag) {
@@ -97,10 +120,14 @@ Report Run::report() const {
         report.errors = errors_;
         report.interrupted = interrupted_;
     }
+    for (const Component& component : components_) {
+        Account whole;
+        for (Node* node : component.nodes) whole.add(node->account());
+        whole.add_to(report, component.name, component.type);
+    }
     Node::Progress sum{0, 0};
     bool has_known_end = true;
     for (const auto& node : nodes_) {
-        node->add_to(report);
         if (node->role() != Role::source) continue;
         const Node::Progress progress = node->progress();
         sum = {sum.done + progress.done, sum.total + progress.total};
@@ -121,9 +148,15 @@ void Run::on_interrupted() {
     interrupted_ = true;
 }
 
-void Run::on_failed(const Node& node, const std::string& message) {
+bool Run::add_error(const std::string& message) {
     const std::scoped_lock lock{mutex_};
+    if (std::find(errors_.begin(), errors_.end(), message) != errors_.end()) return false;
     errors_.push_back(message);
+    return true;
+}
+
+void Run::on_failed(const Node& node) {
+    const std::scoped_lock lock{mutex_};
     if (node.role() != Role::sink) {
         raise(stopping_);
     } else if (--working_sinks_ == 0) {

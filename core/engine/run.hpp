@@ -17,11 +17,11 @@
 #include "engine/plan.hpp"
 #include "record/batch.hpp"
 #include "record/names.hpp"
+#include "results/outputs.hpp"
 
 namespace npupipe::core {
 
 class Node;
-class Outputs;
 
 /// A node that is ending shares its ownership, so it can outlive its Engine by a moment. See Engine for the requests.
 class Run : public std::enable_shared_from_this<Run> {
@@ -53,10 +53,21 @@ public:
     std::uint64_t flushes_requested() const { return flushes_.load(); }
     void on_flushed(const Node& node);
     void on_interrupted();
-    void on_failed(const Node& node, const std::string& message);
+    /// Returns false if another stage of the component has failed in the same way.
+    bool add_error(const std::string& message);
+    void on_failed(const Node& node);
     void on_ended(const Node& node);
 
 private:
+    /// The nodes of one component, in the order of its stages.
+    struct Component {
+        std::string name;
+        std::string type;
+        std::vector<Node*> nodes;
+    };
+
+    void add_nodes(const PlannedComponent& planned);
+    static void make_actors(const PlannedComponent& planned, const Component& component, Outputs::SinkFiles* files);
     /// Sets a flag that the nodes watch.
     void raise(std::atomic<bool>& flag);
     void miss_deadline();
@@ -68,6 +79,7 @@ private:
     Names names_;
     BatchPool pool_;
     std::vector<std::unique_ptr<Node>> nodes_;
+    std::vector<Component> components_;  ///< in the order of the plan
 
     std::atomic<bool> started_{false};
     std::atomic<bool> stopping_{false};

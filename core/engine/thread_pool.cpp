@@ -1,11 +1,12 @@
 #include "engine/thread_pool.hpp"
 
+#include <sched.h>
+
 #include <boost/asio/post.hpp>
 #include <boost/asio/steady_timer.hpp>
 #include <boost/asio/thread_pool.hpp>
 
 #include <algorithm>
-#include <thread>
 
 namespace npupipe::core {
 namespace {
@@ -31,9 +32,14 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Executor> make_thread_pool(unsigned threads, std::size_t actors) {
-    const unsigned cores = std::max(1U, std::thread::hardware_concurrency());
-    return std::make_unique<ThreadPool>(threads > 0 ? threads : std::min({cores, static_cast<unsigned>(actors), 8U}));
+unsigned usable_cores() {
+    cpu_set_t allowed;
+    // It fails only on a host with more cores than a set holds.
+    return ::sched_getaffinity(0, sizeof allowed, &allowed) == 0 ? CPU_COUNT(&allowed) : CPU_SETSIZE;
+}
+
+std::unique_ptr<Executor> make_thread_pool(unsigned threads) {
+    return std::make_unique<ThreadPool>(threads > 0 ? threads : std::min(usable_cores(), max_default_threads));
 }
 
 }  // namespace npupipe::core

@@ -3,13 +3,18 @@
 
 #include <npupipe/executor.hpp>
 
-#include <cstddef>
 #include <memory>
 
 namespace npupipe::core {
 
+/// As many as one profile keeps busy.
+inline constexpr unsigned max_default_threads = 16;
+
+/// The cores that the calling thread may run on. In a container, or under `taskset`, the host has far more.
+unsigned usable_cores();
+
 /// A Boost.Asio thread pool. Destroying it waits for the jobs that are left, so its own threads must not do that.
-/// 0 threads means one for each actor, but at most one for each core, and 8.
-std::unique_ptr<Executor> make_thread_pool(unsigned threads, std::size_t actors = 1);
+/// 0 threads means one for each usable core, up to `max_default_threads`.
+std::unique_ptr<Executor> make_thread_pool(unsigned threads);
 
 }  // namespace npupipe::core

@@ -64,10 +64,9 @@ void Account::forgive(std::initializer_list<const Reason*> reasons, const Reason
     }
 }
 
-std::vector<Account::Entry> Account::settle() {
-    if (fresh_.empty()) return {};
+void Account::publish(const std::vector<Entry>& entries) {
     const std::scoped_lock lock{mutex_};
-    for (const Entry& fresh : fresh_) {
+    for (const Entry& fresh : entries) {
         const auto total = std::find_if(settled_.begin(), settled_.end(),
                                         [&](const Entry& known) { return known.reason == fresh.reason; });
         if (total == settled_.end()) {
@@ -81,7 +80,20 @@ std::vector<Account::Entry> Account::settle() {
         add_time(*total, fresh.last_ns);
         for (const std::string& detail : fresh.details) add_detail(total->details, detail);
     }
+}
+
+std::vector<Account::Entry> Account::settle() {
+    if (!fresh_.empty()) publish(fresh_);
     return std::exchange(fresh_, {});
+}
+
+void Account::add(const Account& other) {
+    for (Tally Account::*tally : {&Account::in, &Account::created, &Account::out, &Account::consumed, &Account::tasks})
+        this->*tally += (other.*tally).get();
+    std::unique_lock lock{other.mutex_};
+    const std::vector<Entry> entries = other.settled_;
+    lock.unlock();
+    publish(entries);
 }
 
 void Account::add_to(Report& report, const std::string& name, const std::string& type) const {

@@ -31,7 +31,7 @@ private:
     std::atomic<std::uint64_t> value_{0};
 };
 
-/// Its component's actor writes it; any thread may call `add_to`.
+/// Its component's actor writes it; any thread may read what is published.
 class Account {
 public:
     /// One reason's records.
@@ -63,11 +63,14 @@ public:
     /// Publishes what was dropped and noted since the last call, and returns it: an entry for each reason and device.
     std::vector<Entry> settle();
 
+    /// Adds what another has published, such as that of a stage of the same component.
+    void add(const Account& other);
     /// Adds what has been published to a report.
     void add_to(Report& report, const std::string& name, const std::string& type) const;
 
 private:
     Entry& fresh_entry(const Reason& reason, const Place& place);
+    void publish(const std::vector<Entry>& entries);
 
     std::vector<Entry> fresh_;
     mutable std::mutex mutex_;

@@ -91,7 +91,8 @@ std::vector<const npupipe_sink_type*> read_sinks(const npupipe_plugin& plugin) {
 SinkDeclaration read_declaration(const npupipe_sink_type& declared) {
     npupipe_sink_type type = read_sized(declared, least_sink_size, "npupipe_sink_type");
     expect(type.name != nullptr && is_word(type.name), "a sink's name is not made of letters, digits, '_' and '-'");
-    expect(type.create != nullptr && type.consume != nullptr && type.destroy != nullptr,
+    const bool can_create = type.create != nullptr || type.create_with_threads != nullptr;
+    expect(can_create && type.consume != nullptr && type.destroy != nullptr,
            fmt::format("the sink '{}' lacks one of create, consume and destroy", type.name));
     if (type.help == nullptr) type.help = "";
 

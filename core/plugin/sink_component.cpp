@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "engine/edge.hpp"
+#include "engine/job_queue.hpp"
 #include "engine/outlet.hpp"
 #include "plugin/declaration.hpp"
 
@@ -15,11 +16,47 @@ void check(const char* failure) {
     if (failure != nullptr) throw std::runtime_error(failure);
 }
 
+/// The threads of one sink, behind the C ABI.
+class SinkThreads {
+public:
+    explicit SinkThreads(const Outlet& outlet) : jobs_{std::make_shared<JobQueue>(outlet.executor())} {}
+    SinkThreads(const SinkThreads&) = delete;
+    SinkThreads& operator=(const SinkThreads&) = delete;
+    ~SinkThreads() = default;
+
+    const npupipe_threads* raw() const { return &raw_; }
+    JobQueue& jobs() { return *jobs_; }
+
+    BatchRef input;  ///< of the call that is under way
+
+private:
+    static const char* start(void* context, const npupipe_job* job) noexcept {
+        SinkThreads& threads = *static_cast<SinkThreads*>(context);
+        return npupipe::detail::guarded([&] { check(threads.jobs_->start(*job, threads.input)); });
+    }
+    static const char* wait(void* context) noexcept { return static_cast<SinkThreads*>(context)->jobs_->wait(); }
+
+    std::shared_ptr<JobQueue> jobs_;
+    npupipe_threads raw_{sizeof(npupipe_threads), 0, this, start, wait};
+};
+
 /// Hands batches to one sink through the C ABI.
 class SinkActor final : public Actor {
 public:
-    SinkActor(const npupipe_sink_type& type, std::shared_ptr<void> sink, Account& account)
-        : type_{type}, sink_{std::move(sink)}, account_{account} {}
+    /// `create` takes the sink's threads, and returns it.
+    template <class Create>
+    SinkActor(const npupipe_sink_type& type, Outlet& outlet, const Create& create)
+        : type_{type}, account_{outlet.account()}, threads_{outlet} {
+        try {
+            sink_ = create(threads_.raw());
+        } catch (...) {
+            threads_.jobs().cancel();
+            throw;
+        }
+    }
+    SinkActor(const SinkActor&) = delete;
+    SinkActor& operator=(const SinkActor&) = delete;
+    ~SinkActor() override { threads_.jobs().cancel(); }
 
     void on_batch(BatchRef batch) override {
         const bool wanted = batch->kind() < first_private_kind && (type_.kinds >> batch->kind() & 1U) != 0;
@@ -31,22 +68,28 @@ public:
                 account_.drop(reason::not_wanted, batch->size());
             }
         }
+        if (!wanted) return;
         const npupipe_batch records = batch->view();
-        if (wanted) check(type_.consume(sink_.get(), &records));
+        threads_.input = std::move(batch);
+        check(type_.consume(sink_.get(), &records));
+        threads_.input.reset();
     }
 
     void on_flush() override {
         if (type_.flush != nullptr) check(type_.flush(sink_.get()));
+        check(threads_.jobs().wait());
     }
 
     void finish(npupipe_ending ending) override {
         if (type_.finish != nullptr) check(type_.finish(sink_.get(), ending));
+        check(threads_.jobs().wait());
     }
 
 private:
     npupipe_sink_type type_;
-    std::shared_ptr<void> sink_;
     Account& account_;
+    SinkThreads threads_;
+    std::shared_ptr<void> sink_;
 };
 
 struct OwnedDeclaration {
@@ -60,12 +103,15 @@ npupipe_value raw_value(const Options& options, const char* name) {
     return {options[Option{name, 0, ""}], options[Option{name, 0.0, ""}], options[Option{name, "", ""}].data()};
 }
 
-std::shared_ptr<void> create(const std::shared_ptr<const OwnedDeclaration>& owned, const Options& options) {
+std::shared_ptr<void> create(const std::shared_ptr<const OwnedDeclaration>& owned, const Options& options,
+                             const npupipe_threads* threads) {
     std::vector<npupipe_value> values;
     for (const npupipe_option& option : owned->declaration.options) values.push_back(raw_value(options, option.name));
 
     void* sink = nullptr;
-    check(owned->declaration.type.create(values.data(), &sink));
+    const npupipe_sink_type& type = owned->declaration.type;
+    check(type.create_with_threads != nullptr ? type.create_with_threads(values.data(), threads, &sink)
+                                              : type.create(values.data(), &sink));
     return {sink, [owned](void* created) { owned->declaration.type.destroy(created); }};
 }
 
@@ -91,7 +137,9 @@ std::shared_ptr<const ComponentType> sink_component(const npupipe_sink_type& dec
         std::make_shared<const OwnedDeclaration>(OwnedDeclaration{std::move(owner), std::move(declaration)});
     for (const npupipe_option& option : owned->declaration.options) type->options.push_back(&option);
     type->make = [owned](const Options& options, Outlet& outlet) {
-        return std::make_unique<SinkActor>(owned->declaration.type, create(owned, options), outlet.account());
+        return std::make_unique<SinkActor>(owned->declaration.type, outlet, [&](const npupipe_threads* threads) {
+            return create(owned, options, threads);
+        });
     };
     return type;
 }
@@ -105,7 +153,7 @@ std::shared_ptr<const ComponentType> sink_component(std::string name, std::share
     auto type = new_sink_type(std::move(name), "A sink of the embedding program");
     type->kinds = kinds;
     type->make = [calls, sink = std::move(sink)](const Options& /*options*/, Outlet& outlet) {
-        return std::make_unique<SinkActor>(calls, sink, outlet.account());
+        return std::make_unique<SinkActor>(calls, outlet, [&](const npupipe_threads* /*threads*/) { return sink; });
     };
     return type;
 }

@@ -9,9 +9,10 @@ target_link_libraries(ascendcl PRIVATE npupipe_sim)
 set_target_properties(ascendcl PROPERTIES LIBRARY_OUTPUT_DIRECTORY ${CMAKE_CURRENT_BINARY_DIR})
 target_compile_definitions(embed_tests PRIVATE NPUPIPE_ASCENDCL="$<TARGET_FILE:ascendcl>")
 
-add_dependencies(api_tests fixture_frozen fixture_slow_tasks)
+add_dependencies(api_tests fixture_frozen fixture_slow_tasks fixture_task_lines)
 target_compile_definitions(api_tests PRIVATE
-    NPUPIPE_FROZEN="$<TARGET_FILE:fixture_frozen>" NPUPIPE_SLOW_TASKS="$<TARGET_FILE:fixture_slow_tasks>")
+    NPUPIPE_FROZEN="$<TARGET_FILE:fixture_frozen>" NPUPIPE_SLOW_TASKS="$<TARGET_FILE:fixture_slow_tasks>"
+    NPUPIPE_TASK_LINES="$<TARGET_FILE:fixture_task_lines>")
 
 add_executable(scopes_example ${PROJECT_SOURCE_DIR}/docs/examples/scopes/steps.cpp)
 target_link_libraries(scopes_example PRIVATE npupipe::npupipe)

@@ -13,6 +13,7 @@ function(npupipe_fixture name source)
 endfunction()
 
 npupipe_fixture(slow_tasks ${PROJECT_SOURCE_DIR}/docs/examples/sink/slow_tasks.cpp npupipe::sink)
+npupipe_fixture(task_lines ${PROJECT_SOURCE_DIR}/docs/examples/jobs/task_lines.cpp npupipe::sink)
 npupipe_fixture(throwing fixtures/throwing.cc npupipe_headers)
 
 # frozen/npupipe/plugin.h is the header of the first release. Until that release, copy the current one over it when it

@@ -18,7 +18,7 @@ public:
     /// Checks the configuration, then opens the inputs and creates the outputs. Throws ConfigError or StartError,
     /// or UsageError if an output would overwrite an input or another output.
     /// It locks its output folders until the run ends. Their files get their final names only then.
-    /// It runs on threads of its own. 0 means as many as it has components, but at most one for each core, and 8.
+    /// It runs on threads of its own. 0 means one for each core, but at most 16.
     explicit Pipeline(const Config& config, unsigned threads = 0);
     /// Runs on the executor, and starts no thread. Throws std::invalid_argument if the executor is null.
     Pipeline(const Config& config, std::shared_ptr<Executor> executor);

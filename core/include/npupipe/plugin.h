@@ -8,7 +8,7 @@
  * an `id`, which is valid until the sink is destroyed.
  *
  * Threads. Calls on one sink never overlap, and each sees the effects of the one before, but they may come from
- * different threads. Different sinks, also of one type, run at the same time.
+ * different threads. Different sinks, also of one type, run at the same time. So do the jobs that a sink starts.
  */
 #ifndef NPUPIPE_PLUGIN_H
 #define NPUPIPE_PLUGIN_H
@@ -475,6 +475,27 @@ enum npupipe_ending {
     NPUPIPE_CUT_SHORT = 1 /* the run was interrupted, or failed upstream: do not let the output look finished */
 };
 
+/* A piece of a sink's work that runs on another thread. Either function may be null, and returns as the sink's do.
+ * The batch during which it was started is valid until it has been delivered. Fixed. */
+typedef struct npupipe_job {
+    const char* (*work)(void* data);    /* at the same time as the sink's calls, and as any other job */
+    const char* (*deliver)(void* data); /* after its work, and after the delivery of the job that was started before */
+    void* data;
+} npupipe_job;
+
+/* At most this many of a sink's jobs are unfinished, the one that it is about to start included. */
+#define NPUPIPE_MAX_JOBS 8
+
+/* The run's threads, as one sink may use them from its own calls. It is valid until the sink is destroyed. Each
+ * function returns null, or the message of the first job that failed. No job runs after that, nor during `destroy`. */
+typedef struct npupipe_threads {
+    uint32_t size;
+    uint32_t reserved; /* 0 */
+    void* context;
+    const char* (*start)(void* context, const npupipe_job* job);
+    const char* (*wait)(void* context); /* returns when every job has been delivered */
+} npupipe_threads;
+
 /* Each function returns null, or a message that fails the run. npupipe copies the message before the thread makes
  * another call. After a failure only `destroy` is called; after a failed `create`, nothing. */
 typedef struct npupipe_sink_type {
@@ -497,6 +518,8 @@ typedef struct npupipe_sink_type {
      * NAME.partial-journal beside it. npupipe creates and locks the folder, checks that no file is in the way, gives
      * the files their names when the run has succeeded, and lists them in the folder's manifest. */
     const char* output_files;
+    /* Optional. It is called in place of `create`, for a sink that starts jobs. */
+    const char* (*create_with_threads)(const npupipe_value* values, const npupipe_threads* threads, void** sink);
 } npupipe_sink_type;
 
 typedef struct npupipe_plugin {

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <npupipe/plugin.h>
+#include <npupipe/jobs.hpp>
 #include <npupipe/options.hpp>
 #include <npupipe/records.hpp>
 
@@ -68,26 +69,6 @@ constexpr std::uint32_t wanted_kinds() {
            unless(no_framework, NPUPIPE_KIND_FRAMEWORK_SPAN);
 }
 
-/// Keeps a message until the thread's next failure. The loader cannot unload a plugin that has a thread-local with a
-/// destructor, or a visible static in an inline function: hence the plain array and the attribute.
-[[gnu::visibility("hidden")]] inline const char* keep_message(std::string_view message) noexcept {
-    thread_local std::array<char, 8192> kept;
-    kept[message.copy(kept.data(), kept.size() - 1)] = '\0';
-    return kept.data();
-}
-
-template <class Call>
-const char* guarded(const Call& call) noexcept {
-    try {
-        call();
-        return nullptr;
-    } catch (const std::exception& error) {
-        return keep_message(error.what());
-    } catch (...) {
-        return "the sink threw something that is not a std::exception";
-    }
-}
-
 inline void deliver(Sink& sink, const npupipe_batch& batch) {
     switch (batch.kind) {
         case NPUPIPE_KIND_CAPTURE:
@@ -134,9 +115,11 @@ inline const char* finish(void* sink, std::uint32_t ending) noexcept {
 inline void destroy(void* sink) noexcept { delete static_cast<Sink*>(sink); }
 
 template <class T>
-const char* create(const Options& options, void** sink) {
+const char* create(const Options& options, void** sink, Threads threads = {}) {
     return guarded([&] {
-        if constexpr (std::is_constructible_v<T, const Options&>) {
+        if constexpr (std::is_constructible_v<T, const Options&, Threads>) {
+            *sink = static_cast<Sink*>(new T(options, threads));
+        } else if constexpr (std::is_constructible_v<T, const Options&>) {
             *sink = static_cast<Sink*>(new T(options));
         } else {
             *sink = static_cast<Sink*>(new T());
@@ -193,6 +176,9 @@ const npupipe_plugin* plugin_of(Declare /*declare*/) {
         finish,
         destroy,
         output_files_of<T>(),
+        [](const npupipe_value* values, const npupipe_threads* threads, void** sink) {
+            return create<T>(Options{declared.options, values}, sink, Threads{threads});
+        },
     };
     static constexpr const npupipe_sink_type* sinks = &type;
     static constexpr npupipe_plugin plugin{sizeof(npupipe_plugin), NPUPIPE_ABI_VERSION, &sinks, 1, 0};
@@ -203,9 +189,9 @@ const npupipe_plugin* plugin_of(Declare /*declare*/) {
 }  // namespace npupipe
 
 /// NPUPIPE_SINK(Class, "type_name", Class::option...) makes the class the sink of this shared object. Write it once,
-/// outside any namespace. The class is constructed from `const npupipe::Options&`, or from nothing. It may describe
-/// itself for `npupipe list` with `static constexpr const char* help`. With `output_files`, declared in the same way,
-/// npupipe looks after its files: see npupipe_sink_type.
+/// outside any namespace. The class is constructed from `const npupipe::Options&` and `npupipe::Threads`, from the
+/// options alone, or from nothing. It may describe itself for `npupipe list` with `static constexpr const char* help`.
+/// With `output_files`, declared in the same way, npupipe looks after its files: see npupipe_sink_type.
 #define NPUPIPE_SINK(Class, ...)                                                                            \
     extern "C" NPUPIPE_EXPORT const npupipe_plugin* npupipe_plugin_entry() {                                \
         return ::npupipe::detail::plugin_of<Class>([] { return ::npupipe::detail::declare(__VA_ARGS__); }); \

@@ -83,6 +83,22 @@ TEST(Harness, FeedsACPluginBuiltFromTheFrozenHeader) {
     EXPECT_EQ(testing::internal::GetCapturedStdout(), std::to_string(current.count) + " tasks\n");
 }
 
+TEST(Harness, TheExampleWithJobsPrintsWhatOneThreadWould) {
+    struct : Sink {
+        std::string text;
+        void on_tasks(Batch<Task> tasks) override {
+            for (const Task task : tasks)
+                text += std::to_string(task.duration().count()) + "ns " + std::string{task.name()} + '\n';
+        }
+    } plain;
+    harness::feed(plain, {{"tasks", 30'000}});
+    ASSERT_GT(plain.text.size(), 30'000);
+
+    testing::internal::CaptureStdout();
+    harness::feed_plugin(NPUPIPE_TASK_LINES, "task_lines", {}, {{"tasks", 30'000}});
+    EXPECT_TRUE(testing::internal::GetCapturedStdout() == plain.text);
+}
+
 TEST(Plugins, TwoThatDefineOneTypeAreRefusedByName) {
     const TempDir dir;
     std::filesystem::copy_file(NPUPIPE_SLOW_TASKS, dir / "copy.so");

@@ -1,10 +1,10 @@
 #include <gmock/gmock.h>
+#include <sched.h>
 
 #include <future>
-#include <numeric>
 #include <thread>
 
-#include "core/engine/toy_pipeline.hpp"
+#include "core/engine/toy_runs.hpp"
 #include "support/ledger.hpp"
 
 namespace npupipe::test {
@@ -14,46 +14,6 @@ using namespace std::chrono_literals;
 using core::Work;
 using testing::ElementsAre;
 using testing::Pair;
-
-constexpr std::int64_t endless = -1;
-constexpr auto patience = 120s;  // only turns a hang into a failure
-
-std::vector<std::int64_t> up_to(std::size_t count) {
-    std::vector<std::int64_t> numbers(count);
-    std::iota(numbers.begin(), numbers.end(), 0);
-    return numbers;
-}
-
-/// A pipeline running on a real pool.
-struct Threaded {
-    explicit Threaded(const ToyPipeline& pipeline, unsigned threads = 3)
-        : pool{core::make_thread_pool(threads)}, engine{pipeline.plan, *pool} {
-        engine.start();
-    }
-
-    Report finish() {
-        EXPECT_TRUE(engine.wait_for(patience));
-        return engine.report();
-    }
-
-    std::unique_ptr<Executor> pool;
-    core::Engine engine;
-};
-
-/// Runs a pipeline until nothing is scheduled. If it has not ended by then, it is deadlocked or lost a wake-up.
-Report run_shuffled(const ToyPipeline& pipeline, unsigned seed) {
-    ShuffledExecutor executor{seed};
-    core::Engine engine{pipeline.plan, executor};
-    engine.start();
-    executor.run();
-    if (!engine.wait_for(0s)) {
-        ADD_FAILURE() << "stuck, with seed " << seed;
-        engine.stop(0s);
-        executor.fire_timers();
-        executor.run();
-    }
-    return engine.report();
-}
 
 /// Swallows numbers, and sends their count, negated, at its end.
 Behaviour counter() {
@@ -345,6 +305,15 @@ TEST(Engine, ChangingASharedBatchLeavesItsOtherReadersAlone) {
     Threaded{pipeline}.finish();
     EXPECT_EQ(pipeline.seen["changed"].numbers, std::vector<std::int64_t>(2000, 0));
     EXPECT_EQ(pipeline.seen["untouched"].numbers, up_to(2000));
+}
+
+TEST(ThreadPool, CountsOnlyTheCoresThatItMayUse) {
+    std::jthread{[] {
+        cpu_set_t one{};
+        CPU_SET(::sched_getcpu(), &one);
+        ASSERT_EQ(::sched_setaffinity(0, sizeof one, &one), 0);
+        EXPECT_EQ(core::usable_cores(), 1U);
+    }}.join();
 }
 
 TEST(Ledger, AWarningSaysHowManyWhereWhenAndWhatToDo) {

@@ -98,6 +98,20 @@ public:
         add(core::Role::transform, name, inputs, behaviour, buffer);
     }
 
+    /// One transform that is a chain of actors.
+    void staged(const std::string& name, const std::vector<std::string>& inputs, const std::vector<Behaviour>& stages) {
+        auto type = std::make_shared<core::ComponentType>();
+        type->role = core::Role::transform;
+        type->stages.resize(stages.size(), "stage");
+        type->make_stages = [stages, &log = seen[name]](const Options&, std::span<core::Outlet* const> outlets) {
+            core::Actors actors;
+            for (std::size_t i = 0; i < stages.size(); ++i)
+                actors.push_back(std::make_unique<Toy>(stages[i], *outlets[i], log));
+            return actors;
+        };
+        add(name, type, inputs, {1});
+    }
+
     /// `before` is called with each number before the sink takes it.
     void sink(const std::string& name, const std::vector<std::string>& inputs, core::Buffer buffer = {1},
               const std::function<void(std::int64_t)>& before = {}) {
@@ -139,12 +153,17 @@ private:
     void add(core::Role role, const std::string& name, const std::vector<std::string>& inputs, Behaviour& behaviour,
              core::Buffer buffer) {
         auto type = std::make_shared<core::ComponentType>();
-        type->name = "toy";
         type->role = role;
         type->reads_in_time_order = behaviour.in_time_order;
         type->make = [behaviour = std::move(behaviour), &log = seen[name]](const Options&, core::Outlet& outlet) {
             return std::make_unique<Toy>(behaviour, outlet, log);
         };
+        add(name, type, inputs, buffer);
+    }
+
+    void add(const std::string& name, const std::shared_ptr<core::ComponentType>& type,
+             const std::vector<std::string>& inputs, core::Buffer buffer) {
+        type->name = "toy";
         core::PlannedComponent component{name, type, {}, {}, buffer};
         for (const std::string& input : inputs) component.inputs.push_back(positions_.at(input));
         positions_[name] = plan.size();
