@@ -32,7 +32,7 @@ function(npupipe_tests name folders)
     gtest_discover_tests(${name} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60 PROPERTIES TIMEOUT 600)
 endfunction()
 
-npupipe_tests(engine_tests core/engine npupipe_core)
+npupipe_tests(engine_tests "core/engine;core/support" npupipe_core)
 npupipe_tests(config_tests core/config npupipe_core)
 npupipe_tests(sim_tests actors/sim npupipe_sim)
 npupipe_tests(actor_tests "actors/analysis;actors/ascend" npupipe_actors)

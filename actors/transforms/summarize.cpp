@@ -58,50 +58,79 @@ std::string check_analyses(const Options& options) {
     return configure_analyses(options, unused);
 }
 
-class Summarize final : public core::Actor {
+/// The first stage takes the inputs, and makes deliveries of them. The others take those, and the tables so far.
+class SummarizeStage final : public core::Actor {
 public:
-    Summarize(const Options& options, core::Outlet& outlet)
-        : outlet_{outlet},
-          host_{analyses_of(options), outlet.names(), outlet.account(), settings_of_analyses(options)} {}
+    SummarizeStage(Stage stage, std::shared_ptr<AnalysisHost> host, core::Outlet& outlet)
+        : stage_{stage}, host_{std::move(host)}, outlet_{outlet} {}
 
-    bool reads_framework_spans() const override { return host_.needs(need::framework_spans); }
+    bool reads_framework_spans() const override { return host_->needs(need::framework_spans); }
 
     void on_batch(core::BatchRef batch) override {
-        host_.add(batch);
-        write_due();
+        if (is_first()) batch = host_->deliver(batch);
+        if (!batch) return;
+        batch->holds<Delivery>() ? run(std::move(batch)) : outlet_.emit(std::move(batch));
     }
 
     void on_flush() override {
-        host_.flush();
-        write_due();
+        if (is_first()) pending_ = Event::flush;
     }
 
-    void on_inputs_ended() override { has_ended_ = true; }
+    void on_inputs_ended() override {
+        if (is_first()) pending_ = Event::end;
+        is_writing_ = stage_ == Stage::last && has_run_end_;  // it has not, if a stage failed
+    }
 
     core::Work work() override {
-        if (!has_ended_) return core::Work::idle;
-        core::BatchRef tables = outlet_.pool().make<npupipe_table>();
-        const bool has_more = host_.write_rest(*tables);
-        emit(std::move(tables));
-        return has_more ? core::Work::more : core::Work::idle;
+        if (pending_ != Event::none) {
+            core::BatchRef batch = host_->deliver_rest(pending_);
+            if (batch->records<Delivery>().front().event == pending_) pending_ = Event::none;
+            run(std::move(batch));
+        } else if (is_writing_) {
+            is_writing_ = host_->write_rest(*tables_);
+            emit_tables();
+        }
+        return pending_ != Event::none || is_writing_ ? core::Work::more : core::Work::idle;
     }
 
 private:
-    void write_due() {
-        core::BatchRef tables = outlet_.pool().make<npupipe_table>();
-        host_.write(*tables);
-        emit(std::move(tables));
+    using Event = Delivery::Event;
+
+    bool is_first() const { return stage_ == Stage{}; }
+
+    void run(core::BatchRef batch) {
+        const Delivery& delivery = batch->records<Delivery>().front();
+        host_->run(stage_, delivery, *tables_);
+        has_run_end_ = delivery.event == Event::end;
+        emit_tables();
+        if (stage_ != Stage::last) outlet_.emit(std::move(batch));
     }
 
-    void emit(core::BatchRef tables) {
-        outlet_.account().created += tables->size();
-        outlet_.emit(std::move(tables));
+    void emit_tables() {
+        if (tables_->size() == 0) return;
+        outlet_.account().created += tables_->size();
+        outlet_.emit(std::exchange(tables_, outlet_.pool().make<npupipe_table>()));
     }
 
+    Stage stage_;
+    std::shared_ptr<AnalysisHost> host_;
     core::Outlet& outlet_;
-    AnalysisHost host_;
-    bool has_ended_ = false;
+    core::BatchRef tables_ = outlet_.pool().make<npupipe_table>();
+    Event pending_ = Event::none;  ///< which follows the tasks that are still held
+    bool has_run_end_ = false;
+    bool is_writing_ = false;
 };
+
+core::Actors make_summarize(const Options& options, std::span<core::Outlet* const> outlets) {
+    core::Outlet& first = *outlets.front();
+    const auto host = std::make_shared<AnalysisHost>(analyses_of(options), first.names(), first.pool(),
+                                                     AnalysisHost::Accounts{first.account(), outlets.back()->account()},
+                                                     settings_of_analyses(options));
+    core::Actors stages;
+    for (core::Outlet* outlet : outlets)
+        stages.push_back(std::make_unique<SummarizeStage>(static_cast<Stage>(stages.size()), host, *outlet));
+    return stages;
+}
 
 }  // namespace
 
@@ -116,7 +145,8 @@ core::ComponentType summarize_type() {
         .consumes = core::timed_records | core::tables,
         .produces = core::tables,
         .check = check_analyses,
-        .make = core::make_actor<Summarize>,
+        .stages = {stage_names.begin(), stage_names.end()},
+        .make_stages = make_summarize,
         .emitted_tables = tables_of_analyses(),
     };
 }

@@ -72,12 +72,18 @@ public:
     /// It is inlined so that the record is built in place: copying one that was just written stalls the processor.
     template <class Record>
     [[gnu::always_inline]] Record& append(const Record& record) {
+        return *std::construct_at(extend<Record>(), record);
+    }
+
+    /// Adds a record that the caller must construct. The compiler builds a large one in place only this way.
+    template <class Record>
+    [[gnu::always_inline]] Record* extend() {
         static_assert(std::is_trivially_copyable_v<Record>);
         assert(holds<Record>() && stride_ == sizeof(Record));
         const std::size_t offset = count_++ * sizeof(Record);
         if (offset + sizeof(Record) > bytes_.size()) [[unlikely]]
             grow();
-        return *std::construct_at(reinterpret_cast<Record*>(bytes_.data() + offset), record);
+        return reinterpret_cast<Record*>(bytes_.data() + offset);
     }
 
     void truncate(std::size_t count) { count_ = std::min(count_, count); }
@@ -109,6 +115,7 @@ public:
 
     /// Keeps alive something that the records point to, for as long as the batch.
     void keep(std::shared_ptr<const void> owner) { kept_ = std::move(owner); }
+    void keep(BatchRef other) { original_ = std::move(other); }
 
     /// The batch as a sink sees it.
     npupipe_batch view() const {
@@ -133,7 +140,7 @@ private:
     std::size_t count_ = 0;
     std::vector<std::byte> bytes_;
     Arena arena_;
-    BatchRef original_;  ///< of a copy, whose records still point into the original's arena
+    BatchRef original_;  ///< that its records point into, as those of a copy do
     std::shared_ptr<const void> kept_;
 };
 

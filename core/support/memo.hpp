@@ -5,7 +5,7 @@
 #include <array>
 #include <cstdint>
 
-namespace npupipe::actors {
+namespace npupipe {
 
 template <class Value>
 class Memo {
@@ -33,4 +33,4 @@ private:
     std::array<Slot, std::size_t{1} << bits> slots_{};
 };
 
-}  // namespace npupipe::actors
+}  // namespace npupipe

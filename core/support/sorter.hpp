@@ -8,6 +8,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/nearly_sorted.hpp"
 #include "support/spill_file.hpp"
 
 namespace npupipe {
@@ -129,17 +130,7 @@ public:
 private:
     void sort_held() {
         const auto is_less = [](const Record& a, const Record& b) { return KeyOf(a) < KeyOf(b); };
-        // An insertion sort is fastest for records that are nearly in order. It gives up once they prove not to be.
-        std::ptrdiff_t moves_left = 8 * std::ssize(held_);
-        for (auto next = held_.begin(); next != held_.end(); ++next) {
-            if (next == held_.begin() || !is_less(*next, next[-1])) continue;
-            const Record moved = *next;
-            auto place = next;
-            for (; place != held_.begin() && is_less(moved, place[-1]); --place) *place = place[-1];
-            *place = moved;
-            moves_left -= next - place;
-            if (moves_left < 0) return std::stable_sort(held_.begin(), held_.end(), is_less);
-        }
+        sort_nearly_sorted(held_.begin(), held_.end(), is_less);
     }
 
     void spill() {

@@ -10,40 +10,38 @@
 #include <system_error>
 
 namespace npupipe {
-namespace {
 
-[[noreturn]] void fail_to_spill(int error) {
+void SpillFile::fail(int error) const {
     throw std::system_error(error, std::generic_category(),
-                            "cannot use a temporary file in " + std::filesystem::temp_directory_path().string() +
-                                " (set TMPDIR to a folder with more room)");
+                            "cannot use a temporary file in " + folder().string() +
+                                (folder_.empty() ? " (set TMPDIR to a folder with more room)" : ""));
 }
 
-}  // namespace
-
-SpillFile::~SpillFile() {
-    if (descriptor_ >= 0) ::close(descriptor_);
+void SpillFile::clear() {
+    if (descriptor_ >= 0) ::close(std::exchange(descriptor_, -1));
+    size_ = 0;
 }
 
-void SpillFile::append(const void* data, std::size_t size) {
+std::uint64_t SpillFile::append(const void* data, std::size_t size) {
     if (descriptor_ < 0) {
-        std::string name = std::filesystem::temp_directory_path() / "npupipe-XXXXXX";
+        std::string name = folder() / ".npupipe-XXXXXX";
         descriptor_ = ::mkostemp(name.data(), O_CLOEXEC);
-        if (descriptor_ < 0) fail_to_spill(errno);
+        if (descriptor_ < 0) fail(errno);
         ::unlink(name.c_str());
     }
     for (std::size_t done = 0; done < size;) {
         const ssize_t count = ::write(descriptor_, static_cast<const char*>(data) + done, size - done);
-        if (count < 0 && errno != EINTR) fail_to_spill(errno);
+        if (count < 0 && errno != EINTR) fail(errno);
         if (count > 0) done += count;
     }
-    size_ += size;
+    return std::exchange(size_, size_ + size);
 }
 
 void SpillFile::read(std::uint64_t offset, void* into, std::size_t size) const {
     for (std::size_t done = 0; done < size;) {
         const ssize_t count =
             ::pread(descriptor_, static_cast<char*>(into) + done, size - done, static_cast<off_t>(offset + done));
-        if (count == 0 || (count < 0 && errno != EINTR)) fail_to_spill(count == 0 ? EIO : errno);
+        if (count == 0 || (count < 0 && errno != EINTR)) fail(count == 0 ? EIO : errno);
         if (count > 0) done += count;
     }
 }

@@ -3,7 +3,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <filesystem>
 #include <type_traits>
+#include <utility>
 #include <vector>
 
 #include "support/spill_file.hpp"
@@ -16,6 +18,10 @@ class Spool {
 
 public:
     static constexpr std::size_t records_in_piece = (256 << 10) / sizeof(Record) + 1;
+
+    Spool() = default;
+    /// Its file lies in this folder, and not in the one that TMPDIR names.
+    explicit Spool(std::filesystem::path folder) : file_{std::move(folder)} {}
 
     void add(const Record& record) {
         if (latest_.size() == records_in_piece) [[unlikely]] {

@@ -1,50 +1,62 @@
 #include "table/row_window.hpp"
 
 #include <algorithm>
-#include <cassert>
-#include <iterator>
+#include <utility>
+
+#include "support/nearly_sorted.hpp"
 
 namespace npupipe::actors {
 
-Row& RowWindow::add(const RowSubject& subject) {
-    if (written_.empty()) written_.emplace_back(0);
-    Row& row = rows_.emplace_back(std::move(written_.back()));
-    written_.pop_back();
-    row.subject_ = subject;
-    row.group_ = 0;
-    row.cells_.clear();
-    row.texts_.clear();
-    row.text_ends_.clear();
-    return row;
+Row& Row::operator<<(std::string_view text) {
+    if (!std::exchange(has_texts_, true)) texts_->clear();
+    texts_->append(text);
+    return *this << npupipe_cell{own_text, {.integer = std::ssize(text)}};
 }
 
-void RowWindow::write(core::Batch& tables, bool is_last, core::Batch* subjects) {
-    if (!is_last && rows_.size() < max_rows) return;
-    was_full_ |= rows_.size() >= max_rows;
-    const auto key = [this](const Row& row) { return std::pair{was_full_ ? 0 : row.group_, row.subject_.start_ns}; };
-    const auto is_before = [&](const Row& a, const Row& b) { return key(a) < key(b); };
-    if (!std::is_sorted(rows_.begin(), rows_.end(), is_before)) std::stable_sort(rows_.begin(), rows_.end(), is_before);
-
-    const std::size_t count = is_last ? rows_.size() : rows_.size() - max_rows / 2;
-    const std::span<npupipe_cell> cells = tables.arena().allocate<npupipe_cell>(count * layout_.size());
-    std::fill(cells.begin(), cells.end(), npupipe_cell{});
-    for (std::size_t i = 0; i < count; ++i) {
-        const std::span<npupipe_cell> row = cells.subspan(i * layout_.size(), layout_.size());
-        assert(layout_.fits(rows_[i].cells_));
-        if (subjects != nullptr) subjects->append(rows_[i].subject_);
-        std::copy(rows_[i].cells_.begin(), rows_[i].cells_.end(), row.begin());
-        auto text_end = rows_[i].text_ends_.begin();
-        std::size_t text_start = 0;
-        for (npupipe_cell& cell : row) {
-            if (cell.type != NPUPIPE_CELL_TEXT || cell.value.text != nullptr) continue;
-            cell.value.text =
-                tables.arena().text(std::string_view{rows_[i].texts_}.substr(text_start, *text_end - text_start));
-            text_start = *text_end++;
-        }
+Row& RowWindow::add(const RowSubject& subject, std::uint32_t group) {
+    const std::size_t width = layout_.size();
+    if (free_slots_.empty()) {
+        free_slots_.push_back(static_cast<std::uint32_t>(texts_.size()));
+        texts_.emplace_back();
+        cells_.resize(cells_.size() + width);
     }
-    const auto kept = rows_.begin() + static_cast<std::ptrdiff_t>(count);
-    written_.assign(std::make_move_iterator(rows_.begin()), std::make_move_iterator(kept));
-    rows_.erase(rows_.begin(), kept);
+    const std::uint32_t slot = free_slots_.back();
+    free_slots_.pop_back();
+    held_.push_back({subject, group, slot});
+    latest_.next_ = &cells_[slot * width];
+    latest_.end_ = std::fill_n(latest_.next_, width, npupipe_cell{});
+    latest_.texts_ = &texts_[slot];
+    latest_.has_texts_ = false;
+    return latest_;
+}
+
+void RowWindow::copy_cells(std::size_t slot, std::span<npupipe_cell> row, core::Arena& arena) const {
+    std::size_t text_start = 0;
+    for (std::size_t i = 0; i < row.size(); ++i) {
+        const npupipe_cell& cell = row[i] = cells_[slot * row.size() + i];
+        if (cell.type != Row::own_text) continue;
+        const std::string_view text = std::string_view{texts_[slot]}.substr(text_start, cell.value.integer);
+        text_start += text.size();
+        row[i] = core::cell::text(arena.text(text));
+    }
+}
+
+void RowWindow::write_oldest(core::Batch& tables, bool is_last, core::Batch* subjects) {
+    was_full_ |= held_.size() >= max_rows;
+    sort_nearly_sorted(held_.begin(), held_.end(), [by_group = !was_full_](const Held& a, const Held& b) {
+        return by_group && a.group != b.group ? a.group < b.group : a.subject.start_ns < b.subject.start_ns;
+    });
+
+    const std::size_t count = is_last ? held_.size() : held_.size() - max_rows / 2;
+    const std::size_t width = layout_.size();
+    const std::span<npupipe_cell> cells = tables.arena().allocate<npupipe_cell>(count * width);
+    for (std::size_t i = 0; i < count; ++i) {
+        if (subjects != nullptr) subjects->append(held_[i].subject);
+        copy_cells(held_[i].slot, cells.subspan(i * width, width), tables.arena());
+        assert(layout_.fits(cells.subspan(i * width, width)));
+        free_slots_.push_back(held_[i].slot);
+    }
+    held_.erase(held_.begin(), held_.begin() + static_cast<std::ptrdiff_t>(count));
     layout_.write(tables, cells);
 }
 

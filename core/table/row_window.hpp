@@ -1,10 +1,10 @@
 // A table that has a row for each of some records, and goes out as it grows.
 #pragma once
 
+#include <cassert>
 #include <cstdint>
 #include <string>
 #include <string_view>
-#include <utility>
 #include <vector>
 
 #include "record/selection.hpp"
@@ -12,34 +12,27 @@
 
 namespace npupipe::actors {
 
+/// Takes the cells of one row of a RowWindow, until the next is added. Those that it does not get are empty.
 class Row {
 public:
-    /// Rows are sorted by these. Most tables' groups are devices.
-    explicit Row(std::int64_t time_ns, std::uint32_t group = 0) : subject_{time_ns}, group_{group} {
-        cells_.reserve(usual_cells);
-    }
-
     Row& operator<<(npupipe_cell cell) {
-        cells_.push_back(cell);
+        assert(next_ != end_);
+        *next_++ = cell;
         return *this;
     }
     /// For text that is too varied to be interned.
-    Row& operator<<(std::string_view text) {
-        texts_.append(text);
-        text_ends_.push_back(texts_.size());
-        return *this << npupipe_cell{NPUPIPE_CELL_TEXT};
-    }
+    Row& operator<<(std::string_view text);
 
 private:
     friend class RowWindow;
-    static constexpr std::size_t usual_cells = 16;
 
-    RowSubject subject_;
-    std::uint32_t group_;
-    std::vector<npupipe_cell> cells_;
-    // Of the text cells whose text is null, one after another.
-    std::string texts_;
-    std::vector<std::size_t> text_ends_;
+    /// Stands for a text of the row's own. Its `integer` is the text's size.
+    static constexpr std::uint32_t own_text = UINT32_MAX;
+
+    npupipe_cell* next_ = nullptr;
+    npupipe_cell* end_ = nullptr;
+    std::string* texts_ = nullptr;  ///< the row's own, one after another
+    bool has_texts_ = false;
 };
 
 /// A table that never fills the window comes by group and then by time, as the vendor's do. A longer one comes by
@@ -52,18 +45,33 @@ public:
     RowWindow(core::Names& names, const TableType& type, std::span<const npupipe_column> more = {})
         : layout_{names, type, more} {}
 
-    /// Cells that it lacks at its end are empty.
-    void add(Row row) { rows_.push_back(std::move(row)); }
-    /// For a table that is made ahead of the filter: adds an empty row, which has the memory of one that was written.
-    Row& add(const RowSubject& subject);
+    /// Adds an empty row. Most tables' groups are devices.
+    Row& add(std::int64_t time_ns, std::uint32_t group = 0) { return add(RowSubject{time_ns}, group); }
+    /// For a table that is made ahead of the filter.
+    Row& add(const RowSubject& subject, std::uint32_t group = 0);
 
     /// Appends the older rows if the window is full, or all that are left. `subjects` gets one for each row.
-    void write(core::Batch& tables, bool is_last, core::Batch* subjects = nullptr);
+    void write(core::Batch& tables, bool is_last, core::Batch* subjects = nullptr) {
+        if (is_last || held_.size() >= max_rows) write_oldest(tables, is_last, subjects);
+    }
 
 private:
+    struct Held {
+        RowSubject subject;
+        std::uint32_t group;
+        std::uint32_t slot;
+    };
+
+    void write_oldest(core::Batch& tables, bool is_last, core::Batch* subjects);
+    void copy_cells(std::size_t slot, std::span<npupipe_cell> row, core::Arena& arena) const;
+
     core::TableLayout layout_;
-    std::vector<Row> rows_;
-    std::vector<Row> written_;  ///< by the last call of `write`
+    std::vector<Held> held_;
+    // Each row has a slot in both of these.
+    std::vector<npupipe_cell> cells_;
+    std::vector<std::string> texts_;
+    std::vector<std::uint32_t> free_slots_;
+    Row latest_;
     bool was_full_ = false;
 };
 

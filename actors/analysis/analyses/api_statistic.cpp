@@ -120,6 +120,7 @@ AnalysisType api_statistic_analysis() {
             .tables = {api_statistic_table},
             .needs = need::spans,
             .make = make_analysis<ApiStatistic>,
+            .stage = Stage::operators,
             .is_vendors = true};
 }
 

@@ -47,8 +47,11 @@ private:
 }  // namespace
 
 AnalysisType clock_analysis() {
-    return {
-        .name = "clock", .tables = {clock_offsets_table}, .needs = need::records, .make = make_analysis<ClockAnalysis>};
+    return {.name = "clock",
+            .tables = {clock_offsets_table},
+            .needs = need::records,
+            .make = make_analysis<ClockAnalysis>,
+            .stage = Stage::idle};
 }
 
 }  // namespace npupipe::actors

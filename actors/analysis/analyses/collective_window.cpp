@@ -31,7 +31,7 @@ public:
         }
     }
 
-    void on_tasks(std::span<const npupipe_task> /*tasks*/, std::span<TaskFacts> facts) override {
+    void on_tasks(std::span<const npupipe_task> /*tasks*/, std::span<const TaskFacts> facts) override {
         if (context_.has_timeline()) return;
         for (const TaskFacts& task : facts)
             devices_.of(task.device).listed_collectives += task.role == Role::communicating ? 1 : 0;

@@ -119,7 +119,7 @@ public:
         }
     }
 
-    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> described) override {
+    void on_tasks(std::span<const npupipe_task> tasks, std::span<const TaskFacts> described) override {
         for (const TaskFacts& task : described) inside_.of(task.device) |= task.is_inside();
         for (const npupipe_task& task : tasks) {
             const npupipe_communication* facts = task.communication;

@@ -47,7 +47,7 @@ public:
           bandwidth_{context.names, collective_bandwidth_table},
           matrix_{context.names, communication_matrix_table} {}
 
-    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
+    void on_tasks(std::span<const npupipe_task> tasks, std::span<const TaskFacts> facts) override {
         if (context_.has(NPUPIPE_CAPTURE_NO_TIMELINE)) return;
         for (std::size_t i = 0; i < tasks.size(); ++i) {
             has_communication_ |= tasks[i].communication != nullptr;

@@ -14,7 +14,7 @@ class CommunicationStatistic final : public Analysis {
 public:
     explicit CommunicationStatistic(AnalysisContext& context) : names_{context.names} {}
 
-    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
+    void on_tasks(std::span<const npupipe_task> tasks, std::span<const TaskFacts> facts) override {
         for (std::size_t i = 0; i < tasks.size(); ++i) {
             const npupipe_task& task = tasks[i];
             // Like op_summary, it leaves out the communication of an MC2 operator.

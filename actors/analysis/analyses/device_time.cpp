@@ -37,7 +37,7 @@ public:
         }
     }
 
-    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
+    void on_tasks(std::span<const npupipe_task> tasks, std::span<const TaskFacts> facts) override {
         for (std::size_t i = 0; i < tasks.size(); ++i) {
             const bool is_primary =
                 (tasks[i].flags & (NPUPIPE_TASK_PRIMARY | NPUPIPE_TASK_XPU)) == NPUPIPE_TASK_PRIMARY;

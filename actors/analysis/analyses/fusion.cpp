@@ -68,7 +68,8 @@ AnalysisType fusion_analysis() {
     return {.name = "fusion",
             .tables = {fusion_candidates_table},
             .needs = need::tasks_by_start,
-            .make = make_analysis<FusionAnalysis>};
+            .make = make_analysis<FusionAnalysis>,
+            .stage = Stage::model};
 }
 
 }  // namespace npupipe::actors

@@ -72,11 +72,10 @@ private:
             originals += core::view(name);
         }
         const auto name = names_.find(model);
-        Row row{fusion.at.time_ns};
+        Row& row = rows_.add(fusion.at.time_ns);
         row << "host" << cell::text(name != names_.end() ? name->second : nullptr) << cell::integer(model)
             << cell::text(fusion.name) << originals;
         for (const std::uint64_t bytes : fusion.bytes) row << kibibytes(static_cast<double>(bytes));
-        rows_.add(std::move(row));
     }
 
     core::Account& account_;

@@ -22,10 +22,10 @@ public:
         const auto number = [](std::uint64_t value) { return cell::integer(static_cast<std::int64_t>(value)); };
         for (const Allocation& change : records_of<Allocation>(batch)) {
             if (change.at.is_hidden) continue;
-            Row row{change.at.time_ns, change.at.device};
-            rows_.add(row << cell::integer(change.at.device) << cell::instant(change.at.time_ns)
-                          << cell::text(change.op_name) << number(change.address) << cell::integer(change.bytes)
-                          << number(change.total_allocated) << number(change.total_reserved) << number(change.thread));
+            rows_.add(change.at.time_ns, change.at.device)
+                << cell::integer(change.at.device) << cell::instant(change.at.time_ns) << cell::text(change.op_name)
+                << number(change.address) << cell::integer(change.bytes) << number(change.total_allocated)
+                << number(change.total_reserved) << number(change.thread);
         }
     }
 

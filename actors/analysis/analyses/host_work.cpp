@@ -83,6 +83,7 @@ AnalysisType host_work_analysis() {
             .tables = {idle_host_work_table},
             .needs = need::tasks_by_start | need::spans | need::framework_spans,
             .make = make_analysis<HostWorkAnalysis>,
+            .stage = Stage::idle,
             .uses = {"idle"}};
 }
 

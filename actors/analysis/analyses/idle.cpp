@@ -148,7 +148,8 @@ AnalysisType idle_analysis() {
     return {.name = "idle",
             .tables = {idle_causes_table, idle_gaps_table, idle_followers_table},
             .needs = need::tasks_by_start | need::spans | need::records,
-            .make = make_analysis<IdleAnalysis>};
+            .make = make_analysis<IdleAnalysis>,
+            .stage = Stage::idle};
 }
 
 }  // namespace npupipe::actors

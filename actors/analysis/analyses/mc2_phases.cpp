@@ -20,10 +20,10 @@ public:
     void on_records(core::Batch& batch) override {
         for (const Mc2Phase& phase : records_of<Mc2Phase>(batch)) {
             if (phase.at.is_hidden) continue;
-            Row row{phase.at.time_ns, phase.at.device};
-            rows_.add(row << cell::integer(phase.at.device) << cell::instant(phase.at.time_ns)
-                          << cell::duration(phase.ns) << cell::text(phase.name) << cell::integer(phase.turn)
-                          << cell::integer(phase.task.stream) << cell::integer(phase.task.id));
+            rows_.add(phase.at.time_ns, phase.at.device)
+                << cell::integer(phase.at.device) << cell::instant(phase.at.time_ns) << cell::duration(phase.ns)
+                << cell::text(phase.name) << cell::integer(phase.turn) << cell::integer(phase.task.stream)
+                << cell::integer(phase.task.id);
         }
     }
 

@@ -91,26 +91,25 @@ public:
         }
         for (const MemoryUse& use : records_of<MemoryUse>(batch)) {
             if (use.at.is_hidden) continue;
-            records_.add(start_row(use.at, use.at.device) << cell::text(use.component) << cell::instant(use.at.time_ns)
-                                                          << kib_if_known(use.allocated_bytes)
-                                                          << kib_if_known(use.reserved_bytes) << device_name(use.at));
+            start_row(records_, use.at, use.at.device)
+                << cell::text(use.component) << cell::instant(use.at.time_ns) << kib_if_known(use.allocated_bytes)
+                << kib_if_known(use.reserved_bytes) << device_cell(use.at);
         }
         for (const ModuleMemory& sample : records_of<ModuleMemory>(batch)) {
             if (sample.at.is_hidden) continue;
-            modules_.add(start_row(sample.at, sample.module)
-                         << cell::text(sample.name) << cell::instant(sample.at.time_ns) << kib(sample.bytes)
-                         << device_name(sample.at));
+            start_row(modules_, sample.at, sample.module) << cell::text(sample.name) << cell::instant(sample.at.time_ns)
+                                                          << kib(sample.bytes) << device_cell(sample.at);
         }
         for (const DeviceMemory& sample : records_of<DeviceMemory>(batch)) {
             if (sample.at.is_hidden) continue;
-            devices_.add(start_row(sample.at, 2 * sample.at.device + (sample.is_whole_device ? 0 : 1))
-                         << (sample.is_whole_device ? "Device" : "APP") << kib(sample.ddr_bytes)
-                         << kib(sample.hbm_bytes) << kib(sample.ddr_bytes + sample.hbm_bytes)
-                         << cell::instant(sample.at.time_ns));
+            start_row(devices_, sample.at, 2 * sample.at.device + (sample.is_whole_device ? 0 : 1))
+                << (sample.is_whole_device ? "Device" : "APP") << kib(sample.ddr_bytes) << kib(sample.hbm_bytes)
+                << kib(sample.ddr_bytes + sample.hbm_bytes) << cell::instant(sample.at.time_ns);
         }
     }
 
     void write(core::Batch& tables, bool is_last) override {
+        if (std::exchange(has_ended_, is_last)) return torch_->write(tables, true);
         if (is_last) {
             for (const auto& [key, allocation] : live_) add_operator(allocation, nullptr);
         }
@@ -121,11 +120,13 @@ public:
         if (torch_) torch_->write(tables, is_last);
     }
 
+    bool has_more() const override { return torch_ && torch_->has_more(); }
+
 private:
     using Key = std::tuple<std::uint32_t, std::uint64_t, std::string_view>;
 
-    static Row start_row(const Stamp& at, std::uint32_t group) {
-        return std::move(Row{at.time_ns, group} << cell::integer(at.device));
+    static Row& start_row(RowWindow& rows, const Stamp& at, std::uint32_t group) {
+        return rows.add(at.time_ns, group) << cell::integer(at.device);
     }
 
     npupipe_cell device_cell(const Stamp& at) {
@@ -153,9 +154,9 @@ private:
     void add(const Allocation& change) {
         if (torch_) torch_->add_of_engine(change);
         if (!change.at.is_hidden) {
-            records_.add(start_row(change.at, change.at.device)
-                         << "GE" << cell::instant(change.at.time_ns) << kib(change.total_allocated)
-                         << kib(change.total_reserved) << device_name(change.at));
+            start_row(records_, change.at, change.at.device)
+                << "GE" << cell::instant(change.at.time_ns) << kib(change.total_allocated) << kib(change.total_reserved)
+                << device_cell(change.at);
         }
         const Key key{change.at.device, change.address, core::view(change.op_name)};
         if (change.bytes >= 0) {
@@ -169,12 +170,12 @@ private:
     }
 
     void add_operator(const OperatorMemory& life) {
-        operators_.add(start_row(life.at, life.at.device)
-                       << cell::text(life.op_name) << kib_if_known(life.bytes)
-                       << (life.allocated_ns == 0 ? npupipe_cell{} : cell::instant(life.allocated_ns))
-                       << duration_if(life.duration_ns >= 0, life.duration_ns) << kib_if_known(life.allocated_then)
-                       << kib_if_known(life.reserved_then) << kib_if_known(life.allocated_at_release)
-                       << kib_if_known(life.reserved_at_release) << device_name(life.at));
+        start_row(operators_, life.at, life.at.device)
+            << cell::text(life.op_name) << kib_if_known(life.bytes)
+            << (life.allocated_ns == 0 ? npupipe_cell{} : cell::instant(life.allocated_ns))
+            << duration_if(life.duration_ns >= 0, life.duration_ns) << kib_if_known(life.allocated_then)
+            << kib_if_known(life.reserved_then) << kib_if_known(life.allocated_at_release)
+            << kib_if_known(life.reserved_at_release) << device_cell(life.at);
     }
 
     /// Those that were never released come last.
@@ -183,11 +184,11 @@ private:
         if (torch_) torch_->add_of_engine(taken, released);
         const Allocation end = released != nullptr ? *released : Allocation{taken.at};
         if (taken.at.is_hidden && end.at.is_hidden) return;
-        Row row{released != nullptr ? end.at.time_ns : taken.at.time_ns + century_ns, taken.at.device};
-        operators_.add(row << cell::integer(taken.at.device) << cell::text(taken.op_name) << kib(taken.bytes)
-                           << cell::instant(taken.at.time_ns) << cell::duration(end.at.time_ns - taken.at.time_ns)
-                           << kib(taken.total_allocated) << kib(taken.total_reserved) << kib(end.total_allocated)
-                           << kib(end.total_reserved) << device_name(taken.at));
+        operators_.add(released != nullptr ? end.at.time_ns : taken.at.time_ns + century_ns, taken.at.device)
+            << cell::integer(taken.at.device) << cell::text(taken.op_name) << kib(taken.bytes)
+            << cell::instant(taken.at.time_ns) << cell::duration(end.at.time_ns - taken.at.time_ns)
+            << kib(taken.total_allocated) << kib(taken.total_reserved) << kib(end.total_allocated)
+            << kib(end.total_reserved) << device_cell(taken.at);
     }
 
     core::Account& account_;
@@ -201,6 +202,7 @@ private:
     core::Name pta_;
     core::Name workspace_;
     Memo<core::Name> device_names_;
+    bool has_ended_ = false;
     // torch_npu's rows of msprof's tables. They are many, and in order already.
     core::TableBuilder torch_records_;
     core::TableBuilder torch_operators_;

@@ -109,28 +109,31 @@ private:
         constexpr std::uint32_t marker_ex = 3;
         const bool has_id = is_mstx || first.event_type == marker_ex;
         const auto device = on_device_.extract(has_id ? first.mark : UINT64_MAX);
-        const auto old = [&](std::int64_t value) { return is_mstx ? npupipe_cell{} : cell::integer(value); };
-        Row row{first.at.time_ns};
-        row << (device.empty() ? npupipe_cell{} : cell::integer(device.mapped().start.device));
+        if (!first.at.is_hidden && (device.empty() || !device.mapped().start.is_hidden))
+            add_rows(first, text, device.empty() ? nullptr : &device.mapped());
+        messages_.pop_front();
+    }
+
+    void add_rows(const TxMessage& first, const std::string& text, const OnDevice* device) {
+        const auto old = [&](std::int64_t value) {
+            return first.domain != nullptr ? npupipe_cell{} : cell::integer(value);
+        };
+        Row& row = rows_.add(first.at.time_ns);
+        row << (device == nullptr ? npupipe_cell{} : cell::integer(device->start.device));
         row << cell::integer(first.process) << cell::integer(first.thread) << old(first.category)
             << event_name(first.event_type) << old(first.payload_type) << old(static_cast<std::int64_t>(first.payload))
             << cell::instant(first.at.time_ns) << cell::instant(first.end_ns) << old(first.message_type) << text
             << cell::text(first.domain);
-        if (!device.empty())
-            row << cell::instant(device.mapped().start.time_ns) << cell::instant(device.mapped().end_ns);
-        if (!first.at.is_hidden && (device.empty() || !device.mapped().start.is_hidden)) {
-            rows_.add(std::move(row));
-            if (!device.empty()) add_stream_row(device.mapped(), text, first.at.time_ns);
-        }
-        messages_.pop_front();
+        if (device == nullptr) return;
+        row << cell::instant(device->start.time_ns) << cell::instant(device->end_ns);
+        add_stream_row(*device, text, first.at.time_ns);
     }
 
     void add_stream_row(const OnDevice& range, const std::string& text, std::int64_t host_start_ns) {
-        Row row{range.start.time_ns, range.start.device};
+        Row& row = stream_rows_.add(range.start.time_ns, range.start.device);
         row << cell::integer(range.start.device) << cell::integer(range.stream) << text << cell::instant(host_start_ns)
             << cell::instant(range.start.time_ns) << cell::instant(range.end_ns) << cell::integer(range.task_id)
             << cell::integer(range.model);
-        stream_rows_.add(std::move(row));
     }
 
     core::Account& account_;

@@ -18,7 +18,7 @@ public:
           communication_{context.names.intern("COMMUNICATION")},
           hccl_ai_cpu_{context.names.intern("HCCL_AI_CPU")} {}
 
-    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
+    void on_tasks(std::span<const npupipe_task> tasks, std::span<const TaskFacts> facts) override {
         for (std::size_t i = 0; i < tasks.size(); ++i) {
             const npupipe_task& task = tasks[i];
             if (task.core_type == nullptr || task.core_type == communication_ || task.core_type == hccl_ai_cpu_)
@@ -57,6 +57,7 @@ AnalysisType op_statistic_analysis() {
             .tables = {op_statistic_table},
             .needs = need::tasks,
             .make = make_analysis<OpStatistic>,
+            .stage = Stage::operators,
             .is_vendors = true};
 }
 

@@ -33,7 +33,7 @@ public:
           basis_{counters_, {}, context.has_timeline(), context.shared<Rooflines>()},
           counted_cores_{context.capture} {}
 
-    [[gnu::flatten]] void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
+    [[gnu::flatten]] void annotate(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
         if (context_.has(NPUPIPE_CAPTURE_NO_TASKS)) return;
         for (std::size_t i = 0; i < tasks.size(); ++i) {
             const npupipe_task& task = tasks[i];
@@ -111,6 +111,7 @@ AnalysisType operators_analysis() {
             .tables = {operators_table, operator_types_table, operator_shapes_table, peaks_table},
             .needs = need::tasks | need::tasks_by_start,
             .make = make_analysis<OperatorsAnalysis>,
+            .stage = Stage::operators,
             .options = {chip_option.raw(), peak_tflops_option.raw(), peak_bandwidth_option.raw()},
             .configure = configure_peaks};
 }

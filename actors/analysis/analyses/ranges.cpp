@@ -33,6 +33,8 @@ constexpr auto range_kernels_table =
 class Ranges final : public Analysis {
 public:
     static constexpr std::size_t max_waiting = 1 << 16;
+    /// About so many rows go out at a time, so that they need little memory.
+    static constexpr std::size_t rows_in_piece = 4096;
 
     explicit Ranges(AnalysisContext& context);
 
@@ -58,8 +60,8 @@ public:
 
     /// Reports every range so far.
     void flush() override;
-    void finish() override { flush(); }
     void write(core::Batch& tables, bool is_last) override;
+    bool has_more() const override { return !waiting_.empty(); }
 
 private:
     struct Range {
@@ -73,6 +75,14 @@ private:
         std::vector<std::uint32_t> helpers;  ///< further threads that launch for it
     };
 
+    /// Of some kernels of a range.
+    struct Sum {
+        core::Name name = nullptr;
+        std::int64_t count = 0;
+        std::int64_t device_ns = 0;
+        bool is_kept = false;
+    };
+
     void add(const TxMessage& message);
     void add(const TaskFacts& kernel);
     void add(Range range);
@@ -83,11 +93,15 @@ private:
     core::Name record_function_;
     LaunchLog log_;
     std::deque<Range> waiting_;
+    std::uint64_t kernel_count_ = 0;
     std::int64_t reported_ = 0;
     std::int64_t reported_from_ns_ = INT64_MAX;
     std::int64_t reported_until_ns_ = 0;
     core::TableBuilder ranges_;
     core::TableBuilder kernels_;
+    // Of the range that is being reported.
+    std::vector<Sum> sums_;  ///< by name, in order of first launch
+    boost::unordered_flat_map<core::Name, std::size_t> positions_;
 };
 
 Ranges::Ranges(AnalysisContext& context)
@@ -135,17 +149,19 @@ void Ranges::add(const TaskFacts& kernel) {
     if (kernel.launch_ns >= reported_from_ns_ && kernel.launch_ns <= reported_until_ns_) {
         context_.account.note(core::reason::range_early, 1, {kernel.device, kernel.start_ns});
     }
-    log_.add({kernel.launch_ns, kernel.duration_ns(), 1, kernel.name, kernel.thread, kernel.is_kept()});
+    log_.add({kernel.launch_ns, kernel.duration_ns(), kernel.name, kernel.thread, 1, kernel.is_kept()});
     if (kernel.call_ns != 0 && kernel.call_thread != kernel.thread) {
-        log_.add({kernel.call_ns, kernel.duration_ns(), 1, kernel.name, kernel.call_thread, kernel.is_kept(), true});
+        log_.add({kernel.call_ns, kernel.duration_ns(), kernel.name, kernel.call_thread, 1, kernel.is_kept(), true});
     }
-    if (!log_.is_full()) return;
+    const bool is_time_to_report = ++kernel_count_ % rows_in_piece == 0 && !waiting_.empty();
+    if (!is_time_to_report && !log_.is_full()) return;
 
     // The ranges that end among the older half of the kernels are reported while those are still known one by one.
-    std::int64_t fold_ns = log_.launch_at_eighths(4);
+    std::int64_t fold_ns = log_.settled_until_ns();
     const auto last =
         std::find_if(waiting_.rbegin(), waiting_.rend(), [&](const Range& r) { return r.end_ns <= fold_ns; });
     for (auto count = waiting_.rend() - last; count > 0; --count) report_first();
+    if (!log_.is_full()) return;
     // The kernels of a range that reaches into the newer half stay single, unless that leaves too little to fold.
     const std::int64_t least_ns = log_.launch_at_eighths(1);
     for (const Range& range : waiting_) {
@@ -163,13 +179,13 @@ void Ranges::report_first() {
     waiting_.pop_front();
     if (!context_.has_profile) return;
 
-    LaunchLog::Entry whole{.is_kept = false};
-    std::vector<LaunchLog::Entry> kernels;  // in order of first launch
-    boost::unordered_flat_map<core::Name, std::size_t> positions;
+    Sum whole;
+    sums_.clear();
+    positions_.clear();
     const auto count = [&](const LaunchLog::Entry& entry) {
-        const auto [position, is_new] = positions.try_emplace(entry.name, kernels.size());
-        if (is_new) kernels.push_back({.name = entry.name, .is_kept = false});
-        for (LaunchLog::Entry* sum : {&whole, &kernels[position->second]}) {
+        const auto [position, is_new] = positions_.try_emplace(entry.name, sums_.size());
+        if (is_new) sums_.push_back({.name = entry.name});
+        for (Sum* sum : {&whole, &sums_[position->second]}) {
             sum->count += entry.count;
             sum->is_kept |= entry.is_kept;
             sum->device_ns = saturated_sum(sum->device_ns, entry.device_ns);
@@ -197,7 +213,7 @@ void Ranges::report_first() {
                      cell::text(range.item), cell::integer(range.thread), cell::instant(range.start_ns),
                      cell::duration(range.end_ns - range.start_ns), cell::integer(whole.count),
                      cell::duration(whole.device_ns)});
-    for (const LaunchLog::Entry& kernel : kernels) {
+    for (const Sum& kernel : sums_) {
         if (!kernel.is_kept) continue;
         kernels_.add_row(
             {number, cell::text(kernel.name), cell::integer(kernel.count), cell::duration(kernel.device_ns)});
@@ -205,9 +221,10 @@ void Ranges::report_first() {
 }
 
 void Ranges::write(core::Batch& tables, bool is_last) {
+    while (is_last && has_more() && ranges_.row_count() + kernels_.row_count() < rows_in_piece) report_first();
     if (!context_.has_profile) return;  // scopes alone launch no kernels
-    ranges_.move_to(tables, is_last);
-    kernels_.move_to(tables, is_last);
+    ranges_.move_to(tables, is_last && !has_more());
+    kernels_.move_to(tables, is_last && !has_more());
 }
 
 }  // namespace

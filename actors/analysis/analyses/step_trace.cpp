@@ -45,7 +45,7 @@ public:
     void write(core::Batch& tables, bool is_last) override {
         if (!rows_ && !is_last && waiting_.size() < RowWindow::max_rows) return;
         if (!rows_) choose_columns();
-        for (const Ended& ended : waiting_) rows_->add(row_of(ended.iteration, ended.previous_end_ns));
+        for (const Ended& ended : waiting_) add_row(ended.iteration, ended.previous_end_ns);
         waiting_.clear();
         rows_->write(tables, is_last);
         if (!is_last) return;
@@ -78,14 +78,14 @@ private:
         rows_.emplace(context_.names, step_trace_table, columns);
     }
 
-    Row row_of(const Iteration& iteration, std::int64_t previous_end_ns) const {
+    void add_row(const Iteration& iteration, std::int64_t previous_end_ns) {
         const bool has_zeros = !context_.profile.rules.leaves_absent_times_empty;
         const auto at = [&](std::int64_t ns) { return ns != 0 || has_zeros ? cell::instant(ns) : npupipe_cell{}; };
         const auto between = [&](std::int64_t from_ns, std::int64_t to_ns) {
             if (from_ns != 0 && to_ns != 0) return cell::duration(to_ns - from_ns);
             return has_zeros ? cell::duration(0) : npupipe_cell{};
         };
-        Row row{iteration.end_ns, iteration.device};
+        Row& row = rows_->add(iteration.end_ns, iteration.device);
         row << cell::integer(iteration.device) << cell::integer(static_cast<std::int64_t>(iteration.number))
             << at(iteration.forward_ns) << at(iteration.backward_ns) << at(iteration.end_ns)
             << between(iteration.start_ns, iteration.end_ns) << between(iteration.forward_ns, iteration.backward_ns)
@@ -96,7 +96,6 @@ private:
             row << at(reduce.start_ns) << between(reduce.start_ns, reduce.end_ns);
         context_.account.note(core::reason::reduce_limit, iteration.reduces.size() - shown.size(),
                               {iteration.device, iteration.end_ns});
-        return row;
     }
 
     AnalysisContext& context_;

@@ -147,14 +147,13 @@ private:
     }
 
     void add_row(const StepTotals& step) {
-        Row row{step.at.time_ns, step.at.device};
+        Row& row = rows_.add(step.at.time_ns, step.at.device);
         row << cell::integer(step.at.device) << (step.step == NPUPIPE_NONE ? npupipe_cell{} : cell::integer(step.step));
         for (const std::int64_t ns : {step.computing_ns, step.exposed_ns, step.communication_ns - step.exposed_ns,
                                       step.communication_ns, step.free_ns, step.stage_ns, step.bubble_ns,
                                       std::max<std::int64_t>(step.exposed_ns - step.bubble_ns, 0), step.preparing_ns}) {
             row << cell::duration(ns);
         }
-        rows_.add(std::move(row));
     }
 
     PerDevice<StepTimes> devices_;

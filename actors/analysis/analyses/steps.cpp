@@ -67,8 +67,12 @@ public:
         }
     }
 
-    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
-        if (labels_) labels_->number(tasks, facts, context_.has_timeline());
+    void annotate(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
+        if (labels_) KernelLabels::number(tasks, facts, operator_rows_);
+    }
+
+    void on_tasks(std::span<const npupipe_task> tasks, std::span<const TaskFacts> facts) override {
+        if (labels_) labels_->add_unordered(tasks, facts, context_.has_timeline());
     }
 
     void on_tasks_by_start(std::span<OrderedTask> tasks) override {
@@ -213,6 +217,7 @@ private:
     std::shared_ptr<ModuleTree> modules_ = std::make_shared<ModuleTree>();
     boost::unordered_flat_set<std::string> messages_;
     std::optional<KernelLabels> labels_;
+    std::uint32_t operator_rows_ = 0;  ///< that `annotate` has numbered
     bool has_more_ = false;
 };
 
@@ -225,6 +230,7 @@ AnalysisType steps_analysis() {
                    block_operators_table, patterns_table, avoidable_work_table, modules_table, kernel_labels_table},
         .needs = need::tasks | need::tasks_by_start | need::records | need::framework_spans,
         .make = make_analysis<StepsAnalysis>,
+        .stage = Stage::model,
         .uses = {"idle"},
         .options = {labels_option.raw()},
         .configure = [](const Options& options, SharedValues& context) {

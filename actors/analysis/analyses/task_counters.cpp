@@ -1,11 +1,10 @@
 // aicpu and l2_cache: tables whose records come ahead of their task, and wait for its operator's name.
 #include <algorithm>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cmath>
-#include <deque>
-#include <map>
-#include <tuple>
 
 #include "host/analysis.hpp"
+#include "support/long_queue.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -44,6 +43,7 @@ public:
         std::uint32_t stream;
         std::uint32_t task_id;
         Name op_name = nullptr;
+        Entry* next = nullptr;  ///< of those with its key that have no name
     };
 
     explicit Unnamed(const TableRules& rules) : has_streams_{!rules.has_process_wide_ids} {}
@@ -51,23 +51,27 @@ public:
     bool empty() const { return entries_.empty(); }
 
     void add(const Record& record) {
-        by_key_.emplace(key_of(record), &entries_.emplace_back(Entry{record, record.task.stream, record.task.id}));
+        Entry& entry = entries_.push_back({record, record.task.stream, record.task.id});
+        Chain& chain = by_key_[key_of(record)];
+        (chain.last == nullptr ? chain.first : chain.last->next) = &entry;
+        chain.last = &entry;
     }
 
     void name(const npupipe_task& task, bool is_kept) {
         now_ns_ = task.start_ns;
-        const auto [first, last] = by_key_.equal_range(key_of(task.device, task.stream, task.task_id));
-        const auto found = std::find_if(first, last, [&](const auto& waiting) {
-            const Record& record = waiting.second->record;
-            return (record.at.time_ns >= task.start_ns || !record.task.is_timed) &&
-                   record.at.time_ns <= task.end_ns + slack_ns;
-        });
-        if (found == last) return;
-        found->second->op_name = task.op_name;
-        found->second->record.at.is_hidden = !is_kept;
-        found->second->stream = task.stream;
-        found->second->task_id = task.task_id;
-        by_key_.erase(found);
+        const auto chain = by_key_.find(key_of(task.device, task.stream, task.task_id));
+        if (chain == by_key_.end()) return;
+        for (Entry *before = nullptr, *entry = chain->second.first; entry != nullptr;
+             before = std::exchange(entry, entry->next)) {
+            const Record& record = entry->record;
+            if (record.at.time_ns < task.start_ns && record.task.is_timed) continue;
+            if (record.at.time_ns > task.end_ns + slack_ns) continue;
+            entry->op_name = task.op_name;
+            entry->record.at.is_hidden = !is_kept;
+            entry->stream = task.stream;
+            entry->task_id = task.task_id;
+            return unchain(chain, before, *entry);
+        }
     }
 
     /// Removes the entries that are named or given up, in their order. One that a filter hid is used only if its task
@@ -78,24 +82,38 @@ public:
             const Entry& entry = entries_.front();
             if (entry.op_name == nullptr) {
                 if (!all && entries_.size() <= max_waiting && entry.record.at.time_ns + patience_ns > now_ns_) return;
-                by_key_.erase(by_key_.lower_bound(key_of(entry.record)));
+                unchain(by_key_.find(key_of(entry.record)), nullptr, entry);
             }
             if (!entry.record.at.is_hidden) use(entry);
         }
     }
 
 private:
-    /// Device, stream, and the low half of the id, which is all that some records have.
-    using Key = std::tuple<std::uint32_t, std::uint16_t, std::uint16_t>;
+    /// The entries of one key that have no name, in their order.
+    struct Chain {
+        Entry* first = nullptr;
+        Entry* last = nullptr;
+    };
+    using Chains = boost::unordered_flat_map<std::uint64_t, Chain>;
 
-    Key key_of(std::uint32_t device, std::uint32_t stream, std::uint32_t id) const {
-        return {device, static_cast<std::uint16_t>(has_streams_ ? stream : 0), static_cast<std::uint16_t>(id)};
+    /// Device, stream, and the low half of the id, which is all that some records have.
+    std::uint64_t key_of(std::uint32_t device, std::uint32_t stream, std::uint32_t id) const {
+        return std::uint64_t{device} << 32U | (has_streams_ ? stream << 16U : 0) | (id & 0xFFFFU);
     }
-    Key key_of(const Record& record) const { return key_of(record.at.device, record.task.stream, record.task.id); }
+    std::uint64_t key_of(const Record& record) const {
+        return key_of(record.at.device, record.task.stream, record.task.id);
+    }
+
+    void unchain(typename Chains::iterator place, Entry* before, const Entry& entry) {
+        Chain& chain = place->second;
+        (before == nullptr ? chain.first : before->next) = entry.next;
+        if (entry.next == nullptr) chain.last = before;
+        if (chain.first == nullptr) by_key_.erase(place);
+    }
 
     bool has_streams_;
-    std::deque<Entry> entries_;
-    std::multimap<Key, Entry*> by_key_;  ///< those without a name
+    LongQueue<Entry> entries_;
+    Chains by_key_;
     std::int64_t now_ns_ = 0;
 };
 
@@ -125,7 +143,7 @@ public:
         for (const L2Counters& counters : records_of<L2Counters>(batch)) l2_.add(counters);
     }
 
-    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
+    void on_tasks(std::span<const npupipe_task> tasks, std::span<const TaskFacts> facts) override {
         if (ai_cpu_.empty() && l2_.empty()) return;
         for (std::size_t i = 0; i < tasks.size(); ++i) {
             const npupipe_task& task = tasks[i];
@@ -138,20 +156,19 @@ public:
     void write(core::Batch& tables, bool is_last) override {
         ai_cpu_.take(is_last, [this](const Unnamed<AiCpuRun>::Entry& entry) {
             const AiCpuRun& run = entry.record;
-            Row row{run.at.time_ns, run.at.device};
+            Row& row = ai_cpu_rows_.add(run.at.time_ns, run.at.device);
             row << cell::integer(run.at.device) << cell::instant(run.at.time_ns) << cell::text(entry.op_name);
             for (const std::int64_t ns : {run.compute_ns, run.copy_ns, run.task_ns, run.dispatch_ns, run.total_ns}) {
                 row << cell::duration(ns);
             }
-            ai_cpu_rows_.add(std::move(row << cell::integer(entry.stream) << cell::integer(entry.task_id)));
+            row << cell::integer(entry.stream) << cell::integer(entry.task_id);
         });
         l2_.take(is_last, [this](const Unnamed<L2Counters>::Entry& entry) {
             const L2Counters& counters = entry.record;
-            Row row{counters.at.time_ns, counters.at.device};
-            l2_rows_.add(std::move(
-                row << cell::integer(counters.at.device) << cell::integer(entry.stream) << cell::integer(entry.task_id)
-                    << l2_rate(counters, rules_.l2_hits, rules_.l2_requests)
-                    << l2_rate(counters, rules_.l2_victims, rules_.l2_requests) << cell::text(entry.op_name)));
+            l2_rows_.add(counters.at.time_ns, counters.at.device)
+                << cell::integer(counters.at.device) << cell::integer(entry.stream) << cell::integer(entry.task_id)
+                << l2_rate(counters, rules_.l2_hits, rules_.l2_requests)
+                << l2_rate(counters, rules_.l2_victims, rules_.l2_requests) << cell::text(entry.op_name);
         });
         ai_cpu_rows_.write(tables, is_last);
         l2_rows_.write(tables, is_last);
@@ -172,6 +189,7 @@ AnalysisType task_counters_analysis() {
             .tables = {aicpu_table, l2_cache_table},
             .needs = need::tasks | need::records,
             .make = make_analysis<TaskCounters>,
+            .stage = Stage::model,
             .is_vendors = true};
 }
 

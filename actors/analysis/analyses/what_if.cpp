@@ -43,7 +43,7 @@ public:
         }
     }
 
-    void on_tasks(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
+    void annotate(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts) override {
         for (std::size_t bit = 0; bit < matchers_.size(); ++bit) {
             for (std::size_t i = 0; i < tasks.size(); ++i) {
                 // At level 0 only the analysis `operators` knows a kernel's type.

@@ -45,6 +45,7 @@ AnalysisType work_units_analysis() {
             .tables = {comparing::work_units_table, comparing::work_parts_table, comparing::set_apart_table},
             .needs = need::tasks_by_start,
             .make = make_analysis<WorkUnitsAnalysis>,
+            .stage = Stage::idle,
             .uses = {"idle", "operators", "steps"}};
 }
 

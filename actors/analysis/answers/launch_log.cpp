@@ -4,6 +4,7 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 #include <utility>
 
+#include "support/nearly_sorted.hpp"
 #include "support/saturated_sum.hpp"
 
 namespace npupipe::actors {
@@ -17,7 +18,7 @@ constexpr auto by_launch = [](const LaunchLog::Entry& a, const LaunchLog::Entry&
 void sort_after(std::vector<LaunchLog::Entry>& entries, std::size_t sorted) {
     if (sorted >= entries.size()) return;
     const auto rest = entries.begin() + static_cast<std::ptrdiff_t>(sorted);
-    if (!std::is_sorted(rest, entries.end(), by_launch)) std::stable_sort(rest, entries.end(), by_launch);
+    sort_nearly_sorted(rest, entries.end(), by_launch);
     std::inplace_merge(std::upper_bound(entries.begin(), rest, *rest, by_launch), rest, entries.end(), by_launch);
 }
 
@@ -29,6 +30,11 @@ void LaunchLog::add(const Entry& kernel) {
 }
 
 [[gnu::noinline]] void LaunchLog::sort() { sort_after(single_, std::exchange(sorted_, single_.size())); }
+
+std::int64_t LaunchLog::settled_until_ns() {
+    sort();
+    return single_.size() < room_ / 2 ? INT64_MIN : single_[single_.size() - room_ / 2].launch_ns;
+}
 
 std::int64_t LaunchLog::launch_at_eighths(std::size_t eighths) {
     sort();
@@ -45,7 +51,7 @@ std::int64_t LaunchLog::launch_at_eighths(std::size_t eighths) {
     single_.erase(single_.begin(), single_.begin() + static_cast<std::ptrdiff_t>(count));
     sorted_ = single_.size();
     if (bulks_.size() <= max_bulks) return;
-    bulk_size_ = std::min<std::int64_t>(2 * bulk_size_, INT64_MAX / 2);
+    bulk_size_ = std::min(2 * bulk_size_, 1U << 28U);
     add_bulks(std::exchange(bulks_, {}));
 }
 
@@ -53,14 +59,14 @@ void LaunchLog::add_bulks(std::span<const Entry> entries) {
     const std::size_t earlier = bulks_.size();
     boost::unordered_flat_map<std::pair<std::uint32_t, bool>, std::size_t> open;  // each thread's
     for (const Entry& entry : entries) {
-        const auto [place, is_first] = open.try_emplace({entry.thread, entry.is_call});
+        const auto [place, is_first] = open.try_emplace({entry.thread, bool{entry.is_call}});
         if (is_first || bulks_[place->second].count >= bulk_size_) {
             place->second = bulks_.size();
-            bulks_.push_back({entry.launch_ns, 0, 0, nullptr, entry.thread, false, entry.is_call});
+            bulks_.push_back({entry.launch_ns, 0, nullptr, entry.thread, 0, false, entry.is_call});
         }
         Entry& bulk = bulks_[place->second];
-        bulk.count += entry.count;
-        bulk.is_kept |= entry.is_kept;
+        bulk.count = static_cast<std::uint32_t>(bulk.count + entry.count) & 0x3FFF'FFFFU;  // each is below half of that
+        bulk.is_kept = bulk.is_kept || entry.is_kept;
         bulk.device_ns = saturated_sum(bulk.device_ns, entry.device_ns);
     }
     sort_after(bulks_, earlier);

@@ -15,23 +15,28 @@ class LaunchLog {
 public:
     /// How many kernels are kept singly at first, and after `enlarge`.
     static constexpr std::size_t usual_single = 1 << 16;
-    static constexpr std::size_t max_single = 1 << 19;
+    static constexpr std::size_t max_single = 1 << 18;
     static constexpr std::size_t max_bulks = 1 << 13;
 
     struct Entry {
         std::int64_t launch_ns;  ///< of the first
         std::int64_t device_ns;
-        std::int64_t count;
         core::Name name;  ///< null for a bulk
         std::uint32_t thread;
-        bool is_kept = true;   ///< by a filter; of a bulk, any of its kernels
-        bool is_call = false;  ///< the thread queued the kernel, and another entry has its launch
+        std::uint32_t count : 30 = 1;
+        bool is_kept : 1 = true;   ///< by a filter; of a bulk, any of its kernels
+        bool is_call : 1 = false;  ///< the thread queued the kernel, and another entry has its launch
     };
 
     void add(const Entry& kernel);
 
-    void enlarge() { room_ = max_single; }
+    void enlarge() {
+        room_ = max_single;
+        single_.reserve(max_single + 1);  // untouched memory costs nothing, and growing would need half as much again
+    }
     bool is_full() const { return single_.size() >= room_; }
+    /// The latest launch that as many kernels follow as fill half of the room, or INT64_MIN.
+    std::int64_t settled_until_ns();
     /// The launch of the single kernel that so many eighths of them precede.
     std::int64_t launch_at_eighths(std::size_t eighths);
     /// Makes room: it puts the kernels from before a time in bulks, and at least an eighth of all.
@@ -63,7 +68,7 @@ private:
     std::size_t room_ = usual_single;
     std::size_t sorted_ = 0;  ///< how many of them are in order
     std::vector<Entry> bulks_;
-    std::int64_t bulk_size_ = 16;
+    std::uint32_t bulk_size_ = 16;
     std::int64_t folded_until_ns_ = 0;
     boost::unordered_flat_set<std::uint32_t> threads_;
 };

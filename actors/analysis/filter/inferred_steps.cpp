@@ -6,15 +6,19 @@ InferredSteps::Device::Device(std::uint32_t id, InferredSteps& owner)
     : structure{false, [this, id, &owner](ModelKernels kernels, StepSource) { owner.note(id, *this, kernels); }} {}
 
 void InferredSteps::add(std::span<const npupipe_task> tasks) {
-    for (const TaskFacts& task : order_.describe(tasks, {})) {
+    const std::span<const TaskFacts> facts = order_.describe(tasks, {}, arena_);
+    for (const TaskFacts& task : facts) {
         if (task.is_kernel()) devices_.try_emplace(task.device, task.device, *this);
     }
-    order_.add_described();
+    order_.add(facts);
     take(TaskOrder::Due::overflow);
 }
 
 void InferredSteps::take(TaskOrder::Due due) {
-    for (std::span<OrderedTask> tasks = order_.take(due); !tasks.empty(); tasks = order_.take(due)) {
+    while (true) {
+        arena_.reset();
+        const std::span<OrderedTask> tasks = order_.take(due, arena_);
+        if (tasks.empty()) return;
         for (OrderedTask& task : tasks) {
             task.stretch.idle_ns = task.cut.free.ns();
             if (task.is_kernel() || task.role == Role::graph_start)

@@ -38,6 +38,7 @@ private:
     Listener listener_;
     core::Account unreported_;
     TaskOrder order_{unreported_};
+    core::Arena arena_;  ///< for what `order_` returns
     std::map<std::uint32_t, Device> devices_;
     std::int64_t settled_until_ns_ = INT64_MIN;
 };

@@ -4,6 +4,7 @@
 #include <npupipe/options.hpp>
 
 #include <any>
+#include <array>
 #include <map>
 #include <memory>
 #include <set>
@@ -24,21 +25,23 @@ namespace npupipe::actors {
 namespace cell = core::cell;
 
 /// Holds one object of each type, for the analyses of a run. An analysis leaves results there for those that use it.
+/// A copy has the same objects.
 class SharedValues {
 public:
     template <class Value>
     Value& shared() {
-        return *std::any_cast<Value>(&values_.try_emplace(typeid(Value), Value{}).first->second);
+        return *std::any_cast<Value>(&values_->try_emplace(typeid(Value), Value{}).first->second);
     }
 
 private:
-    std::map<std::type_index, std::any> values_;
+    using Values = std::map<std::type_index, std::any>;
+    std::shared_ptr<Values> values_ = std::make_shared<Values>();
 };
 
 /// What the analyses of one run have in common. It outlives them.
 struct AnalysisContext : SharedValues {
     core::Names& names;
-    core::Account& account;
+    core::Account& account;              ///< only for the analyses of the last stage
     std::set<std::string_view> running;  ///< the names of the analyses
 
     // These are empty until a profile has come.
@@ -60,8 +63,11 @@ public:
     Analysis& operator=(const Analysis&) = delete;
     virtual ~Analysis() = default;
 
-    /// Whole tasks, in any order. `facts` has what is kept of each while it waits to be put in order of start.
-    virtual void on_tasks(std::span<const npupipe_task> /*tasks*/, std::span<TaskFacts> /*facts*/) {}
+    /// Fills in facts, which are what is kept of each task while it waits to be put in order of start. This call is in
+    /// the first stage: an analysis of a later one may use no member here that its other calls use.
+    virtual void annotate(std::span<const npupipe_task> /*tasks*/, std::span<TaskFacts> /*facts*/) {}
+    /// Whole tasks, in any order.
+    virtual void on_tasks(std::span<const npupipe_task> /*tasks*/, std::span<const TaskFacts> /*facts*/) {}
     virtual void on_tasks_by_start(std::span<OrderedTask> /*tasks*/) {}
     virtual void on_spans(std::span<const npupipe_span> /*spans*/, Selections /*selections*/) {}
     virtual void on_scopes(std::span<const npupipe_span> /*scopes*/, Selections /*selections*/) {}
@@ -97,17 +103,25 @@ enum : std::uint8_t {
 };
 }
 
+/// Records pass through the stages in this order, and the stages run side by side. So analyses of different stages
+/// share nothing that changes but the tasks' facts. They may call `shared` and use each other's results only in their
+/// constructors, and from `finish` on.
+enum class Stage : std::uint8_t { operators, idle, model, last };
+inline constexpr std::array stage_names{"operators", "idle", "model", "findings"};
+
 /// Each file `analyses/NAME.cpp` defines a function `NAME_analysis()` that returns one. The build finds those files.
 struct AnalysisType {
     const char* name;
     std::vector<TableType> tables;
     unsigned needs;
     std::unique_ptr<Analysis> (*make)(AnalysisContext& context);
+    Stage stage = Stage::last;
     /// The analyses whose results it reads. They run whenever it does.
     std::vector<std::string_view> uses;
     /// The vendor's tools write its tables too. It always runs.
     bool is_vendors = false;
-    /// Any other analysis is made when a profile comes, and so writes nothing in a run that has none.
+    /// Any other analysis is made when a profile comes, and so writes nothing in a run that has none. One that runs
+    /// without a profile is in the last stage.
     bool runs_without_profile = false;
     /// They become options of `summarize`.
     std::vector<const npupipe_option*> options;

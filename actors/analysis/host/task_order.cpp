@@ -39,8 +39,7 @@ std::uint32_t rows_of(const npupipe_task& task) {
     return rows < INT32_MAX ? static_cast<std::uint32_t>(rows) : 0;
 }
 
-/// So few that they stay in the processor's cache from one analysis to the next.
-constexpr std::size_t tasks_in_piece = 128;
+constexpr std::size_t most_taken = 1024;
 
 }  // namespace
 
@@ -66,16 +65,29 @@ Role TaskOrder::role_of(const npupipe_task& task, Activity activity) {
     return *(known_by_id_[name->id] = known);
 }
 
-[[gnu::flatten]] std::span<TaskFacts> TaskOrder::describe(std::span<const npupipe_task> tasks, Selections selections) {
-    described_.clear();
-    for (const npupipe_task& task : tasks) {
+[[gnu::flatten]] std::span<TaskFacts> TaskOrder::describe(std::span<const npupipe_task> tasks, Selections selections,
+                                                          core::Arena& arena) {
+    const std::span<TaskFacts> described = arena.allocate<TaskFacts>(tasks.size());
+    for (std::size_t i = 0; i < tasks.size(); ++i) {
+        const npupipe_task& task = tasks[i];
         const Activity activity = activity_of(task, core::view(task.host_type));
         const bool is_in_window = activity != Activity::outside;
         const bool is_primary = (task.flags & (NPUPIPE_TASK_PRIMARY | NPUPIPE_TASK_XPU)) == NPUPIPE_TASK_PRIMARY;
-        TaskFacts& facts = described_.emplace_back(
-            TaskFacts{task.start_ns, task.end_ns, task.launch_ns, task.clock_offset_ns, name_of(task), nullptr,
-                      task.device, task.stream, task.thread, NPUPIPE_NONE, role_of(task, activity), task.replay > 0,
-                      is_in_window, !is_in_window && !is_primary, selections[described_.size()]});
+        TaskFacts& facts = *new (&described[i]) TaskFacts{task.start_ns,
+                                                          task.end_ns,
+                                                          task.launch_ns,
+                                                          task.clock_offset_ns,
+                                                          name_of(task),
+                                                          nullptr,
+                                                          task.device,
+                                                          task.stream,
+                                                          task.thread,
+                                                          NPUPIPE_NONE,
+                                                          role_of(task, activity),
+                                                          task.replay > 0,
+                                                          is_in_window,
+                                                          !is_in_window && !is_primary,
+                                                          selections[i]};
         if (task.communication != nullptr) facts.communication = communication_of(task);
         if (facts.is_kernel()) {
             facts.replay_id = task.model << 16U ^ task.replay;
@@ -93,23 +105,29 @@ Role TaskOrder::role_of(const npupipe_task& task, Activity activity) {
         facts.step_start_ns = task.framework->step_start_ns;
         facts.step_end_ns = task.framework->step_end_ns;
     }
-    return described_;
+    return described;
 }
 
-void TaskOrder::add_described() {
-    for (const TaskFacts& task : described_) {
+void TaskOrder::add(std::span<const TaskFacts> tasks) {
+    for (const TaskFacts& task : tasks) {
         if (task.repeats_time && !task.communication.is_transfer) continue;
         if (!held_.empty() && task.start_ns < held_.back().start_ns) room_ = max_held;
         held_.insert_sorted(task, [](const TaskFacts& facts) { return facts.start_ns; });
     }
 }
 
-[[gnu::flatten]] std::span<OrderedTask> TaskOrder::take(Due due) {
-    taken_.clear();
-    while (held_.size() > (due == Due::overflow ? room_ : 0) && taken_.size() < tasks_in_piece) {
-        place(taken_.emplace_back(OrderedTask{held_.pop_front()}));
-    }
-    if (due != Due::last || !taken_.empty()) return taken_;
+[[gnu::flatten]] std::span<OrderedTask> TaskOrder::take(Due due, core::Arena& arena) {
+    if (due == Due::last && held_.empty()) return take_ends(arena);
+    const std::size_t overflow = held_.size() - std::min(held_.size(), room_);
+    const std::span<OrderedTask> taken =
+        arena.allocate<OrderedTask>(due == Due::overflow ? overflow : std::min(held_.size(), most_taken));
+    for (std::size_t i = 0; i < taken.size(); ++i) place(*new (&taken[i]) OrderedTask{held_[i]});
+    held_.drop_front(taken.size());
+    return taken;
+}
+
+[[gnu::noinline]] std::span<OrderedTask> TaskOrder::take_ends(core::Arena& arena) {
+    std::vector<OrderedTask> ends;
     for (auto& [id, device] : devices_) {
         const std::int64_t end_ns = device.overlap.window_end_ns();
         if (end_ns == INT64_MIN || std::exchange(device.is_finished, true)) continue;
@@ -120,9 +138,9 @@ void TaskOrder::add_described() {
                             .role = Role::other,
                             .repeats_time = true,
                             .selection = Selection::outside};
-        taken_.push_back({end, device.overlap.finish(), device.was_inside.value_or(false)});
+        ends.push_back({end, device.overlap.finish(), device.was_inside.value_or(false)});
     }
-    return taken_;
+    return {arena.copy<OrderedTask>(ends), ends.size()};
 }
 
 void TaskOrder::place(OrderedTask& task) {

@@ -105,7 +105,7 @@ struct OrderedTask : TaskFacts {
     Overlap::Cut cut;
     bool gap_is_inside = false;  ///< the idle time before it is in the part of the run that a filter chose
     Stretch stretch{};           ///< of a kernel. The analysis `idle` fills it in, and the next
-    /// Of the stretch's idle time; null if there is none. It lasts as long as this task.
+    /// Of the stretch's idle time; null if there is none. Only the analyses of the stage `idle` may read it.
     const ByCause* idle_causes = nullptr;
 };
 
@@ -121,19 +121,19 @@ public:
     /// A gap counts with the kernel after it. After this call, only if the kernel before it is inside too.
     void cut_by_time() { is_cut_by_time_ = true; }
 
-    /// Returns the facts of each task. They last until the next call.
-    std::span<TaskFacts> describe(std::span<const npupipe_task> tasks, Selections selections);
-    /// Takes the tasks that were described last, but for those that are no part of a device's time.
-    void add_described();
+    /// Returns the facts of each task, in the arena.
+    std::span<TaskFacts> describe(std::span<const npupipe_task> tasks, Selections selections, core::Arena& arena);
+    /// Takes those tasks, but for the ones that are no part of a device's time.
+    void add(std::span<const TaskFacts> tasks);
 
     enum class Due : std::uint8_t {
         overflow,  ///< those that there is no room for
         all,
         last,  ///< all, and then for each device an empty task whose cut has the rest of the window
     };
-    /// Removes the next few tasks that are due, and returns them. They last until the next call. Call it until it
-    /// returns none.
-    std::span<OrderedTask> take(Due due);
+    /// Removes the tasks that are due, and returns them in the arena. The overflow comes at once, and for the other two
+    /// it takes calls until it returns none.
+    std::span<OrderedTask> take(Due due, core::Arena& arena);
 
 private:
     struct Device {
@@ -150,15 +150,14 @@ private:
     Role role_of(const npupipe_task& task, Activity activity);
     OperatorKnowledge knowledge_of_kernel(core::Name name, core::Name type);
     void place(OrderedTask& task);
+    std::span<OrderedTask> take_ends(core::Arena& arena);
 
     core::Account& account_;
     bool is_cut_by_time_ = false;
     std::vector<std::optional<Role>> by_type_id_;
     std::vector<std::optional<OperatorKnowledge>> known_by_id_;  ///< of names and of types
-    std::vector<TaskFacts> described_;
     Fifo<TaskFacts> held_;
     std::size_t room_ = usual_held;
-    std::vector<OrderedTask> taken_;
     PerDevice<Device> devices_;
 };
 

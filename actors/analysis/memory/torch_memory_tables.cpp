@@ -34,12 +34,14 @@ void TorchMemoryTables::add(const TorchMemoryUse& use) {
 
 void TorchMemoryTables::add_of_engine(const Allocation& change) {
     if (engine_uses_.size() == max_waiting) take_first_of_engine();
-    engine_uses_.insert_sorted({change.at, totals_after(change), -1},
-                               [](const TorchMemoryUse& use) { return use.at.time_ns; });
+    engine_uses_.push_back({change.at, totals_after(change), -1});
+    for (std::size_t i = engine_uses_.size() - 1; i > 0 && engine_uses_[i - 1].at.time_ns > change.at.time_ns; --i)
+        std::swap(engine_uses_[i - 1], engine_uses_[i]);
 }
 
 void TorchMemoryTables::take_first_of_engine() {
-    const TorchMemoryUse use = engine_uses_.pop_front();
+    const TorchMemoryUse use = engine_uses_.front();
+    engine_uses_.pop_front();
     Latest& latest = latest_[use.at.device];
     latest.engine = use;
     add_row(engine_, use);
@@ -66,7 +68,6 @@ void TorchMemoryTables::add_sum(const TorchMemoryUse& use, const TorchMemoryUse&
 }
 
 void TorchMemoryTables::add_of_engine(const Allocation& taken, const Allocation* released) {
-    if (engine_lives_.size() == max_waiting) add_row(engine_lives_.pop_front(), engine_);
     TorchAllocation life{.at = taken.at,
                          .op_name = taken.op_name,
                          .bytes = taken.bytes,
@@ -78,7 +79,7 @@ void TorchMemoryTables::add_of_engine(const Allocation& taken, const Allocation*
         life.released_ns = released->at.time_ns;
         life.at_release = totals_after(*released);
     }
-    engine_lives_.push_back(life);
+    engine_lives_.add(life);
 }
 
 void TorchMemoryTables::add_row(const TorchAllocation& life, core::Name component) {
@@ -94,10 +95,14 @@ void TorchMemoryTables::add_row(const TorchAllocation& life, core::Name componen
 }
 
 void TorchMemoryTables::write(core::Batch& tables, bool is_last) {
-    while (is_last && !engine_uses_.empty()) take_first_of_engine();
-    while (is_last && !engine_lives_.empty()) add_row(engine_lives_.pop_front(), engine_);
-    uses_.move_to(tables, is_last);
-    lives_.move_to(tables, is_last);
+    constexpr std::size_t rows_in_piece = 2048;
+    while (is_last && !engine_uses_.empty() && uses_.row_count() < rows_in_piece) take_first_of_engine();
+    for (const TorchAllocation& life : engine_lives_.read(listed_lives_, is_last ? rows_in_piece : 0)) {
+        add_row(life, engine_);
+        ++listed_lives_;
+    }
+    uses_.move_to(tables, is_last && !has_more());
+    lives_.move_to(tables, is_last && !has_more());
 }
 
 }  // namespace npupipe::actors

@@ -4,13 +4,14 @@
 #include <boost/unordered/unordered_flat_map.hpp>
 
 #include "host/analysis.hpp"
-#include "support/fifo.hpp"
+#include "support/long_queue.hpp"
+#include "support/spool.hpp"
 
 namespace npupipe::actors {
 
 class TorchMemoryTables {
 public:
-    /// The graph engine's records come ahead of torch_npu's, and its allocations are listed last. So many of each wait.
+    /// The graph engine's records come ahead of torch_npu's. So many wait.
     static constexpr std::size_t max_waiting = 1 << 16;
 
     explicit TorchMemoryTables(core::Names& names);
@@ -21,7 +22,9 @@ public:
     /// `released` is null if it never was.
     void add_of_engine(const Allocation& taken, const Allocation* released);
 
+    /// At the end it takes calls for as long as it `has_more`.
     void write(core::Batch& tables, bool is_last);
+    bool has_more() const { return !engine_uses_.empty() || listed_lives_ < engine_lives_.size(); }
 
 private:
     /// The latest records of a device.
@@ -39,8 +42,9 @@ private:
     core::Name workspace_;
     core::Name engine_;
     core::Name both_;
-    Fifo<TorchMemoryUse> engine_uses_;  ///< by time
-    Fifo<TorchAllocation> engine_lives_;
+    LongQueue<TorchMemoryUse> engine_uses_;  ///< by time
+    Spool<TorchAllocation> engine_lives_;    ///< they are listed last
+    std::uint64_t listed_lives_ = 0;
     boost::unordered_flat_map<std::uint32_t, Latest> latest_;
     core::TableBuilder uses_;
     core::TableBuilder lives_;

@@ -2,18 +2,25 @@
 
 namespace npupipe::actors {
 
-void KernelLabels::number(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts, bool has_timeline) {
+void KernelLabels::number(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts, std::uint32_t& count) {
     for (std::size_t i = 0; i < tasks.size(); ++i) {
-        TaskFacts& task = facts[i];
-        if ((tasks[i].flags & NPUPIPE_TASK_OPERATOR) == 0 || !task.is_kept()) continue;
-        task.operator_row = ++count_;
+        if ((tasks[i].flags & NPUPIPE_TASK_OPERATOR) != 0 && facts[i].is_kept()) facts[i].operator_row = ++count;
+    }
+}
+
+void KernelLabels::add_unordered(std::span<const npupipe_task> tasks, std::span<const TaskFacts> facts,
+                                 bool has_timeline) {
+    for (std::size_t i = 0; i < tasks.size(); ++i) {
+        const TaskFacts& task = facts[i];
+        if (task.operator_row == 0) continue;
         // Each run of a communication operator has a name of its own there, which the kernel does not keep.
         const core::Name name = tasks[i].op_name != nullptr ? tasks[i].op_name : task.name;
         const bool is_on_xpu = (tasks[i].flags & NPUPIPE_TASK_XPU) != 0;
         // Any other operator that is no kernel carries out a collective.
         const bool communicates = task.role != Role::computing && !is_on_xpu;
         const Label label{.step = task.step, .block = communicates ? Block::communication : Block::other};
-        if (!task.is_kernel() || !has_timeline || name != task.name) add_row({name, count_, task.device, label});
+        if (!task.is_kernel() || !has_timeline || name != task.name)
+            add_row({name, task.operator_row, task.device, label});
     }
 }
 

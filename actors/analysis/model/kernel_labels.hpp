@@ -12,8 +12,10 @@ namespace npupipe::actors {
 
 class KernelLabels {
 public:
-    /// Numbers the rows of op_summary. A row that will get no label from `add` gets its own at once.
-    void number(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts, bool has_timeline);
+    /// Numbers the rows of op_summary, and raises `count` by as many.
+    static void number(std::span<const npupipe_task> tasks, std::span<TaskFacts> facts, std::uint32_t& count);
+    /// Takes numbered tasks. A row that will get no label from `add` gets its own at once.
+    void add_unordered(std::span<const npupipe_task> tasks, std::span<const TaskFacts> facts, bool has_timeline);
     void add(std::span<const ModelKernel> kernels, std::uint32_t device);
 
     /// Adds the next rows. Returns whether there are more.
@@ -34,7 +36,6 @@ private:
     void add_row(Row row);
     npupipe_cell name_cell(const Row& row, core::TableBuilder& table) const;
 
-    std::uint32_t count_ = 0;
     SpillFile own_names_;  ///< a name that is not interned lasts only as long as its batch
     Rows rows_;
     std::optional<Rows::Cursor> next_;

@@ -256,11 +256,6 @@ ProfilerSettings CaptureInfo::settings(core::Names& names) const {
     return result;
 }
 
-const DeviceInfo* CaptureInfo::device(std::uint32_t id) const {
-    const auto found = std::find_if(devices.begin(), devices.end(), [&](const DeviceInfo& d) { return d.id == id; });
-    return found == devices.end() ? nullptr : &*found;
-}
-
 void CaptureInfo::set_clock(std::uint32_t id, const TickClock& clock) {
     if (id == NPUPIPE_NONE) host_clock = clock;
     for (DeviceInfo& each : devices) {

@@ -78,7 +78,12 @@ struct CaptureInfo {
     ProfilerSettings settings(core::Names& names) const;
 
     /// Null if the capture has no such device.
-    const DeviceInfo* device(std::uint32_t id) const;
+    const DeviceInfo* device(std::uint32_t id) const {
+        for (const DeviceInfo& each : devices) {
+            if (each.id == id) return &each;
+        }
+        return nullptr;
+    }
     /// Of a device or, with NPUPIPE_NONE, of the host. A live capture's clocks follow their counters' drift.
     void set_clock(std::uint32_t id, const TickClock& clock);
     /// A path within the capture, as a message should show it.

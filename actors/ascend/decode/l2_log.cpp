@@ -46,8 +46,7 @@ void L2Log::take_rest(core::Batch& batch) {
 }
 
 L2Counters L2Log::take_first() {
-    L2Counters counters = ahead_.front();
-    ahead_.pop_front();
+    L2Counters counters = ahead_.pop_front();
     take_one(ahead_keys_, key_of(counters));
     counters.at.time_ns = now_ns_;
     account_.in += 1;

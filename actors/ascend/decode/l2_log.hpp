@@ -2,13 +2,13 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
-#include <deque>
 #include <memory>
 #include <vector>
 
 #include "capture/byte_source.hpp"
 #include "decode/records.hpp"
 #include "ledger/account.hpp"
+#include "support/fifo.hpp"
 
 namespace npupipe::actors {
 
@@ -41,7 +41,7 @@ private:
     std::vector<std::byte> uncut_;
     bool has_ended_ = false;
     bool has_other_units_ = false;
-    std::deque<L2Counters> ahead_;
+    Fifo<L2Counters> ahead_;
     Counts ahead_keys_;
     Counts early_keys_;  ///< of records that have gone out before their task ended
     std::int64_t now_ns_ = 0;

@@ -13,7 +13,7 @@ namespace {
 
 using Next = ByteSource::Next;
 
-constexpr std::size_t read_bytes = 128 << 10;
+constexpr std::size_t read_bytes = 64 << 10;
 /// So many records lost in a row may have hidden a whole turn of a rolling counter, or a stream's whole life.
 constexpr std::size_t long_garbage = 8;
 
@@ -61,8 +61,11 @@ std::span<std::byte> RecordStream::take(core::Watermark until) {
 }
 
 void RecordStream::refill() {
-    // Moving what is left only once as much has been taken keeps the copying in proportion to the input.
-    if (taken_ > 0 && taken_ >= filled_ - taken_) {
+    // Moving what is left only once as much has been taken keeps the copying in proportion to the input. For a large
+    // window, a quarter as much will do, since its memory counts for more.
+    constexpr std::size_t large_window = 1 << 20;
+    const std::size_t left = filled_ - taken_;
+    if (taken_ > 0 && taken_ >= (left > large_window ? left / 4 : left)) {
         std::memmove(buffer_.data(), buffer_.data() + taken_, filled_ - taken_);
         framed_ -= taken_;
         filled_ -= std::exchange(taken_, 0);

@@ -46,7 +46,7 @@ constexpr std::uint32_t at_offset(std::size_t offset, std::uint16_t value) {
 class RecordStream {
 public:
     /// About how many records `safe_until` lets through at a time.
-    static constexpr std::size_t batch_records = 1024;
+    static constexpr std::size_t batch_records = 2048;
     static constexpr std::size_t max_unordered_bytes = 32 << 20;
 
     RecordStream(std::unique_ptr<ByteSource> source, const RecordFormat& format, const TickClock& clock,

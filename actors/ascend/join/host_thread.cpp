@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "support/nearly_sorted.hpp"
+
 namespace npupipe::actors {
 namespace {
 
@@ -75,7 +77,7 @@ void HostThread::add(const TickSpan& ticks) {
     for (std::size_t i = passed_; i > 0 && launches_[i - 1].time > ticks.start(); --i) {
         Launch& launch = *launches_[i - 1].launch;
         if (launch.spans_around == max_depth) break;
-        enclose(launch, span, communication.get());
+        enclose(launch, span, communication);
     }
     if (is_node && collective_) adopt_ai_cpu_kernels(ticks);
 }
@@ -89,7 +91,8 @@ void HostThread::add(const TickSpan& ticks) {
     }
 }
 
-void HostThread::enclose(Launch& launch, const npupipe_span& span, const Communication* communication) {
+void HostThread::enclose(Launch& launch, const npupipe_span& span,
+                         const std::shared_ptr<Communication>& communication) {
     const bool is_node = span.level == known_.node;
     ++launch.spans_around;
     // As with the vendor, a copy or an event outside any node belongs to the outermost ACL call.
@@ -107,7 +110,9 @@ void HostThread::enclose(Launch& launch, const npupipe_span& span, const Communi
     } else if (communication != nullptr && !is_housekeeping(launch.record.task_class) && !drives_it) {
         if (launch.was_emitted && !launch.communication && !is_kernel(launch.record.task_class))
             account_.note(core::reason::operator_late);
-        launch.communication = std::make_shared<Communication>(*communication);
+        // Each launch needs one of its own, and most spans have only one launch.
+        launch.communication =
+            communication.use_count() == 1 ? communication : std::make_shared<Communication>(*communication);
         launch.communication_item = span.item;
     }
 }
@@ -187,8 +192,8 @@ void HostThread::apply_node(const npupipe_span& node, Launch& launch) const {
         found->last_context = is_first ? transfer.last_context : std::max(found->last_context, transfer.last_context);
         found->first_context = std::min(found->first_context, transfer.context);
     });
-    std::stable_sort(found->transfers.begin(), found->transfers.end(),
-                     [](const Transfer& a, const Transfer& b) { return a.context < b.context; });
+    sort_nearly_sorted(found->transfers.begin(), found->transfers.end(),
+                       [](const Transfer& a, const Transfer& b) { return a.context < b.context; });
     return found;
 }
 

@@ -74,7 +74,7 @@ private:
     bool is_operator(const npupipe_span& node) const;
     void note_late(const TickSpan& span, Fifo<Ticks>& emitted);
     /// Gives a launch what a span around it says. `communication` is null unless the span is of that level.
-    void enclose(Launch& launch, const npupipe_span& span, const Communication* communication);
+    void enclose(Launch& launch, const npupipe_span& span, const std::shared_ptr<Communication>& communication);
     void apply_node(const npupipe_span& node, Launch& launch) const;
     std::shared_ptr<Communication> read_communication(const TickSpan& span);
     void join_collective(const npupipe_span& node, Launch& launch);

@@ -94,21 +94,22 @@ std::uint64_t StreamLaunches::counted_generation(const Task& task) {
     return wrapped || replays ? counted_ : counted_ + 1;
 }
 
-std::optional<std::uint64_t> StreamLaunches::choose_generation(const Task& task, std::uint64_t counted) {
+std::uint64_t StreamLaunches::choose_generation(const Task& task, std::uint64_t counted) {
     const StreamGeneration* expected = numbered(counted);
     if (evidence_.has_process_wide_ids) {  // the id alone tells
         for (std::uint64_t number = first_number_; numbered(number) != nullptr; ++number) {
             if (numbered(number)->find(task.id) != nullptr) return number;
         }
-        return std::nullopt;
+        return no_generation;
     }
-    if (expected == nullptr || !could_hold(*expected, task.start_ns)) return only_generation_for(task);
+    if (expected == nullptr || !could_hold(*expected, task.start_ns))
+        return only_generation_for(task).value_or(no_generation);
     if (expected->first_launch_ns() != far_future) return counted;
 
     // The counted generation has no launch yet. The count is one too high if the host lost its report of a stream that
     // was destroyed without any launch.
     const std::optional<std::uint64_t> only = only_generation_for(task);
-    return only > ended_ && numbered(*only)->find(task.id) != nullptr ? only : counted;
+    return only > ended_ && numbered(*only)->find(task.id) != nullptr ? *only : counted;
 }
 
 /// The generation that could hold a task, going by the clocks. Nothing if there are several, or none.
@@ -159,21 +160,22 @@ Launch* StreamLaunches::find(const Task& task, std::uint64_t number, bool was_co
 std::optional<StreamLaunches::Match> StreamLaunches::match(const Task& task, bool can_wait) {
     pass_device_ends(task.start_ns);
     const std::uint64_t counted = counted_generation(task);
-    const std::optional<std::uint64_t> number = choose_generation(task, counted);
-    Launch* launch = number ? find(task, *number, *number == counted) : nullptr;
-    if (launch == nullptr && can_wait && !(number && numbered(*number)->has_passed(task.id))) return std::nullopt;
+    const std::uint64_t number = choose_generation(task, counted);
+    const bool is_certain = number != no_generation;
+    Launch* launch = is_certain ? find(task, number, number == counted) : nullptr;
+    if (launch == nullptr && can_wait && !(is_certain && numbered(number)->has_passed(task.id))) return std::nullopt;
 
     last_id_ = task.id;
     counted_ = counted;
     if (launch == nullptr) return Match{};
 
-    matched_ = counted_ = *number;
+    matched_ = counted_ = number;
     if (!launch->record.is_graph_task) evidence_.skew.observe(launch->time_ns, task.start_ns);
     const bool log_is_whole = std::exchange(missing_, task.missing) == task.missing;
-    if (launch->replays == 0) launch->graph_model = model_of(*launch, *numbered(*number), task.start_ns);
-    Match match{launch, 0, numbered(*number)->graph_size()};
+    if (launch->replays == 0) launch->graph_model = model_of(*launch, *numbered(number), task.start_ns);
+    Match match{launch, 0, numbered(number)->graph_size()};
     match.replay =
-        numbered(*number)->take(*launch, log_is_whole ? core::reason::launch_not_run : core::reason::task_missing);
+        numbered(number)->take(*launch, log_is_whole ? core::reason::launch_not_run : core::reason::task_missing);
     return match;
 }
 

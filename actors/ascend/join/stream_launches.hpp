@@ -48,6 +48,8 @@ public:
     void finish();
 
 private:
+    static constexpr std::uint64_t no_generation = UINT64_MAX;
+
     struct Model {
         std::uint32_t id;
         std::int64_t complete_ns = far_future;  ///< the host time by which its capture had ended
@@ -58,7 +60,8 @@ private:
     void pass_device_ends(std::int64_t now_ns);
     bool could_hold(const StreamGeneration& generation, std::int64_t start_ns) const;
     std::uint64_t counted_generation(const Task& task);
-    std::optional<std::uint64_t> choose_generation(const Task& task, std::uint64_t counted);
+    /// `no_generation` if it is uncertain. An optional would pass through memory, which costs a tenth of a match.
+    std::uint64_t choose_generation(const Task& task, std::uint64_t counted);
     std::optional<std::uint64_t> only_generation_for(const Task& task);
     std::uint32_t model_of(const Launch& launch, const StreamGeneration& generation, std::int64_t start_ns);
     Launch* find(const Task& task, std::uint64_t number, bool was_counted);

@@ -37,7 +37,7 @@ bool TaskWriter::write(DeviceTask& task, const DeviceInfo& device, core::Batch& 
     }
 
     const bool is_primary = task.key.is_subtask() ? task.key.context == 0 : !task.has_primary_subtask;
-    TickTask& ticks = batch.append(TickTask{{
+    TickTask& ticks = *new (batch.extend<TickTask>()) TickTask{{
         .type = task.type,
         .device_type = task.type,
         .flags = is_primary ? std::uint32_t{NPUPIPE_TASK_PRIMARY} : 0U,
@@ -48,7 +48,7 @@ bool TaskWriter::write(DeviceTask& task, const DeviceInfo& device, core::Batch& 
         .thread = NPUPIPE_NONE,
         .model = NPUPIPE_NONE,
         .replay = task.replay,
-    }});
+    }};
     ticks.set_times(task.start, task.end, task.launch ? task.launch->record.time : Ticks{0});
     if (task.counters && (task.counters->pmu.cube.is_main != 0 || task.counters->pmu.vector.is_main != 0)) {
         ticks.task.pmu = batch.arena().copy(std::span<const npupipe_pmu>{&task.counters->pmu, 1});

@@ -7,7 +7,7 @@ QueueSpans::QueueSpans(TorchFile marks, TorchOutput& output)
       output_{output},
       level_{output.outlet().names().intern("queue")},
       bare_enqueue_{output.outlet().names().intern("Enqueue")},
-      dequeued_(output.wants_spans() && marks_.is_open() ? look_ahead : 0) {}
+      dequeued_(output.wants_details() && marks_.is_open() ? look_ahead : 0) {}
 
 QueueSpans::Names QueueSpans::names_of(std::string_view name) {
     if (const auto known = names_.find(name); known != names_.end()) return known->second;
@@ -16,7 +16,7 @@ QueueSpans::Names QueueSpans::names_of(std::string_view name) {
     return names_.emplace(core::view(output_.name_of(name)), names).first->second;
 }
 
-bool QueueSpans::read() {
+[[gnu::flatten, gnu::noinline]] bool QueueSpans::read() {
     using Wire = wire::TorchMark;
     if (dequeued_.empty()) return false;
     core::Account& account = output_.outlet().account();

@@ -18,7 +18,7 @@ public:
     /// Of start marks that wait for their end.
     static constexpr std::size_t max_open = 1 << 16;
 
-    /// It reads nothing unless the output wants spans.
+    /// It reads nothing unless the output wants details.
     QueueSpans(TorchFile marks, TorchOutput& output);
 
     /// Writes those that end by this time.
@@ -52,7 +52,7 @@ private:
     TorchOutput& output_;
     core::Name level_;
     core::Name bare_enqueue_;
-    boost::unordered_flat_map<std::string_view, Names> names_;
+    boost::unordered_flat_map<std::string_view, Names, std::hash<std::string_view>> names_;
     /// The start of each, by thread and by the name that its span would have.
     boost::unordered_flat_map<std::pair<std::uint32_t, core::Name>, std::int64_t> open_;
     Fifo<Paired> paired_;

@@ -11,13 +11,19 @@
 namespace npupipe::actors {
 namespace {
 
+/// Field by field, since a copy of the whole would stall the processor when its fields are read.
+wire::TorchItem item_at(std::string_view bytes) {
+    return {torch_record<std::uint16_t>(bytes),
+            torch_record<std::uint32_t>(bytes.substr(offsetof(wire::TorchItem, bytes)))};
+}
+
 /// False unless the fields end exactly with the record.
 bool read_fields(std::string_view record, std::size_t fixed_bytes, TorchFile::Fields& fields) {
     if (record.size() < fixed_bytes) return false;
     fields = {};
     for (record.remove_prefix(fixed_bytes); !record.empty();) {
         if (record.size() < sizeof(wire::TorchItem)) return false;
-        const auto field = torch_record<wire::TorchItem>(record);
+        const wire::TorchItem field = item_at(record);
         record.remove_prefix(sizeof field);
         if (field.bytes > record.size()) return false;
         if (field.type < fields.size()) fields[field.type] = record.substr(0, field.bytes);
@@ -32,7 +38,9 @@ bool read_range(std::string_view record, wire::TorchRange& raw, TorchRange& rang
     TorchFile::Fields fields;
     const bool has_scope = read_fields(record, sizeof raw, fields);
     if (!has_scope && !read_fields(record, sizeof raw - 1, fields)) return false;
-    std::memcpy(&raw, record.data(), offsetof(Wire, scope) + (has_scope ? 1 : 0));
+    std::memcpy(&raw, record.data(), offsetof(Wire, scope) + 1);
+    if (!has_scope) raw.scope = Wire::function;
+    range.fields = record.substr(sizeof raw - (has_scope ? 0 : 1));
     // Before 6.0.0 the first three fields had a number more. Before 6.0.rc3 the last three had two less.
     const std::size_t more = fields[Wire::name_field].data() != nullptr ? 0 : 1;
     const std::size_t less = has_scope ? 0 : 2;
@@ -84,18 +92,18 @@ TorchFile::TorchFile(std::string path, const TickClock& clock, core::Account& ac
         return;
     }
     file_.open(path_, std::ios::binary);
-    if (!file_) report(core::reason::file_damaged, "cannot be read: " + std::generic_category().message(errno));
+    is_open_ = file_.is_open();
+    if (!is_open_) report(core::reason::file_damaged, "cannot be read: " + std::generic_category().message(errno));
 }
 
-void TorchFile::report(const core::Reason& reason, std::string_view problem) {
+[[gnu::noinline]] void TorchFile::report(const core::Reason& reason, std::string_view problem) {
     account_.note(reason, 1, {.detail = fmt::format("{} {}", path_, problem)});
 }
 
-bool TorchFile::fill(std::size_t bytes) {
-    if (unread_.size() >= bytes) return true;
+[[gnu::noinline]] bool TorchFile::read_more(std::size_t bytes) {
     const std::size_t kept = unread_.size();
     if (kept > 0) std::memmove(buffer_.data(), unread_.data(), kept);
-    buffer_.resize(std::max({buffer_.size(), bytes, std::size_t{128} << 10}));
+    buffer_.resize(std::max({buffer_.size(), bytes, std::size_t{64} << 10}));
     file_.read(buffer_.data() + kept, static_cast<std::streamsize>(buffer_.size() - kept));
     unread_ = {buffer_.data(), kept + file_.gcount()};
     return unread_.size() >= bytes;
@@ -103,10 +111,11 @@ bool TorchFile::fill(std::size_t bytes) {
 
 void TorchFile::report_garbage() { report(core::reason::record_corrupt, "holds garbage"); }
 
-void TorchFile::close() {
+[[gnu::noinline]] void TorchFile::close() {
     if (file_.bad()) report(core::reason::file_damaged, "cannot be read to its end");
     if (!unread_.empty()) report(core::reason::record_cut, "ends inside a record");
     file_.close();
+    is_open_ = false;
 }
 
 std::optional<std::int64_t> TorchFile::time_of(std::uint64_t stamp) {
@@ -129,14 +138,20 @@ std::optional<std::string_view> TorchFile::next_record(std::size_t bytes) {
 std::optional<std::string_view> TorchFile::next_body(std::uint16_t type) {
     if (!is_open()) return std::nullopt;
     if (fill(sizeof(wire::TorchItem))) {
-        const auto item = torch_record<wire::TorchItem>(unread_);
+        const wire::TorchItem item = item_at(unread_);
         if ((item.type == type || item.type == wire::TorchItem::any_in_old_releases) && item.bytes <= max_item_bytes) {
             const std::optional<std::string_view> whole = next_record(sizeof item + item.bytes);
             if (!whole) return std::nullopt;
             if (items_++ == 0) first_item_ = *whole;
             // Only neighbours can have the same time, and so be equal.
             constexpr std::uint64_t neighbours = 8;
-            if (items_ <= neighbours || *whole != first_item_) return whole->substr(sizeof item);
+            // Its time tells nearly every item from the first, and sooner than a call of memcmp.
+            const auto time_of = [](std::string_view bytes) {
+                return torch_record<std::uint64_t>(bytes.substr(sizeof item));
+            };
+            const bool is_other = whole->size() != first_item_.size() ||
+                                  (item.bytes >= sizeof(std::uint64_t) && time_of(*whole) != time_of(first_item_));
+            if (items_ <= neighbours || is_other || *whole != first_item_) return whole->substr(sizeof item);
             report(core::reason::file_damaged, "starts over, and is not read past that");
         } else {
             report(core::reason::file_damaged, "holds garbage, and is not read past it");
@@ -155,10 +170,11 @@ std::optional<TorchFile::Item> TorchFile::next_item(std::uint16_t type, std::siz
     return std::nullopt;
 }
 
-std::optional<TorchRange> TorchFile::next_range() {
+[[gnu::flatten]] const TorchRange* TorchFile::next_range(std::string_view with) {
     while (const std::optional<std::string_view> record = next_body(wire::TorchItem::range)) {
+        if (!with.empty() && record->find(with) == std::string_view::npos) continue;
         wire::TorchRange raw{};
-        TorchRange range{};
+        TorchRange& range = range_;
         if (read_range(*record, raw, range) && raw.start <= raw.end && clock_.is_plausible(Ticks{raw.start}) &&
             clock_.is_plausible(Ticks{raw.end})) {
             range.start_ns = clock_.unix_ns(Ticks{raw.start});
@@ -168,14 +184,14 @@ std::optional<TorchRange> TorchFile::next_range() {
             range.sequence = raw.sequence;
             range.forward_thread = raw.forward_thread;
             range.is_users = raw.scope == wire::TorchRange::user;
-            return range;
+            return &range;
         }
         report_garbage();
     }
-    return std::nullopt;
+    return nullptr;
 }
 
-std::optional<TorchMark> TorchFile::next_mark() {
+[[gnu::flatten]] std::optional<TorchMark> TorchFile::next_mark() {
     while (const std::optional<std::string_view> record = next_body(wire::TorchItem::mark)) {
         if (record->size() < sizeof(wire::TorchMark)) {
             report_garbage();

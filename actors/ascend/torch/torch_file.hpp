@@ -30,6 +30,7 @@ struct TorchRange {
     bool is_users;  ///< record_function made it. Releases before 6.0.rc3 do not say
     std::string_view name;
     std::array<std::string_view, text_count> texts;
+    std::string_view fields;  ///< the bytes that hold the name and the texts
 };
 
 struct TorchMark {
@@ -72,9 +73,11 @@ public:
 
     const std::string& path() const { return path_; }
     /// False if it is absent or unreadable, and once it has been read to its end.
-    bool is_open() const { return file_.is_open(); }
+    bool is_open() const { return is_open_; }
 
-    std::optional<TorchRange> next_range();
+    /// It passes quickly over the records that do not hold the text `with`, and does not check them.
+    /// The result is null at the end, and lasts until the next read.
+    const TorchRange* next_range(std::string_view with = {});
     std::optional<TorchMark> next_mark();
     std::optional<TorchMemoryEvent> next_memory();
 
@@ -92,7 +95,8 @@ public:
 private:
     std::optional<std::string_view> next_body(std::uint16_t type);
     /// Returns whether the buffer has so many unread bytes.
-    bool fill(std::size_t bytes);
+    bool fill(std::size_t bytes) { return unread_.size() >= bytes || read_more(bytes); }
+    bool read_more(std::size_t bytes);
     void close();
     void report(const core::Reason& reason, std::string_view problem);
 
@@ -100,10 +104,12 @@ private:
     TickClock clock_;
     core::Account& account_;
     std::ifstream file_;
+    bool is_open_ = false;
     std::vector<char> buffer_;
     std::string_view unread_;
     std::uint64_t items_ = 0;
     std::string first_item_;
+    TorchRange range_{};
 };
 
 /// The bytes must be at least as many as the record has.

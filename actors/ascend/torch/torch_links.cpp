@@ -51,9 +51,9 @@ std::optional<bool> says_ticks(const CaptureInfo& capture, core::Account& accoun
 /// How far from the capture's start a clock puts the first operator.
 std::int64_t distance_of_first(const CaptureInfo& capture, const TickClock& clock) {
     core::Account unreported;
-    const std::optional<TorchRange> first =
-        TorchFile{framework_of(capture) / ranges_file, clock, unreported}.next_range();
-    return first ? std::abs(first->start_ns - capture.start_ns) : INT64_MAX;
+    TorchFile file{framework_of(capture) / ranges_file, clock, unreported};
+    const TorchRange* const first = file.next_range();
+    return first != nullptr ? std::abs(first->start_ns - capture.start_ns) : INT64_MAX;
 }
 
 TickClock clock_of(const CaptureInfo& capture, core::Account& account) {
@@ -107,7 +107,7 @@ std::uint32_t TorchLinks::flags() const {
 }
 
 void TorchLinks::add(std::span<const TickSpan> spans) {
-    if (!output_.wants_spans() || !has_operators_) return;
+    if (!output_.wants_details() || !has_operators_) return;
     for (const TickSpan& ticks : spans) {
         if (ticks.span.name != launch_ || ticks.span.level != node_level_) continue;
         if (launches_.size() == max_waiting_launches) take_launch();
@@ -191,15 +191,16 @@ void TorchLinks::link(const TickTask& ticks, npupipe_framework& framework, core:
     if (origin.is == Is::forgotten || operators_.has_forgotten(origin.moment)) {
         return account_.note(core::reason::torch_op_too_old, device_ns != 0 ? 1 : 0, place);
     }
-    const TorchOperators::Times times{0, device_ns, task.type == ai_core_ ? device_ns : 0, 1ULL << task.device % 64};
+    const TorchOperators::Times times{device_ns, task.type == ai_core_ ? device_ns : 0, 1ULL << task.device % 64};
     const TorchOperators::Caller caller = operators_.add(origin.moment, {times, task.device, is_kernel});
     framework.op_name = caller.name;
     framework.op_id = caller.span_id;
     framework.op_start_ns = caller.start_ns;
     framework.call_thread = origin.moment.thread;
     framework.call_ns = origin.moment.time_ns;
-    if (!caller.input_shapes.empty()) framework.input_shapes = arena.text(caller.input_shapes);
-    if (!caller.call_stack.empty()) framework.call_stack = arena.text(caller.call_stack);
+    if (!SharedTexts::view(caller.input_shapes).empty())
+        framework.input_shapes = SharedTexts::in(arena, caller.input_shapes);
+    if (!SharedTexts::view(caller.call_stack).empty()) framework.call_stack = SharedTexts::in(arena, caller.call_stack);
 }
 
 /// The two files end together, so each can show that the other was cut short between two records. An operator that is

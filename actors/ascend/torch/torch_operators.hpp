@@ -2,12 +2,12 @@
 // operator_details and spans.
 #pragma once
 
-#include <deque>
 #include <map>
 
+#include "support/long_queue.hpp"
 #include "table/row_window.hpp"
+#include "torch/call_sites.hpp"
 #include "torch/queue_spans.hpp"
-#include "torch/shared_texts.hpp"
 #include "torch/task_queue.hpp"
 
 namespace npupipe::actors {
@@ -31,7 +31,6 @@ public:
     static constexpr std::size_t max_threads = 4096;
 
     struct Times {
-        std::int64_t host_ns = 0;
         std::int64_t device_ns = 0;
         std::int64_t ai_core_ns = 0;
         std::uint64_t devices = 0;  ///< as in a RowSubject
@@ -51,8 +50,8 @@ public:
         std::uint64_t span_id = 0;  ///< 0 if nothing is known around the launch
         std::int64_t start_ns = 0;
         core::Name name = nullptr;  ///< null for a step too
-        std::string_view input_shapes;
-        std::string_view call_stack;
+        SharedTexts::Text input_shapes = nullptr;
+        SharedTexts::Text call_stack = nullptr;
     };
 
     /// The spans of `queue` go out among the operators', since they lie inside them.
@@ -79,42 +78,41 @@ public:
     void emit_rows(bool is_last);
 
 private:
-    static constexpr std::uint64_t no_parent = 0;  ///< the first operator of the file is nobody's parent
     static constexpr std::uint32_t no_launch = UINT32_MAX;
-    enum Level : std::uint8_t { operator_level, range_level, step_level };
 
     struct Operator {
         std::uint64_t number;  ///< in the file
         std::int64_t start_ns;
         std::int64_t end_ns;
         std::int64_t passed_ns;  ///< the latest end of this and all before it
-        std::uint32_t thread;
-        std::uint32_t process;
-        core::Name name;
-        std::array<SharedTexts::Text, TorchRange::text_count> texts{};
         std::int64_t sequence;
-        std::uint64_t forward_thread;
-        std::uint64_t parent = no_parent;  ///< its number in the file
-        Times own;                         ///< of the tasks that it launched itself
+        CallSite* site;
+        Times own;                    ///< of the tasks that it launched itself
+        std::uint32_t to_parent = 0;  ///< how much later that is in the file; 0 until it has been read
         std::uint32_t last_launch = no_launch;
-        Level level;
-
-        std::string_view text(TorchRange::Text which) const { return SharedTexts::view(texts[which]); }
     };
     /// The launches of an operator are a list in `launches_`, and so are the unused places there.
     struct Launch {
         std::uint64_t correlation_id;
         std::uint32_t previous;
     };
+    /// Of some operators, with all that lies inside them.
+    struct Totals : Times {
+        std::int64_t host_ns = 0;
+
+        void operator+=(const Totals& other);
+    };
     /// An operator that has its row, and whose parent has none yet.
     struct Orphan {
         std::int64_t start_ns;
         std::int64_t last_start_ns;  ///< of several that count as one
-        Times total;
+        Totals total;
     };
     struct Thread {
-        Fifo<std::uint64_t> held;         ///< the numbers of its operators in `held_`
-        std::deque<std::uint64_t> roots;  ///< of those, the ones whose parent has not been read
+        LongQueue<std::uint64_t> held;  ///< the numbers of its operators in `held_`
+        std::size_t hint = 0;           ///< where the latest search in those ended
+        std::uint64_t found = 0;        ///< the number at which the latest search in `held_` ended
+        Fifo<std::uint64_t> roots;      ///< of those, the ones whose parent has not been read
         std::vector<Orphan> orphans;
     };
 
@@ -128,19 +126,19 @@ private:
     void note_missing(const Work& work);
 
     void retire_first();
-    void write_row(const Operator& op, const Times& children);
-    void write_span(const Operator& op, const Times& children);
+    void write_row(const Operator& op, const Totals& children);
+    void write_span(const Operator& op, const Totals& children);
     void claim_work(Operator& owner);
-    Times adopt_children(const Operator& parent, std::vector<Orphan>& orphans);
-    void add_orphan(const Operator& child, const Times& children);
+    Totals adopt_children(const Operator& parent, std::vector<Orphan>& orphans);
+    void add_orphan(const Operator& child, const Totals& children);
 
     TorchFile ranges_;
     QueueSpans queue_;
     TorchOutput& output_;
     core::Account& account_;
     std::array<core::Name, 3> level_names_;
-    SharedTexts texts_;
-    std::deque<Operator> held_;  ///< in the order of the file
+    CallSites sites_;
+    LongQueue<Operator> held_;  ///< in the order of the file
     std::uint64_t first_number_ = 0;
     std::uint64_t read_limit_ = 0;  ///< the number at which the present search ends
     std::int64_t forgotten_until_ns_ = 0;

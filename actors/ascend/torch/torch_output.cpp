@@ -2,35 +2,39 @@
 
 namespace npupipe::actors {
 
-core::Name TorchOutput::name_of(std::string_view text) {
+[[gnu::noinline]] core::Name TorchOutput::name_of(std::string_view text) {
     if (const core::Name name = outlet_.names().try_intern(text.empty() ? "" : text)) return name;
     outlet_.account().note(core::reason::name_limit);
     return outlet_.names().intern("(too many names)");
 }
 
-npupipe_framework_detail& TorchOutput::add_span(npupipe_span span, std::uint32_t process) {
+npupipe_span& TorchOutput::add_bare_span(const npupipe_span& span) {
     if (spans_ && (spans_->size() >= batch_records || text_bytes_ >= batch_text_bytes))
         emit(std::exchange(spans_, nullptr));
     if (!spans_) {
         spans_ = outlet_.pool().make<FrameworkSpan>();
         text_bytes_ = 0;
     }
+    npupipe_span& added = spans_->append(FrameworkSpan{span}).span;
+    if (added.correlation_id == 0) added.correlation_id = next_id_++;
+    added.model = NPUPIPE_NONE;
+    return added;
+}
+
+npupipe_framework_detail& TorchOutput::add_span(const npupipe_span& span, std::uint32_t process) {
+    npupipe_span& added = add_bare_span(span);
     npupipe_framework_detail& detail = spans_->arena().allocate<npupipe_framework_detail>(1).front();
-    detail = {.process = process, .module = NPUPIPE_NONE};
-    if (span.correlation_id == 0) span.correlation_id = next_id_++;
-    span.model = NPUPIPE_NONE;
-    span.detail = &detail;
-    spans_->append(FrameworkSpan{span});
-    return detail;
+    added.detail = &detail;
+    return detail = {.process = process, .module = NPUPIPE_NONE};
 }
 
-const npupipe_text* TorchOutput::copy(std::string_view text) {
-    if (text.data() == nullptr) return nullptr;
-    text_bytes_ += text.size();
-    return spans_->arena().text(text);
+const npupipe_text* TorchOutput::copy(SharedTexts::Text text) {
+    const npupipe_text* const copied = SharedTexts::in(spans_->arena(), text);
+    if (copied != nullptr && copied->id == 0) text_bytes_ += copied->size;
+    return copied;
 }
 
-void TorchOutput::emit(core::BatchRef batch) {
+[[gnu::noinline]] void TorchOutput::emit(core::BatchRef batch) {
     if (batch->size() == 0) return;
     outlet_.account().created += batch->size();
     outlet_.emit(std::move(batch));

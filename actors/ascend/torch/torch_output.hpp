@@ -6,21 +6,27 @@
 
 #include "engine/outlet.hpp"
 #include "record/framework_span.hpp"
+#include "torch/shared_texts.hpp"
 
 namespace npupipe::actors {
 
 class TorchOutput {
 public:
-    static constexpr std::size_t batch_records = 2048;
+    static constexpr std::size_t batch_records = 1024;
     static constexpr std::size_t batch_text_bytes = 512 << 10;
 
     TorchOutput(core::Outlet& outlet, bool wants_rows)
-        : outlet_{outlet}, wants_rows_{wants_rows}, wants_spans_{outlet.is_wanted(NPUPIPE_KIND_FRAMEWORK_SPAN)} {}
+        : outlet_{outlet},
+          wants_rows_{wants_rows},
+          wants_details_{outlet.is_wanted(NPUPIPE_KIND_FRAMEWORK_SPAN)},
+          wants_spans_{wants_details_ || outlet.are_framework_spans_analysed()} {}
 
     core::Outlet& outlet() { return outlet_; }
     /// Of operator_details.
     bool wants_rows() const { return wants_rows_; }
     bool wants_spans() const { return wants_spans_; }
+    /// Of operators' spans, and the spans of the task queue. Only sinks use those.
+    bool wants_details() const { return wants_details_; }
 
     /// For a name from the files. Past the limit on names, one stands in for all.
     core::Name name_of(std::string_view text);
@@ -30,11 +36,11 @@ public:
         room_for<Record>().append(record);
     }
 
-    /// A span without a correlation id gets one. What `copy` makes for its detail must be made before the next is
-    /// added.
-    npupipe_framework_detail& add_span(npupipe_span span, std::uint32_t process);
-    /// Null for a text with null data.
-    const npupipe_text* copy(std::string_view text);
+    /// A span without a correlation id gets one.
+    npupipe_span& add_bare_span(const npupipe_span& span);
+    /// What `copy` makes for its detail must be made before the next is added.
+    npupipe_framework_detail& add_span(const npupipe_span& span, std::uint32_t process);
+    const npupipe_text* copy(SharedTexts::Text text);
     std::span<std::uint64_t> room_for_ids(std::size_t count) { return spans_->arena().allocate<std::uint64_t>(count); }
 
     /// Emits a batch that was made elsewhere.
@@ -61,6 +67,7 @@ private:
 
     core::Outlet& outlet_;
     bool wants_rows_;
+    bool wants_details_;
     bool wants_spans_;
     bool has_emitted_ = false;
     std::array<core::BatchRef, 3> batches_;  ///< one for each kind that `add` is given

@@ -5,14 +5,19 @@
 #include "support/parsing.hpp"
 
 namespace npupipe::actors {
+namespace {
+
+constexpr std::string_view step_prefix = "ProfilerStep#";
+
+}  // namespace
 
 std::optional<std::uint32_t> step_number(std::string_view name) {
-    constexpr std::string_view prefix = "ProfilerStep#";
-    return name.starts_with(prefix) ? text::number<std::uint32_t>(name.substr(prefix.size())) : std::nullopt;
+    return name.starts_with(step_prefix) ? text::number<std::uint32_t>(name.substr(step_prefix.size())) : std::nullopt;
 }
 
 bool TorchSteps::read_step() {
-    while (const std::optional<TorchRange> range = ranges_.next_range()) {
+    // The other operators matter only while the file may have no steps.
+    while (const TorchRange* range = ranges_.next_range(steps_.empty() ? "" : step_prefix)) {
         first_start_ns_ = std::min(first_start_ns_, range->start_ns);
         const std::optional<std::uint32_t> number = step_number(range->name);
         if (!number) continue;

@@ -169,7 +169,7 @@ TEST(LaunchLog, CountsAThreadsKernelsExactlyIfTheyAreRecentAndCloselyIfNot) {
     constexpr std::int64_t kernels = 600'000;
     LaunchLog log;
     for (std::int64_t i = 0; i < kernels; ++i) {
-        log.add({(i ^ 7) + 1, 3, 1, nullptr, static_cast<std::uint32_t>(i % 2)});
+        log.add({(i ^ 7) + 1, 3, nullptr, static_cast<std::uint32_t>(i % 2)});
         if (log.is_full()) log.fold(log.launch_at_eighths(4));
     }
     const auto count = [&](std::uint32_t thread, std::int64_t start_ns) {

@@ -11,8 +11,10 @@ namespace npupipe::actors {
 class Hosted {
 public:
     explicit Hosted(std::vector<AnalysisType> types, std::uint32_t flags = 0)
-        : host_{std::move(types), names, account} {
-        add(CaptureRecord{{.flags = flags}});
+        : Hosted{std::move(types), npupipe_capture{.flags = flags}, {}} {}
+    Hosted(std::vector<AnalysisType> types, const npupipe_capture& capture, const SharedValues& settings)
+        : host_{std::move(types), names, pool_, {account, account}, settings} {
+        add(CaptureRecord{capture});
     }
     explicit Hosted(std::string_view analysis, std::uint32_t flags = 0)
         : Hosted{chosen_analyses([&](std::string_view name) { return name == analysis; }), flags} {}
@@ -21,7 +23,7 @@ public:
     void add_all(const std::vector<Record>& records) {
         const core::BatchRef batch = pool_.make<Record>();
         for (const Record& record : records) batch->append(record);
-        host_.add(batch);
+        if (const core::BatchRef delivery = host_.deliver(batch)) run(*delivery);
     }
     template <class Record>
     void add(const Record& record) {
@@ -40,7 +42,7 @@ public:
 
     /// The first call ends the run.
     std::span<const npupipe_table> tables() {
-        if (!tables_) tables_ = pool_.make<npupipe_table>();
+        while (!has_ended_) run(*host_.deliver_rest(Delivery::Event::end));
         while (host_.write_rest(*tables_)) continue;
         return tables_->records<npupipe_table>();
     }
@@ -68,9 +70,17 @@ public:
     core::Account account;
 
 private:
+    void run(core::Batch& batch) {
+        const Delivery& delivery = batch.records<Delivery>().front();
+        for (std::size_t stage = 0; stage < stage_names.size(); ++stage)
+            host_.run(static_cast<Stage>(stage), delivery, *tables_);
+        has_ended_ = delivery.event == Delivery::Event::end;
+    }
+
     core::BatchPool pool_;
     AnalysisHost host_;
-    core::BatchRef tables_;
+    core::BatchRef tables_ = pool_.make<npupipe_table>();
+    bool has_ended_ = false;
 };
 
 }  // namespace npupipe::actors

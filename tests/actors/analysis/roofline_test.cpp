@@ -218,39 +218,31 @@ TEST(Peaks, FollowFromTheCoresOrFromTheUser) {
 }
 
 TEST(Roofline, ComparesEachOperatorWithThePeakThatLimitsIt) {
-    core::Names names;
-    core::Account account;
-    core::BatchPool pool;  // it must outlive the host, which keeps a batch
     SharedValues settings;
     settings.shared<PeakSettings>() = {"", 100, 1000};
-    AnalysisHost host{
-        chosen_analyses([](std::string_view name) { return name == "device_time" || name == "operators"; }), names,
-        account, settings};
-    const core::BatchRef capture = pool.make<CaptureRecord>();
-    capture->append(CaptureRecord{{.level = 1}});
-    host.add(capture);
+    Hosted host{chosen_analyses([](std::string_view name) { return name == "device_time" || name == "operators"; }),
+                npupipe_capture{.level = 1}, settings};
+    core::Names& names = host.names;
 
     const auto product = tensors_from("FLOAT16 ND 1000,1000; FLOAT16 ND 1000,1000 > FLOAT16 ND 1000,1000", names);
     const auto sum = tensors_from("FLOAT ND 1000000; FLOAT ND 1000000 > FLOAT ND 1000000", names);
-    const core::BatchRef tasks = pool.make<npupipe_task>();
+    std::vector<npupipe_task> tasks;
     const auto add = [&](const char* type, const std::vector<npupipe_tensor>& tensors, int start_us, int end_us) {
-        tasks->append(npupipe_task{.start_ns = 1000LL * start_us,
-                                   .end_ns = 1000LL * end_us,
-                                   .type = names.intern("AI_CORE"),
-                                   .op_name = names.intern(type),
-                                   .op_type = names.intern(type),
-                                   .tensors = tensors.data(),
-                                   .flags = NPUPIPE_TASK_PRIMARY | NPUPIPE_TASK_OPERATOR,
-                                   .tensor_count = 3});
+        tasks.push_back(npupipe_task{.start_ns = 1000LL * start_us,
+                                     .end_ns = 1000LL * end_us,
+                                     .type = names.intern("AI_CORE"),
+                                     .op_name = names.intern(type),
+                                     .op_type = names.intern(type),
+                                     .tensors = tensors.data(),
+                                     .flags = NPUPIPE_TASK_PRIMARY | NPUPIPE_TASK_OPERATOR,
+                                     .tensor_count = 3});
     };
     add("MatMul", product, 0, 40);  // 2e9 FLOP take 20 us at the peak
     add("Add", sum, 90, 100);       // 12 MB take 12 us
-    host.add(tasks);
-    const core::BatchRef tables = pool.make<npupipe_table>();
-    while (host.write_rest(*tables)) continue;
+    host.add_all(tasks);
 
     std::map<std::string_view, Table> by_name;
-    for (const npupipe_table& raw : tables->records<npupipe_table>()) by_name.emplace(Table{raw}.name(), raw);
+    for (const npupipe_table& raw : host.tables()) by_name.emplace(Table{raw}.name(), raw);
     const Table operators = by_name.at("operators");
     EXPECT_DOUBLE_EQ(operators.cell(0, "peak_percent").value.real, 50);
     EXPECT_EQ(to_string_view(operators.cell(0, "peak_limit").value.text), "arithmetic");

@@ -28,6 +28,32 @@ TEST(TorchQueue, GivesEachKernelItsStepAndOperatorHoweverFarPythonIsAhead) {
     }
 }
 
+TEST(TorchQueue, LeavesTheTasksOfXpusAloneAndTheStepsOfGraphsAsTheyAre) {
+    const TempDir dir;
+    const auto [kept, report] = saved_and_read({{"tasks", 3000},
+                                                {"layers", 2},
+                                                {"extras", "torch"},
+                                                {"xpu", true},
+                                                {"graphs.kinds", "engine"},
+                                                {"graphs.replays", 2}},
+                                               dir);
+    EXPECT_THAT(report.warnings, testing::IsEmpty());
+    const auto of_xpus = kept->with(NPUPIPE_TASK_XPU);
+    ASSERT_THAT(of_xpus, testing::Not(testing::IsEmpty()));
+    for (const Kept::Entry& entry : of_xpus) ASSERT_EQ(entry.task.framework, nullptr);
+
+    // A replay is in the step that its device is working on, so it is never ahead of all the other kernels.
+    std::uint32_t latest_step = 1;
+    int replayed = 0;
+    for (const Kept::Entry& kernel : kept->with(NPUPIPE_TASK_OPERATOR)) {
+        if (!kernel.step) continue;
+        if (kernel.task.replay == 0) latest_step = std::max(latest_step, *kernel.step);
+        replayed += kernel.task.replay != 0 ? 1 : 0;
+        ASSERT_LE(*kernel.step, latest_step + 1);
+    }
+    EXPECT_GT(replayed, 0);
+}
+
 TEST(TorchQueue, LosesNoOperatorWith128LaunchingThreads) {
     const TempDir dir;
     const auto [kept, report] =

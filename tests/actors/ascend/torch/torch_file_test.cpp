@@ -17,7 +17,8 @@ TEST_F(TorchFiles, OfEachReleaseGiveTheSameOperator) {
                           range(100, 250, 9, older + item(6, "a.py(1)") + item(7, "Net") + item(8, "extra"), 57));
     const auto texts = testing::ElementsAre("2,3", "a.py(1)", "float", "Net", "extra");
     for (int i = 0; i < 3; ++i)
-        EXPECT_THAT(file.next_range(), Optional(FieldsAre(100, 250, 9, 8, 0, 0, false, name, texts)));
+        EXPECT_THAT(file.next_range(),
+                    testing::Pointee(FieldsAre(100, 250, 9, 8, 0, 0, false, name, texts, testing::_)));
     EXPECT_FALSE(file.next_range());
 }
 
