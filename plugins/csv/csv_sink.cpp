@@ -5,8 +5,8 @@
 #include <string>
 
 #include "csv/core_rows.hpp"
+#include "csv/row_jobs.hpp"
 #include "csv/table_files.hpp"
-#include "output/csv_task_rows.hpp"
 #include "output/folder.hpp"
 
 namespace npupipe::csv {
@@ -22,7 +22,8 @@ public:
     static constexpr Option torch{"torch", false,
                                   "Write torch_npu's tables even if the capture is not in a *_ascend_pt folder"};
 
-    explicit CsvSink(const Options& options) : folder_{options[dir]}, writes_torch_{options[torch]} {
+    CsvSink(const Options& options, Threads threads)
+        : folder_{options[dir]}, writes_torch_{options[torch]}, task_jobs_{threads}, table_jobs_{threads} {
         set_columns(Capture{npupipe_capture{}});
     }
 
@@ -36,15 +37,21 @@ public:
     }
 
     void on_tasks(Batch<Task> tasks) override {
+        TaskJob& job = task_jobs_.next();
+        job.tasks.emplace(tasks);
+        job.waits.clear();
         for (const Task task : tasks) {
-            if (task.has(NPUPIPE_TASK_PRIMARY))
-                rows_.write_task_time(file_of(task.has(NPUPIPE_TASK_XPU) ? xpu_task_time_ : task_time_), task.raw());
-            if (!task.has(NPUPIPE_TASK_OPERATOR)) continue;
-            const TaskRows::Written row = rows_.write_op_summary(file_of(op_summary_), task.raw());
-            if (!writes_torch_) continue;
-            output::File& file = file_of(kernel_details_);
-            file.commit(rows_.write_kernel_details(file.room(row.room()), task, row));
+            if (task.has(NPUPIPE_TASK_PRIMARY)) file_of(task.has(NPUPIPE_TASK_XPU) ? xpu_task_time_ : task_time_);
+            if (task.has(NPUPIPE_TASK_OPERATOR)) job.waits.push_back(waits_.next(task));
         }
+        if (!job.waits.empty()) file_of(op_summary_);
+        if (!job.waits.empty() && writes_torch_) file_of(kernel_details_);
+        job.task_time.file = task_time_.file;
+        job.xpu_task_time.file = xpu_task_time_.file;
+        job.op_summary.file = op_summary_.file;
+        job.kernel_details.file = kernel_details_.file;
+        job.rows.set_format(format_);
+        task_jobs_.start();
     }
 
     void on_core_tasks(Batch<CoreTask> tasks) override {
@@ -66,11 +73,22 @@ public:
         }
         // It goes to every sink, but among these files it is one of torch_npu's.
         const bool is_unasked = name == "step_trace_time.csv" && !writes_torch_;
-        if (!is_unasked) tables_.write(table);
+        if (is_unasked || table.row_count() == 0) return;
+        TableJob& job = table_jobs_.next();
+        job.table = table.raw();
+        job.rows.file = &tables_.file_of(table);
+        table_jobs_.start();
     }
 
-    void flush() override { folder_.flush(); }
-    void finish(Ending /*ending*/) override { folder_.close(); }
+    void flush() override {
+        task_jobs_.wait();
+        folder_.flush();
+    }
+
+    void finish(Ending /*ending*/) override {
+        task_jobs_.wait();
+        folder_.close();
+    }
 
 private:
     struct TaskFile {
@@ -81,7 +99,7 @@ private:
 
     void set_columns(Capture capture) {
         has_metrics_ = !capture.metrics().empty();
-        rows_.set_capture(capture);
+        format_ = TaskRows::Format{capture};
         for (TaskFile* table : {&task_time_, &xpu_task_time_, &op_summary_, &kernel_details_})
             table->header = header_of(TaskTable{table->type, capture}.columns());
     }
@@ -98,12 +116,16 @@ private:
     bool writes_torch_;
     bool has_metrics_ = false;
     TableFiles tables_{folder_};
-    TaskRows rows_;
+    TaskRows::Format format_;
+    TaskWaits waits_;
     TaskFile task_time_{task_column::task_time};
     TaskFile xpu_task_time_{task_column::xpu_task_time};
     TaskFile op_summary_{task_column::op_summary};
     TaskFile kernel_details_{task_column::kernel_details};
     TaskFile core_tasks_{task_column::core_tasks};
+    // Once a file has its header, only jobs append to it, but for that of core tasks.
+    Jobs<TaskJob> task_jobs_;
+    Jobs<TableJob> table_jobs_;
 };
 
 }  // namespace

@@ -1,8 +1,10 @@
 #include "csv/table_files.hpp"
 
+#include <algorithm>
+#include <span>
 #include <stdexcept>
 
-#include "output/digits.hpp"
+#include "output/csv_cells.hpp"
 #include "support/characters.hpp"
 #include "support/columns.hpp"
 
@@ -17,34 +19,23 @@ std::string file_name(std::string_view table) {
     return std::string{table} + ".csv";
 }
 
-void TableFiles::write(Table table) {
-    const std::string name = file_name(table.name());
-    if (table.row_count() == 0) return;
-
-    auto started = started_.find(name);
-    const std::string header = header_of({table.raw().declared, table.column_count()});
+output::File& TableFiles::file_of(Table table) {
+    const std::span columns{table.raw().declared, table.column_count()};
+    auto started = started_.find(table.name());
     if (started == started_.end()) {
-        started = started_.emplace(name, Started{header, &folder_.create(name)}).first;
-        started->second.file->append(header);
-    } else if (started->second.header != header) {
-        throw std::runtime_error("two tables with different columns would both be written to " + name);
+        constexpr std::size_t block = 64 << 10;  // a run can have dozens of these files
+        started = started_.emplace(table.name(), Started{{}, &folder_.create(file_name(table.name()), block)}).first;
+        for (const npupipe_column& column : columns) started->second.headers.emplace_back(column.header);
+        started->second.file->append(header_of(columns));
     }
-
-    for (std::size_t row = 0; row < table.row_count(); ++row) {
-        for (std::size_t column = 0; column < table.column_count(); ++column) {
-            write_cell(*started->second.file, table.row(row)[column], table.raw().declared[column],
-                       column + 1 < table.column_count() ? ',' : '\n');
-        }
-    }
-}
-
-void TableFiles::write_cell(output::File& file, const npupipe_cell& cell, const npupipe_column& column,
-                            char separator) {
-    char* out = cell.type == NPUPIPE_CELL_TEXT
-                    ? cells_.write(file.room(output::TextWriter::room_for(cell.value.text)), cell.value.text)
-                    : write_number(file.room(output::max_real), cell, column);
-    *out++ = separator;
-    file.commit(out);
+    const std::vector<std::string>& headers = started->second.headers;
+    const auto is_same = [](const std::string& header, const npupipe_column& column) {
+        return header == column.header;
+    };
+    if (!std::equal(headers.begin(), headers.end(), columns.begin(), columns.end(), is_same))
+        throw std::runtime_error("two tables with different columns would both be written to " +
+                                 file_name(table.name()));
+    return *started->second.file;
 }
 
 }  // namespace npupipe::csv

@@ -1,4 +1,4 @@
-// Writes table records, each to the file of its name.
+// Finds the file of each table record.
 #pragma once
 
 #include <npupipe/records.hpp>
@@ -6,10 +6,9 @@
 #include <functional>
 #include <map>
 #include <string>
+#include <vector>
 
-#include "output/csv_cells.hpp"
 #include "output/folder.hpp"
-#include "output/text_writer.hpp"
 
 namespace npupipe::csv {
 
@@ -20,20 +19,18 @@ class TableFiles {
 public:
     explicit TableFiles(output::Folder& folder) : folder_{folder} {}
 
-    /// Throws if the table's name is not valid, or its columns differ from those of its earlier rows.
-    void write(Table table);
+    /// A new file gets its header. Throws if the table's name is not valid, or its columns differ from those of its
+    /// earlier rows.
+    output::File& file_of(Table table);
 
 private:
     struct Started {
-        std::string header;
+        std::vector<std::string> headers;
         output::File* file;
     };
 
-    void write_cell(output::File& file, const npupipe_cell& cell, const npupipe_column& column, char separator);
-
     output::Folder& folder_;
-    output::TextWriter cells_{text_cell, not_available};
-    std::map<std::string, Started, std::less<>> started_;
+    std::map<std::string, Started, std::less<>> started_;  ///< by the name of the table
 };
 
 }  // namespace npupipe::csv

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <libdeflate.h>
+#include <npupipe/jobs.hpp>
 
 #include <cstddef>
-#include <future>
 #include <memory>
 #include <vector>
 
@@ -13,11 +13,10 @@
 
 namespace npupipe::perfetto {
 
-/// Compressing takes as long as all else that the sink does, so one bundle is compressed on a thread of its own while
-/// the next is filled.
+/// Compressing takes longer than all else that the sink does, so each bundle is a job.
 class Bundles {
 public:
-    explicit Bundles(output::File& file);
+    Bundles(output::File& file, Threads threads) : file_{file}, jobs_{threads} {}
 
     /// A Trace message. Add whole packets to it, then call `write_if_full`.
     Bytes& packets() { return packets_; }
@@ -34,20 +33,27 @@ private:
     struct Free {
         void operator()(libdeflate_compressor* compressor) const { libdeflate_free_compressor(compressor); }
     };
+    class Compression {
+    public:
+        explicit Compression(output::File& file);
+
+        void work();
+        void deliver() { file_.append(record_.view()); }
+
+        Bytes packets;
+
+    private:
+        output::File& file_;
+        std::unique_ptr<libdeflate_compressor, Free> compressor_;
+        std::vector<char> compressed_;
+        Bytes record_;
+    };
 
     void hand_over();
-    void collect();
-    void compress();
 
     output::File& file_;
     Bytes packets_;
-
-    // While there is a `compression_`, these belong to its thread. They are apart from what this one changes.
-    alignas(64) std::unique_ptr<libdeflate_compressor, Free> compressor_;
-    Bytes handed_over_;
-    std::vector<char> compressed_;
-    Bytes record_;
-    std::future<void> compression_;  ///< last, since its destructor waits
+    Jobs<Compression> jobs_;
 };
 
 }  // namespace npupipe::perfetto

@@ -7,7 +7,11 @@ constexpr std::size_t entry_bytes = 64;
 
 }  // namespace
 
-std::uint32_t Interner::look_up(timeline::Text text) {
+[[gnu::noinline]] std::uint32_t Interner::look_up(timeline::Text text) {
+    if (text.is_lasting()) {
+        const auto known = by_address_.find(text.bytes().data());
+        if (known != by_address_.end()) return known->second;
+    }
     key_ = text.bytes().substr(0, timeline::max_text + 1);
     const auto [entry, is_new] = by_content_.try_emplace(key_, static_cast<std::uint32_t>(by_content_.size() + 1));
     if (is_new) {
@@ -22,6 +26,7 @@ std::uint32_t Interner::look_up(timeline::Text text) {
 }
 
 void Interner::clear() {
+    latest_.clear();
     by_address_.clear();
     by_content_.clear();
     memory_ = 0;

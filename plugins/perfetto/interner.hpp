@@ -9,6 +9,7 @@
 
 #include "perfetto/message.hpp"
 #include "perfetto/schema.hpp"
+#include "support/memo.hpp"
 #include "timeline/text.hpp"
 
 namespace npupipe::perfetto {
@@ -19,11 +20,8 @@ public:
     Interner(InternedData table, Bytes& definitions) : table_{table}, definitions_{definitions} {}
 
     std::uint32_t iid_of(timeline::Text text) {
-        if (text.is_lasting()) {
-            const auto known = by_address_.find(text.bytes().data());
-            if (known != by_address_.end()) return known->second;
-        }
-        return look_up(text);
+        if (!text.is_lasting()) return look_up(text);
+        return latest_.get(reinterpret_cast<std::uintptr_t>(text.bytes().data()), [&] { return look_up(text); });
     }
 
     /// Roughly, in bytes.
@@ -35,6 +33,7 @@ private:
 
     InternedData table_;
     Bytes& definitions_;
+    Memo<std::uint32_t> latest_;  ///< by address
     boost::unordered_flat_map<const char*, std::uint32_t> by_address_;
     boost::unordered_flat_map<std::string, std::uint32_t> by_content_;
     std::string key_;

@@ -3,7 +3,6 @@
 
 #include <protozero/basic_pbf_builder.hpp>
 
-#include <array>
 #include <cstddef>
 #include <cstring>
 #include <string_view>
@@ -35,16 +34,12 @@ public:
         end_ += count;
         return end_ - count;
     }
+    /// Returns room for `count` bytes at the end. Write into it, then pass the end to `commit`.
+    char* room(std::size_t count) { return reinterpret_cast<char*>(end_ = extend(count)); }
+    void commit(char* end) { end_ = reinterpret_cast<char8_t*>(end); }
     /// Each nested message ends with this, to close the room that its length did not need.
     void erase(std::size_t from, std::size_t to) {
-        const std::size_t rest = size() - to;
-        if (rest <= slack) {
-            std::array<char8_t, slack> moved;
-            std::memcpy(moved.data(), &storage_[to], slack);
-            std::memcpy(&storage_[from], moved.data(), slack);
-        } else {
-            std::memmove(&storage_[from], &storage_[to], rest);
-        }
+        std::memmove(storage_.data() + from, storage_.data() + to, size() - to);
         end_ -= to - from;
     }
 
@@ -55,16 +50,14 @@ public:
     }
 
 private:
-    static constexpr std::size_t slack = 32;  ///< past the limit
-
     [[gnu::noinline, gnu::cold]] void grow(std::size_t count) {
         const std::size_t used = size();
-        storage_.resize(2 * (used + count) + slack);
+        storage_.resize(used + used / 4 + 2 * count);
         end_ = storage_.data() + used;
-        limit_ = storage_.data() + storage_.size() - slack;
+        limit_ = storage_.data() + storage_.size();
     }
 
-    std::vector<char8_t> storage_ = std::vector<char8_t>(slack);
+    std::vector<char8_t> storage_;
     char8_t* end_ = storage_.data();
     char8_t* limit_ = end_;
 };

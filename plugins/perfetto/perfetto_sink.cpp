@@ -5,9 +5,11 @@
 #include <memory>
 #include <string>
 #include <utility>
+#include <vector>
 
 #include "output/folder.hpp"
 #include "perfetto/bundles.hpp"
+#include "perfetto/field_writer.hpp"
 #include "perfetto/interner.hpp"
 #include "perfetto/schema.hpp"
 #include "timeline/timeline_sink.hpp"
@@ -67,10 +69,10 @@ double to_three_decimals(double value) { return std::abs(value) < 1e12 ? std::ri
 /// The order of the groups themselves is the viewer's, since a track without a parent has no rank.
 class TraceWriter final : public timeline::Writer {
 public:
-    explicit TraceWriter(const Options& options)
+    TraceWriter(const Options& options, Threads threads)
         : alignment_{options},
           folder_{options[timeline::TimelineSink::dir]},
-          bundles_{folder_.create("trace.pftrace")} {
+          bundles_{folder_.create("trace.pftrace"), threads} {
         add_packet([](Message<TracePacket>& packet) {
             packet.add_uint32(TracePacket::sequence_flags, incremental_state_cleared | needs_incremental_state);
             packet.add_bool(TracePacket::first_packet_on_sequence, true);
@@ -125,29 +127,27 @@ public:
 
     // Flattened, so that each field's tag is a constant.
     [[gnu::flatten]] void write(const Slice& slice) override {
-        const EventType type = slice.is_instant ? EventType::instant : EventType::slice_begin;
-        add_packet([&](Message<TracePacket>& packet) {
-            add_event(packet, slice.lane, slice.start_ns, type,
-                      [&](Message<TrackEvent>& event) { fill(event, slice); });
-            if (definitions_.size() != 0) {
-                packet.add_message(TracePacket::interned_data, definitions_.data(), definitions_.size());
-            }
-            packet.add_uint32(TracePacket::sequence_flags, needs_incremental_state);
+        look_up_texts(slice);
+        const std::size_t fields = 20 + 3 * slice.arguments.size() + slice.leaving.count + slice.arriving.size();
+        FieldWriter out{bundles_.packets().room(fields * FieldWriter::max_field + definitions_.size())};
+        out.message(Trace::packet, [&] {
+            const EventType type = slice.is_instant ? EventType::instant : EventType::slice_begin;
+            add_event(out, slice.lane, slice.start_ns, type, [&] { fill(out, slice); });
+            if (definitions_.size() != 0) out.bytes(TracePacket::interned_data, definitions_.view());
+            out.varint(TracePacket::sequence_flags, needs_incremental_state);
+            out.varint(TracePacket::trusted_packet_sequence_id, alignment_.sequence());
         });
-        if (!slice.is_instant) {
-            add_packet([&](Message<TracePacket>& packet) {
-                add_event(packet, slice.lane, slice.end_ns, EventType::slice_end, [](Message<TrackEvent>&) {});
-            });
-        }
+        if (!slice.is_instant) add_plain_event(out, slice.lane, slice.end_ns, EventType::slice_end, [] {});
+        commit(out);
         if (definitions_.size() != 0) after_definitions();
     }
 
     void sample(const timeline::Lane& lane, const timeline::Heading& /*heading*/, std::int64_t time_ns,
                 double value) override {
-        add_packet([&](Message<TracePacket>& packet) {
-            add_event(packet, lane, time_ns, EventType::counter,
-                      [&](Message<TrackEvent>& event) { event.add_double(TrackEvent::double_counter_value, value); });
-        });
+        FieldWriter out{bundles_.packets().room(8 * FieldWriter::max_field)};
+        add_plain_event(out, lane, time_ns, EventType::counter,
+                        [&] { out.real(TrackEvent::double_counter_value, value); });
+        commit(out);
     }
 
     void flush() override {
@@ -172,39 +172,65 @@ private:
         bundles_.write_if_full();
     }
 
-    template <class Fill>
-    void add_event(Message<TracePacket>& packet, const timeline::Lane& lane, std::int64_t time_ns, EventType type,
-                   const Fill& fill_event) const {
-        packet.add_uint64(TracePacket::timestamp, alignment_.time(time_ns));
-        Message<TrackEvent> event{packet, TracePacket::track_event};
-        event.add_enum(TrackEvent::type, static_cast<std::int32_t>(type));
-        event.add_uint64(TrackEvent::track_uuid, alignment_.id(lane.id));
-        fill_event(event);
+    void commit(const FieldWriter& out) {
+        bundles_.packets().commit(out.end());
+        bundles_.write_if_full();
     }
 
-    void fill(Message<TrackEvent>& event, const Slice& slice) {
-        event.add_uint64(TrackEvent::category_iids, categories_.iid_of(slice.category));
-        event.add_uint64(TrackEvent::name_iid, names_.iid_of(slice.name));
+    template <class Fill>
+    void add_event(FieldWriter& out, const timeline::Lane& lane, std::int64_t time_ns, EventType type,
+                   const Fill& fill_event) const {
+        out.time(TracePacket::timestamp, alignment_.time(time_ns));
+        out.message(TracePacket::track_event, [&] {
+            out.varint(TrackEvent::type, static_cast<std::uint64_t>(type));
+            out.varint(TrackEvent::track_uuid, alignment_.id(lane.id));
+            fill_event();
+        });
+    }
+
+    /// A whole packet, for an event without texts.
+    template <class Fill>
+    void add_plain_event(FieldWriter& out, const timeline::Lane& lane, std::int64_t time_ns, EventType type,
+                         const Fill& fill_event) const {
+        out.message(Trace::packet, [&] {
+            add_event(out, lane, time_ns, type, fill_event);
+            out.varint(TracePacket::trusted_packet_sequence_id, alignment_.sequence());
+        });
+    }
+
+    /// It comes first, because new texts make the packet longer.
+    void look_up_texts(const Slice& slice) {
+        if (iids_.size() < 2 + 2 * slice.arguments.size()) iids_.resize(2 + 2 * slice.arguments.size());
+        std::uint32_t* iid = iids_.data();
+        *iid++ = categories_.iid_of(slice.category);
+        *iid++ = names_.iid_of(slice.name);
         for (const Argument& argument : slice.arguments) {
-            Message<DebugAnnotation> annotation{event, TrackEvent::debug_annotations};
-            annotation.add_uint64(DebugAnnotation::name_iid, argument_names_.iid_of(argument.name));
-            switch (argument.type) {
-                case Argument::Type::text:
-                    annotation.add_uint64(DebugAnnotation::string_value_iid, argument_texts_.iid_of(argument.text));
-                    break;
-                case Argument::Type::integer:
-                    annotation.add_int64(DebugAnnotation::int_value, argument.integer);
-                    break;
-                case Argument::Type::real:
-                    annotation.add_double(DebugAnnotation::double_value, to_three_decimals(argument.real));
-                    break;
-            }
+            *iid++ = argument_names_.iid_of(argument.name);
+            if (argument.type == Argument::Type::text) *iid++ = argument_texts_.iid_of(argument.text);
         }
-        for (std::uint32_t i = 0; i < slice.leaving.count; ++i) {
-            event.add_fixed64(TrackEvent::flow_ids, alignment_.id(slice.leaving.first + i));
+    }
+
+    void fill(FieldWriter& out, const Slice& slice) const {
+        const std::uint32_t* iid = iids_.data();
+        out.varint(TrackEvent::category_iids, *iid++);
+        out.varint(TrackEvent::name_iid, *iid++);
+        for (const Argument& argument : slice.arguments) {
+            out.message(TrackEvent::debug_annotations, [&] {
+                out.varint(DebugAnnotation::name_iid, *iid++);
+                switch (argument.type) {
+                    case Argument::Type::text:
+                        return out.varint(DebugAnnotation::string_value_iid, *iid++);
+                    case Argument::Type::integer:
+                        return out.varint(DebugAnnotation::int_value, static_cast<std::uint64_t>(argument.integer));
+                    case Argument::Type::real:
+                        return out.real(DebugAnnotation::double_value, to_three_decimals(argument.real));
+                }
+            });
         }
+        for (std::uint32_t i = 0; i < slice.leaving.count; ++i)
+            out.fixed64(TrackEvent::flow_ids, alignment_.id(slice.leaving.first + i));
         for (const std::uint64_t arrow : slice.arriving)
-            event.add_fixed64(TrackEvent::terminating_flow_ids, alignment_.id(arrow));
+            out.fixed64(TrackEvent::terminating_flow_ids, alignment_.id(arrow));
     }
 
     [[gnu::noinline]] void after_definitions() {
@@ -234,7 +260,8 @@ private:
     output::Folder folder_;
     Bundles bundles_;
     bool has_begun_ = false;
-    Bytes definitions_;  ///< of the texts that the packet at hand is the first to use
+    std::vector<std::uint32_t> iids_;  ///< of the texts of the slice at hand, in the order of its fields
+    Bytes definitions_;                ///< of the texts that the packet at hand is the first to use
     Interner categories_{InternedData::event_categories, definitions_};
     Interner names_{InternedData::event_names, definitions_};
     Interner argument_names_{InternedData::debug_annotation_names, definitions_};
@@ -246,7 +273,8 @@ public:
     static constexpr const char* help = "Writes the timeline to trace.pftrace, Perfetto's own compact format.";
     static constexpr const char* output_files = "trace.pftrace";
 
-    explicit PerfettoSink(const Options& options) : TimelineSink{std::make_unique<TraceWriter>(options), options} {}
+    PerfettoSink(const Options& options, Threads threads)
+        : TimelineSink{std::make_unique<TraceWriter>(options, threads), options} {}
 };
 
 }  // namespace

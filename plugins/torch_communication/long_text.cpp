@@ -5,7 +5,7 @@ namespace npupipe::torch_communication {
 void LongText::append(std::string_view text) {
     end_ += text;
     if (end_.size() < max_kept_bytes) return;
-    pieces_.emplace_back(overflow_->append(end_), end_.size());
+    pieces_.emplace_back(overflow_->append(end_.data(), end_.size()), end_.size());
     end_.clear();
 }
 

@@ -8,13 +8,13 @@
 #include <vector>
 
 #include "output/file.hpp"
-#include "scratch/scratch_file.hpp"
+#include "support/spill_file.hpp"
 
 namespace npupipe::torch_communication {
 
 class LongText {
 public:
-    explicit LongText(scratch::File& overflow) : overflow_{&overflow} {}
+    explicit LongText(SpillFile& overflow) : overflow_{&overflow} {}
 
     void append(std::string_view text);
     void write(output::File& file) const;
@@ -22,8 +22,8 @@ public:
 private:
     static constexpr std::size_t max_kept_bytes = 16 << 10;
 
-    scratch::File* overflow_;
-    std::vector<std::pair<off_t, std::size_t>> pieces_;  ///< the place and size of each that overflowed
+    SpillFile* overflow_;
+    std::vector<std::pair<std::uint64_t, std::size_t>> pieces_;  ///< the place and size of each that overflowed
     std::string end_;
 };
 

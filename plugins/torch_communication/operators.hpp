@@ -62,7 +62,7 @@ private:
         std::map<std::string, Group, std::less<>> groups;
     };
 
-    scratch::File overflow_;
+    SpillFile overflow_;
     StepFile<Section> file_;
     std::map<DeviceAndName, Figures> waiting_;
     output::JsonWriter json_;

@@ -9,23 +9,21 @@ namespace {
 using output::TextWriter;
 using output::write;
 
-/// It needs the room of a TextWriter.
-char* write_list_cell(char* out, std::string_view list) {
+char* write_python_time(char* out, std::int64_t ns) {
+    return output::keep_one_decimal(output::write_thousandths(out, ns));
+}
+
+}  // namespace
+
+std::string OperatorRows::list_cell(std::string_view list) {
     std::string escaped;
     bool needs_quotes = list.find(';') != std::string_view::npos || list.find(',') != std::string_view::npos;
     if (!output::needs_no_escape(list) || csv::looks_like_formula(list)) {
         list = escaped = csv::text_cell(list);
         needs_quotes &= !escaped.starts_with('"');
     }
-    const std::string_view quote = needs_quotes ? "\"" : "";
-    return write(output::write_as_lines(write(out, quote), list, "\r\n"), quote);
+    return needs_quotes ? '"' + output::as_lines(list, "\r\n") + '"' : output::as_lines(list, "\r\n");
 }
-
-char* write_python_time(char* out, std::int64_t ns) {
-    return output::keep_one_decimal(output::write_thousandths(out, ns));
-}
-
-}  // namespace
 
 void OperatorRows::add(Span span, SortedRows& rows) {
     const npupipe_framework_detail* detail = span.raw().detail;
@@ -34,7 +32,7 @@ void OperatorRows::add(Span span, SortedRows& rows) {
                           TextWriter::room_for(detail->call_stack) + 7 * output::max_integer);
     out = names_.write(out, span.raw().name);
     for (const npupipe_text* list : {detail->input_shapes, detail->call_stack})
-        out = write_list_cell(write(out, ","), to_string_view(list));
+        out = lists_.write(write(out, ","), list);
     for (const std::int64_t ns : {detail->host_self_ns, span.duration().count()})
         out = write_python_time(write(out, ","), ns);
     for (const std::int64_t ns :

@@ -19,7 +19,10 @@ public:
     void add(Span span, SortedRows& rows);
 
 private:
+    static std::string list_cell(std::string_view list);
+
     output::TextWriter names_{csv::text_cell, ""};
+    output::TextWriter lists_{list_cell, ""};
 };
 
 }  // namespace npupipe::torch_csv

@@ -1,26 +1,14 @@
 #include "torch_csv/sorted_rows.hpp"
 
-#include <fcntl.h>
-#include <unistd.h>
-
 #include <algorithm>
-#include <cerrno>
-#include <cstdlib>
 #include <cstring>
 #include <queue>
-#include <string>
-#include <system_error>
 #include <tuple>
 
 #include "output/digits.hpp"
+#include "support/nearly_sorted.hpp"
 
 namespace npupipe::torch_csv {
-
-void SortedRows::check(bool is_good) const {
-    if (is_good) return;
-    const int cause = errno;
-    throw std::system_error(cause, std::generic_category(), "cannot use a temporary file in " + folder_.string());
-}
 
 char* SortedRows::room(std::size_t size) {
     if (used_ >= max_held_bytes) spill();
@@ -35,21 +23,12 @@ void SortedRows::commit(std::int64_t key, const char* end) {
 }
 
 void SortedRows::sort_held() {
-    std::stable_sort(held_.begin(), held_.end(),
-                     [](const Held& a, const Held& b) { return a.header.key < b.header.key; });
+    sort_nearly_sorted(held_.begin(), held_.end(),
+                       [](const Held& a, const Held& b) { return a.header.key < b.header.key; });
 }
 
 void SortedRows::spill() {
     if (held_.empty()) return;
-    if (!spilled_) {
-        std::string path = folder_ / ".npupipe-XXXXXX";
-        const int descriptor = ::mkostemp(path.data(), O_CLOEXEC);
-        check(descriptor >= 0);
-        ::unlink(path.c_str());
-        spilled_.reset(::fdopen(descriptor, "w+"));
-        if (!spilled_) ::close(descriptor);
-        check(spilled_ != nullptr);
-    }
     sort_held();
     std::vector<char> bytes(used_ + held_.size() * sizeof(Header));
     char* out = bytes.data();
@@ -57,9 +36,7 @@ void SortedRows::spill() {
         std::memcpy(out, &row.header, sizeof(Header));
         out = output::write(out + sizeof(Header), {text_.data() + row.offset, row.header.size});
     }
-    check(std::fwrite(bytes.data(), 1, bytes.size(), spilled_.get()) == bytes.size());
-
-    const std::uint64_t start = runs_.empty() ? 0 : runs_.back().end;
+    const std::uint64_t start = spilled_.append(bytes.data(), bytes.size());
     if (runs_.empty() || held_.front().header.key < last_key_) runs_.push_back({start, start});
     runs_.back().end += bytes.size();
     last_key_ = held_.back().header.key;
@@ -76,8 +53,7 @@ std::string_view SortedRows::take(Run& run, std::size_t size) const {
         const std::size_t kept = run.buffer.size();
         const std::size_t more = std::min<std::uint64_t>(share, run.end - run.next);
         run.buffer.resize(kept + more);
-        check(::fseeko(spilled_.get(), static_cast<off_t>(run.next), SEEK_SET) == 0 &&
-              std::fread(run.buffer.data() + kept, 1, more, spilled_.get()) == more);
+        spilled_.read(run.next, run.buffer.data() + kept, more);
         run.next += more;
     }
     run.used += size;
@@ -112,7 +88,7 @@ void SortedRows::write_to(output::File& file) {
     spill();
     text_ = {};
     merge(file);
-    spilled_.reset();
+    spilled_.clear();
 }
 
 }  // namespace npupipe::torch_csv

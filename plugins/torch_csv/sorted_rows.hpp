@@ -2,13 +2,12 @@
 #pragma once
 
 #include <cstdint>
-#include <cstdio>
 #include <filesystem>
-#include <memory>
 #include <string_view>
 #include <vector>
 
 #include "output/file.hpp"
+#include "support/spill_file.hpp"
 
 namespace npupipe::torch_csv {
 
@@ -16,7 +15,7 @@ namespace npupipe::torch_csv {
 class SortedRows {
 public:
     /// The temporary file has no name. It is made in `folder`, once the rows outgrow the memory.
-    explicit SortedRows(std::filesystem::path folder) : folder_{std::move(folder)} {}
+    explicit SortedRows(std::filesystem::path folder) : spilled_{std::move(folder)} {}
 
     /// Returns room for a row of at most `size` bytes. Write into it, then pass the end to `commit`.
     char* room(std::size_t size);
@@ -44,22 +43,17 @@ private:
         std::vector<char> buffer;
         std::size_t used = 0;
     };
-    struct Close {
-        void operator()(std::FILE* file) const { std::fclose(file); }
-    };
 
     void sort_held();
     void spill();
     void merge(output::File& file);
     /// Valid until the next call for this run.
     std::string_view take(Run& run, std::size_t size) const;
-    void check(bool is_good) const;
 
-    std::filesystem::path folder_;
     std::vector<char> text_;
     std::size_t used_ = 0;
     std::vector<Held> held_;
-    std::unique_ptr<std::FILE, Close> spilled_;
+    SpillFile spilled_;
     std::vector<Run> runs_;
     std::int64_t last_key_ = 0;  ///< in the temporary file
 };

@@ -61,7 +61,8 @@ public:
             if (task.has(NPUPIPE_TASK_PRIMARY)) {
                 if (tasks_ == nullptr)
                     tasks_ = &create("task_time.csv", joined_headers(task_column::task_time.columns));
-                task_rows_.write_task_time(*tasks_, task.raw());
+                tasks_->commit(
+                    task_rows_.write_task_time(tasks_->room(csv::TaskRows::task_time_room(task.raw())), task.raw()));
             }
             if (task.has(NPUPIPE_TASK_OPERATOR)) add_kernel(task);
         }
@@ -90,13 +91,17 @@ private:
 
     /// A file that is written at the end.
     struct Sorted {
+        Sorted(std::string first_line, const std::filesystem::path& folder)
+            : header{std::move(first_line)}, rows{folder} {}
+
         std::string header;
         SortedRows rows;
     };
 
     void set_capture(Capture capture) {
-        task_rows_.set_capture(capture);
-        task_rows_.set_details(details_);
+        csv::TaskRows::Format format{capture};
+        format.details = details_;
+        task_rows_.set_format(format);
         // The level of the profiler decides on the columns, and not that of the capture.
         npupipe_capture shown = capture.raw();
         shown.level = details_ == Details::all ? 1 : 0;
@@ -115,7 +120,8 @@ private:
 
     /// The rows come device by device. Those of the only device need not wait for that.
     void add_kernel(Task task) {
-        const csv::TaskRows::Written row = task_rows_.format_op_summary(scratch_, task.raw());
+        char* const start = scratch_.room(task_rows_.op_summary_room(task.raw()));
+        const csv::TaskRows::Written row = task_rows_.write_op_summary(start, task.raw(), waits_.next(task));
         if (has_several_devices_) {
             SortedRows& rows = rows_of("kernel_details.csv", kernel_header_);
             return rows.commit(task.device(), task_rows_.write_kernel_details(rows.room(row.room()), task, row));
@@ -131,9 +137,7 @@ private:
     }
 
     SortedRows& rows_of(std::string_view name, const std::string& header) {
-        auto found = sorted_.find(name);
-        if (found == sorted_.end()) found = sorted_.emplace(name, Sorted{header, SortedRows{path_}}).first;
-        return found->second.rows;
+        return sorted_.try_emplace(name, header, path_).first->second.rows;
     }
 
     std::filesystem::path path_;
@@ -145,8 +149,9 @@ private:
     std::string kernel_header_;
     bool has_capture_ = false;
     bool has_several_devices_ = false;
-    csv::TaskRows task_rows_{true};
-    std::vector<char> scratch_;
+    csv::TaskRows task_rows_{true, 16 << 20};
+    TaskWaits waits_;
+    output::Buffer scratch_;
     OperatorRows operator_rows_;
     CopiedRows copied_rows_;
     output::File* tasks_ = nullptr;

@@ -4,6 +4,8 @@
 #include <span>
 #include <utility>
 
+#include "output/torch_lists.hpp"
+
 namespace npupipe::torch_db {
 namespace {
 
@@ -53,12 +55,12 @@ sqlite::Database& with_framework_tables(sqlite::Database& database) {
 
 }  // namespace
 
-FrameworkRows::FrameworkRows(sqlite::Database& database, sqlite::Strings& strings, sqlite::BulkTables& bulk)
+FrameworkRows::FrameworkRows(sqlite::Database& database, sqlite::Strings& strings)
     : database_{with_framework_tables(database)},
       strings_{strings},
-      spans_{bulk.emplace_back(database, "PYTORCH_API", sqlite::BulkColumns{.texts = 2})},
-      connections_{bulk.emplace_back(database, "CONNECTION_IDS")},
-      call_chains_{bulk.emplace_back(database, "PYTORCH_CALLCHAINS")},
+      spans_{database, "PYTORCH_API", 11, {.texts = 2}},
+      connections_{database, "CONNECTION_IDS", 2, {}},
+      call_chains_{database, "PYTORCH_CALLCHAINS", 3, {}},
       collections_{database, "GC_RECORD", 3},
       mark_operators_{database, "mark_operators", 9},
       mark_queue_events_{database, "mark_queue_events", 5} {}
@@ -151,14 +153,8 @@ std::int64_t FrameworkRows::name_of(Span span) {
 /// torch_npu ends a line after each item.
 std::int64_t FrameworkRows::list_of(const npupipe_text* text) {
     if (to_string_view(text).empty()) return none;
-    list_.clear();
-    std::string_view rest = to_string_view(text);
-    for (std::size_t end = rest.find(';'); end != std::string_view::npos; end = rest.find(';')) {
-        list_.append(rest.substr(0, end)).append(";\r\n");
-        rest.remove_prefix(end + 1);
-    }
-    list_ += rest;
-    return strings_.id_of(list_);
+    const auto look_up = [&] { return strings_.id_of(output::as_lines(to_string_view(text), "\r\n")); };
+    return text->id != 0 ? lists_.get(text->id, look_up) : look_up();
 }
 
 std::int64_t FrameworkRows::call_chain_of(std::string_view stack) {
@@ -189,7 +185,9 @@ void FrameworkRows::finish() {
     while (!waiting_.empty()) release(waiting_.begin()->first);
     for (sqlite::Rows* rows : {&collections_, &mark_operators_, &mark_queue_events_}) rows->flush();
     link_marks();
-    database_.drop_if_empty("GC_RECORD");
+    for (sqlite::Rows* rows : {&spans_, &connections_, &call_chains_}) rows->flush();
+    for (const char* table : {"PYTORCH_API", "CONNECTION_IDS", "PYTORCH_CALLCHAINS", "GC_RECORD"})
+        database_.drop_if_empty(table);
 }
 
 }  // namespace npupipe::torch_db

@@ -8,11 +8,11 @@
 #include <deque>
 #include <map>
 #include <optional>
-#include <string>
+#include <string_view>
 
-#include "sqlite/bulk_table.hpp"
 #include "sqlite/rows.hpp"
 #include "sqlite/strings.hpp"
+#include "support/memo.hpp"
 
 namespace npupipe::torch_db {
 
@@ -23,7 +23,7 @@ public:
     /// A pair waits for so many more, since the last backward operator of its sequence number is the one to link.
     static constexpr std::size_t max_waiting_pairs = 1 << 10;
 
-    FrameworkRows(sqlite::Database& database, sqlite::Strings& strings, sqlite::BulkTables& bulk);
+    FrameworkRows(sqlite::Database& database, sqlite::Strings& strings);
 
     void add(Span span);
     /// Call it when MSTX_EVENTS has its rows.
@@ -65,9 +65,9 @@ private:
 
     sqlite::Database& database_;
     sqlite::Strings& strings_;
-    sqlite::BulkTable& spans_;
-    sqlite::BulkTable& connections_;
-    sqlite::BulkTable& call_chains_;
+    sqlite::Rows spans_;
+    sqlite::Rows connections_;
+    sqlite::Rows call_chains_;
     sqlite::Rows collections_;
     sqlite::Rows mark_operators_;
     sqlite::Rows mark_queue_events_;
@@ -78,7 +78,7 @@ private:
     std::int64_t next_call_chain_ = 0;
     std::uint64_t next_pair_ = 0;
     std::int64_t first_start_ns_ = INT64_MAX;
-    std::string list_;  ///< kept for its capacity
+    Memo<std::int64_t> lists_;  ///< by the id of the text
 };
 
 }  // namespace npupipe::torch_db

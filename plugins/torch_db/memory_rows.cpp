@@ -26,10 +26,10 @@ sqlite::Database& with_memory_tables(sqlite::Database& database) {
 
 }  // namespace
 
-MemoryRows::MemoryRows(sqlite::Database& database, sqlite::BulkTables& bulk)
+MemoryRows::MemoryRows(sqlite::Database& database)
     : database_{with_memory_tables(database)},
-      records_{bulk.emplace_back(database, "MEMORY_RECORD")},
-      allocations_{bulk.emplace_back(database, "OP_MEMORY")},
+      records_{database, "MEMORY_RECORD", 7, {}},
+      allocations_{database, "OP_MEMORY", 15, {}},
       add_text_{database, "INSERT INTO memory_texts VALUES (?, ?)"} {}
 
 sqlite::Number MemoryRows::number_of(const npupipe_cell& cell) {
@@ -68,6 +68,11 @@ void MemoryRows::add(Table table) {
     }
 }
 
-void MemoryRows::finish() { database_.execute("INSERT INTO STRING_IDS SELECT * FROM memory_texts"); }
+void MemoryRows::finish() {
+    records_.flush();
+    allocations_.flush();
+    database_.execute("INSERT INTO STRING_IDS SELECT * FROM memory_texts");
+    for (const char* table : {"MEMORY_RECORD", "OP_MEMORY"}) database_.drop_if_empty(table);
+}
 
 }  // namespace npupipe::torch_db

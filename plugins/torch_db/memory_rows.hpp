@@ -10,13 +10,13 @@
 #include <cstdint>
 #include <string>
 
-#include "sqlite/bulk_table.hpp"
+#include "sqlite/rows.hpp"
 
 namespace npupipe::torch_db {
 
 class MemoryRows {
 public:
-    MemoryRows(sqlite::Database& database, sqlite::BulkTables& bulk);
+    MemoryRows(sqlite::Database& database);
 
     /// Does nothing for any other table than torch_memory_record and torch_operator_memory.
     void add(Table table);
@@ -26,8 +26,8 @@ private:
     sqlite::Number number_of(const npupipe_cell& cell);
 
     sqlite::Database& database_;
-    sqlite::BulkTable& records_;
-    sqlite::BulkTable& allocations_;
+    sqlite::Rows records_;
+    sqlite::Rows allocations_;
     sqlite::Statement add_text_;
     boost::unordered_flat_map<std::string, std::int64_t> ids_;  ///< of names of operators, whose number is capped
 };

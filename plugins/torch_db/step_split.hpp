@@ -10,7 +10,7 @@
 #include <optional>
 #include <vector>
 
-#include "scratch/record_log.hpp"
+#include "support/spool.hpp"
 
 namespace npupipe::torch_db {
 
@@ -66,8 +66,8 @@ private:
 
     std::vector<Bounds> find_bounds(const std::vector<HostStep>& steps);
 
-    scratch::RecordLog<Launch> launches_;
-    scratch::RecordLog<Work> tasks_;
+    Spool<Launch> launches_;
+    Spool<Work> tasks_;
 };
 
 }  // namespace npupipe::torch_db

@@ -31,11 +31,10 @@ std::vector<HostStep> steps_of(sqlite::Database& database) {
 
 /// The larger database, and the writers of its tables.
 struct TorchTables {
-    TorchTables(sqlite::Database database, sqlite::Release release, sqlite::BulkTables& bulk)
+    TorchTables(sqlite::Database database, sqlite::Release release)
         : profile{std::move(database), {.release = release, .is_strict = true}},
-          framework{profile.database, profile.strings, bulk},
-          memory{profile.database, bulk} {
-        profile.tasks.write_in_bulk(bulk);
+          framework{profile.database, profile.strings},
+          memory{profile.database} {
         // Older releases always have these two texts, for their tables of sampled counters.
         if (release == sqlite::Release::latest) return;
         for (const std::string_view core : {"AIC", "AIV"}) profile.strings.id_of(core);
@@ -65,7 +64,7 @@ public:
         : folder_{options[dir]}, rank_{options[rank]}, splitter_{std::filesystem::absolute(options[dir])} {
         const std::string name{options[file]};
         if (name.find('/') != std::string::npos) throw std::runtime_error("file: give a name, and not a path");
-        tables_.emplace(sqlite::create_database(folder_, options[dir], name), release_of(options[cann_version]), bulk_);
+        tables_.emplace(sqlite::create_database(folder_, options[dir], name), release_of(options[cann_version]));
         add_metadata(tables_->profile.database, options[metadata]);
         if (options[analysis]) analysis_.emplace(sqlite::create_database(folder_, options[dir], "analysis.db"));
     }
@@ -107,11 +106,9 @@ public:
                              [this](const StepSplit& split) { analysis_->add(split); });
             analysis_->commit();
         }
-        for (sqlite::BulkTable& table : bulk_) table.close(database);
         tables_->profile.commit();
         analysis_.reset();
         tables_.reset();
-        for (; !bulk_.empty(); bulk_.pop_front()) bulk_.front().append_to_file();
         folder_.close();
     }
 
@@ -119,7 +116,6 @@ private:
     output::Folder folder_;
     std::int64_t rank_;
     StepSplitter splitter_;
-    sqlite::BulkTables bulk_;
     std::optional<TorchTables> tables_;
     std::optional<AnalysisTables> analysis_;
 };

@@ -14,9 +14,14 @@ std::string without_quotes(std::string_view text) {
     return quoted.substr(1, quoted.size() - 2);
 }
 
+std::string list_without_quotes(std::string_view list) {
+    return output::needs_no_escape(list) ? output::as_lines(list, R"(\r\n)")
+                                         : output::as_lines(without_quotes(list), R"(\r\n)");
+}
+
 }  // namespace
 
-Event::Event(output::File& file) : file_{file}, texts_{without_quotes, ""} {}
+Event::Event(output::File& file) : file_{file}, texts_{without_quotes, ""}, lists_{list_without_quotes, ""} {}
 
 Event& Event::real(std::string_view key, double value) {
     raw(key);
@@ -24,11 +29,7 @@ Event& Event::real(std::string_view key, double value) {
 }
 
 Event& Event::lines(std::string_view key, const npupipe_text* list) {
-    if (list == nullptr) return *this;
-    std::string_view items = to_string_view(list);
-    std::string escaped;
-    if (!output::needs_no_escape(items)) items = escaped = without_quotes(items);
-    return raw(key).raw("\"").to(output::write_as_lines(at_, items, R"(\r\n)")).raw("\"");
+    return list == nullptr ? *this : raw(key).raw("\"").to(lists_.write(at_, list)).raw("\"");
 }
 
 void Events::flow(std::string_view name, std::string_view category, bool is_start, std::int64_t id, const Track& track,
@@ -46,7 +47,8 @@ void Events::vendor_flow(std::string_view category, std::string_view joint, bool
 }
 
 std::uint64_t Events::named_process(std::uint64_t id, Layer layer, std::uint32_t device, std::string_view name) {
-    if (!processes_.contains(id)) processes_[id] = {layer, device, std::string{name}};
+    if (std::exchange(last_process_, id) != id && !processes_.contains(id))
+        processes_[id] = {layer, device, std::string{name}};
     return id;
 }
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 
@@ -106,6 +107,7 @@ private:
     output::File& file_;
     char* at_ = nullptr;
     output::TextWriter texts_;
+    output::TextWriter lists_;
     output::InstantWriter instants_;
 };
 
@@ -139,7 +141,8 @@ public:
     std::uint64_t named_process(std::uint64_t id, Layer layer, std::uint32_t device, std::string_view name);
     /// A new track is called by the prefix and its number, and has its number as its place.
     Track track(std::uint64_t process, std::int64_t thread, std::string_view prefix) {
-        if (!threads_.contains({process, thread}))
+        const std::pair key{process, thread};
+        if (std::exchange(last_track_, key) != key && !threads_.contains(key))
             name({process, thread}, std::string{prefix} + std::to_string(thread));
         return {process, thread};
     }
@@ -169,6 +172,9 @@ private:
     std::uint32_t process_ = 0;
     std::map<std::uint64_t, Process> processes_;
     boost::unordered_flat_map<std::pair<std::uint64_t, std::int64_t>, Thread> threads_;
+    // The latest that were looked up.
+    std::optional<std::uint64_t> last_process_;
+    std::optional<std::pair<std::uint64_t, std::int64_t>> last_track_;
 };
 
 }  // namespace npupipe::torch_trace

@@ -209,6 +209,22 @@ TEST_F(Csv, KeepsAnyNameAsOneHarmlessTextCell) {
     EXPECT_EQ(std::vector(rows.begin() + 1, rows.end()), expected);
 }
 
+TEST_F(Csv, GivesEachRowItsNameAmongMoreNamesThanItKeeps) {
+    std::mt19937 random{1};
+    std::vector<std::string> names;
+    std::vector<npupipe_task> tasks;
+    for (int i = 0; i < 60'000; ++i) {
+        names.push_back(i % 7 == 0 ? "N/A" : fmt::format("triton_fused_{}", random() % (i % 2 == 0 ? 50 : 100'000)));
+        tasks.push_back(sink.task(1, 2));
+        tasks.back().kernel_name = i % 7 == 0 ? nullptr : sink.text(names.back());
+    }
+    sink.send_all(tasks);
+    sink.finish();
+    const std::vector<std::string> rows = lines("task_time.csv");
+    ASSERT_EQ(rows.size(), names.size() + 1);
+    for (std::size_t i = 0; i < names.size(); ++i) ASSERT_THAT(rows[i + 1], testing::StartsWith("0," + names[i] + ','));
+}
+
 TEST_F(Csv, AgreesWithPrintfOnNumbersOfEveryMagnitudeAcrossManyBlocks) {
     std::mt19937_64 random{1};
     const auto any_size = [&] { return static_cast<std::int64_t>(random() >> (2 + random() % 62)); };

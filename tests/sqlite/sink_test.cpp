@@ -61,8 +61,9 @@ TEST_F(SqliteSink, HasItsFinalNameOnlyOnceItIsWholeAndAlone) {
     sink.emplace("sqlite", dir.path());
     sink->send(kernel(1, 2));
     sink->flush();
+    sink->send_all(std::vector(100, kernel(1, 2)));
     EXPECT_THAT(files(), ElementsAre("msprof.db.partial", "msprof.db.partial-journal"));
-    EXPECT_THAT(finish().rows("SELECT startNs, endNs FROM TASK"), ElementsAre("1|2"));
+    EXPECT_THAT(finish().rows("SELECT DISTINCT startNs, endNs FROM TASK"), ElementsAre("1|2"));
     EXPECT_THAT(files(), ElementsAre("msprof.db"));
 }
 
@@ -73,7 +74,8 @@ TEST_F(SqliteSink, StaysPartialButReadableWhenCutShort) {
     EXPECT_EQ(Reader{dir / "msprof.db.partial"}.one("SELECT text(name) FROM COMPUTE_TASK_INFO"), "Add");
 }
 
-TEST_F(SqliteSink, CommitsInBatchesAndOnFlush) {
+TEST_F(SqliteSink, CommitsInBatchesAndOnFlushWhileTheCaptureGoesOn) {
+    sink->send(capture(1));
     const auto committed = [&] {
         const TempDir copy;  // the sink's own is locked
         copy_file(dir / "msprof.db.partial", copy / "db");
@@ -86,14 +88,31 @@ TEST_F(SqliteSink, CommitsInBatchesAndOnFlush) {
     EXPECT_EQ(committed(), "65636");
 }
 
-TEST_F(SqliteSink, ThatCannotGrowFailsWithItsNameAndIsNotPublished) {
+TEST_F(SqliteSink, OfAStoredCaptureShowsAllAtAFlushAndTakesMoreAfterIt) {
+    npupipe_capture ended = capture(1);
+    ended.end_ns = 9;
+    sink->send(ended);
+    sink->send_all(std::vector(70'000, kernel(1, 2)));
+    sink->flush();
+    const TempDir copy;
+    copy_file(dir / "msprof.db.partial", copy / "db");
+    const std::string count = "SELECT count(*) FROM TASK JOIN COMPUTE_TASK_INFO USING (globalTaskId)";
+    EXPECT_EQ(Reader{copy / "db"}.one(count), "70000");
+
+    sink->send_all(std::vector(100, kernel(3, 4)));
+    Reader whole = finish();
+    EXPECT_EQ(whole.one(count), "70100");
+    EXPECT_EQ(whole.one("PRAGMA integrity_check"), "ok");
+}
+
+TEST_F(SqliteSink, ThatCannotGrowFailsWithItsPlaceAndIsNotPublished) {
     const auto handler = std::signal(SIGXFSZ, SIG_IGN);
     rlimit before{};
     ::getrlimit(RLIMIT_FSIZE, &before);
     const rlimit limited{1 << 20, before.rlim_max};
     ::setrlimit(RLIMIT_FSIZE, &limited);
     EXPECT_THAT([&] { sink->send_all(std::vector(70'000, kernel(1, 2))); },
-                fails_with((dir / "msprof.db.partial").string(), "File too large"));
+                fails_with(dir.path().string(), "File too large"));
     ::setrlimit(RLIMIT_FSIZE, &before);
     std::signal(SIGXFSZ, handler);
     sink.reset();

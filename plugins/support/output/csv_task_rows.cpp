@@ -62,17 +62,19 @@ char* join(char* out, const npupipe_task& task, bool outputs, Write write_one) {
 
 }  // namespace
 
-void TaskRows::set_capture(Capture capture) {
-    has_steps_ = capture.has(NPUPIPE_CAPTURE_STEPS);
-    has_timeline_ = !capture.has(NPUPIPE_CAPTURE_NO_TIMELINE);
-    has_contexts_ = !capture.has(NPUPIPE_CAPTURE_NO_CONTEXTS);
-    details_ = has_brief_details(capture) ? Details::brief : Details::all;
-    metric_styles_.clear();
-    for (const Metric metric : capture.metrics()) metric_styles_.push_back(metric.raw().style);
+TaskRows::Format::Format(Capture capture)
+    : has_timeline{!capture.has(NPUPIPE_CAPTURE_NO_TIMELINE)},
+      has_contexts{!capture.has(NPUPIPE_CAPTURE_NO_CONTEXTS)},
+      has_steps{capture.has(NPUPIPE_CAPTURE_STEPS)},
+      details{has_brief_details(capture) ? Details::brief : Details::all} {
+    for (const Metric metric : capture.metrics()) metric_styles.push_back(metric.raw().style);
 }
 
-[[gnu::flatten]] void TaskRows::write_task_time(output::File& file, const npupipe_task& task) {
-    char* out = file.room(fixed_room + TextWriter::room_for(task.kernel_name) + TextWriter::room_for(task.type));
+std::size_t TaskRows::task_time_room(const npupipe_task& task) {
+    return fixed_room + TextWriter::room_for(task.kernel_name) + TextWriter::room_for(task.type);
+}
+
+[[gnu::flatten]] char* TaskRows::write_task_time(char* out, const npupipe_task& task) {
     out = comma(write_unsigned(out, task.device));
     out = comma(cells_.write(out, task.kernel_name));
     out = comma(cells_.write(out, task.type));
@@ -80,30 +82,21 @@ void TaskRows::set_capture(Capture capture) {
     out = comma(write_thousandths(out, task.end_ns - task.start_ns));
     out = comma(write_instant(out, task.start_ns));
     out = comma(write_instant(out, task.end_ns));
-    file.commit(end_row(out));
-}
-
-TaskRows::Written TaskRows::write_op_summary(output::File& file, const npupipe_task& task) {
-    const Written row = format_op_summary(file.room(op_summary_room(task)), task);
-    file.commit(row.whole.data() + row.whole.size());
-    return row;
-}
-
-TaskRows::Written TaskRows::format_op_summary(std::vector<char>& scratch, const npupipe_task& task) {
-    scratch.resize(std::max(scratch.size(), op_summary_room(task)));
-    return format_op_summary(scratch.data(), task);
+    return end_row(out);
 }
 
 std::size_t TaskRows::op_summary_room(const npupipe_task& task) const {
-    std::size_t room = fixed_room + metric_styles_.size() * output::max_real + TextWriter::room_for(task.op_name) +
-                       TextWriter::room_for(task.op_type) + TextWriter::room_for(task.core_type);
+    std::size_t room = fixed_room + format_.metric_styles.size() * output::max_real +
+                       TextWriter::room_for(task.op_name) + TextWriter::room_for(task.op_type) +
+                       TextWriter::room_for(task.core_type);
     for (const npupipe_tensor& tensor : tensors_of(task)) {
         room += shape_room + TextWriter::room_for(tensor.data_type) + TextWriter::room_for(tensor.format);
     }
     return room;
 }
 
-[[gnu::flatten]] TaskRows::Written TaskRows::format_op_summary(char* start, const npupipe_task& task) {
+[[gnu::flatten]] TaskRows::Written TaskRows::write_op_summary(char* start, const npupipe_task& task,
+                                                              std::optional<std::int64_t> wait_ns) {
     Written row;
     char* out = comma(write_unsigned(start, task.device));
     row.brief[0] = {start, out};
@@ -116,24 +109,24 @@ std::size_t TaskRows::op_summary_room(const npupipe_task& task) const {
     out = comma(cells_.write(core_type, task.core_type));
     out = comma(write_instant(out, task.start_ns));
     out = comma(write_thousandths(out, task.end_ns - task.start_ns));
-    out = comma(write_wait(out, task));
+    out = comma(write_wait(out, wait_ns));
     out = comma(write_unsigned(out, task.block_count));
     row.brief[2] = {core_type, out};
-    if (has_contexts_)
+    if (format_.has_contexts)
         out = id_and_comma(out, has(task, NPUPIPE_TASK_COLLECTIVE) ? NPUPIPE_NONE : task.mix_block_count);
     char* const tensors = comma(write_hf32(out, task));
     out = write_tensors(write_tensors(tensors, task, false), task, true);
     row.brief[3] = {tensors, out};
-    if (has_contexts_) out = id_and_comma(out, task.context);
+    if (format_.has_contexts) out = id_and_comma(out, task.context);
     out = write_metrics(out, task.metrics);
     row.whole = {start, end_row(out)};
     return row;
 }
 
 char* TaskRows::write_kernel_details(char* out, Task task, const Written& row) const {
-    if (const auto step = task.step(); has_steps_) out = comma(step ? write_unsigned(out, *step) : out);
-    if (details_ == Details::all) return write(out, row.whole);
-    for (const std::string_view cells : std::span{row.brief}.first(details_ == Details::brief ? 3 : 4))
+    if (const auto step = task.step(); format_.has_steps) out = comma(step ? write_unsigned(out, *step) : out);
+    if (format_.details == Details::all) return write(out, row.whole);
+    for (const std::string_view cells : std::span{row.brief}.first(format_.details == Details::brief ? 3 : 4))
         out = write(out, cells);
     return end_row(out);
 }
@@ -142,12 +135,11 @@ char* TaskRows::end_row(char* out) const { return has_crlf_ ? write(out - 1, "\r
 
 /// The vendor puts a tab after a timestamp, so that a spreadsheet keeps all its digits.
 char* TaskRows::write_instant(char* out, std::int64_t ns) {
-    return has_timeline_ ? write(instants_.microseconds(out, ns), "\t") : write(out, not_available);
+    return format_.has_timeline ? write(instants_.microseconds(out, ns), "\t") : write(out, not_available);
 }
 
-char* TaskRows::write_wait(char* out, const npupipe_task& task) {
-    if (!has_timeline_) return write(out, not_available);
-    const std::optional<std::int64_t> wait_ns = waits_.next(Task{task});
+char* TaskRows::write_wait(char* out, std::optional<std::int64_t> wait_ns) const {
+    if (!format_.has_timeline) return write(out, not_available);
     return wait_ns ? write(write_thousandths(out, *wait_ns), "000") : write(out, "0");
 }
 
@@ -167,7 +159,7 @@ char* TaskRows::write_tensors(char* out, const npupipe_task& task, bool outputs)
 }
 
 char* TaskRows::write_metrics(char* out, const double* values) const {
-    const std::span styles{metric_styles_};
+    const std::span styles{format_.metric_styles};
     for (std::size_t i = 0; i < styles.size(); ++i) {
         const bool present = values != nullptr && std::isfinite(values[i]);
         out = comma(present ? output::write_metric(out, values[i], styles[i]) : write(out, not_available));

@@ -5,7 +5,6 @@
 #include <unistd.h>
 
 #include <cerrno>
-#include <cstring>
 #include <stdexcept>
 #include <string>
 #include <system_error>
@@ -23,7 +22,7 @@ namespace fs = std::filesystem;
 
 }  // namespace
 
-File::File(const fs::path& path) : partial_{path.native() + ".partial"}, buffer_(block) {
+File::File(const fs::path& path, std::size_t block) : partial_{path.native() + ".partial"}, block_{block} {
     ::unlink(partial_.c_str());
     descriptor_ = ::open(partial_.c_str(), O_WRONLY | O_CREAT | O_EXCL | O_CLOEXEC, 0666);
     if (descriptor_ < 0) fail("create", partial_);
@@ -33,16 +32,32 @@ File::~File() {
     if (descriptor_ >= 0) ::close(descriptor_);
 }
 
-void File::grow(std::size_t room) { buffer_.resize(block + 2 * room); }
-
-void File::write_out(std::size_t size) {
-    for (std::size_t done = 0; done < size;) {
-        const ssize_t written = ::write(descriptor_, buffer_.data() + done, size - done);
-        if (written < 0 && errno != EINTR) fail("write", partial_);
-        if (written > 0) done += written;
+void File::append(std::string_view text) {
+    while (!text.empty()) {
+        const std::size_t held = buffer_.text().size();
+        const bool is_direct = held == 0 && text.size() >= block_;
+        const std::string_view piece = text.substr(0, is_direct ? text.size() - text.size() % block_ : block_ - held);
+        if (is_direct) {
+            write_out(piece);
+        } else {
+            char* const out = room(piece.size());
+            commit(out + piece.copy(out, piece.size()));
+        }
+        text.remove_prefix(piece.size());
     }
-    used_ -= size;
-    std::memmove(buffer_.data(), buffer_.data() + size, used_);
+}
+
+void File::write_held(std::size_t size) {
+    write_out(buffer_.text().substr(0, size));
+    buffer_.remove_prefix(size);
+}
+
+void File::write_out(std::string_view text) {
+    while (!text.empty()) {
+        const ssize_t written = ::write(descriptor_, text.data(), text.size());
+        if (written < 0 && errno != EINTR) fail("write", partial_);
+        if (written > 0) text.remove_prefix(written);
+    }
 }
 
 void File::close() {

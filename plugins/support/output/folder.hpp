@@ -17,7 +17,9 @@ public:
     explicit Folder(const std::filesystem::path& path) : path_{std::filesystem::absolute(path)} {}
 
     /// The file lasts as long as this object.
-    File& create(std::string_view name) { return files_.emplace_back(path_ / name); }
+    File& create(std::string_view name, std::size_t block = File::usual_block) {
+        return files_.emplace_back(path_ / name, block);
+    }
 
     void flush() {
         for (File& file : files_) file.flush();

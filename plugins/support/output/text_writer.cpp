@@ -2,19 +2,25 @@
 
 namespace npupipe::output {
 
-TextWriter::TextWriter(Escape escape, std::string_view absent) : escape_{escape}, absent_{keep(absent)} {}
+TextWriter::TextWriter(Escape escape, std::string_view absent, std::size_t max_kept_bytes)
+    : escape_{escape}, max_kept_bytes_{max_kept_bytes}, absent_{keep(0, absent)} {}
 
-TextWriter::Entry TextWriter::keep(std::string_view escaped) {
+TextWriter::Entry TextWriter::keep(std::uint32_t id, std::string_view escaped) {
     const std::size_t offset = kept_.size() - chunk;
     kept_.insert(offset, escaped);
-    return {static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(escaped.size())};
+    return {id, static_cast<std::uint32_t>(offset), static_cast<std::uint32_t>(escaped.size())};
 }
 
-char* TextWriter::escape_and_keep(char* out, const npupipe_text& text) {
+[[gnu::noinline]] char* TextWriter::escape_and_keep(char* out, const npupipe_text& text) {
     const std::string escaped = escape_({text.data, text.size});
-    if (text.id != 0 && text.id <= max_kept_id && kept_.size() + escaped.size() <= max_kept_bytes) {
-        if (text.id >= entries_.size()) entries_.resize(text.id + 1);
-        entries_[text.id] = keep(escaped);
+    if (text.id != 0 && escaped.size() <= max_kept_bytes_ / 16) {
+        if (kept_.size() + escaped.size() > max_kept_bytes_) {
+            kept_.resize(absent_.size + chunk);
+            entries_.clear();
+        }
+        const std::size_t place = text.id & places_mask_;
+        if (place >= entries_.size()) entries_.resize(place + 1);
+        entries_[place] = keep(text.id, escaped);
     }
     return out + escaped.copy(out, escaped.size());
 }

@@ -5,9 +5,8 @@
 #include <array>
 #include <cstdint>
 #include <cstring>
+#include <string>
 #include <string_view>
-
-#include "output/digits.hpp"
 
 namespace npupipe::output {
 
@@ -30,13 +29,16 @@ inline bool needs_no_escape(std::string_view text) {
     return (halves[0] | halves[1]) == 0;
 }
 
-/// Copies a list, with `line_break` after each ';'.
-inline char* write_as_lines(char* out, std::string_view list, std::string_view line_break) {
+/// The list with `line_break` after each ';'.
+inline std::string as_lines(std::string_view list, std::string_view line_break) {
+    std::string lines;
+    lines.reserve(list.size() + list.size() / 4);
     for (std::size_t end = list.find(';'); end != std::string_view::npos; end = list.find(';')) {
-        out = write(write(out, list.substr(0, end + 1)), line_break);
+        lines.append(list.substr(0, end + 1)).append(line_break);
         list.remove_prefix(end + 1);
     }
-    return write(out, list);
+    lines += list;
+    return lines;
 }
 
 }  // namespace npupipe::output

@@ -1,15 +1,19 @@
 #include "sqlite/bulk_table.hpp"
 
 #include <endian.h>
+#include <fcntl.h>
 #include <sys/sendfile.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <cassert>
+#include <cerrno>
 #include <cmath>
 #include <cstring>
 #include <stdexcept>
+#include <system_error>
 #include <utility>
 
 #include "output/digits.hpp"
@@ -18,6 +22,7 @@ namespace npupipe::sqlite {
 namespace {
 
 constexpr std::size_t pages_at_once = 16;
+constexpr std::size_t max_cell_bytes = 16 + BulkTable::max_columns * (1 + output::max_integer);
 constexpr std::size_t leaf_header_bytes = 8;
 constexpr std::size_t interior_header_bytes = 12;
 /// Each takes a pointer of 2 bytes, a page number of 4 and a key of at most 9.
@@ -51,10 +56,10 @@ char put_value(char*& out, Number number) {
     const auto bits = static_cast<std::uint64_t>(number.bits);
     if (bits <= 1) return static_cast<char>(8 + bits);
     // By the bytes that the value needs, less one: the type that holds it, and that type's size.
-    constexpr std::array<char, 8> types{1, 2, 3, 4, 5, 5, 6, 6};
-    constexpr std::array<std::size_t, 8> sizes{1, 2, 3, 4, 6, 6, 8, 8};
+    static constexpr std::array<char, 8> types{1, 2, 3, 4, 5, 5, 6, 6};
+    static constexpr std::array<std::uint8_t, 8> sizes{1, 2, 3, 4, 6, 6, 8, 8};
     const auto needed = static_cast<std::size_t>(std::bit_width(number.bits < 0 ? ~bits : bits)) / 8;
-    const std::uint64_t stored = htobe64(bits << (64 - 8 * sizes[needed]));
+    const std::uint64_t stored = htobe64(bits << (64U - 8U * sizes[needed]));
     std::memcpy(out, &stored, sizeof stored);
     out += sizes[needed];
     return types[needed];
@@ -74,18 +79,31 @@ void put_page_header(char* page, char type, std::size_t cells, std::size_t conte
 
 }  // namespace
 
-/// A database that no connection has open. Its pages count from 1.
-class BulkTable::ClosedFile {
+/// A database's file, while its connection holds no lock. Its pages count from 1.
+class BulkTable::UnlockedFile {
 public:
-    explicit ClosedFile(const std::filesystem::path& path) : path_{path}, file_{std::fopen(path.c_str(), "r+e")} {
-        check(file_ != nullptr);
-        std::setvbuf(file_.get(), nullptr, _IONBF, 0);
-        std::array<unsigned char, 32> header{};
-        check(std::fread(header.data(), header.size(), 1, file_.get()) == 1);
-        if (std::size_t{header[16]} * 256 != page_bytes || header[20] != 0)
-            throw std::runtime_error("cannot write " + path.string() +
+    explicit UnlockedFile(const std::filesystem::path& path)
+        : path_{path}, descriptor_{::open(path.c_str(), O_RDWR | O_CLOEXEC)} {
+        check(descriptor_ >= 0);
+    }
+    UnlockedFile(const UnlockedFile&) = delete;
+    UnlockedFile& operator=(const UnlockedFile&) = delete;
+    ~UnlockedFile() { ::close(descriptor_); }
+
+    void read_header() {
+        check(::pread(descriptor_, header_.data(), header_.size(), 0) == std::ssize(header_));
+        if (field(16, 2) != page_bytes || header_[20] != 0)
+            throw std::runtime_error("cannot write " + path_.string() +
                                      ": this build of SQLite lays pages out otherwise");
-        for (std::size_t i = page_count_at; i < header.size(); ++i) pages_ = pages_ << 8U | header[i];
+        pages_ = field(page_count_at, 4);
+    }
+
+    /// A new count of changes makes the connection forget the pages that it has cached.
+    void write_header() {
+        const std::uint32_t changes = field(changes_at, 4) + 1;
+        for (const std::size_t at : {changes_at, valid_for_at}) put_big_endian(&header_[at], changes, 4);
+        put_big_endian(&header_[page_count_at], pages_, 4);
+        write_at(0, header_.data(), header_.size());
     }
 
     /// Returns the number of the first of some new pages, and lowers `count` to how many follow it without a gap.
@@ -104,12 +122,11 @@ public:
     }
 
     /// The kernel copies them, which spares a pass through this process.
-    void copy(std::uint32_t number, const scratch::File& from, std::size_t first, std::size_t count) {
-        const int to = ::fileno(file_.get());
-        check(::lseek(to, off_t{number - 1} * off_t{page_bytes}, SEEK_SET) >= 0);
+    void copy(std::uint32_t number, const SpillFile& from, std::size_t first, std::size_t count) {
+        check(::lseek(descriptor_, off_t{number - 1} * off_t{page_bytes}, SEEK_SET) >= 0);
         auto at = static_cast<off_t>(first * page_bytes);
         for (const off_t end = at + static_cast<off_t>(count * page_bytes); at < end;) {
-            const ssize_t sent = ::sendfile(to, from.descriptor(), &at, static_cast<std::size_t>(end - at));
+            const ssize_t sent = ::sendfile(descriptor_, from.descriptor(), &at, static_cast<std::size_t>(end - at));
             check(sent > 0 || (sent < 0 && errno == EINTR));
         }
     }
@@ -118,19 +135,21 @@ public:
         write_at(off_t{number - 1} * off_t{page_bytes}, page, page_bytes);
     }
 
-    void close() {
-        std::array<char, 4> count{};
-        put_big_endian(count.data(), pages_, count.size());
-        write_at(page_count_at, count.data(), count.size());
-        check(std::fclose(file_.release()) == 0);
-    }
-
 private:
+    static constexpr std::size_t changes_at = 24;
     static constexpr std::size_t page_count_at = 28;
+    static constexpr std::size_t valid_for_at = 92;
+
+    std::uint32_t field(std::size_t at, std::size_t bytes) const {
+        std::uint32_t value = 0;
+        for (const char byte : std::span{header_}.subspan(at, bytes))
+            value = value << 8U | static_cast<unsigned char>(byte);
+        return value;
+    }
 
     void write_at(off_t at, const char* bytes, std::size_t size) {
         while (size > 0) {
-            const ssize_t written = ::pwrite(::fileno(file_.get()), bytes, size, at);
+            const ssize_t written = ::pwrite(descriptor_, bytes, size, at);
             check(written > 0 || errno == EINTR);
             if (written < 0) continue;
             at += written;
@@ -145,75 +164,71 @@ private:
     }
 
     std::filesystem::path path_;
-    std::unique_ptr<std::FILE, scratch::CloseFile> file_;
+    int descriptor_;
+    std::array<char, 100> header_{};
     std::uint32_t pages_ = 0;
 };
 
 BulkTable::BulkTable(Database& database, std::string table, BulkColumns columns)
-    : path_{database.path()},
+    : database_{database},
       table_{std::move(table)},
       columns_{columns},
-      leaves_{path_.parent_path()},
-      pages_(pages_at_once * page_bytes) {
-    database.keep(table_);
-}
+      leaves_{database.path().parent_path()},
+      cells_(page_bytes + max_cell_bytes) {}
 
 // A cell is its record's size, its row's number and the record. A record is its header's size, a type for each column,
 // and then the values. It is always small enough to need no overflow page.
-void BulkTable::add(std::span<const Number> row) {
+[[gnu::flatten]] bool BulkTable::add(std::span<const Number> row) {
     assert(row.size() <= max_columns);
-    std::array<char, 1 + max_columns*(1 + output::max_integer)> record;
+    const auto [texts, key] = columns_;
+    const bool has_key = key < row.size() && row[key].type == Number::Type::integer;
+    const std::int64_t row_id = has_key ? row[key].bits : std::max<std::int64_t>(last_row_, 0) + 1;
+    if (row_id <= last_row_ || row_id >= std::int64_t{1} << 56) return false;
+
+    char* const cell = &cells_[used_];
+    char* const record = put_varint(cell + 1, row_id);
+    char* end = record + 1 + row.size();
     record[0] = static_cast<char>(1 + row.size());
-    char* end = &record[1 + row.size()];
-    std::uint64_t row_id = last_row_ + 1;
     for (std::size_t i = 0; i < row.size(); ++i) {
-        if (i == columns_.key) {
-            record[1 + i] = 0;  // the row's number stands for it
-            if (row[i].type == Number::Type::integer) row_id = static_cast<std::uint64_t>(row[i].bits);
-        } else {
-            record[1 + i] = i < columns_.texts ? put_text(end, row[i]) : put_value(end, row[i]);
-        }
+        // The row's number stands for its key.
+        record[1 + i] = i == key ? char{0} : i < texts ? put_text(end, row[i]) : put_value(end, row[i]);
     }
-    assert(!has_rows_ || row_id > last_row_);
-    const auto record_bytes = static_cast<std::size_t>(end - record.data());
+    const auto record_bytes = static_cast<std::size_t>(end - record);
+    if (record_bytes >= 0x80) std::memmove(cell + 2, cell + 1, end++ - (cell + 1));  // its size takes a byte more
+    put_varint(cell, record_bytes);
 
-    std::array<char, 16> head;
-    const auto head_bytes =
-        static_cast<std::size_t>(put_varint(put_varint(head.data(), record_bytes), row_id) - head.data());
-    if (leaf_header_bytes + 2 * (cells_ + 1) + head_bytes + record_bytes > content_start_) end_leaf();
-    content_start_ -= head_bytes + record_bytes;
-    std::copy_n(record.data(), record_bytes, std::copy_n(head.data(), head_bytes, page() + content_start_));
-    put_big_endian(page() + leaf_header_bytes + 2 * cells_++, content_start_, 2);
+    const auto cell_bytes = static_cast<std::size_t>(end - cell);
+    if (leaf_header_bytes + 2 * (starts_.size() + 1) + used_ + cell_bytes > page_bytes) {
+        end_leaf();
+        std::memmove(cells_.data(), cell, cell_bytes);
+    }
+    starts_.push_back(static_cast<std::uint16_t>(used_));
+    used_ += cell_bytes;
     last_row_ = row_id;
-    has_rows_ = true;
+    return true;
 }
 
-void BulkTable::end_leaf() {
-    put_page_header(page(), 0x0D, cells_, content_start_);
-    std::fill(page() + leaf_header_bytes + 2 * cells_, page() + content_start_, 0);
-    last_rows_.push_back(last_row_);
-    cells_ = 0;
-    content_start_ = page_bytes;
-    if (++full_pages_ < pages_at_once) return;
-    leaves_.append({pages_.data(), pages_.size()});
-    full_pages_ = 0;
-}
-
-void BulkTable::close(Database& database) {
-    if (!has_rows_) return database.execute("DROP TABLE " + table_);
-    Statement find_root{database, "SELECT rootpage FROM sqlite_master WHERE name = ?"};
-    root_ = static_cast<std::uint32_t>(find_root.run(table_).value());
-    end_leaf();
-    leaves_.append({pages_.data(), full_pages_ * page_bytes});
-}
-
-/// Returns none if the only leaf is the root.
-std::vector<BulkTable::Child> BulkTable::write_leaves(ClosedFile& file) {
-    std::vector<Child> children;
-    if (last_rows_.size() == 1) {
-        file.copy(root_, leaves_, 0, 1);
-        return children;
+/// The cells go to the end of the page, and their places to its start.
+[[gnu::noinline]] void BulkTable::end_leaf() {
+    if (pages_.size() == pages_at_once * page_bytes) {
+        leaves_.append(pages_.data(), pages_.size());
+        pages_.clear();
     }
+    pages_.resize(pages_.size() + page_bytes);
+    char* const page = &pages_[pages_.size() - page_bytes];
+    const std::size_t content_start = page_bytes - used_;
+    put_page_header(page, 0x0D, starts_.size(), content_start);
+    for (std::size_t i = 0; i < starts_.size(); ++i)
+        put_big_endian(page + leaf_header_bytes + 2 * i, content_start + starts_[i], 2);
+    std::copy_n(cells_.data(), used_, page + content_start);
+    last_rows_.push_back(last_row_);
+    starts_.clear();
+    used_ = 0;
+}
+
+std::vector<BulkTable::Child> BulkTable::write_leaves(UnlockedFile& file) {
+    leaves_.append(pages_.data(), pages_.size());
+    std::vector<Child> children;
     while (children.size() < last_rows_.size()) {
         std::size_t count = last_rows_.size() - children.size();
         const std::uint32_t first = file.allocate(count);
@@ -223,12 +238,10 @@ std::vector<BulkTable::Child> BulkTable::write_leaves(ClosedFile& file) {
     return children;
 }
 
-// The tree grows upwards, level by level. Its top takes the place of the empty root that SQLite made.
-void BulkTable::append_to_file() {
-    if (!has_rows_) return;
-    ClosedFile file{path_};
-    std::vector<Child> children = write_leaves(file);
-    while (!children.empty()) {
+/// The tree grows upwards, level by level. It leaves its top, which may be its only leaf, at the start of `pages_`.
+void BulkTable::write_tree(UnlockedFile& file) {
+    if (last_rows_.size() == 1) return;
+    for (std::vector<Child> children = write_leaves(file); !children.empty();) {
         const std::size_t count = (children.size() + max_children - 1) / max_children;
         std::vector<Child> parents;
         for (std::size_t i = 0; i < count; ++i) {
@@ -247,11 +260,25 @@ void BulkTable::append_to_file() {
             }
             put_page_header(parent, 0x05, last - first, start);
             put_big_endian(parent + leaf_header_bytes, children[last].page, 4);
-            count == 1 ? file.write(root_, parent) : parents.push_back({file.append(parent), children[last].last_row});
+            if (count > 1) parents.push_back({file.append(parent), children[last].last_row});
         }
         children = std::move(parents);
     }
-    file.close();
+}
+
+// The top of the tree takes the place of the empty root that SQLite made. It comes last, so that the file is sound
+// wherever a kill stops this.
+void BulkTable::append_to_database() {
+    if (starts_.empty()) return;
+    end_leaf();
+    const auto root = Statement{database_, "SELECT rootpage FROM sqlite_master WHERE name = ?"}.run(table_).value();
+    database_.between_transactions([&] {
+        UnlockedFile file{database_.path()};
+        file.read_header();
+        write_tree(file);
+        file.write_header();
+        file.write(static_cast<std::uint32_t>(root), pages_.data());
+    });
 }
 
 }  // namespace npupipe::sqlite

@@ -12,14 +12,16 @@ constexpr std::int64_t first_added_type = 1 << 16;
 }  // namespace
 
 Calls::Calls(Database& database, Strings& strings, const Session& session)
-    : database_{database}, strings_{strings}, session_{session}, rows_{database, "CANN_API", "(?, ?, ?, ?, ?, ?)"} {}
+    : database_{database}, strings_{strings}, session_{session}, rows_{database, "CANN_API", 6, {.key = 4}} {}
 
 void Calls::add(Span span) {
     if (session_.has(NPUPIPE_CAPTURE_IMPORTED) && output::is_of_framework(span)) return;
     const npupipe_span& raw = span.raw();
-    const bool is_named_by_item = raw.item != nullptr && span.level() == "communication";
+    const auto look_up = [&] { return Level{type_of(span.level()), span.level() == "communication"}; };
+    const Level level = raw.level->id != 0 ? levels_.get(raw.level->id, look_up) : look_up();
+    const bool is_named_by_item = raw.item != nullptr && level.is_communication;
     const std::uint64_t global_thread = std::uint64_t{session_.process()} << 32U | raw.thread;
-    rows_.add({raw.start_ns, raw.end_ns, type_of(span.level()), global_thread,
+    rows_.add({raw.start_ns, raw.end_ns, level.type, global_thread,
                rows_.key(static_cast<std::int64_t>(raw.correlation_id)),
                strings_.id_of(is_named_by_item ? raw.item : raw.name)});
     if (raw.end_ns < session_.start_ns()) last_early_id_ = std::max(last_early_id_, raw.correlation_id);

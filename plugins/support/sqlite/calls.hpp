@@ -10,6 +10,7 @@
 #include "sqlite/rows.hpp"
 #include "sqlite/session.hpp"
 #include "sqlite/strings.hpp"
+#include "support/memo.hpp"
 
 namespace npupipe::sqlite {
 
@@ -22,12 +23,18 @@ public:
     void finish();
 
 private:
+    struct Level {
+        std::int64_t type;
+        bool is_communication;
+    };
+
     std::int64_t type_of(std::string_view level);
 
     Database& database_;
     Strings& strings_;
     const Session& session_;
     Rows rows_;
+    Memo<Level> levels_;  ///< by the id of the text
     std::map<std::string, std::int64_t, std::less<>> added_types_;
     std::uint64_t last_early_id_ = 0;  ///< of the capture's spans that ended before collection began
 };

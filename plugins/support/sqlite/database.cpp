@@ -49,9 +49,15 @@ Database& Database::with_temporary(const std::string& table) {
 }
 
 void Database::drop_if_empty(const std::string& table) {
-    if (kept_.contains(table)) return;
     const bool has_rows = Statement{*this, "SELECT 1 FROM " + table + " LIMIT 1"}.run().has_value();
     if (!has_rows) execute("DROP TABLE " + table);
+}
+
+void Database::between_transactions(const std::function<void()>& change_file) {
+    execute("PRAGMA locking_mode = NORMAL; COMMIT");
+    change_file();
+    // A reader may have come in meanwhile.
+    execute("PRAGMA busy_timeout = 60000; PRAGMA locking_mode = EXCLUSIVE; BEGIN EXCLUSIVE");
 }
 
 void Database::define(const char* name, TextFunction function) {

@@ -8,7 +8,6 @@
 #include <functional>
 #include <memory>
 #include <optional>
-#include <set>
 #include <string>
 #include <string_view>
 
@@ -31,8 +30,8 @@ public:
     /// Creates a table, given as "name (columns)", that lives in a file of its own and goes with the connection.
     Database& with_temporary(const std::string& table);
     void drop_if_empty(const std::string& table);
-    /// Makes `drop_if_empty` pass over a table whose rows come by another way.
-    void keep(const std::string& table) { kept_.insert(table); }
+    /// Commits, gives up its lock while `change_file` runs, and begins the next transaction.
+    void between_transactions(const std::function<void()>& change_file);
     std::filesystem::path path() const { return std::filesystem::absolute(file_); }
     /// Lets SQL call `function` by this name. NULL is given as empty text.
     void define(const char* name, TextFunction function);
@@ -46,7 +45,6 @@ private:
     [[noreturn]] void fail() const;
 
     std::string file_;
-    std::set<std::string> kept_;
     std::unique_ptr<sqlite3, int (*)(sqlite3*)> connection_;
 };
 

@@ -14,13 +14,12 @@ namespace npupipe::sqlite {
 
 class Metrics {
 public:
-    Metrics(Database& database, Strings& strings) : strings_{strings}, rows_{database, "TASK_PMU_INFO", "(?, ?, ?)"} {}
+    Metrics(Database& database, Strings& strings) : strings_{strings}, rows_{database, "TASK_PMU_INFO", 3, {}} {}
 
     /// Does nothing for a capture without PMU columns.
     void set_columns(Capture capture);
     /// Does nothing for a task without their values.
     void add(Task task, std::int64_t global_id);
-    Rows& rows() { return rows_; }
     void flush() { rows_.flush(); }
 
 private:

@@ -1,6 +1,8 @@
 #include "sqlite/operators.hpp"
 
+#include <algorithm>
 #include <array>
+#include <span>
 
 #include "output/digits.hpp"
 
@@ -19,7 +21,7 @@ void append_shape(std::string& text, Tensor tensor) {
 
 Operators::Operators(Database& database, Strings& strings, Release release)
     : strings_{strings},
-      computing_{database, "COMPUTE_TASK_INFO", release == Release::latest ? 17U : 15U},
+      computing_{database, "COMPUTE_TASK_INFO", release == Release::latest ? 17U : 15U, {.key = 1}},
       scheduling_{database, "COMMUNICATION_SCHEDULE_TASK_INFO", "(?, ?, ?, ?)"} {}
 
 void Operators::add(Task task, std::int64_t global_id) {
@@ -31,8 +33,7 @@ void Operators::add(Task task, std::int64_t global_id) {
     if (task.has(NPUPIPE_TASK_DRIVES_COMMUNICATION) || task.op_name().ends_with("AicpuKernel"))
         return scheduling_.add({name, global_id, core_type, op_type});
 
-    const Tensors in = tensors_of(task, false);
-    const Tensors out = tensors_of(task, true);
+    const auto [in, out] = lists_of(task);
     const std::int64_t absent = strings_.absent();
     const auto word = [&](npupipe_task_flag flag, std::string_view set, std::string_view clear) {
         return task.has(NPUPIPE_TASK_DETAILED) ? strings_.id_of(task.has(flag) ? set : clear) : absent;
@@ -42,6 +43,25 @@ void Operators::add(Task task, std::int64_t global_id) {
                     raw.attributes != nullptr ? strings_.id_of(raw.attributes) : strings_.empty(),
                     word(NPUPIPE_TASK_DYNAMIC, "dynamic", "static"), word(NPUPIPE_TASK_HF32, "YES", "NO"), absent,
                     absent});
+}
+
+Operators::Lists Operators::lists_of(Task task) {
+    const std::span tensors{task.raw().tensors, task.raw().tensor_count};
+    const auto is_lasting = [](const npupipe_text* text) { return text == nullptr || text->id != 0; };
+    const bool can_remember =
+        !tensors.empty() && std::all_of(tensors.begin(), tensors.end(), [&](const npupipe_tensor& tensor) {
+            return is_lasting(tensor.data_type) && is_lasting(tensor.format);
+        });
+    if (!can_remember) return {tensors_of(task, false), tensors_of(task, true)};
+
+    key_.assign(reinterpret_cast<const char*>(tensors.data()), tensors.size_bytes());
+    if (const auto known = lists_.find(key_); known != lists_.end()) return known->second;
+    if ((remembered_bytes_ += key_.size()) > max_remembered_bytes) {
+        lists_.clear();
+        remembered_bytes_ = 0;
+    }
+    const Lists lists{tensors_of(task, false), tensors_of(task, true)};
+    return lists_[key_] = lists;
 }
 
 Operators::Tensors Operators::tensors_of(Task task, bool outputs) {

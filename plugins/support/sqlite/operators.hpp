@@ -3,6 +3,8 @@
 
 #include <npupipe/records.hpp>
 
+#include <array>
+#include <boost/unordered/unordered_flat_map.hpp>
 #include <cstdint>
 #include <string>
 
@@ -18,7 +20,6 @@ public:
 
     /// Does nothing for a task without an operator.
     void add(Task task, std::int64_t global_id);
-    Rows& kernel_rows() { return computing_; }
     void flush();
 
 private:
@@ -29,12 +30,21 @@ private:
         std::int64_t shapes;
     };
 
+    /// Of a kernel's inputs and outputs.
+    using Lists = std::array<Tensors, 2>;
+    static constexpr std::size_t max_remembered_bytes = 1 << 20;
+
     Tensors tensors_of(Task task, bool outputs);
+    Lists lists_of(Task task);
 
     Strings& strings_;
     Rows computing_;
     Rows scheduling_;
+    /// By the bytes of the tensors, whose texts are interned.
+    boost::unordered_flat_map<std::string, Lists, std::hash<std::string>> lists_;
+    std::size_t remembered_bytes_ = 0;
     // Kept for their capacity.
+    std::string key_;
     std::string formats_;
     std::string data_types_;
     std::string shapes_;

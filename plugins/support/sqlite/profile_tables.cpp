@@ -10,7 +10,7 @@ namespace npupipe::sqlite {
 namespace {
 
 // The journal lets a killed run's file go back to its last commit. Like every other output, it is not synced.
-// The lock is held throughout, so that no reader can make a commit fail.
+// The lock is held between transactions too, so that no reader can make a commit fail.
 constexpr const char* settings = R"(
     PRAGMA auto_vacuum = NONE;
     PRAGMA locking_mode = EXCLUSIVE;
@@ -69,7 +69,7 @@ void ProfileTables::add(Batch<Span> batch) {
 
 void ProfileTables::count(std::size_t records) {
     uncommitted_ += records;
-    if (uncommitted_ >= records_in_transaction) flush();
+    if (uncommitted_ >= records_in_transaction && !session.is_stored()) flush();
 }
 
 void ProfileTables::flush() {

@@ -29,7 +29,7 @@ public:
     void add(Batch<Span> batch);
     void add(Table table) { copies_.add(table); }
 
-    /// Ends a transaction, and begins the next.
+    /// Ends a transaction, and begins the next. Until the first call, the longest tables are written in bulk.
     void flush();
     /// Fills the tables that had to wait. They can then be queried, and the empty ones are still there.
     void finish();

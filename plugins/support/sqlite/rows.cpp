@@ -1,8 +1,8 @@
 #include "sqlite/rows.hpp"
 
 #include <algorithm>
-
-#include "sqlite/bulk_table.hpp"
+#include <bit>
+#include <utility>
 
 namespace npupipe::sqlite {
 namespace {
@@ -44,6 +44,11 @@ Rows::Rows(Database& database, const std::string& table, const std::string& row)
       waiting_(width_ * rows_at_once),
       bound_(waiting_.size()) {}
 
+Rows::Rows(Database& database, const std::string& table, std::size_t width, BulkColumns columns)
+    : Rows{database, table, width} {
+    bulk_ = std::make_unique<Bulk>(database, table, columns);
+}
+
 void Rows::insert_all() {
     // Most columns seldom change, and a comparison costs far less than a binding.
     for (std::size_t i = 0; i < waiting_.size(); ++i) {
@@ -54,9 +59,21 @@ void Rows::insert_all() {
     used_ = 0;
 }
 
-void Rows::divert(std::span<const Number> row) { bulk_->add(row.first(width_)); }
+void Rows::hold_back(std::span<const Number> row) {
+    for (const Number number : row) bulk_->refused.add(number);
+}
+
+void Rows::end_bulk() {
+    const std::unique_ptr<Bulk> bulk = std::move(bulk_);
+    bulk->table.append_to_database();
+    bulk->refused.for_each([this](Number number) {
+        waiting_[used_++] = number;
+        if (used_ == waiting_.size()) insert_all();
+    });
+}
 
 void Rows::flush() {
+    if (bulk_) end_bulk();
     for (std::size_t first = 0; first < used_; first += width_) {
         for (std::size_t i = 0; i < width_; ++i) bind(one_, i, waiting_[first + i]);
         one_.run();

@@ -1,39 +1,23 @@
-// Inserts rows of numbers into one table, many with each statement.
+// Inserts rows of numbers into one table, many with each statement, or in bulk.
 #pragma once
 
 #include <algorithm>
-#include <bit>
-#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <initializer_list>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "sqlite/database.hpp"
+#include "sqlite/bulk_table.hpp"
+#include "support/spool.hpp"
 
 namespace npupipe::sqlite {
 
-/// An integer, a real or NULL. As in the vendor's database, an unsigned one of 2^63 or more comes out negative.
-struct Number {
-    enum class Type : std::uint8_t { null, integer, real };
-
-    Number() = default;
-    Number(std::integral auto integer) : bits{static_cast<std::int64_t>(integer)}, type{Type::integer} {}
-    Number(double real) : bits{std::bit_cast<std::int64_t>(real)}, type{Type::real} {}
-
-    friend bool operator==(const Number&, const Number&) = default;
-
-    std::int64_t bits = 0;
-    Type type = Type::null;
-};
-
 /// Such as "(?, ?, ?)".
 std::string placeholders(std::size_t count);
-
-class BulkTable;
 
 class Rows {
 public:
@@ -42,10 +26,12 @@ public:
     /// For rows of so many numbers.
     Rows(Database& database, const std::string& table, std::size_t width)
         : Rows{database, table, placeholders(width)} {}
+    /// Until the first `flush`, the rows go to a BulkTable. See there what the table must be like.
+    Rows(Database& database, const std::string& table, std::size_t width, BulkColumns columns);
 
     /// Takes a number for each ?. Any more are left out, since they are of columns that a later release added.
     void add(std::span<const Number> row) {
-        if (bulk_ != nullptr) return divert(row);
+        if (bulk_) return add_in_bulk(row.first(width_));
         std::copy_n(row.begin(), width_, waiting_.begin() + static_cast<std::ptrdiff_t>(used_));
         used_ += width_;
         if (used_ == waiting_.size()) insert_all();
@@ -57,18 +43,27 @@ public:
     Number key(std::int64_t id) {
         const bool follows = largest_key_ && id > *largest_key_ && id - 1 == *largest_key_;
         largest_key_ = std::max(id, largest_key_.value_or(id));
-        return follows ? Number{} : Number{id};
+        return follows && !bulk_ ? Number{} : Number{id};
     }
-
-    /// All its rows then go there. Each must have a ? for every column.
-    void divert_to(BulkTable& table) { bulk_ = &table; }
 
     /// Inserts the rows that still wait.
     void flush();
 
 private:
+    struct Bulk {
+        Bulk(Database& database, const std::string& name, BulkColumns columns)
+            : table{database, name, columns}, refused{database.path().parent_path()} {}
+
+        BulkTable table;
+        Spool<Number> refused;  ///< the rows whose keys are out of order
+    };
+
     void insert_all();
-    void divert(std::span<const Number> row);
+    void add_in_bulk(std::span<const Number> row) {
+        if (!bulk_->table.add(row)) hold_back(row);
+    }
+    void hold_back(std::span<const Number> row);
+    void end_bulk();
 
     std::size_t width_;
     Statement one_;
@@ -77,7 +72,7 @@ private:
     std::vector<Number> bound_;  ///< to `many_`
     std::optional<std::int64_t> largest_key_;
     std::size_t used_ = 0;
-    BulkTable* bulk_ = nullptr;
+    std::unique_ptr<Bulk> bulk_;
 };
 
 }  // namespace npupipe::sqlite

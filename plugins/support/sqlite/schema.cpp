@@ -71,9 +71,8 @@ void create_tables(Database& database, Release release) {
             ALTER TABLE COMPUTE_TASK_INFO RENAME blockNum TO blockDim;
             ALTER TABLE COMPUTE_TASK_INFO RENAME mixBlockNum TO mixBlockDim)");
     }
-    // Rows come nearly in the order of these. Making them afterwards would sort through a temporary file.
+    // Rows come nearly in the order of this index. Making it afterwards would sort through a temporary file.
     database.execute(R"(
-        CREATE INDEX TaskIndex ON TASK (startNs,globalTaskId);
         CREATE INDEX CommunicationTaskIndex ON COMMUNICATION_TASK_INFO (globalTaskId);
         INSERT INTO META_DATA VALUES ('SCHEMA_VERSION', '1.2.0'),
             ('SCHEMA_VERSION_MAJOR', '1'), ('SCHEMA_VERSION_MINOR', '2'), ('SCHEMA_VERSION_MICRO', '0'))");

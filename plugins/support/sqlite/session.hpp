@@ -21,6 +21,8 @@ public:
     void extend(std::int64_t end_ns) { last_ns_ = std::max(last_ns_, end_ns); }
     void finish();
 
+    /// Whether the capture is known to be in files, so that it outlasts a run that is killed.
+    bool is_stored() const { return end_ns_ != 0 || has(NPUPIPE_CAPTURE_TORCH) || has(NPUPIPE_CAPTURE_IMPORTED); }
     std::int64_t start_ns() const { return start_ns_; }
     bool has(npupipe_capture_flag flag) const { return (flags_ & flag) != 0; }
     Release release() const { return dialect_.release; }

@@ -23,23 +23,17 @@ Tasks::Tasks(Database& database, Strings& strings, const Session& session)
     : database_{database},
       strings_{strings},
       session_{session},
-      rows_{database, "TASK", "(?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"},
+      rows_{database, "TASK", 11, {}},
       add_step_{database.with_temporary("steps (id INTEGER PRIMARY KEY, start, stop)"),
                 "INSERT OR IGNORE INTO steps VALUES (?, ?, ?)"},
       operators_{database, strings, session.release()},
       metrics_{database, strings},
       communication_{database, strings, session},
       copies_{database, "MEMCPY_INFO", 3},
-      overlap_rows_{database, "OVERLAP_ANALYSIS", 5},
+      overlap_rows_{database, "OVERLAP_ANALYSIS", 5, {.key = 0}},
       overlap_{[this](std::uint32_t device, OverlapStretches::Type type, std::int64_t start_ns, std::int64_t end_ns) {
           overlap_rows_.add({{}, device, start_ns, end_ns, static_cast<int>(type)});
       }} {}
-
-void Tasks::write_in_bulk(BulkTables& bulk) {
-    metrics_.rows().divert_to(bulk.emplace_back(database_, "TASK_PMU_INFO"));
-    operators_.kernel_rows().divert_to(bulk.emplace_back(database_, "COMPUTE_TASK_INFO", BulkColumns{.key = 1}));
-    overlap_rows_.divert_to(bulk.emplace_back(database_, "OVERLAP_ANALYSIS", BulkColumns{.key = 0}));
-}
 
 void Tasks::add(Task task) {
     if (!session_.has(NPUPIPE_CAPTURE_NO_TIMELINE)) return add_rows(task);
@@ -97,6 +91,8 @@ void Tasks::add_step(const npupipe_framework& framework) {
 
 void Tasks::flush() {
     rows_.flush();
+    // Only now, since a table that is written in bulk can have no index.
+    database_.execute("CREATE INDEX IF NOT EXISTS TaskIndex ON TASK (startNs,globalTaskId)");
     operators_.flush();
     metrics_.flush();
     copies_.flush();

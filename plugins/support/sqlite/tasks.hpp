@@ -8,7 +8,6 @@
 #include <map>
 #include <tuple>
 
-#include "sqlite/bulk_table.hpp"
 #include "sqlite/communication.hpp"
 #include "sqlite/metrics.hpp"
 #include "sqlite/operators.hpp"
@@ -22,8 +21,6 @@ public:
     Tasks(Database& database, Strings& strings, const Session& session);
 
     void set_capture(Capture capture) { metrics_.set_columns(capture); }
-    /// The rows of its longest tables that have no index then go there. Call it before the first task.
-    void write_in_bulk(BulkTables& bulk);
     void add(Task task);
     /// A step that is already known stays as it is.
     void add_step(std::uint32_t number, std::int64_t start_ns, std::int64_t end_ns) {

@@ -64,7 +64,7 @@ void TaskArguments::add_operator(Task task) {
     add_text(task_column::hf32.raw.header, task.has(NPUPIPE_TASK_HF32) ? Text{"YES"} : Text{"NO"});
 }
 
-void TaskArguments::add_tensors(Task task) {
+[[gnu::noinline]] void TaskArguments::add_tensors(Task task) {
     for (TensorLists& lists : tensors_) {
         for (std::string* list : {&lists.shapes, &lists.data_types, &lists.formats}) list->clear();
     }
@@ -89,7 +89,7 @@ void TaskArguments::add_tensors(Task task) {
     }
 }
 
-void TaskArguments::add_communication(const npupipe_communication& communication) {
+[[gnu::noinline]] void TaskArguments::add_communication(const npupipe_communication& communication) {
     add_text("Communication", communication.name);
     add_text("Group", communication.group);
     add_text("data_type", communication.data_type);

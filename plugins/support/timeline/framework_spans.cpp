@@ -62,7 +62,7 @@ void FrameworkSpans::add(Span span) {
                    .leaving = leaving});
 }
 
-std::uint64_t FrameworkSpans::start_arrow(Task task, std::int64_t task_start_ns) {
+[[gnu::noinline]] std::uint64_t FrameworkSpans::start_arrow(Task task, std::int64_t task_start_ns) {
     const npupipe_framework* const framework = task.raw().framework;
     if (framework == nullptr || framework->op_id == 0) return 0;
     const Awaited lone{{next_arrow_, 1}, std::max<std::int64_t>(framework->call_ns, 0), framework->call_thread};

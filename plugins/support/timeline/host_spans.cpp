@@ -45,7 +45,7 @@ std::string_view shortened(std::string_view text) { return text.substr(0, max_te
 
 }  // namespace
 
-void HostSpans::describe(Span span, Copies& copies, bool is_lasting) const {
+[[gnu::noinline]] void HostSpans::describe(Span span, Copies& copies, bool is_lasting) const {
     const Level level = level_of(span, has_framework_);
     copies.category = shortened(span.level());
     copies.name.append(level.prefix).append(shortened(span.name()));
@@ -53,7 +53,7 @@ void HostSpans::describe(Span span, Copies& copies, bool is_lasting) const {
     copies.style = {level.kind, text(copies.category), text(copies.name), level.is_instant};
 }
 
-const HostSpans::Style* HostSpans::lasting_style(Span span) {
+[[gnu::noinline]] const HostSpans::Style* HostSpans::lasting_style(Span span) {
     const std::pair key{span.raw().level->id, span.raw().name->id};
     if (const auto known = styles_.find(key); known != styles_.end()) return known->second;
     if (key.first == 0 || key.second == 0 || style_bytes_ > max_copied_bytes) return nullptr;
@@ -72,11 +72,15 @@ void HostSpans::add(Span span) {
     const npupipe_span& raw = span.raw();
     const std::uint64_t serial = next_++;
     Held& held = at(serial);
-    held = {.time = Interval::valid(raw.start_ns, raw.end_ns),
-            .correlation_id = raw.correlation_id,
-            .style = lasting_style(span),
-            .item = raw.item,
-            .model = raw.model};
+    const std::uint64_t ids = std::uint64_t{raw.level->id} << 32U | raw.name->id;
+    // Member by member, which spares a copy of the whole. Its copies have gone with the span before.
+    held.time = Interval::valid(raw.start_ns, raw.end_ns);
+    held.correlation_id = raw.correlation_id;
+    held.style = latest_styles_.get(ids, [&] { return lasting_style(span); });
+    held.item = raw.item;
+    held.model = raw.model;
+    held.to_parent = held.arrows = 0;
+    held.is_written = false;
     if (held.style == nullptr || !Text{raw.item}.is_lasting()) {
         held.copies = std::make_unique<Copies>();
         if (held.style == nullptr) {
@@ -97,7 +101,8 @@ void HostSpans::add(Span span) {
     }
     const Tracks::Placed placed = tracks_.place_by_end(track, held.time, serial, all_unwritten_from_);
     held.lane = placed.lane;
-    if (placed.twin) at(*placed.twin).to_parent = static_cast<std::uint32_t>(serial - *placed.twin);
+    if (placed.twin != NestingByEnd::no_twin)
+        at(placed.twin).to_parent = static_cast<std::uint32_t>(serial - placed.twin);
 }
 
 /// FrameworkSpans numbers its arrows in the lower half of the operators' range.

@@ -11,6 +11,7 @@
 #include <utility>
 #include <vector>
 
+#include "support/memo.hpp"
 #include "timeline/tracks.hpp"
 
 namespace npupipe::timeline {
@@ -93,6 +94,7 @@ private:
     std::uint64_t lone_arrows_ = 0;
 
     boost::unordered_flat_map<std::pair<std::uint32_t, std::uint32_t>, const Style*> styles_;  ///< by level and name
+    Memo<const Style*> latest_styles_;
     std::deque<Copies> style_texts_;
     std::size_t style_bytes_ = 0;
 };

@@ -14,8 +14,8 @@ bool NestingByStart::try_add(Interval slice, std::uint32_t depth) {
     return true;
 }
 
-std::optional<NestingByEnd::Fit> NestingByEnd::fit(Interval slice) const {
-    if (!outermost_.empty() && slice.end_ns < outermost_.back().time.end_ns) return std::nullopt;
+NestingByEnd::Fit NestingByEnd::fit(Interval slice) const {
+    if (!outermost_.empty() && slice.end_ns < outermost_.back().time.end_ns) return {};
     Fit fit{outermost_.size(), 1};
     for (; fit.before > 0 && outermost_[fit.before - 1].time.start_ns >= slice.start_ns; --fit.before) {
         const Outermost& child = outermost_[fit.before - 1];
@@ -23,7 +23,7 @@ std::optional<NestingByEnd::Fit> NestingByEnd::fit(Interval slice) const {
         if (child.time.start_ns == slice.start_ns) fit.twin = child.tag;
     }
     const bool overlaps = fit.before > 0 && outermost_[fit.before - 1].time.end_ns > slice.start_ns;
-    if (overlaps || fit.height > max_depth) return std::nullopt;
+    if (overlaps || fit.height > max_depth) fit.height = 0;
     return fit;
 }
 

@@ -4,7 +4,6 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <optional>
 #include <vector>
 
 namespace npupipe::timeline {
@@ -37,13 +36,16 @@ private:
 /// For slices that have a length and come in order of end. One that is out of order does not fit.
 class NestingByEnd {
 public:
+    static constexpr std::uint64_t no_twin = UINT64_MAX;
+
+    /// It has no optionals, since those would be copied through memory for every slice.
     struct Fit {
-        std::size_t before;  ///< how many of the outermost slices stay outside it
-        std::uint32_t height;
-        std::optional<std::uint64_t> twin;  ///< the tag of its child that starts when it does
+        std::size_t before = 0;        ///< how many of the outermost slices stay outside it
+        std::uint32_t height = 0;      ///< 0 if it does not fit
+        std::uint64_t twin = no_twin;  ///< the tag of its child that starts when it does
     };
 
-    std::optional<Fit> fit(Interval slice) const;
+    Fit fit(Interval slice) const;
     /// Remembers about `memory` outermost slices. Older ones become one block, which nothing can begin inside.
     void add(Interval slice, const Fit& fit, std::uint64_t tag, std::size_t memory);
 

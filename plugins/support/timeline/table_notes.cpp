@@ -271,7 +271,7 @@ private:
 
 }  // namespace
 
-void note_table(Table table, Spool& spool) {
+void note_table(Table table, NoteSpool& spool) {
     std::vector<Reader> readers;
     for (const Drawing& drawing : drawings) {
         if (drawing.table == table.name()) readers.emplace_back(table, drawing);

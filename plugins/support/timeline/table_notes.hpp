@@ -3,11 +3,11 @@
 
 #include <npupipe/records.hpp>
 
-#include "timeline/spool.hpp"
+#include "timeline/note_spool.hpp"
 
 namespace npupipe::timeline {
 
 /// Puts the slices and counter values of a table's rows into the spool. Most tables have none.
-void note_table(Table table, Spool& spool);
+void note_table(Table table, NoteSpool& spool);
 
 }  // namespace npupipe::timeline

@@ -97,12 +97,12 @@ void TimelineSink::on_capture(Capture capture) {
     }
 }
 
-void TimelineSink::on_tasks(Batch<Task> tasks) {
+[[gnu::flatten]] void TimelineSink::on_tasks(Batch<Task> tasks) {
     if (!has_timeline_) return;
     for (const Task task : tasks) draw(task);
 }
 
-void TimelineSink::on_spans(Batch<Span> spans) {
+[[gnu::flatten]] void TimelineSink::on_spans(Batch<Span> spans) {
     for (const Span span : spans) {
         earliest_ns_ = std::min(earliest_ns_, span.raw().start_ns);
         spans_.add(span);

@@ -15,7 +15,7 @@
 #include "timeline/device_clocks.hpp"
 #include "timeline/framework_spans.hpp"
 #include "timeline/host_spans.hpp"
-#include "timeline/spool.hpp"
+#include "timeline/note_spool.hpp"
 #include "timeline/swimlanes.hpp"
 #include "timeline/tracks.hpp"
 #include "timeline/writer.hpp"
@@ -63,7 +63,7 @@ private:
     TaskArguments arguments_;
     DeviceClocks clocks_;
     Swimlanes swimlanes_{tracks_, *writer_, clocks_};
-    Spool tables_;
+    NoteSpool tables_;
     std::vector<Note> losses_;
     std::map<std::uint32_t, std::uint32_t> frequencies_mhz_;  ///< the last of each device
     bool has_frequencies_ = false;                            ///< the capture lists them, so the counters need not tell

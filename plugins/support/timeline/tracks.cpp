@@ -25,13 +25,13 @@ Lane Tracks::place_by_start(const TrackKey& key, Interval slice) {
 Tracks::Placed Tracks::place_by_end(const TrackKey& key, Interval slice, std::uint64_t tag, std::uint64_t least_twin) {
     Track& track = find(key);
     for (Occupancy& lane : track.lanes) {
-        const std::optional<NestingByEnd::Fit> fit = lane.by_end.fit(slice);
-        if (!fit || (fit->twin && *fit->twin < least_twin)) continue;
-        occupy(lane, slice, *fit, tag);
-        return {lane.lane, fit->twin};
+        const NestingByEnd::Fit fit = lane.by_end.fit(slice);
+        if (fit.height == 0 || fit.twin < least_twin) continue;
+        occupy(lane, slice, fit, tag);
+        return {lane.lane, fit.twin};
     }
     Occupancy& lane = add_lane(track);
-    occupy(lane, slice, *lane.by_end.fit(slice), tag);
+    occupy(lane, slice, lane.by_end.fit(slice), tag);
     return {lane.lane};
 }
 
@@ -48,8 +48,14 @@ void Tracks::sample(const TrackKey& key, std::int64_t time_ns, double value) {
 }
 
 Tracks::Track& Tracks::find(const TrackKey& key) {
-    if (last_ != nullptr && last_->first == std::tie(key.kind, key.device, key.number, key.label)) return last_->second;
+    const std::uint64_t sum = reinterpret_cast<std::uintptr_t>(key.kind) +
+                              (std::uint64_t{key.device} << 32U | key.number) + (key.label.size() << 16U);
+    Known::value_type*& latest = latest_[sum * 0x9E3779B97F4A7C15 >> 58U];
+    const bool is_it = latest != nullptr && latest->first == std::tie(key.kind, key.device, key.number, key.label);
+    return is_it ? latest->second : find_or_make(key, latest);
+}
 
+[[gnu::noinline]] Tracks::Track& Tracks::find_or_make(const TrackKey& key, Known::value_type*& latest) {
     const std::tuple viewed{key.kind, key.device, key.number, key.label.substr(0, max_label + 1)};
     auto known = tracks_.find(viewed);
     if (known == tracks_.end() && tracks_.size() == max_tracks) {
@@ -59,7 +65,7 @@ Tracks::Track& Tracks::find(const TrackKey& key) {
     }
     if (known == tracks_.end())
         known = tracks_.emplace(Known::key_type{viewed}, make_track(key, *key.kind->group)).first;
-    last_ = &*known;
+    latest = &*known;
     return known->second;
 }
 
@@ -94,7 +100,7 @@ std::uint32_t Tracks::find_group(const GroupKind& kind, std::uint32_t device) {
     return group->second;
 }
 
-Tracks::Occupancy& Tracks::add_lane(Track& track, std::uint32_t number) {
+[[gnu::noinline]] Tracks::Occupancy& Tracks::add_lane(Track& track, std::uint32_t number) {
     if (track.lanes.size() > 1 && (track.lanes.size() == max_lanes_of_track || lanes_ >= max_lanes)) {
         lanes_by_end_ -= track.lanes.back().is_by_end ? 1 : 0;
         track.lanes.pop_back();

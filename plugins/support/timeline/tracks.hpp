@@ -1,6 +1,7 @@
 // Makes groups, tracks and lanes as they are needed, and finds each slice a lane.
 #pragma once
 
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <map>
@@ -34,7 +35,7 @@ public:
 
     struct Placed {
         Lane lane;
-        std::optional<std::uint64_t> twin;  ///< see NestingByEnd::Fit
+        std::uint64_t twin = NestingByEnd::no_twin;  ///< see NestingByEnd::Fit
     };
 
     explicit Tracks(Writer& writer) : writer_{writer} {}
@@ -75,6 +76,7 @@ private:
     using Known = std::map<Key<std::string>, Track, ByView>;
 
     Track& find(const TrackKey& key);
+    Track& find_or_make(const TrackKey& key, Known::value_type*& latest);
     Track make_track(const TrackKey& key, const GroupKind& group);
     std::uint32_t find_group(const GroupKind& kind, std::uint32_t device);
     Occupancy& add_lane(Track& track, std::uint32_t number = NPUPIPE_NONE);
@@ -84,7 +86,7 @@ private:
     std::map<std::pair<const GroupKind*, std::uint32_t>, std::uint32_t> groups_;
     Known tracks_;
     std::map<const TrackKind*, Track> overflow_;
-    Known::value_type* last_ = nullptr;
+    std::array<Known::value_type*, 64> latest_{};  ///< by a hash of the key
     bool is_gpu_ = false;
     std::uint64_t last_id_ = 0;
     std::size_t lanes_ = 0;

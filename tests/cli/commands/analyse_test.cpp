@@ -57,6 +57,21 @@ protected:
     const fs::path output = "w_ascend_pt/ASCEND_PROFILER_OUTPUT";
 };
 
+TEST_F(Analyse, WritesTheSameBytesAtAnyThreadCount) {
+    write_file(dir / "scenario.yaml", "extras: [torch]");
+    succeed({"sim", "-o", "w_ascend_pt", "--tasks", "20000", "--scenario", "scenario.yaml"});
+    describe("w_ascend_pt", {.types = R"(["text", "db"])"});
+    const auto written_with = [&](const char* threads) {
+        succeed({"analyse", "w_ascend_pt", "--threads", threads});
+        auto files = files_below(output);
+        files["summary.json"] = read("w_ascend_pt/npupipe/summary.json");
+        return files;
+    };
+    const auto alone = written_with("1");
+    EXPECT_THAT(alone, Contains(testing::Key("ascend_pytorch_profiler.db")));
+    for (const auto& [name, bytes] : written_with("16")) EXPECT_TRUE(bytes == alone.at(name)) << name;
+}
+
 TEST_F(Analyse, WritesTheFilesOfTheLevelAndPrintsTheFindings) {
     simulate("w_ascend_pt", {});
     const auto before = files_below("w_ascend_pt");
