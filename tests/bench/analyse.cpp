@@ -46,15 +46,12 @@ void measure_analyse() {
     if (folder_in("TORCH_NPU_HOME") && folder_in("MSPROF_HOME") && folder_in("NPUPIPE_TEST_TOOLS")) {
         const Cost peer = torch_npu_cost(load);
         time = {time.work,    time.own,      fmt::format("torch_npu's parser, in {} MiB", peer.peak_mib),
-                peer.seconds, at_least(150), true};
+                peer.seconds, at_least(250), true};
     } else {
         fmt::print(stderr, "torch_npu's parser is left out: set TORCH_NPU_HOME, MSPROF_HOME and NPUPIPE_TEST_TOOLS\n");
     }
     print(time);
-    print({load.name() + ": peak memory", {own.peak_mib, "MiB"}, "", 0, at_most(most_mib)});
-    const double large_mib = analyse_cost(Load::pytorch(10), 1).peak_mib;
-    print({load.name() + " × 10: peak memory", {large_mib, "MiB"}, "", 0, at_most(most_mib)});
-    print({load.name() + " × 10: peak memory", {large_mib, "MiB"}, "At × 1", own.peak_mib, at_most(1.1)});
+    print_peaks(load.name() + ", `analyse`", own.peak_mib, analyse_cost(Load::pytorch(10), 1).peak_mib, most_mib);
 }
 
 }  // namespace npupipe::test

@@ -56,6 +56,16 @@ inline void print(const Row& row) {
     std::fflush(stdout);
 }
 
+/// The peak memory of a load ten times as large: at most `most_mib`, and within a tenth of the load's own.
+inline void print_peaks(const std::string& work, double small_mib, double large_mib, double most_mib) {
+    const bool is_within = std::max(small_mib, large_mib) <= most_mib;
+    print({fmt::format("{}: peak memory at × 10 (≤ {} MiB: {})", work, most_mib, is_within ? "met" : "**missed**"),
+           {large_mib, "MiB"},
+           "At × 1",
+           small_mib,
+           at_most(1.1)});
+}
+
 template <class Work>
 double seconds_of(const Work& work) {
     const auto start = std::chrono::steady_clock::now();

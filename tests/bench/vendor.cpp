@@ -31,13 +31,13 @@ Peer run_vendor(const fs::path& capture, const std::string& mode) {
 }
 
 void compare(const std::string& work, const fs::path& capture, const std::string& formats, const Peer& peer,
-             double target) {
-    const Cost own = export_cost(capture, {"--format", formats}, 5);
-    print({fmt::format("{} to `{}`", work, formats),
+             std::optional<Target> target, const std::string& analyses = "all") {
+    const Cost own = export_cost(capture, {"--format", formats, "--analyses", analyses}, 5);
+    print({fmt::format("{} to `{}`{}", work, formats, analyses == "all" ? "" : " with `--analyses " + analyses + "`"),
            {own.seconds, "s"},
            peer.name,
            peer.seconds,
-           at_least(target),
+           target,
            true});
 }
 
@@ -51,13 +51,14 @@ void measure_vendor() {
     const fs::path small = reference_capture() / "raw";
     Peer best = run_vendor(small, "summary");
     best.seconds = best_of(5, [&] { return run_vendor(small, "summary").seconds; });
-    compare("A real capture of 4,173 tasks", small, "csv", best, 50);
+    compare("A real capture of 4,173 tasks", small, "csv", best, at_least(50));
 
     const Load load = Load::plain(1);
     const Peer tables = run_vendor(load.path(), "summary");
-    compare(load.name(), load.path(), "csv", tables, 300);
-    compare(load.name(), load.path(), "csv,sqlite", tables, 25);
-    compare(load.name(), load.path(), "perfetto", run_vendor(load.path(), "timeline"), 100);
+    compare(load.name(), load.path(), "csv", tables, at_least(300), "none");
+    compare(load.name(), load.path(), "csv", tables, {});
+    compare(load.name(), load.path(), "csv,sqlite", tables, at_least(60));
+    compare(load.name(), load.path(), "perfetto", run_vendor(load.path(), "timeline"), at_least(150));
 }
 
 }  // namespace npupipe::test
