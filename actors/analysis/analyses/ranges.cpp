@@ -158,9 +158,10 @@ void Ranges::add(const TaskFacts& kernel) {
 
     // The ranges that end among the older half of the kernels are reported while those are still known one by one.
     std::int64_t fold_ns = log_.settled_until_ns();
-    const auto last =
-        std::find_if(waiting_.rbegin(), waiting_.rend(), [&](const Range& r) { return r.end_ns <= fold_ns; });
-    for (auto count = waiting_.rend() - last; count > 0; --count) report_first();
+    const auto is_due = [&](const Range& range) { return range.end_ns <= fold_ns; };
+    const auto after_last = std::find_if(waiting_.rbegin(), waiting_.rend(), is_due).base();
+    const auto due_end = std::stable_partition(waiting_.begin(), after_last, is_due);
+    for (auto count = due_end - waiting_.begin(); count > 0; --count) report_first();
     if (!log_.is_full()) return;
     // The kernels of a range that reaches into the newer half stay single, unless that leaves too little to fold.
     const std::int64_t least_ns = log_.launch_at_eighths(1);

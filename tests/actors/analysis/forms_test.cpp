@@ -86,6 +86,22 @@ TEST(Ranges, GetTheKernelsThatTheirThreadQueuedAlthoughAnotherLaunchedThemLater)
     EXPECT_THAT(run.integers("ranges", "device_time_ns"), ElementsAre(1000, 2000));
 }
 
+TEST(Ranges, OneThatHasNotEndedWaitsWhileThoseThatCameAfterItAreReported) {
+    Hosted run{"ranges"};
+    constexpr std::int64_t kernels = 200'000;
+    run.add(TxMessage{.at = {1000}, .end_ns = 1000 + 10 * kernels, .event_type = 1});
+    run.add(TxMessage{.at = {1000}, .end_ns = 1000 + 10 * 3, .event_type = 1});
+    std::vector<npupipe_task> tasks(1000, run.kernel("Add", 0, 0));
+    for (std::int64_t start_ns = 1001; start_ns < 1000 + 10 * kernels;) {
+        for (npupipe_task& task : tasks) {
+            task.launch_ns = task.start_ns = std::exchange(start_ns, start_ns + 10);
+            task.end_ns = task.start_ns + 5;
+        }
+        run.add_all(tasks);
+    }
+    EXPECT_THAT(run.integers("ranges", "kernels"), ElementsAre(3, kernels));
+}
+
 TEST(Ranges, CountTheirKernelsExactlyInARunThatIsTooLongToKeep) {
     Hosted run{"ranges"};
     constexpr std::int64_t kernels = 1001;  // so that no range ends where the log is cut
