@@ -117,7 +117,7 @@ TorchOperators::Operator* TorchOperators::innermost(HostMoment moment) {
         if (!read_ahead()) return nullptr;
     }
     Thread& thread = threads_[moment.thread];
-    const LongQueue<std::uint64_t>& own = thread.held;
+    const Fifo<std::uint64_t>& own = thread.held;
     thread.found = first;
     thread.hint = partition_point_near(own.size(), thread.hint, [&](std::size_t i) { return own[i] < first; });
     Operator* found = nullptr;

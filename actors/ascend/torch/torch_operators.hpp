@@ -109,10 +109,10 @@ private:
         Totals total;
     };
     struct Thread {
-        LongQueue<std::uint64_t> held;  ///< the numbers of its operators in `held_`
-        std::size_t hint = 0;           ///< where the latest search in those ended
-        std::uint64_t found = 0;        ///< the number at which the latest search in `held_` ended
-        Fifo<std::uint64_t> roots;      ///< of those, the ones whose parent has not been read
+        Fifo<std::uint64_t> held;   ///< the numbers of its operators in `held_`
+        std::size_t hint = 0;       ///< where the latest search in those ended
+        std::uint64_t found = 0;    ///< the number at which the latest search in `held_` ended
+        Fifo<std::uint64_t> roots;  ///< of those, the ones whose parent has not been read
         std::vector<Orphan> orphans;
     };
 
