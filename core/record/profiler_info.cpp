@@ -34,8 +34,9 @@ std::vector<std::string> export_types_of(const boost::json::value& types) {
 std::optional<ProfilerInfo> read_profiler_info(std::string_view text) {
     namespace json = boost::json;
     boost::system::error_code error;
-    const json::value root = json::parse(text::without_bom(text), error, {}, {.allow_invalid_utf8 = true});
-    if (error) return std::nullopt;
+    const json::value root =
+        json::parse(text::without_bom(text), error, {}, {.allow_trailing_commas = true, .allow_invalid_utf8 = true});
+    if (!root.is_object()) return std::nullopt;
     const auto find = [&](std::string_view key) { return root.find_pointer(key, error); };
     const auto text_at = [&](std::string_view key) {
         const json::value* value = find(key);

@@ -31,7 +31,7 @@ struct ProfilerInfo {
     ProfilerSettings settings(core::Names& names) const;
 };
 
-/// Nothing if the text is not JSON.
+/// Nothing if the text is not a JSON object.
 std::optional<ProfilerInfo> read_profiler_info(std::string_view text);
 
 }  // namespace npupipe::actors

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "decode/transfer_facts.hpp"
 #include "wire/ai_cpu_records.hpp"
 #include "wire/core_records.hpp"
 #include "wire/device_table_records.hpp"
@@ -155,28 +156,13 @@ void AiCpuLog::decode_transfers(const std::byte* record, Work& work) {
     const std::size_t before = work.reports->size();
     for (const wire::AiCpuTransfer& raw : wire::read<wire::AiCpuTransfers>(record).transfers) {
         if (raw.group == 0) continue;
-        const npupipe_communication facts{
-            .name = names_.text(raw.name),
-            .group = names_.text(raw.group),
-            .data_type = names_.enumerator(wire::hccl_data_type_name, raw.data_type),
-            .link = names_.enumerator(wire::link_name, raw.link),
-            .transport = names_.enumerator(wire::transport_name, raw.transport),
-            .bytes = raw.bytes,
-            .local_rank = raw.local_rank,
-            .remote_rank = raw.remote_rank,
-            .rank_count = raw.rank_count,
-            .plane = raw.plane,
-            .rdma_type = names_.enumerator(wire::rdma_type_name, raw.rdma_type),
-            .notify_id = raw.notify,
-            .estimated_us = raw.estimated_us,
-        };
         // Both get the record's time, so that the reports stay in order.
         work.reports->append(AiCpuReport{time_of_ai_cpu(record),
                                          AiCpuReport::What::transfer,
                                          device(),
                                          {},
                                          work.key(raw.stream, raw.task),
-                                         {facts, raw.group}});
+                                         transfer_of(raw, names_)});
     }
     const std::size_t count = work.reports->size() - before;
     if (count == 0) return outlet_.account().drop(core::reason::record_unused);

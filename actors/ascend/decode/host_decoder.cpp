@@ -4,6 +4,7 @@
 #include <cstddef>
 
 #include "decode/host_tables.hpp"
+#include "decode/transfer_facts.hpp"
 #include "decode/variable_records.hpp"
 #include "wire/ai_cpu_records.hpp"
 #include "wire/enumerations.hpp"
@@ -257,23 +258,8 @@ void HostDecoder::decode_collective(const Input& input) {
 
 void HostDecoder::decode_transfer(const Input& input) {
     const auto raw = wire::read<wire::HcclInfo>(input.record);
-    const npupipe_communication facts{
-        .name = names_.text(raw.name),
-        .group = names_.text(raw.group),
-        .data_type = names_.enumerator(wire::hccl_data_type_name, raw.data_type),
-        .link = names_.enumerator(wire::link_name, raw.link),
-        .transport = names_.enumerator(wire::transport_name, raw.transport),
-        .bytes = raw.bytes,
-        .local_rank = raw.local_rank,
-        .remote_rank = raw.remote_rank,
-        .rank_count = raw.rank_count,
-        .plane = raw.plane,
-        .rdma_type = names_.enumerator(wire::rdma_type_name, raw.rdma_type),
-        .notify_id = raw.notify,
-        .estimated_us = raw.estimated_us,
-    };
     input.batch.append(TransferDetail{
-        Ticks{raw.header.time}, raw.header.thread, {raw.context, raw.context, false, {facts, raw.group}}});
+        Ticks{raw.header.time}, raw.header.thread, {raw.context, raw.context, false, transfer_of(raw, names_)}});
 }
 
 void HostDecoder::decode_filled_streams(const Input& input) {

@@ -1,24 +1,14 @@
 // Reads torch_npu's profiler_info.json and profiler_metadata.json.
 #pragma once
 
-#include <cstdint>
 #include <filesystem>
-#include <optional>
-#include <string>
 #include <vector>
 
-#include "record/parallel_layout.hpp"
+#include "record/profiler_info.hpp"
 
 namespace npupipe::imports {
 
-/// What the files do not say is left empty.
-struct TorchSettings {
-    std::optional<std::uint32_t> rank;
-    actors::ParallelLayout layout;
-    std::optional<std::uint32_t> level;
-    std::optional<bool> has_cpu_activity;
-    std::optional<bool> has_schedule;
-    std::string metric_group;  ///< in msprof's spelling, such as "PipeUtilization"
+struct TorchSettings : actors::ProfilerInfo {
     std::vector<std::filesystem::path> unreadable;
 };
 
