@@ -16,7 +16,7 @@ namespace npupipe::torch_db {
 
 class MemoryRows {
 public:
-    MemoryRows(sqlite::Database& database);
+    explicit MemoryRows(sqlite::Database& database);
 
     /// Does nothing for any other table than torch_memory_record and torch_operator_memory.
     void add(Table table);

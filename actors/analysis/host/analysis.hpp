@@ -74,6 +74,7 @@ public:
     /// PyTorch's own work. A span may come long before or after the tasks that it launched. The levels are those of
     /// plugin.h, but an exported profile has no `detail`, gives a range the level "torch", and gives a garbage
     /// collection (whose name is "GC") the level "python". A filter may have removed spans outside its part of the run.
+    /// Use neither the spans of the task queue nor an operator's `detail`: those come only if a sink wants them.
     virtual void on_framework_spans(std::span<const npupipe_span> /*spans*/) {}
     /// A batch of any other kind. `records_of` picks out the wanted ones.
     virtual void on_records(core::Batch& /*batch*/) {}
