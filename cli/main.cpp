@@ -11,7 +11,7 @@ int main(int argc, char** argv) {
     reserve_standard_streams();
     survive_failed_writes();
     // By default this threshold rises, and the large buffers that a run has outgrown then stay in its memory.
-    ::mallopt(M_MMAP_THRESHOLD, 512 << 10);
+    ::mallopt(M_MMAP_THRESHOLD, 512 << 10);  // NOLINT(concurrency-mt-unsafe): there is no other thread yet
     return static_cast<int>(attempt([&] {
         const Status status = execute_command_line(argc, argv);
         if (status == Status::done) print_result("");  // flushes what a sink has printed

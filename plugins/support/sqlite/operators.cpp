@@ -56,7 +56,8 @@ Operators::Lists Operators::lists_of(Task task) {
 
     key_.assign(reinterpret_cast<const char*>(tensors.data()), tensors.size_bytes());
     if (const auto known = lists_.find(key_); known != lists_.end()) return known->second;
-    if ((remembered_bytes_ += key_.size()) > max_remembered_bytes) {
+    remembered_bytes_ += key_.size();
+    if (remembered_bytes_ > max_remembered_bytes) {
         lists_.clear();
         remembered_bytes_ = 0;
     }

@@ -36,7 +36,8 @@ std::string_view NoteSpool::read_bytes(std::size_t size) {
 
 template <class Plain>
 void NoteSpool::read(Plain& value) {
-    std::memcpy(&value, read_bytes(sizeof value).data(), sizeof value);
+    const std::string_view bytes = read_bytes(sizeof value);
+    std::memcpy(&value, bytes.data(), bytes.size());
 }
 
 void NoteSpool::read(std::string& text) {
