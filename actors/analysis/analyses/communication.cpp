@@ -1,9 +1,11 @@
 // The wait, transit and bandwidth of every communication operator: what torch_npu's communication.json holds.
+#include <algorithm>
 #include <map>
+#include <set>
 #include <string>
 
 #include "communication/gatherer.hpp"
-#include "communication/ranking.hpp"
+#include "communication/rankings.hpp"
 #include "host/analysis.hpp"
 #include "support/saturated_sum.hpp"
 #include "table/collective_times.hpp"
@@ -63,18 +65,21 @@ public:
             gatherer.finish();
             add_closed(id, gatherer);
         }
-        while (!steps_.empty()) close_first_step();
     }
 
     /// A run's rows of bandwidth never come after its row of times, so a sink can join the two as they stream.
     void write(core::Batch& tables, bool is_last) override {
         constexpr std::size_t rows_in_piece = 256;
-        if (is_last || times_.row_count() >= rows_in_piece) {
+        if (!has_more_ && (is_last || times_.row_count() >= rows_in_piece)) {
             bandwidth_.move_to(tables, is_last);
             times_.move_to(tables, is_last);
         }
-        if (is_last || matrix_.row_count() >= rows_in_piece) matrix_.move_to(tables, is_last);
+        if (!is_last) return;
+        while (matrix_.row_count() < rows_in_piece && add_step_to_matrix()) continue;
+        has_more_ = rankings_.next_step().has_value();
+        matrix_.move_to(tables, !has_more_);
     }
+    bool has_more() const override { return has_more_; }
 
 private:
     using Link = communication::Link;
@@ -82,7 +87,7 @@ private:
     using Scope = std::array<npupipe_cell, communication_scope.size()>;
 
     /// Steps overlap on a device. An operator that outlasts so many later ones counts for the first that is still open.
-    static constexpr std::size_t open_steps = 64;
+    static constexpr std::size_t max_open_steps = 64;
 
     struct Route {
         std::uint32_t device;
@@ -124,13 +129,20 @@ private:
                 add_bandwidth(scope, run, link);
 
             const std::string type{communication::matrix_type(run.name)};
-            std::map<Route, communication::Ranking>& rankings = steps_[step];
-            for (const auto& [ranks, route] : figures.routes)
-                rankings[{id, is_p2p, core::view(group_id.value.text), group, type, ranks.first, ranks.second}].add(
-                    run.name, route.link, route.traffic);
-            if (steps_.size() > open_steps) close_first_step();
+            for (const auto& [ranks, use] : figures.routes) {
+                Route route{id, is_p2p, core::view(group_id.value.text), group, type, ranks.first, ranks.second};
+                rankings_.add(step, number_of(std::move(route)), run.name, use);
+            }
+            open_steps_.insert(step);
+            if (open_steps_.size() > max_open_steps) first_open_step_ = *open_steps_.erase(open_steps_.begin());
         }
         gatherer.closed.clear();
+    }
+
+    std::uint32_t number_of(Route route) {
+        const auto [known, is_new] = route_numbers_.try_emplace(std::move(route), routes_.size());
+        if (is_new) routes_.push_back(&known->first);
+        return known->second;
     }
 
     void add_bandwidth(const Scope& scope, const Run& run, Link link) {
@@ -150,12 +162,17 @@ private:
         if (bandwidth_.row_count() == rows_before) add_row({}, {}, {});
     }
 
-    void close_first_step() {
-        auto step = steps_.extract(steps_.begin());
-        if (!steps_.empty()) first_open_step_ = steps_.begin()->first;
-        for (auto& [route, ranking] : step.mapped()) {
-            for (const auto& [place, entry] : std::move(ranking).places()) {
-                matrix_.add_row({cell::integer(route.device), step_cell(step.key()), kind_cell(route.is_p2p),
+    /// Returns false if no step is left.
+    bool add_step_to_matrix() {
+        const std::optional<std::uint32_t> step = rankings_.next_step();
+        if (!step) return false;
+        std::vector<communication::Rankings::Ranking> rankings = rankings_.take_step();
+        std::sort(rankings.begin(), rankings.end(),
+                  [this](const auto& a, const auto& b) { return *routes_[a.route] < *routes_[b.route]; });
+        for (const auto& [number, places] : rankings) {
+            const Route& route = *routes_[number];
+            for (const auto& [place, entry] : places) {
+                matrix_.add_row({cell::integer(route.device), step_cell(*step), kind_cell(route.is_p2p),
                                  word(route.group), word(route.group_id), matrix_.own(route.type),
                                  cell::integer(route.source), cell::integer(route.target), word(place),
                                  entry.name.empty() ? npupipe_cell{} : matrix_.own(entry.name),
@@ -164,6 +181,7 @@ private:
                                  cell::real(entry.traffic.gb_per_s())});
             }
         }
+        return true;
     }
 
     AnalysisContext& context_;
@@ -171,9 +189,13 @@ private:
     core::TableBuilder bandwidth_;
     core::TableBuilder matrix_;
     PerDevice<communication::Gatherer> devices_;
-    std::map<std::uint32_t, std::map<Route, communication::Ranking>> steps_;
+    std::map<Route, std::uint32_t> route_numbers_;
+    std::vector<const Route*> routes_;  ///< by number
+    communication::Rankings rankings_;
+    std::set<std::uint32_t> open_steps_;
     std::uint32_t first_open_step_ = 0;
     bool has_communication_ = false;
+    bool has_more_ = false;
 };
 
 }  // namespace

@@ -2,7 +2,7 @@
 #include <gmock/gmock.h>
 
 #include "actors/analysis/hosted.hpp"
-#include "communication/ranking.hpp"
+#include "communication/rankings.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -128,16 +128,24 @@ TEST_F(CommunicationRun, TheMatrixRanksOperatorsByBandwidth) {
                 testing::ElementsAre(names[1], names[0], names[2], "", names[0], names[3]));
 }
 
-TEST(CommunicationRanking, PastItsSampleKeepsTheEndsAndTheTotalExact) {
-    using communication::Ranking;
-    Ranking ranking;
-    constexpr std::int64_t count = Ranking::max_sample + 1001;
-    for (std::int64_t i = 0; i < count; ++i) ranking.add("", communication::Link::hccs, {count - i, 1, 1});
-    const auto places = std::move(ranking).places();
-    EXPECT_EQ(places[0].second.traffic.bytes, count);
-    EXPECT_NEAR(static_cast<double>(places[1].second.traffic.bytes), count / 2.0, 2);
-    EXPECT_EQ(places[2].second.traffic.bytes, 1);
-    EXPECT_EQ(places[3].second.traffic.bytes, count * (count + 1) / 2);
+TEST(CommunicationRankings, AreExactForMoreRunsThanMemoryHolds) {
+    communication::Rankings rankings;
+    constexpr std::int64_t count = 100'003;  // a prime, so that the sizes are 1 to count, shuffled
+    for (std::int64_t i = 0; i < count; ++i) {
+        const std::int64_t bytes = i * 7919 % count + 1;
+        const std::string name = "run " + std::to_string(bytes);
+        rankings.add(NPUPIPE_NONE, 0, name, {communication::Link::hccs, {bytes, 1, 1}});
+        if (bytes == 5) rankings.add(3, 9, name, {communication::Link::rdma, {bytes, 1, 1}});
+    }
+    EXPECT_EQ(rankings.next_step(), 3U);
+    EXPECT_EQ(rankings.take_step().at(0).route, 9U);
+    EXPECT_EQ(rankings.next_step(), NPUPIPE_NONE);
+    const auto places = rankings.take_step().at(0).places;
+    std::vector<std::string> names;
+    for (const auto& [place, entry] : places) names.push_back(entry.name);
+    EXPECT_THAT(names, testing::ElementsAre("run 100003", "run 50002", "run 1", "", "run 2", "run 3"));
+    EXPECT_EQ(places.at(3).second.traffic.bytes, count * (count + 1) / 2);
+    EXPECT_EQ(rankings.next_step(), std::nullopt);
 }
 
 }  // namespace
