@@ -31,6 +31,8 @@ if(NPUPIPE_SANITIZE)
     add_compile_options(-fsanitize=${NPUPIPE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
     # GCC warns that ThreadSanitizer cannot see fences. Only libraries have them: moodycamel's queue and Asio.
     add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-tsan>)
+    # With its sanitizers, GCC 12 sees a null pointer where an empty string_view is compared.
+    add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-error=nonnull>)
     add_compile_definitions(_GLIBCXX_ASSERTIONS)
     add_link_options(-fsanitize=${NPUPIPE_SANITIZE})
 endif()

@@ -220,16 +220,14 @@ void DeviceDecoder::decode_counters(Device& device, core::Watermark until) {
     outlet_.emit(std::move(batch));
 }
 
-[[gnu::flatten]] void DeviceDecoder::decode_log(Device& device, std::span<std::byte> bytes) {
-    core::BatchRef batch = outlet_.pool().make<LogEntry>();
-    const std::uint32_t position_before = device.position;
+[[gnu::flatten]] void DeviceDecoder::read_log(Device& device, std::span<std::byte> bytes, core::Batch& batch) {
     std::size_t read = 0;
     // Reads a run of records between which none is missing.
     const auto read_until = [&](std::size_t end) {
-        const std::size_t first = batch->size();
-        reader_->read_log(bytes.subspan(read, end - read), encoding_, *batch);
+        const std::size_t first = batch.size();
+        reader_->read_log(bytes.subspan(read, end - read), encoding_, batch);
         read = end;
-        for (LogEntry& entry : batch->records<LogEntry>().subspan(first)) {
+        for (LogEntry& entry : batch.records<LogEntry>().subspan(first)) {
             entry.position = ++device.position;
             entry.device = static_cast<std::uint16_t>(device.info.id);
         }
@@ -242,7 +240,13 @@ void DeviceDecoder::decode_counters(Device& device, core::Watermark until) {
         device.position += missing;
     }
     read_until(bytes.size());
-    outlet_.account().drop(core::reason::record_unused, bytes.size() / size - batch->size());
+    outlet_.account().drop(core::reason::record_unused, bytes.size() / size - batch.size());
+}
+
+void DeviceDecoder::decode_log(Device& device, std::span<std::byte> bytes) {
+    core::BatchRef batch = outlet_.pool().make<LogEntry>();
+    const std::uint32_t position_before = device.position;
+    read_log(device, bytes, *batch);
     if (device.untimed_counters) pace_counters(device, batch->records<LogEntry>(), position_before);
     if (device.tracked_tasks.has_work()) device.position += device.tracked_tasks.merge_into(*batch, position_before);
     if (device.l2_log) pace_l2_log(device, batch->records<LogEntry>());

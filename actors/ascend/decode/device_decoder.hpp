@@ -57,6 +57,7 @@ private:
     void pace_counters(Device& device, std::span<const LogEntry> entries, std::uint32_t position);
     void pace_l2_log(Device& device, std::span<const LogEntry> entries);
     void decode_counters(Device& device, core::Watermark until);
+    void read_log(Device& device, std::span<std::byte> bytes, core::Batch& batch);
     void decode_log(Device& device, std::span<std::byte> bytes);
 
     std::shared_ptr<const CaptureInfo> capture_;

@@ -99,7 +99,7 @@ void HostDecoder::decode(core::Watermark until) {
 
 /// Emits the aging and the unaging records of some feeds as one batch, in order of time.
 template <class Record, void (HostDecoder::*Decode)(const HostDecoder::Input&)>
-[[gnu::flatten]] void HostDecoder::emit(std::initializer_list<Feed> feeds, core::Watermark until) {
+void HostDecoder::emit(std::initializer_list<Feed> feeds, core::Watermark until) {
     core::BatchRef batch;
     for (auto& [channel, stream] : streams_) {
         if (std::find(feeds.begin(), feeds.end(), channel.feed) == feeds.end()) continue;
@@ -107,14 +107,17 @@ template <class Record, void (HostDecoder::*Decode)(const HostDecoder::Input&)>
         if (bytes.empty()) continue;
         if (!batch) batch = outlet_.pool().make<Record>();
         const auto earlier = static_cast<std::ptrdiff_t>(batch->size());
-        for (std::size_t at = 0; at < bytes.size(); at += stream.record_size()) {
-            (this->*Decode)({&bytes[at], channel, stream, *batch});
-        }
+        decode_each<Decode>({bytes.data(), channel, stream, *batch}, bytes.data() + bytes.size());
         const std::span<Record> records = batch->records<Record>();
         std::inplace_merge(records.begin(), records.begin() + earlier, records.end(),
                            [](const Record& a, const Record& b) { return time_of(a) < time_of(b); });
     }
     if (batch) outlet_.emit(std::move(batch));
+}
+
+template <void (HostDecoder::*Decode)(const HostDecoder::Input&)>
+[[gnu::flatten]] void HostDecoder::decode_each(Input input, const std::byte* end) {
+    for (; input.record != end; input.record += input.stream.record_size()) (this->*Decode)(input);
 }
 
 /// A gap is announced as soon as it is seen, because the tasks inside it come before the next launch record does.

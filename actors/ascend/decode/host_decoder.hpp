@@ -39,6 +39,8 @@ private:
 
     template <class Record, void (HostDecoder::*Decode)(const Input&)>
     void emit(std::initializer_list<wire::Feed> feeds, core::Watermark until);
+    template <void (HostDecoder::*Decode)(const Input&)>
+    void decode_each(Input input, const std::byte* end);
     void emit_gaps();
     void emit_table_records(core::Watermark until);
 
