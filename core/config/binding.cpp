@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <filesystem>
 #include <set>
 #include <system_error>
 
@@ -155,6 +156,9 @@ private:
 void add_options_file(Binder& binder, const Element& name, const std::string& path, const Environment& environment,
                       Problems& problems) {
     try {
+        // A pipeline is planned several times, and a pipe would be empty from the second time on.
+        if (std::filesystem::is_fifo(name.text))
+            return problems.add(name.where, path, name.text + " is a pipe; save its text in a file, and name that");
         const Element root = read_document(environment.read_file(name.text), name.text, environment, problems);
         if (root.shape != Element::Shape::nothing &&
             expect(root, Element::Shape::map, "a map of options", "", problems)) {

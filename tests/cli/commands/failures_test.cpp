@@ -1,6 +1,7 @@
 // What the program says, leaves behind and exits with when something goes wrong.
 #include <pty.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 
 #include <array>
 
@@ -27,6 +28,7 @@ TEST_F(Program, EachFailureGivesOneMessageItsStatusAndNoOutput) {
     write_file(dir / "torn.yaml", "sources: [");
     write_file(dir / "plugin.yaml", "plugins: [gone.so]\nsources: {s: {type: device_sim, save: out}}");
     write_file(dir / "scenario.yaml", "taks: 5");
+    ASSERT_EQ(::mkfifo((dir / "pipe").c_str(), 0600), 0);
     const std::string example = source_dir / "configs/export.yaml";
     variables = {"CAPTURE=gone"};
 
@@ -60,6 +62,7 @@ TEST_F(Program, EachFailureGivesOneMessageItsStatusAndNoOutput) {
         {{"sim", "-o", "out", "--chip", "910"}, 2, "did you mean '910B'?"},
         {{"sim", "-o", "out", "--scenario", "gone.yaml"}, 2, "--scenario: cannot read gone.yaml"},
         {{"sim", "-o", "out", "--scenario", "scenario.yaml"}, 2, "scenario.yaml:1:1: device_sim has no option 'taks'"},
+        {{"sim", "-o", "out", "--scenario", "pipe"}, 2, "--scenario: pipe is a pipe; save its text in a file"},
         {{"sim", "-o", "file/out"}, 1, "file/out"},
     };
     const std::set<std::string> before = names_in(".");
