@@ -7,7 +7,7 @@
 
 namespace npupipe::core {
 
-/// As many as one profile keeps busy.
+/// About as many as one profile has stages and jobs. More threads would only wait.
 inline constexpr unsigned max_default_threads = 16;
 
 /// The cores that the calling thread may run on. In a container, or under `taskset`, the host has far more.
