@@ -203,6 +203,7 @@ private:
 
         SampledSeries& series = is_p2p ? group->p2p : group->collectives;
         constexpr std::size_t open_steps = 16;
+        device.marks.forget_before(task.start_ns);
         auto step = static_cast<std::uint32_t>(device.marks.at(task.start_ns).value_or(NPUPIPE_NONE));
         if (task.step != NPUPIPE_NONE) step = task.step;
         const Sample sample{step,

@@ -85,11 +85,11 @@ public:
 
     void finish() override {
         std::optional<std::uint32_t> previous_device;
-        const std::vector<ComponentMemory> all = history_.components([&](std::uint32_t id) { return steps_of(id); });
+        components_ = history_.components([&](std::uint32_t id) { return steps_of(id); });
         // Of several devices, the findings are about the fullest and the one that grows fastest.
         std::pair<const ComponentMemory*, MemoryHolders> fullest;
         const ComponentMemory* fastest = nullptr;
-        for (const ComponentMemory& memory : all) {
+        for (const ComponentMemory& memory : components_) {
             add_rows(memory);
             if (std::exchange(previous_device, memory.device) == memory.device) continue;
             const ModulesAt modules = [&](std::span<const std::int64_t> times_ns) { return modules_at(times_ns); };
@@ -107,8 +107,14 @@ public:
 
     void write(core::Batch& tables, bool is_last) override {
         if (!is_last) return;
-        for (const core::TableBuilder* table : {&peaks_, &holders_, &steps_, &timeline_}) table->write_to(tables);
+        constexpr std::size_t rows_in_piece = 2048;
+        while (has_more() && steps_.row_count() < rows_in_piece) add_next_step();
+        steps_.move_to(tables, !has_more());
+        if (has_more()) return;
+        for (const core::TableBuilder* table : {&peaks_, &holders_, &timeline_}) table->write_to(tables);
     }
+
+    bool has_more() const override { return next_component_ < components_.size(); }
 
 private:
     /// A spreadsheet that has rounded the times of the kernels has rounded those of the memory too.
@@ -144,16 +150,24 @@ private:
                         memory.step_of_peak ? cell::integer(*memory.step_of_peak) : npupipe_cell{},
                         megabytes_if_known(has_both ? memory.reserved_at_peak - most.allocated : -1),
                         megabytes_of(memory.growth())});
-        for (const ComponentMemory::InStep& step : memory.steps) {
-            steps_.add_row({device, name, cell::integer(step.number), megabytes_of(step.least),
-                            megabytes_of(step.most.used()), megabytes_if_known(step.most.reserved),
-                            megabytes_of(step.growth)});
-        }
         if (!has_times()) return;
         for (const MemoryLevel& level : memory.timeline) {
             timeline_.add_row({device, name, cell::instant(level.time_ns), megabytes_if_known(level.allocated),
                                megabytes_if_known(level.reserved)});
         }
+    }
+
+    void add_next_step() {
+        const ComponentMemory& memory = components_[next_component_];
+        if (next_step_ == memory.steps.size()) {
+            ++next_component_;
+            next_step_ = 0;
+            return;
+        }
+        const ComponentMemory::InStep& step = memory.steps[next_step_++];
+        steps_.add_row({cell::integer(memory.device), cell::text(memory.name), cell::integer(step.number),
+                        megabytes_of(step.least), megabytes_of(step.most.used()),
+                        megabytes_if_known(step.most.reserved), megabytes_of(step.growth)});
     }
 
     void add_rows(std::uint32_t device, std::string_view grouping, std::span<const MemoryHolder> holders) {
@@ -209,6 +223,10 @@ private:
 
     AnalysisContext& context_;
     MemoryHistory history_;
+    std::vector<ComponentMemory> components_;
+    // Of the next row of `steps_`.
+    std::size_t next_component_ = 0;
+    std::size_t next_step_ = 0;
     core::TableBuilder peaks_;
     core::TableBuilder holders_;
     core::TableBuilder steps_;

@@ -13,6 +13,8 @@ namespace npupipe::actors {
 class MarkedSteps {
 public:
     static constexpr std::size_t max_changes = 1 << 17;
+    /// How many changes `forget_before` leaves, for a task that comes late.
+    static constexpr std::size_t changes_behind = 1 << 12;
 
     void add(const DeviceMark& mark) {
         iterations_.add(mark);
@@ -20,7 +22,14 @@ public:
         if (changes_.size() > max_changes) changes_.pop_front();
     }
 
+    /// For a caller whose tasks come in order of start.
+    void forget_before(std::int64_t time_ns) {
+        while (changes_.size() > changes_behind && changes_[changes_behind].time_ns <= time_ns) changes_.pop_front();
+    }
+
+    /// Nothing for a time that has been forgotten.
     std::optional<std::uint64_t> at(std::int64_t time_ns) const {
+        if (time_ns < changes_.front().time_ns) return std::nullopt;
         if (changes_.size() == 1) return changes_.front().step;
         const auto is_past = [&](const Change& change) { return change.time_ns <= time_ns; };
         return std::prev(std::partition_point(changes_.begin() + 1, changes_.end(), is_past))->step;

@@ -46,6 +46,7 @@ void Structure::add(const OrderedTask& task) {
     if (!task.is_kernel()) return;
     std::uint64_t step = task.step == NPUPIPE_NONE ? no_step : task.step;
     if (source_ != StepSource::torch) {
+        marks_.forget_before(task.start_ns);
         step = marks_.at(task.start_ns).value_or(no_step);
         if (step != no_step) source_ = StepSource::marks;
     }

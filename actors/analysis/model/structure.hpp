@@ -33,7 +33,9 @@ public:
     Structure& operator=(const Structure&) = delete;
     ~Structure() = default;
 
-    void add(const DeviceMark& mark) { marks_.add(mark); }
+    void add(const DeviceMark& mark) {
+        if (source_ != StepSource::torch) marks_.add(mark);
+    }
     /// Takes all of the device's tasks, in order of start.
     void add(const OrderedTask& task);
     /// Passes on the kernels that are settled, without waiting for the window to fill.

@@ -34,6 +34,12 @@ Ticks time_of_ai_cpu(const std::byte* record) {
     }
 }
 
+/// Kernels are reported as they end. Only communication needs a wide window, which takes 5 MiB: a batch describes up
+/// to 2,048 tasks on each of a group's streams, one stream after another.
+std::size_t window_after_ai_cpu(const std::byte* record) {
+    return wire::read<wire::Header>(record).type == ai_cpu_type::kernel_run ? 0 : 1 << 14;
+}
+
 /// Garbage wraps around, and never overflows.
 std::int64_t ns_between(std::uint64_t from_us, std::uint64_t to_us) {
     return static_cast<std::int64_t>((to_us - from_us) * 1000);
@@ -45,10 +51,9 @@ RecordFormat AiCpuLog::format() {
     return {.size = sizeof(wire::AiCpuInfo),
             .magic_mask = 0xFFFF,
             .magic = wire::host_magic,
-            // A batch describes up to 2,048 tasks on each of a group's streams, one stream after another.
-            .reorder_window = 1 << 14,
             .time_of = time_of_ai_cpu,
-            .is_foreign = [](const std::byte* record) { return wire::read<wire::CoreReport>(record).is_pypto(); }};
+            .is_foreign = [](const std::byte* record) { return wire::read<wire::CoreReport>(record).is_pypto(); },
+            .window_after = window_after_ai_cpu};
 }
 
 RecordFormat AiCpuLog::short_format() {

@@ -118,12 +118,11 @@ bool RecordStream::is_cut_by_next(std::size_t offset) const {
 void RecordStream::frame(bool is_last) {
     const std::size_t size = format_.size;
     const std::size_t needed = is_last ? size : 3 * size;  // enough for is_cut_by_next
+    const bool is_plain = format_.is_foreign == nullptr && format_.window_after == nullptr;
     std::size_t at = framed_;
     bool valid = is_valid(at);
     while (at + needed <= filled_) {
-        if (valid && at == framed_ && garbage_bytes_ == 0 && format_.is_foreign == nullptr) {
-            at = accept_in_place(filled_ - needed);
-        }
+        if (valid && at == framed_ && garbage_bytes_ == 0 && is_plain) at = accept_in_place(filled_ - needed);
         const bool next_valid = is_valid(at + size);
         const bool is_aligned = garbage_bytes_ == 0 || garbage_bytes_ % size == 0;
         if (valid && (next_valid || (is_aligned ? !is_cut_by_next(at) : starts_run(at)))) {
@@ -185,6 +184,8 @@ inline void RecordStream::accept(std::size_t offset) {
         account_.drop(core::reason::record_unused, 1);
         return;
     }
+    if (format_.window_after != nullptr)
+        format_.reorder_window = std::max(format_.reorder_window, format_.window_after(record));
     const Ticks time = time_of(record);
     if (time <= last_time_) {
         if (time == last_time_ && is_repeat(record)) {

@@ -30,6 +30,8 @@ struct RecordFormat {
     Ticks (*time_of)(const std::byte* record) = nullptr;
     /// Optional: whether a record is for another source. It is skipped, and need not have a time.
     bool (*is_foreign)(const std::byte* record) = nullptr;
+    /// Optional: the reorder window that a record calls for. From that record on, the window is at least so wide.
+    std::size_t (*window_after)(const std::byte* record) = nullptr;
     /// Records from before this time may come in any order, within RecordStream::max_unordered_bytes.
     std::int64_t unordered_before_ns = INT64_MIN;
     /// How far back an equal record is looked for, among those of the same time.

@@ -4,6 +4,7 @@
 #include <gmock/gmock.h>
 
 #include "decode/marks.hpp"
+#include "marks/marked_steps.hpp"
 
 namespace npupipe::actors {
 namespace {
@@ -51,6 +52,20 @@ TEST(Iterations, CountTheMarksOfOneThatTheCaptureCut) {
 TEST(Iterations, GiveAStepItsOwnIndex) {
     EXPECT_THAT(Marks({60'000, 60'001}).rows, ElementsAre(FieldsAre(7, 1, 0, 0, 2)));
     EXPECT_EQ(Marks({60'000}).iterations.current(), 7);
+}
+
+TEST(MarkedSteps, KnowTheStepsAheadAndSomeBehindButNeverGuessAForgottenOne) {
+    MarkedSteps steps;
+    const auto start_of = [](std::uint64_t step) { return static_cast<std::int64_t>(10 * step); };
+    for (std::uint64_t step = 1; step <= 10'000; ++step) {
+        steps.add({{start_of(step), 0}, step, 1, 0, Mark::step_start});
+        steps.add({{start_of(step) + 5, 0}, step, 1, 0, Mark::step_end});
+    }
+    EXPECT_EQ(steps.at(start_of(1)), 1U);
+    steps.forget_before(start_of(5000) + 5);
+    EXPECT_EQ(steps.at(start_of(10'000)), 10'000U);
+    EXPECT_EQ(steps.at(start_of(3000)), 3000U);
+    EXPECT_EQ(steps.at(start_of(1)), std::nullopt);
 }
 
 }  // namespace

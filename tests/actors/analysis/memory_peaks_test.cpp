@@ -70,6 +70,23 @@ TEST_F(MemoryPeak, IsOfThePartThatAFilterKept) {
     EXPECT_THAT(reals("memory_peaks", "allocated_mb"), ElementsAre(100));
 }
 
+TEST_F(MemoryPeak, HasARowForEachOfManySteps) {
+    constexpr std::int64_t steps = 5000;
+    std::vector<std::int64_t> numbers;
+    for (std::int64_t step = 0; step < steps; ++step) {
+        const std::int64_t us = 100 * (step + 1);
+        const auto index = static_cast<std::uint64_t>(step);
+        run.add_all(std::vector{DeviceMark{{1000 * us, 0}, index, 1, 0, Mark::step_start},
+                                DeviceMark{{1000 * (us + 90), 0}, index, 1, 0, Mark::step_end}});
+        run.add(run.kernel("mm", us + 10, us + 80));
+        run.add(use(1000 * (us + 50), step + 1, steps));
+        numbers.push_back(step);
+    }
+    EXPECT_EQ(run.integers("memory_steps", "step"), numbers);
+    EXPECT_EQ(reals("memory_steps", "peak_mb").back(), steps);
+    EXPECT_THAT(reals("memory_peaks", "allocated_mb"), ElementsAre(steps));
+}
+
 TEST_F(MemoryPeak, OfTheFullestDeviceIsTheFinding) {
     std::vector uses{use(10, 100, 500), use(20, 300, 500)};
     uses[1].at.device = 1;

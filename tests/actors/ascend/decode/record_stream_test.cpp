@@ -76,5 +76,34 @@ TEST(RecordStream, NeverCompletesACutRecordWithTheNextOnesBytes) {
     EXPECT_EQ(reading.dropped, (Reasons{{"record_corrupt", 1}, {"record_cut", 1}}));
 }
 
+TEST(RecordStream, HoldsMoreRecordsBackOnceOneHasAskedForAWiderWindow) {
+    // An endless file that gives one record at a time.
+    struct Pieces final : ByteSource {
+        Read read(std::span<std::byte> into) override {
+            const std::string next = records({++time});
+            std::memcpy(into.data(), next.data(), next.size());
+            return {next.size(), Next::data};
+        }
+        std::string name() const override { return "file"; }
+        std::uint64_t time = 0;
+    };
+    RecordFormat widening = format;
+    widening.reorder_window = 4;
+    widening.window_after = [](const std::byte* record) -> std::size_t {
+        return wire::read<std::uint64_t>(record + format.time_offset) == 50 ? 100 : 0;
+    };
+    auto source = std::make_unique<Pieces>();
+    const std::uint64_t& last_read = source->time;
+    core::Account account;
+    const TickClock clock;
+    RecordStream stream{std::move(source), widening, clock, 0, account};
+
+    for (std::uint64_t taken = 0; taken < 300;) {
+        taken += stream.take(stream.safe_until(core::end_of_time)).size() / format.size;
+        // Two more records are read, to see that the one before them is whole.
+        EXPECT_EQ(last_read - taken, (taken + 4 < 50 ? 4U : 100U) + 2) << taken;
+    }
+}
+
 }  // namespace
 }  // namespace npupipe::actors
