@@ -7,11 +7,13 @@
 #include <string>
 #include <system_error>
 
+#include "support/temporary_folder.hpp"
+
 namespace npupipe {
 
 class ScratchFolder {
 public:
-    explicit ScratchFolder(const std::filesystem::path& parent = std::filesystem::temp_directory_path())
+    explicit ScratchFolder(const std::filesystem::path& parent = temporary_folder())
         : path_{absolute(parent) / "npupipe-XXXXXX"} {
         if (::mkdtemp(path_.data()) == nullptr)
             throw std::system_error(errno, std::generic_category(), "cannot create " + path_);

@@ -9,7 +9,11 @@
 #include <string>
 #include <system_error>
 
+#include "support/temporary_folder.hpp"
+
 namespace npupipe {
+
+std::filesystem::path SpillFile::folder() const { return folder_.empty() ? temporary_folder() : folder_; }
 
 void SpillFile::fail(int error) const {
     throw std::system_error(error, std::generic_category(),

@@ -30,7 +30,7 @@ public:
     int descriptor() const { return descriptor_; }
 
 private:
-    std::filesystem::path folder() const { return folder_.empty() ? std::filesystem::temp_directory_path() : folder_; }
+    std::filesystem::path folder() const;
     [[noreturn]] void fail(int error) const;
 
     std::filesystem::path folder_;

@@ -86,6 +86,12 @@ protected:
     }
 };
 
+TEST_F(Inputs, AMissingFolderForTemporaryFilesIsNamedAsTheCause) {
+    pack("kernels.tar", {{"kernel_details.csv", table(3)}});
+    variables = {"TMPDIR=" + (dir / "absent").string()};
+    expect_refusal("kernels.tar", "TMPDIR");
+}
+
 TEST_F(Inputs, RawDataComesFirstAndTheVendorsOutputPointsToIt) {
     const std::string truth = capture("w_ascend_pt/PROF_1");
     write_file(dir / "w_ascend_pt/ASCEND_PROFILER_OUTPUT/kernel_details.csv", table(7));
