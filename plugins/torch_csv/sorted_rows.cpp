@@ -11,15 +11,14 @@
 namespace npupipe::torch_csv {
 
 char* SortedRows::room(std::size_t size) {
-    if (used_ >= max_held_bytes) spill();
-    if (used_ + size > text_.size()) text_.resize(std::max(used_ + size, std::min(2 * used_, max_held_bytes) + size));
-    return text_.data() + used_;
+    if (rows_.text().size() >= max_held_bytes) spill();
+    return rows_.room(size);
 }
 
 void SortedRows::commit(std::int64_t key, const char* end) {
-    const std::size_t size = end - text_.data() - used_;
-    held_.push_back({{key, size}, used_});
-    used_ += size;
+    const std::size_t offset = rows_.text().size();
+    rows_.commit(end);
+    held_.push_back({{key, rows_.text().size() - offset}, offset});
 }
 
 void SortedRows::sort_held() {
@@ -30,18 +29,18 @@ void SortedRows::sort_held() {
 void SortedRows::spill() {
     if (held_.empty()) return;
     sort_held();
-    std::vector<char> bytes(used_ + held_.size() * sizeof(Header));
+    std::vector<char> bytes(rows_.text().size() + held_.size() * sizeof(Header));
     char* out = bytes.data();
     for (const Held& row : held_) {
         std::memcpy(out, &row.header, sizeof(Header));
-        out = output::write(out + sizeof(Header), {text_.data() + row.offset, row.header.size});
+        out = output::write(out + sizeof(Header), rows_.text().substr(row.offset, row.header.size));
     }
     const std::uint64_t start = spilled_.append(bytes.data(), bytes.size());
     if (runs_.empty() || held_.front().header.key < last_key_) runs_.push_back({start, start});
     runs_.back().end += bytes.size();
     last_key_ = held_.back().header.key;
     held_.clear();
-    used_ = 0;
+    rows_.clear();
 }
 
 std::string_view SortedRows::take(Run& run, std::size_t size) const {
@@ -82,11 +81,11 @@ void SortedRows::merge(output::File& file) {
 void SortedRows::write_to(output::File& file) {
     if (runs_.empty()) {
         sort_held();
-        for (const Held& row : held_) file.append({text_.data() + row.offset, row.header.size});
+        for (const Held& row : held_) file.append(rows_.text().substr(row.offset, row.header.size));
         return;
     }
     spill();
-    text_ = {};
+    rows_ = {};
     merge(file);
     spilled_.clear();
 }

@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "output/buffer.hpp"
 #include "output/file.hpp"
 #include "support/spill_file.hpp"
 
@@ -50,8 +51,7 @@ private:
     /// Valid until the next call for this run.
     std::string_view take(Run& run, std::size_t size) const;
 
-    std::vector<char> text_;
-    std::size_t used_ = 0;
+    output::Buffer rows_;
     std::vector<Held> held_;
     SpillFile spilled_;
     std::vector<Run> runs_;
