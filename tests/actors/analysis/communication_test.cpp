@@ -142,6 +142,7 @@ TEST(CommunicationRankings, AreExactForMoreRunsThanMemoryHolds) {
     EXPECT_EQ(rankings.next_step(), NPUPIPE_NONE);
     const auto places = rankings.take_step().at(0).places;
     std::vector<std::string> names;
+    names.reserve(places.size());
     for (const auto& [place, entry] : places) names.push_back(entry.name);
     EXPECT_THAT(names, testing::ElementsAre("run 100003", "run 50002", "run 1", "", "run 2", "run 3"));
     EXPECT_EQ(places.at(3).second.traffic.bytes, count * (count + 1) / 2);
