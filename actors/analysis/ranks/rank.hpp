@@ -161,8 +161,9 @@ struct Rank {
     bool is_judged = false;        ///< it was compared with its peers or, without any, with the other stages
     Cause cause = Cause::none;
     Slowness slowness = Slowness::unknown;
-    double cost = 0;                  ///< of its cause, as a share of the run
-    bool has_slower_kernels = false;  ///< but it holds nobody up
+    double cost = 0;                    ///< of its cause, as a share of the run
+    bool has_slower_kernels = false;    ///< but it holds nobody up
+    bool has_doubtful_experts = false;  ///< they take longer, but that may be noise
     Confidence confidence = Confidence::low;
 
     /// Whether its clock is known against that of the job's first aligned rank.

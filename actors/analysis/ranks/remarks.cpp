@@ -155,6 +155,10 @@ std::optional<std::pair<std::string, std::string>> doubt_about(const Cluster& cl
         return doubt("the collectives of some ranks do not line up with those of the others",
                      "Check that all profiles are of one run, and of the same steps.");
     }
+    if (const auto slower = numbers_where(cluster, &Rank::has_doubtful_experts); !slower.empty()) {
+        return doubt(fmt::format("the experts take longer on {}, by an amount that may be noise", spell_ranks(slower)),
+                     "Profile more steps, to see whether that difference stays.");
+    }
     if (!cluster.knows_size) {
         return doubt(
             "the profiles do not say how many ranks the job has",
@@ -171,7 +175,7 @@ std::optional<Finding> verdict_on_all(const Cluster& cluster) {
         return Finding{
             "inconclusive",
             fmt::format("It is unknown whether a rank holds the others up, because {}. Of the {} that could be "
-                        "compared, none is slower than its peers.",
+                        "compared, none is clearly slower than its peers.",
                         doubt->first, text::spell_count(judged, "rank")),
             std::move(doubt->second)};
     }

@@ -142,13 +142,15 @@ public:
             window_.is_whole || confidence_in(cluster_, rank) == Confidence::low || cluster_.steps == 1;
         const bool idles_longer = free_.is_exceeded_by(rank, least_idling_of_free) &&
                                   by_idling >= (is_short ? least_idling_in_short_run : least_idling);
+        const double experts_cost = cost_of_experts(rank);
         if (computes_longer && (by_computing >= by_idling || !idles_longer) && holds_up(rank, by_computing)) {
             blame(rank, Cause::compute, by_computing);
         } else if (idles_longer && holds_up(rank, by_idling)) {
             blame(rank, knows_launches_ && 2 * late_.excess(rank) >= by_idling ? Cause::host : Cause::idle, by_idling);
-        } else if (const double cost = cost_of_experts(rank); cost >= least_cost_of_experts) {
-            blame(rank, Cause::expert, cost);
+        } else if (experts_cost >= least_cost_of_experts && do_experts_stand_out(rank)) {
+            blame(rank, Cause::expert, experts_cost);
         } else {
+            rank.has_doubtful_experts = experts_cost >= least_cost_of_experts;
             rank.has_slower_kernels = computes_longer;
         }
     }
@@ -159,10 +161,13 @@ private:
         return own_.excess(rank) >= excess / 3 && waiting_.excess(rank) <= -excess / (window_.is_whole ? 2 : 5);
     }
 
+    bool do_experts_stand_out(const Rank& rank) const {
+        return experts_ && experts_share_ && experts_->is_exceeded_by(rank, least_slowdown) &&
+               experts_share_->is_exceeded_by(rank, least_slowdown);
+    }
+
     double cost_of_experts(const Rank& rank) const {
-        if (!experts_ || !experts_->is_exceeded_by(rank, least_slowdown) ||
-            !experts_share_->is_exceeded_by(rank, least_slowdown))
-            return 0;
+        if (!experts_ || experts_->excess(rank) < least_slowdown * experts_->typical(rank)) return 0;
         return experts_->excess(rank) /
                per_exchange(rank, static_cast<double>(std::max<std::int64_t>(rank.whole.window_ns, 1)));
     }

@@ -82,6 +82,15 @@ TEST_F(Parallel, TablesOfKernelsAloneShowTheGroupWithASlowLink) {
     }
 }
 
+TEST_F(Parallel, SlowExpertsThatNoiseHidesGetNoAllClear) {
+    const CsvRow first =
+        run("seed: 144, ranks: 8, ranks_per_host: 4, tasks: 1700, parallel: {tensor: 4, expert: 2}, extras: [steps], "
+            "slow_rank: 6, slow_cause: expert, slow_percent: 5")
+            .at(0);
+    EXPECT_EQ(first.at("Kind"), "inconclusive");
+    EXPECT_THAT(first.at("Finding"), HasSubstr("the experts take longer on rank 6"));
+}
+
 TEST_F(Parallel, RanksThatCannotBeSplitAreRefused) {
     write_file(dir / "job.yaml", "{ranks: 6, parallel: {pipeline: 4}}");
     EXPECT_THAT(npupipe({"sim", "-o", "job", "--scenario", "job.yaml"}).err, HasSubstr("must be a multiple of 4"));
