@@ -58,7 +58,8 @@ constexpr bool is_table_record(core::Kind kind) {
 struct Stamp {
     std::int64_t time_ns;
     std::uint32_t device = NPUPIPE_NONE;
-    bool is_hidden = false;  ///< by a filter. It makes no row, but other rows may need it
+    bool is_hidden = false;   ///< by a filter. It makes no row, but other rows may need it
+    bool is_outside = false;  ///< it is hidden for its step, time or device, and not only for its name
 };
 
 /// What a DeviceMark says. The marks of an iteration are in the order in which they happen.

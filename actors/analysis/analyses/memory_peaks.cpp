@@ -77,11 +77,7 @@ public:
           steps_{context.names, memory_steps_table},
           timeline_{context.names, memory_timeline_table} {}
 
-    void on_records(core::Batch& batch) override {
-        // A filter of names hides some of the graph engine's allocations, and the rest would give a false peak.
-        if (batch.holds<Allocation>() && context_.has(NPUPIPE_CAPTURE_THINNED)) return;
-        history_.add(batch);
-    }
+    void on_records(core::Batch& batch) override { history_.add(batch); }
 
     void finish() override {
         std::optional<std::uint32_t> previous_device;

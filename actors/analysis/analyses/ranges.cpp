@@ -134,7 +134,7 @@ void Ranges::on_scopes(std::span<const npupipe_span> spans, Selections selection
     for (std::size_t i = 0; i < spans.size(); ++i) {
         const npupipe_span& span = spans[i];
         if (span.level == ignored_levels_[0] || span.level == ignored_levels_[1]) continue;
-        add({span.start_ns, span.end_ns, span.name, span.item, span.thread, selections[i] == Selection::kept});
+        add(Range{span.start_ns, span.end_ns, span.name, span.item, span.thread, selections[i] == Selection::kept});
     }
 }
 

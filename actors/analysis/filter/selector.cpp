@@ -80,7 +80,11 @@ Selection Selector::select(const npupipe_span& span) {
     return decide(answers);
 }
 
-void Selector::hide(Stamp& at, const Answers& answers) const { at.is_hidden |= decide(answers) != Selection::kept; }
+void Selector::hide(Stamp& at, const Answers& answers) const {
+    const Selection selection = decide(answers);
+    at.is_hidden |= selection != Selection::kept;
+    at.is_outside |= selection == Selection::outside;
+}
 
 void Selector::hide_by_name(Stamp& at, core::Name name) {
     Answers answers = answers_at(at, at.time_ns);

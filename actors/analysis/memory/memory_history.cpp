@@ -96,8 +96,8 @@ MemoryHistory::Extent& MemoryHistory::add_sample(const Stamp& at, core::Name com
     Extent& extent = extents_[at.device];
     const MemoryLevel level{std::max<std::int64_t>(at.time_ns, 0), allocated, reserved};
     if (level.used() < 0 || component == nullptr) return extent;
-    samples_.add({level, component, at.device, at.is_hidden});
-    if (at.is_hidden) return extent;
+    samples_.add({level, component, at.device, at.is_outside});
+    if (at.is_outside) return extent;
     extent.first_ns = std::min(extent.first_ns, level.time_ns);
     extent.last_ns = std::max(extent.last_ns, level.time_ns);
     return extent;
@@ -145,7 +145,7 @@ std::vector<ComponentMemory> MemoryHistory::components(
     std::size_t room = max_step_rows;
     const auto track = [&](const Sample& sample, core::Name name, const MemoryLevel& level) {
         const std::pair key{sample.device, name};
-        if (sample.is_hidden || (trackers.size() == max_components && !trackers.contains(key))) return;
+        if (sample.is_outside || (trackers.size() == max_components && !trackers.contains(key))) return;
         const Extent& extent = extents_[sample.device];
         trackers.try_emplace(key, devices[sample.device].steps, extent.first_ns, extent.last_ns)
             .first->second.add(level, room);

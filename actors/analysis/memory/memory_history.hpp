@@ -86,7 +86,7 @@ private:
         MemoryLevel level;
         core::Name component;
         std::uint32_t device;
-        bool is_hidden;
+        bool is_outside;
     };
     struct Extent {
         std::int64_t first_ns = INT64_MAX;

@@ -65,7 +65,7 @@ TEST_F(MemoryPeak, OfTwoAllocatorsIsThatOfTheirSum) {
 
 TEST_F(MemoryPeak, IsOfThePartThatAFilterKept) {
     std::vector uses{use(10, 500, 500), use(20, 100, 500)};
-    uses[0].at.is_hidden = true;
+    uses[0].at.is_hidden = uses[0].at.is_outside = true;
     run.add_all(uses);
     EXPECT_THAT(reals("memory_peaks", "allocated_mb"), ElementsAre(100));
 }

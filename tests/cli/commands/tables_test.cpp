@@ -204,6 +204,15 @@ TEST_F(Tables, FollowTheFlagsOfTheFilter) {
     expect_refusal({"export", "in", "-o", "out", "--format", "jsonl", "--torch"}, "error: --torch adds CSV files");
 }
 
+TEST_F(Tables, OfMemoryPeaksAreTheSameUnderAFilterOfNames) {
+    succeed({"sim", "-o", "in", "--scenario", source_dir / "configs/scenarios/training.yaml", "--tasks", "2000"});
+    succeed({"export", "in", "-o", "all"});
+    ASSERT_THAT(read("all/memory_peaks.csv"), HasSubstr(",GE,"));
+    succeed({"export", "in", "-o", "some", "--names", "Cumsum"});
+    for (const std::string table : {"/memory_peaks.csv", "/memory_holders.csv", "/memory_timeline.csv"})
+        EXPECT_EQ(read("some" + table), read("all" + table));
+}
+
 TEST_F(Tables, FollowAFilterWrittenWithLists) {
     succeed({"sim", "-o", "in", "--scenario", source_dir / "configs/scenarios/training.yaml", "--tasks", "2000"});
     succeed({"export", "in", "-o", "flags", "--steps", "1,3-4", "--devices", "1", "--names", "Cumsum,MatMul*"});

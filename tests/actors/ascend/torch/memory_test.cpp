@@ -57,7 +57,7 @@ TEST_F(TorchMemoryTest, IsReadInEachReleasesLayout) {
     ASSERT_EQ(got.uses.size(), 2 * middles.size());
     for (std::size_t i = 0; i < middles.size(); ++i) {
         const std::int64_t end_ns = 15 + 10 * static_cast<std::int64_t>(i);
-        EXPECT_THAT(got.uses[2 * i + 1], FieldsAre(FieldsAre(end_ns, 3, false),
+        EXPECT_THAT(got.uses[2 * i + 1], FieldsAre(FieldsAre(end_ns, 3, false, false),
                                                    FieldsAre(100, 4096, i == 0 ? -1 : 1024), i == 0 ? -1 : 77, i == 4));
         EXPECT_EQ(got.allocations.at(i).released_ns, end_ns);
     }
