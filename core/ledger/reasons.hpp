@@ -117,6 +117,9 @@ inline constexpr Reason call_missing{
 inline constexpr Reason counters_missing{"counters_missing", NPUPIPE_LOST,
                                          "kernel(s) have no PMU record, although other runs of them have one",
                                          "Their PMU columns are empty. Part of ffts_profile is missing."};
+inline constexpr Reason counters_ambiguous{
+    "counters_ambiguous", NPUPIPE_LOST, "PMU record(s) may belong to another replay of their kernel",
+    "They are left out. This chip's PMU records have no time, and records were lost before these."};
 inline constexpr Reason context_missing{"context_missing", NPUPIPE_LOST,
                                         "mixed kernel(s) were launched without a record of their contexts",
                                         "As with the vendor's exporter, they have no name in task_time.csv, and "

@@ -13,7 +13,7 @@ using namespace words;
 
 /// These losses change no kernel's name or time.
 constexpr auto harmless_losses = std::to_array<std::string_view>(
-    {"counters_missing", "details_unmatched", "reduce_limit", "torch_", "scope_", "core_", "entry_", "sync_corrupt",
+    {"counters_", "details_unmatched", "reduce_limit", "torch_", "scope_", "core_", "entry_", "sync_corrupt",
      "stages_missing", "round_at_stop", "successor_unknown", "thread_limit"});
 /// Each of these stands for one record. Any other loss stands for a file, or for a stretch of unknown length.
 constexpr auto losses_of_one_record =

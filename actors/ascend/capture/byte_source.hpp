@@ -3,8 +3,11 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <span>
 #include <string>
+
+#include "ledger/account.hpp"
 
 namespace npupipe::actors {
 
@@ -28,6 +31,11 @@ public:
     virtual ~ByteSource() = default;
 
     virtual Read read(std::span<std::byte> into) = 0;
+
+    /// Another source of the same bytes, or null if they can be read only once. It must be made before the first read.
+    virtual std::unique_ptr<ByteSource> copy(core::Account& /*account*/, std::uint64_t& /*bytes_read*/) const {
+        return nullptr;
+    }
 
     /// The file that the last bytes came from, for messages.
     virtual std::string name() const = 0;

@@ -35,6 +35,9 @@ public:
     Slices(SliceList list, core::Account& account, std::uint64_t& bytes_read);
 
     Read read(std::span<std::byte> into) override;
+    std::unique_ptr<ByteSource> copy(core::Account& account, std::uint64_t& bytes_read) const override {
+        return std::make_unique<Slices>(list_, account, bytes_read);
+    }
     std::string name() const override;
 
 private:

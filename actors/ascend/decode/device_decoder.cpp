@@ -52,6 +52,10 @@ bool DeviceDecoder::wants(const wire::Channel& channel) const {
            (capture_->pmu && capture_->chip->core_time == wire::CoreTime::cycles_at_logged_frequency);
 }
 
+DeviceDecoder::Device& DeviceDecoder::device_of(std::uint32_t id) {
+    return *std::find_if(devices_.begin(), devices_.end(), [&](const Device& known) { return known.info.id == id; });
+}
+
 void DeviceDecoder::add(const wire::Channel& channel, std::unique_ptr<ByteSource> source) {
     if (channel.feed == Feed::expand_stream_spec) {
         const RecordFormat format{sizeof(wire::ExpandStreamSpec), offsetof(wire::Header, time), 0xFFFF,
@@ -60,8 +64,7 @@ void DeviceDecoder::add(const wire::Channel& channel, std::unique_ptr<ByteSource
         return;
     }
     if (channel.feed == Feed::hash_dictionary) return own_names_->add(channel.feed, std::move(source));
-    Device& device = *std::find_if(devices_.begin(), devices_.end(),
-                                   [&](const Device& known) { return known.info.id == channel.device; });
+    Device& device = device_of(channel.device);
     if (channel.feed == Feed::frequency) return device.frequencies.set_source(std::move(source));
     if (DeviceTables::reads(channel.feed)) return device.tables.add(channel.feed, std::move(source));
     if (channel.feed == Feed::l2_cache || channel.feed == Feed::soc_pmu) {
@@ -70,9 +73,14 @@ void DeviceDecoder::add(const wire::Channel& channel, std::unique_ptr<ByteSource
     }
     const bool is_log = wire::is_task_log(channel.feed);
     const bool is_pmu = wire::is_pmu_log(channel.feed);
-    if (is_pmu && !reader_->has_timed_counters()) {
-        device.untimed_counters = std::make_unique<UntimedCounters>(std::move(source), *reader_, device.info, outlet_);
-        return;
+    if (!reader_->has_timed_counters()) {
+        if (!device.rehearsal) device.rehearsal = std::make_unique<Rehearsal>(capture_, outlet_);
+        if (may_rehearse_) device.rehearsal->add(channel, *source);
+        if (is_pmu) {
+            device.untimed_counters =
+                std::make_unique<UntimedCounters>(std::move(source), *reader_, device.info, *device.rehearsal, outlet_);
+            return;
+        }
     }
     std::optional<RecordStream>& stream = is_log ? device.log.stream : is_pmu ? device.pmu.stream : device.scheduler;
     const RecordFormat format = is_log ? reader_->log_format() : is_pmu ? reader_->pmu_format() : scheduler_format;
@@ -196,8 +204,9 @@ void DeviceDecoder::decode_scheduler(Device& device, core::Watermark until) {
             continue;
         }
         const unsigned mask = encoding_ == wire::IdEncoding::plain ? 0x7FF : 0x7FFF;
-        batch->append(StreamEnd{Ticks{raw.time}, static_cast<std::uint16_t>(device.info.id),
-                                static_cast<std::uint16_t>(raw.stream & mask)});
+        const StreamEnd& end = batch->append(StreamEnd{Ticks{raw.time}, static_cast<std::uint16_t>(device.info.id),
+                                                       static_cast<std::uint16_t>(raw.stream & mask)});
+        if (device.untimed_counters) device.untimed_counters->on_stream_end(end);
     }
     outlet_.emit(std::move(marks));
     outlet_.emit(std::move(batch));
@@ -262,7 +271,8 @@ bool DeviceDecoder::may_use_cores(const LogEntry& entry) const {
 void DeviceDecoder::pace_counters(Device& device, std::span<const LogEntry> entries, std::uint32_t position) {
     core::BatchRef batch = outlet_.pool().make<Counters>();
     for (const LogEntry& entry : entries) {
-        device.untimed_counters->allow_for_lost(entry.position - std::exchange(position, entry.position) - 1);
+        const std::uint32_t lost = entry.position - std::exchange(position, entry.position) - 1;
+        if (lost > 0) device.untimed_counters->allow_for_lost(lost, entry.time);
         if (entry.is_end && may_use_cores(entry)) device.untimed_counters->on_task_end(entry, *batch);
     }
     outlet_.emit(std::move(batch));

@@ -11,6 +11,7 @@
 #include "decode/frequency_log.hpp"
 #include "decode/l2_log.hpp"
 #include "decode/log_reader.hpp"
+#include "decode/rehearsal.hpp"
 #include "decode/tracked_tasks.hpp"
 #include "decode/untimed_counters.hpp"
 #include "engine/outlet.hpp"
@@ -28,6 +29,10 @@ public:
     core::Watermark safe_until(core::Watermark horizon) override;
     void decode(core::Watermark until) override;
 
+    /// For a Rehearsal's own decoder, before any channel is added.
+    void forgo_rehearsals() { may_rehearse_ = false; }
+    const ReplayAudit& audit_of(std::uint32_t device) { return device_of(device).untimed_counters->audit(); }
+
 private:
     /// A channel whose records carry a rolling counter.
     struct Sequenced {
@@ -40,6 +45,7 @@ private:
         DeviceTables tables;
         TrackedTasks tracked_tasks;
         std::optional<L2Log> l2_log;
+        std::unique_ptr<Rehearsal> rehearsal;
         std::unique_ptr<UntimedCounters> untimed_counters;
         Sequenced log;
         Sequenced pmu;
@@ -47,6 +53,7 @@ private:
         std::uint32_t position = 0;
     };
 
+    Device& device_of(std::uint32_t id);
     void read_encoding(core::Watermark horizon);
     void infer_encoding(const Device& device, std::span<const std::byte> log);
     std::uint32_t missing_before(const Device& device, Sequenced& channel, std::span<std::byte> records);
@@ -70,6 +77,7 @@ private:
     std::deque<RecordStream> encoding_specs_;
     wire::IdEncoding encoding_;
     bool knows_encoding_;
+    bool may_rehearse_ = true;
     bool is_ending_ = false;  ///< only L2 counters are left
     core::Watermark decoded_until_ = 0;
 };

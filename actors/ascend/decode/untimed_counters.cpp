@@ -17,9 +17,10 @@ RecordFormat without_time(RecordFormat format) {
 }  // namespace
 
 UntimedCounters::UntimedCounters(std::unique_ptr<ByteSource> source, const LogReader& reader, const DeviceInfo& device,
-                                 core::Outlet& outlet)
+                                 Rehearsal& rehearsal, core::Outlet& outlet)
     : reader_{reader},
       device_{device},
+      rehearsal_{rehearsal},
       outlet_{outlet},
       no_clock_{1'000'000, Ticks{0}, device.anchor_ns},
       stream_{std::move(source), without_time(reader.pmu_format()), no_clock_, device.id, outlet.account()},
@@ -30,7 +31,7 @@ bool UntimedCounters::read_ahead(std::size_t count) {
         stream_.safe_until(core::end_of_time);
         const wire::Bytes records = stream_.take(core::end_of_time);
         if (records.empty()) return false;
-        while (stream_.take_gap_before(Ticks{UINT64_MAX})) continue;  // the stream has counted those losses
+        while (stream_.take_gap_before(Ticks{UINT64_MAX})) audit_.on_loss(now_, true);
         const core::BatchRef batch = outlet_.pool().make<Counters>();
         reader_.read_pmu(records, wire::IdEncoding::plain, *batch);
         const std::byte* record = records.data();
@@ -40,7 +41,7 @@ bool UntimedCounters::read_ahead(std::size_t count) {
             last_sequence_ = sequence;
             if (missing > 0)
                 outlet_.account().note(core::reason::record_missing, missing, {device_.id, 0, stream_.name()});
-            ahead_.push_back({counters, missing == 0});
+            ahead_.push_back({counters, missing == 0, missing});
         }
     }
     return true;
@@ -56,49 +57,90 @@ bool UntimedCounters::is_stuck() {
     return !last || static_cast<std::int16_t>(*last - waiting.id) >= 0;
 }
 
-void UntimedCounters::on_task_end(const LogEntry& end, core::Batch& batch) {
+void UntimedCounters::allow_for_lost(std::size_t entries, Ticks time) {
+    spare_ = std::min(spare_ + entries, max_reach);
+    audit_.on_loss(time, entries < LogEntry::unknown_gap);
+}
+
+std::optional<std::size_t> UntimedCounters::find_record(const RunKey& task) {
     const std::size_t spare = is_stuck() ? max_reach : spare_;
-    last_ids_[end.key.stream] = end.key.id;
-    ++misses_;
     std::size_t skipped = 0;  // of its own stream
     for (std::size_t i = 0; i < usual_reach + spare && skipped <= spare && read_ahead(i + 1); ++i) {
         const RunKey& key = ahead_[i].counters.key;
-        if (key.stream != end.key.stream) continue;
-        if (key.id != end.key.id) {
-            // A record that came late is out of sequence, and its task is over.
-            skipped += ahead_[i].is_in_sequence ? 1 : 0;
-            continue;
-        }
-        Counters& counters = batch.append(ahead_[i].counters);
+        if (key.stream != task.stream) continue;
+        if (key.id == task.id) return i;
+        // A record that came late is out of sequence, and its task is over.
+        skipped += ahead_[i].is_in_sequence ? 1 : 0;
+    }
+    return std::nullopt;
+}
+
+void UntimedCounters::on_task_end(const LogEntry& end, core::Batch& batch) {
+    now_ = end.time;
+    while (!stream_ends_.empty() && stream_ends_.front().time < now_) audit_.forget(stream_ends_.pop_front().stream);
+    const std::optional<std::size_t> index = find_record(end.key);
+    last_ids_[end.key.stream] = end.key.id;
+    if (!index) return note_miss(end.key);
+
+    for (Record& record : std::span{ahead_.begin(), *index + 1}) {
+        record.first_passed = std::min(record.first_passed, now_);
+        if (!record.is_in_sequence) audit_.on_loss(now_, true);
+    }
+    if (is_doubted(end.key)) {
+        outlet_.account().drop(core::reason::counters_ambiguous, 1, {device_.id, device_.clock.unix_ns(now_)});
+    } else {
+        Counters& counters = batch.append(ahead_[*index].counters);
         counters.start = counters.end = end.time;
         counters.device = end.device;
         counters.frequency_mhz = device_.rated_mhz;
-        misses_ = 0;
-        if (i == 0) spare_ = 0;
-        return drop_passed(i, key.stream);
     }
+    misses_ = 0;
+    if (index == 0U) spare_ = 0;
+    drop_passed(*index, end.key.stream);
+    has_matched_ = true;
+}
+
+void UntimedCounters::note_miss(const RunKey& task) {
+    ++misses_;
+    if (rehearsal_.is_possible()) return;
+    const std::span near{ahead_.begin(), std::min(ahead_.size(), usual_reach)};
+    const auto gap = std::find_if(near.begin(), near.end(), [](const Record& record) { return record.missing > 0; });
+    if (gap != near.end() && audit_.expects_record(task)) --gap->missing;
+    audit_.on_task_without_record(task, now_, gap != near.end());
+}
+
+bool UntimedCounters::is_doubted(const RunKey& task) {
+    if (rehearsal_.is_possible()) return rehearsal_.audit().doubts(task, now_);
+    audit_.on_match(task, now_);
+    return audit_.may_doubt(task, now_);
 }
 
 /// Removes a record that has found its task, and those before it that never will.
 void UntimedCounters::drop_passed(std::size_t index, std::uint16_t stream) {
-    std::size_t kept = index + 1;
-    for (std::size_t i = index; i-- > 0;) {
+    Record* const found = &ahead_[index];
+    for (std::size_t i = 0; i < index; ++i) {
         Record& record = ahead_[i];
-        if (record.counters.key.stream != stream && ++record.passed < usual_reach && index - i < usual_reach) {
-            ahead_[--kept] = record;
-        }
+        const bool may_wait = record.counters.key.stream != stream && index - i < usual_reach;
+        record.passed = may_wait ? record.passed + 1 : usual_reach;
     }
-    ahead_.pop_front();
-    while (--kept > 0) drop_first();
+    Record* const kept =
+        std::stable_partition(ahead_.begin(), found, [](const Record& record) { return record.passed >= usual_reach; });
+    for (const Record& record : std::span{ahead_.begin(), kept}) drop(record);
+    std::move_backward(kept, found, found + 1);
+    ahead_.drop_front(kept - ahead_.begin() + 1);
 }
 
-void UntimedCounters::drop_first() {
-    ahead_.pop_front();
+void UntimedCounters::drop(const Record& record) {
     outlet_.account().drop(core::reason::counters_unmatched, 1, {device_.id});
+    if (!has_matched_) return;
+    const bool is_explained = spare_ > 0 && spare_ < max_reach;
+    audit_.on_record_without_task(record.counters.key, std::min(record.first_passed, now_), now_, is_explained);
 }
 
 void UntimedCounters::finish() {
-    while (read_ahead(1)) drop_first();
+    spare_ = 0;
+    while (read_ahead(1)) drop(ahead_.pop_front());
+    audit_.finish();
 }
 
 }  // namespace npupipe::actors

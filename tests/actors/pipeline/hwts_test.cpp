@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include <cmath>
+#include <random>
 
 #include "standard_run.hpp"
 #include "support/csv.hpp"
@@ -50,24 +51,36 @@ protected:
         return tally;
     }
 
-    /// Removes the log's records for which `drop(index, record)` holds, and numbers the rest as if none were missing.
-    template <class Drop>
-    void thin_log(Drop drop) {
+    /// Removes a file's records for which `drop(index, record)` holds. The rest keep their rolling counters.
+    template <class Record, class Drop>
+    void thin(Drop drop, bool renumbers = false) {
+        const char* name = std::is_same_v<Record, wire::HwtsLog> ? "hwts.data.0.slice_0" : "aicore.data.0.slice_0";
         for (const std::filesystem::path& file : std::filesystem::recursive_directory_iterator{dir_ / "in"}) {
-            if (file.filename() != "hwts.data.0.slice_0") continue;
+            if (file.filename() != name) continue;
             const std::string whole = read_file(file);
             std::string kept;
-            for (std::size_t i = 0; i < whole.size() / sizeof(wire::HwtsLog); ++i) {
-                auto record =
-                    wire::read<wire::HwtsLog>(std::as_bytes(std::span{whole}).data() + i * sizeof(wire::HwtsLog));
+            for (std::size_t i = 0; i < whole.size() / sizeof(Record); ++i) {
+                auto record = wire::read<Record>(std::as_bytes(std::span{whole}).data() + i * sizeof(Record));
                 if (drop(i, record)) continue;
-                record.header.bits =
-                    static_cast<std::uint8_t>(record.header.function() | kept.size() / sizeof record << 4U);
+                if (renumbers) {
+                    record.header.bits =
+                        static_cast<std::uint8_t>(record.header.function() | kept.size() / sizeof record << 4U);
+                }
                 kept.append(reinterpret_cast<const char*>(&record), sizeof record);
             }
             write_file(file, kept);
             write_file(file.native() + ".done", "filesize:" + std::to_string(kept.size()) + "\n");
         }
+    }
+
+    template <class Record>
+    void lose(std::size_t first, std::size_t count) {
+        thin<Record>([&](std::size_t index, const Record& /*record*/) { return index - first < count; });
+    }
+
+    void simulate_replays(int kernels, unsigned seed = 1) {
+        std::filesystem::remove_all(dir_ / "in");
+        simulate({{"seed", seed}, {"graphs.kinds", "captured"}, {"graphs.kernels", kernels}, {"graphs.replays", 1000}});
     }
 
     TempDir dir_;
@@ -110,11 +123,69 @@ TEST_P(Hwts, LostRecordsDoNotShiftTheCountersOfLaterReplays) {
 
 TEST_P(Hwts, CountersFindTheirTasksAgainAfterALossThatTheLogDoesNotShow) {
     simulate({});
-    thin_log([](std::size_t index, const wire::HwtsLog& /*record*/) { return index >= 2000 && index < 2640; });
+    lose<wire::HwtsLog>(2000, 640);
     const Tally tally = count_counters();
     EXPECT_GT(tally.right + 100, tally.kernels);
     EXPECT_EQ(tally.wrong, 0);
     EXPECT_FALSE(report_.complete());
+}
+
+TEST_P(Hwts, AfterALossOfMoreThanAReplayTheCountersAreUnknown) {
+    simulate_replays(100);
+    lose<wire::HwtsPmu>(2000, 160);
+    const Tally tally = count_counters();
+    EXPECT_EQ(tally.wrong, 0);
+    EXPECT_GE(tally.right, 2000);
+    EXPECT_GT(report_.lost.at("counters_ambiguous"), 0);
+}
+
+TEST_P(Hwts, ALossOfLessThanAReplayCostsOnlyItsOwnCounters) {
+    simulate_replays(100);
+    lose<wire::HwtsPmu>(2000, 48);
+    const Tally tally = count_counters();
+    EXPECT_EQ(tally.wrong, 0);
+    EXPECT_EQ(tally.right + 48, tally.kernels);
+}
+
+TEST_P(Hwts, ALossOfWholeReplaysIsFoundByWhatIsLeftAtTheEnd) {
+    simulate_replays(7);
+    lose<wire::HwtsPmu>(1000, std::size_t{16} * 3 * 5 * 7);  // however many of its kernels use the cores
+    EXPECT_EQ(count_counters().wrong, 0);
+    EXPECT_GT(report_.lost.at("counters_ambiguous"), 0);
+}
+
+TEST_P(Hwts, AFileThatIsCutShortKeepsTheCountersThatItHas) {
+    simulate_replays(100);
+    lose<wire::HwtsPmu>(3001, 10'000);
+    const Tally tally = count_counters();
+    EXPECT_EQ(tally.wrong, 0);
+    EXPECT_EQ(tally.right, 3001);
+}
+
+TEST_P(Hwts, BetweenLossesThatCancelTheCountersAreUnknown) {
+    simulate_replays(100);
+    lose<wire::HwtsPmu>(1000, 130);
+    lose<wire::HwtsLog>(6000, 64);
+    const Tally tally = count_counters();
+    EXPECT_EQ(tally.wrong, 0);
+    EXPECT_GE(tally.right, 1000);
+    EXPECT_GT(report_.lost.at("counters_ambiguous"), 1000);
+}
+
+TEST_P(Hwts, NoBurstOfLossGivesAKernelTheCountersOfAnotherReplay) {
+    for (unsigned seed = 1; seed <= 50; ++seed) {
+        std::mt19937 random{seed};
+        simulate_replays(std::array{7, 23, 150, 411}[random() % 4], seed);
+        const std::size_t first = random() % 2500;
+        // The rolling counter does not show a loss of whole buffers.
+        const std::size_t count = random() % 2 == 0 ? 16 * (1 + random() % 20) : 1 + random() % 300;
+        if (seed % 2 == 0) {
+            lose<wire::HwtsPmu>(first, count);
+        } else {
+            lose<wire::HwtsLog>(2 * first, count);
+        }
+        EXPECT_EQ(count_counters().wrong, 0) << "seed " << seed;
+    }
 }
 
 TEST_P(Hwts, ACopyThatTheSchedulerRunsExplainsIdleTime) {
@@ -126,7 +197,7 @@ TEST_P(Hwts, ACopyThatTheSchedulerRunsExplainsIdleTime) {
 
 TEST_P(Hwts, AControlTaskThatIsNotInTheLogIsNoLoss) {
     simulate({});
-    thin_log([](std::size_t /*index*/, const wire::HwtsLog& record) { return record.stream == 0; });
+    thin<wire::HwtsLog>([](std::size_t /*index*/, const wire::HwtsLog& record) { return record.stream == 0; }, true);
     count_counters();
     EXPECT_EQ(report_.tasks, 6000 - 2);
     EXPECT_EQ(report_.lost, Reasons{});
