@@ -114,9 +114,9 @@ inline constexpr Reason call_missing{
     "call_missing", NPUPIPE_LOST,
     "kernel(s) have no record of the call that launched them, although other runs of them have one",
     "They lack their operator's name, and api_statistic lacks the calls. Part of api_event is missing."};
-inline constexpr Reason counters_missing{"counters_missing", NPUPIPE_LOST,
-                                         "kernel(s) have no PMU record, although other runs of them have one",
-                                         "Their PMU columns are empty. Part of ffts_profile is missing."};
+inline constexpr Reason counters_missing{
+    "counters_missing", NPUPIPE_LOST, "kernel(s) have no PMU record, although other runs of them have one",
+    "Their PMU columns are empty. Part of ffts_profile or aicore.data is missing."};
 inline constexpr Reason counters_ambiguous{
     "counters_ambiguous", NPUPIPE_LOST, "PMU record(s) may belong to another replay of their kernel",
     "They are left out. This chip's PMU records have no time, and records were lost before these."};

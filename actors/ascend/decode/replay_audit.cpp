@@ -12,9 +12,13 @@ void ReplayAudit::on_loss(Ticks time, bool is_counted) {
 
 ReplayAudit::Stream& ReplayAudit::visit(const RunKey& task) {
     Stream& stream = streams_[task.stream];
-    // A wrap of the ids is a step forward.
     const std::optional<std::uint32_t> last = std::exchange(stream.last_id, task.id);
-    stream.repeats_ids |= last && static_cast<std::int16_t>(task.id - *last) <= 0;
+    if (!last) return stream;
+    if (static_cast<std::int16_t>(task.id - *last) <= 0) {
+        stream.repeats_ids = true;
+    } else if (task.id < *last) {
+        forget(task.stream);  // the ids have wrapped
+    }
     return stream;
 }
 
@@ -36,21 +40,17 @@ void ReplayAudit::on_match(const RunKey& task, Ticks time) {
     judge_leftovers(stream);
     stream.last_match_id = task.id;
     stream.last_match = time;
-    if (stream.repeats_ids && stream.missed[task.id]) {
-        on_loss(stream.first_miss, false);
-        on_loss(time, false);
-    }
-    stream.missed[task.id] = false;
     stream.matched[task.id] = true;
 }
 
 void ReplayAudit::on_task_without_record(const RunKey& task, Ticks time, bool is_explained) {
     Stream& stream = visit(task);
-    if (stream.matched[task.id]) stream.leave_over(task.id, is_explained);
-    if (stream.repeats_ids && stream.matched[task.id]) return on_loss(time, is_explained);
-    if (is_explained) return;
-    stream.missed[task.id] = true;
-    stream.first_miss = std::min(stream.first_miss, time);
+    if (stream.matched[task.id]) {
+        stream.leave_over(task.id, is_explained);
+        on_loss(time, is_explained);
+    } else if (!is_explained) {
+        stream.missed[task.id] = true;
+    }
 }
 
 void ReplayAudit::on_record_without_task(const RunKey& record, Ticks passed, Ticks time, bool is_explained) {
@@ -64,16 +64,17 @@ void ReplayAudit::forget(std::uint16_t stream) {
     Stream& known = streams_[stream];
     known.matched.reset();
     known.missed.reset();
-    known.first_miss = never;
 }
 
 void ReplayAudit::finish() {
     for (auto& [id, stream] : streams_) judge_leftovers(stream);
 }
 
-bool ReplayAudit::expects_record(const RunKey& task) const {
+ReplayAudit::Habit ReplayAudit::habit_of(const RunKey& task) const {
     const auto found = streams_.find(task.stream);
-    return found != streams_.end() && found->second.repeats_ids && found->second.matched[task.id];
+    if (found == streams_.end()) return Habit::unknown;
+    if (found->second.matched[task.id]) return Habit::has_records;
+    return found->second.missed[task.id] ? Habit::has_none : Habit::unknown;
 }
 
 bool ReplayAudit::may_doubt(const RunKey& task, Ticks time) const {

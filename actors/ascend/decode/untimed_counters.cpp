@@ -68,7 +68,11 @@ std::optional<std::size_t> UntimedCounters::find_record(const RunKey& task) {
     for (std::size_t i = 0; i < usual_reach + spare && skipped <= spare && read_ahead(i + 1); ++i) {
         const RunKey& key = ahead_[i].counters.key;
         if (key.stream != task.stream) continue;
-        if (key.id == task.id) return i;
+        if (key.id == task.id) {
+            // A graph's last control task would take the record of the next graph's kernel with its id.
+            if (i > 0 && audit_.habit_of(task) == ReplayAudit::Habit::has_none) break;
+            return i;
+        }
         // A record that came late is out of sequence, and its task is over.
         skipped += ahead_[i].is_in_sequence ? 1 : 0;
     }
@@ -86,6 +90,7 @@ void UntimedCounters::on_task_end(const LogEntry& end, core::Batch& batch) {
         record.first_passed = std::min(record.first_passed, now_);
         if (!record.is_in_sequence) audit_.on_loss(now_, true);
     }
+    audit_.on_match(end.key, now_);
     if (is_doubted(end.key)) {
         outlet_.account().drop(core::reason::counters_ambiguous, 1, {device_.id, device_.clock.unix_ns(now_)});
     } else {
@@ -102,17 +107,14 @@ void UntimedCounters::on_task_end(const LogEntry& end, core::Batch& batch) {
 
 void UntimedCounters::note_miss(const RunKey& task) {
     ++misses_;
-    if (rehearsal_.is_possible()) return;
     const std::span near{ahead_.begin(), std::min(ahead_.size(), usual_reach)};
     const auto gap = std::find_if(near.begin(), near.end(), [](const Record& record) { return record.missing > 0; });
-    if (gap != near.end() && audit_.expects_record(task)) --gap->missing;
+    if (gap != near.end() && audit_.habit_of(task) == ReplayAudit::Habit::has_records) --gap->missing;
     audit_.on_task_without_record(task, now_, gap != near.end());
 }
 
 bool UntimedCounters::is_doubted(const RunKey& task) {
-    if (rehearsal_.is_possible()) return rehearsal_.audit().doubts(task, now_);
-    audit_.on_match(task, now_);
-    return audit_.may_doubt(task, now_);
+    return rehearsal_.is_possible() ? rehearsal_.audit().doubts(task, now_) : audit_.may_doubt(task, now_);
 }
 
 /// Removes a record that has found its task, and those before it that never will.

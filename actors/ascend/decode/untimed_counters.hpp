@@ -34,7 +34,6 @@ public:
     /// Accounts for the records that are left at the end of the log.
     void finish();
 
-    /// It is complete only if no rehearsal is possible, as in a rehearsal itself.
     const ReplayAudit& audit() const { return audit_; }
 
 private:

@@ -25,8 +25,8 @@ protected:
         std::size_t wrong = 0;
     };
 
-    void simulate(Settings scenario) {
-        scenario.insert(scenario.end(), {{"chip", GetParam()}, {"tasks", 6000}, {"save", dir_ / "in"}});
+    void simulate(Settings scenario, int tasks = 6000) {
+        scenario.insert(scenario.end(), {{"chip", GetParam()}, {"tasks", tasks}, {"save", dir_ / "in"}});
         run(simulating(scenario));
     }
 
@@ -107,6 +107,19 @@ TEST_P(Hwts, EachKernelGetsItsOwnCountersAcrossWrapsAndReplays) {
     EXPECT_GT(tally.kernels, 3000);
     EXPECT_EQ(tally.right, tally.kernels);
     EXPECT_EQ(tally.wrong, 0);
+    EXPECT_EQ(report_.lost, Reasons{});
+}
+
+TEST_P(Hwts, AControlTaskDoesNotTakeTheRecordOfTheNextGraph) {
+    simulate({{"seed", 163},
+              {"layers", 1},
+              {"extras", std::vector<std::string>{"steps", "marks"}},
+              {"graphs.kinds", std::vector<std::string>{"captured", "engine"}},
+              {"graphs.kernels", 4},
+              {"graphs.replays", 50}},
+             15'000);
+    const Tally tally = count_counters();
+    EXPECT_EQ(tally.right, tally.kernels);
     EXPECT_EQ(report_.lost, Reasons{});
 }
 
