@@ -77,6 +77,11 @@ ReplayAudit::Habit ReplayAudit::habit_of(const RunKey& task) const {
     return found->second.missed[task.id] ? Habit::has_none : Habit::unknown;
 }
 
+std::optional<std::uint32_t> ReplayAudit::last_id_of(std::uint16_t stream) const {
+    const auto found = streams_.find(stream);
+    return found == streams_.end() ? std::nullopt : found->second.last_id;
+}
+
 bool ReplayAudit::may_doubt(const RunKey& task, Ticks time) const {
     if (time < first_loss_) return false;
     const auto found = streams_.find(task.stream);

@@ -30,6 +30,8 @@ public:
     void finish();
 
     Habit habit_of(const RunKey& task) const;
+    /// The id of a stream's latest task, whether or not that found a record.
+    std::optional<std::uint32_t> last_id_of(std::uint16_t stream) const;
     /// Whether the record that a task finds may be another replay's. The audit must have seen the whole run.
     bool doubts(const RunKey& task, Ticks time) const { return time <= last_unexplained_ && may_doubt(task, time); }
     /// The same, if the rest of the run is not known.

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "wire/hwts_records.hpp"
-
 namespace npupipe::actors {
 namespace {
 
@@ -23,8 +21,7 @@ UntimedCounters::UntimedCounters(std::unique_ptr<ByteSource> source, const LogRe
       rehearsal_{rehearsal},
       outlet_{outlet},
       no_clock_{1'000'000, Ticks{0}, device.anchor_ns},
-      stream_{std::move(source), without_time(reader.pmu_format()), no_clock_, device.id, outlet.account()},
-      last_ids_(wire::hwts_stream_mask + 1) {}
+      stream_{std::move(source), without_time(reader.pmu_format()), no_clock_, device.id, outlet.account()} {}
 
 bool UntimedCounters::read_ahead(std::size_t count) {
     while (ahead_.size() < count) {
@@ -53,7 +50,7 @@ bool UntimedCounters::is_stuck() {
     constexpr std::size_t patience = 31;
     if (misses_ == 0 || misses_ % patience != 0 || ahead_.empty()) return false;
     const RunKey& waiting = ahead_.front().counters.key;
-    const std::optional<std::uint32_t>& last = last_ids_[waiting.stream];
+    const std::optional<std::uint32_t> last = audit_.last_id_of(waiting.stream);
     return !last || static_cast<std::int16_t>(*last - waiting.id) >= 0;
 }
 
@@ -83,7 +80,6 @@ void UntimedCounters::on_task_end(const LogEntry& end, core::Batch& batch) {
     now_ = end.time;
     while (!stream_ends_.empty() && stream_ends_.front().time < now_) audit_.forget(stream_ends_.pop_front().stream);
     const std::optional<std::size_t> index = find_record(end.key);
-    last_ids_[end.key.stream] = end.key.id;
     if (!index) return note_miss(end.key);
 
     for (Record& record : std::span{ahead_.begin(), *index + 1}) {

@@ -3,7 +3,6 @@
 
 #include <memory>
 #include <optional>
-#include <vector>
 
 #include "decode/log_reader.hpp"
 #include "decode/rehearsal.hpp"
@@ -64,7 +63,6 @@ private:
     Fifo<Record> ahead_;
     std::size_t spare_ = usual_reach;  ///< how many records may have no task. The PMU may have started before the log
     std::size_t misses_ = 0;           ///< tasks in a row without a record
-    std::vector<std::optional<std::uint32_t>> last_ids_;  ///< by stream
     Fifo<StreamEnd> stream_ends_;
     Ticks now_{};
     ReplayAudit audit_;
